@@ -1,0 +1,22 @@
+/* Sorting indexes into parallel arrays, searching sorted times, and medians. */
+#ifndef GPUSCOPE_BASE_SORT_H
+#define GPUSCOPE_BASE_SORT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int (*CompareIndexes)(const void *context, uint32_t first, uint32_t second);
+
+/* Stable, and close to linear on the nearly sorted runs that profilers write. */
+void sort_indexes(uint32_t *indexes, size_t count, CompareIndexes compare, const void *context);
+/* A new array of first, first + 1, ... in sorted order. The caller frees it. */
+uint32_t *sort_sequence(uint32_t first, size_t count, CompareIndexes compare, const void *context);
+
+/* How many of the sorted values are less than `value`. */
+size_t sort_count_below(const int64_t *values, size_t count, int64_t value);
+
+/* The middle value, or the mean of the middle two rounded half up; 0 of nothing.
+ * Reorders the values. Linear time. */
+int64_t sort_median(int64_t *values, size_t count);
+
+#endif

@@ -1,0 +1,95 @@
+#include "gpuscope/base/emergency.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "gpuscope/base/array.h"
+
+enum { MOST_FILES = 4096 };
+
+static _Atomic(const char *) unfinished_files[MOST_FILES];
+static atomic_int terminal_descriptor = -1;
+static struct termios terminal_modes;
+static char terminal_reset[256];
+
+static void write_text(int descriptor, const char *text)
+{
+    ssize_t written = write(descriptor, text, strlen(text));
+    (void)written; /* nothing more can be done */
+}
+
+static void clean_up(void)
+{
+    for (size_t i = 0; i < MOST_FILES; i++) {
+        const char *path = unfinished_files[i];
+        if (path)
+            unlink(path);
+    }
+    int descriptor = atomic_exchange(&terminal_descriptor, -1);
+    if (descriptor >= 0) {
+        write_text(STDOUT_FILENO, terminal_reset);
+        tcsetattr(descriptor, TCSANOW, &terminal_modes);
+    }
+}
+
+static void on_fatal_signal(int number)
+{
+    clean_up();
+    raise(number); /* SA_RESETHAND has put the default action back */
+}
+
+void emergency_install(void)
+{
+    static const int fatal[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU,
+                                SIGSEGV, SIGBUS,  SIGFPE, SIGILL,  SIGABRT};
+    struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = (int)SA_RESETHAND};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
+        struct sigaction inherited;
+        sigaction(fatal[i], NULL, &inherited);
+        if (inherited.sa_handler != SIG_IGN) /* nohup stays in force */
+            sigaction(fatal[i], &action, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); /* a size limit then fails the write, which is reported */
+}
+
+static void replace_file(const char *old_path, const char *new_path)
+{
+    for (size_t i = 0; i < MOST_FILES; i++) {
+        const char *expected = old_path;
+        if (atomic_compare_exchange_strong(&unfinished_files[i], &expected, new_path))
+            return;
+    }
+}
+
+void emergency_remember_file(const char *path)
+{
+    replace_file(NULL, path);
+}
+
+void emergency_forget_file(const char *path)
+{
+    replace_file(path, NULL);
+}
+
+void emergency_remember_terminal(int descriptor, const struct termios *modes, const char *reset)
+{
+    terminal_modes = *modes;
+    snprintf(terminal_reset, sizeof terminal_reset, "%s", reset);
+    terminal_descriptor = descriptor;
+}
+
+void emergency_forget_terminal(void)
+{
+    terminal_descriptor = -1;
+}
+
+void emergency_out_of_memory(void)
+{
+    clean_up();
+    write_text(STDERR_FILENO,
+               "gpuscope: out of memory; load less with -s and -e, or with --no-api\n");
+    _exit(1);
+}
