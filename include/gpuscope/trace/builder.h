@@ -1,0 +1,158 @@
+/* What loaders feed. Each thread fills a Builder of its own, in any order and on its file's own
+ * clock; trace_assemble() then merges them. Names, tracks and payloads are numbered per builder. */
+#ifndef GPUSCOPE_TRACE_BUILDER_H
+#define GPUSCOPE_TRACE_BUILDER_H
+
+#include "gpuscope/base/parallel.h"
+#include "gpuscope/trace/trace.h"
+
+enum { MOST_TRACKS = 1 << 20, BYTES_PER_EVENT = 56 };
+
+/* Parts of a trace that cost time to read, and that not every command needs. */
+typedef enum {
+    NEED_LINKS = 1 << 0, /* launches and parents */
+    NEED_PAYLOADS = 1 << 1,
+    NEED_CLOCK = 1 << 2,    /* the right zero, which may depend on kinds that are not wanted */
+    NEED_COUNTERS = 1 << 3, /* allocations too */
+    NEED_COMPANIONS = 1 << 4,
+    NEED_CENSUS = 1 << 5,   /* the rows of each table */
+    NEED_TIMELINE = 1 << 6, /* rows and time order; without it events are only grouped by track */
+} Need;
+
+typedef struct {
+    KindSet kinds;
+    unsigned needs;
+} Demand;
+
+/* How many events all builders together may hold. */
+typedef struct {
+    atomic_size_t used;
+    size_t limit;
+} Budget;
+
+/* What to keep of one file. The windows are on its clock. */
+typedef struct {
+    Demand demand;
+    Range gpu_window, host_window;
+    Budget *budget;
+} Intake;
+
+/* Interned, so it has no padding. */
+typedef struct {
+    int64_t pid;
+    int64_t gpu;   /* its number; 0 on the host */
+    int64_t id;    /* of the thread or stream */
+    uint32_t type; /* a TrackType */
+    NameId name;   /* of an extra track */
+} TrackKey;
+
+typedef struct {
+    int64_t start, end;
+    uint64_t position; /* in the file, as the format likes */
+    NameId name;
+    uint32_t payload;
+    uint32_t token; /* joins GPU work to its launch; 0 for none */
+    unsigned track : 24;
+    unsigned kind : 8; /* KIND_COUNT withdraws the record */
+} Record;
+
+enum { TRACK_MASK = 0xFFFFFF, KIND_MASK = 0xFF };
+
+typedef enum { LABEL_GPU, LABEL_PROCESS, LABEL_THREAD } LabelType;
+
+typedef struct {
+    LabelType type;
+    int64_t owner; /* the GPU's number, or the pid */
+    int64_t thread;
+    NameId name;
+} Label;
+
+/* Interned, so it has no padding. */
+typedef struct {
+    int64_t gpu; /* its number, or -1 on the host */
+    NameId name;
+    uint32_t unit; /* a CounterUnit */
+} CounterKey;
+
+typedef ARRAY(Sample) SampleArray;
+
+#define NO_TRACK UINT32_MAX
+
+typedef struct {
+    int64_t time, bytes;
+    int64_t allocated, reserved; /* UNKNOWN_BYTES where the file has no totals */
+    int64_t gpu;                 /* its number, or -1 on the host */
+    NameId pool;
+    uint32_t track; /* the thread that asked, or NO_TRACK */
+} AllocationRecord;
+
+typedef struct {
+    Intake intake;
+    Interner names, payloads, tracks, counter_keys;
+    ARRAY(Record *) blocks;
+    size_t count;
+    ARRAY(SampleArray) samples; /* for each counter key */
+    ARRAY(Label) labels;
+    ARRAY(AllocationRecord) allocations;
+    ARRAY(Entry) entries;
+    ARRAY(Companion) companions;
+    Range extent; /* of all that was offered */
+    size_t unmeasured, reversed, out_of_range, clipped_names;
+    bool is_over_budget, has_too_many_tracks; /* either makes the load fail */
+    TrackKey last_key;
+    uint32_t last_track;
+} Builder;
+
+enum { RECORDS_PER_BLOCK = 1 << 15 };
+
+Builder *builder_new(const Intake *intake);
+void builder_free(Builder *builder);
+
+NameId builder_name(Builder *builder, Text name);
+NameId builder_name_printf(Builder *builder, const char *format, ...) PRINTF_LIKE(2);
+uint32_t builder_payload(Builder *builder, const Payload *payload);
+uint32_t builder_track(Builder *builder, const TrackKey *key);
+
+/* Keeps the record if it is sound and wanted, and says whether it did. */
+bool builder_add(Builder *builder, const Record *record);
+void builder_add_companion(Builder *builder, uint64_t position, uint64_t other_position);
+void builder_add_label(Builder *builder, Label label);
+void builder_add_sample(Builder *builder, CounterKey key, Sample sample);
+void builder_add_allocation(Builder *builder, AllocationRecord allocation);
+
+static inline bool builder_needs(const Builder *builder, Need need)
+{
+    return builder->intake.demand.needs & need;
+}
+
+static inline bool builder_has_failed(const Builder *builder)
+{
+    return builder->is_over_budget || builder->has_too_many_tracks;
+}
+
+/* A loader may still change its records, once it has read what they mean. */
+static inline Record *builder_record(const Builder *builder, size_t index)
+{
+    return &builder->blocks.items[index / RECORDS_PER_BLOCK][index % RECORDS_PER_BLOCK];
+}
+
+/* Ids wrap at 32 bits in the profilers too; time tells equal tokens apart. */
+static inline uint32_t token_of(int64_t id)
+{
+    return (uint32_t)id + 1;
+}
+
+typedef struct {
+    Builder *builder;
+    uint32_t source;
+} Batch;
+
+/* Merges the batches, in their order, into a trace whose sources are filled in, ranks and shifts
+ * included. Frees the builders, whatever the result. */
+bool trace_assemble(Trace *trace, Batch *batches, size_t count, Demand demand, int jobs,
+                    Error *error);
+
+/* Adds the builders' counters to an assembled trace that no other thread is reading. */
+void trace_add_counters(Trace *trace, const Batch *batches, size_t count);
+
+#endif

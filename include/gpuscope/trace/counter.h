@@ -1,0 +1,15 @@
+/* The values of a counter at a time and over a range. */
+#ifndef GPUSCOPE_TRACE_COUNTER_H
+#define GPUSCOPE_TRACE_COUNTER_H
+
+#include "gpuscope/trace/trace.h"
+
+/* Sorts the samples and builds what the queries need. */
+void counter_index(Counter *counter);
+
+/* The highest value that holds at some time in the range. False before the first sample. */
+bool counter_peak(const Counter *counter, Range range, double *peak);
+
+Figure counter_format(const Counter *counter, double value);
+
+#endif

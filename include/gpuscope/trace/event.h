@@ -1,0 +1,112 @@
+/* What an event is: its kind, and the payload that filters and grouping need. */
+#ifndef GPUSCOPE_TRACE_EVENT_H
+#define GPUSCOPE_TRACE_EVENT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "gpuscope/base/text.h"
+
+/* An index into the columns of a Trace. */
+typedef uint32_t EventId;
+#define NO_EVENT UINT32_MAX
+
+/* An interned name. Name 0 is the empty text, and stands for "none". */
+typedef uint32_t NameId;
+
+typedef enum {
+    KIND_KERNEL,
+    KIND_MEMCPY,
+    KIND_MEMSET,
+    KIND_GRAPH,
+    KIND_API,
+    KIND_OP,
+    KIND_RANGE,
+    KIND_PYTHON,
+    KIND_SYNC,
+    KIND_OVERHEAD,
+    KIND_OTHER,
+    KIND_COUNT
+} Kind;
+
+typedef unsigned KindSet;
+#define KINDS(kind) (1U << (kind))
+#define WORK_KINDS                                                                                 \
+    (KINDS(KIND_KERNEL) | KINDS(KIND_MEMCPY) | KINDS(KIND_MEMSET) | KINDS(KIND_GRAPH))
+/* The host events that say what the program was doing. */
+#define SCOPE_KINDS (KINDS(KIND_OP) | KINDS(KIND_RANGE) | KINDS(KIND_PYTHON))
+#define ALL_KINDS (KINDS(KIND_COUNT) - 1)
+
+static inline bool kind_is_work(unsigned kind)
+{
+    return kind <= KIND_GRAPH;
+}
+
+const char *kind_name(Kind kind);
+
+typedef enum {
+    PHASE_NONE,
+    PHASE_DATA,
+    PHASE_FORWARD,
+    PHASE_BACKWARD,
+    PHASE_OPTIMIZER,
+    PHASE_COUNT
+} Phase;
+
+typedef enum {
+    COPY_UNKNOWN,
+    COPY_TO_DEVICE,
+    COPY_TO_HOST,
+    COPY_ON_DEVICE,
+    COPY_ON_HOST,
+    COPY_PEER,
+    COPY_COUNT
+} CopyDirection;
+
+typedef enum {
+    MEMORY_UNKNOWN,
+    MEMORY_PAGEABLE,
+    MEMORY_PINNED,
+    MEMORY_DEVICE,
+    MEMORY_ARRAY,
+    MEMORY_MANAGED,
+    MEMORY_COUNT
+} MemoryKind;
+
+/* "HtoD" and so on; "" if unknown. */
+const char *copy_direction_name(CopyDirection direction);
+/* "Pageable" and so on; "" if unknown. */
+const char *memory_kind_name(MemoryKind kind);
+
+/* Interned, so it has no padding. Payload 0 is all zeros: nothing was recorded. */
+typedef struct {
+    int64_t bytes;
+    int64_t step; /* the number of the step that this event is, if `is_step` */
+    uint32_t grid[3], block[3];
+    NameId shapes;                             /* input shapes as compact JSON */
+    NameId types;                              /* a JSON array with a string for each shape */
+    NameId group;                              /* the process group of a collective */
+    NameId location;                           /* "file:line", from a stack stored with the event */
+    uint8_t direction, from_memory, to_memory; /* CopyDirection and MemoryKinds */
+    uint8_t phase;                             /* where the file states one */
+    bool has_bytes, is_step;
+    uint8_t unused[2];
+} Payload;
+
+_Static_assert(sizeof(Payload) == 64, "a payload must have no padding");
+
+/* Where an event is in its file: the file's number above, a format's own position below. */
+typedef uint64_t Locator;
+enum { LOCATOR_POSITION_BITS = 48, MOST_SOURCES = 1 << 16 };
+
+static inline uint32_t locator_source(Locator locator)
+{
+    return (uint32_t)(locator >> LOCATOR_POSITION_BITS);
+}
+
+static inline uint64_t locator_position(Locator locator)
+{
+    return locator & ((UINT64_C(1) << LOCATOR_POSITION_BITS) - 1);
+}
+
+#endif

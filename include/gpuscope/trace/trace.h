@@ -1,0 +1,246 @@
+/* A loaded trace: events as parallel arrays, grouped into tracks and packed into rows.
+ *
+ * Events are numbered by track, then row, then time. The events of a row never overlap, so both
+ * their starts and their ends are sorted. Host tracks come before GPU tracks and a parent is in an
+ * earlier row than its child, so a link always points to a lower number.
+ * Times are nanoseconds from the trace's zero. Once assembled it is only read, from any thread. */
+#ifndef GPUSCOPE_TRACE_TRACE_H
+#define GPUSCOPE_TRACE_TRACE_H
+
+#include "gpuscope/base/error.h"
+#include "gpuscope/base/units.h"
+#include "gpuscope/trace/names.h"
+
+typedef struct {
+    size_t count;
+    int64_t *start, *duration;
+    NameId *name;
+    uint32_t *payload;
+    EventId *link; /* of GPU work, its launch; of a host event, the one around it; or NO_EVENT */
+    Locator *locator;
+    uint8_t *kind;
+} Events;
+
+typedef struct {
+    EventId first, end;
+    uint32_t track;
+} Row;
+
+/* The extra tracks hold what is drawn but neither nests with calls nor counts as work. */
+typedef enum { TRACK_THREAD, TRACK_HOST_EXTRA, TRACK_STREAM, TRACK_GPU_EXTRA } TrackType;
+
+#define NO_GPU UINT32_MAX
+
+typedef struct {
+    TrackType type;
+    uint32_t process, gpu; /* indexes */
+    int64_t id;            /* of the thread or stream */
+    NameId name;
+    KindSet kinds;
+    uint32_t first_row, row_count;
+    EventId first, end;
+} Track;
+
+typedef struct {
+    int64_t pid;
+    int rank;
+    uint32_t source;
+    NameId name;
+    uint32_t first_track, end_track; /* its host tracks */
+} Process;
+
+typedef struct {
+    int rank;
+    int64_t number;
+    NameId name;
+    uint32_t first_track, end_track;
+    EventId *work; /* the work of all its streams, by start */
+    size_t work_count;
+} Gpu;
+
+typedef struct {
+    int64_t time;
+    double value;
+} Sample;
+
+typedef enum { UNIT_NUMBER, UNIT_BYTES } CounterUnit;
+
+/* A value that holds from each sample to the next. */
+typedef struct {
+    NameId name;
+    CounterUnit unit;
+    int rank;
+    uint32_t gpu; /* NO_GPU for the host's */
+    ARRAY(Sample) samples;
+    ARRAY(double) block_peaks; /* see counter.h */
+    double peak;
+} Counter;
+
+#define UNKNOWN_BYTES INT64_MIN
+
+typedef struct {
+    int64_t time;
+    int64_t bytes; /* negative when freed */
+    int64_t allocated,
+        reserved; /* totals of its pool afterwards; `reserved` may be UNKNOWN_BYTES */
+    uint32_t pool;
+    EventId event; /* the innermost host event at the time, or NO_EVENT */
+} Allocation;
+
+/* The memory of one device, or one kind of host memory. */
+typedef struct {
+    NameId name;
+    int rank;
+    int64_t gpu_number; /* -1 on the host */
+} Pool;
+
+/* Reports without timestamps are lists of entries. */
+typedef enum {
+    ENTRY_OPERATION,
+    ENTRY_WEIGHT,
+    ENTRY_ACTIVATION,
+    ENTRY_PEAK_MEMORY,
+    ENTRY_FACT,
+    ENTRY_BREAKDOWN,
+    ENTRY_UTILIZATION,
+    ENTRY_PREDICTION
+} EntryType;
+
+#define UNKNOWN_TIME INT64_MIN
+
+typedef struct {
+    EntryType type;
+    NameId name;
+    NameId text; /* a stack of "file:line" joined by " < ", innermost first; or a fact's value */
+    int depth;   /* in a tree */
+    int64_t forward, backward, gpu_forward, gpu_backward; /* or UNKNOWN_TIME */
+    int64_t bytes, gradient_bytes;                        /* or UNKNOWN_BYTES */
+} Entry;
+
+static inline Entry entry_of(EntryType type, NameId name)
+{
+    return (Entry){
+        type,          name,         0, 0, UNKNOWN_TIME, UNKNOWN_TIME, UNKNOWN_TIME, UNKNOWN_TIME,
+        UNKNOWN_BYTES, UNKNOWN_BYTES};
+}
+
+/* A second place in the file that belongs to an event: the end of a pair, or a duplicate. */
+typedef struct {
+    Locator event, other;
+} Companion;
+
+typedef struct {
+    char *name;
+    int64_t rows;
+} TableCount;
+
+/* One file of the trace. */
+typedef struct {
+    char *path;
+    const char *format;   /* for scripts: "nsys" */
+    const char *producer; /* for people: "Nsight Systems" */
+    int rank, world_size; /* -1 and 0 while unknown */
+    int64_t step;         /* -1 unless the whole file is one step */
+    int64_t zero;         /* where time starts, on the file's clock; TIME_LIMIT while unknown */
+    int64_t epoch;        /* added to the file's clock it gives Unix time, if `has_epoch` */
+    int64_t shift;        /* added to the file's clock it gives the trace's */
+    int64_t slack;        /* how far rounding can make a child outlast its parent */
+    Range extent;         /* of every event seen, loaded or not, on the file's clock */
+    bool has_epoch;
+    bool counts_from_boot; /* files of one machine then share a clock */
+    bool ids_per_process;  /* else launch ids hold for the whole file */
+    bool has_environment, has_unloaded_counters, is_partial;
+    ARRAY(TableCount) tables;
+} Source;
+
+typedef struct {
+    Events events;
+    Names names;
+    Interner payloads;
+    ARRAY(Row) rows;
+    ARRAY(Track) tracks;
+    ARRAY(Process) processes;
+    ARRAY(Gpu) gpus;
+    ARRAY(Source) sources;
+    ARRAY(Counter) counters;
+    ARRAY(Pool) pools;
+    ARRAY(Allocation) allocations; /* by time */
+    ARRAY(Entry) entries;
+    ARRAY(Companion) companions;
+    Range extent, work_extent; /* NO_TIME if there is none */
+    Range window;              /* ALL_TIME unless only a part was loaded */
+    size_t kind_counts[KIND_COUNT];
+    size_t skipped;
+    size_t unlaunched_count; /* GPU work that names a launch which is not in the trace */
+    int rank_count;
+    bool has_one_clock; /* else the files' starts were aligned */
+    Messages warnings;
+} Trace;
+
+void trace_free(Trace *trace);
+
+static inline int64_t event_end(const Trace *trace, EventId event)
+{
+    return trace->events.start[event] + trace->events.duration[event];
+}
+
+static inline Range event_range(const Trace *trace, EventId event)
+{
+    return (Range){trace->events.start[event], event_end(trace, event)};
+}
+
+static inline const char *event_name(const Trace *trace, EventId event)
+{
+    return names_text(&trace->names, trace->events.name[event]);
+}
+
+static inline Kind event_kind(const Trace *trace, EventId event)
+{
+    return (Kind)trace->events.kind[event];
+}
+
+static inline const Payload *event_payload(const Trace *trace, EventId event)
+{
+    return interner_get(&trace->payloads, trace->events.payload[event]);
+}
+
+static inline const char *trace_text(const Trace *trace, NameId name)
+{
+    return names_text(&trace->names, name);
+}
+
+static inline bool track_is_on_gpu(const Track *track)
+{
+    return track->type >= TRACK_STREAM;
+}
+
+static inline int track_rank(const Trace *trace, const Track *track)
+{
+    return trace->processes.items[track->process].rank;
+}
+
+/* These two search, in O(log rows). */
+uint32_t event_row(const Trace *trace, EventId event);
+const Track *event_track(const Trace *trace, EventId event);
+
+size_t trace_count(const Trace *trace, KindSet kinds);
+/* True of reports that have entries in place of events. */
+bool trace_is_untimed(const Trace *trace);
+
+/* The first event of the row that starts at or after `time`, or row->end. */
+EventId row_first_starting(const Trace *trace, const Row *row, int64_t time);
+/* The events of the row that touch the range, as a shorter row. */
+Row row_touching(const Trace *trace, const Row *row, Range range);
+/* The event in the deepest row of the track that is running at `time`, or NO_EVENT. */
+EventId track_innermost(const Trace *trace, const Track *track, int64_t time);
+
+/* Labels: "r1 GPU 3", "stream 7", "r1 host". Ranks and pids appear only where there are several. */
+void trace_add_gpu_label(Buffer *out, const Trace *trace, const Gpu *gpu);
+void trace_add_process_label(Buffer *out, const Trace *trace, const Process *process);
+void trace_add_track_label(Buffer *out, const Trace *trace, const Track *track);
+/* Where a track is: "r1 GPU 3 · stream 7". */
+void trace_add_place(Buffer *out, const Trace *trace, const Track *track);
+/* "PyTorch · 2 of 128 ranks · 1.240 s · 9,487 events". */
+void trace_add_headline(Buffer *out, const Trace *trace);
+
+#endif

@@ -1,0 +1,199 @@
+#include "assembly.h"
+
+#include "gpuscope/base/memory.h"
+#include "gpuscope/base/sort.h"
+
+#define MOST_EVENTS (UINT32_MAX - 1024U)
+
+static void count_batch(void *context, size_t index)
+{
+    Assembly *assembly = context;
+    const Builder *builder = assembly->batches[index].builder;
+    uint32_t *counts = memory_zeroed(interner_count(&builder->tracks), sizeof *counts);
+    for (size_t i = 0; i < builder->count; i++) {
+        const Record *record = builder_record(builder, i);
+        counts[record->track] += record->kind != KIND_COUNT;
+    }
+    assembly->translations[index].counts = counts;
+}
+
+static void translate_batch(Trace *trace, const Builder *builder, Translation *translation)
+{
+    NameId *names = memory_allocate(interner_count(&builder->names), sizeof *names);
+    for (uint32_t name = 0; name < interner_count(&builder->names); name++)
+        names[name] = names_add(&trace->names, interner_text(&builder->names, name));
+    translation->names = names;
+    translation->payloads = memory_allocate(interner_count(&builder->payloads), sizeof(uint32_t));
+    for (uint32_t i = 0; i < interner_count(&builder->payloads); i++) {
+        Payload payload = *(const Payload *)interner_get(&builder->payloads, i);
+        payload.shapes = names[payload.shapes];
+        payload.types = names[payload.types];
+        payload.group = names[payload.group];
+        payload.location = names[payload.location];
+        translation->payloads[i] = interner_add(&trace->payloads, &payload, sizeof payload);
+    }
+}
+
+/* Ordinary pages: they become resident only as fast as the builders' blocks are given back. */
+static void allocate_events(Assembly *assembly)
+{
+    Events *events = &assembly->trace->events;
+    events->start = memory_allocate(events->count, sizeof *events->start);
+    events->duration = memory_allocate(events->count, sizeof *events->duration);
+    events->name = memory_allocate(events->count, sizeof *events->name);
+    events->payload = memory_zeroed(events->count, sizeof *events->payload);
+    events->link = memory_allocate_dense(events->count, sizeof *events->link);
+    events->locator = memory_allocate(events->count, sizeof *events->locator);
+    events->kind = memory_allocate(events->count, sizeof *events->kind);
+    if (assembly->wants_links)
+        assembly->tokens = memory_allocate(events->count, sizeof *assembly->tokens);
+}
+
+static void scatter_batch(void *context, size_t index)
+{
+    Assembly *assembly = context;
+    Builder *builder = assembly->batches[index].builder;
+    uint32_t source = assembly->batches[index].source;
+    const Translation *translation = &assembly->translations[index];
+    const Events events = assembly->trace->events;
+    int64_t shift = assembly->trace->sources.items[source].shift;
+    for (size_t block = 0; block < builder->blocks.count; block++) {
+        const Record *records = builder->blocks.items[block];
+        size_t count = MIN(builder->count - block * RECORDS_PER_BLOCK, RECORDS_PER_BLOCK);
+        for (const Record *record = records; record < records + count; record++) {
+            if (record->kind == KIND_COUNT)
+                continue;
+            EventId event = translation->counts[record->track]++;
+            events.start[event] = record->start + shift;
+            events.duration[event] = record->end - record->start;
+            events.name[event] = translation->names[record->name];
+            events.locator[event] = (Locator)source << LOCATOR_POSITION_BITS | record->position;
+            events.kind[event] = (uint8_t)record->kind;
+            if (record->payload)
+                events.payload[event] = translation->payloads[record->payload];
+            if (assembly->tokens)
+                assembly->tokens[event] = record->token;
+        }
+        free(builder->blocks.items[block]);
+        builder->blocks.items[block] = NULL;
+    }
+}
+
+static void summarize_track(Trace *trace, Track *track)
+{
+    Range extent = NO_TIME;
+    for (EventId run = track->first, event = run; run < track->end; run = event) {
+        Kind kind = event_kind(trace, run);
+        for (; event < track->end && event_kind(trace, event) == kind; event++)
+            trace->names.kinds.items[trace->events.name[event]] |= (uint16_t)KINDS(kind);
+        trace->kind_counts[kind] += event - run;
+        track->kinds |= KINDS(kind);
+    }
+    for (EventId event = track->first; event < track->end; event++)
+        extent = range_union(extent, event_range(trace, event));
+    trace->extent = range_union(trace->extent, extent);
+    if (track->type == TRACK_STREAM)
+        trace->work_extent = range_union(trace->work_extent, extent);
+}
+
+static int compare_starts(const void *context, uint32_t first, uint32_t second)
+{
+    const int64_t *starts = context;
+    return COMPARE(starts[first], starts[second]);
+}
+
+static void order_gpu_work(void *context, size_t index)
+{
+    Trace *trace = context;
+    Gpu *gpu = &trace->gpus.items[index];
+    const Track *tracks = trace->tracks.items;
+    for (uint32_t track = gpu->first_track;
+         track < gpu->end_track && tracks[track].type == TRACK_STREAM; track++)
+        gpu->work_count += tracks[track].end - tracks[track].first;
+    gpu->work = sort_sequence(tracks[gpu->first_track].first, gpu->work_count, compare_starts,
+                              trace->events.start);
+}
+
+static bool check_sizes(const Assembly *assembly, Error *error)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < assembly->batch_count; i++) {
+        const Builder *builder = assembly->batches[i].builder;
+        const Source *source = &assembly->trace->sources.items[assembly->batches[i].source];
+        Range shifted = {saturating_add(builder->extent.start, source->shift),
+                         saturating_add(builder->extent.end, source->shift)};
+        if (builder->count && (shifted.start <= -TIME_LIMIT / 2 || shifted.end >= TIME_LIMIT / 2))
+            return FAIL(error,
+                        "%s: its events lie more than 73 years from time zero, so its timestamps "
+                        "are damaged; record it again",
+                        source->path);
+        count += builder->count;
+    }
+    return count <= MOST_EVENTS || FAIL(error, "more than %s events; load a part with -s and -e",
+                                        format_count(MOST_EVENTS).text);
+}
+
+/* A command that only adds up durations has no use for order: each track is one loose row. */
+static void assemble_loose_rows(Trace *trace)
+{
+    for (uint32_t i = 0; i < trace->tracks.count; i++) {
+        Track *track = &trace->tracks.items[i];
+        track->first_row = i;
+        track->row_count = 1;
+        ARRAY_PUSH(trace->rows, (Row){track->first, track->end, i});
+    }
+}
+
+static bool run_assembly(Assembly *assembly, Demand demand, Error *error)
+{
+    Trace *trace = assembly->trace;
+    if (!check_sizes(assembly, error))
+        return false;
+    parallel_for(assembly->jobs, assembly->batch_count, count_batch, assembly);
+    for (size_t i = 0; i < assembly->batch_count; i++)
+        translate_batch(trace, assembly->batches[i].builder, &assembly->translations[i]);
+    if (!assemble_tracks(assembly, error))
+        return false;
+    allocate_events(assembly);
+    parallel_for(assembly->jobs, assembly->batch_count, scatter_batch, assembly);
+    for (size_t i = 0; i < trace->tracks.count; i++)
+        summarize_track(trace, &trace->tracks.items[i]);
+    if (demand.needs & (NEED_TIMELINE | NEED_LINKS)) {
+        assemble_rows(assembly);
+        if (assembly->wants_links)
+            assemble_launches(assembly);
+        free(assembly->tokens);
+        assembly->tokens = NULL;
+        parallel_for(assembly->jobs, trace->gpus.count, order_gpu_work, trace);
+    } else {
+        assemble_loose_rows(trace);
+    }
+    assemble_extras(assembly);
+    return true;
+}
+
+bool trace_assemble(Trace *trace, Batch *batches, size_t count, Demand demand, int jobs,
+                    Error *error)
+{
+    Assembly assembly = {.trace = trace,
+                         .batches = batches,
+                         .translations = memory_zeroed(count, sizeof(Translation)),
+                         .batch_count = count,
+                         .jobs = jobs,
+                         .wants_links = demand.needs & NEED_LINKS};
+    trace->extent = trace->work_extent = NO_TIME;
+    trace->window = ALL_TIME;
+    names_add(&trace->names, TEXT(""));
+    interner_add(&trace->payloads, &(Payload){0}, sizeof(Payload));
+    bool is_done = run_assembly(&assembly, demand, error);
+    for (size_t i = 0; i < count; i++) {
+        free(assembly.translations[i].names);
+        free(assembly.translations[i].payloads);
+        free(assembly.translations[i].tracks);
+        free(assembly.translations[i].counts);
+        builder_free(batches[i].builder);
+        batches[i].builder = NULL;
+    }
+    free(assembly.translations);
+    return is_done;
+}

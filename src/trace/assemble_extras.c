@@ -1,0 +1,152 @@
+#include "assembly.h"
+
+#include "gpuscope/base/memory.h"
+#include "gpuscope/base/sort.h"
+#include "gpuscope/trace/counter.h"
+
+typedef struct {
+    int64_t rank, gpu, name, unit;
+} SeriesKey;
+
+static uint32_t find_gpu(const Trace *trace, int64_t rank, int64_t number)
+{
+    for (uint32_t i = 0; i < trace->gpus.count; i++)
+        if (trace->gpus.items[i].rank == rank && trace->gpus.items[i].number == number)
+            return i;
+    return NO_GPU;
+}
+
+/* `known` numbers the counters from `first` on. One of a GPU without events is shown with the host.
+ */
+static Counter *find_counter(Trace *trace, Interner *known, size_t first, SeriesKey key)
+{
+    size_t index = first + interner_add(known, &key, sizeof key);
+    if (index < trace->counters.count)
+        return &trace->counters.items[index];
+    Counter counter = {.name = (NameId)key.name,
+                       .unit = (CounterUnit)key.unit,
+                       .rank = (int)key.rank,
+                       .gpu = find_gpu(trace, key.rank, key.gpu)};
+    if (counter.gpu == NO_GPU && key.gpu >= 0) {
+        Buffer name = {0};
+        buffer_printf(&name, "GPU %lld %s", (long long)key.gpu, trace_text(trace, counter.name));
+        counter.name = names_add(&trace->names, text_of_buffer(&name));
+        buffer_free(&name);
+    }
+    ARRAY_PUSH(trace->counters, counter);
+    return &ARRAY_LAST(trace->counters);
+}
+
+static void add_samples(Trace *trace, const Batch *batch, Interner *known, size_t first)
+{
+    const Builder *builder = batch->builder;
+    const Source *source = &trace->sources.items[batch->source];
+    for (uint32_t i = 0; i < builder->samples.count; i++) {
+        const CounterKey *key = interner_get(&builder->counter_keys, i);
+        NameId name = names_add(&trace->names, interner_text(&builder->names, key->name));
+        Counter *counter =
+            find_counter(trace, known, first, (SeriesKey){source->rank, key->gpu, name, key->unit});
+        const SampleArray *samples = &builder->samples.items[i];
+        for (size_t j = 0; j < samples->count; j++)
+            ARRAY_PUSH(counter->samples,
+                       (Sample){saturating_add(samples->items[j].time, source->shift),
+                                samples->items[j].value});
+    }
+}
+
+void trace_add_counters(Trace *trace, const Batch *batches, size_t count)
+{
+    Interner known = {0};
+    size_t first = trace->counters.count;
+    for (size_t i = 0; i < count; i++)
+        add_samples(trace, &batches[i], &known, first);
+    for (size_t i = first; i < trace->counters.count; i++)
+        counter_index(&trace->counters.items[i]);
+    interner_free(&known);
+}
+
+static void add_allocations(Trace *trace, const Batch *batch, const Translation *translation,
+                            Interner *pools)
+{
+    const Source *source = &trace->sources.items[batch->source];
+    for (size_t i = 0; i < batch->builder->allocations.count; i++) {
+        const AllocationRecord *record = &batch->builder->allocations.items[i];
+        SeriesKey key = {source->rank, record->gpu, translation->names[record->pool], UNIT_BYTES};
+        uint32_t pool = interner_add(pools, &key, sizeof key);
+        if (pool == trace->pools.count)
+            ARRAY_PUSH(trace->pools, (Pool){(NameId)key.name, source->rank, record->gpu});
+        int64_t time = CLAMP(saturating_add(record->time, source->shift), -TIME_LIMIT, TIME_LIMIT);
+        uint32_t track = record->track == NO_TRACK ? NO_TRACK : translation->tracks[record->track];
+        EventId event = track == NO_TRACK
+                            ? NO_EVENT
+                            : track_innermost(trace, &trace->tracks.items[track], time);
+        ARRAY_PUSH(trace->allocations, (Allocation){time, record->bytes, record->allocated,
+                                                    record->reserved, pool, event});
+    }
+}
+
+static int compare_allocations(const void *context, uint32_t first, uint32_t second)
+{
+    const Allocation *allocations = context;
+    return COMPARE(allocations[first].time, allocations[second].time);
+}
+
+/* Sorts them, fills in missing totals with a running sum, and plots each pool. */
+static void settle_allocations(Trace *trace, Interner *known_counters)
+{
+    size_t count = trace->allocations.count;
+    uint32_t *order = sort_sequence(0, count, compare_allocations, trace->allocations.items);
+    Allocation *sorted = memory_allocate(count, sizeof *sorted);
+    int64_t *in_use = memory_zeroed(trace->pools.count, sizeof *in_use);
+    for (size_t i = 0; i < count; i++) {
+        Allocation allocation = trace->allocations.items[order[i]];
+        if (allocation.allocated == UNKNOWN_BYTES)
+            allocation.allocated = saturating_add(in_use[allocation.pool], allocation.bytes);
+        in_use[allocation.pool] = allocation.allocated;
+        sorted[i] = allocation;
+        const Pool *pool = &trace->pools.items[allocation.pool];
+        Counter *counter =
+            find_counter(trace, known_counters, 0,
+                         (SeriesKey){pool->rank, pool->gpu_number, pool->name, UNIT_BYTES});
+        ARRAY_PUSH(counter->samples, (Sample){allocation.time, (double)allocation.allocated});
+    }
+    free(trace->allocations.items);
+    trace->allocations.items = sorted;
+    trace->allocations.capacity = count;
+    free(in_use);
+    free(order);
+}
+
+static void add_entries_and_companions(Trace *trace, const Batch *batch,
+                                       const Translation *translation)
+{
+    for (size_t i = 0; i < batch->builder->entries.count; i++) {
+        Entry entry = batch->builder->entries.items[i];
+        entry.name = translation->names[entry.name];
+        entry.text = translation->names[entry.text];
+        ARRAY_PUSH(trace->entries, entry);
+    }
+    Locator source = (Locator)batch->source << LOCATOR_POSITION_BITS;
+    for (size_t i = 0; i < batch->builder->companions.count; i++) {
+        const Companion *companion = &batch->builder->companions.items[i];
+        ARRAY_PUSH(trace->companions,
+                   (Companion){source | companion->event, source | companion->other});
+    }
+}
+
+void assemble_extras(Assembly *assembly)
+{
+    Trace *trace = assembly->trace;
+    Interner counters = {0};
+    Interner pools = {0};
+    for (size_t i = 0; i < assembly->batch_count; i++) {
+        add_samples(trace, &assembly->batches[i], &counters, 0);
+        add_allocations(trace, &assembly->batches[i], &assembly->translations[i], &pools);
+        add_entries_and_companions(trace, &assembly->batches[i], &assembly->translations[i]);
+    }
+    settle_allocations(trace, &counters);
+    for (size_t i = 0; i < trace->counters.count; i++)
+        counter_index(&trace->counters.items[i]);
+    interner_free(&counters);
+    interner_free(&pools);
+}

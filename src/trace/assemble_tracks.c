@@ -1,0 +1,185 @@
+#include "assembly.h"
+
+#include "gpuscope/base/memory.h"
+#include "gpuscope/base/sort.h"
+
+/* A track across all files. The fields are in the order in which tracks are sorted. */
+typedef struct {
+    int64_t is_on_gpu, rank, gpu, stream_type, pid, thread_type, id, name;
+} Identity;
+
+typedef struct {
+    int64_t rank, owner, thread, type;
+} LabelKey;
+
+typedef struct {
+    Assembly *assembly;
+    Interner identities;
+    NumberArray sizes, sources; /* for each identity */
+    Interner label_keys;
+    IndexArray label_names;
+} Census;
+
+static int compare_fields(const void *context, uint32_t first, uint32_t second)
+{
+    const Interner *interner = context;
+    const int64_t *first_fields = interner_get(interner, first);
+    const int64_t *second_fields = interner_get(interner, second);
+    for (size_t i = 0; i < interner_text(interner, first).length / sizeof(int64_t); i++)
+        if (first_fields[i] != second_fields[i])
+            return COMPARE(first_fields[i], second_fields[i]);
+    return 0;
+}
+
+static void register_tracks(Census *census, const Batch *batch, Translation *translation)
+{
+    int rank = census->assembly->trace->sources.items[batch->source].rank;
+    uint32_t count = interner_count(&batch->builder->tracks);
+    translation->tracks = memory_allocate(count, sizeof *translation->tracks);
+    for (uint32_t i = 0; i < count; i++) {
+        translation->tracks[i] = NO_TRACK;
+        if (!translation->counts[i])
+            continue;
+        const TrackKey *key = interner_get(&batch->builder->tracks, i);
+        bool is_on_gpu = key->type >= TRACK_STREAM;
+        Identity identity = {is_on_gpu, rank,      key->gpu, is_on_gpu ? key->type : 0,
+                             key->pid,  key->type, key->id,  translation->names[key->name]};
+        size_t index = interner_add(&census->identities, &identity, sizeof identity);
+        ARRAY_EXTEND(census->sizes, index + 1);
+        ARRAY_EXTEND(census->sources, index + 1);
+        census->sizes.items[index] += translation->counts[i];
+        census->sources.items[index] = batch->source;
+        translation->tracks[i] = (uint32_t)index;
+    }
+    for (size_t i = 0; i < batch->builder->labels.count; i++) {
+        const Label *label = &batch->builder->labels.items[i];
+        LabelKey key = {rank, label->owner, label->thread, label->type};
+        size_t index = interner_add(&census->label_keys, &key, sizeof key);
+        ARRAY_EXTEND(census->label_names, index + 1);
+        census->label_names.items[index] = translation->names[label->name];
+    }
+}
+
+static NameId find_label(const Census *census, LabelKey key)
+{
+    uint32_t index = interner_find(&census->label_keys, &key, sizeof key);
+    return index == NOT_INTERNED ? 0 : census->label_names.items[index];
+}
+
+/* Fills `numbers` so that each (rank, pid) is interned under its process's index. */
+static void make_processes(const Census *census, Interner *numbers)
+{
+    Trace *trace = census->assembly->trace;
+    Interner found = {0};
+    for (uint32_t i = 0; i < interner_count(&census->identities); i++) {
+        const Identity *identity = interner_get(&census->identities, i);
+        int64_t key[] = {identity->rank, identity->pid};
+        interner_add(&found, key, sizeof key);
+    }
+    uint32_t *order = sort_sequence(0, interner_count(&found), compare_fields, &found);
+    for (uint32_t i = 0; i < interner_count(&found); i++) {
+        const int64_t *key = interner_get(&found, order[i]);
+        interner_add(numbers, key, 2 * sizeof *key);
+        NameId name = find_label(census, (LabelKey){key[0], key[1], 0, LABEL_PROCESS});
+        ARRAY_PUSH(trace->processes, (Process){.pid = key[1], .rank = (int)key[0], .name = name});
+    }
+    free(order);
+    interner_free(&found);
+}
+
+static uint32_t join_gpu(const Census *census, const Identity *identity)
+{
+    Trace *trace = census->assembly->trace;
+    uint32_t track = (uint32_t)trace->tracks.count;
+    if (!trace->gpus.count || ARRAY_LAST(trace->gpus).rank != identity->rank ||
+        ARRAY_LAST(trace->gpus).number != identity->gpu) {
+        NameId name = find_label(census, (LabelKey){identity->rank, identity->gpu, 0, LABEL_GPU});
+        ARRAY_PUSH(trace->gpus, (Gpu){.rank = (int)identity->rank,
+                                      .number = identity->gpu,
+                                      .name = name,
+                                      .first_track = track});
+    }
+    ARRAY_LAST(trace->gpus).end_track = track + 1;
+    return (uint32_t)trace->gpus.count - 1;
+}
+
+static void add_track(const Census *census, const Interner *process_numbers, uint32_t index)
+{
+    Trace *trace = census->assembly->trace;
+    const Identity *identity = interner_get(&census->identities, index);
+    int64_t process_key[] = {identity->rank, identity->pid};
+    Track track = {
+        .type = (TrackType)identity->thread_type,
+        .process = interner_find(process_numbers, process_key, sizeof process_key),
+        .gpu = identity->is_on_gpu ? join_gpu(census, identity) : NO_GPU,
+        .id = identity->id,
+        .name = (NameId)identity->name,
+        .first = (EventId)trace->events.count,
+    };
+    trace->events.count += (size_t)census->sizes.items[index];
+    track.end = (EventId)trace->events.count;
+    if (track.type == TRACK_THREAD && !track.name)
+        track.name = find_label(
+            census, (LabelKey){identity->rank, identity->pid, identity->id, LABEL_THREAD});
+    Process *process = &trace->processes.items[track.process];
+    process->source = (uint32_t)census->sources.items[index];
+    if (!identity->is_on_gpu) {
+        if (!process->end_track)
+            process->first_track = (uint32_t)trace->tracks.count;
+        process->end_track = (uint32_t)trace->tracks.count + 1;
+    }
+    ARRAY_PUSH(trace->tracks, track);
+}
+
+/* Gives each batch its own stretch of every track, so that batches can be copied in parallel. */
+static void reserve_places(Assembly *assembly, const uint32_t *track_of_identity)
+{
+    uint32_t *filled = memory_zeroed(assembly->trace->tracks.count, sizeof *filled);
+    for (size_t batch = 0; batch < assembly->batch_count; batch++) {
+        Translation *translation = &assembly->translations[batch];
+        for (uint32_t i = 0; i < interner_count(&assembly->batches[batch].builder->tracks); i++) {
+            if (translation->tracks[i] == NO_TRACK)
+                continue;
+            uint32_t track = track_of_identity[translation->tracks[i]];
+            uint32_t size = translation->counts[i];
+            translation->tracks[i] = track;
+            translation->counts[i] = assembly->trace->tracks.items[track].first + filled[track];
+            filled[track] += size;
+        }
+    }
+    free(filled);
+}
+
+static void make_tracks(const Census *census)
+{
+    uint32_t count = interner_count(&census->identities);
+    Interner process_numbers = {0};
+    make_processes(census, &process_numbers);
+    uint32_t *order = sort_sequence(0, count, compare_fields, &census->identities);
+    uint32_t *track_of_identity = memory_allocate(count, sizeof *track_of_identity);
+    for (uint32_t i = 0; i < count; i++) {
+        add_track(census, &process_numbers, order[i]);
+        track_of_identity[order[i]] = i;
+    }
+    reserve_places(census->assembly, track_of_identity);
+    free(track_of_identity);
+    free(order);
+    interner_free(&process_numbers);
+}
+
+bool assemble_tracks(Assembly *assembly, Error *error)
+{
+    Census census = {.assembly = assembly};
+    for (size_t i = 0; i < assembly->batch_count; i++)
+        register_tracks(&census, &assembly->batches[i], &assembly->translations[i]);
+    bool fits = interner_count(&census.identities) <= MOST_TRACKS;
+    if (fits)
+        make_tracks(&census);
+    interner_free(&census.identities);
+    interner_free(&census.label_keys);
+    ARRAY_FREE(census.sizes);
+    ARRAY_FREE(census.sources);
+    ARRAY_FREE(census.label_names);
+    return fits || FAIL(error, "more than %s threads and streams; open fewer files at once",
+                        format_count(MOST_TRACKS).text);
+}

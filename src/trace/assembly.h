@@ -1,0 +1,34 @@
+/* The state shared by the steps of trace_assemble(), in the order they run. */
+#ifndef GPUSCOPE_TRACE_ASSEMBLY_H
+#define GPUSCOPE_TRACE_ASSEMBLY_H
+
+#include "gpuscope/trace/builder.h"
+
+/* How one builder's numbers translate into the trace's. */
+typedef struct {
+    NameId *names;
+    uint32_t *payloads;
+    uint32_t *tracks; /* NO_TRACK for one without events */
+    uint32_t *counts; /* the events on each of its tracks, and later where the next one goes */
+} Translation;
+
+typedef struct {
+    Trace *trace;
+    Batch *batches;
+    Translation *translations;
+    size_t batch_count;
+    int jobs;
+    bool wants_links;
+    uint32_t *tokens; /* one for each event while links are wanted, else NULL */
+} Assembly;
+
+/* Makes the trace's processes, GPUs and tracks, and gives each track its range of events. */
+bool assemble_tracks(Assembly *assembly, Error *error);
+/* Sorts each track, packs it into rows, and links host events to their parents. */
+void assemble_rows(Assembly *assembly);
+/* Links GPU work to the calls that launched it. */
+void assemble_launches(Assembly *assembly);
+/* Brings over allocations, counters, entries and companions. */
+void assemble_extras(Assembly *assembly);
+
+#endif

@@ -1,0 +1,157 @@
+#include "gpuscope/trace/builder.h"
+
+#include "gpuscope/base/memory.h"
+
+Builder *builder_new(const Intake *intake)
+{
+    Builder *builder = memory_zeroed(1, sizeof *builder);
+    builder->intake = *intake;
+    builder->extent = NO_TIME;
+    builder->last_track = NO_TRACK;
+    builder_name(builder, TEXT(""));
+    interner_add(&builder->payloads, &(Payload){0}, sizeof(Payload));
+    return builder;
+}
+
+void builder_free(Builder *builder)
+{
+    if (!builder)
+        return;
+    for (size_t i = 0; i < builder->blocks.count; i++)
+        free(builder->blocks.items[i]);
+    for (size_t i = 0; i < builder->samples.count; i++)
+        ARRAY_FREE(builder->samples.items[i]);
+    interner_free(&builder->names);
+    interner_free(&builder->payloads);
+    interner_free(&builder->tracks);
+    interner_free(&builder->counter_keys);
+    ARRAY_FREE(builder->blocks);
+    ARRAY_FREE(builder->samples);
+    ARRAY_FREE(builder->labels);
+    ARRAY_FREE(builder->allocations);
+    ARRAY_FREE(builder->entries);
+    ARRAY_FREE(builder->companions);
+    free(builder);
+}
+
+NameId builder_name(Builder *builder, Text name)
+{
+    builder->clipped_names += name.length > LONGEST_NAME;
+    return interner_add(&builder->names, name.bytes, MIN(name.length, LONGEST_NAME));
+}
+
+NameId builder_name_printf(Builder *builder, const char *format, ...)
+{
+    Buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    NameId name = builder_name(builder, text_of_buffer(&text));
+    buffer_free(&text);
+    return name;
+}
+
+uint32_t builder_payload(Builder *builder, const Payload *payload)
+{
+    return builder_needs(builder, NEED_PAYLOADS)
+               ? interner_add(&builder->payloads, payload, sizeof *payload)
+               : 0;
+}
+
+uint32_t builder_track(Builder *builder, const TrackKey *key)
+{
+    if (builder->last_track != NO_TRACK && memcmp(key, &builder->last_key, sizeof *key) == 0)
+        return builder->last_track;
+    if (interner_count(&builder->tracks) > MOST_TRACKS) {
+        builder->has_too_many_tracks = true;
+        return 0;
+    }
+    builder->last_key = *key;
+    builder->last_track = interner_add(&builder->tracks, key, sizeof *key);
+    return builder->last_track;
+}
+
+static bool is_valid_time(int64_t time)
+{
+    return time > -TIME_LIMIT && time < TIME_LIMIT;
+}
+
+static bool is_sound(Builder *builder, const Record *record)
+{
+    if (record->start == 0 && record->end == 0)
+        builder->unmeasured++;
+    else if (record->end < record->start)
+        builder->reversed++;
+    else if (!is_valid_time(record->start) || !is_valid_time(record->end))
+        builder->out_of_range++;
+    else
+        return true;
+    return false;
+}
+
+static bool add_block(Builder *builder)
+{
+    Budget *budget = builder->intake.budget;
+    /* A block is charged once it is full, so that many small files are not taken for large ones. */
+    if (budget && builder->count && (budget->used += RECORDS_PER_BLOCK) > budget->limit) {
+        builder->is_over_budget = true;
+        return false;
+    }
+    ARRAY_PUSH(builder->blocks, memory_allocate(RECORDS_PER_BLOCK, sizeof(Record)));
+    return true;
+}
+
+bool builder_add(Builder *builder, const Record *record)
+{
+    if (!is_sound(builder, record))
+        return false;
+    const Intake *intake = &builder->intake;
+    Range time = {record->start, record->end};
+    builder->extent = range_union(builder->extent, time);
+    bool is_wanted = intake->demand.kinds & KINDS(record->kind);
+    if (!is_wanted ||
+        !range_touches(time, kind_is_work(record->kind) ? intake->gpu_window : intake->host_window))
+        return false;
+    if (builder->count % RECORDS_PER_BLOCK == 0 && !add_block(builder))
+        return false;
+    *builder_record(builder, builder->count++) = *record;
+    return true;
+}
+
+void builder_add_companion(Builder *builder, uint64_t position, uint64_t other_position)
+{
+    if (builder_needs(builder, NEED_COMPANIONS))
+        ARRAY_PUSH(builder->companions, (Companion){position, other_position});
+}
+
+void builder_add_label(Builder *builder, Label label)
+{
+    ARRAY_PUSH(builder->labels, label);
+}
+
+static bool wants_point(const Builder *builder, int64_t time)
+{
+    return builder_needs(builder, NEED_COUNTERS) && is_valid_time(time) &&
+           range_touches((Range){time, time}, builder->intake.host_window);
+}
+
+void builder_add_sample(Builder *builder, CounterKey key, Sample sample)
+{
+    if (!wants_point(builder, sample.time))
+        return;
+    size_t index = interner_add(&builder->counter_keys, &key, sizeof key);
+    builder->has_too_many_tracks |= index > MOST_TRACKS;
+    ARRAY_EXTEND(builder->samples, index + 1);
+    ARRAY_PUSH(builder->samples.items[index], sample);
+}
+
+void builder_add_allocation(Builder *builder, AllocationRecord allocation)
+{
+    /* Without totals in the file, a running sum needs everything before the window too. */
+    bool is_summed = allocation.allocated == UNKNOWN_BYTES &&
+                     builder_needs(builder, NEED_COUNTERS) && is_valid_time(allocation.time);
+    allocation.bytes = CLAMP(allocation.bytes, -TIME_LIMIT, TIME_LIMIT);
+    if (is_summed || wants_point(builder, allocation.time))
+        ARRAY_PUSH(builder->allocations, allocation);
+}

@@ -1,0 +1,81 @@
+#include "gpuscope/trace/counter.h"
+
+#include <math.h>
+
+#include "gpuscope/base/memory.h"
+#include "gpuscope/base/sort.h"
+
+enum { BLOCK = 256 };
+
+static int compare_samples(const void *context, uint32_t first, uint32_t second)
+{
+    const Sample *samples = context;
+    return COMPARE(samples[first].time, samples[second].time);
+}
+
+/* Stable, since the last of several samples at one time is the one that holds. */
+static void sort_samples(Counter *counter)
+{
+    size_t count = counter->samples.count;
+    uint32_t *order = sort_sequence(0, count, compare_samples, counter->samples.items);
+    Sample *sorted = memory_allocate(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = counter->samples.items[order[i]];
+    free(order);
+    free(counter->samples.items);
+    counter->samples.items = sorted;
+    counter->samples.capacity = count;
+}
+
+void counter_index(Counter *counter)
+{
+    sort_samples(counter);
+    counter->block_peaks.count = 0;
+    counter->peak = 0;
+    for (size_t i = 0; i < counter->samples.count; i++) {
+        double value = counter->samples.items[i].value;
+        if (i % BLOCK == 0)
+            ARRAY_PUSH(counter->block_peaks, value);
+        ARRAY_LAST(counter->block_peaks) = fmax(ARRAY_LAST(counter->block_peaks), value);
+        counter->peak = fmax(counter->peak, value);
+    }
+}
+
+static size_t count_until(const Counter *counter, int64_t time)
+{
+    size_t low = 0;
+    size_t high = counter->samples.count;
+    while (low < high) {
+        size_t probe = (low + high) / 2;
+        if (counter->samples.items[probe].time <= time)
+            low = probe + 1;
+        else
+            high = probe;
+    }
+    return low;
+}
+
+bool counter_peak(const Counter *counter, Range range, double *peak)
+{
+    size_t end = count_until(counter, range.end);
+    size_t at = count_until(counter, range.start);
+    at -= at > 0;
+    *peak = -INFINITY;
+    while (at < end) {
+        bool is_whole_block = at % BLOCK == 0 && at + BLOCK <= end;
+        double value = is_whole_block ? counter->block_peaks.items[at / BLOCK]
+                                      : counter->samples.items[at].value;
+        *peak = MAX(*peak, value);
+        at += is_whole_block ? BLOCK : 1;
+    }
+    return end > 0;
+}
+
+Figure counter_format(const Counter *counter, double value)
+{
+    if (fabs(value) >= 1e15)
+        return format_figure("%.3g", value);
+    if (counter->unit == UNIT_BYTES)
+        return format_bytes((int64_t)value);
+    return value == floor(value) ? format_count((int64_t)value) : format_figure("%.4g", value);
+}

@@ -1,0 +1,34 @@
+#include "gpuscope/trace/names.h"
+
+#include "gpuscope/base/escape.h"
+
+static const char *keep_shown(Names *names, Text stored)
+{
+    Buffer demangled = {0};
+    Buffer safe = {0};
+    escape_for_terminal(&safe,
+                        demangle(&demangled, stored.bytes) ? text_of_buffer(&demangled) : stored);
+    bool is_same = text_is(stored, buffer_text(&safe));
+    const char *shown =
+        is_same ? stored.bytes : interner_keep(&names->stored, text_of_buffer(&safe));
+    buffer_free(&demangled);
+    buffer_free(&safe);
+    return shown;
+}
+
+NameId names_add(Names *names, Text stored)
+{
+    NameId name = interner_add(&names->stored, stored.bytes, stored.length);
+    if (name == names->shown.count) {
+        ARRAY_PUSH(names->shown, keep_shown(names, interner_text(&names->stored, name)));
+        ARRAY_PUSH(names->kinds, 0);
+    }
+    return name;
+}
+
+void names_free(Names *names)
+{
+    interner_free(&names->stored);
+    ARRAY_FREE(names->shown);
+    ARRAY_FREE(names->kinds);
+}

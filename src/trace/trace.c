@@ -1,0 +1,110 @@
+#include "gpuscope/trace/trace.h"
+
+#include "gpuscope/base/sort.h"
+
+static void free_events(Events *events)
+{
+    free(events->start);
+    free(events->duration);
+    free(events->name);
+    free(events->payload);
+    free(events->link);
+    free(events->locator);
+    free(events->kind);
+}
+
+static void free_source(Source *source)
+{
+    for (size_t i = 0; i < source->tables.count; i++)
+        free(source->tables.items[i].name);
+    ARRAY_FREE(source->tables);
+    free(source->path);
+}
+
+void trace_free(Trace *trace)
+{
+    for (size_t i = 0; i < trace->gpus.count; i++)
+        free(trace->gpus.items[i].work);
+    for (size_t i = 0; i < trace->sources.count; i++)
+        free_source(&trace->sources.items[i]);
+    for (size_t i = 0; i < trace->counters.count; i++) {
+        ARRAY_FREE(trace->counters.items[i].samples);
+        ARRAY_FREE(trace->counters.items[i].block_peaks);
+    }
+    free_events(&trace->events);
+    names_free(&trace->names);
+    interner_free(&trace->payloads);
+    ARRAY_FREE(trace->rows);
+    ARRAY_FREE(trace->tracks);
+    ARRAY_FREE(trace->processes);
+    ARRAY_FREE(trace->gpus);
+    ARRAY_FREE(trace->sources);
+    ARRAY_FREE(trace->counters);
+    ARRAY_FREE(trace->pools);
+    ARRAY_FREE(trace->allocations);
+    ARRAY_FREE(trace->entries);
+    ARRAY_FREE(trace->companions);
+    messages_free(&trace->warnings);
+    *trace = (Trace){0};
+}
+
+uint32_t event_row(const Trace *trace, EventId event)
+{
+    uint32_t low = 0;
+    uint32_t high = (uint32_t)trace->rows.count - 1;
+    while (low < high) {
+        uint32_t probe = low + (high - low) / 2;
+        if (trace->rows.items[probe].end <= event)
+            low = probe + 1;
+        else
+            high = probe;
+    }
+    return low;
+}
+
+const Track *event_track(const Trace *trace, EventId event)
+{
+    return &trace->tracks.items[trace->rows.items[event_row(trace, event)].track];
+}
+
+size_t trace_count(const Trace *trace, KindSet kinds)
+{
+    size_t count = 0;
+    for (unsigned kind = 0; kind < KIND_COUNT; kind++)
+        if (kinds & KINDS(kind))
+            count += trace->kind_counts[kind];
+    return count;
+}
+
+bool trace_is_untimed(const Trace *trace)
+{
+    return trace->entries.count && !trace->events.count;
+}
+
+EventId row_first_starting(const Trace *trace, const Row *row, int64_t time)
+{
+    return row->first +
+           (EventId)sort_count_below(trace->events.start + row->first, row->end - row->first, time);
+}
+
+Row row_touching(const Trace *trace, const Row *row, Range range)
+{
+    Row part = {row_first_starting(trace, row, range.start),
+                row_first_starting(trace, row, range.end + 1), row->track};
+    while (part.first > row->first && event_end(trace, part.first - 1) >= range.start)
+        part.first--;
+    part.end = MAX(part.first, part.end);
+    return part;
+}
+
+EventId track_innermost(const Trace *trace, const Track *track, int64_t time)
+{
+    for (uint32_t depth = track->row_count; depth-- > 0;) {
+        const Row *row = &trace->rows.items[track->first_row + depth];
+        EventId after = row_first_starting(trace, row, time + 1);
+        if (after > row->first &&
+            (event_end(trace, after - 1) > time || trace->events.start[after - 1] == time))
+            return after - 1;
+    }
+    return NO_EVENT;
+}
