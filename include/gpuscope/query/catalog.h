@@ -1,0 +1,56 @@
+/* What the events of a trace mean: their classes, phases and steps, and which threads run the
+ * backward pass for another. Built once per trace and then only read. */
+#ifndef GPUSCOPE_QUERY_CATALOG_H
+#define GPUSCOPE_QUERY_CATALOG_H
+
+#include "gpuscope/base/bitset.h"
+#include "gpuscope/query/steps.h"
+#include "gpuscope/trace/builder.h"
+
+#define DEFAULT_COMM_PATTERN "(?i)[nrxh]ccl|dpsk::ep::|deep_ep::"
+
+typedef enum { CLASS_COMPUTE, CLASS_COMM, CLASS_MEMORY, CLASS_COUNT } WorkClass;
+
+typedef struct {
+    const char *comm_pattern, *step_pattern; /* NULL for the defaults */
+} CatalogOptions;
+
+typedef struct {
+    const Trace *trace;
+    uint64_t *comm_names, *autograd_names; /* bitsets */
+    uint8_t *name_phases;
+    uint32_t *main_threads;     /* for each process, a track or NO_TRACK */
+    uint64_t *autograd_threads; /* a bit for each track */
+    Steps steps;
+} Catalog;
+
+/* Everything but classes needs a trace loaded with NEED_LINKS, and is left empty without. */
+bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options, Demand loaded,
+                   Error *error);
+void catalog_free(Catalog *catalog);
+
+/* Only of GPU work. */
+static inline WorkClass catalog_class(const Catalog *catalog, EventId event)
+{
+    Kind kind = event_kind(catalog->trace, event);
+    if (kind == KIND_MEMCPY || kind == KIND_MEMSET)
+        return CLASS_MEMORY;
+    return bitset_has(catalog->comm_names, catalog->trace->events.name[event]) ? CLASS_COMM
+                                                                               : CLASS_COMPUTE;
+}
+
+const char *class_name(WorkClass work_class);
+const char *phase_name(Phase phase);
+
+/* The phase that this event itself stands for. */
+Phase catalog_phase(const Catalog *catalog, EventId event);
+
+static inline bool catalog_is_autograd_thread(const Catalog *catalog, const Track *track)
+{
+    return bitset_has(catalog->autograd_threads, (size_t)(track - catalog->trace->tracks.items));
+}
+
+/* Fills in `main_threads` and `autograd_threads`. */
+void catalog_find_threads(Catalog *catalog);
+
+#endif

@@ -1,0 +1,106 @@
+/* What the user has chosen. The timeline, every table and the slice take the same Selection.
+ *
+ * A Subset is the costly half: a bit per event, with indexes over those events. A Selection adds a
+ * range of time to it, costs nothing, and is passed by value. */
+#ifndef GPUSCOPE_QUERY_SELECTION_H
+#define GPUSCOPE_QUERY_SELECTION_H
+
+#include "gpuscope/query/coverage.h"
+#include "gpuscope/query/filter.h"
+#include "gpuscope/trace/tree.h"
+
+typedef struct {
+    const char *filter; /* in the filter language; may be NULL */
+    Range steps;        /* their numbers; NO_TIME for no choice of steps */
+} Criteria;
+
+#define EVERYTHING ((Criteria){NULL, NO_TIME})
+
+typedef struct {
+    const Catalog *catalog;
+    uint64_t *members; /* NULL when every event is one */
+    size_t count;
+    uint64_t *gpus;    /* a bit for each GPU that is not ruled out */
+    Range steps;       /* as in the criteria */
+    Range step_extent; /* of the chosen steps' work; ALL_TIME without such a choice */
+    IntervalTree tree; /* these two only after subset_index() */
+    Coverage *coverages;
+} Subset;
+
+/* NULL on an error or if cancelled. */
+Subset *subset_new(const Catalog *catalog, Criteria criteria, int jobs, Progress *progress,
+                   Error *error);
+/* Needs a trace loaded with NEED_TIMELINE. */
+void subset_index(Subset *subset, int jobs);
+void subset_free(Subset *subset);
+
+static inline bool subset_has(const Subset *subset, EventId event)
+{
+    return !subset->members || bitset_has(subset->members, event);
+}
+
+/* The first member of [from, end), or `end`. */
+static inline EventId subset_next(const Subset *subset, EventId from, EventId end)
+{
+    return subset->members ? (EventId)bitset_next(subset->members, from, end) : from;
+}
+
+/* A place in the order of all events: by start, then by number. */
+typedef struct {
+    int64_t time;
+    EventId event;
+} Moment;
+
+/* The nearest member after (`direction` 1) or before (-1) a moment, among `row_count` rows. */
+EventId subset_neighbour(const Subset *subset, uint32_t first_row, uint32_t row_count, Moment from,
+                         int direction);
+
+typedef struct {
+    const Trace *trace;
+    const Catalog *catalog;
+    const Subset *subset;
+    Range range;        /* an event is selected if it is a member and touches this */
+    Progress *progress; /* of the work being done with it; may be NULL */
+} Selection;
+
+Selection selection_of(const Subset *subset, Range range, Progress *progress);
+
+static inline bool selection_has(const Selection *selection, EventId event)
+{
+    return subset_has(selection->subset, event) &&
+           range_touches(event_range(selection->trace, event), selection->range);
+}
+
+/* What busy and idle times are measured over: the range, whose open ends are the GPU work's. */
+Range selection_span(const Selection *selection);
+size_t selection_count(const Selection *selection, KindSet kinds);
+
+/* Visits selected events, row by row. It ends early if the progress is cancelled.
+ *     for (Walk walk = walk_start(selection, kinds); walk_next(&walk);) use(walk.event); */
+typedef struct {
+    EventId event;
+    const Track *track;
+    const Selection *selection;
+    KindSet kinds;
+    EventId next, pause, end;
+    uint32_t next_row;
+} Walk;
+
+Walk walk_start(const Selection *selection, KindSet kinds);
+bool walk_resume(Walk *walk);
+
+static inline bool walk_next(Walk *walk)
+{
+    const Selection *selection = walk->selection;
+    do {
+        while ((walk->event = subset_next(selection->subset, walk->next, walk->pause)) <
+               walk->pause) {
+            walk->next = walk->event + 1;
+            if (walk->kinds & KINDS(event_kind(selection->trace, walk->event)))
+                return true;
+        }
+    } while (walk_resume(walk));
+    return false;
+}
+
+#endif

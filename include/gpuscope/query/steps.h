@@ -1,0 +1,45 @@
+/* The steps of a run: from annotations, or else inferred from the repeating sequence of kernels. */
+#ifndef GPUSCOPE_QUERY_STEPS_H
+#define GPUSCOPE_QUERY_STEPS_H
+
+#include "gpuscope/base/parallel.h"
+#include "gpuscope/trace/trace.h"
+
+#define NO_STEP UINT32_MAX
+
+typedef struct {
+    int64_t number; /* the annotation's, else the position from 0; epochs may repeat one */
+    Range time;     /* over all processes */
+} Step;
+
+/* One process's part in a step. It holds what starts from `time.start` up to `time.end`. */
+typedef struct {
+    uint32_t process, step;
+    int64_t number; /* -1 while it has none */
+    Range time;
+} StepSpan;
+
+typedef struct {
+    ARRAY(Step) list;      /* by start */
+    ARRAY(StepSpan) spans; /* by process, then start; those of a process do not overlap */
+    size_t *first_span;    /* for each process, and one more */
+    bool is_inferred;
+    bool is_numbered_by_position;
+    bool ignores_launches; /* work belongs to the step it runs in */
+} Steps;
+
+/* `name_pattern` says which ranges are steps; NULL means the usual names. */
+bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, Error *error);
+void steps_free(Steps *steps);
+
+/* The step that holds a host event, or that launched GPU work from any thread of its process. */
+uint32_t steps_of_event(const Steps *steps, const Trace *trace, const Track *track, EventId event);
+/* How many steps start at or before `time`. */
+size_t steps_started(const Steps *steps, int64_t time);
+/* The last step to have started, if it is still running at `time`. */
+uint32_t steps_at(const Steps *steps, int64_t time);
+
+/* Adds unnumbered spans for each process whose kernels repeat. */
+void steps_infer(Steps *steps, const Trace *trace);
+
+#endif

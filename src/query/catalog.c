@@ -1,0 +1,112 @@
+#include "gpuscope/query/catalog.h"
+
+#include "gpuscope/query/pattern.h"
+
+#define RANGE_KINDS KINDS(KIND_RANGE)
+#define NAMED_KINDS (KINDS(KIND_RANGE) | KINDS(KIND_OP))
+
+/* The first rule that matches decides. Operators match only the frameworks' own labels, since many
+ * have "backward" or "forward" in their names. */
+static const struct {
+    Phase phase;
+    KindSet kinds;
+    const char *pattern;
+} phase_rules[] = {
+    {PHASE_DATA, NAMED_KINDS, "^(?:enumerate\\(DataLoader\\)|IteratorGetNext$)"},
+    {PHASE_OPTIMIZER, NAMED_KINDS, "^Optimizer\\.(?:step|zero_grad)#"},
+    {PHASE_NONE, RANGE_KINDS, "(?i)(?:forward|fwd).?(?:and.)?(?:backward|bwd)"},
+    {PHASE_DATA, RANGE_KINDS,
+     "(?i)data.?(?:load|fetch)|(?:load|get|next|fetch).?(?:data|batch)\\b|^data$"},
+    {PHASE_BACKWARD, RANGE_KINDS, "(?i)(?<![a-z])(?:backward|backprop)|^bwd$"},
+    {PHASE_FORWARD, RANGE_KINDS, "(?i)(?<![a-z])forward|^fwd$"},
+    {PHASE_OPTIMIZER, RANGE_KINDS,
+     "(?i)(?<![a-z])(?:optimi[sz]er|optim.step|opt.step|weight.update)"},
+};
+
+static const char autograd_pattern[] = "^(?:autograd::engine::|torch::autograd::)|Backward\\d*$";
+
+static uint64_t *matching_names(const Trace *trace, const char *source, KindSet kinds, Error *error)
+{
+    Pattern *pattern = pattern_compile(text_of(source), PATTERN_AS_WRITTEN, error);
+    uint64_t *names =
+        pattern ? pattern_match_names(pattern, &trace->names, kinds, NULL, error) : NULL;
+    pattern_free(pattern);
+    return names;
+}
+
+static bool find_phases(Catalog *catalog, Error *error)
+{
+    size_t count = names_count(&catalog->trace->names);
+    for (size_t rule = COUNT_OF(phase_rules); rule-- > 0;) {
+        uint64_t *names = matching_names(catalog->trace, phase_rules[rule].pattern,
+                                         phase_rules[rule].kinds, error);
+        if (!names)
+            return false;
+        for (size_t name = bitset_next(names, 0, count); name < count;
+             name = bitset_next(names, name + 1, count))
+            if (!bitset_has(catalog->autograd_names, name))
+                catalog->name_phases[name] = (uint8_t)phase_rules[rule].phase;
+        free(names);
+    }
+    return true;
+}
+
+bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options, Demand loaded,
+                   Error *error)
+{
+    *catalog = (Catalog){
+        .trace = trace,
+        .comm_names = matching_names(
+            trace, options.comm_pattern ? options.comm_pattern : DEFAULT_COMM_PATTERN,
+            KINDS(KIND_KERNEL), error),
+        .name_phases = memory_zeroed(names_count(&trace->names), 1),
+        .autograd_threads = bitset_new(trace->tracks.count),
+    };
+    if (!catalog->comm_names) {
+        error_prefix(error, "--comm");
+        return false;
+    }
+    if (!(loaded.needs & NEED_LINKS))
+        return true;
+    catalog->autograd_names = matching_names(trace, autograd_pattern, NAMED_KINDS, error);
+    if (!catalog->autograd_names || !find_phases(catalog, error))
+        return false;
+    catalog_find_threads(catalog);
+    if (steps_find(&catalog->steps, trace, options.step_pattern, error))
+        return true;
+    error_prefix(error, "--step-name");
+    return false;
+}
+
+void catalog_free(Catalog *catalog)
+{
+    free(catalog->comm_names);
+    free(catalog->autograd_names);
+    free(catalog->name_phases);
+    free(catalog->main_threads);
+    free(catalog->autograd_threads);
+    steps_free(&catalog->steps);
+    *catalog = (Catalog){0};
+}
+
+const char *class_name(WorkClass work_class)
+{
+    static const char *const names[CLASS_COUNT] = {"compute", "comm", "memory"};
+    return names[work_class];
+}
+
+const char *phase_name(Phase phase)
+{
+    static const char *const names[PHASE_COUNT] = {"other", "data loading", "forward", "backward",
+                                                   "optimizer"};
+    return names[phase];
+}
+
+Phase catalog_phase(const Catalog *catalog, EventId event)
+{
+    const Trace *trace = catalog->trace;
+    if (!(KINDS(event_kind(trace, event)) & NAMED_KINDS))
+        return PHASE_NONE;
+    uint8_t stated = event_payload(trace, event)->phase;
+    return (Phase)(stated ? stated : catalog->name_phases[trace->events.name[event]]);
+}

@@ -1,0 +1,121 @@
+#include "gpuscope/query/coverage.h"
+
+#include "gpuscope/base/sort.h"
+
+enum { EVENTS_PER_SAVE = 48 };
+
+static inline void extend(Sweep *sweep, Union which, Range time)
+{
+    int64_t from = MAX(time.start, sweep->reach[which]);
+    int64_t reach = MAX(time.end, from);
+    sweep->covered.time[which] += reach - from;
+    sweep->reach[which] = reach;
+}
+
+static inline bool is_member(const Coverage *coverage, EventId event)
+{
+    return !coverage->members || bitset_has(coverage->members, event);
+}
+
+/* Sweeps the work from `first` on that starts before `time`, as far as the next save. */
+static void advance(const Coverage *coverage, Sweep *sweep, size_t first, int64_t time)
+{
+    const Trace *trace = coverage->catalog->trace;
+    size_t end = MIN(first + EVENTS_PER_SAVE, coverage->gpu->work_count);
+    for (size_t i = first; i < end; i++) {
+        EventId event = coverage->gpu->work[i];
+        if (trace->events.start[event] >= time)
+            break;
+        if (!is_member(coverage, event))
+            continue;
+        Range span = event_range(trace, event);
+        WorkClass work_class = catalog_class(coverage->catalog, event);
+        extend(sweep, (Union)work_class, span);
+        if (work_class != CLASS_MEMORY)
+            extend(sweep, UNION_KERNELS, span);
+        extend(sweep, UNION_BUSY, span);
+        sweep->covered.starts++;
+    }
+}
+
+void coverage_build(Coverage *coverage, const Catalog *catalog, const Gpu *gpu,
+                    const uint64_t *members)
+{
+    size_t count = (gpu->work_count + EVENTS_PER_SAVE - 1) / EVENTS_PER_SAVE;
+    *coverage = (Coverage){catalog,
+                           gpu,
+                           members,
+                           memory_allocate_dense(count, sizeof(Sweep)),
+                           memory_allocate(count, sizeof(int64_t)),
+                           count};
+    Sweep sweep = {0};
+    for (size_t i = 0; i < UNION_COUNT; i++)
+        sweep.reach[i] = -TIME_LIMIT;
+    for (size_t save = 0; save < count; save++) {
+        coverage->saves[save] = sweep;
+        coverage->save_times[save] =
+            catalog->trace->events.start[gpu->work[save * EVENTS_PER_SAVE]];
+        advance(coverage, &sweep, save * EVENTS_PER_SAVE, INT64_MAX);
+    }
+}
+
+void coverage_free(Coverage *coverage)
+{
+    free(coverage->saves);
+    free(coverage->save_times);
+}
+
+Covered coverage_until(const Coverage *coverage, int64_t time)
+{
+    size_t saves = sort_count_below(coverage->save_times, coverage->save_count, time);
+    if (!saves)
+        return (Covered){0};
+    Sweep sweep = coverage->saves[saves - 1];
+    advance(coverage, &sweep, (saves - 1) * EVENTS_PER_SAVE, time);
+    for (size_t i = 0; i < UNION_COUNT; i++)
+        sweep.covered.time[i] -= MAX(sweep.reach[i], time) - time;
+    return sweep.covered;
+}
+
+Covered covered_between(const Covered *earlier, const Covered *later)
+{
+    Covered between = {.starts = later->starts - earlier->starts};
+    for (size_t i = 0; i < UNION_COUNT; i++)
+        between.time[i] = later->time[i] - earlier->time[i];
+    return between;
+}
+
+Covered coverage_within(const Coverage *coverage, Range range)
+{
+    if (range_is_empty(range))
+        return (Covered){0};
+    Covered earlier = coverage_until(coverage, range.start);
+    Covered later = coverage_until(coverage, range.end);
+    return covered_between(&earlier, &later);
+}
+
+GapWalk coverage_gaps(const Coverage *coverage, Range range)
+{
+    size_t saves = sort_count_below(coverage->save_times, coverage->save_count, range.start);
+    if (!saves)
+        return (GapWalk){coverage, 0, -TIME_LIMIT, range};
+    return (GapWalk){coverage, (saves - 1) * EVENTS_PER_SAVE,
+                     coverage->saves[saves - 1].reach[UNION_BUSY], range};
+}
+
+bool gap_next(GapWalk *walk, Gap *gap)
+{
+    const Coverage *coverage = walk->coverage;
+    while (walk->position < coverage->gpu->work_count && walk->reach < walk->range.end) {
+        EventId event = coverage->gpu->work[walk->position++];
+        if (!is_member(coverage, event))
+            continue;
+        Range time = event_range(coverage->catalog->trace, event);
+        *gap = (Gap){{walk->reach, time.start}, event};
+        walk->reach = MAX(walk->reach, time.end);
+        if (gap->time.start > -TIME_LIMIT &&
+            gap->time.end > MAX(gap->time.start, walk->range.start))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,226 @@
+#include "gpuscope/query/selection.h"
+
+#include <inttypes.h>
+
+enum { EVENTS_BETWEEN_CHECKS = 1 << 15 };
+
+static void start_with_everything(Subset *subset)
+{
+    size_t count = subset->catalog->trace->events.count;
+    subset->members = bitset_new(count);
+    memset(subset->members, 0xFF, count / 64 * sizeof *subset->members);
+    subset->members[count / 64] = (UINT64_C(1) << count % 64) - 1;
+}
+
+static bool check_steps_exist(const Steps *steps, Range wanted, Error *error)
+{
+    Range numbers = NO_TIME;
+    for (size_t i = 0; i < steps->list.count; i++) {
+        Range number = {steps->list.items[i].number, steps->list.items[i].number};
+        if (range_touches(number, wanted))
+            return true;
+        numbers = range_union(numbers, number);
+    }
+    if (!steps->list.count)
+        return FAIL(error, "it has no step annotations and its kernels do not repeat; name the "
+                           "ranges that are steps with --step-name, or use -s and -e");
+    return FAIL(error, "it has no step %" PRId64 "; its steps are %" PRId64 " to %" PRId64,
+                wanted.start, numbers.start, numbers.end);
+}
+
+static void start_with_steps(Subset *subset, Range wanted, const Progress *progress)
+{
+    const Trace *trace = subset->catalog->trace;
+    const Steps *steps = &subset->catalog->steps;
+    Range work = NO_TIME;
+    Range everything = NO_TIME;
+    subset->members = bitset_new(trace->events.count);
+    for (size_t i = 0; i < trace->tracks.count; i++) {
+        const Track *track = &trace->tracks.items[i];
+        for (EventId event = track->first; event < track->end && !progress_cancelled(progress);
+             event++) {
+            uint32_t step = steps_of_event(steps, trace, track, event);
+            if (step == NO_STEP || steps->list.items[step].number < wanted.start ||
+                steps->list.items[step].number > wanted.end)
+                continue;
+            bitset_add(subset->members, event);
+            everything = range_union(everything, event_range(trace, event));
+            if (track->type == TRACK_STREAM)
+                work = range_union(work, event_range(trace, event));
+        }
+    }
+    subset->step_extent = range_is_empty(work) ? everything : work;
+}
+
+static bool choose_members(Subset *subset, Filter *filter, Range steps, int jobs,
+                           Progress *progress, Error *error)
+{
+    const Trace *trace = subset->catalog->trace;
+    for (size_t i = 0; i < trace->gpus.count; i++)
+        if (filter_allows_gpu(filter, &trace->gpus.items[i]))
+            bitset_add(subset->gpus, i);
+    if (range_is_empty(steps) && filter_is_blank(filter))
+        return true;
+    if (range_is_empty(steps))
+        start_with_everything(subset);
+    else if (check_steps_exist(&subset->catalog->steps, steps, error))
+        start_with_steps(subset, steps, progress);
+    else
+        return false;
+    if (!filter_apply(filter, subset->catalog, subset->members, jobs, progress, error))
+        return false;
+    subset->count = 0;
+    for (size_t word = 0; word < bitset_words(trace->events.count); word++)
+        subset->count += (size_t)__builtin_popcountll(subset->members[word]);
+    return true;
+}
+
+Subset *subset_new(const Catalog *catalog, Criteria criteria, int jobs, Progress *progress,
+                   Error *error)
+{
+    Filter *filter = filter_parse(criteria.filter ? criteria.filter : "", error);
+    if (!filter)
+        return NULL;
+    Subset *subset = memory_allocate(1, sizeof *subset);
+    *subset = (Subset){.catalog = catalog,
+                       .count = catalog->trace->events.count,
+                       .gpus = bitset_new(catalog->trace->gpus.count),
+                       .steps = criteria.steps,
+                       .step_extent = ALL_TIME};
+    if (!choose_members(subset, filter, criteria.steps, jobs, progress, error)) {
+        subset_free(subset);
+        subset = NULL;
+    }
+    filter_free(filter);
+    return subset;
+}
+
+typedef struct {
+    Subset *subset;
+    int jobs;
+} Indexing;
+
+/* The tree is the last part; the others are the GPUs. */
+static void index_part(void *context, size_t part)
+{
+    const Indexing *indexing = context;
+    Subset *subset = indexing->subset;
+    const Trace *trace = subset->catalog->trace;
+    if (part == trace->gpus.count)
+        tree_build(&subset->tree, trace, subset->members, indexing->jobs);
+    else
+        coverage_build(&subset->coverages[part], subset->catalog, &trace->gpus.items[part],
+                       subset->members);
+}
+
+void subset_index(Subset *subset, int jobs)
+{
+    size_t gpu_count = subset->catalog->trace->gpus.count;
+    subset->coverages = memory_allocate(gpu_count, sizeof *subset->coverages);
+    parallel_for(jobs, gpu_count + 1, index_part, &(Indexing){subset, jobs});
+}
+
+void subset_free(Subset *subset)
+{
+    if (!subset)
+        return;
+    for (size_t i = 0; subset->coverages && i < subset->catalog->trace->gpus.count; i++)
+        coverage_free(&subset->coverages[i]);
+    free(subset->coverages);
+    tree_free(&subset->tree);
+    free(subset->members);
+    free(subset->gpus);
+    free(subset);
+}
+
+static int compare_moments(Moment first, Moment second)
+{
+    return first.time != second.time ? COMPARE(first.time, second.time)
+                                     : COMPARE(first.event, second.event);
+}
+
+static EventId neighbour_in_row(const Subset *subset, const Row *row, Moment from, int direction)
+{
+    const Trace *trace = subset->catalog->trace;
+    EventId first_tie = row_first_starting(trace, row, from.time);
+    EventId end_of_ties = row_first_starting(trace, row, from.time + 1);
+    if (direction > 0) {
+        EventId next = subset_next(
+            subset, from.event >= end_of_ties ? end_of_ties : MAX(from.event + 1, first_tie),
+            row->end);
+        return next < row->end ? next : NO_EVENT;
+    }
+    EventId end = CLAMP(from.event, first_tie, end_of_ties);
+    if (subset->members)
+        end = (EventId)bitset_previous(subset->members, row->first, end);
+    return end > row->first ? end - 1 : NO_EVENT;
+}
+
+EventId subset_neighbour(const Subset *subset, uint32_t first_row, uint32_t row_count, Moment from,
+                         int direction)
+{
+    const Trace *trace = subset->catalog->trace;
+    Moment best = {0, NO_EVENT};
+    for (uint32_t row = first_row; row < first_row + row_count; row++) {
+        EventId event = neighbour_in_row(subset, &trace->rows.items[row], from, direction);
+        if (event == NO_EVENT)
+            continue;
+        Moment moment = {trace->events.start[event], event};
+        if (best.event == NO_EVENT || compare_moments(moment, best) * direction < 0)
+            best = moment;
+    }
+    return best.event;
+}
+
+Selection selection_of(const Subset *subset, Range range, Progress *progress)
+{
+    return (Selection){subset->catalog->trace, subset->catalog, subset, range, progress};
+}
+
+Range selection_span(const Selection *selection)
+{
+    const Trace *trace = selection->trace;
+    Range span = range_intersection(selection->range, selection->subset->step_extent);
+    Range whole = range_is_empty(trace->work_extent) ? trace->extent : trace->work_extent;
+    return (Range){span.start == -TIME_LIMIT ? whole.start : span.start,
+                   span.end == TIME_LIMIT ? whole.end : span.end};
+}
+
+size_t selection_count(const Selection *selection, KindSet kinds)
+{
+    if (!selection->subset->members && range_is_all(selection->range))
+        return trace_count(selection->trace, kinds);
+    size_t count = 0;
+    for (Walk walk = walk_start(selection, kinds); walk_next(&walk);)
+        count++;
+    return count;
+}
+
+Walk walk_start(const Selection *selection, KindSet kinds)
+{
+    return (Walk){.selection = selection, .kinds = kinds};
+}
+
+bool walk_resume(Walk *walk)
+{
+    const Selection *selection = walk->selection;
+    const Trace *trace = selection->trace;
+    walk->next = walk->pause;
+    while (walk->next == walk->end) {
+        if (walk->next_row == trace->rows.count)
+            return false;
+        const Row *row = &trace->rows.items[walk->next_row++];
+        walk->track = &trace->tracks.items[row->track];
+        if (!(walk->track->kinds & walk->kinds))
+            continue;
+        Row part =
+            range_is_all(selection->range) ? *row : row_touching(trace, row, selection->range);
+        walk->next = walk->pause = part.first;
+        walk->end = part.end;
+    }
+    if (progress_cancelled(selection->progress))
+        return false;
+    walk->pause = walk->next + MIN(walk->end - walk->next, EVENTS_BETWEEN_CHECKS);
+    progress_advance(selection->progress, walk->pause - walk->next);
+    return true;
+}
