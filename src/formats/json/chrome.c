@@ -1,0 +1,360 @@
+/* Chrome trace JSON: the top-level keys, and each event by its phase. */
+#include "chrome.h"
+
+enum { EVENTS_BETWEEN_CHECKS = 1 << 18 };
+
+typedef struct {
+    Chrome chrome;
+    Stream *stream;
+    size_t seen;
+    bool is_analysis;
+} Reading;
+
+static void read_devices(Builder *builder, Text devices, Buffer *scratch)
+{
+    Text device;
+    int64_t number = 0;
+    for (JsonItems items = json_elements(devices); json_next_element(&items, &device); number++) {
+        json_integer(json_member(device, "id"), &number);
+        builder_add_label(
+            builder,
+            (Label){LABEL_GPU, number, 0,
+                    builder_name(builder, json_string(json_member(device, "name"), scratch))});
+    }
+}
+
+static void read_rank(Source *source, Text information)
+{
+    int64_t rank = -1;
+    int64_t size = 0;
+    json_integer(json_member(information, "rank"), &rank);
+    json_integer(json_member(information, "world_size"), &size);
+    if (source->rank < 0 && rank >= 0 && rank < INT32_MAX)
+        source->rank = (int)rank;
+    source->world_size = (int)CLAMP(size, 0, INT32_MAX);
+}
+
+static bool on_member(void *context, Text key, Text value)
+{
+    Reading *reading = context;
+    Chrome *chrome = &reading->chrome;
+    chrome->load->input->fixed_bytes += (int64_t)(key.length + value.length);
+    if (text_is(key, "baseTimeNanoseconds"))
+        json_integer(value, &chrome->base_time);
+    else if (text_is(key, "deviceProperties"))
+        read_devices(chrome->builder, value, &chrome->scratch);
+    else if (text_is(key, "distributedInfo"))
+        read_rank(chrome->load->source, value);
+    else if (text_is(key, "span_indx"))
+        chrome->dialect = DIALECT_PADDLE;
+    else if (text_is(key, "host_name") || text_is(key, "username"))
+        chrome->load->source->has_environment = true;
+    else if (text_is(key, "analysisState")) {
+        reading->is_analysis = true;
+        deepview_read_analysis(chrome->builder, value);
+    }
+    return true;
+}
+
+static void read_metadata(Chrome *chrome, const JsonEvent *event)
+{
+    Text what = json_bare(event_value(event, KEY_NAME));
+    chrome->load->input->fixed_bytes += (int64_t)event->text.length;
+    if (!text_is(what, "process_name") && !text_is(what, "thread_name"))
+        return;
+    int64_t key[] = {chrome_id(chrome, event_value(event, KEY_PID)),
+                     chrome_id(chrome, event_value(event, KEY_TID))};
+    NameId name =
+        builder_name(chrome->builder, json_string(event_value(event, ARG_NAME), &chrome->scratch));
+    if (text_is(what, "process_name")) {
+        number_map_set(&chrome->process_names, key[0], name);
+        return;
+    }
+    size_t index = interner_add(&chrome->thread_keys, key, sizeof key);
+    ARRAY_EXTEND(chrome->thread_names, index + 1);
+    /* PyTorch names its autograd threads twice, once after the main thread. */
+    if (!text_find(interner_text(&chrome->builder->names, chrome->thread_names.items[index]),
+                   "pt_autograd"))
+        chrome->thread_names.items[index] = name;
+}
+
+static void read_counter(Chrome *chrome, const JsonEvent *event, int64_t time)
+{
+    bool is_allocator = text_is(json_bare(event_value(event, KEY_CATEGORY)), "Memory");
+    Text series;
+    Text value;
+    double number = 0;
+    int64_t bytes = 0;
+    for (JsonItems items = json_members(event_value(event, KEY_ARGS));
+         json_next_member(&items, &series, &value);) {
+        Text name = json_string(event_value(event, KEY_NAME), &chrome->scratch);
+        bool is_only_name =
+            text_is(series, "value") || (series.length == name.length && name.length &&
+                                         memcmp(series.bytes, name.bytes, name.length) == 0);
+        if (is_allocator && is_only_name && json_integer(value, &bytes)) {
+            tensorflow_read_memory(chrome, name, time, bytes);
+        } else if (json_real(value, &number)) {
+            NameId label = is_only_name
+                               ? builder_name(chrome->builder, name)
+                               : builder_name_printf(chrome->builder, "%.*s %.*s", (int)name.length,
+                                                     name.length ? name.bytes : "",
+                                                     (int)series.length, series.bytes);
+            builder_add_sample(chrome->builder, (CounterKey){-1, label, UNIT_NUMBER},
+                               (Sample){time, number});
+        }
+    }
+}
+
+static void read_complete(Chrome *chrome, const JsonEvent *event, Record record)
+{
+    int64_t duration = 0;
+    if (event_has(event, KEY_DURATION) && !event_time(event, KEY_DURATION, &duration)) {
+        chrome->malformed++;
+        return;
+    }
+    record.end += duration;
+    if (!chrome_read_span(chrome, event, &record))
+        return;
+    Input *input = chrome->load->input;
+    if (builder_add(chrome->builder, &record) && (chrome->demand.needs & NEED_COMPANIONS)) {
+        input->kind_bytes[record.kind] += (int64_t)event->text.length;
+        input->kind_counts[record.kind]++;
+    }
+}
+
+static void read_instant(Chrome *chrome, const JsonEvent *event, Record record)
+{
+    Text name = json_bare(event_value(event, KEY_NAME));
+    if (text_is(name, "[memory]")) {
+        chrome_read_allocation(chrome, event, record.start);
+        return;
+    }
+    bool is_bookkeeping =
+        text_starts(name, "Iteration Start: ") || text_is(name, "Record Window End");
+    if (is_bookkeeping || !(chrome->demand.kinds & KINDS(KIND_OTHER)))
+        return;
+    record.kind = KIND_OTHER;
+    record.name =
+        builder_name(chrome->builder, json_string(event_value(event, KEY_NAME), &chrome->scratch));
+    record.track = chrome_thread(chrome, event) & TRACK_MASK;
+    builder_add(chrome->builder, &record);
+}
+
+static int64_t async_key(Chrome *chrome, const JsonEvent *event)
+{
+    Text category = event_value(event, KEY_CATEGORY);
+    Text id = event_value(event, event_has(event, KEY_ID) ? KEY_ID : KEY_ID2);
+    buffer_truncate(&chrome->text, 0);
+    buffer_add_bytes(&chrome->text, category.bytes, category.length);
+    buffer_add_bytes(&chrome->text, id.bytes, id.length);
+    return -1 - (int64_t)interner_add(&chrome->pair_keys, chrome->text.bytes, chrome->text.length);
+}
+
+static void read_half(Chrome *chrome, const JsonEvent *event, Record record, bool is_async,
+                      bool is_end)
+{
+    Half half = {is_async ? async_key(chrome, event) : chrome_thread(chrome, event), record,
+                 is_end};
+    if (is_async) {
+        Text category = json_string(event_value(event, KEY_CATEGORY), &chrome->scratch);
+        TrackKey key = {
+            .name = builder_name(chrome->builder, category.length ? category : TEXT("async")),
+            .type = TRACK_HOST_EXTRA};
+        key.pid = chrome_id(chrome, event_value(event, KEY_PID));
+        half.record.track = builder_track(chrome->builder, &key) & TRACK_MASK;
+        half.record.name = builder_name(
+            chrome->builder, json_string(event_value(event, KEY_NAME), &chrome->scratch));
+        half.record.kind = KIND_RANGE;
+        if (!is_end)
+            chrome->spans = range_union(chrome->spans, (Range){record.start, record.start});
+    } else if (!is_end) {
+        half.record.end =
+            TIME_LIMIT; /* so that a beginning at time 0 is not taken for unmeasured */
+        if (!chrome_read_span(chrome, event, &half.record))
+            half.record.kind = KIND_COUNT;
+    }
+    ARRAY_PUSH(chrome->halves, half);
+}
+
+static void read_timed(Chrome *chrome, const JsonEvent *event, char phase)
+{
+    Record record = {.position = (uint64_t)event->offset};
+    if (!event_time(event, KEY_TIME, &record.start)) {
+        chrome->malformed++;
+        return;
+    }
+    record.end = record.start;
+    chrome->has_fractions |= record.start % MICROSECOND != 0;
+    if (phase == 'X')
+        read_complete(chrome, event, record);
+    else if (strchr("BEbeSF", phase))
+        read_half(chrome, event, record, phase != 'B' && phase != 'E', strchr("EeF", phase));
+    else if (phase == 'C')
+        read_counter(chrome, event, record.start);
+    else
+        read_instant(chrome, event, record);
+}
+
+static bool on_event(void *context, const JsonEvent *event)
+{
+    Reading *reading = context;
+    Chrome *chrome = &reading->chrome;
+    char phase = event_phase(event);
+    chrome->has_phases |= phase || event->text.length == strlen("{}");
+    if (phase == 'M')
+        read_metadata(chrome, event);
+    else if (phase == 'O')
+        tensorflow_read_tensor(chrome, event);
+    else if (phase == 'X' || (phase && strchr("BEbeSFCiIRn", phase)))
+        read_timed(chrome, event, phase);
+    if (++reading->seen % EVENTS_BETWEEN_CHECKS)
+        return !builder_has_failed(chrome->builder);
+    /* Says early that the rest will not fit, with room for a file that thins out. */
+    double fraction = stream_fraction(reading->stream);
+    double still_to_come =
+        range_is_all(chrome->load->intake.gpu_window)
+            ? (double)chrome->builder->count * (1 - fraction) / MAX(fraction, 1e-6) / 2
+            : 0;
+    return load_expect_events(chrome->load, (uint64_t)still_to_come + chrome->halves.count);
+}
+
+/* "chrome-trace-20.json" is step 20. */
+static int64_t step_in_name(const char *path)
+{
+    Text name = text_of(path);
+    name.length -= text_ends(name, ".gz") ? strlen(".gz") : 0;
+    name.length -= text_ends(name, ".json") ? strlen(".json") : 0;
+    size_t end = name.length;
+    while (name.length && is_digit(name.bytes[name.length - 1]))
+        name.length--;
+    int64_t step = -1;
+    if (!text_ends(name, "rank") && !text_ends(name, "rank_") && !text_ends(name, "rank-"))
+        text_integer((Text){name.bytes + name.length, end - name.length}, &step);
+    return step;
+}
+
+static void describe_source(const Chrome *chrome, Source *source)
+{
+    static const char *const producers[] = {"Chrome trace", "PyTorch",      "PyTorch (legacy)",
+                                            "Paddle",       "TensorFlow 1", "TensorFlow 2/JAX"};
+    source->producer = producers[chrome->dialect];
+    source->zero = chrome->spans.start;
+    source->epoch = chrome->base_time;
+    source->has_epoch = is_plausible_date(saturating_add(source->zero, source->epoch));
+    source->slack = chrome->has_fractions || chrome->dialect == DIALECT_GENERIC ? 0 : MICROSECOND;
+    if (chrome->dialect == DIALECT_TENSORFLOW1)
+        source->step = step_in_name(source->path);
+}
+
+static void free_chrome(Chrome *chrome)
+{
+    number_map_free(&chrome->process_names);
+    number_map_free(&chrome->tensor_shapes);
+    number_map_free(&chrome->tensor_types);
+    number_map_free(&chrome->pool_totals);
+    interner_free(&chrome->thread_keys);
+    interner_free(&chrome->pair_keys);
+    ARRAY_FREE(chrome->thread_names);
+    ARRAY_FREE(chrome->halves);
+    buffer_free(&chrome->scratch);
+    buffer_free(&chrome->text);
+}
+
+static bool finish_load(Reading *reading, const ScanReport *report)
+{
+    Chrome *chrome = &reading->chrome;
+    Load *load = chrome->load;
+    if (reading->is_analysis) {
+        load->source->format = "deepview";
+        load->source->producer = "DeepView.Profile";
+        return chrome->builder->entries.count ||
+               FAIL(&load->error, "the analysis has no results; run `deepview analysis --all`");
+    }
+    if (!report->has_events && report->cut.count)
+        return FAIL(&load->error, "the file ends before its first event; copy it again");
+    if (!report->has_events)
+        return FAIL(&load->error, "JSON, but not a trace: it has no \"traceEvents\"; see "
+                                  "gpuscope-formats(7) for how to record one");
+    if (reading->seen && !chrome->has_phases)
+        return FAIL(&load->error, "JSON, but not a trace: none of its objects has a \"ph\"; see "
+                                  "gpuscope-formats(7) for how to record one");
+    chrome_join_halves(chrome);
+    chrome_settle(chrome);
+    describe_source(chrome, load->source);
+    scan_report_warn(report, &load->warnings);
+    if (chrome->malformed)
+        messages_add(&load->warnings, "%s left out: \"ts\" or \"dur\" is not a usable time",
+                     format_counted((int64_t)chrome->malformed, "event").text);
+    load->skipped += report->skipped.count + chrome->malformed;
+    load->source->is_partial = report->cut.count || report->trailing.count;
+    load->input->text_size = report->size;
+    return true;
+}
+
+static bool load_chrome(Load *load)
+{
+    Reading reading = {.chrome = {.load = load,
+                                  .builder = load_add_builder(load),
+                                  .demand = load->intake.demand,
+                                  .spans = NO_TIME}};
+    /* Provisional events are kept whatever their kind, with hints in their payloads. */
+    reading.chrome.builder->intake.demand =
+        (Demand){ALL_KINDS, load->intake.demand.needs | NEED_PAYLOADS};
+    reading.stream = stream_open_whole(load->input, load->intake.demand.needs & NEED_PAYLOADS,
+                                       load->jobs, load->progress);
+    JsonVisitor visitor = {.context = &reading, .member = on_member, .event = on_event};
+    ScanReport report;
+    load->input->fixed_bytes = 0;
+    bool is_read = json_scan(reading.stream, &visitor, &report, &load->error)
+                       ? finish_load(&reading, &report)
+                       : builder_has_failed(reading.chrome.builder);
+    stream_close(reading.stream);
+    free_chrome(&reading.chrome);
+    return is_read;
+}
+
+static void add_members(Properties *properties, Text object)
+{
+    Buffer name = {0};
+    Buffer scratch = {0};
+    Text key;
+    Text value;
+    for (JsonItems items = json_members(object); json_next_member(&items, &key, &value);) {
+        if (text_is(key, "args") && json_is(value, '{'))
+            continue;
+        buffer_truncate(&name, 0);
+        buffer_truncate(&scratch, 0);
+        buffer_add_bytes(&name, key.bytes, key.length);
+        if (!json_is(value, '"'))
+            json_add_compact(&scratch, value);
+        Text text = json_is(value, '"') ? json_string(value, &scratch) : text_of_buffer(&scratch);
+        properties_add(properties, name.bytes, "%.*s", (int)text.length, text.bytes);
+    }
+    buffer_free(&scratch);
+    buffer_free(&name);
+}
+
+static bool on_described_event(void *properties, const JsonEvent *event)
+{
+    add_members(properties, event_value(event, KEY_ARGS));
+    add_members(properties, event->text);
+    return true;
+}
+
+static bool describe_chrome(const Input *input, uint64_t position, Properties *properties,
+                            Error *error)
+{
+    Stream *stream = stream_open(input, (int64_t)position, NULL);
+    bool is_read = json_scan_one(
+        stream, &(JsonVisitor){.context = properties, .event = on_described_event}, error);
+    stream_close(stream);
+    return is_read;
+}
+
+const Format chrome_format = {.name = "json",
+                              .producer = "Chrome trace",
+                              .extension = ".json",
+                              .load = load_chrome,
+                              .describe = describe_chrome,
+                              .write_slice = chrome_write_slice,
+                              .estimate_slice = chrome_estimate_slice};

@@ -1,0 +1,144 @@
+#include "event.h"
+
+#include "gpuscope/base/array.h"
+
+#define SPELLING(literal, key)                                                                     \
+    {                                                                                              \
+        literal, sizeof(literal) - 1, key                                                          \
+    }
+
+/* The first row stands for "no key". */
+static const struct {
+    const char *text;
+    size_t length;
+    Key key;
+} spellings[] = {
+    SPELLING("", KEY_COUNT),
+    SPELLING("ph", KEY_PHASE),
+    SPELLING("name", KEY_NAME),
+    SPELLING("cat", KEY_CATEGORY),
+    SPELLING("ts", KEY_TIME),
+    SPELLING("dur", KEY_DURATION),
+    SPELLING("pid", KEY_PID),
+    SPELLING("tid", KEY_TID),
+    SPELLING("id", KEY_ID),
+    SPELLING("id2", KEY_ID2),
+    SPELLING("args", KEY_ARGS),
+    SPELLING("device", ARG_DEVICE),
+    SPELLING("Device Id", ARG_DEVICE),
+    SPELLING("stream", ARG_STREAM),
+    SPELLING("correlation", ARG_CORRELATION),
+    SPELLING("correlation id", ARG_CORRELATION),
+    SPELLING("correlation_id", ARG_CORRELATION),
+    SPELLING("bytes", ARG_BYTES),
+    SPELLING("Bytes", ARG_BYTES),
+    SPELLING("increase_bytes", ARG_BYTES),
+    SPELLING("grid", ARG_GRID),
+    SPELLING("block", ARG_BLOCK),
+    SPELLING("Input Dims", ARG_DIMS),
+    SPELLING("Input dims", ARG_DIMS),
+    SPELLING("Input type", ARG_TYPES),
+    SPELLING("Call stack", ARG_STACK),
+    SPELLING("callstack", ARG_STACK),
+    SPELLING("Process Group Name", ARG_GROUP),
+    SPELLING("Process Group Ranks", ARG_GROUP_RANKS),
+    SPELLING("In msg nelems", ARG_ELEMENTS),
+    SPELLING("dtype", ARG_DTYPE),
+    SPELLING("Device Type", ARG_DEVICE_TYPE),
+    SPELLING("Total Allocated", ARG_ALLOCATED),
+    SPELLING("current_allocated", ARG_ALLOCATED),
+    SPELLING("Total Reserved", ARG_RESERVED),
+    SPELLING("current_reserved", ARG_RESERVED),
+    SPELLING("place", ARG_PLACE),
+    SPELLING("start_time", ARG_START_TIME),
+    SPELLING("input_shapes", ARG_NAMED_SHAPES),
+    SPELLING("input_dtypes", ARG_NAMED_TYPES),
+    SPELLING("memcpy_details", ARG_COPY_DETAILS),
+    SPELLING("long_name", ARG_LONG_NAME),
+    SPELLING("step_num", ARG_STEP),
+    SPELLING("step_name", ARG_STEP_NAME),
+    SPELLING("group_id", ARG_STEP_GROUP),
+    SPELLING("snapshot", ARG_SNAPSHOT),
+};
+
+static size_t slot_of(Text key)
+{
+    return (key.length * 37 + (unsigned char)key.bytes[0] * (size_t)11 +
+            (unsigned char)key.bytes[key.length - 1]) %
+           KEY_SLOTS;
+}
+
+void key_index_build(KeyIndex *index)
+{
+    *index = (KeyIndex){0};
+    for (uint8_t row = 1; row < (uint8_t)COUNT_OF(spellings); row++) {
+        size_t slot = slot_of((Text){spellings[row].text, spellings[row].length});
+        while (index->slots[slot])
+            slot = (slot + 1) % KEY_SLOTS;
+        index->slots[slot] = row;
+    }
+}
+
+static inline Key find_key(const KeyIndex *index, Text key)
+{
+    for (size_t slot = slot_of(key); index->slots[slot]; slot = (slot + 1) % KEY_SLOTS) {
+        size_t row = index->slots[slot];
+        if (spellings[row].length != key.length)
+            continue;
+        size_t same = 0;
+        while (same < key.length && spellings[row].text[same] == key.bytes[same])
+            same++;
+        if (same == key.length)
+            return spellings[row].key;
+    }
+    return KEY_COUNT;
+}
+
+static inline void store(JsonEvent *event, Key key, bool is_argument, Text value)
+{
+    if (is_argument && key == KEY_NAME)
+        key = ARG_NAME;
+    if (key == KEY_COUNT || is_argument != (key > KEY_ARGS))
+        return;
+    event->has_duplicate |= !is_argument && event_has(event, key);
+    event->present |= UINT64_C(1) << key;
+    event->values[key] = value;
+}
+
+static bool parse_object(const KeyIndex *keys, const char **at, JsonEvent *event, bool is_arguments)
+{
+    *at = json_skip_space(*at + 1);
+    for (bool has_more = **at != '}'; has_more;) {
+        const char *start = *at;
+        if (!json_skip_string(at))
+            return false;
+        Key key = find_key(keys, text_between(start + 1, *at - 1));
+        *at = json_skip_space(*at);
+        if (**at != ':')
+            return false;
+        start = *at = json_skip_space(*at + 1);
+        bool opens_arguments = key == KEY_ARGS && !is_arguments && *start == '{';
+        if (!(opens_arguments ? parse_object(keys, at, event, true) : json_skip_value(at, 2)))
+            return false;
+        store(event, key, is_arguments, text_between(start, *at));
+        *at = json_skip_space(*at);
+        has_more = **at == ',';
+        if (has_more)
+            *at = json_skip_space(*at + 1);
+    }
+    if (**at != '}')
+        return false;
+    ++*at;
+    return true;
+}
+
+bool event_parse(const KeyIndex *keys, const char **at, JsonEvent *event)
+{
+    const char *start = *at;
+    event->present = 0;
+    event->has_duplicate = false;
+    if (*start != '{' || !parse_object(keys, at, event, false))
+        return false;
+    event->text = text_between(start, *at);
+    return true;
+}

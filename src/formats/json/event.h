@@ -1,0 +1,119 @@
+/* One event of a Chrome trace, checked and split into the members that readers ask for. */
+#ifndef GPUSCOPE_FORMATS_JSON_EVENT_H
+#define GPUSCOPE_FORMATS_JSON_EVENT_H
+
+#include "gpuscope/formats/json.h"
+
+typedef enum {
+    KEY_PHASE,
+    KEY_NAME,
+    KEY_CATEGORY,
+    KEY_TIME,
+    KEY_DURATION,
+    KEY_PID,
+    KEY_TID,
+    KEY_ID,
+    KEY_ID2,
+    KEY_ARGS,
+    /* members of "args" */
+    ARG_NAME,
+    ARG_DEVICE,
+    ARG_STREAM,
+    ARG_CORRELATION,
+    ARG_BYTES,
+    ARG_GRID,
+    ARG_BLOCK,
+    ARG_DIMS,
+    ARG_TYPES,
+    ARG_STACK,
+    ARG_GROUP,
+    ARG_GROUP_RANKS,
+    ARG_ELEMENTS,
+    ARG_DTYPE,
+    ARG_DEVICE_TYPE,
+    ARG_ALLOCATED,
+    ARG_RESERVED,
+    ARG_PLACE,
+    ARG_START_TIME,
+    ARG_NAMED_SHAPES,
+    ARG_NAMED_TYPES,
+    ARG_COPY_DETAILS,
+    ARG_LONG_NAME,
+    ARG_STEP,
+    ARG_STEP_NAME,
+    ARG_STEP_GROUP,
+    ARG_SNAPSHOT,
+    KEY_COUNT
+} Key;
+
+typedef struct {
+    Text text;          /* valid JSON, repaired if need be */
+    int64_t offset;     /* in the file, unpacked */
+    uint64_t present;   /* a bit for each key */
+    bool has_duplicate; /* of one of the event's own keys */
+    Text values[KEY_COUNT];
+} JsonEvent;
+
+static inline bool event_has(const JsonEvent *event, Key key)
+{
+    return event->present >> key & 1;
+}
+
+/* Absent if the event lacks it. */
+static inline Text event_value(const JsonEvent *event, Key key)
+{
+    return event_has(event, key) ? event->values[key] : (Text){0};
+}
+
+/* The letter of "ph", or NUL. */
+static inline char event_phase(const JsonEvent *event)
+{
+    Text phase = json_bare(event_value(event, KEY_PHASE));
+    if (phase.length != 1)
+        return '\0';
+    return phase.bytes[0];
+}
+
+/* Microseconds in the file, nanoseconds here. */
+static inline bool event_time(const JsonEvent *event, Key key, int64_t *time)
+{
+    return json_scaled(event_value(event, key), 3, time);
+}
+
+enum { KEY_SLOTS = 256 };
+
+/* Finds a spelling's key by a hash of its length and ends. */
+typedef struct {
+    uint8_t slots[KEY_SLOTS];
+} KeyIndex;
+
+void key_index_build(KeyIndex *index);
+
+/* Reads an object as json_skip_value() does, and fills in the event but for its offset. */
+bool event_parse(const KeyIndex *keys, const char **at, JsonEvent *event);
+
+typedef enum {
+    REPAIR_QUOTE,
+    REPAIR_CONTROL,
+    REPAIR_BACKSLASH,
+    REPAIR_BYTES,
+    REPAIR_MISSING_VALUE,
+    REPAIR_WORD,
+    REPAIR_COMMA,
+    REPAIR_KEY,
+    REPAIR_COUNT
+} Repair;
+
+const char *repair_description(Repair repair);
+
+typedef struct {
+    Buffer text;     /* the value as valid JSON, ready to be read */
+    const char *end; /* of the value in the source; on failure, the farthest byte looked at */
+    unsigned kinds;  /* a bit for each Repair made */
+} Repaired;
+
+/* Rewrites a damaged value, which must end before `limit`. It is only ever given text that failed
+ * to parse, so it cannot alter valid JSON. */
+bool json_repair(const char *start, const char *limit, Repaired *repaired);
+
+#endif

@@ -1,0 +1,276 @@
+/* Writes the kept events of any trace as Chrome JSON, in PyTorch's dialect, which most tools know.
+ */
+#include <inttypes.h>
+
+#include "chrome.h"
+#include "gpuscope/base/escape.h"
+#include "gpuscope/base/sort.h"
+
+/* Made-up ids start above any that a system gives out. */
+enum {
+    FIRST_GPU_PID = 5000000,
+    FIRST_HOST_PID = 6000000,
+    FIRST_TID = 10000000,
+    BYTES_PER_EVENT_TEXT = 150,
+    BYTES_PER_FLOW = 190
+};
+
+typedef struct {
+    const Cut *cut;
+    const Trace *trace;
+    Sink *sink;
+    Buffer *out;
+    int64_t origin;      /* Perfetto drops what is before time 0 */
+    uint64_t *overflows; /* events that do not nest, and so go to a thread of their row's own */
+    uint64_t *named_rows, *named_processes, *named_gpus, *launches;
+} Export;
+
+int64_t chrome_export_zero(const Cut *cut)
+{
+    int64_t zero = TIME_LIMIT;
+    for (size_t i = 0; i < cut->events.count; i++)
+        zero = MIN(zero, cut->trace->events.start[cut->events.items[i]]);
+    return zero;
+}
+
+static int compare_nesting(const void *context, uint32_t first, uint32_t second)
+{
+    const Trace *trace = context;
+    int order = COMPARE(trace->events.start[first], trace->events.start[second]);
+    return order ? order : COMPARE(event_end(trace, second), event_end(trace, first));
+}
+
+/* Viewers refuse spans of one thread that overlap without nesting. */
+static void find_overflows(Export *export, const Track *track)
+{
+    const Trace *trace = export->trace;
+    IndexArray order = {0};
+    NumberArray open_ends = {0};
+    const uint64_t *kept = export->cut->plan->kept;
+    for (size_t event = bitset_next(kept, track->first, track->end); event < track->end;
+         event = bitset_next(kept, event + 1, track->end))
+        ARRAY_PUSH(order, (EventId)event);
+    sort_indexes(order.items, order.count, compare_nesting, trace);
+    for (size_t i = 0; i < order.count; i++) {
+        Range time = event_range(trace, order.items[i]);
+        while (open_ends.count && ARRAY_LAST(open_ends) <= time.start)
+            open_ends.count--;
+        if (open_ends.count && (time.end > ARRAY_LAST(open_ends) || track->type == TRACK_STREAM))
+            bitset_add(export->overflows, order.items[i]);
+        else
+            ARRAY_PUSH(open_ends, time.end);
+    }
+    ARRAY_FREE(open_ends);
+    ARRAY_FREE(order);
+}
+
+static int64_t pid_of(const Export *export, const Track *track)
+{
+    if (track_is_on_gpu(track))
+        return FIRST_GPU_PID + (int64_t)track->gpu;
+    int64_t pid = export->trace->processes.items[track->process].pid;
+    return pid > 0 && pid < FIRST_GPU_PID ? pid : FIRST_HOST_PID + (int64_t)track->process;
+}
+
+/* Each row has two ids to use: for the track if it is the first row, and for what overflows. */
+static size_t lane_of(const Export *export, const Track *track, EventId event)
+{
+    return bitset_has(export->overflows, event) ? 2 * (size_t)event_row(export->trace, event) + 1
+                                                : 2 * (size_t)track->first_row;
+}
+
+static void add_place(const Export *export, const Track *track, EventId event)
+{
+    size_t lane = lane_of(export, track, event);
+    bool has_own_id =
+        lane % 2 == 0 && track->type == TRACK_THREAD && track->id > 0 && track->id < FIRST_TID;
+    buffer_printf(export->out, "\"pid\": %" PRId64 ", \"tid\": %" PRId64, pid_of(export, track),
+                  has_own_id ? track->id : FIRST_TID + (int64_t)lane);
+}
+
+static void add_time(Buffer *out, const char *key, int64_t time)
+{
+    buffer_printf(out, ", \"%s\": %" PRId64 ".%03d", key, time / MICROSECOND,
+                  (int)(time % MICROSECOND));
+}
+
+static void add_name_event(const Export *export, const char *what, const Track *track,
+                           EventId event, Buffer *label)
+{
+    buffer_printf(export->out, ",\n{\"ph\": \"M\", \"name\": \"%s\", ", what);
+    add_place(export, track, event);
+    buffer_add(export->out, ", \"args\": {\"name\": ");
+    escape_for_json(export->out, text_of_buffer(label));
+    buffer_add(export->out, "}}");
+    buffer_free(label);
+}
+
+static void name_tracks(Export *export, const Track *track, EventId event)
+{
+    const Trace *trace = export->trace;
+    uint64_t *named = track_is_on_gpu(track) ? export->named_gpus : export->named_processes;
+    size_t owner = track_is_on_gpu(track) ? track->gpu : track->process;
+    size_t lane = lane_of(export, track, event);
+    Buffer label = {0};
+    if (!bitset_has(named, owner)) {
+        if (track_is_on_gpu(track))
+            trace_add_gpu_label(&label, trace, &trace->gpus.items[owner]);
+        else
+            trace_add_process_label(&label, trace, &trace->processes.items[owner]);
+        add_name_event(export, "process_name", track, event, &label);
+    }
+    if (!bitset_has(export->named_rows, lane)) {
+        trace_add_track_label(&label, trace, track);
+        buffer_add(&label, lane % 2 ? " (overlapping)" : "");
+        add_name_event(export, "thread_name", track, event, &label);
+    }
+    bitset_add(named, owner);
+    bitset_add(export->named_rows, lane);
+}
+
+static bool has_kept_launch(const Export *export, EventId work)
+{
+    EventId launch = export->trace->events.link[work];
+    return launch != NO_EVENT && bitset_has(export->cut->plan->kept, launch);
+}
+
+static void add_json_argument(const Export *export, const char *key, NameId name)
+{
+    Buffer value = {0};
+    buffer_add(&value, trace_text(export->trace, name));
+    if (name && json_prepare(&value))
+        buffer_printf(export->out, ", \"%s\": %s", key, value.bytes);
+    buffer_free(&value);
+}
+
+static void add_arguments(const Export *export, const Track *track, EventId event)
+{
+    const Trace *trace = export->trace;
+    const Payload *payload = event_payload(trace, event);
+    Buffer *out = export->out;
+    buffer_printf(out, ", \"args\": {\"kind\": \"%s\"", kind_name(event_kind(trace, event)));
+    if (track_is_on_gpu(track))
+        buffer_printf(out, ", \"device\": %" PRId64, trace->gpus.items[track->gpu].number);
+    if (track->type == TRACK_STREAM)
+        buffer_printf(out, ", \"stream\": %" PRId64, track->id);
+    if (track->type == TRACK_STREAM && has_kept_launch(export, event))
+        buffer_printf(out, ", \"correlation\": %u", trace->events.link[event]);
+    if (bitset_has(export->launches, event))
+        buffer_printf(out, ", \"correlation\": %u", event);
+    if (payload->has_bytes)
+        buffer_printf(out, ", \"bytes\": %" PRId64, payload->bytes);
+    if (payload->grid[0])
+        buffer_printf(out, ", \"grid\": [%u, %u, %u], \"block\": [%u, %u, %u]", payload->grid[0],
+                      payload->grid[1], payload->grid[2], payload->block[0], payload->block[1],
+                      payload->block[2]);
+    add_json_argument(export, "Input Dims", payload->shapes);
+    add_json_argument(export, "Input type", payload->types);
+    buffer_add(out, "}}");
+}
+
+static void add_flow_end(const Export *export, EventId end, EventId work)
+{
+    buffer_printf(export->out,
+                  ",\n{\"ph\": \"%s\", \"cat\": \"ac2g\", \"name\": \"ac2g\", \"id\": %u, ",
+                  end == work ? "f\", \"bp\": \"e" : "s", work);
+    add_place(export, event_track(export->trace, end), end);
+    add_time(export->out, "ts", export->trace->events.start[end] - export->origin);
+    buffer_add(export->out, "}");
+}
+
+static void add_event(Export *export, EventId event)
+{
+    const Trace *trace = export->trace;
+    const Track *track = event_track(trace, event);
+    name_tracks(export, track, event);
+    buffer_printf(export->out, ",\n{\"ph\": \"X\", \"cat\": \"%s\", \"name\": ",
+                  track->type == TRACK_GPU_EXTRA ? "gpu_user_annotation"
+                                                 : chrome_category_of(event_kind(trace, event)));
+    escape_for_json(export->out, text_of(event_name(trace, event)));
+    buffer_add(export->out, ", ");
+    add_place(export, track, event);
+    add_time(export->out, "ts", trace->events.start[event] - export->origin);
+    add_time(export->out, "dur", trace->events.duration[event]);
+    add_arguments(export, track, event);
+    if (track->type != TRACK_STREAM || !has_kept_launch(export, event))
+        return;
+    /* A flow needs a span at each end, and cannot run backwards. */
+    EventId launch = trace->events.link[event];
+    if (!trace->events.duration[event] || !trace->events.duration[launch] ||
+        trace->events.start[launch] > trace->events.start[event])
+        return;
+    add_flow_end(export, launch, event);
+    add_flow_end(export, event, event);
+}
+
+static void add_header(const Export *export)
+{
+    const Trace *trace = export->trace;
+    const Source *source = &trace->sources.items[export->cut->source];
+    Buffer *out = export->out;
+    buffer_printf(
+        out,
+        "{\"schemaVersion\": 1, \"displayTimeUnit\": \"ms\", \"distributedInfo\": {\"rank\": %d}, ",
+        source->rank);
+    if (source->has_epoch)
+        buffer_printf(
+            out, "\"baseTimeNanoseconds\": %" PRId64 ", ",
+            saturating_add(source->epoch, saturating_add(export->origin, -source->shift)));
+    buffer_add(out, "\"deviceProperties\": [");
+    for (size_t i = 0, count = 0; i < trace->gpus.count; i++) {
+        if (trace->gpus.items[i].rank != source->rank)
+            continue;
+        buffer_printf(out, "%s{\"id\": %" PRId64 ", \"name\": ", count++ ? ", " : "",
+                      trace->gpus.items[i].number);
+        escape_for_json(out, text_of(trace_text(trace, trace->gpus.items[i].name)));
+        buffer_add(out, "}");
+    }
+    buffer_add(out, "],\n\"traceEvents\": [\n{\"ph\": \"M\", \"name\": \"process_sort_index\", "
+                    "\"pid\": 5000000, \"args\": {\"sort_index\": 0}}");
+}
+
+bool chrome_export(const Cut *cut, Error *error)
+{
+    const Trace *trace = cut->trace;
+    Export export = {cut,
+                     trace,
+                     sink_open(cut),
+                     NULL,
+                     MIN(trace->extent.start - MICROSECOND, 0),
+                     bitset_new(trace->events.count),
+                     bitset_new(2 * trace->rows.count),
+                     bitset_new(trace->processes.count),
+                     bitset_new(trace->gpus.count),
+                     bitset_new(trace->events.count)};
+    export.out = sink_buffer(export.sink);
+    for (size_t i = 0; i < trace->tracks.count; i++)
+        if (track_rank(trace, &trace->tracks.items[i]) == trace->sources.items[cut->source].rank)
+            find_overflows(&export, &trace->tracks.items[i]);
+    for (size_t i = 0; i < cut->events.count; i++)
+        if (kind_is_work(event_kind(trace, cut->events.items[i])) &&
+            has_kept_launch(&export, cut->events.items[i]))
+            bitset_add(export.launches, trace->events.link[cut->events.items[i]]);
+    add_header(&export);
+    for (size_t i = 0; i < cut->events.count && sink_drain(export.sink); i++) {
+        add_event(&export, cut->events.items[i]);
+        progress_advance(cut->progress, (uint64_t)cut->input->opened.st_size / cut->events.count);
+    }
+    buffer_add(export.out, "\n]}\n");
+    free(export.overflows);
+    free(export.named_rows);
+    free(export.named_processes);
+    free(export.named_gpus);
+    free(export.launches);
+    return sink_close(export.sink, error);
+}
+
+int64_t chrome_export_estimate(const Cut *cut)
+{
+    int64_t bytes = 0;
+    for (size_t i = 0; i < cut->events.count; i++) {
+        EventId event = cut->events.items[i];
+        bytes += BYTES_PER_EVENT_TEXT + (int64_t)strlen(event_name(cut->trace, event)) +
+                 (kind_is_work(event_kind(cut->trace, event)) ? BYTES_PER_FLOW : 0);
+    }
+    return cut->compresses ? bytes / USUAL_GZIP_RATIO : bytes;
+}

@@ -1,0 +1,185 @@
+/* What can only be done once the whole file has been read: pairing, and the final lanes. */
+#include "chrome.h"
+#include "gpuscope/base/sort.h"
+
+enum { FARTHEST_NAMESAKE = 64 };
+
+static int compare_halves(const void *context, uint32_t first, uint32_t second)
+{
+    const Half *halves = context;
+    if (halves[first].key != halves[second].key)
+        return COMPARE(halves[first].key, halves[second].key);
+    return COMPARE(halves[first].record.start, halves[second].record.start);
+}
+
+/* An async end closes the latest beginning of its name; any other end closes the latest of all. */
+static Half *take_beginning(Chrome *chrome, IndexArray *open, const Half *end)
+{
+    size_t chosen = open->count - 1;
+    for (size_t i = open->count; end->key < 0 && i-- > 0 && open->count - i < FARTHEST_NAMESAKE;) {
+        if (chrome->halves.items[open->items[i]].record.name == end->record.name) {
+            chosen = i;
+            break;
+        }
+    }
+    Half *beginning = &chrome->halves.items[open->items[chosen]];
+    memmove(open->items + chosen, open->items + chosen + 1,
+            (--open->count - chosen) * sizeof *open->items);
+    return beginning;
+}
+
+static bool add_pair(Builder *builder, Record record, int64_t end)
+{
+    record.end = end;
+    return record.kind != KIND_COUNT && builder_add(builder, &record);
+}
+
+void chrome_join_halves(Chrome *chrome)
+{
+    const Half *halves = chrome->halves.items;
+    size_t count = chrome->halves.count;
+    uint32_t *order = sort_sequence(0, count, compare_halves, halves);
+    int64_t last_time = chrome->builder->extent.end;
+    for (size_t i = 0; i < count; i++)
+        last_time = MAX(last_time, halves[i].record.start);
+    IndexArray open = {0};
+    size_t unclosed = 0;
+    size_t unopened = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Half *half = &halves[order[i]];
+        const Half *beginning =
+            half->is_end && open.count ? take_beginning(chrome, &open, half) : NULL;
+        if (!half->is_end)
+            ARRAY_PUSH(open, order[i]);
+        else if (!beginning)
+            unopened++;
+        else if (add_pair(chrome->builder, beginning->record, half->record.start))
+            builder_add_companion(chrome->builder, beginning->record.position,
+                                  half->record.position);
+        if (i + 1 < count && halves[order[i + 1]].key == half->key)
+            continue;
+        for (size_t j = 0; j < open.count; j++)
+            add_pair(chrome->builder, halves[open.items[j]].record, last_time);
+        unclosed += open.count;
+        open.count = 0;
+    }
+    if (unclosed)
+        messages_add(&chrome->load->warnings,
+                     "%s never ended, and shown as lasting to the end of the trace",
+                     format_counted((int64_t)unclosed, "event").text);
+    if (unopened)
+        messages_add(&chrome->load->warnings, "%s left out: an end without a beginning",
+                     format_counted((int64_t)unopened, "event").text);
+    chrome->load->skipped += unopened;
+    ARRAY_FREE(open);
+    free(order);
+}
+
+Text chrome_process_name(const Chrome *chrome, int64_t pid)
+{
+    NameId name = (NameId)number_map_get(&chrome->process_names, pid, 0);
+    return name ? interner_text(&chrome->builder->names, name) : chrome_id_text(chrome, pid);
+}
+
+Text chrome_thread_name(const Chrome *chrome, int64_t pid, int64_t thread)
+{
+    int64_t key[] = {pid, thread};
+    uint32_t index = interner_find(&chrome->thread_keys, key, sizeof key);
+    return index == NOT_INTERNED
+               ? chrome_id_text(chrome, thread)
+               : interner_text(&chrome->builder->names, chrome->thread_names.items[index]);
+}
+
+/* The legacy profiler's CUDA lane holds nested operators, not kernels. */
+static Lane find_lane(Chrome *chrome, uint32_t track)
+{
+    const TrackKey *key = interner_get(&chrome->builder->tracks, track);
+    Builder *builder = chrome->builder;
+    Lane lane = {LANE_AS_IT_IS, track};
+    if (key->type != TRACK_THREAD || tensorflow_find_lane(chrome, key, &lane))
+        return lane;
+    Text process = chrome_process_name(chrome, key->pid);
+    if (text_is(process, "CUDA functions")) {
+        TrackKey notes = {.pid = DRIVING_PROCESS,
+                          .gpu = MAX(key->id, 0),
+                          .type = TRACK_GPU_EXTRA,
+                          .name = builder_name(builder, TEXT("operators"))};
+        return (Lane){LANE_NOTES, builder_track(builder, &notes)};
+    }
+    if (text_is(process, "CPU functions"))
+        chrome->dialect = DIALECT_LEGACY_PYTORCH;
+    Text thread = chrome_thread_name(chrome, key->pid, key->id);
+    if (chrome->dialect == DIALECT_PADDLE)
+        thread = text_before(thread, "(");
+    builder_add_label(builder, (Label){LABEL_PROCESS, key->pid, 0, builder_name(builder, process)});
+    builder_add_label(builder,
+                      (Label){LABEL_THREAD, key->pid, key->id, builder_name(builder, thread)});
+    return lane;
+}
+
+/* A file's GPU events name no process. They belong to the one that makes the most calls. */
+static int64_t find_driving_process(const Builder *builder, const Lane *lanes, uint32_t lane_count)
+{
+    enum { WEIGHT_OF_A_CALL = 1 << 20 };
+    int64_t *weights = memory_zeroed(lane_count, sizeof *weights);
+    for (size_t i = 0; i < builder->count; i++) {
+        const Record *record = builder_record(builder, i);
+        weights[record->track] += record->kind == KIND_API ? WEIGHT_OF_A_CALL : 1;
+    }
+    int64_t pid = 0;
+    int64_t heaviest = 0;
+    for (uint32_t track = 0; track < lane_count; track++) {
+        const TrackKey *key = interner_get(&builder->tracks, lanes[track].track);
+        if (key->type != TRACK_THREAD || weights[track] <= heaviest)
+            continue;
+        heaviest = weights[track];
+        pid = key->pid;
+    }
+    free(weights);
+    return pid;
+}
+
+static void settle_record(const Chrome *chrome, const Lane *lane, Record *record)
+{
+    const Intake *intake = &chrome->load->intake;
+    record->track = lane->track & TRACK_MASK;
+    if (record->kind == KIND_COUNT)
+        return;
+    if (lane->role == LANE_NOTES)
+        *record =
+            (Record){record->start,          record->end,       record->position, record->name,
+                     .track = record->track, .kind = KIND_OTHER};
+    else if (chrome->dialect == DIALECT_LEGACY_PYTORCH && record->kind == KIND_RANGE)
+        record->kind = KIND_OP;
+    bool is_outside = kind_is_work(record->kind) &&
+                      !range_touches((Range){record->start, record->end}, intake->gpu_window);
+    if (is_outside || !(intake->demand.kinds & KINDS(record->kind)))
+        record->kind = KIND_COUNT;
+}
+
+void chrome_settle(Chrome *chrome)
+{
+    Builder *builder = chrome->builder;
+    uint32_t count = interner_count(&builder->tracks);
+    Lane *lanes = memory_allocate(count, sizeof *lanes);
+    for (uint32_t track = 0; track < count; track++)
+        lanes[track] = find_lane(chrome, track);
+    tensorflow_settle(chrome, lanes);
+    int64_t driver = find_driving_process(builder, lanes, count);
+    for (uint32_t track = 0; track < count; track++) {
+        TrackKey key = *(const TrackKey *)interner_get(&builder->tracks, lanes[track].track);
+        if (key.pid == DRIVING_PROCESS)
+            key.pid = driver;
+        lanes[track].track = builder_track(builder, &key);
+    }
+    for (size_t i = 0; i < builder->count; i++) {
+        Record *record = builder_record(builder, i);
+        const Lane *lane = &lanes[record->track];
+        settle_record(chrome, lane, record);
+        bool is_on_stream =
+            ((const TrackKey *)interner_get(&builder->tracks, lane->track))->type == TRACK_STREAM;
+        if (record->kind != KIND_COUNT && is_on_stream != kind_is_work(record->kind))
+            record->kind = KIND_COUNT;
+    }
+    free(lanes);
+}

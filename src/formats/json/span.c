@@ -1,0 +1,293 @@
+/* What a span is, from its category and arguments: PyTorch's spellings of every year, and Paddle's.
+ */
+#include <strings.h>
+
+#include "chrome.h"
+#include "gpuscope/trace/frames.h"
+
+/* The first row of each kind is what an export writes. */
+static const Category categories[] = {
+    {"python_function", KIND_PYTHON, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
+    {"cpu_op", KIND_OP, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
+    {"cuda_runtime", KIND_API, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
+    {"kernel", KIND_KERNEL, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
+    {"gpu_memcpy", KIND_MEMCPY, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
+    {"gpu_memset", KIND_MEMSET, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
+    {"gpu_graph", KIND_GRAPH, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
+    {"user_annotation", KIND_RANGE, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
+    {"cuda_sync", KIND_SYNC, PLACE_SYNC, DIALECT_PYTORCH, PHASE_NONE},
+    {"overhead", KIND_OVERHEAD, PLACE_OVERHEAD, DIALECT_GENERIC, PHASE_NONE},
+    {"host_other", KIND_OTHER, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
+    {"cuda_driver", KIND_API, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
+    {"gpu_user_annotation", KIND_OTHER, PLACE_GPU_NOTE, DIALECT_PYTORCH, PHASE_NONE},
+    {"Memcpy", KIND_MEMCPY, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
+    {"Memset", KIND_MEMSET, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
+    {"Runtime", KIND_API, PLACE_THREAD, DIALECT_GENERIC, PHASE_NONE},
+    {"Operator", KIND_OP, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
+    {"Trace", KIND_OTHER, PLACE_NOWHERE, DIALECT_GENERIC, PHASE_NONE},
+    {"CudaRuntime", KIND_API, PLACE_THREAD, DIALECT_PADDLE, PHASE_NONE},
+    {"ProfileStep", KIND_RANGE, PLACE_THREAD, DIALECT_PADDLE, PHASE_NONE},
+    {"Dataloader", KIND_RANGE, PLACE_THREAD, DIALECT_PADDLE, PHASE_DATA},
+    {"Forward", KIND_RANGE, PLACE_THREAD, DIALECT_PADDLE, PHASE_FORWARD},
+    {"Backward", KIND_RANGE, PLACE_THREAD, DIALECT_PADDLE, PHASE_BACKWARD},
+    {"Optimization", KIND_RANGE, PLACE_THREAD, DIALECT_PADDLE, PHASE_OPTIMIZER},
+    {"PythonOp", KIND_OP, PLACE_THREAD, DIALECT_PADDLE, PHASE_NONE},
+    {"OperatorInner", KIND_OTHER, PLACE_THREAD, DIALECT_PADDLE, PHASE_NONE},
+    {"DygraphKernelLaunch", KIND_OTHER, PLACE_THREAD, DIALECT_PADDLE, PHASE_NONE},
+    {"StaticKernelLaunch", KIND_OTHER, PLACE_THREAD, DIALECT_PADDLE, PHASE_NONE},
+};
+
+static const Category provisional = {"", KIND_RANGE, PLACE_PROVISIONAL, DIALECT_GENERIC,
+                                     PHASE_NONE};
+
+static const Category *find_category(const Chrome *chrome, const JsonEvent *event)
+{
+    Text name = json_bare(event_value(event, KEY_CATEGORY));
+    for (size_t i = 0; i < COUNT_OF(categories) && name.length; i++) {
+        const Category *category = &categories[i];
+        if ((category->name[0] | 0x20) != (name.bytes[0] | 0x20) ||
+            strncasecmp(category->name, name.bytes, name.length) != 0 ||
+            category->name[name.length])
+            continue;
+        /* Only PyTorch's whole-capture span is on a pid that is text. */
+        if (category->place == PLACE_NOWHERE && !json_is(event_value(event, KEY_PID), '"'))
+            break;
+        if (category->dialect != DIALECT_PADDLE || chrome->dialect == DIALECT_PADDLE)
+            return category;
+    }
+    return &provisional;
+}
+
+const char *chrome_category_of(Kind kind)
+{
+    const Category *category = categories;
+    while (category->kind != kind)
+        category++;
+    return category->name;
+}
+
+int64_t chrome_id(Chrome *chrome, Text value)
+{
+    Text bare = json_bare(value);
+    int64_t number = 0;
+    size_t used = text_integer(bare, &number);
+    /* Paddle's "4242(Python)" and "4242(C++)" are one thread. */
+    bool is_number = !bare.length || used == bare.length || (used && bare.bytes[used] == '(');
+    if (is_number && number >= -1)
+        return number;
+    return -2 - (int64_t)builder_name(chrome->builder, json_string(value, &chrome->scratch));
+}
+
+Text chrome_id_text(const Chrome *chrome, int64_t id)
+{
+    return id < -1 && id != DRIVING_PROCESS
+               ? interner_text(&chrome->builder->names, (uint32_t)(-2 - id))
+               : (Text){0};
+}
+
+uint32_t chrome_thread(Chrome *chrome, const JsonEvent *event)
+{
+    TrackKey key = {.pid = chrome_id(chrome, event_value(event, KEY_PID)),
+                    .id = chrome_id(chrome, event_value(event, KEY_TID)),
+                    .type = TRACK_THREAD};
+    return builder_track(chrome->builder, &key);
+}
+
+static uint32_t choose_track(Chrome *chrome, const JsonEvent *event, Place place)
+{
+    if (place == PLACE_THREAD || place == PLACE_PROVISIONAL)
+        return chrome_thread(chrome, event);
+    TrackKey key = {.pid = DRIVING_PROCESS, .type = TRACK_HOST_EXTRA};
+    if (place == PLACE_SYNC || place == PLACE_OVERHEAD) {
+        key.name =
+            builder_name(chrome->builder, place == PLACE_SYNC ? TEXT("sync") : TEXT("overhead"));
+        return builder_track(chrome->builder, &key);
+    }
+    if (!json_integer(event_value(event, ARG_DEVICE), &key.gpu))
+        key.gpu = MAX(chrome_id(chrome, event_value(event, KEY_PID)), 0);
+    key.type = place == PLACE_STREAM ? TRACK_STREAM : TRACK_GPU_EXTRA;
+    Text thread = event_value(event, KEY_TID);
+    if (place == PLACE_GPU_NOTE)
+        key.name = builder_name(chrome->builder, TEXT("annotations"));
+    else if (!json_integer(event_value(event, ARG_STREAM), &key.id) &&
+             !text_integer_after(thread, "stream ", &key.id))
+        key.id = MAX(chrome_id(chrome, thread), -1);
+    return builder_track(chrome->builder, &key);
+}
+
+static void read_dimensions(Text array, uint32_t *dimensions)
+{
+    Text value;
+    int64_t number = 0;
+    JsonItems items = json_elements(array);
+    for (size_t axis = 0;
+         axis < 3 && json_next_element(&items, &value) && json_integer(value, &number); axis++)
+        dimensions[axis] = (uint32_t)number;
+}
+
+static int64_t element_size(Text type)
+{
+    static const struct {
+        const char *prefix;
+        int64_t bytes;
+    } sizes[] = {{"Float8", 1}, {"Float", 4}, {"Half", 2}, {"BFloat16", 2},
+                 {"Double", 8}, {"Long", 8},  {"Int", 4},  {"Short", 2},
+                 {"Byte", 1},   {"Char", 1},  {"Bool", 1}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        if (text_starts(type, sizes[i].prefix))
+            return sizes[i].bytes;
+    return 0;
+}
+
+static void read_collective(Chrome *chrome, const JsonEvent *event, Payload *payload)
+{
+    Text name = json_bare(event_value(event, ARG_GROUP));
+    Text ranks = json_bare(event_value(event, ARG_GROUP_RANKS));
+    if (name.length || ranks.length)
+        payload->group = builder_name_printf(chrome->builder, "%.*s %.*s", (int)name.length,
+                                             name.length ? name.bytes : "", (int)ranks.length,
+                                             ranks.length ? ranks.bytes : "");
+    int64_t size = element_size(json_bare(event_value(event, ARG_DTYPE)));
+    int64_t elements = 0;
+    if (size && json_integer(event_value(event, ARG_ELEMENTS), &elements) && elements >= 0 &&
+        elements < TIME_LIMIT / size) {
+        payload->bytes = elements * size;
+        payload->has_bytes = true;
+    }
+}
+
+static void read_work(Chrome *chrome, const JsonEvent *event, Kind kind, Payload *payload)
+{
+    payload->has_bytes = json_integer(event_value(event, ARG_BYTES), &payload->bytes);
+    read_dimensions(event_value(event, ARG_GRID), payload->grid);
+    read_dimensions(event_value(event, ARG_BLOCK), payload->block);
+    if (kind == KIND_MEMCPY || kind == KIND_MEMSET)
+        payload_read_transfer(payload, json_string(event_value(event, KEY_NAME), &chrome->scratch));
+    else if (event_has(event, ARG_ELEMENTS))
+        read_collective(chrome, event, payload);
+}
+
+static NameId compact_name(Chrome *chrome, Text array)
+{
+    if (!json_is(array, '['))
+        return 0;
+    buffer_truncate(&chrome->text, 0);
+    json_add_compact(&chrome->text, array);
+    return chrome->text.length > strlen("[]")
+               ? builder_name(chrome->builder, text_of_buffer(&chrome->text))
+               : 0;
+}
+
+static void read_operator(Chrome *chrome, const JsonEvent *event, Payload *payload)
+{
+    payload->shapes = compact_name(chrome, event_value(event, ARG_DIMS));
+    payload->types = compact_name(chrome, event_value(event, ARG_TYPES));
+    if (event_has(event, ARG_NAMED_SHAPES))
+        paddle_read_shapes(chrome, event, payload);
+    Text stack = json_string(event_value(event, ARG_STACK), &chrome->scratch);
+    Frame frame;
+    bool is_paddle = chrome->dialect == DIALECT_PADDLE;
+    if (stack.length && frame_choose(stack, is_paddle ? "File " : ";", !is_paddle, &frame))
+        payload->location =
+            builder_name_printf(chrome->builder, "%.*s:%lld", (int)frame.file.length,
+                                frame.file.bytes, (long long)frame.line);
+}
+
+/* Before annotations had a category, these were filed as operators. */
+static bool is_old_annotation(const JsonEvent *event, Text name)
+{
+    bool has_shapes = json_is(event_value(event, ARG_DIMS), '[') &&
+                      *json_skip_space(event_value(event, ARG_DIMS).bytes + 1) != ']';
+    return !has_shapes && (text_starts(name, "ProfilerStep#") || text_starts(name, "Optimizer.") ||
+                           text_starts(name, "enumerate(DataLoader)"));
+}
+
+/* An address makes every call of a built-in method a name of its own. */
+static NameId python_name(Builder *builder, Text name)
+{
+    Text start = text_starts(name, "<built-in") ? text_before(name, " at 0x") : name;
+    if (start.length == name.length)
+        return builder_name(builder, name);
+    char shortened[256];
+    size_t length = MIN(start.length, sizeof shortened - 1);
+    memcpy(shortened, start.bytes, length);
+    shortened[length] = '>';
+    return builder_name(builder, (Text){shortened, length + 1});
+}
+
+static void notice_dialect(Chrome *chrome, const JsonEvent *event)
+{
+    if (chrome->dialect != DIALECT_PADDLE && event_has(event, ARG_START_TIME) &&
+        text_ends(event_value(event, KEY_NAME), "s]\""))
+        chrome->dialect = DIALECT_PADDLE;
+}
+
+static void read_payload(Chrome *chrome, const JsonEvent *event, const Category *category,
+                         Record *record)
+{
+    Payload payload = {.phase = (uint8_t)category->phase};
+    if (category->place == PLACE_PROVISIONAL)
+        tensorflow_read_hints(chrome, event, record, &payload);
+    else if (!(chrome->demand.needs & NEED_PAYLOADS) || record->kind == KIND_PYTHON ||
+             record->kind == KIND_API)
+        return;
+    else if (kind_is_work(record->kind))
+        read_work(chrome, event, record->kind, &payload);
+    else
+        read_operator(chrome, event, &payload);
+    record->payload = builder_payload(chrome->builder, &payload);
+}
+
+bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record)
+{
+    notice_dialect(chrome, event);
+    const Category *category = find_category(chrome, event);
+    if (category->place == PLACE_NOWHERE)
+        return false;
+    if (chrome->dialect == DIALECT_GENERIC)
+        chrome->dialect = category->dialect;
+    if (record->end >= record->start && (record->start || record->end))
+        chrome->spans = range_union(chrome->spans, (Range){record->start, record->start});
+    Kind kind = category->kind == KIND_OP &&
+                        is_old_annotation(event, json_bare(event_value(event, KEY_NAME)))
+                    ? KIND_RANGE
+                    : category->kind;
+    if (category->place != PLACE_PROVISIONAL && !(chrome->demand.kinds & KINDS(kind)))
+        return false;
+    record->kind = kind & KIND_MASK;
+    record->track = choose_track(chrome, event, category->place) & TRACK_MASK;
+    Text name = json_string(event_value(event, KEY_NAME), &chrome->scratch);
+    if (chrome->dialect == DIALECT_PADDLE)
+        name = paddle_name(name);
+    record->name = kind == KIND_PYTHON ? python_name(chrome->builder, name)
+                                       : builder_name(chrome->builder, name);
+    int64_t correlation = 0;
+    if ((kind == KIND_API || kind_is_work(kind)) &&
+        json_integer(event_value(event, ARG_CORRELATION), &correlation))
+        record->token = token_of(correlation);
+    read_payload(chrome, event, category, record);
+    return true;
+}
+
+void chrome_read_allocation(Chrome *chrome, const JsonEvent *event, int64_t time)
+{
+    AllocationRecord allocation = {
+        .time = time, .allocated = UNKNOWN_BYTES, .reserved = UNKNOWN_BYTES, .gpu = -1};
+    if (!(chrome->demand.needs & NEED_COUNTERS) ||
+        !json_integer(event_value(event, ARG_BYTES), &allocation.bytes))
+        return;
+    Text place = json_bare(event_value(event, ARG_PLACE));
+    int64_t device_type = 0;
+    json_integer(event_value(event, ARG_DEVICE_TYPE), &device_type);
+    if (device_type)
+        json_integer(event_value(event, ARG_DEVICE), &allocation.gpu);
+    text_integer_after(place, "pu:", &allocation.gpu);
+    json_integer(event_value(event, ARG_ALLOCATED), &allocation.allocated);
+    json_integer(event_value(event, ARG_RESERVED), &allocation.reserved);
+    if (text_starts(json_bare(event_value(event, KEY_CATEGORY)), "Reserved"))
+        allocation.bytes = 0;
+    allocation.pool = builder_name(
+        chrome->builder, text_find(place, "pinned") ? TEXT("pinned memory") : TEXT("memory"));
+    allocation.track = chrome_thread(chrome, event);
+    builder_add_allocation(chrome->builder, allocation);
+}

@@ -1,0 +1,259 @@
+/* Writes a slice of a database: the source's own schema, and the kept rows unchanged. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "../stream.h"
+#include "gpuscope/base/sort.h"
+#include "schema.h"
+#include "vfs.h"
+
+/* Kept rows further apart than this are sought, not scanned for. */
+enum { LARGEST_SKIP = 64, PACK_BYTES = 1 << 16 };
+
+typedef struct {
+    const Cut *cut;
+    const Schema *schema;
+    Database database;
+    const int64_t *next_position; /* the first kept row that the running scan has not reached */
+    int64_t table_position;       /* what the running scan's row ids are added to */
+} Copy;
+
+static void is_kept(sqlite3_context *call, int count, sqlite3_value **values)
+{
+    Copy *copy = sqlite3_user_data(call);
+    const int64_t *end = copy->cut->positions.items + copy->cut->positions.count;
+    int64_t position = copy->table_position + sqlite3_value_int64(values[count - 1]);
+    while (copy->next_position < end && *copy->next_position < position)
+        copy->next_position++;
+    sqlite3_result_int(call, copy->next_position < end && *copy->next_position == position);
+}
+
+static bool create_objects(const Copy *copy, const char *condition)
+{
+    sqlite3_stmt *objects =
+        database_prepare(&copy->database,
+                         "SELECT sql FROM source.sqlite_master WHERE sql LIKE 'CREATE %%' AND name "
+                         "NOT LIKE 'sqlite!_%%' ESCAPE '!' AND %s",
+                         condition);
+    Messages statements = {0};
+    while (database_next(objects))
+        messages_add_raw(&statements, column_text(objects, 0).bytes);
+    bool is_done = sqlite3_errcode(copy->database.handle) == SQLITE_OK;
+    for (size_t i = 0; i < statements.count && is_done; i++)
+        is_done = database_run(&copy->database, "%s", statements.items[i]);
+    messages_free(&statements);
+    return is_done;
+}
+
+/* "INSERT INTO table SELECT ... FROM source.table WHERE ", with private columns emptied if asked.
+ */
+static void add_insertion(Buffer *sql, const Copy *copy, const char *table, const SliceRule *rule,
+                          const Messages *columns)
+{
+    const char *blanked = copy->cut->options->scrubs && rule ? rule->blanked : NULL;
+    sql_append(sql, "INSERT INTO main.\"%w\" SELECT ", table);
+    for (size_t i = 0; i < columns->count; i++) {
+        const char *column = columns->items[i];
+        buffer_add(sql, i ? ", " : "");
+        if (blanked && schema_lists_column(&copy->database, blanked, table, column))
+            sql_append(sql, "CASE WHEN \"%w\" GLOB '{*' THEN '{}' ELSE '%s' END", column,
+                       strcmp(column, "machine_id") == 0 ? "' || rowid || '" : "");
+        else
+            sql_append(sql, "\"%w\"", column);
+    }
+    sql_append(sql, " FROM source.\"%w\" NOT INDEXED WHERE ", table);
+}
+
+static bool copy_events(Copy *copy, const char *insertion, int table_index)
+{
+    const NumberArray *positions = &copy->cut->positions;
+    copy->table_position = (int64_t)table_index << ROW_ID_BITS;
+    size_t first = sort_count_below(positions->items, positions->count, copy->table_position);
+    size_t end = sort_count_below(positions->items, positions->count,
+                                  copy->table_position + (INT64_C(1) << ROW_ID_BITS));
+    if (first == end)
+        return true;
+    sqlite3_stmt *insert =
+        database_prepare(&copy->database, "%s rowid BETWEEN ? AND ? AND is_kept(rowid)", insertion);
+    bool is_done = insert;
+    for (size_t last = first; first < end && is_done; first = ++last) {
+        while (last + 1 < end && last - first < PACK_BYTES &&
+               positions->items[last + 1] - positions->items[last] <= LARGEST_SKIP)
+            last++;
+        copy->next_position = positions->items + first;
+        sqlite3_bind_int64(insert, 1, positions->items[first] - copy->table_position);
+        sqlite3_bind_int64(insert, 2, positions->items[last] - copy->table_position);
+        sqlite3_step(insert);
+        is_done = sqlite3_reset(insert) == SQLITE_OK && !progress_cancelled(copy->cut->progress);
+        progress_advance(copy->cut->progress,
+                         (uint64_t)(ratio((int64_t)(last + 1 - first), (int64_t)positions->count) *
+                                    (double)copy->cut->input->opened.st_size));
+    }
+    return sqlite3_finalize(insert) == SQLITE_OK && is_done;
+}
+
+static void add_parent(Buffer *condition, const char *column, const char *parent,
+                       const char *parent_column)
+{
+    buffer_separate(condition, " OR ");
+    sql_append(condition, "\"%w\" IN (SELECT \"%w\" FROM main.\"%w\")", column, parent_column,
+               parent);
+}
+
+/* The parents that the rule lists, and any that declare a foreign key to this table. */
+static void add_parents(Buffer *condition, const Copy *copy, const char *table,
+                        const SliceRule *rule)
+{
+    const Database *database = &copy->database;
+    for (size_t i = 0; i < database->tables.count; i++) {
+        const char *parent = database->tables.items[i];
+        if (parent == table || !database_number(database, 0, "SELECT 1 FROM main.\"%w\"", parent))
+            continue;
+        Messages columns = {0};
+        database_columns(database, parent, &columns);
+        for (size_t j = 0; j < columns.count; j++)
+            if (schema_lists_column(database, rule->parents, parent, columns.items[j]))
+                add_parent(condition, rule->column, parent, columns.items[j]);
+        messages_free(&columns);
+        for (sqlite3_stmt *key =
+                 database_prepare(database, "PRAGMA source.foreign_key_list(\"%w\")", parent);
+             database_next(key);)
+            if (text_is(column_text(key, 2), table))
+                add_parent(condition, rule->column, parent, column_text(key, 3).bytes);
+    }
+}
+
+static void add_declared_keys(Buffer *condition, const Copy *copy, const char *table)
+{
+    const Database *database = &copy->database;
+    for (sqlite3_stmt *key =
+             database_prepare(database, "PRAGMA source.foreign_key_list(\"%w\")", table);
+         database_next(key);) {
+        const char *parent = column_text(key, 2).bytes;
+        if (schema_find_table(copy->schema, database, parent) < 0 ||
+            !database_table(database, parent))
+            continue;
+        buffer_separate(condition, " AND ");
+        sql_append(condition, "\"%w\" IN (SELECT rowid FROM main.\"%w\")",
+                   column_text(key, 3).bytes, parent);
+    }
+}
+
+/* Which rows to copy other than those of events. Empty for none. */
+static void add_condition(Buffer *condition, const Copy *copy, const char *table,
+                          const SliceRule *rule, const Messages *columns)
+{
+    bool has_events = schema_find_table(copy->schema, &copy->database, table) >= 0;
+    bool follows_parents = rule && rule->column && columns_have(columns, text_of(rule->column));
+    if (follows_parents)
+        add_parents(condition, copy, table, rule);
+    if (rule && rule->follows_keys)
+        add_declared_keys(condition, copy, table);
+    if (rule && rule->where) {
+        sqlite3_stmt *trial = database_prepare(
+            &copy->database, "SELECT 1 FROM source.\"%w\" WHERE %s", table, rule->where);
+        if (trial)
+            buffer_printf(condition, "%s%s", condition->length ? " OR " : "", rule->where);
+        sqlite3_finalize(trial);
+    }
+    if (!condition->length && !has_events && !follows_parents &&
+        !schema_add_time_condition(condition, columns))
+        buffer_add(condition, EVERY_ROW);
+}
+
+static bool copy_others(const Copy *copy, const char *insertion, const char *condition,
+                        const SliceRule *rule)
+{
+    const char *allowed =
+        copy->cut->options->scrubs && rule && rule->scrubbed ? rule->scrubbed : EVERY_ROW;
+    sqlite3_stmt *insert =
+        database_prepare(&copy->database, "%s (%s) AND (%s)", insertion, condition, allowed);
+    if (!insert)
+        return false;
+    sqlite3_bind_int64(insert, sqlite3_bind_parameter_index(insert, ":from"),
+                       copy->cut->window.start);
+    sqlite3_bind_int64(insert, sqlite3_bind_parameter_index(insert, ":to"), copy->cut->window.end);
+    sqlite3_step(insert);
+    return sqlite3_finalize(insert) == SQLITE_OK;
+}
+
+static bool copy_table(Copy *copy, const char *table, const SliceRule *rule)
+{
+    Messages columns = {0};
+    Buffer insertion = {0};
+    Buffer condition = {0};
+    database_columns(&copy->database, table, &columns);
+    add_insertion(&insertion, copy, table, rule, &columns);
+    add_condition(&condition, copy, table, rule, &columns);
+    int table_index = schema_find_table(copy->schema, &copy->database, table);
+    bool is_done = (table_index < 0 || copy_events(copy, insertion.bytes, table_index)) &&
+                   (!condition.length || copy_others(copy, insertion.bytes, condition.bytes, rule));
+    buffer_free(&condition);
+    buffer_free(&insertion);
+    messages_free(&columns);
+    return is_done;
+}
+
+static bool copy_tables(Copy *copy)
+{
+    const Messages *tables = &copy->database.tables;
+    const SliceRule **rules = memory_allocate(tables->count, sizeof(const SliceRule *));
+    for (size_t i = 0; i < tables->count; i++)
+        rules[i] = schema_find_rule(copy->schema, &copy->database, tables->items[i]);
+    bool is_done = true;
+    for (size_t turn = 0; turn <= copy->schema->rule_count; turn++) {
+        const SliceRule *rule = turn ? &copy->schema->rules[turn - 1] : NULL;
+        for (size_t i = 0; i < tables->count && is_done; i++)
+            if (rules[i] == rule)
+                is_done = copy_table(copy, tables->items[i], rule);
+    }
+    free(rules);
+    return is_done;
+}
+
+static bool write_database(const Cut *cut, int descriptor, Error *error)
+{
+    Copy copy = {.cut = cut, .schema = cut->input->format->schema};
+    Database *database = &copy.database;
+    bool is_done = database_open_for_copying(database, cut, descriptor, error);
+    if (is_done) {
+        sqlite3_create_function(database->handle, "is_kept", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                &copy, is_kept, NULL, NULL);
+        is_done = (database_run(database, "BEGIN") &&
+                   create_objects(&copy, "type = 'table' AND rootpage > 0") && copy_tables(&copy) &&
+                   create_objects(&copy, "type != 'table'") && database_run(database, "COMMIT")) ||
+                  database_fail(database, error);
+    }
+    int failure = 0;
+    sqlite3_file_control(database->handle, "main", VFS_WRITE_FAILURE, &failure);
+    if (failure)
+        output_fail(cut->output, failure, error);
+    else if (!is_done)
+        error_prefix(error, cut->input->path);
+    database_close(database);
+    return is_done && !failure;
+}
+
+static bool pack_file(const Cut *cut, int descriptor, Error *error)
+{
+    char bytes[PACK_BYTES];
+    Sink *sink = sink_open(cut);
+    ssize_t count = 1;
+    for (int64_t offset = 0; count > 0 && sink_drain(sink); offset += count) {
+        count = file_read_at(descriptor, bytes, sizeof bytes, offset);
+        buffer_add_bytes(sink_buffer(sink), bytes, (size_t)MAX(count, 0));
+    }
+    return sink_close(sink, error) && (count >= 0 || output_fail(cut->output, EIO, error));
+}
+
+bool database_write_slice(const Cut *cut, Error *error)
+{
+    if (!cut->compresses)
+        return write_database(cut, cut->output->descriptor, error);
+    int scratch = file_open_scratch(error);
+    if (scratch < 0)
+        return false;
+    bool is_done = write_database(cut, scratch, error) && pack_file(cut, scratch, error);
+    close(scratch);
+    return is_done;
+}

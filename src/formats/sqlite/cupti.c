@@ -1,0 +1,90 @@
+#include "cupti.h"
+
+/* From CUPTI's copy kinds; the last three are Nsight Systems' unified-memory migrations. */
+static CopyDirection direction_of(int64_t kind)
+{
+    static const CopyDirection directions[] = {
+        COPY_UNKNOWN,   COPY_TO_DEVICE, COPY_TO_HOST,   COPY_TO_DEVICE, COPY_TO_HOST,
+        COPY_ON_DEVICE, COPY_ON_DEVICE, COPY_ON_DEVICE, COPY_ON_DEVICE, COPY_ON_HOST,
+        COPY_PEER,      COPY_TO_DEVICE, COPY_TO_HOST,   COPY_ON_DEVICE};
+    return (uint64_t)kind < COUNT_OF(directions) ? directions[kind] : COPY_UNKNOWN;
+}
+
+static MemoryKind memory_of(const Cells *cells, CellId cell, int pageable)
+{
+    static const MemoryKind kinds[] = {MEMORY_PAGEABLE, MEMORY_PINNED, MEMORY_DEVICE, MEMORY_ARRAY,
+                                       MEMORY_MANAGED,  MEMORY_DEVICE, MEMORY_MANAGED};
+    enum { FIRST_MIGRATION = 11 };
+    uint64_t index = (uint64_t)cells->value[cell] - (uint64_t)pageable;
+    if (cells->value[CELL_TYPE] >= FIRST_MIGRATION)
+        return MEMORY_MANAGED;
+    return cells_have(cells, cell) && index < COUNT_OF(kinds) ? kinds[index] : MEMORY_UNKNOWN;
+}
+
+static NameId transfer_name(Scan *scan, Kind kind, const Payload *payload)
+{
+    NameId *name = scan_cached_name(
+        scan, (payload->direction * MEMORY_COUNT + payload->from_memory) * MEMORY_COUNT +
+                  payload->to_memory);
+    if (!*name)
+        *name = builder_transfer_name(scan->builder, kind, payload);
+    return *name;
+}
+
+void cupti_add_work(Scan *scan, const Cells *cells, uint32_t stream, int pageable)
+{
+    Kind kind = (Kind)__builtin_ctz(scan->table->kinds);
+    Payload payload = cells_payload(cells);
+    Record record = cells_record(cells, kind, 0, stream);
+    if (kind == KIND_KERNEL) {
+        record.name = scan_name(scan, cells->value[CELL_NAME], NULL);
+    } else if (kind == KIND_GRAPH) {
+        record.name =
+            builder_name_printf(scan->builder, "Graph %lld", (long long)cells->value[CELL_KEY]);
+    } else {
+        payload.direction = (uint8_t)direction_of(cells->value[CELL_TYPE]);
+        payload.from_memory = (uint8_t)memory_of(cells, CELL_FROM, pageable);
+        payload.to_memory = (uint8_t)memory_of(cells, CELL_TO, pageable);
+        record.name = transfer_name(scan, kind, &payload);
+    }
+    record.payload = builder_payload(scan->builder, &payload);
+    builder_add(scan->builder, &record);
+}
+
+void cupti_add_sync(Scan *scan, const Cells *cells, int64_t pid)
+{
+    static const char *const names[] = {"Synchronize", "Event Sync", "Stream Wait Event",
+                                        "Stream Sync", "Context Sync"};
+    uint64_t type =
+        (uint64_t)(cells->value[CELL_TYPE] ? cells->value[CELL_TYPE] : cells->value[CELL_KEY]);
+    NameId name = builder_name(scan->builder, text_of(names[type < COUNT_OF(names) ? type : 0]));
+    Record record = cells_record(cells, KIND_SYNC, name,
+                                 scan_extra_track(scan, TRACK_HOST_EXTRA, pid, 0, "sync"));
+    builder_add(scan->builder, &record);
+}
+
+Text cupti_call_name(Text name)
+{
+    size_t digits = 0;
+    while (digits < name.length && is_digit(name.bytes[name.length - 1 - digits]))
+        digits++;
+    Text stem = {name.bytes, name.length - digits};
+    return digits >= 4 && text_ends(stem, "_v") ? (Text){name.bytes, stem.length - strlen("_v")}
+                                                : name;
+}
+
+const char *cupti_runtime_call(int64_t id)
+{
+    static const char *const names[] = {
+#include "cupti_runtime_calls.inc"
+    };
+    return (uint64_t)id < COUNT_OF(names) ? names[id] : NULL;
+}
+
+const char *cupti_driver_call(int64_t id)
+{
+    static const char *const names[] = {
+#include "cupti_driver_calls.inc"
+    };
+    return (uint64_t)id < COUNT_OF(names) ? names[id] : NULL;
+}

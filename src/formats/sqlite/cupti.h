@@ -1,0 +1,31 @@
+/* What nvprof and Nsight Systems have in common, since both record through NVIDIA's CUPTI. */
+#ifndef GPUSCOPE_FORMATS_SQLITE_CUPTI_H
+#define GPUSCOPE_FORMATS_SQLITE_CUPTI_H
+
+#include "schema.h"
+
+#define CUPTI "CUPTI_ACTIVITY_KIND_"
+
+#define CUPTI_TIMES [CELL_START] = "start", [CELL_END] = "end"
+#define CUPTI_WORK                                                                                 \
+    CUPTI_TIMES, [CELL_DEVICE] = "deviceId", [CELL_STREAM] = "streamId",                           \
+                 [CELL_TOKEN] = "correlationId"
+#define CUPTI_GRID                                                                                 \
+    [CELL_GRID_X] = "gridX", [CELL_GRID_Y] = "gridY", [CELL_GRID_Z] = "gridZ",                     \
+    [CELL_BLOCK_X] = "blockX", [CELL_BLOCK_Y] = "blockY", [CELL_BLOCK_Z] = "blockZ"
+#define CUPTI_COPY                                                                                 \
+    [CELL_TYPE] = "copyKind", [CELL_FROM] = "srcKind", [CELL_TO] = "dstKind", [CELL_BYTES] = "bytes"
+
+/* Adds a kernel, copy, fill or graph, by the scan's table. `pageable` is that memory kind's number.
+ */
+void cupti_add_work(Scan *scan, const Cells *cells, uint32_t stream, int pageable);
+/* Adds a wait, whose type is in CELL_TYPE. */
+void cupti_add_sync(Scan *scan, const Cells *cells, int64_t pid);
+/* "cudaMalloc_v3020" is "cudaMalloc". */
+Text cupti_call_name(Text name);
+
+/* By callback id; NULL for one that is not known. */
+const char *cupti_runtime_call(int64_t id);
+const char *cupti_driver_call(int64_t id);
+
+#endif

@@ -1,0 +1,90 @@
+#include "schema.h"
+
+bool schema_lists_column(const Database *database, const char *list, const char *table,
+                         const char *column)
+{
+    Text item;
+    for (Text rest = text_of(list); text_split(&rest, " ", &item);)
+        if (text_is(text_after(item, "."), column) &&
+            database_table_fits(database, table, text_before(item, ".")))
+            return true;
+    return false;
+}
+
+int schema_find_table(const Schema *schema, const Database *database, const char *table)
+{
+    for (size_t i = 0; i < schema->table_count; i++)
+        if (schema->tables[i].kinds &&
+            database_table_fits(database, table, text_of(schema->tables[i].name)))
+            return (int)i;
+    return -1;
+}
+
+const SliceRule *schema_find_rule(const Schema *schema, const Database *database, const char *table)
+{
+    for (size_t i = 0; i < schema->rule_count; i++)
+        if (database_table_fits(database, table, text_of(schema->rules[i].tables)))
+            return &schema->rules[i];
+    return NULL;
+}
+
+bool schema_add_time_condition(Buffer *out, const Messages *columns)
+{
+    static const char *const pairs[][2] = {
+        {"start", "end"}, {"startedAt", "endedAt"}, {"start", "start"}, {"timestamp", "timestamp"}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        const char *start = pairs[i][0];
+        const char *end = pairs[i][1];
+        if (!columns_have(columns, text_of(start)) || !columns_have(columns, text_of(end)))
+            continue;
+        buffer_printf(out, "\"%s\" <= :to AND (\"%s\" >= :from OR \"%s\" >= :from)", start, start,
+                      end);
+        return true;
+    }
+    return false;
+}
+
+static void describe_column(const Database *database, const Schema *schema, const char *table,
+                            sqlite3_stmt *row, int column, Properties *properties)
+{
+    const char *name = sqlite3_column_name(row, column);
+    int type = sqlite3_column_type(row, column);
+    if (type == SQLITE_NULL || !name)
+        return;
+    if (type == SQLITE_BLOB) {
+        properties_add(properties, name, "(%s)",
+                       format_counted(sqlite3_column_bytes(row, column), "byte").text);
+        return;
+    }
+    sqlite3_stmt *string = NULL;
+    if (type == SQLITE_INTEGER &&
+        schema_lists_column(database, schema->string_columns, table, name))
+        string = database_prepare(database, "SELECT %s FROM \"%w%w\" WHERE %s = %lld",
+                                  schema->string_value, schema->strings, database->suffix,
+                                  schema->string_id, sqlite3_column_int64(row, column));
+    bool has_string = database_next(string);
+    properties_add(properties, name, "%s",
+                   (has_string ? column_text(string, 0) : column_text(row, column)).bytes);
+    if (has_string)
+        sqlite3_finalize(string);
+}
+
+bool database_describe(const Input *input, uint64_t position, Properties *properties, Error *error)
+{
+    const Schema *schema = input->format->schema;
+    Database database;
+    bool is_read = database_open(&database, input, NULL, error);
+    const char *table =
+        is_read ? database_table(&database, schema->tables[position >> ROW_ID_BITS].name) : NULL;
+    if (table) {
+        properties_add(properties, "table", "%s", schema->tables[position >> ROW_ID_BITS].name);
+        sqlite3_stmt *row =
+            database_prepare(&database, "SELECT * FROM \"%w\" WHERE rowid = %lld", table,
+                             (long long)(position & ((UINT64_C(1) << ROW_ID_BITS) - 1)));
+        while (database_next(row))
+            for (int column = 0; column < sqlite3_column_count(row); column++)
+                describe_column(&database, schema, table, row, column, properties);
+    }
+    database_close(&database);
+    return is_read;
+}

@@ -1,0 +1,42 @@
+/* The names of copies and fills, made up for the formats that store none and read from those that
+ * do. */
+#include "format.h"
+
+NameId builder_transfer_name(Builder *builder, Kind kind, const Payload *payload)
+{
+    const char *direction = copy_direction_name(payload->direction);
+    const char *from = memory_kind_name(payload->from_memory);
+    const char *to = memory_kind_name(payload->to_memory);
+    if (kind == KIND_MEMSET)
+        return *to ? builder_name_printf(builder, "Memset (%s)", to)
+                   : builder_name(builder, TEXT("Memset"));
+    if (*from && *to)
+        return builder_name_printf(builder, "Memcpy %s%s(%s -> %s)", direction,
+                                   *direction ? " " : "", from, to);
+    return builder_name_printf(builder, "Memcpy%s%s", *direction ? " " : "", direction);
+}
+
+static uint8_t memory_named(Text text)
+{
+    for (uint8_t kind = MEMORY_UNKNOWN + 1; kind < MEMORY_COUNT; kind++)
+        if (text_starts(text, memory_kind_name(kind)))
+            return kind;
+    return MEMORY_UNKNOWN;
+}
+
+void payload_read_transfer(Payload *payload, Text name)
+{
+    static const char *const spellings[COPY_COUNT][3] = {
+        [COPY_TO_DEVICE] = {"HtoD", "H2D", "HostToDevice"},
+        [COPY_TO_HOST] = {"DtoH", "D2H", "DeviceToHost"},
+        [COPY_ON_DEVICE] = {"DtoD", "D2D", "DeviceToDevice"},
+        [COPY_ON_HOST] = {"HtoH", "H2H", "HostToHost"},
+        [COPY_PEER] = {"PtoP", "P2P", "PeerToPeer"}};
+    for (uint8_t direction = COPY_UNKNOWN + 1; direction < COPY_COUNT; direction++)
+        for (size_t i = 0; i < COUNT_OF(spellings[0]); i++)
+            if (text_find(name, spellings[direction][i]))
+                payload->direction = direction;
+    Text target = text_after(name, " -> ");
+    payload->from_memory = target.bytes ? memory_named(text_after(name, "(")) : MEMORY_UNKNOWN;
+    payload->to_memory = memory_named(target.bytes ? target : text_after(name, "("));
+}
