@@ -1,0 +1,172 @@
+/* Matches collectives across GPUs, by process group and order, to see who waits for whom. A
+ * collective's kernel starts when its GPU arrives, and ends for all only after the last has. */
+#include "analysis.h"
+
+/* Clocks of different machines differ by about this much. */
+#define CLOCK_TOLERANCE (2 * MILLISECOND)
+
+typedef struct {
+    uint32_t gpu;
+    IndexArray kernels;
+    size_t next;
+} Member;
+
+typedef ARRAY(Member) Members;
+
+typedef struct {
+    Interner keys;
+    ARRAY(Members) list;
+} Groups;
+
+/* Where the file names no group, kernels of one name are taken for one. */
+static Groups collect_groups(const Selection *selection)
+{
+    const Trace *trace = selection->trace;
+    Groups groups = {0};
+    for (uint32_t gpu = 0; gpu < trace->gpus.count; gpu++) {
+        for (size_t i = 0;
+             i < trace->gpus.items[gpu].work_count && selection_has_gpu(selection, gpu); i++) {
+            EventId event = trace->gpus.items[gpu].work[i];
+            if (catalog_class(selection->catalog, event) != CLASS_COMM)
+                continue;
+            NameId key = event_payload(trace, event)->group ? event_payload(trace, event)->group
+                                                            : trace->events.name[event];
+            size_t index = interner_add(&groups.keys, &key, sizeof key);
+            ARRAY_EXTEND(groups.list, index + 1);
+            Members *members = &groups.list.items[index];
+            if (!members->count || ARRAY_LAST(*members).gpu != gpu)
+                ARRAY_PUSH(*members, (Member){.gpu = gpu});
+            ARRAY_PUSH(ARRAY_LAST(*members).kernels, event);
+        }
+    }
+    return groups;
+}
+
+static EventId kernel_of(const Member *member, size_t round)
+{
+    return member->kernels.items[member->next + round];
+}
+
+/* Captures begin at different moments: drops what ended before every member had begun. Returns
+ * how many collectives all then have. */
+static size_t align_members(const Trace *trace, Members *members)
+{
+    int64_t begun = -TIME_LIMIT;
+    bool are_equal = true;
+    for (size_t i = 0; i < members->count; i++) {
+        begun = MAX(begun, trace->events.start[members->items[i].kernels.items[0]]);
+        are_equal &= members->items[i].kernels.count == members->items[0].kernels.count;
+    }
+    size_t rounds = SIZE_MAX;
+    for (Member *member = members->items; member < members->items + members->count; member++) {
+        while (!(are_equal && range_is_all(trace->window)) &&
+               member->next < member->kernels.count &&
+               event_end(trace, kernel_of(member, 0)) < begun)
+            member->next++;
+        rounds = MIN(rounds, member->kernels.count - member->next);
+    }
+    return rounds;
+}
+
+typedef struct {
+    const Member *last;
+    int64_t last_arrival;
+    bool is_plausible, is_selected;
+} Meeting;
+
+static Meeting examine(const Selection *selection, const Members *members, size_t round)
+{
+    const Trace *trace = selection->trace;
+    Meeting meeting = {members->items, -TIME_LIMIT, true, false};
+    int64_t first_end = TIME_LIMIT;
+    for (const Member *member = members->items; member < members->items + members->count;
+         member++) {
+        EventId kernel = kernel_of(member, round);
+        if (trace->events.start[kernel] > meeting.last_arrival) {
+            meeting.last = member;
+            meeting.last_arrival = trace->events.start[kernel];
+        }
+        first_end = MIN(first_end, event_end(trace, kernel));
+        meeting.is_plausible &=
+            trace->events.name[kernel] == trace->events.name[kernel_of(members->items, round)];
+        meeting.is_selected |= selection_has(selection, kernel);
+    }
+    meeting.is_plausible &= first_end + CLOCK_TOLERANCE >= meeting.last_arrival;
+    return meeting;
+}
+
+static void record_meeting(const Trace *trace, const Members *members, size_t round,
+                           const Meeting *meeting, Arrivals *arrivals)
+{
+    int64_t all_waits = 0;
+    for (const Member *member = members->items; member < members->items + members->count;
+         member++) {
+        int64_t wait = meeting->last_arrival - trace->events.start[kernel_of(member, round)];
+        arrivals[member->gpu].collectives++;
+        arrivals[member->gpu].waited = saturating_add(arrivals[member->gpu].waited, wait);
+        all_waits = saturating_add(all_waits, wait);
+    }
+    Arrivals *last = &arrivals[meeting->last->gpu];
+    int64_t delay = rounded_mean(all_waits, (int64_t)members->count - 1);
+    last->times_last++;
+    last->delayed = saturating_add(last->delayed, delay);
+    if (delay < last->worst_delay)
+        return;
+    last->worst_delay = delay;
+    last->worst = kernel_of(meeting->last, round);
+}
+
+/* If more than a fifth of the pairings are impossible, the order itself is in doubt. */
+static bool match_group(const Selection *selection, Members *members, Arrivals *arrivals)
+{
+    size_t rounds = members->count > 1 ? align_members(selection->trace, members) : 0;
+    size_t plausible = 0;
+    for (size_t round = 0; round < rounds; round++)
+        plausible += examine(selection, members, round).is_plausible;
+    if (!rounds || plausible * 5 < rounds * 4)
+        return false;
+    for (size_t round = 0; round < rounds; round++) {
+        Meeting meeting = examine(selection, members, round);
+        if (meeting.is_plausible && meeting.is_selected)
+            record_meeting(selection->trace, members, round, &meeting, arrivals);
+    }
+    return true;
+}
+
+Arrivals *match_collectives(const Selection *selection)
+{
+    if (!selection->trace->has_one_clock)
+        return NULL;
+    Groups groups = collect_groups(selection);
+    Arrivals *arrivals = memory_zeroed(selection->trace->gpus.count, sizeof *arrivals);
+    bool has_any = false;
+    for (size_t i = 0; i < groups.list.count; i++) {
+        Members *members = &groups.list.items[i];
+        has_any |= match_group(selection, members, arrivals);
+        for (size_t j = 0; j < members->count; j++)
+            ARRAY_FREE(members->items[j].kernels);
+        ARRAY_FREE(*members);
+    }
+    ARRAY_FREE(groups.list);
+    interner_free(&groups.keys);
+    if (has_any)
+        return arrivals;
+    free(arrivals);
+    return NULL;
+}
+
+uint32_t find_straggler(const Selection *selection, const Arrivals *arrivals)
+{
+    uint32_t worst = 0;
+    int64_t all_delays = 0;
+    for (uint32_t gpu = 0; gpu < selection->trace->gpus.count; gpu++) {
+        all_delays = saturating_add(all_delays, arrivals[gpu].delayed);
+        if (arrivals[gpu].delayed > arrivals[worst].delayed)
+            worst = gpu;
+    }
+    bool stands_out = ratio(arrivals[worst].delayed, all_delays) >= 0.7;
+    return stands_out &&
+                   ratio(arrivals[worst].delayed, range_length(selection_span(selection))) >= 0.02
+               ? worst
+               : NO_GPU;
+}

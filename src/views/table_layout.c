@@ -1,0 +1,303 @@
+#include "gpuscope/views/table_layout.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    GAP = 2,
+    BAR_WIDTH = 10,
+    BAR_LUXURY = 5,
+    STACK_WIDTH = 24,
+    STACK_LUXURY = 3,
+    SWATCH_WIDTH = 2,
+    LEAST_TRAILING = 30,
+    MOST_TRAILING = 110,
+    MOST_TEXT = 28,
+    MOST_INDENT = 12
+};
+
+Figure cell_format(Cell cell, ColumnType type, int64_t time_unit)
+{
+    if (!cell.is_present)
+        return format_figure("-");
+    switch (type) {
+    case COLUMN_ID:
+        return format_figure("%" PRId64, cell.integer);
+    case COLUMN_COUNT:
+        return format_count(cell.integer);
+    case COLUMN_DURATION:
+        return format_duration_in(cell.integer, time_unit);
+    case COLUMN_INSTANT:
+        return time_unit ? format_duration_in(cell.integer, time_unit)
+                         : format_instant(cell.integer,
+                                          llabs(cell.integer) < MILLISECOND ? 1 : MICROSECOND);
+    case COLUMN_BYTES:
+        return format_bytes(cell.integer);
+    case COLUMN_PERCENT:
+        return format_figure("%.1f%%", cell.real);
+    case COLUMN_BANDWIDTH:
+        return format_bandwidth(cell.real);
+    default:
+        return format_figure(
+            "%.*f", fabs(cell.real) < 1000 && cell.real != floor(cell.real) ? 2 : 0, cell.real);
+    }
+}
+
+static const Cell *cell_at(const TableLayout *layout, size_t place, int column)
+{
+    return &table_cells(layout->table, layout->table->order.items[place])[column];
+}
+
+static const TableRow *row_at(const TableLayout *layout, size_t place)
+{
+    return &layout->table->rows.items[layout->table->order.items[place]];
+}
+
+static bool trails(const Table *table, int column)
+{
+    return column >= 0 && (table->columns[column].type == COLUMN_NAME ||
+                           (table->columns[column].flags & COLUMN_TRAILS));
+}
+
+static int indent_of(const TableRow *row)
+{
+    return 2 * MIN(row->depth, MOST_INDENT) + SWATCH_WIDTH;
+}
+
+static bool is_worth_showing(const TableLayout *layout, int index)
+{
+    const Column *column = &layout->table->columns[index];
+    if (index == layout->table->sort_column)
+        return true;
+    for (size_t place = layout->first;
+         place < layout->first + layout->count && !(column->flags & COLUMN_RARE); place++) {
+        const Cell *cell = cell_at(layout, place, index);
+        if (cell->is_present && (!(column->flags & COLUMN_IF_VARIED) ||
+                                 cell->integer != cell_at(layout, layout->first, index)->integer))
+            return true;
+    }
+    return false;
+}
+
+static int natural_width(const TableLayout *layout, int index)
+{
+    const Column *column = &layout->table->columns[index];
+    int width = text_width(column->title) + (index == layout->table->sort_column);
+    for (size_t place = layout->first; place < layout->first + layout->count; place++) {
+        const Cell *cell = cell_at(layout, place, index);
+        int own = 1;
+        if (cell->is_present)
+            own = text_width(column->type <= COLUMN_JSON
+                                 ? cell->text
+                                 : cell_format(*cell, column->type, layout->time_unit).text);
+        width =
+            MAX(width, own + (column->type == COLUMN_NAME ? indent_of(row_at(layout, place)) : 0));
+    }
+    return trails(layout->table, index) ? width : MIN(width, MOST_TEXT);
+}
+
+static void add_slot(TableLayout *layout, int column, int width)
+{
+    layout->slots[layout->slot_count++] = (Slot){column, 0, width};
+}
+
+static void choose_slots(TableLayout *layout)
+{
+    const Table *table = layout->table;
+    for (int i = 0; i < table->column_count; i++) {
+        if (trails(table, i) || !is_worth_showing(layout, i))
+            continue;
+        add_slot(layout, i, natural_width(layout, i));
+        if (!(table->columns[i].flags & COLUMN_WITH_BAR))
+            continue;
+        layout->bar_column = i;
+        add_slot(layout, SLOT_BAR, BAR_WIDTH);
+    }
+    if (table->has_stacks)
+        add_slot(layout, SLOT_STACK, STACK_WIDTH);
+    for (int i = 0; i < table->column_count; i++)
+        if (trails(table, i) && is_worth_showing(layout, i))
+            add_slot(layout, i, natural_width(layout, i));
+}
+
+static int luxury_of(const Table *table, int column)
+{
+    if (column < 0)
+        return column == SLOT_BAR ? BAR_LUXURY : STACK_LUXURY;
+    return column == table->sort_column ? 0 : table->columns[column].luxury;
+}
+
+static int width_with(const TableLayout *layout, int most_trailing)
+{
+    int width = -GAP;
+    for (int i = 0; i < layout->slot_count; i++)
+        width += GAP + (trails(layout->table, layout->slots[i].column)
+                            ? MIN(layout->slots[i].width, most_trailing)
+                            : layout->slots[i].width);
+    return width;
+}
+
+static bool drop_a_luxury(TableLayout *layout)
+{
+    int chosen = 0;
+    for (int i = 0; i < layout->slot_count; i++)
+        if (luxury_of(layout->table, layout->slots[i].column) >=
+            luxury_of(layout->table, layout->slots[chosen].column))
+            chosen = i;
+    if (!layout->slot_count || !luxury_of(layout->table, layout->slots[chosen].column))
+        return false;
+    layout->slot_count--;
+    memmove(&layout->slots[chosen], &layout->slots[chosen + 1],
+            (size_t)(layout->slot_count - chosen) * sizeof(Slot));
+    return true;
+}
+
+static void place_slots(TableLayout *layout, int width)
+{
+    int most_trailing = width ? width : MOST_TRAILING;
+    while (width && width_with(layout, LEAST_TRAILING + width / 16) > width &&
+           drop_a_luxury(layout))
+        continue;
+    while (width && most_trailing > 4 && width_with(layout, most_trailing) > width)
+        most_trailing--;
+    int x = 0;
+    for (Slot *slot = layout->slots; slot < layout->slots + layout->slot_count; slot++) {
+        if (trails(layout->table, slot->column))
+            slot->width = MIN(slot->width, most_trailing);
+        slot->x = x;
+        x += slot->width + GAP;
+    }
+    layout->width = MAX(x - GAP, 0);
+}
+
+/* Returns the width that the labels really take. */
+static int make_labels(TableLayout *layout, const Slot *slot)
+{
+    LabelRequest *requests = memory_allocate(layout->count, sizeof *requests);
+    for (size_t i = 0; i < layout->count; i++) {
+        const TableRow *row = row_at(layout, layout->first + i);
+        const Cell *cell = cell_at(layout, layout->first + i, slot->column);
+        requests[i] = (LabelRequest){cell->is_present ? cell->text : "", (Kind)row->kind,
+                                     MAX(slot->width - indent_of(row), 1)};
+    }
+    labels_make(&layout->labels, requests, layout->count);
+    free(requests);
+    int width = text_width(layout->table->columns[slot->column].title) + 1;
+    for (size_t i = 0; i < layout->count; i++)
+        width = MAX(width, indent_of(row_at(layout, layout->first + i)) +
+                               text_width(layout->labels.items[i]));
+    return MIN(width, slot->width);
+}
+
+void table_layout(TableLayout *layout, const Table *table, size_t first, size_t count, int width,
+                  int64_t time_unit)
+{
+    *layout = (TableLayout){.table = table, .time_unit = time_unit, .first = first, .count = count};
+    choose_slots(layout);
+    place_slots(layout, width);
+    for (int i = 0; i < layout->slot_count; i++) {
+        Slot *slot = &layout->slots[i];
+        if (slot->column < 0 || table->columns[slot->column].type != COLUMN_NAME)
+            continue;
+        int spare = slot->width - make_labels(layout, slot);
+        if (i + 1 == layout->slot_count)
+            break;
+        slot->width -= spare;
+        for (int later = i + 1; later < layout->slot_count; later++)
+            layout->slots[later].x -= spare;
+        layout->slots[layout->slot_count - 1].width += spare;
+    }
+}
+
+void table_layout_free(TableLayout *layout)
+{
+    messages_free(&layout->labels);
+    *layout = (TableLayout){0};
+}
+
+static void draw_legend(Canvas *canvas, int x, int y, int width)
+{
+    int end = x + width;
+    for (WorkClass work_class = 0; work_class < CLASS_COUNT; work_class++) {
+        canvas_put(canvas, x, y,
+                   canvas->has_colour ? L'■' : canvas_block(canvas, 1, class_style(work_class)),
+                   class_style(work_class));
+        x = canvas_text(canvas, x + 1, y, end - x - 1, class_name(work_class), FAINT) + 1;
+    }
+}
+
+void table_draw_header(const TableLayout *layout, Canvas *canvas, int x, int y)
+{
+    const Table *table = layout->table;
+    for (const Slot *slot = layout->slots; slot < layout->slots + layout->slot_count; slot++) {
+        if (slot->column == SLOT_STACK)
+            draw_legend(canvas, x + slot->x, y, slot->width);
+        if (slot->column < 0)
+            continue;
+        const char *arrow = "";
+        if (slot->column == table->sort_column)
+            arrow = table_is_descending(table) ? "▾" : "▴";
+        Figure title = format_figure("%s%s", table->columns[slot->column].title, arrow);
+        if (table->columns[slot->column].type <= COLUMN_JSON)
+            canvas_text(canvas, x + slot->x, y, slot->width, title.text, BOLD);
+        else
+            canvas_text_right(canvas, x + slot->x + slot->width, y, title.text, BOLD);
+    }
+}
+
+static void draw_stack(Canvas *canvas, Box box, const float *shares)
+{
+    canvas_fill(canvas, box, L'·', FAINT);
+    double reached = 0;
+    for (WorkClass work_class = 0; work_class < CLASS_COUNT; work_class++) {
+        int from = (int)lround(reached * box.width);
+        reached = MIN(reached + shares[work_class], 1);
+        Style style = class_style(work_class);
+        canvas_fill(canvas, (Box){box.x + from, box.y, (int)lround(reached * box.width) - from, 1},
+                    canvas->has_colour ? L'■' : canvas_block(canvas, 1, style), style);
+    }
+}
+
+static void draw_name(const TableLayout *layout, size_t place, Canvas *canvas, Box box)
+{
+    const TableRow *row = row_at(layout, place);
+    int x = box.x + indent_of(row);
+    uint32_t swatch = row->style.hue ? L'■' : ' ';
+    if (!canvas->has_colour && row->style.hue)
+        swatch = row->style.hue == HUE_COMM || row->style.hue == HUE_MEMORY
+                     ? canvas_block(canvas, 1, row->style)
+                     : ' ';
+    if (row->has_children)
+        swatch = row->is_closed ? L'▸' : L'▾';
+    canvas_put(canvas, x - SWATCH_WIDTH, box.y, swatch, row->style);
+    canvas_text(canvas, x, box.y, box.x + box.width - x,
+                layout->labels.items[place - layout->first], PLAIN);
+}
+
+void table_draw_row(const TableLayout *layout, size_t place, Canvas *canvas, int x, int y)
+{
+    const TableRow *row = row_at(layout, place);
+    for (const Slot *slot = layout->slots; slot < layout->slots + layout->slot_count; slot++) {
+        Box box = {x + slot->x, y, slot->width, 1};
+        if (slot->column == SLOT_STACK) {
+            draw_stack(canvas, box, row->stack);
+            continue;
+        }
+        const Cell *cell =
+            cell_at(layout, place, slot->column == SLOT_BAR ? layout->bar_column : slot->column);
+        if (slot->column == SLOT_BAR) {
+            canvas_bar(canvas, box, cell->is_present ? cell->real / 100 : 0,
+                       row->style.hue ? row->style : FAINT);
+            continue;
+        }
+        ColumnType type = layout->table->columns[slot->column].type;
+        if (type == COLUMN_NAME)
+            draw_name(layout, place, canvas, box);
+        else if (type <= COLUMN_JSON)
+            canvas_text(canvas, box.x, y, box.width, cell->is_present ? cell->text : "", PLAIN);
+        else
+            canvas_text_right(canvas, box.x + box.width, y,
+                              cell_format(*cell, type, layout->time_unit).text,
+                              cell->is_present ? PLAIN : FAINT);
+    }
+}
