@@ -1,0 +1,106 @@
+#include <langinfo.h>
+#include <locale.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+#include "commands.h"
+#include "gpuscope/base/emergency.h"
+#include "gpuscope/base/escape.h"
+
+const Command commands[COMMAND_COUNT] = {
+    {"", "FILE...", "browse the timeline and tables; without a terminal, as info",
+     "gpuscope report.sqlite\ngpuscope run42/ --step 20", run_browse},
+    {"info", "FILE...", "what is in it, and how busy each GPU was",
+     "gpuscope info report.sqlite\ngpuscope info report.sqlite --format json", run_info},
+    {"summary", "FILE...", "tables that say where the time went",
+     "gpuscope summary report.sqlite --views kernel --by grid --top 10", run_summary},
+    {"events", "FILE...", "the selected events, a row each",
+     "gpuscope events report.sqlite -f 'class:comm dur>1ms' --format csv", run_events},
+    {"timeline", "FILE...", "the timeline as text, for a job log",
+     "gpuscope timeline report.sqlite --step 20 --width 120", run_timeline},
+    {"slice", "FILE...", "write the selection as a small trace of the same format",
+     "gpuscope slice report.sqlite --step 20\ngpuscope slice report.sqlite -s 0.5 -e 0.6 --to "
+     "chrome -o cut.json.gz",
+     run_slice},
+    {"truncate", "FILE...", "slice --no-api, over the whole trace",
+     "gpuscope truncate report.sqlite -o small.sqlite", run_slice},
+    {"diff", "BEFORE AFTER", "compare the kernels, operators or ranges of two runs",
+     "gpuscope diff before.sqlite after.sqlite --fail-over 5", run_diff},
+    {"completion", "bash|zsh|fish", "print a completion script",
+     "gpuscope completion bash > gpuscope.bash", run_completion},
+};
+
+/* Shows the filter with a mark under the place that is wrong. */
+static bool check_filter(const char *text)
+{
+    Error error;
+    Filter *filter = filter_parse(text ? text : "", &error);
+    filter_free(filter);
+    if (filter)
+        return true;
+    Buffer shown = {0};
+    escape_for_terminal(&shown, text_of(text));
+    print_note("bad filter at column %d: %s", error.column, error.message);
+    fprintf(stderr, "  %s\n  %*s\n", shown.bytes, error.column, "^");
+    buffer_free(&shown);
+    return false;
+}
+
+/* Widths of characters need a UTF-8 locale even where the output is to be ASCII. */
+static bool use_locale(void)
+{
+    bool is_utf8 = setlocale(LC_CTYPE, "") && strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    if (!is_utf8)
+        setlocale(LC_CTYPE, "C.UTF-8");
+    return is_utf8;
+}
+
+/* Every file of a run stays open, and a run may have thousands. */
+static void allow_many_files(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0)
+        return;
+    files.rlim_cur = MAX(files.rlim_cur, MIN(files.rlim_max, 1 << 18));
+    setrlimit(RLIMIT_NOFILE, &files);
+}
+
+static ExitStatus dispatch(Arguments *arguments, const char *program)
+{
+    Buffer out = {0};
+    if (arguments->wants_help)
+        add_help(&out, arguments->command);
+    else if (arguments->wants_version)
+        add_version(&out);
+    if (out.length)
+        return finish_output(&out);
+    if (!arguments->paths.count)
+        return print_usage_error(arguments->command, "expected %s",
+                                 arguments->command == COMMAND_COMPLETION
+                                     ? "bash, zsh or fish"
+                                     : "a trace file or a directory of them");
+    if (!check_filter(arguments->filter))
+        return STATUS_USAGE;
+    /* Under the name of the program it replaces, it overwrites as that one does. */
+    if (text_ends(text_of(program), "nvprof_tools") && !arguments->slice.path)
+        arguments->slice.in_place = true;
+    arguments->slice.drops_api |= arguments->command == COMMAND_TRUNCATE;
+    arguments->jobs = arguments->jobs ? MIN(arguments->jobs, 256) : parallel_default_jobs();
+    return commands[arguments->command].run(arguments);
+}
+
+ExitStatus cli_main(int count, char **words)
+{
+    memory_tune();
+    emergency_install();
+    allow_many_files();
+    bool is_utf8 = use_locale();
+    Arguments arguments;
+    Error error;
+    bool is_parsed = arguments_parse(&arguments, count, words, &error);
+    arguments.is_ascii |= !is_utf8;
+    ExitStatus status = is_parsed ? dispatch(&arguments, count ? words[0] : "")
+                                  : print_usage_error(arguments.command, "%s", error.message);
+    ARRAY_FREE(arguments.paths);
+    return status;
+}

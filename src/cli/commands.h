@@ -1,0 +1,59 @@
+/* What the commands share: opening their files, selecting, and reporting. */
+#ifndef GPUSCOPE_CLI_COMMANDS_H
+#define GPUSCOPE_CLI_COMMANDS_H
+
+#include "gpuscope/cli/cli.h"
+
+ExitStatus run_browse(const Arguments *arguments);
+ExitStatus run_info(const Arguments *arguments);
+ExitStatus run_summary(const Arguments *arguments);
+ExitStatus run_events(const Arguments *arguments);
+ExitStatus run_timeline(const Arguments *arguments);
+ExitStatus run_slice(const Arguments *arguments);
+ExitStatus run_diff(const Arguments *arguments);
+ExitStatus run_completion(const Arguments *arguments);
+void add_help(Buffer *out, CommandId command);
+void add_version(Buffer *out);
+
+/* Open files and the selection from them. It must not move. */
+typedef struct {
+    Recording recording;
+    Buffer filter; /* with --gpu as one of its terms */
+    Subset *subset;
+    Selection selection;
+} Opened;
+
+/* Adds what the selection options need to what the command does. */
+LoadOptions load_options_for(const Arguments *arguments, Demand demand);
+void add_whole_filter(Buffer *out, const Arguments *arguments);
+/* Prints warnings, and any error. Whatever the result, end with close_files(). */
+bool open_files(Opened *opened, const Arguments *arguments, const char *const *paths, size_t count,
+                Demand demand);
+void close_files(Opened *opened);
+
+/* Runs `work` with a progress line on standard error, if that is a terminal and it takes a while.
+ */
+void run_with_progress(void (*work)(void *context, Progress *progress), void *context);
+
+WriteOptions write_options_for(const Arguments *arguments);
+/* Empties the buffer to standard output. Prints the error if that fails. */
+bool print_buffer(Buffer *out);
+/* The same as the last thing a command does; it frees the buffer. */
+ExitStatus finish_output(Buffer *out);
+void print_note(const char *format, ...) PRINTF_LIKE(1);
+ExitStatus print_usage_error(CommandId command, const char *format, ...) PRINTF_LIKE(2);
+
+typedef ARRAY(const View *) ViewList;
+
+/* The views that --views names; `fallback` without it. Prints any error. */
+bool parse_views(const Arguments *arguments, const char *fallback, bool is_untimed,
+                 ViewList *views);
+/* Sorts, limits and adds one table of several, with its heading in the formats that have one. */
+void add_table(Buffer *out, const Arguments *arguments, const View *view, Table *table,
+               bool is_first);
+/* Ends a list of tables. */
+void add_tables_end(Buffer *out, const Arguments *arguments, bool has_any);
+/* False, with the error printed, if --sort fits none of the tables. */
+bool sort_tables(const Arguments *arguments, Table *tables, size_t count);
+
+#endif

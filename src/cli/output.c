@@ -1,0 +1,111 @@
+/* Standard output, standard error and the progress line. */
+#include <errno.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "gpuscope/base/escape.h"
+#include "gpuscope/base/file.h"
+
+enum { QUIET_MILLISECONDS = 400, PROGRESS_MILLISECONDS = 100, BAR_CELLS = 24 };
+
+__attribute__((format(printf, 1, 0))) static void print_listed(const char *format,
+                                                               va_list arguments)
+{
+    Buffer raw = {0};
+    Buffer line = {0};
+    buffer_vprintf(&raw, format, arguments);
+    escape_for_terminal(&line, text_of_buffer(&raw));
+    fprintf(stderr, "gpuscope: %s\n", buffer_text(&line));
+    buffer_free(&line);
+    buffer_free(&raw);
+}
+
+void print_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_listed(format, arguments);
+    va_end(arguments);
+}
+
+ExitStatus print_usage_error(CommandId command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_listed(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "Try `gpuscope %s%s--help`.\n", commands[command].name, command ? " " : "");
+    return STATUS_USAGE;
+}
+
+bool print_buffer(Buffer *out)
+{
+    bool is_written = file_write_all(STDOUT_FILENO, out->bytes, out->length);
+    if (!is_written && errno != EPIPE)
+        print_note("cannot write to standard output: %s", strerror(errno));
+    buffer_truncate(out, 0);
+    return is_written;
+}
+
+ExitStatus finish_output(Buffer *out)
+{
+    bool is_written = print_buffer(out);
+    buffer_free(out);
+    return is_written ? STATUS_DONE : STATUS_FAILED;
+}
+
+static int count_colours(ColourChoice choice)
+{
+    const char *name = getenv("TERM") ? getenv("TERM") : "dumb";
+    const char *refusal = getenv("NO_COLOR");
+    bool is_plain = strcmp(name, "dumb") == 0 || text_starts(text_of(name), "vt");
+    if (choice == COLOUR_NEVER ||
+        (choice == COLOUR_AUTO && (!isatty(STDOUT_FILENO) || (refusal && *refusal) || is_plain)))
+        return 0;
+    return strstr(name, "256") || strstr(name, "kitty") || strstr(name, "ghostty") ||
+                   getenv("COLORTERM")
+               ? 256
+               : 8;
+}
+
+WriteOptions write_options_for(const Arguments *arguments)
+{
+    static const int64_t units[] = {0, 1, MICROSECOND, MILLISECOND, SECOND};
+    struct winsize size = {0};
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    int width = arguments->width ? (int)CLAMP(arguments->width, 20, 10000) : size.ws_col;
+    return (WriteOptions){(OutputFormat)arguments->format, units[arguments->time_unit], width,
+                          count_colours((ColourChoice)arguments->colour), arguments->is_ascii};
+}
+
+typedef struct {
+    void (*work)(void *context, Progress *progress);
+    void *context;
+    Task task;
+} Watched;
+
+static void run_watched(void *context)
+{
+    Watched *watched = context;
+    watched->work(watched->context, &watched->task.progress);
+}
+
+void run_with_progress(void (*work)(void *context, Progress *progress), void *context)
+{
+    Watched watched = {.work = work, .context = context};
+    const Progress *progress = &watched.task.progress;
+    task_start(&watched.task, run_watched, &watched);
+    bool is_shown = false;
+    while (!task_wait(&watched.task, is_shown ? PROGRESS_MILLISECONDS : QUIET_MILLISECONDS)) {
+        if (!isatty(STDERR_FILENO) || !progress->activity)
+            continue;
+        int filled = (int)(progress_fraction(progress) * BAR_CELLS);
+        fprintf(stderr, "\r%-20s [%-*.*s] %3.0f%%", progress->activity, BAR_CELLS, filled,
+                "########################", 100 * progress_fraction(progress));
+        is_shown = true;
+    }
+    if (is_shown)
+        fprintf(stderr, "\r%*s\r", BAR_CELLS + 30, "");
+}
