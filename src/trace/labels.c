@@ -39,7 +39,9 @@ void trace_add_track_label(Buffer *out, const Trace *trace, const Track *track)
     const char *name = trace_text(trace, track->name);
     if (track->type == TRACK_STREAM && track->id >= 0)
         buffer_printf(out, "stream %" PRId64, track->id);
-    else if (track->type == TRACK_THREAD && !*name)
+    else if (track->type == TRACK_THREAD && strstr(name, "pt_autograd"))
+        buffer_printf(out, "autograd %" PRId64, track->id);
+    else if (track->type == TRACK_THREAD && (!*name || text_starts(text_of(name), "thread ")))
         buffer_printf(out, "thread %" PRId64, track->id);
     else
         buffer_add(out, *name ? name : "stream");

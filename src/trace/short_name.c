@@ -21,11 +21,12 @@ static const char *skip_brackets(const char *at)
 
 typedef struct {
     Text function, arguments; /* the last component of the name, and its template arguments */
+    Text scope;               /* the component before */
 } Signature;
 
 static Signature parse_signature(const char *name)
 {
-    Signature signature = {{name, 0}, {0}};
+    Signature signature = {{name, 0}, {0}, {0}};
     for (const char *at = name; *at;) {
         if (strncmp(at, "(anonymous", strlen("(anonymous")) == 0) {
             at = skip_brackets(at);
@@ -35,9 +36,10 @@ static Signature parse_signature(const char *name)
             signature.arguments = text_between(at, skip_brackets(at));
             at += signature.arguments.length;
         } else if (*at == ' ' || (at[0] == ':' && at[1] == ':')) {
+            Text scope = *at == ' ' ? (Text){0} : signature.function;
             at += *at == ' ' ? 1 : 2;
             if (*at && *at != '(' && *at != '[')
-                signature = (Signature){{at, 0}, {0}};
+                signature = (Signature){{at, 0}, {0}, scope};
         } else {
             signature.function = text_between(signature.function.bytes, ++at);
         }
@@ -48,18 +50,32 @@ static Signature parse_signature(const char *name)
 /* Wrappers, containers and scalar types, which every instance of a template shares. */
 static bool is_plumbing(Text word)
 {
-    static const char *const prefixes[] = {"gpu_kernel",       "gpu_index_kernel",
-                                           "BinaryFunctor",    "UnaryFunctor",
-                                           "AUnaryFunctor",    "BUnaryFunctor",
-                                           "ReduceOp",         "func_wrapper",
-                                           "TensorIterator",   "TensorListMetadata",
-                                           "TensorListScalar", "TensorEvaluator",
-                                           "TensorAssignOp",   "TensorMap",
-                                           "TensorCwise",      "OffsetCalculator",
-                                           "TrivialOffset",    "LoadWith",
-                                           "StoreWith",        "launch_",
-                                           "operator",         "lambda",
-                                           "anonymous",        "namespace"};
+    static const char *const prefixes[] = {"gpu_kernel",
+                                           "gpu_index_kernel",
+                                           "BinaryFunctor",
+                                           "UnaryFunctor",
+                                           "AUnaryFunctor",
+                                           "BUnaryFunctor",
+                                           "ReduceOp",
+                                           "func_wrapper",
+                                           "TensorIterator",
+                                           "TensorListMetadata",
+                                           "TensorListScalar",
+                                           "TensorEvaluator",
+                                           "TensorAssignOp",
+                                           "TensorMap",
+                                           "TensorCwise",
+                                           "OffsetCalculator",
+                                           "TrivialOffset",
+                                           "LoadWith",
+                                           "StoreWith",
+                                           "launch_",
+                                           "operator",
+                                           "lambda",
+                                           "anonymous",
+                                           "namespace",
+                                           "cudnnKernelDataType",
+                                           "Kernel_traits"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (text_starts(word, prefixes[i]))
             return true;
@@ -112,8 +128,12 @@ static void add_kernel_name(Buffer *out, const char *name)
         buffer_add(out, name);
         return;
     }
-    buffer_add_bytes(out, signature.function.bytes, signature.function.length);
     Text functor = find_functor(signature.arguments);
+    bool says_nothing =
+        text_is(signature.function, "kernel") || text_is(signature.function, "Kernel");
+    if (says_nothing && !functor.length && signature.scope.length)
+        buffer_printf(out, "%.*s::", (int)signature.scope.length, signature.scope.bytes);
+    buffer_add_bytes(out, signature.function.bytes, signature.function.length);
     if (functor.length)
         buffer_printf(out, "<%.*s>", (int)functor.length, functor.bytes);
 }

@@ -72,13 +72,10 @@ static const char *choose_measure(const View *view, const Side *sides, const cha
 /* Ranges that differ in a trailing number, such as steps, are compared as one. */
 static const char *matching_name(const View *view, const char *name, Buffer *scratch)
 {
-    size_t length = strlen(name);
-    while (view == &range_view && length && is_digit(name[length - 1]))
-        length--;
-    if (!name[length] || !length || !strchr(" #", name[length - 1]))
+    if (view != &range_view)
         return name;
     buffer_truncate(scratch, 0);
-    buffer_printf(scratch, "%.*sN", (int)length, name);
+    add_unnumbered_name(scratch, name);
     return scratch->bytes;
 }
 

@@ -25,6 +25,20 @@ Demand grouping_demand(Grouping by)
     return groupings[by].demand;
 }
 
+Text unnumbered_name(Text name)
+{
+    Text stem = name;
+    while (stem.length && is_digit(stem.bytes[stem.length - 1]))
+        stem.length--;
+    return text_ends(stem, " ") || text_ends(stem, "#") ? stem : name;
+}
+
+void add_unnumbered_name(Buffer *out, const char *name)
+{
+    Text stem = unnumbered_name(text_of(name));
+    buffer_printf(out, "%.*s%s", (int)stem.length, name, name[stem.length] ? "N" : "");
+}
+
 static bool has_shapes(const void *trace, EventId event)
 {
     return event_payload(trace, event)->shapes;
@@ -76,10 +90,14 @@ static void add_label(Buffer *out, const Grouper *grouper, EventId event, int64_
         trace_add_gpu_label(out, trace, &trace->gpus.items[source]);
     if (grouper->by == BY_RANK)
         buffer_printf(out, "%d", (int)source);
-    if (grouper->by == BY_SHORT)
+    if (grouper->by == BY_SHORT && event_kind(trace, event) == KIND_RANGE)
+        add_unnumbered_name(out, event_name(trace, event));
+    else if (grouper->by == BY_SHORT)
         short_name(out, event_name(trace, event), event_kind(trace, event));
-    if (grouper->by == BY_SHAPE || grouper->by == BY_RANGE)
+    if (grouper->by == BY_SHAPE)
         buffer_add(out, trace_text(trace, (NameId)source));
+    if (grouper->by == BY_RANGE)
+        add_unnumbered_name(out, trace_text(trace, (NameId)source));
 }
 
 uint32_t grouper_add(Grouper *grouper, EventId event, const Track *track)

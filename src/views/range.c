@@ -26,6 +26,7 @@ typedef struct {
     uint32_t parent;
     Totals cpu, gpu;
     int64_t span;
+    bool has_several_names;
 } Node;
 
 static void add_row(const Catalog *catalog, const Node *node, Table *table)
@@ -37,40 +38,24 @@ static void add_row(const Catalog *catalog, const Node *node, Table *table)
                            cell_integer(node->cpu.count), cell_integer(node->cpu.total),
                            cell_integer(node->gpu.total), cell_integer(node->span)};
     memcpy(cells, values, sizeof values);
+    if (node->has_several_names) {
+        Buffer name = {0};
+        add_unnumbered_name(&name, cells[0].text);
+        cells[0] = table_keep_text(table, name.bytes);
+        row->target.by = BY_SHORT;
+        buffer_free(&name);
+    }
     cells_set_spread(cells + CPU_SPREAD, &node->cpu);
     cells_set_spread(cells + GPU_SPREAD, &node->gpu);
     cells[DEPTH] = cell_integer(row->depth);
 }
 
 /* "step 1" and "step 2" are one branch of the tree, or it would have one for every step. */
-static NameId branch_name(const Selection *selection, EventId event, NameId *first_step_name)
+static uint32_t branch_of(const Trace *trace, EventId event, Interner *stems)
 {
-    const Trace *trace = selection->trace;
-    const Steps *steps = &selection->catalog->steps;
     Text name = text_of(event_name(trace, event));
-    if (!name.length || !is_digit(name.bytes[name.length - 1]) || steps->is_inferred)
-        return trace->events.name[event];
-    uint32_t step = steps_of_event(steps, trace, event_track(trace, event), event);
-    if (step == NO_STEP ||
-        !text_ends(name, format_figure("%lld", (long long)steps->list.items[step].number).text) ||
-        trace->events.duration[event] < range_length(steps->list.items[step].time) / 2)
-        return trace->events.name[event];
-    if (!*first_step_name)
-        *first_step_name = trace->events.name[event];
-    return *first_step_name;
-}
-
-static void rename_step_branches(const Trace *trace, NameId step_name, Table *table)
-{
-    Buffer name = {0};
-    buffer_add(&name, trace_text(trace, step_name));
-    while (name.length && is_digit(name.bytes[name.length - 1]))
-        buffer_truncate(&name, name.length - 1);
-    buffer_add(&name, "N");
-    for (size_t row = 0; row < table->rows.count && step_name; row++)
-        if (table_cells(table, row)->text == trace_text(trace, step_name))
-            *table_cells(table, row) = table_keep_text(table, name.bytes);
-    buffer_free(&name);
+    Text stem = unnumbered_name(name);
+    return 2 * interner_add(stems, stem.bytes, stem.length) + (stem.length < name.length);
 }
 
 static void build(const ViewRequest *request, Table *table)
@@ -82,7 +67,7 @@ static void build(const ViewRequest *request, Table *table)
     uint32_t *node_of_scope = memory_allocate(scopes.list.count, sizeof *node_of_scope);
     Interner keys = {0};
     ARRAY(Node) nodes = {0};
-    NameId step_name = 0;
+    Interner stems = {0};
     for (size_t i = 0; i < scopes.list.count; i++) {
         const Scope *scope = &scopes.list.items[i];
         if (is_flat && !scope->counts)
@@ -90,20 +75,22 @@ static void build(const ViewRequest *request, Table *table)
         uint32_t key[] = {is_flat || scope->parent == NO_SCOPE ? NO_ROW_INDEX
                                                                : node_of_scope[scope->parent],
                           is_flat ? selection->trace->events.name[scope->event]
-                                  : branch_name(selection, scope->event, &step_name)};
+                                  : branch_of(selection->trace, scope->event, &stems)};
         node_of_scope[i] = interner_add(&keys, key, sizeof key);
         if (node_of_scope[i] == nodes.count)
             ARRAY_PUSH(nodes, (Node){.event = scope->event, .parent = key[0]});
         if (!scope->counts)
             continue;
         Node *node = &nodes.items[node_of_scope[i]];
+        node->has_several_names |= selection->trace->events.name[scope->event] !=
+                                   selection->trace->events.name[node->event];
         totals_add(&node->cpu, selection->trace->events.duration[scope->event]);
         totals_add(&node->gpu, scope->gpu);
         node->span = saturating_add(node->span, range_length(scope->projected));
     }
     for (size_t i = 0; i < nodes.count; i++)
         add_row(selection->catalog, &nodes.items[i], table);
-    rename_step_branches(selection->trace, step_name, table);
+    interner_free(&stems);
     ARRAY_FREE(nodes);
     interner_free(&keys);
     free(node_of_scope);

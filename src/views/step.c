@@ -111,18 +111,19 @@ static void add_row(const ViewRequest *request, size_t index, const StepFigures 
         is_outlier_step(steps, index, usual_length)
             ? table_keep_text(table, format_figure("%.1fx", ratio(length, usual_length)).text)
             : MISSING;
-    const Cell values[] = {cell_integer(step->number),
-                           cell_integer(step->time.start),
-                           cell_integer(length),
-                           cell_integer(figures->busy),
-                           cell_integer(figures->kernels),
-                           cell_text(steps->is_inferred ? "inferred" : "annotation"),
-                           cell_percent(figures->busy, length),
-                           cell_if(figures->has_peak, cell_integer(figures->peak_bytes)),
-                           cell_real(ratio(SECOND, length)),
-                           cell_if(request->batch_size,
-                                   cell_real((double)request->batch_size * ratio(SECOND, length))),
-                           outlier};
+    const Cell values[] = {
+        cell_integer(step->number),
+        cell_integer(step->time.start),
+        cell_integer(length),
+        cell_integer(figures->busy),
+        cell_integer(figures->kernels),
+        cell_text(steps->is_inferred ? "inferred" : "annotation"),
+        cell_percent(figures->busy, MAX(length, figures->gpu ? range_length(figures->work) : 0)),
+        cell_if(figures->has_peak, cell_integer(figures->peak_bytes)),
+        cell_real(ratio(SECOND, length)),
+        cell_if(request->batch_size,
+                cell_real((double)request->batch_size * ratio(SECOND, length))),
+        outlier};
     memcpy(cells, values, sizeof values);
 }
 

@@ -29,6 +29,11 @@ static inline uint32_t grouper_group(Grouper *grouper, EventId event, const Trac
     return known ? known - 1 : grouper_add(grouper, event, track);
 }
 
+/* A range's name less the number that counts its occurrences: "step 7" is "step ". */
+Text unnumbered_name(Text name);
+/* The same with an N for the number: "step N". */
+void add_unnumbered_name(Buffer *out, const char *name);
+
 /* Adds the grouping's column, if it has one, as the table's last. */
 void grouper_add_column(const Grouper *grouper, Table *table);
 /* Adds a row for the group, with its name in the first column and its label in the last. */
