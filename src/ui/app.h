@@ -5,6 +5,7 @@
 #include "editor.h"
 #include "gpuscope/formats/slice.h"
 #include "gpuscope/ui/browser.h"
+#include "gpuscope/ui/layout.h"
 #include "gpuscope/views/details.h"
 #include "gpuscope/views/table_layout.h"
 #include "gpuscope/views/timeline.h"
@@ -42,20 +43,6 @@ typedef struct {
 
 extern const Pane timeline_pane, table_pane, details_pane, help_pane, warnings_pane, views_pane,
     filter_pane, prompt_pane, slice_pane, slice_result_pane;
-
-typedef struct {
-    Box title, axis, lanes, table, overlay, status, hints;
-} Layout;
-
-typedef struct {
-    int width, height;
-    int axis_lines, lane_count;
-    int overlay_height; /* 0 for none */
-    bool shows_timeline, shows_table;
-} LayoutRequest;
-
-/* A pure function: the boxes never overlap and lie within the screen, at any size. */
-Layout layout_compute(LayoutRequest request);
 
 /* A list with a current item, scrolled so that it shows. */
 typedef struct {

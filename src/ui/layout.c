@@ -1,4 +1,4 @@
-#include "app.h"
+#include "gpuscope/ui/layout.h"
 
 enum { FEWEST_LANES = 3, FEWEST_TABLE_LINES = 7, TABLE_PERCENT = 36, ROOMY_HEIGHT = 30 };
 

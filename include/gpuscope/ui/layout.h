@@ -1,0 +1,21 @@
+/* Where each part of the screen goes. */
+#ifndef GPUSCOPE_UI_LAYOUT_H
+#define GPUSCOPE_UI_LAYOUT_H
+
+#include "gpuscope/views/canvas.h"
+
+typedef struct {
+    Box title, axis, lanes, table, overlay, status, hints;
+} Layout;
+
+typedef struct {
+    int width, height;
+    int axis_lines, lane_count;
+    int overlay_height; /* 0 for none */
+    bool shows_timeline, shows_table;
+} LayoutRequest;
+
+/* A pure function: the boxes never overlap and lie within the screen, at any size. */
+Layout layout_compute(LayoutRequest request);
+
+#endif

@@ -1,0 +1,144 @@
+#include "targets.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "gpuscope/base/file.h"
+#include "gpuscope/formats/slice.h"
+#include "gpuscope/views/details.h"
+#include "gpuscope/views/table_layout.h"
+#include "gpuscope/views/timeline.h"
+#include "gpuscope/views/view.h"
+#include "gpuscope/views/writer.h"
+
+static void draw_timeline(const Subset *subset)
+{
+    Lanes lanes;
+    Canvas canvas = {.has_colour = true};
+    lanes_init(&lanes, subset->catalog, 40);
+    lanes_build(&lanes, subset);
+    canvas_reset(&canvas, 60, 1);
+    Timeline timeline = {&canvas, subset,  &lanes, viewport_fit(subset->catalog->trace->extent, 40),
+                         20,      NO_EVENT};
+    timeline_draw_ruler(&timeline, 0);
+    timeline_draw_steps(&timeline, 0);
+    for (size_t i = 0; i < MIN(lanes.list.count, 20); i++)
+        timeline_draw_lane(&timeline, lanes.list.items[i], 0);
+    canvas_free(&canvas);
+    lanes_free(&lanes);
+}
+
+static void use_views(const Recording *recording, Selection selection)
+{
+    const Trace *trace = selection.trace;
+    Buffer out = {0};
+    for (size_t i = 0; view_at(i, trace_is_untimed(trace)); i++) {
+        Table table;
+        view_build(view_at(i, trace_is_untimed(trace)),
+                   (ViewRequest){.selection = selection,
+                                 .by = (Grouping)(trace->events.count % BY_COUNT),
+                                 .jobs = 1},
+                   &table);
+        table_sort(&table, 4);
+        table_write(&out, &table, &(WriteOptions){.width = 70}, false);
+        table_free(&table);
+    }
+    Properties lines = {0};
+    if (trace->events.count)
+        details_of_event(&lines, recording, selection.catalog, (EventId)trace->events.count - 1);
+    properties_free(&lines);
+    buffer_free(&out);
+}
+
+static void use_slice(const Recording *recording, const Selection *selection)
+{
+    Figure path = format_figure("%s/gpuscope-fuzz-%d", file_scratch_directory(), (int)getpid());
+    SliceOptions options = {
+        .path = path.text, .force = true, .as_chrome = selection->trace->events.count % 2};
+    SlicePlan plan = slice_plan(selection, false);
+    SliceResult result;
+    Error error;
+    slice_estimate(recording, &plan, &options);
+    slice_write(recording, &plan, &options, NULL, &result, &error);
+    unlink(path.text);
+    free(result.path);
+    slice_plan_free(&plan);
+}
+
+static void fuzz_file(Text contents, const char *filter)
+{
+    Error error;
+    int descriptor = file_open_scratch(&error);
+    file_write_all(descriptor, contents.bytes, contents.length);
+    Figure path = format_figure("/dev/fd/%d", descriptor);
+    Recording recording;
+    bool is_open = recording_open(&recording, (const char *const[]){path.text}, 1,
+                                  &(LoadOptions){.demand = {ALL_KINDS, EVERY_NEED},
+                                                 .window = ALL_TIME,
+                                                 .memory_limit = 1 << 30},
+                                  &error);
+    Subset *subset =
+        is_open ? subset_new(&recording.catalog, (Criteria){filter, NO_TIME}, 1, NULL, &error)
+                : NULL;
+    if (subset && !filter) {
+        subset_index(subset, 1);
+        Selection selection = selection_of(subset, ALL_TIME, NULL);
+        draw_timeline(subset);
+        use_views(&recording, selection);
+        use_slice(&recording, &selection);
+    }
+    subset_free(subset);
+    recording_close(&recording);
+    close(descriptor);
+}
+
+static void fuzz_time(Text text)
+{
+    int64_t time = 0;
+    int64_t again = 0;
+    Range numbers;
+    parse_bytes(text, &again);
+    parse_number_range(text, &numbers);
+    if (!parse_time(text, &time))
+        return;
+    if (!parse_time(text_of(format_time_argument(time).text), &again) || again != time)
+        abort();
+    format_instant(time, llabs(time) / 1000 + 1);
+}
+
+static void fuzz_names(Text text)
+{
+    Names names = {0};
+    LabelRequest requests[4];
+    size_t count = 0;
+    Text name;
+    for (Text rest = text; count < COUNT_OF(requests) && text_split(&rest, "\n", &name); count++)
+        requests[count] = (LabelRequest){names_text(&names, names_add(&names, name)), KIND_KERNEL,
+                                         1 + (int)(text.length % 50)};
+    Messages labels = {0};
+    labels_make(&labels, requests, count);
+    messages_free(&labels);
+    names_free(&names);
+}
+
+void fuzz_target(const char *target, const uint8_t *bytes, size_t size)
+{
+    Buffer input = {0};
+    buffer_add_bytes(&input, (const char *)bytes, size);
+    Text text = text_of_buffer(&input);
+    if (strcmp(target, "json") == 0 || strcmp(target, "database") == 0)
+        fuzz_file(text, NULL);
+    else if (strcmp(target, "filter") == 0)
+        fuzz_file(TEXT("[{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"aten::mm\",\"ts\":1,\"dur\":9,"
+                       "\"args\":{\"Input "
+                       "Dims\":[[8,4]]}},{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"gemm\",\"ts\":"
+                       "2,\"dur\":3}]"),
+                  input.bytes);
+    else if (strcmp(target, "time") == 0)
+        fuzz_time(text);
+    else if (strcmp(target, "names") == 0)
+        fuzz_names(text);
+    else
+        abort();
+    buffer_free(&input);
+}

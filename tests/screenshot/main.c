@@ -1,0 +1,142 @@
+/* Usage: screenshot OUT.png WIDTH HEIGHT COMMAND KEYS
+ * Runs the command on a pseudo-terminal, types the keys, and paints the screen as a PNG. */
+#include <ft2build.h>
+#include <png.h>
+#include <stdio.h>
+#include FT_FREETYPE_H
+
+#include "../support/session.h"
+#include "gpuscope/base/array.h"
+#include "gpuscope/base/memory.h"
+
+enum { CELL_WIDTH = 10, CELL_HEIGHT = 20, BASELINE = 15, FONT_PIXELS = 16, MARGIN = 8 };
+
+typedef struct {
+    unsigned char red, green, blue;
+} Colour;
+
+typedef struct {
+    int width, height;
+    Colour *pixels;
+    FT_Face faces[2];
+} Picture;
+
+static const Colour paper = {22, 22, 26};
+static const Colour ink = {212, 212, 212};
+
+static void blend(const Picture *picture, int x, int y, Colour colour, int opacity)
+{
+    if (x < -MARGIN || y < -MARGIN || x + MARGIN >= picture->width || y + MARGIN >= picture->height)
+        return;
+    Colour *pixel = &picture->pixels[(y + MARGIN) * picture->width + x + MARGIN];
+    pixel->red = (unsigned char)((colour.red * opacity + pixel->red * (255 - opacity)) / 255);
+    pixel->green = (unsigned char)((colour.green * opacity + pixel->green * (255 - opacity)) / 255);
+    pixel->blue = (unsigned char)((colour.blue * opacity + pixel->blue * (255 - opacity)) / 255);
+}
+
+static void fill(const Picture *picture, int left, int top, int width, int height, Colour colour)
+{
+    for (int y = top; y < top + height; y++)
+        for (int x = left; x < left + width; x++)
+            blend(picture, x, y, colour, 255);
+}
+
+/* Blocks and rules are drawn to the cell's edges, as terminals do. */
+static void draw_character(const Picture *picture, int x, int y, uint32_t character, bool is_bold,
+                           Colour colour)
+{
+    FT_Face face = picture->faces[is_bold];
+    if (character >= L'▁' && character <= L'█') {
+        int height = CELL_HEIGHT * (int)(character - L'▁' + 1) / 8;
+        fill(picture, x, y + CELL_HEIGHT - height, CELL_WIDTH, height, colour);
+    } else if (character > L'█' && character <= L'▏') {
+        fill(picture, x, y, CELL_WIDTH * (int)(L'▏' - character + 1) / 8, CELL_HEIGHT, colour);
+    } else if (character == L'─') {
+        fill(picture, x, y + CELL_HEIGHT / 2, CELL_WIDTH, 1, colour);
+    } else if (character > ' ' && FT_Load_Char(face, character, FT_LOAD_RENDER) == 0) {
+        const FT_Bitmap *bitmap = &face->glyph->bitmap;
+        for (int row = 0; row < (int)bitmap->rows; row++)
+            for (int column = 0; column < (int)bitmap->width; column++)
+                blend(picture, x + face->glyph->bitmap_left + column,
+                      y + BASELINE - face->glyph->bitmap_top + row, colour,
+                      bitmap->buffer[row * bitmap->pitch + column]);
+    }
+}
+
+static Colour colour_of(const Session *session, VTermColor colour, Colour usual)
+{
+    static const unsigned char levels[] = {0, 95, 135, 175, 215, 255};
+    if (VTERM_COLOR_IS_DEFAULT_FG(&colour) || VTERM_COLOR_IS_DEFAULT_BG(&colour))
+        return usual;
+    int cube = colour.indexed.idx - 16;
+    if (VTERM_COLOR_IS_INDEXED(&colour) && cube >= 0 && cube < 216)
+        return (Colour){levels[cube / 36], levels[cube / 6 % 6], levels[cube % 6]};
+    vterm_screen_convert_color_to_rgb(session->screen, &colour);
+    return (Colour){colour.rgb.red, colour.rgb.green, colour.rgb.blue};
+}
+
+static void draw_screen(const Picture *picture, const Session *session)
+{
+    fill(picture, -MARGIN, -MARGIN, picture->width, picture->height, paper);
+    for (int pass = 0; pass < 2 * session->height; pass++) {
+        int y = pass % session->height;
+        for (int x = 0; x < session->width; x++) {
+            VTermScreenCell cell = session_cell(session, x, y);
+            const Colour colours[] = {colour_of(session, cell.fg, ink),
+                                      colour_of(session, cell.bg, paper)};
+            if (pass < session->height)
+                fill(picture, x * CELL_WIDTH, y * CELL_HEIGHT, CELL_WIDTH, CELL_HEIGHT,
+                     colours[!cell.attrs.reverse]);
+            else
+                draw_character(picture, x * CELL_WIDTH, y * CELL_HEIGHT, cell.chars[0],
+                               cell.attrs.bold, colours[cell.attrs.reverse]);
+            if (cell.attrs.underline)
+                fill(picture, x * CELL_WIDTH, y * CELL_HEIGHT + BASELINE + 2, CELL_WIDTH, 1,
+                     colours[cell.attrs.reverse]);
+        }
+    }
+}
+
+static bool load_fonts(Picture *picture, FT_Library library)
+{
+    const char *directory = getenv("FONTS") ? getenv("FONTS") : "/usr/share/fonts/truetype/dejavu";
+    for (int is_bold = 0; is_bold < 2; is_bold++) {
+        Buffer path = {0};
+        buffer_printf(&path, "%s/DejaVuSansMono%s.ttf", directory, is_bold ? "-Bold" : "");
+        bool is_loaded = !FT_New_Face(library, path.bytes, 0, &picture->faces[is_bold]) &&
+                         !FT_Set_Pixel_Sizes(picture->faces[is_bold], 0, FONT_PIXELS);
+        if (!is_loaded)
+            fprintf(stderr, "screenshot: cannot load %s; set FONTS\n", path.bytes);
+        buffer_free(&path);
+        if (!is_loaded)
+            return false;
+    }
+    return true;
+}
+
+int main(int count, char **words)
+{
+    FT_Library library = NULL;
+    Picture picture = {0};
+    if (count != 6 || FT_Init_FreeType(&library) || !load_fonts(&picture, library))
+        return 2;
+    Session session;
+    session_start(&session, (int)strtol(words[2], NULL, 10), (int)strtol(words[3], NULL, 10),
+                  words[4]);
+    bool has_started = session_expect(&session, "help");
+    session_settle(&session);
+    session_keys(&session, words[5]);
+    picture.width = session.width * CELL_WIDTH + 2 * MARGIN;
+    picture.height = session.height * CELL_HEIGHT + 2 * MARGIN;
+    picture.pixels = memory_zeroed((size_t)picture.width * (size_t)picture.height, sizeof(Colour));
+    draw_screen(&picture, &session);
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = (png_uint_32)picture.width,
+                       .height = (png_uint_32)picture.height,
+                       .format = PNG_FORMAT_RGB};
+    bool is_written = png_image_write_to_file(&image, words[1], 0, picture.pixels, 0, NULL);
+    free(picture.pixels);
+    session_close(&session);
+    FT_Done_FreeType(library);
+    return !(has_started && is_written);
+}

@@ -1,0 +1,58 @@
+/* What the tests share. Each test program runs in a scratch directory of its own, with the program
+ * under test on the PATH, and $SOURCE naming the project's root. */
+#ifndef GPUSCOPE_TESTS_SUPPORT_SUPPORT_H
+#define GPUSCOPE_TESTS_SUPPORT_SUPPORT_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "../generate/generate.h"
+#include "gpuscope/formats/slice.h"
+#include "gpuscope/views/view.h"
+
+int support_set_up(void **state);
+int support_tear_down(void **state);
+
+#define RUN_TESTS(...)                                                                             \
+    int main(void)                                                                                 \
+    {                                                                                              \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
+        return cmocka_run_group_tests(tests, support_set_up, support_tear_down);                   \
+    }
+#define T(name) cmocka_unit_test(name)
+#define TEST(name) static void name(__attribute__((unused)) void **state)
+
+#define assert_contains(text, part)                                                                \
+    do {                                                                                           \
+        if (!strstr(text, part))                                                                   \
+            fail_msg("\"%s\" is not in:\n%s", part, text);                                         \
+    } while (0)
+
+typedef struct {
+    int status;               /* the exit status, or 128 plus a signal */
+    const char *out, *errors; /* valid until the next command */
+} Outcome;
+
+Outcome shell(const char *format, ...) PRINTF_LIKE(1);
+/* The standard output of a command that must succeed. */
+const char *output_of(const char *format, ...) PRINTF_LIKE(1);
+/* The command must exit with that status and say that on standard error. */
+void expect_failure(int status, const char *message, const char *command);
+
+void write_file(const char *path, const char *text);
+/* The same with ' for ", which keeps JSON in C strings readable. */
+void write_json(const char *path, const char *text);
+/* Valid until the next call. */
+const char *read_file(const char *path);
+void run_sql(const char *path, const char *sql);
+int64_t query_number(const char *path, const char *sql);
+
+/* Loads everything; a failure fails the test. */
+void open_whole(Recording *recording, const char *path);
+int64_t random_below(uint64_t *state, int64_t limit);
+
+#endif

@@ -1,0 +1,154 @@
+/* Chrome JSON: its dialects, and the ways in which profilers get it wrong. */
+#include "../support/support.h"
+#include "gpuscope/formats/json.h"
+
+#define KERNEL(name, ts)                                                                           \
+    "{'ph': 'X', 'cat': 'kernel', 'name': '" name "', 'pid': 0, 'tid': 7, 'ts': " ts ", 'dur': 1}"
+#define SPAN(name, rest)                                                                           \
+    "{'ph': 'X', 'cat': 'kernel', 'name': " name ", 'pid': 0, 'tid': 7, 'ts': 20, 'dur': 1" rest "}"
+#define NAMES                                                                                      \
+    "gpuscope events t.json --format json | sed -n 's/.*\"name\": \"\\(.*\\)\", "                  \
+    "\"start_ns.*/\\1/p' | tr '\\n' ' '"
+
+static const struct {
+    const char *event, *name, *warning;
+} damages[] = {
+    {SPAN("'{'device': 'cpu', 'n': 1}(12): run'", ""),
+     "{\\\"device\\\": \\\"cpu\\\", \\\"n\\\": 1}(12): run ", "bare quotes"},
+    {SPAN("'5' disk'", ""), "5\\\" disk ", "bare quotes"},
+    {SPAN("'x = 1\n(1)'", ""), "x = 1\\\\n(1) ", "control characters"},
+    {SPAN("'pkg\\utils\\new.py'", ""), "pkg\\\\utils\\\\new.py ", "lone backslashes"},
+    {SPAN("'C:\\'", ""), "C:\\\\ ", "lone backslashes"},
+    {SPAN("'a\xFF'", ""), "a\xEF\xBF\xBD ", "not UTF-8"},
+    {SPAN("'b'", ", 'args': {'Description': , 'size': 8}"), "b ", "a missing value"},
+    {SPAN("'b'", ", 'args': {'rate': N/A, 'share': -inf}"), "b ", "a bare word"},
+    {SPAN("'b'", ", 'args': {'size': [8,],}"), "b ", "comma"},
+    {SPAN("'b'", ", id': 3"), "b ", "a key without its quotes"},
+    {"{'ph': 'X', 'cat': 'kernel', 'name': 'cut off", "", "1 event skipped"},
+    {"{'ph': 'X', 'args': {'a': [1, {]]}, 'ts': 2}", "", "1 event skipped"},
+};
+
+TEST(damage_costs_one_event_at_most_and_slicing_repairs_it)
+{
+    for (size_t i = 0; i < COUNT_OF(damages); i++) {
+        Buffer text = {0};
+        buffer_printf(
+            &text,
+            "{'traceEvents': [" KERNEL("a", "10") ",\n%s,\n" KERNEL("c", "30") "], 'after': 1}",
+            damages[i].event);
+        write_json("t.json", text.bytes);
+        Outcome outcome = shell(NAMES);
+        buffer_set(&text, "a ");
+        buffer_printf(&text, "%sc ", damages[i].name);
+        assert_string_equal(outcome.out, text.bytes);
+        assert_contains(outcome.errors, damages[i].warning);
+        assert_contains(outcome.errors, "at byte 100");
+        outcome = shell("gpuscope slice t.json --in-place 2>/dev/null && " NAMES);
+        assert_string_equal(outcome.out, text.bytes);
+        assert_string_equal(outcome.errors, "");
+        buffer_set(&text, read_file("t.json"));
+        buffer_truncate(&text, text.length - 1);
+        assert_true(json_prepare(&text));
+        assert_contains(text.bytes, "\"after\": 1");
+        buffer_free(&text);
+    }
+}
+
+TEST(valid_json_is_never_altered)
+{
+    write_json("t.json",
+               "\xEF\xBB\xBF[\r\n" SPAN("'a\\\\n \\', \\'pid\\': \\u00e9\\ud83d\\ude00'",
+                                        ", 'args': {'ph': 'B', 'x': [[], {}]}") "\r\n]\r\n");
+    Outcome outcome = shell(NAMES);
+    assert_string_equal(outcome.out, "a\\\\n \\\", \\\"pid\\\": é😀 ");
+    assert_string_equal(outcome.errors, "");
+}
+
+TEST(a_cut_anywhere_keeps_what_came_before)
+{
+    static const char whole[] = "{'traceEvents': [" KERNEL("a", "10") ", " KERNEL("b", "20") "]}";
+    size_t first_end = strlen("{'traceEvents': [" KERNEL("a", "10"));
+    for (size_t length = first_end; length < strlen(whole); length++) {
+        Buffer text = {0};
+        buffer_add_bytes(&text, whole, length);
+        write_json("t.json", text.bytes);
+        Recording recording;
+        open_whole(&recording, "t.json");
+        assert_int_equal(recording.trace.events.count, length < strlen(whole) - 2 ? 1 : 2);
+        assert_true(recording.trace.sources.items[0].is_partial);
+        recording_close(&recording);
+        buffer_free(&text);
+    }
+}
+
+TEST(times_keep_every_digit)
+{
+    write_json("t.json", "[" KERNEL("a", "1712195495519689.047") "," KERNEL(
+                             "b", "'1712195495519699.0485'") ",");
+    assert_contains(output_of("gpuscope events t.json --format csv"),
+                    "kernel,a,0,1000,0,0,7,,\nkernel,b,10002,1000,");
+}
+
+TEST(pairs_instants_and_counters_are_read)
+{
+    write_json("t.json",
+               "[{'ph': 'E', 'pid': 1, 'tid': 1, 'ts': 9}, {'ph': 'B', 'name': 'outer', 'pid': 1, "
+               "'tid': 1, 'ts': 0}, {'ph': 'B', 'name': 'open', 'pid': 1, 'tid': 2, 'ts': 1},"
+               "{'ph': 'b', 'name': 'io', 'cat': 'c', 'id': '0x1', 'pid': 1, 'ts': 2}, {'ph': 'e', "
+               "'name': 'io', 'cat': 'c', 'id': '0x1', 'pid': 1, 'ts': 12},"
+               "{'ph': 'i', 'name': 'tick', 'pid': 1, 'tid': 1, 'ts': 3}, {'ph': 'C', 'name': "
+               "'queue', 'pid': 1, 'ts': 4, 'args': {'depth': 5}}]");
+    assert_contains(output_of("gpuscope events t.json --format csv"),
+                    "range,outer,0,9000,0,,,,\nrange,open,1000,11000,0,,,,\nrange,io,2000,10000,0,,"
+                    ",,\nother,tick,3000,0,");
+    assert_contains(output_of("gpuscope timeline t.json"), "queue depth");
+    assert_string_equal(
+        output_of("gpuscope slice t.json -f outer -o - | grep -c '\"ph\": \"[BE]\"'"), "2\n");
+}
+
+TEST(a_directory_of_timelines_is_one_run)
+{
+    output_of("mkdir steps");
+    for (int step = 9; step <= 10; step++) {
+        Buffer text = {0};
+        buffer_printf(
+            &text,
+            "{'traceEvents': [{'ph': 'M', 'name': 'process_name', 'pid': 1, 'args': {'name': "
+            "'/job:localhost/device:CPU:0 Compute'}},"
+            "{'ph': 'X', 'cat': 'Op', 'name': 'MatMul', 'pid': 1, 'tid': 0, 'ts': 15000000000%05d, "
+            "'dur': 5, 'args': {'name': 'y', 'input0': 'x'}},"
+            "{'ph': 'O', 'cat': 'Tensor', 'name': 'x', 'args': {'snapshot': {'tensor_description': "
+            "'dtype: DT_FLOAT\\nshape { dim { size: 8 } dim { size: 10 } }'}}}]}",
+            step * 100);
+        write_json(format_figure("steps/chrome-trace-%d.json", step).text, text.bytes);
+        buffer_free(&text);
+    }
+    write_json("steps/config.json", "{'learning_rate': 1}");
+    assert_contains(output_of("gpuscope events steps --step 10 --format csv"),
+                    "shapes\nop,MatMul,100000,5000,0,,,,\"[[8,10]]\"\n");
+}
+
+TEST(details_come_from_deep_in_a_gzip_file)
+{
+    generate(&pytorch_writer, "long.json.gz", &(Run){.gpus = 1, .steps = 260});
+    Recording recording;
+    open_whole(&recording, "long.json.gz");
+    EventId last = recording.trace.gpus.items[0].work[recording.trace.gpus.items[0].work_count - 1];
+    assert_true(locator_position(recording.trace.events.locator[last]) >
+                17 << 20); /* past the first checkpoint */
+    Properties properties = {0};
+    Error error;
+    assert_true(recording_describe(&recording, last, &properties, &error));
+    assert_string_equal(properties.items[0].value,
+                        "20799"); /* 80 calls a step, and the last is a wait */
+    properties_free(&properties);
+    output_of("printf x >>long.json.gz");
+    assert_false(recording_describe(&recording, last, &properties, &error));
+    assert_contains(error.message, "has changed");
+    recording_close(&recording);
+}
+
+RUN_TESTS(T(damage_costs_one_event_at_most_and_slicing_repairs_it), T(valid_json_is_never_altered),
+          T(a_cut_anywhere_keeps_what_came_before), T(times_keep_every_digit),
+          T(pairs_instants_and_counters_are_read), T(a_directory_of_timelines_is_one_run),
+          T(details_come_from_deep_in_a_gzip_file))

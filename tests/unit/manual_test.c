@@ -1,0 +1,133 @@
+/* Holds the manual and the help against the tables that the program runs on, and runs their
+ * examples. */
+#include "../support/support.h"
+#include "gpuscope/cli/cli.h"
+#include "gpuscope/ui/browser.h"
+
+static char *read_page(void)
+{
+    return memory_copy_text(output_of("sed 's/\\\\&//g' \"$SOURCE/man/gpuscope.1\""));
+}
+
+static void expect_in(const char *section, const char *prefix, Text word)
+{
+    Buffer wanted = {0};
+    buffer_printf(&wanted, "%s%.*s", prefix, (int)word.length, word.bytes);
+    bool is_there = false;
+    for (const char *at = strstr(section, wanted.bytes); at && !is_there;
+         at = strstr(at + 1, wanted.bytes))
+        is_there = strchr(" \n", at[wanted.length]);
+    if (!is_there)
+        fail_msg("the manual lacks \"%s\"", wanted.bytes);
+    buffer_free(&wanted);
+}
+
+TEST(the_manual_has_every_command_option_key_and_term)
+{
+    char *page = read_page();
+    for (size_t i = 1; i < COMMAND_COUNT; i++)
+        expect_in(page, ".It Cm ", text_of(commands[i].name));
+    for (size_t i = 0; i < option_count; i++)
+        expect_in(page, "Fl -", text_of(option_table[i].name));
+    KeyHelp key;
+    Text word;
+    for (size_t i = 0; browser_key_help(i, &key); i++)
+        for (Text rest = text_of(key.keys); text_split(&rest, " ", &word);)
+            expect_in(strstr(page, ".Sh KEYS"), "Ic ", word);
+    FilterHelp term;
+    for (size_t i = 0; filter_help(i, &term); i++)
+        if (term.example[0] != '"')
+            expect_in(page, ".It Li ", text_of(term.example));
+    free(page);
+}
+
+TEST(the_manual_defines_every_column)
+{
+    char *page = read_page();
+    for (int is_untimed = 0; is_untimed < 2; is_untimed++) {
+        for (size_t i = 0; view_at(i, is_untimed); i++) {
+            const View *view = view_at(i, is_untimed);
+            const char *start = strstr(
+                page, is_untimed ? ".Ss DeepView" : format_figure(".Ss %s\n", view->name).text);
+            assert_non_null(start);
+            Buffer section = {0};
+            buffer_add_bytes(&section, start, (size_t)(strstr(start, "\n.S") + 1 - start));
+            for (size_t column = 0; column < view->column_count; column++)
+                expect_in(section.bytes, " ", text_of(view->columns[column].key));
+            buffer_free(&section);
+        }
+    }
+    free(page);
+}
+
+TEST(examples_run)
+{
+    Run run = {.gpus = 2, .steps = 30, .seed = 1};
+    generate(&nsys_writer, "report.sqlite", &run);
+    generate(&pytorch_writer, "run42", &run);
+    output_of("cp report.sqlite before.sqlite && cp report.sqlite after.sqlite && sed -n 's/^\\.Dl "
+              "\\(gpuscope .*\\)/\\1/p' \"$SOURCE/man/gpuscope.1\" | sed 's/\\\\&//g' >examples");
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        output_of("gpuscope %s --help >help && test $(wc -l <help) -le 24 && test $(wc -L <help) "
+                  "-le 80 && sed '1,/^Examples:/d' help >>examples",
+                  commands[i].name);
+    assert_string_equal(
+        output_of(
+            "test $(wc -l <examples) -gt 18 && while read -r line; do rm -rf ./*.slice* cut.* "
+            "small.*; sh -c \"$line\" >/dev/null </dev/null || echo \"$line\"; done <examples"),
+        "");
+}
+
+TEST(the_fixed_fields_are_there)
+{
+    static const char *const headers[][2] = {
+        {"events", "kind,name,start_ns,dur_ns,rank,gpu,stream,bytes,shapes\n"},
+        {"summary --views kernel",
+         "name,count,total_ns,percent,avg_ns,median_ns,min_ns,max_ns,stddev_ns\n"},
+        {"summary --views device",
+         "rank,gpu,name,span_ns,busy_ns,compute_ns,comm_ns,memory_ns,overlap_ns,idle_ns,"},
+        {"summary --views operator", "name,count,cpu_ns,self_cpu_ns,gpu_ns,self_gpu_ns,"},
+        {"summary --views model", "phase,count,cpu_ns,gpu_ns,"},
+        {"summary --views step", "step,start_ns,dur_ns,busy_ns,kernels,source,"}};
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        assert_true(text_starts(
+            text_of(output_of("gpuscope %s report.sqlite --format csv -f nothing", headers[i][0])),
+            headers[i][1]));
+    assert_contains(shell("gpuscope info report.sqlite --gpu 7").errors,
+                    "those with work are 0, 1");
+    assert_contains(output_of("gpuscope timeline report.sqlite --color always"), "\033[");
+    output_of("LC_ALL=C gpuscope summary report.sqlite >plain && LC_ALL=C gpuscope timeline "
+              "report.sqlite >>plain && ! LC_ALL=C grep -q '[^ -~]' plain");
+}
+
+TEST(bad_usage_exits_with_2)
+{
+    static const char *const lines[] = {"",
+                                        "info --nope x",
+                                        "info x --top 3",
+                                        "summary x --views nope",
+                                        "summary x --format csv",
+                                        "summary report.sqlite --sort nope",
+                                        "slice x -s 2 -e 1",
+                                        "slice x -s soon",
+                                        "events x --gpu a",
+                                        "diff x",
+                                        "completion csh",
+                                        "info x --comm '('"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        expect_failure(2, "--help", format_figure("gpuscope %s", lines[i]).text);
+}
+
+TEST(bash_completes_options_and_choices)
+{
+    if (shell("command -v bash").status)
+        skip();
+    assert_string_equal(
+        output_of("gpuscope completion bash >done && bash -c '. ./done; COMP_WORDS=(gpuscope "
+                  "summary --views di); COMP_CWORD=3; _gpuscope; echo $COMPREPLY'"),
+        "distributed\n");
+}
+
+RUN_TESTS(T(the_manual_has_every_command_option_key_and_term), T(the_manual_defines_every_column),
+          T(examples_run), T(the_fixed_fields_are_there), T(bad_usage_exits_with_2),
+          T(bash_completes_options_and_choices))

@@ -1,0 +1,87 @@
+#include "../support/support.h"
+#include "gpuscope/views/details.h"
+#include "gpuscope/views/table_layout.h"
+
+static void expect_short(const char *name, const char *expected)
+{
+    Buffer out = {0};
+    short_name(&out, name, KIND_KERNEL);
+    assert_string_equal(out.bytes, expected);
+    buffer_free(&out);
+}
+
+TEST(short_names_keep_what_tells_kernels_apart)
+{
+    expect_short("void at::native::(anonymous namespace)::softmax<float, 4>(float*, int)",
+                 "softmax");
+    expect_short("void at::native::elementwise_kernel<128, 2, "
+                 "at::native::gpu_kernel_impl<at::native::BinaryFunctor<float, "
+                 "at::native::MulFunctor<float>>>>(int)",
+                 "elementwise_kernel<MulFunctor>");
+    expect_short("void cutlass::Kernel<cutlass_80_tensorop_s1688gemm_64x64>(Params)",
+                 "Kernel<cutlass_80_tensorop_s1688gemm_64x64>");
+    expect_short("void layer_norm::kernel<Kernel_traits<half>>(Params)", "layer_norm::kernel");
+    expect_short("Cijk_Ailk_Bljk_HHS_BH_MT256x224x64_MI16x16x1_SN", "Cijk_Ailk_Bljk_MT256x224x64");
+    expect_short("volta_sgemm_128x64_tn", "volta_sgemm_128x64_tn");
+}
+
+TEST(long_names_are_demangled)
+{
+    Buffer mangled = {0};
+    Buffer out = {0};
+    assert_true(demangle(&out, "_Z5saxpyifPfS_"));
+    assert_string_equal(out.bytes, "saxpy(int, float, float*, float*)");
+    assert_false(demangle(&out, "_Znot mangled"));
+#ifdef HAVE_LIBIBERTY
+    buffer_add(&mangled, "_Z1fI");
+    buffer_repeat(&mangled, "Li1000E", 200);
+    buffer_add(&mangled, "Evv");
+    assert_true(demangle(&out, mangled.bytes));
+    assert_contains(out.bytes, "1000, 1000>()");
+#endif
+    buffer_free(&mangled);
+    buffer_free(&out);
+}
+
+TEST(two_rows_never_read_alike)
+{
+    static const char *const names[] = {
+        "split_embedding_backward_codegen_rowwise_adagrad_unweighted_cta",
+        "split_embedding_backward_codegen_rowwise_adagrad_unweighted_warp",
+        "void f<int, 1>(int)",
+        "void f<int, 2>(int)",
+        "void f<int, 2>(long)",
+        "f"};
+    for (int width = 6; width < 70; width++) {
+        LabelRequest requests[COUNT_OF(names)];
+        Messages labels = {0};
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            requests[i] = (LabelRequest){names[i], KIND_KERNEL, width};
+        labels_make(&labels, requests, COUNT_OF(names));
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            assert_true(text_width(labels.items[i]) <= width);
+            for (size_t j = 0; j < i; j++)
+                assert_string_not_equal(labels.items[i], labels.items[j]);
+        }
+        if (width == 30)
+            assert_contains(labels.items[1], "…warp");
+        messages_free(&labels);
+    }
+}
+
+TEST(lists_of_tensors_fold)
+{
+    static const char *const expected[] = {
+        "TensorList[3] [8,32] [8,16] [8,16]", "TensorList[4] 3 × [2,3] [1]",
+        "TensorList (shapes not recorded)", "float [16,559]", "Scalar"};
+    Properties lines = {0};
+    details_add_shapes(&lines, "[[[8,32],[8,16],[8,16]],[[2,3],[2,3],[2,3],[1]],[],[16,559],[]]",
+                       "[\"TensorList\",\"TensorList\",\"TensorList\",\"float\",\"Scalar\"]");
+    assert_int_equal(lines.count, COUNT_OF(expected));
+    for (size_t i = 0; i < lines.count; i++)
+        assert_string_equal(lines.items[i].value, expected[i]);
+    properties_free(&lines);
+}
+
+RUN_TESTS(T(short_names_keep_what_tells_kernels_apart), T(long_names_are_demangled),
+          T(two_rows_never_read_alike), T(lists_of_tensors_fold))
