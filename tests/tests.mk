@@ -1,10 +1,10 @@
 # The demo, tests, lint, fuzzing, benchmarks and screenshots.
 object_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
 GENERATOR := $(call object_of,$(filter-out %/main.c,$(wildcard tests/generate/*.c)))
-SESSION := $(call object_of,tests/support/session.c)
+CONSOLE := $(call object_of,tests/support/console.c)
 TESTS ?= $(patsubst tests/unit/%_test.c,%,$(wildcard tests/unit/*_test.c))
 TEST_CFLAGS = $(patsubst -I%,-isystem %,$(call library_cflags,cmocka) $(call library_cflags,vterm) $(call library_cflags,freetype2))
-SESSION_LIBRARIES = $(call library_flags,vterm,-lvterm) -lutil
+CONSOLE_LIBRARIES = $(call library_flags,vterm,-lvterm) -lutil
 WITH_PROGRAMS := PATH="$(abspath $(BUILD)):$$PATH" SOURCE="$(CURDIR)"
 LINK = @echo "  LD $@" && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -21,12 +21,12 @@ $(BUILD)/generate: $(call object_of,tests/generate/main.c) $(GENERATOR) $(OBJECT
 	$(LINK)
 $(BUILD)/gpuscope-faulty: $(call object_of,src/main.c tests/support/faults.c) $(OBJECTS)
 	$(LINK) -Wl,--wrap=write
-$(BUILD)/%_test: $(call object_of,tests/unit/%_test.c tests/support/support.c tests/fuzz/targets.c) $(SESSION) $(GENERATOR) $(OBJECTS)
-	$(LINK) $(call library_flags,cmocka,-lcmocka) $(SESSION_LIBRARIES)
-$(BUILD)/measure: $(call object_of,tests/bench/measure.c) $(SESSION) $(OBJECTS)
-	$(LINK) $(SESSION_LIBRARIES)
-$(BUILD)/screenshot: $(call object_of,tests/screenshot/main.c) $(SESSION) $(OBJECTS)
-	$(LINK) $(SESSION_LIBRARIES) $(call library_flags,freetype2,-lfreetype) $(call library_flags,libpng,-lpng)
+$(BUILD)/%_test: $(call object_of,tests/unit/%_test.c tests/support/support.c tests/fuzz/targets.c) $(CONSOLE) $(GENERATOR) $(OBJECTS)
+	$(LINK) $(call library_flags,cmocka,-lcmocka) $(CONSOLE_LIBRARIES)
+$(BUILD)/measure: $(call object_of,tests/bench/measure.c) $(CONSOLE) $(OBJECTS)
+	$(LINK) $(CONSOLE_LIBRARIES)
+$(BUILD)/screenshot: $(call object_of,tests/screenshot/main.c) $(CONSOLE) $(OBJECTS)
+	$(LINK) $(CONSOLE_LIBRARIES) $(call library_flags,freetype2,-lfreetype) $(call library_flags,libpng,-lpng)
 $(BUILD)/fuzzer: $(call object_of,tests/fuzz/main.c tests/fuzz/targets.c) $(OBJECTS)
 	$(LINK) -fsanitize=fuzzer
 

@@ -136,6 +136,15 @@ void text_add_fitted(Buffer *out, const char *string, int width)
     }
 }
 
+void text_add_squeezed(Buffer *out, const char *string, int width)
+{
+    int excess = text_width(string) - width;
+    int head = excess > 0 ? (width + 1) / 2 : width;
+    text_add_fitted(out, string, head);
+    if (excess > 0)
+        text_add_fitted(out, string + text_prefix(string, head + excess), width - head);
+}
+
 size_t text_wrap(const char *string, int width)
 {
     size_t length = text_prefix(string, MAX(width, 2));

@@ -1,5 +1,22 @@
 #include "gpuscope/views/diff.h"
+#include <math.h>
+
 #include "commands.h"
+
+/* A gate that has nothing to measure must not pass. */
+static bool can_gate(const Opened *run, double growth, Error *error)
+{
+    const Trace *trace = &run->recording.trace;
+    for (size_t i = 0; i < trace->sources.count; i++)
+        if (trace->sources.items[i].is_partial)
+            return FAIL(
+                error,
+                "%s: only a part of it could be read, so --fail-over cannot judge; copy it again",
+                trace->sources.items[i].path);
+    return !isnan(growth) ||
+           FAIL(error, "one of the runs has nothing to compare in this view and selection, so "
+                       "--fail-over cannot judge; check --views and the filter");
+}
 
 static ExitStatus compare(const Arguments *arguments, const ViewList *views, const Opened *before,
                           const Opened *after)
@@ -15,7 +32,9 @@ static ExitStatus compare(const Arguments *arguments, const ViewList *views, con
     ExitStatus status = STATUS_DONE;
     Error error;
     for (size_t i = 0; i < views->count && !status; i++)
-        if (!diff_build(&request, views->items[i], &tables[i], &growths[i], &error))
+        if (!diff_build(&request, views->items[i], &tables[i], &growths[i], &error) ||
+            (arguments->fail_over >= 0 &&
+             !(can_gate(before, growths[i], &error) && can_gate(after, growths[i], &error))))
             status = STATUS_FAILED;
     if (status)
         print_note("%s", error.message);
@@ -44,7 +63,7 @@ static ExitStatus compare(const Arguments *arguments, const ViewList *views, con
     return status;
 }
 
-static ExitStatus check_and_compare(const Arguments *arguments, const ViewList *views)
+static ExitStatus check_and_compare(const Arguments *arguments, ViewList *views)
 {
     if (arguments->paths.count != 2)
         return print_usage_error(
@@ -60,6 +79,9 @@ static ExitStatus check_and_compare(const Arguments *arguments, const ViewList *
     Opened after = {0};
     bool are_open = open_files(&before, arguments, arguments->paths.items, 1, demand) &&
                     open_files(&after, arguments, arguments->paths.items + 1, 1, demand);
+    if (are_open && !arguments->views && !before.recording.trace.kind_counts[KIND_KERNEL] &&
+        !after.recording.trace.kind_counts[KIND_KERNEL])
+        views->items[0] = &operator_view;
     ExitStatus status = are_open ? compare(arguments, views, &before, &after) : STATUS_FAILED;
     close_files(&after);
     close_files(&before);

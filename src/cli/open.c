@@ -108,7 +108,9 @@ bool open_files(Opened *opened, const Arguments *arguments, const char *const *p
         print_note("%s", opening.error.message);
         return false;
     }
-    if (opening.options.demand.kinds & WORK_KINDS)
+    if (trace_is_untimed(trace) && (opened->filter.length || !range_is_all(arguments->range)))
+        print_note("warning: a report has no events, so the selection options do not apply to it");
+    else if (opening.options.demand.kinds & WORK_KINDS)
         warn_of_missing_gpus(arguments, trace);
     opened->selection = selection_of(opened->subset, arguments->range, NULL);
     return true;

@@ -149,10 +149,17 @@ static bool write_cut(Writing *writing, size_t index, Error *error)
     return output_finish(cut->output, error);
 }
 
+/* Every rank gets a file, but a step that is not selected does not. */
+static bool is_left_out(const Cut *cut)
+{
+    return cut->trace->sources.items[cut->source].step >= 0 && !cut->events.count;
+}
+
 static void run_cut(void *context, size_t index)
 {
     Writing *writing = context;
-    writing->successes[index] = write_cut(writing, index, &writing->errors[index]);
+    writing->successes[index] =
+        is_left_out(&writing->cuts[index]) || write_cut(writing, index, &writing->errors[index]);
 }
 
 static bool write_and_commit(Writing *writing, Progress *progress, SliceResult *result,
@@ -175,6 +182,8 @@ static bool write_and_commit(Writing *writing, Progress *progress, SliceResult *
     if (progress_cancelled(progress))
         return FAIL(error, "cancelled; nothing was changed");
     for (size_t i = 0; i < recording->input_count; i++) {
+        if (is_left_out(&writing->cuts[i]))
+            continue;
         if (!output_commit(&writing->outputs[i], error))
             return false;
         result->bytes += writing->sizes[i];

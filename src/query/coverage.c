@@ -98,9 +98,9 @@ GapWalk coverage_gaps(const Coverage *coverage, Range range)
 {
     size_t saves = sort_count_below(coverage->save_times, coverage->save_count, range.start);
     if (!saves)
-        return (GapWalk){coverage, 0, -TIME_LIMIT, range};
+        return (GapWalk){coverage, 0, -TIME_LIMIT, range, -TIME_LIMIT};
     return (GapWalk){coverage, (saves - 1) * EVENTS_PER_SAVE,
-                     coverage->saves[saves - 1].reach[UNION_BUSY], range};
+                     coverage->saves[saves - 1].reach[UNION_BUSY], range, -TIME_LIMIT};
 }
 
 bool gap_next(GapWalk *walk, Gap *gap)
@@ -108,10 +108,12 @@ bool gap_next(GapWalk *walk, Gap *gap)
     const Coverage *coverage = walk->coverage;
     while (walk->position < coverage->gpu->work_count && walk->reach < walk->range.end) {
         EventId event = coverage->gpu->work[walk->position++];
-        if (!is_member(coverage, event))
-            continue;
         Range time = event_range(coverage->catalog->trace, event);
-        *gap = (Gap){{walk->reach, time.start}, event};
+        if (!is_member(coverage, event)) {
+            walk->hidden_reach = MAX(walk->hidden_reach, time.end);
+            continue;
+        }
+        *gap = (Gap){{walk->reach, time.start}, event, walk->hidden_reach > walk->reach};
         walk->reach = MAX(walk->reach, time.end);
         if (gap->time.start > -TIME_LIMIT &&
             gap->time.end > MAX(gap->time.start, walk->range.start))

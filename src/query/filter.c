@@ -119,6 +119,14 @@ static bool is_field(const Term *term, const char *name)
     return strcmp(term->field->name, name) == 0;
 }
 
+bool filter_hides_work(const Filter *filter)
+{
+    for (size_t i = 0; i < filter->terms.count; i++)
+        if (!is_field(&filter->terms.items[i], "gpu") && !is_field(&filter->terms.items[i], "rank"))
+            return true;
+    return false;
+}
+
 KindSet filter_kinds(const Filter *filter)
 {
     KindSet kinds = ALL_KINDS;

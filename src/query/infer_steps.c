@@ -4,7 +4,7 @@
 #include "gpuscope/base/sort.h"
 #include "gpuscope/query/steps.h"
 
-enum { FEWEST_PERIODS = 3, SHORTEST_PERIOD = 3, MOST_COMPARISONS = 16 };
+enum { FEWEST_PERIODS = 4, SHORTEST_PERIOD = 3, LONGEST_STRIDE = 6, MOST_COMPARISONS = 16 };
 
 #define LEAST_SCORE 0.5
 #define SCORE_TIE 0.01
@@ -18,12 +18,18 @@ typedef struct {
     uint32_t *first_position; /* for each name, and one more */
 } Sequence;
 
+/* Every `stride`-th launch of one name, since even the rarest kernel may run a few times a step. */
 typedef struct {
     const uint32_t *positions;
-    size_t count;
+    size_t stride, count;
     int64_t period;
     double score; /* the share of the sequence that lies in periods of the usual length */
 } Anchor;
+
+static size_t position_of(const Anchor *anchor, size_t index)
+{
+    return anchor->positions[index * anchor->stride];
+}
 
 static void index_sequence(Sequence *sequence)
 {
@@ -58,7 +64,9 @@ static bool periods_agree(const Sequence *sequence, const Anchor *anchor)
     size_t same = 0;
     size_t compared = 0;
     for (size_t i = 1; i < periods; i += periods / MOST_COMPARISONS + 1) {
-        const uint32_t *at = anchor->positions + i;
+        const size_t around[] = {position_of(anchor, i - 1), position_of(anchor, i),
+                                 position_of(anchor, i + 1)};
+        const size_t *at = around + 1;
         size_t length = MIN(at[0] - at[-1], at[1] - at[0]);
         for (size_t offset = 1; offset < length; offset++)
             same += name_at(sequence, at[-1] + offset) == name_at(sequence, at[0] + offset) ||
@@ -69,20 +77,21 @@ static bool periods_agree(const Sequence *sequence, const Anchor *anchor)
     return compared && same * 10 >= compared * 7;
 }
 
-static Anchor rate_anchor(const Sequence *sequence, uint32_t name)
+static Anchor rate_anchor(const Sequence *sequence, uint32_t name, size_t stride)
 {
-    Anchor anchor = {sequence->positions + sequence->first_position[name],
-                     sequence->first_position[name + 1] - sequence->first_position[name], 0, 0};
+    size_t launches = sequence->first_position[name + 1] - sequence->first_position[name];
+    Anchor anchor = {sequence->positions + sequence->first_position[name], stride,
+                     (launches + stride - 1) / stride, 0, 0};
     if (anchor.count < FEWEST_PERIODS)
         return anchor;
     size_t periods = anchor.count - 1;
     int64_t *lengths = memory_allocate(periods, sizeof *lengths);
     for (size_t i = 0; i < periods; i++)
-        lengths[i] = anchor.positions[i + 1] - anchor.positions[i];
+        lengths[i] = (int64_t)(position_of(&anchor, i + 1) - position_of(&anchor, i));
     anchor.period = sort_median(lengths, periods);
     int64_t total = (int64_t)sequence->kernels.count;
     int64_t explained = MIN(anchor.positions[0], anchor.period) +
-                        MIN(total - anchor.positions[periods], anchor.period);
+                        MIN(total - (int64_t)position_of(&anchor, periods), anchor.period);
     for (size_t i = 0; i < periods; i++)
         if (ratio(llabs(lengths[i] - anchor.period), anchor.period) <= LENGTH_TOLERANCE)
             explained += lengths[i];
@@ -94,14 +103,17 @@ static Anchor rate_anchor(const Sequence *sequence, uint32_t name)
 }
 
 /* Of those that explain as much as the best, the shortest period wins: a kernel of every tenth step
- * is not the step. Names are in order of appearance, so a step begins where the first one did. */
+ * is not the step. */
 static Anchor choose_anchor(const Sequence *sequence)
 {
     uint32_t count = interner_count(&sequence->names);
     Anchor *anchors = memory_allocate(count, sizeof *anchors);
     double best_score = LEAST_SCORE;
     for (uint32_t name = 0; name < count; name++) {
-        anchors[name] = rate_anchor(sequence, name);
+        anchors[name] = (Anchor){0};
+        for (size_t stride = 1; stride <= LONGEST_STRIDE && anchors[name].score < LEAST_SCORE;
+             stride++)
+            anchors[name] = rate_anchor(sequence, name, stride);
         best_score = MAX(best_score, anchors[name].score);
     }
     Anchor chosen = {0};
@@ -113,43 +125,85 @@ static Anchor choose_anchor(const Sequence *sequence)
     return chosen;
 }
 
+/* How many kernels before the anchor a step begins: after the longest pause that every period has.
+ */
+static size_t choose_lead(const Sequence *sequence, const Anchor *anchor)
+{
+    const EventId *kernels = sequence->kernels.items;
+    size_t chosen = 0;
+    int64_t longest = INT64_MIN;
+    for (size_t lead = 0; lead < (size_t)anchor->period; lead++) {
+        int64_t pause = INT64_MAX;
+        for (size_t i = 1; i < anchor->count; i += anchor->count / MOST_COMPARISONS + 1) {
+            size_t position = position_of(anchor, i) - MIN(lead, position_of(anchor, i) - 1);
+            pause = MIN(pause, sequence->trace->events.start[kernels[position]] -
+                                   event_end(sequence->trace, kernels[position - 1]));
+        }
+        if (pause > longest)
+            chosen = lead;
+        longest = MAX(longest, pause);
+    }
+    return chosen;
+}
+
+/* A part of a period at either end is a step if it is the larger part. */
 static void add_periods(Steps *steps, const Sequence *sequence, const Anchor *anchor,
                         uint32_t process)
 {
-    const Trace *trace = sequence->trace;
     const EventId *kernels = sequence->kernels.items;
-    for (size_t i = 0; i < anchor->count; i++) {
-        size_t position = anchor->positions[i];
-        Range time = {trace->events.start[kernels[position]], 0};
-        size_t left = sequence->kernels.count - position;
-        if (i + 1 < anchor->count)
-            time.end = trace->events.start[kernels[anchor->positions[i + 1]]];
-        else if (left * 2 > (size_t)anchor->period)
-            time.end =
-                event_end(trace, kernels[position + MIN(left, (size_t)anchor->period) - 1]) + 1;
-        else
-            break;
-        ARRAY_PUSH(steps->spans, (StepSpan){process, NO_STEP, -1, time});
+    int64_t total = (int64_t)sequence->kernels.count;
+    int64_t lead = (int64_t)choose_lead(sequence, anchor);
+    int64_t next = anchor->count ? (int64_t)position_of(anchor, 0) - lead : 0;
+    for (size_t i = 1; anchor->count && i <= anchor->count + 1; i++) {
+        int64_t first = MAX(next, 0);
+        next = i < anchor->count ? (int64_t)position_of(anchor, i) - lead : next + anchor->period;
+        if ((MIN(next, total) - first) * 2 <= anchor->period)
+            continue;
+        int64_t end = next < total ? sequence->trace->events.start[kernels[next]]
+                                   : event_end(sequence->trace, kernels[total - 1]) + 1;
+        ARRAY_PUSH(
+            steps->spans,
+            (StepSpan){process, NO_STEP, -1, {sequence->trace->events.start[kernels[first]], end}});
     }
 }
 
-static void infer_on_stream(Steps *steps, const Trace *trace, const Track *stream)
+/* The kernels of the GPU's streams from `first` up to `end`, in order of start. */
+static Sequence make_sequence(const Trace *trace, const Gpu *gpu, const Track *first,
+                              const Track *end)
 {
     Sequence sequence = {.trace = trace};
-    const Gpu *gpu = &trace->gpus.items[stream->gpu];
     for (size_t i = 0; i < gpu->work_count; i++) {
         EventId event = gpu->work[i];
-        if (event >= stream->first && event < stream->end &&
-            event_kind(trace, event) == KIND_KERNEL)
+        if (event >= first->first && event < end[-1].end && event_kind(trace, event) == KIND_KERNEL)
             ARRAY_PUSH(sequence.kernels, event);
     }
     index_sequence(&sequence);
-    Anchor anchor = choose_anchor(&sequence);
-    add_periods(steps, &sequence, &anchor, stream->process);
-    ARRAY_FREE(sequence.kernels);
-    interner_free(&sequence.names);
-    free(sequence.positions);
-    free(sequence.first_position);
+    return sequence;
+}
+
+/* Streams that race blur the order of all kernels, and streams that take turns each see only some
+ * of the steps. So both sequences are tried, and the finer period wins. */
+static void infer_on_stream(Steps *steps, const Trace *trace, const Track *stream)
+{
+    const Gpu *gpu = &trace->gpus.items[stream->gpu];
+    const Track *first = stream;
+    const Track *end = stream + 1;
+    while (first > trace->tracks.items + gpu->first_track && first[-1].process == stream->process)
+        first--;
+    while (end < trace->tracks.items + gpu->end_track && end->process == stream->process)
+        end++;
+    Sequence sequences[] = {make_sequence(trace, gpu, stream, stream + 1), {.trace = trace}};
+    if (end - first > 1)
+        sequences[1] = make_sequence(trace, gpu, first, end);
+    Anchor anchors[] = {choose_anchor(&sequences[0]), choose_anchor(&sequences[1])};
+    size_t chosen = anchors[1].count * 2 > anchors[0].count * 3;
+    add_periods(steps, &sequences[chosen], &anchors[chosen], stream->process);
+    for (Sequence *sequence = sequences; sequence < sequences + COUNT_OF(sequences); sequence++) {
+        ARRAY_FREE(sequence->kernels);
+        interner_free(&sequence->names);
+        free(sequence->positions);
+        free(sequence->first_position);
+    }
 }
 
 void steps_infer(Steps *steps, const Trace *trace)

@@ -85,6 +85,7 @@ Subset *subset_new(const Catalog *catalog, Criteria criteria, int jobs, Progress
     *subset = (Subset){.catalog = catalog,
                        .count = catalog->trace->events.count,
                        .gpus = bitset_new(catalog->trace->gpus.count),
+                       .hides_work = filter_hides_work(filter),
                        .steps = criteria.steps,
                        .step_extent = ALL_TIME};
     if (!choose_members(subset, filter, criteria.steps, jobs, progress, error)) {

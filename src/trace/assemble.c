@@ -91,6 +91,7 @@ static void summarize_track(Trace *trace, Track *track)
     }
     for (EventId event = track->first; event < track->end; event++)
         extent = range_union(extent, event_range(trace, event));
+    trace->processes.items[track->process].kinds |= track->kinds;
     trace->extent = range_union(trace->extent, extent);
     if (track->type == TRACK_STREAM)
         trace->work_extent = range_union(trace->work_extent, extent);

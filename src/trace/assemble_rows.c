@@ -3,6 +3,8 @@
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
 
+enum { MOST_ROWS_TO_SEARCH = 24 };
+
 /* When each row of a track is free again, as a tree of minimums: the first free row at or below a
  * depth is found in O(log rows), however many events overlap. */
 typedef struct {
@@ -165,13 +167,19 @@ static void pack_track(void *context, size_t turn)
     Packing *packing = context;
     Trace *trace = packing->assembly->trace;
     uint32_t index = packing->largest_first[turn];
-    const Track *track = &trace->tracks.items[index];
+    Track *track = &trace->tracks.items[index];
     size_t count = track->end - track->first;
     EventId *order = sort_sequence(track->first, count, compare_events, &trace->events);
     uint32_t *places = memory_allocate_dense(count, sizeof *places);
     choose_rows(trace, track, order, places, &packing->row_sizes[index]);
     bool moves = choose_places(track, order, places, &packing->row_sizes[index]);
-    free(order);
+    if (packing->row_sizes[index].count > MOST_ROWS_TO_SEARCH) {
+        for (size_t i = 0; i < count; i++)
+            order[i] = track->first + places[order[i] - track->first];
+        track->by_start = order;
+    } else {
+        free(order);
+    }
     if (moves)
         move_events(packing->assembly, track, places);
     free(places);

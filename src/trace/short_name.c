@@ -118,9 +118,26 @@ static bool add_tensile_name(Buffer *out, Text name)
     return true;
 }
 
+/* A name that the demangler gave up on still starts with its scopes, each after its length. */
+static bool add_mangled_name(Buffer *out, Text name)
+{
+    Text last = {0};
+    int64_t length = 0;
+    Text rest =
+        text_starts(name, "_Z") ? text_after(name, text_starts(name, "_ZN") ? "_ZN" : "_Z") : last;
+    for (size_t digits = text_integer(rest, &length);
+         digits && length > 0 && (size_t)length <= rest.length - digits;
+         digits = text_integer(rest, &length)) {
+        last = (Text){rest.bytes + digits, (size_t)length};
+        rest = text_between(last.bytes + last.length, name.bytes + name.length);
+    }
+    buffer_add_bytes(out, last.bytes, last.length);
+    return last.length;
+}
+
 static void add_kernel_name(Buffer *out, const char *name)
 {
-    if (add_tensile_name(out, text_of(name)))
+    if (add_tensile_name(out, text_of(name)) || add_mangled_name(out, text_of(name)))
         return;
     Signature signature = parse_signature(name);
     bool is_prose = strchr(name, ' ') && !strpbrk(name, "<(:");

@@ -31,6 +31,8 @@ void trace_free(Trace *trace)
         ARRAY_FREE(trace->counters.items[i].samples);
         ARRAY_FREE(trace->counters.items[i].block_peaks);
     }
+    for (size_t i = 0; i < trace->tracks.count; i++)
+        free(trace->tracks.items[i].by_start);
     free_events(&trace->events);
     names_free(&trace->names);
     interner_free(&trace->payloads);
@@ -97,13 +99,38 @@ Row row_touching(const Trace *trace, const Row *row, Range range)
     return part;
 }
 
+static bool is_running(const Trace *trace, EventId event, int64_t time)
+{
+    return event_end(trace, event) > time || trace->events.start[event] == time;
+}
+
+/* Whatever is still running encloses the last event to have started, unless it is that event. */
+static EventId climb_from_latest(const Trace *trace, const Track *track, int64_t time)
+{
+    size_t low = 0;
+    size_t high = track->end - track->first;
+    while (low < high) {
+        size_t probe = (low + high) / 2;
+        if (trace->events.start[track->by_start[probe]] <= time)
+            low = probe + 1;
+        else
+            high = probe;
+    }
+    EventId event = low ? track->by_start[low - 1] : NO_EVENT;
+    while (event != NO_EVENT && !is_running(trace, event, time))
+        event = track->type == TRACK_STREAM ? NO_EVENT : trace->events.link[event];
+    return event;
+}
+
 EventId track_innermost(const Trace *trace, const Track *track, int64_t time)
 {
+    EventId latest = track->by_start ? climb_from_latest(trace, track, time) : NO_EVENT;
+    if (track->by_start && (latest != NO_EVENT || track->type != TRACK_STREAM))
+        return latest;
     for (uint32_t depth = track->row_count; depth-- > 0;) {
         const Row *row = &trace->rows.items[track->first_row + depth];
         EventId after = row_first_starting(trace, row, time + 1);
-        if (after > row->first &&
-            (event_end(trace, after - 1) > time || trace->events.start[after - 1] == time))
+        if (after > row->first && is_running(trace, after - 1, time))
             return after - 1;
     }
     return NO_EVENT;

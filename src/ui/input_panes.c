@@ -70,6 +70,25 @@ static void draw_fields(Canvas *canvas, Box box)
     }
 }
 
+static void add_remark(Buffer *out, const App *app)
+{
+    const Error *error = &app->filter_error;
+    const Trace *trace = app->trace;
+    if (error->column)
+        buffer_printf(out, "column %d: ", error->column);
+    buffer_add(out, error->message);
+    if (out->length || worker_is_busy_with(app, JOB_SUBSET))
+        return;
+    if (!app->subset->count && strchr(app->place.filter, ':'))
+        buffer_add(out, "No match. A word that is not a field below is a pattern on names.");
+    if (out->length || bitset_next(app->subset->gpus, 0, trace->gpus.count) < trace->gpus.count)
+        return;
+    for (size_t i = 0; i < MIN(trace->gpus.count, 8); i++) {
+        buffer_add(out, i ? ", " : "No GPU matches. There is ");
+        trace_add_gpu_label(out, trace, &trace->gpus.items[i]);
+    }
+}
+
 static void draw_filter(App *app, Box box)
 {
     Canvas *canvas = &app->canvas;
@@ -83,11 +102,13 @@ static void draw_filter(App *app, Box box)
     int y = box.y + (box.height > 1);
     canvas_text(canvas, 1, y, box.width, "&", ACCENT);
     editor_draw(&app->filter_editor, canvas, (Box){3, y, box.width - 4, 1}, true, error->column);
-    if (*error->message && box.height > 2)
-        canvas_printf(canvas, 3, y + 1, box.width - 4, WARNING, "%s%s",
-                      error->column ? format_figure("column %d: ", error->column).text : "",
-                      error->message);
-    draw_fields(canvas, (Box){1, y + 2, box.width - 1, box.height - FILTER_LINES});
+    Buffer remark = {0};
+    add_remark(&remark, app);
+    Box rest = {1, y + 1, box.width - 2, box.height - 2};
+    int lines = draw_wrapped(canvas, rest, buffer_text(&remark), *error->message ? WARNING : FAINT);
+    if (lines <= 1)
+        draw_fields(canvas, (Box){1, y + 2, box.width - 1, box.height - FILTER_LINES});
+    buffer_free(&remark);
 }
 
 static const Hint *filter_hints(const App *app)

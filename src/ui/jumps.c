@@ -53,6 +53,8 @@ void jump_to_step(App *app, int direction)
     if (is_inside && range_length(viewport_range(app->place.viewport)) / 2 >
                          range_length(steps->list.items[started - 1].time))
         index = started - 1;
+    if (is_inside && app->last_step != app->place.cursor)
+        index = CLAMP(index, 0, (int64_t)steps->list.count - 1);
     if (!steps->list.count)
         app_say(app, "No steps: nothing is annotated as one and the kernels do not repeat. See "
                      "--step-name.");
@@ -78,9 +80,11 @@ void jump_to_typed(App *app, const char *text)
         return;
     }
     Range whole = app_whole_range(app);
-    if (is_step) {
-        app_warn(app, "There is no step %lld. For a time, add its unit: %llds.", (long long)value,
-                 (long long)value);
+    if (is_step && !steps->list.count) {
+        app_warn(app, "This trace has no steps.");
+    } else if (is_step) {
+        app_warn(app, "The steps are %lld to %lld. For a time, add its unit.",
+                 (long long)steps->list.items[0].number, (long long)ARRAY_LAST(steps->list).number);
     } else if (!parse_time(text_of(text), &value)) {
         app_warn(app, "Expected a time such as 1.5s or 200ms, or a step's number.");
     } else if (!range_touches(whole, (Range){value, value})) {
@@ -122,7 +126,7 @@ static void *begin_gap(App *app, Progress *progress)
                           range,
                           MAX(2 * app->place.viewport.cell, 10 * MICROSECOND),
                           app->direction,
-                          {NO_TIME, NO_EVENT}};
+                          {NO_TIME, NO_EVENT, false}};
     return search;
 }
 

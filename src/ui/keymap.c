@@ -127,7 +127,10 @@ void keymap_handle(App *app, int key)
     if (pane->handle && pane->handle(app, key))
         return;
     const Action *action = find_action(key, pane->context);
-    if (!action || ((action->flags & NEEDS_TIME) && trace_is_untimed(app->trace)))
+    bool is_pointless = action && (action->flags & NEEDS_TIME) && trace_is_untimed(app->trace);
+    if (is_pointless)
+        app_say(app, "A report has no timestamps or events, only tables.");
+    if (!action || is_pointless)
         return;
     if ((action->flags & UNDOABLE_EACH) ||
         ((action->flags & UNDOABLE) && app->last_action != action->name))

@@ -1,6 +1,12 @@
 #include "gpuscope/ui/layout.h"
 
-enum { FEWEST_LANES = 3, FEWEST_TABLE_LINES = 7, TABLE_PERCENT = 36, ROOMY_HEIGHT = 30 };
+enum {
+    FEWEST_LANES = 3,
+    FEWEST_TABLE_LINES = 7,
+    TABLE_PERCENT = 36,
+    FOCUSED_TABLE_PERCENT = 62,
+    ROOMY_HEIGHT = 30
+};
 
 /* Takes up to `height` lines off the top of what is left. */
 static Box take_top(Box *rest, int height)
@@ -30,6 +36,9 @@ Layout layout_compute(LayoutRequest request)
     int table_height = MAX(rest.height * TABLE_PERCENT / 100, FEWEST_TABLE_LINES);
     table_height =
         MAX(table_height, rest.height - request.axis_lines - MAX(request.lane_count, 2) - 1);
+    table_height =
+        MAX(table_height, MIN(request.table_lines, MIN(rest.height * FOCUSED_TABLE_PERCENT / 100,
+                                                       rest.height - least_timeline)));
     if (!request.shows_table || rest.height - FEWEST_TABLE_LINES < least_timeline)
         table_height = 0;
     layout.table = take_bottom(&rest, request.shows_timeline || !request.shows_table ? table_height

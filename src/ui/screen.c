@@ -61,6 +61,14 @@ static void add_choices(Buffer *out, const App *app, int width)
                       format_duration(range_length(mark)).text);
 }
 
+static char *last_joint(char *headline)
+{
+    char *last = NULL;
+    for (char *joint = strstr(headline, " · "); joint; joint = strstr(joint + 1, " · "))
+        last = joint;
+    return last;
+}
+
 static void draw_title(App *app, Box box)
 {
     Canvas *canvas = &app->canvas;
@@ -71,7 +79,8 @@ static void draw_title(App *app, Box box)
     if (app->warnings.count)
         end = canvas_text_right(
             canvas, end, box.y,
-            format_figure(" ! %s ", format_counted((int64_t)app->warnings.count, "warning").text)
+            format_figure(" %s: press ! ",
+                          format_counted((int64_t)app->warnings.count, "warning").text)
                 .text,
             (Style){HUE_WARNING, 0, STYLE_FILLED});
     add_choices(&text, app, box.width);
@@ -81,9 +90,14 @@ static void draw_title(App *app, Box box)
     Buffer headline = {0};
     add_source_name(&name, app);
     trace_add_headline(&headline, app->trace);
+    /* The headline loses whole fields from its end before the name loses anything. */
+    for (char *joint = NULL;
+         text_width(headline.bytes) + MIN(text_width(name.bytes), end / 2) + 5 > end &&
+         (joint = last_joint(headline.bytes));)
+        buffer_truncate(&headline, (size_t)(joint - headline.bytes));
     buffer_set(&text,
                end > text_width(name.bytes) + text_width(headline.bytes) + 16 ? "gpuscope  " : "");
-    text_add_fitted(&text, name.bytes, MAX(end - text_width(headline.bytes) - 6, end / 3));
+    text_add_fitted(&text, name.bytes, MAX(end - text_width(headline.bytes) - 5, end / 3));
     canvas_printf(canvas, 1, box.y, end - 2, HIGHLIGHTED, "%s · %s", buffer_text(&text),
                   headline.bytes);
     buffer_free(&headline);
@@ -201,6 +215,16 @@ static void draw_hints(App *app, Box box)
     }
 }
 
+/* A table that can be shown whole is given the room; a long one scrolls where it is. */
+static int wanted_table_lines(const Table *table)
+{
+    enum { SHORT_TABLE = 12, HEADING_LINES = 2, PROSE_LINES = 2 };
+    return table->order.count > SHORT_TABLE
+               ? 0
+               : (int)(table->order.count + table->notes.count) + HEADING_LINES +
+                     (table->first_notable ? PROSE_LINES : 0);
+}
+
 static void lay_out(App *app)
 {
     const Pane *overlay = app->overlay;
@@ -213,7 +237,8 @@ static void lay_out(App *app)
                              overlay ? overlay->height(app, available) : 0,
                              !is_untimed && !(app->is_zoomed && app->focus == &table_pane),
                              is_untimed || ((!overlay || overlay->keeps_table) &&
-                                            !(app->is_zoomed && app->focus == &timeline_pane))};
+                                            !(app->is_zoomed && app->focus == &timeline_pane)),
+                             app->focus == &table_pane ? wanted_table_lines(&app->sheet.table) : 0};
     app->layout = layout_compute(request);
     if (!app->layout.table.height && app->focus == &table_pane && !overlay) {
         request.shows_timeline = false; /* there is room for one only */

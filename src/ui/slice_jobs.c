@@ -45,6 +45,8 @@ static bool read_fields(Slicing *slicing, const Editor *editors)
         return false;
     if (*steps && !parse_number_range(text_of(steps), &slicing->steps))
         return FAIL(&slicing->error, "\"%s\" is not a step such as 20 or 20-22", steps);
+    if (range_is_empty(slicing->range))
+        return FAIL(&slicing->error, "the range ends before it starts");
     if (strchr(gpus, ' ') || strchr(kinds, ' '))
         return FAIL(&slicing->error, "separate GPUs and kinds with commas only");
     Range window = slicing->recording->trace.window;

@@ -33,6 +33,17 @@ static void measure_again(App *app)
     worker_want(app, JOB_ESTIMATE);
 }
 
+/* The view's edges fall anywhere; digits finer than a cell would only be noise. */
+static Range rounded_view(Viewport viewport)
+{
+    Range view = viewport_range(viewport);
+    int64_t unit = 1;
+    while (unit <= viewport.cell / 10)
+        unit *= 10;
+    return (Range){(view.start - (view.start < 0) * (unit - 1)) / unit * unit,
+                   (view.end + (view.end > 0) * (unit - 1)) / unit * unit};
+}
+
 void slice_open(App *app, int unused)
 {
     (void)unused;
@@ -41,7 +52,7 @@ void slice_open(App *app, int unused)
     app->place.mark = app_mark(app);
     app->is_marking = false;
     Range range =
-        range_is_empty(app->place.mark) ? viewport_range(app->place.viewport) : app->place.mark;
+        range_is_empty(app->place.mark) ? rounded_view(app->place.viewport) : app->place.mark;
     if (range_is_empty(app->place.mark) && !range_is_empty(steps))
         range = ALL_TIME;
     range = range_intersection(range, app->trace->window);

@@ -7,6 +7,7 @@ static void add_coverage(Buffer *out, const App *app)
 {
     const Sheet *sheet = &app->sheet;
     Range shown = viewport_range(app->place.viewport);
+    Range covered = range_intersection(sheet->range, app->trace->extent);
     if (sheet->compares)
         buffer_add(out, "whole runs");
     else if (trace_is_untimed(app->trace) || sheet->instances_of.type == TARGET_EVENT)
@@ -19,8 +20,8 @@ static void add_coverage(Buffer *out, const App *app)
         buffer_add(out, "in view");
     else
         buffer_printf(out, "%s to %s",
-                      format_instant(sheet->range.start, range_length(sheet->range) / 10).text,
-                      format_instant(sheet->range.end, range_length(sheet->range) / 10).text);
+                      format_instant(covered.start, range_length(covered) / 10).text,
+                      format_instant(covered.end, range_length(covered) / 10).text);
     if (sheet->by)
         buffer_printf(out, " · by %s", grouping_name(sheet->by));
     if (worker_is_slow(app) && app->worker.running == JOB_TABLE)

@@ -36,6 +36,11 @@ static Box marked_columns(const App *app, const Timeline *timeline)
                  viewport_column(timeline->viewport, mark.end) - first + 1, 1};
 }
 
+static CanvasCell *cell_at(App *app, int x, int y)
+{
+    return &app->canvas.cells[y * app->canvas.width + MIN(x, app->canvas.width - 1)];
+}
+
 static void draw_axis(App *app, const Timeline *timeline, Box box)
 {
     draw_whole(app, timeline, box.y);
@@ -44,13 +49,40 @@ static void draw_axis(App *app, const Timeline *timeline, Box box)
         timeline_draw_steps(timeline, box.y + 2);
     Box marked = marked_columns(app, timeline);
     marked.y = box.y + 1;
-    canvas_put(&app->canvas, timeline->gutter + app_cursor_column(app), box.y + 1, L'▾', BOLD);
     canvas_restyle(&app->canvas, marked, (Style){HUE_MEMORY, 0, STYLE_FILLED});
+    CanvasCell *cursor = cell_at(app, timeline->gutter + app_cursor_column(app), box.y + 1);
+    if (cursor->character == ' ')
+        cursor->character = L'▾';
+    cursor->style = (Style){HUE_ACCENT, 0, STYLE_FILLED};
 }
 
-static CanvasCell *cell_at(App *app, int x, int y)
+/* The GPU that the cursor's lane is on, or that its process drives. */
+static uint32_t relevant_gpu(const App *app)
 {
-    return &app->canvas.cells[y * app->canvas.width + MIN(x, app->canvas.width - 1)];
+    const Trace *trace = app->trace;
+    Lane lane = app->place.lane;
+    if (lane.type != LANE_ROW)
+        return NO_GPU;
+    const Track *track = &trace->tracks.items[trace->rows.items[lane.index].track];
+    for (uint32_t gpu = 0; gpu < trace->gpus.count && track->gpu == NO_GPU; gpu++)
+        if (trace->tracks.items[trace->gpus.items[gpu].first_track].process == track->process &&
+            bitset_has(app->subset->gpus, gpu))
+            return gpu;
+    return track->gpu;
+}
+
+/* That GPU's strip stays in sight when its own line has scrolled away. */
+static void pin_gpu(App *app, const Timeline *timeline, Box *box)
+{
+    Lane strip = {LANE_GPU, relevant_gpu(app), true};
+    if (strip.index == NO_GPU || box->height < 4 ||
+        lanes_find(&app->lanes, strip) >= app->lane_scroll.top)
+        return;
+    timeline_draw_lane(timeline, strip, box->y);
+    box->y++;
+    box->height--;
+    if (app->lane_scroll.current >= app->lane_scroll.top + (size_t)box->height)
+        app->lane_scroll.top++;
 }
 
 static void draw_marks(App *app, const Timeline *timeline, int y, bool is_current)
@@ -101,6 +133,8 @@ static void draw(App *app, Box box)
         return;
     }
     scroll_reveal(&app->lane_scroll, app->lanes.list.count, box.height);
+    pin_gpu(app, &timeline, &box);
+    app->layout.lanes = box;
     for (size_t index = app->lane_scroll.top;
          index < MIN(app->lanes.list.count, app->lane_scroll.top + (size_t)box.height); index++) {
         int y = box.y + (int)(index - app->lane_scroll.top);
@@ -147,16 +181,16 @@ static const Hint *hints(const App *app)
                                     {0}};
     static const Hint usual[] = {{"zoom-in zoom-out", "zoom"},
                                  {"pan-left pan-right", "pan"},
-                                 {"previous-step next-step", "step"},
+                                 {"next-step", "step"},
                                  {"mark", "mark"},
                                  {"filter", "filter"},
                                  {"slice", "slice"},
                                  {"switch-pane", "table"},
+                                 {"next-gap", "gap"},
                                  {"enter", "details"},
                                  {"previous-event next-event", "event"},
                                  {"launcher", "launcher"},
                                  {"search", "search"},
-                                 {"previous-gap next-gap", "gap"},
                                  {"fold", "fold"},
                                  {"compare", "compare"},
                                  {"quit", "quit"},

@@ -116,15 +116,50 @@ static void record_meeting(const Trace *trace, const Members *members, size_t ro
     last->worst = kernel_of(meeting->last, round);
 }
 
+/* Where the file names no groups, several may share a kernel's name and spoil the order. Kernels
+ * that run at once and end together are one collective all the same. */
+static bool match_by_time(const Selection *selection, Members *members, Arrivals *arrivals)
+{
+    const Trace *trace = selection->trace;
+    bool has_any = false;
+    for (size_t i = 0; i < members->count; i++)
+        members->items[i].next = 0;
+    for (;;) {
+        Member *earliest = members->items;
+        int64_t last_end = -TIME_LIMIT;
+        for (Member *member = members->items; member < members->items + members->count; member++) {
+            if (member->next == member->kernels.count)
+                return has_any;
+            if (event_end(trace, kernel_of(member, 0)) < event_end(trace, kernel_of(earliest, 0)))
+                earliest = member;
+            last_end = MAX(last_end, event_end(trace, kernel_of(member, 0)));
+        }
+        Meeting meeting = examine(selection, members, 0);
+        int64_t first_end = event_end(trace, kernel_of(earliest, 0));
+        bool is_one =
+            meeting.is_plausible && meeting.last_arrival < first_end &&
+            last_end - first_end <= MIN(CLOCK_TOLERANCE, first_end - meeting.last_arrival);
+        if (is_one && meeting.is_selected)
+            record_meeting(trace, members, 0, &meeting, arrivals);
+        has_any |= is_one;
+        for (Member *member = members->items; member < members->items + members->count; member++)
+            member->next += is_one || member == earliest;
+    }
+}
+
 /* If more than a fifth of the pairings are impossible, the order itself is in doubt. */
 static bool match_group(const Selection *selection, Members *members, Arrivals *arrivals)
 {
-    size_t rounds = members->count > 1 ? align_members(selection->trace, members) : 0;
+    enum { MOST_TO_MATCH_BY_TIME = 64 }; /* it takes the square of their number */
+    if (members->count < 2)
+        return false;
+    size_t rounds = align_members(selection->trace, members);
     size_t plausible = 0;
     for (size_t round = 0; round < rounds; round++)
         plausible += examine(selection, members, round).is_plausible;
     if (!rounds || plausible * 5 < rounds * 4)
-        return false;
+        return members->count <= MOST_TO_MATCH_BY_TIME &&
+               match_by_time(selection, members, arrivals);
     for (size_t round = 0; round < rounds; round++) {
         Meeting meeting = examine(selection, members, round);
         if (meeting.is_plausible && meeting.is_selected)

@@ -173,35 +173,39 @@ static void add_histogram(Properties *lines, const Trace *trace, EventId kernel)
     buffer_free(&text);
 }
 
-/* The operators and ranges around the event, then the innermost frame of the user's own code. */
-static void add_surroundings(Properties *lines, const Catalog *catalog, EventId event,
-                             const char *path)
+/* The innermost frame of the user's own code, or else of a library's; a frame is its own. NULL if
+ * none. */
+static const char *find_location(const Catalog *catalog, EventId event)
 {
     const Trace *trace = catalog->trace;
-    const char *location = NULL;
-    bool is_own = false;
-    int shown = 0;
+    const char *innermost = NULL;
     for (EventId around = event; around != NO_EVENT; around = ancestry_parent(catalog, around)) {
-        Kind kind = event_kind(trace, around);
-        const char *text = kind == KIND_PYTHON
+        const char *text = event_kind(trace, around) == KIND_PYTHON
                                ? event_name(trace, around)
                                : trace_text(trace, event_payload(trace, around)->location);
         Frame frame;
-        if (!is_own && frame_parse(text_of(text), &frame) &&
-            (!location || (event_kind(trace, event) != KIND_PYTHON && !frame_is_library(&frame)))) {
-            location = text;
-            is_own = !frame_is_library(&frame);
-        }
-        bool is_listed =
-            kind == KIND_OP || kind == KIND_RANGE || text_starts(text_of(text), "nn.Module: ");
-        if (around != event && is_listed && shown < MOST_ANCESTORS)
+        if (!frame_parse(text_of(text), &frame))
+            continue;
+        if (around == event || !frame_is_library(&frame))
+            return text;
+        if (!innermost)
+            innermost = text;
+    }
+    return innermost;
+}
+
+static void add_surroundings(Properties *lines, const Catalog *catalog, EventId event)
+{
+    const Trace *trace = catalog->trace;
+    int shown = 0;
+    for (EventId around = ancestry_parent(catalog, event);
+         around != NO_EVENT && shown < MOST_ANCESTORS; around = ancestry_parent(catalog, around)) {
+        Kind kind = event_kind(trace, around);
+        if (kind == KIND_OP || kind == KIND_RANGE ||
+            text_starts(text_of(event_name(trace, around)), "nn.Module: "))
             properties_add(lines, shown++ ? "" : "inside", "%s  (%s)", event_name(trace, around),
                            format_duration(trace->events.duration[around]).text);
     }
-    if (!location)
-        return;
-    properties_add(lines, "source", "%s", location);
-    details_add_source(lines, location, path);
 }
 
 void details_of_event(Properties *lines, const Recording *recording, const Catalog *catalog,
@@ -213,7 +217,10 @@ void details_of_event(Properties *lines, const Recording *recording, const Catal
     Properties stored = {0};
     Error error;
     bool is_read = recording_describe(recording, event, &stored, &error);
+    const char *location = find_location(catalog, event);
     add_basics(lines, catalog, event);
+    if (location)
+        properties_add(lines, "source", "%s", location);
     add_shapes(lines, trace, event);
     add_payload(lines, trace, event);
     if (kind_is_work(kind))
@@ -224,7 +231,9 @@ void details_of_event(Properties *lines, const Recording *recording, const Catal
         add_launched(lines, trace, event);
     if (kind == KIND_KERNEL)
         add_histogram(lines, trace, event);
-    add_surroundings(lines, catalog, event, path);
+    add_surroundings(lines, catalog, event);
+    if (location)
+        details_add_source(lines, location, path);
     properties_add(lines, "", "%s", "");
     properties_add(lines, "as stored in", "%s", is_read ? path : error.message);
     for (size_t i = 0; i < stored.count; i++)

@@ -28,6 +28,8 @@ TableRow *add_gpu_row(const Selection *selection, size_t gpu, const Covered *cov
         covered->time[UNION_KERNELS] - covered->time[UNION_COMPUTE], range_length(span));
     row->stack[CLASS_MEMORY] =
         (float)ratio(covered->time[UNION_BUSY] - covered->time[UNION_KERNELS], range_length(span));
+    if (!table->has_stacks && selection->subset->hides_work)
+        messages_add(&table->notes, "Only work that matches the filter is counted here.");
     table->has_stacks = true;
     return row;
 }

@@ -8,12 +8,12 @@ static const Column columns[] = {
     {"name", "Name", COLUMN_NAME, 0, 0},
     {"before_ns", "Before", COLUMN_DURATION, 0, 0},
     {"after_ns", "After", COLUMN_DURATION, 0, 0},
-    {"change_ns", "Change", COLUMN_DURATION, 0, 0},
-    {"change_percent", "Change%", COLUMN_PERCENT, 0, 1},
+    {"change_ns", "Change", COLUMN_DURATION, COLUMN_SIGNED, 0},
+    {"change_percent", "Change%", COLUMN_PERCENT, COLUMN_SIGNED, 1},
     {"before_count", "Count", COLUMN_REAL, 0, 3},
     {"after_count", "Now", COLUMN_REAL, 0, 3},
     {"status", "Status", COLUMN_TEXT, 0, 2},
-    {"size_ns", "Size", COLUMN_DURATION, COLUMN_RARE, 0},
+    {"size_ns", "Size", COLUMN_DURATION, COLUMN_HIDDEN, 0},
 };
 
 enum { BEFORE = 1, AFTER, CHANGE, PERCENT, BEFORE_COUNT, AFTER_COUNT, STATUS, SIZE };
@@ -133,13 +133,14 @@ static double compare_sides(const View *view, const Side *sides, bool is_per_ste
         finish_row(table_cells(table, row), sides);
     int64_t before = column_total(table, "before");
     int64_t after = column_total(table, "after");
-    double growth = before || !after ? 100 * ratio(after - before, before) : INFINITY;
+    double growth = before && after ? 100 * ratio(after - before, before) : NAN;
     Figure basis = is_per_step ? format_figure(" per step (%lld and %lld steps)",
                                                (long long)sides[0].steps, (long long)sides[1].steps)
                                : (Figure){""};
     if (table->rows.count)
-        messages_add(&table->notes, "%s%s: %s before, %s after (%+.1f%%)", meaning, basis.text,
-                     format_duration(before).text, format_duration(after).text, growth);
+        messages_add(&table->notes, "%s%s: %s before, %s after%s", meaning, basis.text,
+                     format_duration(before).text, format_duration(after).text,
+                     isnan(growth) ? "" : format_figure(" (%+.1f%%)", growth).text);
     return growth;
 }
 
@@ -155,6 +156,11 @@ bool diff_build(const DiffRequest *request, const View *view, Table *table, doub
                     build_side(request, request->after, view, is_per_step, &sides[1], error);
     if (is_built)
         *growth = compare_sides(view, sides, is_per_step, table);
+    size_t gpu_counts[] = {request->before->trace->gpus.count, request->after->trace->gpus.count};
+    if (gpu_counts[0] != gpu_counts[1])
+        messages_add(&table->notes,
+                     "The runs have %zu and %zu GPUs, and times are summed over them.",
+                     gpu_counts[0], gpu_counts[1]);
     table_sort(table, 0);
     table_free(&sides[0].table);
     table_free(&sides[1].table);

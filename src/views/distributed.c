@@ -23,7 +23,8 @@ static void add_row(const Selection *selection, size_t gpu, const Arrivals *own,
     cells[2] = cell_integer(covered.time[UNION_COMM]);
     cells[3] = cell_integer(covered.time[UNION_COMPUTE]);
     cells[4] = cell_integer(covered_overlap(&covered));
-    cells[5] = cell_percent(covered_overlap(&covered), covered.time[UNION_COMM]);
+    cells[5] = cell_if(!selection->subset->hides_work,
+                       cell_percent(covered_overlap(&covered), covered.time[UNION_COMM]));
     cells[10] = cell_text("unknown");
     if (!is_known)
         return;
@@ -40,7 +41,7 @@ static void add_note(const Selection *selection, const Arrivals *arrivals, uint3
 {
     if (!arrivals) {
         const char *reason = table->rows.count > 1
-                                 ? "the collectives cannot be matched"
+                                 ? "no GPUs run the same collectives together"
                                  : "only one GPU is here; open all ranks together";
         messages_add(&table->notes, "Who waits for whom is unknown: %s.",
                      selection->trace->has_one_clock ? reason

@@ -140,7 +140,7 @@ static void report_gaps(Inspection *inspection, GapType type)
                gpu.text, idle.text, format_counted(cost.count, "short gap").text);
     } else {
         gap_add_host_activity(&host, inspection->selection->catalog,
-                              &(Gap){cost.worst.time, cost.worst.event});
+                              &(Gap){.time = cost.worst.time, .next = cost.worst.event});
         report(inspection, "host stalls", cost.time, cost.worst,
                "%s idles %s in %s. In the longest, %s, the host is in %.80s.", gpu.text, idle.text,
                format_counted(cost.count, "long gap").text,
@@ -277,7 +277,7 @@ Findings find_problems(const Selection *selection)
     Inspection inspection = {.selection = selection,
                              .span = selection_span(selection),
                              .costs = memory_zeroed(selection->trace->gpus.count, sizeof(Cost))};
-    if (selection->trace->gpus.count) {
+    if (selection->trace->gpus.count && !selection->subset->hides_work) {
         check_gaps(&inspection);
         check_communication(&inspection);
         check_copies(&inspection);

@@ -5,14 +5,17 @@
 
 const char *gap_cause_name(GapCause cause)
 {
-    static const char *const names[CAUSE_COUNT] = {
-        "host launched late", "waiting on another stream", "launch overhead", "unknown"};
+    static const char *const names[CAUSE_COUNT] = {"host launched late",
+                                                   "waiting on another stream", "launch overhead",
+                                                   "unselected work ran", "unknown"};
     return names[cause];
 }
 
 GapCause gap_cause(const Trace *trace, const Gap *gap)
 {
     EventId launch = trace->events.link[gap->next];
+    if (gap->hides_work)
+        return CAUSE_UNSELECTED;
     if (launch == NO_EVENT)
         return CAUSE_UNKNOWN;
     if (trace->events.start[launch] > gap->time.start)

@@ -1,6 +1,6 @@
 #include "analysis.h"
 
-enum { MOST_GAPS = 1000 };
+enum { MOST_GAPS = 2000 };
 
 static const Column columns[] = {
     {"dur_ns", "Idle", COLUMN_DURATION, 0, 0},
@@ -11,7 +11,7 @@ static const Column columns[] = {
     {"next", "Ended by", COLUMN_NAME, 0, 3},
 };
 
-static void add_row(const Selection *selection, const Gap *gap, Range shown, Table *table)
+static void add_row(const Selection *selection, const Gap *gap, GapCause cause, Table *table)
 {
     const Trace *trace = selection->trace;
     Buffer host = {0};
@@ -19,12 +19,13 @@ static void add_row(const Selection *selection, const Gap *gap, Range shown, Tab
     TableRow *row = table_add_row(table, NO_ROW_INDEX, &cells);
     row_stand_for(row, selection->catalog, gap->next, BY_DEFAULT);
     EventId activity = gap_add_host_activity(&host, selection->catalog, gap);
-    row->target = (Target){
-        .type = TARGET_TIME, .event = activity == NO_EVENT ? gap->next : activity, .time = shown};
-    cells[0] = cell_integer(range_length(shown));
-    cells[1] = cell_integer(shown.start);
+    row->target = (Target){.type = TARGET_TIME,
+                           .event = activity == NO_EVENT ? gap->next : activity,
+                           .time = gap->time};
+    cells[0] = cell_integer(range_length(gap->time));
+    cells[1] = cell_integer(gap->time.start);
     cells_set_place(cells + 2, trace, event_track(trace, gap->next), false);
-    cells[4] = cell_text(gap_cause_name(gap_cause(trace, gap)));
+    cells[4] = cell_text(gap_cause_name(cause));
     cells[5] = host.length ? table_keep_text(table, host.bytes) : MISSING;
     cells[6] = cell_text(event_name(trace, gap->next));
     buffer_free(&host);
@@ -38,8 +39,8 @@ static void add_note(Table *table, const int64_t *times, size_t count)
             buffer_printf(&note, "%s%s %s", note.length ? ", " : "", gap_cause_name(cause),
                           format_duration(times[cause]).text);
     if (count)
-        messages_add(&table->notes, "%s: %s", format_counted((int64_t)count, "gap").text,
-                     buffer_text(&note));
+        messages_add(&table->notes, "%s%s: %s", format_counted((int64_t)count, "gap").text,
+                     count > MOST_GAPS ? ", the longest listed" : "", buffer_text(&note));
     buffer_free(&note);
 }
 
@@ -56,15 +57,14 @@ static void build(const ViewRequest *request, Table *table)
             Range inside = range_intersection(gap.time, span);
             GapCause cause = gap_cause(selection->trace, &gap);
             times[cause] = saturating_add(times[cause], range_length(inside));
-            ranking_offer(&longest, (Ranked){inside, gap.next, gap.time.start});
+            ranking_offer(&longest, (Ranked){inside, gap.next, cause});
         }
     }
     ranking_settle(&longest);
     for (size_t i = 0; i < longest.kept.count; i++) {
         const Ranked *item = &longest.kept.items[i];
-        add_row(selection,
-                &(Gap){{item->extra, selection->trace->events.start[item->event]}, item->event},
-                item->time, table);
+        add_row(selection, &(Gap){.time = item->time, .next = item->event}, (GapCause)item->extra,
+                table);
     }
     add_note(table, times, longest.offered);
     ARRAY_FREE(longest.kept);

@@ -7,6 +7,7 @@ typedef struct {
     const LabelRequest *request;
     char *brief; /* the short name, at any length */
     char *label;
+    uint32_t hash;
 } Candidate;
 
 typedef struct {
@@ -38,39 +39,59 @@ static size_t agreement(const char *first, const char *second)
     return first[length] == second[length] ? 0 : length;
 }
 
-/* "head…what differs", starting at a word. */
+/* A functor says more than the wrapper that it is passed to, so the wrapper is cut first. */
+static void add_fitted_brief(Buffer *out, const char *brief, int width)
+{
+    enum { SHORTEST_WRAPPER = 5 };
+    const char *functor = text_ends(text_of(brief), ">") ? strchr(brief, '<') : NULL;
+    if (!functor || functor - brief <= SHORTEST_WRAPPER || text_width(brief) <= width ||
+        width < 3 * SHORTEST_WRAPPER) {
+        text_add_fitted(out, brief, width);
+        return;
+    }
+    int wrapper_width = MAX(width - text_width(functor), SHORTEST_WRAPPER);
+    text_add_fitted(out, brief, wrapper_width);
+    text_add_fitted(out, functor, width - wrapper_width);
+}
+
+/* "head…what differs": the rest of a short name, or one token of a whole one. */
 static char *spotlight(const Candidate *candidate, const char *text, size_t difference)
 {
     int width = candidate->request->width;
+    bool is_brief = text == candidate->brief;
     size_t start = difference;
-    while (start > 0 && difference - start < (size_t)width / 4 &&
+    while (start > 0 && difference - start < (size_t)width / 5 &&
            isalnum((unsigned char)text[start - 1]))
         start--;
     while (start > 0 && ((unsigned char)text[start] & 0xC0) == 0x80)
         start--;
     Buffer rest = {0};
     Buffer label = {0};
-    buffer_add(&rest, text + start);
-    int head_width = width - MIN(text_width(buffer_text(&rest)), width * 2 / 5) - 1;
-    size_t head =
-        MIN(text_prefix(candidate->brief, head_width), text == candidate->brief ? start : SIZE_MAX);
-    buffer_add_bytes(&label, candidate->brief, head);
-    buffer_add(&label, "…");
-    text_add_fitted(&label, buffer_text(&rest), width - text_width(label.bytes));
+    buffer_add_bytes(&rest, text + start,
+                     is_brief ? strlen(text + start)
+                              : difference - start + strcspn(text + difference, ",<>( "));
+    int rest_width = MIN(text_width(rest.bytes), width * 2 / 5);
+    if (is_brief)
+        buffer_add_bytes(&label, text, MIN(text_prefix(text, width - rest_width - 1), start));
+    else
+        add_fitted_brief(&label, candidate->brief, width - rest_width - 1);
+    buffer_add(&label, is_brief ? "…" : " ");
+    text_add_fitted(&label, rest.bytes, width - text_width(label.bytes));
     buffer_free(&rest);
     return buffer_take(&label);
 }
 
-static char *numbered(const Candidate *candidate, size_t number)
+static char *tagged(const Candidate *candidate, Figure tag)
 {
     Buffer label = {0};
-    Figure suffix = format_figure(" #%zu", number);
-    text_add_fitted(&label, candidate->label, candidate->request->width - (int)strlen(suffix.text));
-    buffer_add(&label, suffix.text);
+    add_fitted_brief(&label, candidate->brief, candidate->request->width - (int)strlen(tag.text));
+    buffer_add(&label, tag.text);
     return buffer_take(&label);
 }
 
-typedef enum { ROUND_SHORT_NAMES, ROUND_WHOLE_NAMES, ROUND_NUMBERS, ROUND_COUNT } Round;
+/* A tag from a name's hash is the same in every table; numbers are for when even those are alike.
+ */
+typedef enum { ROUND_SHORT_NAMES, ROUND_WHOLE_NAMES, ROUND_TAGS, ROUND_NUMBERS, ROUND_COUNT } Round;
 
 /* A better label for the candidate at `place` in a group that reads alike, or NULL. */
 static char *tell_apart(const Candidate *candidates, const uint32_t *group, size_t size,
@@ -78,7 +99,9 @@ static char *tell_apart(const Candidate *candidates, const uint32_t *group, size
 {
     const Candidate *candidate = &candidates[group[place]];
     if (round == ROUND_NUMBERS)
-        return numbered(candidate, place + 1);
+        return tagged(candidate, format_figure(" #%u", group[place]));
+    if (round == ROUND_TAGS)
+        return tagged(candidate, format_figure(" #%03x", candidate->hash & 0xFFF));
     const char *text = text_to_tell_by(candidate, round == ROUND_WHOLE_NAMES);
     size_t difference = 0;
     if (place > 0)
@@ -109,13 +132,13 @@ static void run_round(Candidate *candidates, size_t count, Round round)
     free(order);
 }
 
-static Candidate new_candidate(const LabelRequest *request)
+static Candidate new_candidate(const LabelRequest *request, uint32_t hash)
 {
     Buffer brief = {0};
     Buffer label = {0};
     short_name(&brief, request->name, request->kind);
-    text_add_fitted(&label, buffer_text(&brief), request->width);
-    return (Candidate){request, buffer_take(&brief), buffer_take(&label)};
+    add_fitted_brief(&label, buffer_text(&brief), request->width);
+    return (Candidate){request, buffer_take(&brief), buffer_take(&label), hash};
 }
 
 void labels_make(Messages *labels, const LabelRequest *requests, size_t count)
@@ -126,7 +149,8 @@ void labels_make(Messages *labels, const LabelRequest *requests, size_t count)
     for (size_t i = 0; i < count; i++) {
         numbers[i] = interner_add(&distinct, requests[i].name, strlen(requests[i].name));
         if (numbers[i] == candidates.count)
-            ARRAY_PUSH(candidates, new_candidate(&requests[i]));
+            ARRAY_PUSH(candidates,
+                       new_candidate(&requests[i], distinct.entries.items[numbers[i]].hash));
     }
     for (Round round = 0; round < ROUND_COUNT; round++)
         run_round(candidates.items, candidates.count, round);

@@ -1,5 +1,7 @@
 #include "gpuscope/views/lanes.h"
 
+#include "gpuscope/base/sort.h"
+
 enum { DEEPEST_OPEN_THREAD = 8, MOST_OPEN_COUNTERS = 3 };
 
 static size_t process_bit(const Trace *trace, size_t process)
@@ -66,10 +68,21 @@ static size_t fold_tracks(Lanes *lanes, const Catalog *catalog, uint32_t first, 
     return lines;
 }
 
+/* Processes that make calls come first, then those with operators or ranges, then the rest. */
+static int compare_processes(const void *context, uint32_t first, uint32_t second)
+{
+    const Trace *trace = context;
+    const KindSet kinds[] = {trace->processes.items[first].kinds,
+                             trace->processes.items[second].kinds};
+    int order = COMPARE(kinds[1] & KINDS(KIND_API), kinds[0] & KINDS(KIND_API));
+    return order ? order : COMPARE((kinds[1] & SCOPE_KINDS) != 0, (kinds[0] & SCOPE_KINDS) != 0);
+}
+
 void lanes_init(Lanes *lanes, const Catalog *catalog, int height)
 {
     const Trace *trace = catalog->trace;
     *lanes = (Lanes){.trace = trace, .folded = bitset_new(track_bit(trace, trace->tracks.count))};
+    lanes->processes = sort_sequence(0, trace->processes.count, compare_processes, trace);
     size_t lines = 0;
     for (size_t i = 0; i < trace->gpus.count; i++)
         lines += fold_tracks(lanes, catalog, trace->gpus.items[i].first_track,
@@ -83,14 +96,12 @@ void lanes_init(Lanes *lanes, const Catalog *catalog, int height)
         lines = trace->gpus.count;
     bool has_open_process = false;
     for (size_t i = 0; i < trace->processes.count; i++) {
-        const Process *process = &trace->processes.items[i];
+        const Process *process = &trace->processes.items[lanes->processes[i]];
         size_t own = fold_tracks(lanes, catalog, process->first_track, process->end_track);
-        bool has_work = !trace->gpus.count;
-        for (uint32_t track = process->first_track; track < process->end_track; track++)
-            has_work |= does_real_work(&trace->tracks.items[track]);
+        bool has_work = !trace->gpus.count || (process->kinds & (SCOPE_KINDS | KINDS(KIND_API)));
         bool is_open = has_work && lines + (has_open_process ? own : 2) <= (size_t)MAX(height, 0);
         if (!is_open)
-            bitset_add(lanes->folded, process_bit(trace, i));
+            bitset_add(lanes->folded, process_bit(trace, lanes->processes[i]));
         has_open_process |= is_open;
         lines += is_open ? own : 1;
     }
@@ -100,7 +111,7 @@ void lanes_free(Lanes *lanes)
 {
     ARRAY_FREE(lanes->list);
     free(lanes->folded);
-    lanes->folded = NULL;
+    free(lanes->processes);
 }
 
 static void add_track(Lanes *lanes, const Subset *subset, uint32_t index)
@@ -154,10 +165,13 @@ void lanes_build(Lanes *lanes, const Subset *subset)
         ARRAY_PUSH(lanes->list, (Lane){LANE_COUNTERS, 0, true});
     for (uint32_t i = 0;
          i < trace->counters.count && !bitset_has(lanes->folded, counters_bit(trace)); i++)
-        ARRAY_PUSH(lanes->list, (Lane){LANE_COUNTER, i, true});
-    for (uint32_t i = 0; i < trace->processes.count; i++)
-        add_group(lanes, subset, (Lane){LANE_PROCESS, i, true},
-                  trace->processes.items[i].first_track, trace->processes.items[i].end_track);
+        if (trace->counters.items[i].peak > 0)
+            ARRAY_PUSH(lanes->list, (Lane){LANE_COUNTER, i, true});
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        const Process *process = &trace->processes.items[lanes->processes[i]];
+        add_group(lanes, subset, (Lane){LANE_PROCESS, lanes->processes[i], true},
+                  process->first_track, process->end_track);
+    }
 }
 
 bool lane_is_folded(const Lanes *lanes, Lane lane)

@@ -55,7 +55,7 @@ static uint32_t add_to_pool(const Trace *trace, const Allocation *allocation, In
     }
     cells = table_cells(table, row);
     count_bytes(cells, allocation->bytes);
-    if (allocation->reserved != UNKNOWN_BYTES)
+    if (allocation->reserved > 0)
         cells[RESERVED] = cell_integer(MAX(cells[RESERVED].integer, allocation->reserved));
     if (cells[PEAK].is_present && allocation->allocated <= cells[PEAK].integer)
         return row;

@@ -26,7 +26,7 @@ static TableRow *add_row(Table *table, const char *type, const char *name, int64
 /* The average GPU's time, in parts that add up to the span. */
 static void add_gpu_rows(const Selection *selection, Table *table)
 {
-    static const char *const names[] = {"GPU compute", "GPU communication", "GPU copies",
+    static const char *const names[] = {"GPU compute", "GPU comm, exposed", "GPU copies, exposed",
                                         "GPU idle"};
     int64_t span = range_length(selection_span(selection));
     int64_t times[COUNT_OF(names)] = {0};
@@ -100,7 +100,10 @@ static void build(const ViewRequest *request, Table *table)
         cells[FINDING] = table_keep_text(table, finding->text);
         free(finding->text);
     }
-    if (!findings.count && table->rows.count)
+    if (selection->subset->hides_work)
+        messages_add(&table->notes,
+                     "Only matching work counts as busy, so the GPUs are not judged.");
+    else if (!findings.count && table->rows.count)
         messages_add(&table->notes, "No findings: none of the usual problems shows here.");
     table->first_notable = findings.count ? table->rows.count - findings.count : 0;
     ARRAY_FREE(findings);

@@ -90,6 +90,10 @@ static void build(const ViewRequest *request, Table *table)
     }
     for (size_t i = 0; i < nodes.count; i++)
         add_row(selection->catalog, &nodes.items[i], table);
+    size_t tracks = selection->trace->tracks.count;
+    if (nodes.count && bitset_next(selection->catalog->autograd_threads, 0, tracks) < tracks)
+        messages_add(&table->notes,
+                     "GPU time is of each range's own thread; the model view adds autograd's.");
     interner_free(&stems);
     ARRAY_FREE(nodes);
     interner_free(&keys);

@@ -67,7 +67,7 @@ void details_add_shapes(Properties *lines, const char *shapes, const char *types
         json_elements(json_prepare(&type_text) ? text_of_buffer(&type_text) : (Text){0});
     bool has_types = type_items.at;
     Text shape;
-    for (int index = 0; json_next_element(&shape_items, &shape); index++) {
+    for (int index = 0, first_alike = 0; json_next_element(&shape_items, &shape); index++) {
         Text type = {0};
         Buffer line = {0};
         json_next_element(&type_items, &type);
@@ -75,7 +75,16 @@ void details_add_shapes(Properties *lines, const char *shapes, const char *types
             buffer_add(&line, "None");
         else
             add_argument(&line, shape, json_bare(type));
-        properties_add(lines, format_figure("input %d", index).text, "%s", buffer_text(&line));
+        bool repeats = index > 0 && strcmp(ARRAY_LAST(*lines).value, buffer_text(&line)) == 0 &&
+                       text_is(shape, "[]");
+        if (repeats) {
+            free(ARRAY_LAST(*lines).name);
+            ARRAY_LAST(*lines).name =
+                memory_copy_text(format_figure("inputs %d-%d", first_alike, index).text);
+        } else {
+            properties_add(lines, format_figure("input %d", first_alike = index).text, "%s",
+                           buffer_text(&line));
+        }
         buffer_free(&line);
     }
     buffer_free(&shape_text);

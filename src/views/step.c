@@ -10,6 +10,7 @@ static const Column columns[] = {
     {"busy_ns", "GPU busy", COLUMN_DURATION, 0, 0},
     {"kernels", "Kernels", COLUMN_COUNT, 0, 1},
     {"source", "Source", COLUMN_TEXT, 0, 6},
+    {"gpu_span_ns", "GPU span", COLUMN_DURATION, 0, 1},
     {"busy_percent", "Busy%", COLUMN_PERCENT, COLUMN_WITH_BAR, 1},
     {"peak_bytes", "Peak memory", COLUMN_BYTES, 0, 3},
     {"steps_per_s", "Steps/s", COLUMN_REAL, 0, 7},
@@ -100,6 +101,7 @@ static void add_row(const ViewRequest *request, size_t index, const StepFigures 
     const Steps *steps = &request->selection.catalog->steps;
     const Step *step = &steps->list.items[index];
     int64_t length = range_length(step->time);
+    int64_t span = figures->gpu ? range_length(figures->work) : 0;
     Cell *cells = NULL;
     TableRow *row = table_add_row(table, NO_ROW_INDEX, &cells);
     row->target =
@@ -111,19 +113,19 @@ static void add_row(const ViewRequest *request, size_t index, const StepFigures 
         is_outlier_step(steps, index, usual_length)
             ? table_keep_text(table, format_figure("%.1fx", ratio(length, usual_length)).text)
             : MISSING;
-    const Cell values[] = {
-        cell_integer(step->number),
-        cell_integer(step->time.start),
-        cell_integer(length),
-        cell_integer(figures->busy),
-        cell_integer(figures->kernels),
-        cell_text(steps->is_inferred ? "inferred" : "annotation"),
-        cell_percent(figures->busy, MAX(length, figures->gpu ? range_length(figures->work) : 0)),
-        cell_if(figures->has_peak, cell_integer(figures->peak_bytes)),
-        cell_real(ratio(SECOND, length)),
-        cell_if(request->batch_size,
-                cell_real((double)request->batch_size * ratio(SECOND, length))),
-        outlier};
+    const Cell values[] = {cell_integer(step->number),
+                           cell_integer(step->time.start),
+                           cell_integer(length),
+                           cell_integer(figures->busy),
+                           cell_integer(figures->kernels),
+                           cell_text(steps->is_inferred ? "inferred" : "annotation"),
+                           cell_integer(span),
+                           cell_percent(figures->busy, MAX(length, span)),
+                           cell_if(figures->has_peak, cell_integer(figures->peak_bytes)),
+                           cell_real(ratio(SECOND, length)),
+                           cell_if(request->batch_size,
+                                   cell_real((double)request->batch_size * ratio(SECOND, length))),
+                           outlier};
     memcpy(cells, values, sizeof values);
 }
 

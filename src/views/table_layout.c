@@ -43,6 +43,14 @@ Figure cell_format(Cell cell, ColumnType type, int64_t time_unit)
     }
 }
 
+static Figure format_in_column(const TableLayout *layout, Cell cell, const Column *column)
+{
+    Figure figure = cell_format(cell, column->type, layout->time_unit);
+    return (column->flags & COLUMN_SIGNED) && figure.text[0] != '-' && cell.integer
+               ? format_figure("+%s", figure.text)
+               : figure;
+}
+
 static const Cell *cell_at(const TableLayout *layout, size_t place, int column)
 {
     return &table_cells(layout->table, layout->table->order.items[place])[column];
@@ -67,8 +75,8 @@ static int indent_of(const TableRow *row)
 static bool is_worth_showing(const TableLayout *layout, int index)
 {
     const Column *column = &layout->table->columns[index];
-    if (index == layout->table->sort_column)
-        return true;
+    if (index == layout->table->sort_column || (column->flags & COLUMN_HIDDEN))
+        return !(column->flags & COLUMN_HIDDEN);
     for (size_t place = layout->first;
          place < layout->first + layout->count && !(column->flags & COLUMN_RARE); place++) {
         const Cell *cell = cell_at(layout, place, index);
@@ -89,7 +97,7 @@ static int natural_width(const TableLayout *layout, int index)
         if (cell->is_present)
             own = text_width(column->type <= COLUMN_JSON
                                  ? cell->text
-                                 : cell_format(*cell, column->type, layout->time_unit).text);
+                                 : format_in_column(layout, *cell, column).text);
         width =
             MAX(width, own + (column->type == COLUMN_NAME ? indent_of(row_at(layout, place)) : 0));
     }
@@ -296,8 +304,9 @@ void table_draw_row(const TableLayout *layout, size_t place, Canvas *canvas, int
         else if (type <= COLUMN_JSON)
             canvas_text(canvas, box.x, y, box.width, cell->is_present ? cell->text : "", PLAIN);
         else
-            canvas_text_right(canvas, box.x + box.width, y,
-                              cell_format(*cell, type, layout->time_unit).text,
-                              cell->is_present ? PLAIN : FAINT);
+            canvas_text_right(
+                canvas, box.x + box.width, y,
+                format_in_column(layout, *cell, &layout->table->columns[slot->column]).text,
+                cell->is_present ? PLAIN : FAINT);
     }
 }

@@ -93,12 +93,11 @@ static WorkClass dominant_class(const Covered *covered)
     return comm >= memory ? CLASS_COMM : CLASS_MEMORY;
 }
 
-static void draw_gpu(const Timeline *timeline, uint32_t gpu, Buffer *label, int y)
+static void draw_gpu(const Timeline *timeline, uint32_t gpu, int y)
 {
     const Coverage *coverage = &timeline->subset->coverages[gpu];
     Viewport viewport = timeline->viewport;
-    Covered first = coverage_until(coverage, viewport.start);
-    Covered earlier = first;
+    Covered earlier = coverage_until(coverage, viewport.start);
     for (int column = 0; column < viewport.width; column++) {
         Covered later = coverage_until(coverage, viewport_time(viewport, column + 1));
         Covered cell = covered_between(&earlier, &later);
@@ -110,12 +109,21 @@ static void draw_gpu(const Timeline *timeline, uint32_t gpu, Buffer *label, int 
                 style);
         earlier = later;
     }
-    Covered all = covered_between(&first, &earlier);
-    int64_t shown = viewport.cell * viewport.width;
+}
+
+/* The shares of the view that are busy and that are computing; with steps chosen, of their part of
+ * it. */
+static void draw_gpu_shares(const Timeline *timeline, uint32_t gpu, Buffer *label, int y)
+{
+    const Coverage *coverage = &timeline->subset->coverages[gpu];
+    Range measured =
+        range_intersection(viewport_range(timeline->viewport), timeline->subset->step_extent);
+    Covered all = coverage_within(coverage, measured);
+    int64_t shown = range_length(measured);
     Figure busy = format_figure("%.0f%%", 100 * ratio(all.time[UNION_BUSY], shown));
     Figure compute = format_figure("%.0f%%", 100 * ratio(all.time[UNION_COMPUTE], shown));
     trace_add_gpu_label(label, coverage->catalog->trace, coverage->gpu);
-    int room = timeline->gutter - 4 - text_width(label->bytes);
+    int room = coverage->gpu->work_count ? timeline->gutter - 4 - text_width(label->bytes) : 0;
     int end = timeline->gutter - 1;
     if (room >= (int)(strlen(busy.text) + MAX(strlen(compute.text), 3) + 1)) {
         canvas_text_right(timeline->canvas, end, y, compute.text, class_style(CLASS_COMPUTE));
@@ -147,6 +155,8 @@ void timeline_add_counter_label(Buffer *out, const Trace *trace, const Counter *
         trace_add_gpu_label(out, trace, &trace->gpus.items[counter->gpu]);
     else if (counter->gpu == NO_GPU && trace->rank_count > 1)
         buffer_printf(out, "r%d", counter->rank);
+    if (counter->gpu == NO_GPU && strcmp(trace_text(trace, counter->name), "memory") == 0)
+        buffer_add(out, out->length ? " host" : "host");
     buffer_separate(out, " ");
     buffer_add(out, trace_text(trace, counter->name));
 }
@@ -156,8 +166,10 @@ void timeline_draw_lane(const Timeline *timeline, Lane lane, int y)
     const Trace *trace = timeline->lanes->trace;
     Buffer label = {0};
     bool can_fold = lane.type < LANE_ROW;
-    if (lane.type == LANE_GPU)
-        draw_gpu(timeline, lane.index, &label, y);
+    if (lane.type == LANE_GPU) {
+        draw_gpu(timeline, lane.index, y);
+        draw_gpu_shares(timeline, lane.index, &label, y);
+    }
     if (lane.type == LANE_PROCESS)
         trace_add_process_label(&label, trace, &trace->processes.items[lane.index]);
     if (lane.type == LANE_COUNTERS)
@@ -177,8 +189,11 @@ void timeline_draw_lane(const Timeline *timeline, Lane lane, int y)
     if (can_fold && timeline->gutter > x)
         canvas_put(timeline->canvas, x - 2, y, lane_is_folded(timeline->lanes, lane) ? L'▸' : L'▾',
                    lane.type < LANE_ROW ? PLAIN : FAINT);
-    canvas_text(timeline->canvas, x, y, timeline->gutter - x - 1, buffer_text(&label),
+    Buffer fitted = {0};
+    text_add_squeezed(&fitted, buffer_text(&label), MAX(timeline->gutter - x - 1, 0));
+    canvas_text(timeline->canvas, x, y, timeline->gutter - x, buffer_text(&fitted),
                 lane.type < LANE_ROW ? BOLD : PLAIN);
+    buffer_free(&fitted);
     buffer_free(&label);
 }
 

@@ -8,8 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../generate/generate.h"
-#include "../support/session.h"
+#include "../support/console.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/formats/recording.h"
 #include "gpuscope/query/selection.h"
@@ -29,21 +28,21 @@ static int measure_run(const char *command)
     return status != 0;
 }
 
-static bool open_browser(Session *session, const char *command)
+static bool open_browser(Console *console, const char *command)
 {
-    session_start(session, 120, 40, command);
-    while (!session->has_ended && !session_expect(session, "Total▾"))
+    console_start(console, 120, 40, command);
+    while (!console->has_ended && !console_expect(console, "Total▾"))
         continue;
-    return !session->has_ended;
+    return !console->has_ended;
 }
 
 static int measure_screen(const char *command)
 {
-    Session session;
+    Console console;
     int64_t started = monotonic_nanoseconds();
-    bool is_open = open_browser(&session, command);
+    bool is_open = open_browser(&console, command);
     int64_t ended = monotonic_nanoseconds();
-    session_close(&session);
+    console_close(&console);
     report(started, ended);
     return !is_open;
 }
@@ -58,27 +57,27 @@ static int compare_times(const void *first, const void *second)
 static int measure_frames(const char *command)
 {
     enum { ROUNDS = 3, ZOOMS = 26, PAUSE_MILLISECONDS = 30 };
-    Session session;
+    Console console;
     NumberArray times = {0};
-    if (!open_browser(&session, command))
+    if (!open_browser(&console, command))
         return 1;
-    size_t before = session.output.length;
+    size_t before = console.output.length;
     for (int i = 0; i < ROUNDS * ZOOMS * 6; i++) {
         const char *keys = i / (3 * ZOOMS) % 2 ? "das" : "wda";
         int64_t started = monotonic_nanoseconds();
-        session_send(&session, format_figure("%c", keys[i % 3]).text);
-        if (poll(&(struct pollfd){.fd = session.master, .events = POLLIN}, 1, 250) > 0)
+        console_send(&console, format_figure("%c", keys[i % 3]).text);
+        if (poll(&(struct pollfd){.fd = console.master, .events = POLLIN}, 1, 250) > 0)
             ARRAY_PUSH(times, monotonic_nanoseconds() - started);
         for (int64_t until = monotonic_nanoseconds() + PAUSE_MILLISECONDS * MILLISECOND;
              monotonic_nanoseconds() < until;)
-            session_read(&session, 1);
+            console_read(&console, 1);
     }
     ARRAY_SORT(times, compare_times);
     if (times.count)
         printf("%.2f %.2f %zu\n", ratio(times.items[times.count / 2], MILLISECOND),
                ratio(times.items[times.count * 99 / 100], MILLISECOND),
-               (session.output.length - before) / times.count);
-    session_close(&session);
+               (console.output.length - before) / times.count);
+    console_close(&console);
     ARRAY_FREE(times);
     return 0;
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include FT_FREETYPE_H
 
-#include "../support/session.h"
+#include "../support/console.h"
 #include "gpuscope/base/array.h"
 #include "gpuscope/base/memory.h"
 
@@ -63,7 +63,7 @@ static void draw_character(const Picture *picture, int x, int y, uint32_t charac
     }
 }
 
-static Colour colour_of(const Session *session, VTermColor colour, Colour usual)
+static Colour colour_of(const Console *console, VTermColor colour, Colour usual)
 {
     static const unsigned char levels[] = {0, 95, 135, 175, 215, 255};
     if (VTERM_COLOR_IS_DEFAULT_FG(&colour) || VTERM_COLOR_IS_DEFAULT_BG(&colour))
@@ -71,20 +71,20 @@ static Colour colour_of(const Session *session, VTermColor colour, Colour usual)
     int cube = colour.indexed.idx - 16;
     if (VTERM_COLOR_IS_INDEXED(&colour) && cube >= 0 && cube < 216)
         return (Colour){levels[cube / 36], levels[cube / 6 % 6], levels[cube % 6]};
-    vterm_screen_convert_color_to_rgb(session->screen, &colour);
+    vterm_screen_convert_color_to_rgb(console->screen, &colour);
     return (Colour){colour.rgb.red, colour.rgb.green, colour.rgb.blue};
 }
 
-static void draw_screen(const Picture *picture, const Session *session)
+static void draw_screen(const Picture *picture, const Console *console)
 {
     fill(picture, -MARGIN, -MARGIN, picture->width, picture->height, paper);
-    for (int pass = 0; pass < 2 * session->height; pass++) {
-        int y = pass % session->height;
-        for (int x = 0; x < session->width; x++) {
-            VTermScreenCell cell = session_cell(session, x, y);
-            const Colour colours[] = {colour_of(session, cell.fg, ink),
-                                      colour_of(session, cell.bg, paper)};
-            if (pass < session->height)
+    for (int pass = 0; pass < 2 * console->height; pass++) {
+        int y = pass % console->height;
+        for (int x = 0; x < console->width; x++) {
+            VTermScreenCell cell = console_cell(console, x, y);
+            const Colour colours[] = {colour_of(console, cell.fg, ink),
+                                      colour_of(console, cell.bg, paper)};
+            if (pass < console->height)
                 fill(picture, x * CELL_WIDTH, y * CELL_HEIGHT, CELL_WIDTH, CELL_HEIGHT,
                      colours[!cell.attrs.reverse]);
             else
@@ -120,23 +120,23 @@ int main(int count, char **words)
     Picture picture = {0};
     if (count != 6 || FT_Init_FreeType(&library) || !load_fonts(&picture, library))
         return 2;
-    Session session;
-    session_start(&session, (int)strtol(words[2], NULL, 10), (int)strtol(words[3], NULL, 10),
+    Console console;
+    console_start(&console, (int)strtol(words[2], NULL, 10), (int)strtol(words[3], NULL, 10),
                   words[4]);
-    bool has_started = session_expect(&session, "help");
-    session_settle(&session);
-    session_keys(&session, words[5]);
-    picture.width = session.width * CELL_WIDTH + 2 * MARGIN;
-    picture.height = session.height * CELL_HEIGHT + 2 * MARGIN;
+    bool has_started = console_expect(&console, "help");
+    console_settle(&console);
+    console_keys(&console, words[5]);
+    picture.width = console.width * CELL_WIDTH + 2 * MARGIN;
+    picture.height = console.height * CELL_HEIGHT + 2 * MARGIN;
     picture.pixels = memory_zeroed((size_t)picture.width * (size_t)picture.height, sizeof(Colour));
-    draw_screen(&picture, &session);
+    draw_screen(&picture, &console);
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = (png_uint_32)picture.width,
                        .height = (png_uint_32)picture.height,
                        .format = PNG_FORMAT_RGB};
     bool is_written = png_image_write_to_file(&image, words[1], 0, picture.pixels, 0, NULL);
     free(picture.pixels);
-    session_close(&session);
+    console_close(&console);
     FT_Done_FreeType(library);
     return !(has_started && is_written);
 }

@@ -85,6 +85,8 @@ static void check_rows(Sampled *sampled)
         }
         EventId parent = trace->events.link[event];
         assert_int_equal(parent == NO_EVENT ? -1 : trace->events.start[parent], latest);
+        EventId running = track_innermost(trace, track, time.start + range_length(time) / 2);
+        assert_true(running != NO_EVENT && range_touches(event_range(trace, running), time));
     }
 }
 

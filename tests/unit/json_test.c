@@ -124,6 +124,8 @@ TEST(a_directory_of_timelines_is_one_run)
         buffer_free(&text);
     }
     write_json("steps/config.json", "{'learning_rate': 1}");
+    assert_string_equal(output_of("gpuscope slice steps --step 9 -o one && ls one"),
+                        "chrome-trace-9.json\n");
     assert_contains(output_of("gpuscope events steps --step 10 --format csv"),
                     "shapes\nop,MatMul,100000,5000,0,,,,\"[[8,10]]\"\n");
 }

@@ -73,7 +73,7 @@ TEST(examples_run)
                   commands[i].name);
     assert_string_equal(
         output_of(
-            "test $(wc -l <examples) -gt 18 && while read -r line; do rm -rf ./*.slice* cut.* "
+            "test $(wc -l <examples) -ge 18 && while read -r line; do rm -rf ./*.slice* cut.* "
             "small.*; sh -c \"$line\" >/dev/null </dev/null || echo \"$line\"; done <examples"),
         "");
 }

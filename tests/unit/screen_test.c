@@ -8,30 +8,30 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "../support/session.h"
+#include "../support/console.h"
 #include "../support/support.h"
 
-#define expect_shown(session, text)                                                                \
+#define expect_shown(console, text)                                                                \
     do {                                                                                           \
-        if (!session_expect(session, text))                                                        \
-            fail_msg("\"%s\" is not on the screen:\n%s", text, session_text(session));             \
+        if (!console_expect(console, text))                                                        \
+            fail_msg("\"%s\" is not on the screen:\n%s", text, console_text(console));             \
     } while (0)
 
-static void start(Session *session, int width, int height, const char *command)
+static void start(Console *console, int width, int height, const char *command)
 {
-    session_start(session, width, height, command);
-    expect_shown(session, " · ");
-    session_settle(session);
+    console_start(console, width, height, command);
+    expect_shown(console, " · ");
+    console_settle(console);
 }
 
-static void expect_clean_exit(Session *session)
+static void expect_clean_exit(Console *console)
 {
-    session_keys(session, "Esc Esc");
-    session_send(session, "qqqq");
-    assert_true(session_await_end(session));
-    if (session->status)
-        fail_msg("status %d:\n%s", session->status, session_text(session));
-    session_close(session);
+    console_keys(console, "Esc Esc");
+    console_send(console, "qqqq");
+    assert_true(console_await_end(console));
+    if (console->status)
+        fail_msg("status %d:\n%s", console->status, console_text(console));
+    console_close(console);
 }
 
 static void check_script(const char *path)
@@ -41,21 +41,21 @@ static void check_script(const char *path)
     const char *size = strsep(&expected, "\n");
     const char *command = strsep(&expected, "\n");
     const char *keys = strsep(&expected, "\n");
-    Session session;
-    session_start(&session, (int)strtol(size, NULL, 10),
+    Console console;
+    console_start(&console, (int)strtol(size, NULL, 10),
                   (int)strtol(strchr(size, 'x') + 1, NULL, 10), command);
-    expect_shown(&session, "help");
-    session_settle(&session);
-    session_keys(&session, keys);
+    expect_shown(&console, "help");
+    console_settle(&console);
+    console_keys(&console, keys);
     if (getenv("UPDATE_SCREENS")) {
         Buffer text = {0};
-        buffer_printf(&text, "%s\n%s\n%s\n%s", size, command, keys, session_text(&session));
+        buffer_printf(&text, "%s\n%s\n%s\n%s", size, command, keys, console_text(&console));
         write_file(path, text.bytes);
         buffer_free(&text);
-    } else if (!*expected || !session_expect(&session, expected)) {
-        fail_msg("%s differs:\n%s", path, session_text(&session));
+    } else if (!*expected || !console_expect(&console, expected)) {
+        fail_msg("%s differs:\n%s", path, console_text(&console));
     }
-    expect_clean_exit(&session);
+    expect_clean_exit(&console);
     free(script);
 }
 
@@ -81,9 +81,9 @@ TEST(saved_screens)
 }
 
 /* The colour of the swatch before a name in the table; -1 for the terminal's own. */
-static int swatch_colour(Session *session, const char *name)
+static int swatch_colour(Console *console, const char *name)
 {
-    const char *text = session_text(session);
+    const char *text = console_text(console);
     const char *found = strstr(strstr(text, "Name\n"), name);
     const char *line = found;
     int y = 0;
@@ -91,7 +91,7 @@ static int swatch_colour(Session *session, const char *name)
         line--;
     for (const char *at = text; at < line; at++)
         y += *at == '\n';
-    VTermScreenCell cell = session_cell(session, text_width(line) - text_width(found) - 2, y);
+    VTermScreenCell cell = console_cell(console, text_width(line) - text_width(found) - 2, y);
     return VTERM_COLOR_IS_DEFAULT_FG(&cell.fg) ? -1 : cell.fg.indexed.idx;
 }
 
@@ -104,23 +104,23 @@ TEST(classes_are_told_apart_on_every_terminal)
         {"TERM=xterm-256color", 255}, {"TERM=xterm-16color", 15}, {"TERM=xterm", 7},
         {"TERM=vt100", -1},           {"NO_COLOR=1", -1},         {"TERM=xterm-unheard-of", 255}};
     for (size_t i = 0; i < COUNT_OF(terminals); i++) {
-        Session session;
-        start(&session, 120, 40,
+        Console console;
+        start(&console, 120, 40,
               format_figure("%s exec gpuscope run.sqlite", terminals[i].setting).text);
-        expect_shown(&session, "flash_fwd_kernel");
-        int comm = swatch_colour(&session, "ncclDev");
-        int compute = swatch_colour(&session, "flash_fwd_kernel");
+        expect_shown(&console, "flash_fwd_kernel");
+        int comm = swatch_colour(&console, "ncclDev");
+        int compute = swatch_colour(&console, "flash_fwd_kernel");
         assert_true(comm <= terminals[i].most && compute <= terminals[i].most);
         if (terminals[i].most < 0)
-            expect_shown(&session, "% ncclDev");
+            expect_shown(&console, "% ncclDev");
         else
             assert_true(comm >= 0 && compute >= 0 && comm != compute);
-        expect_clean_exit(&session);
+        expect_clean_exit(&console);
     }
-    Session session;
-    session_start(&session, 80, 24, "TERM=dumb exec gpuscope run.sqlite");
-    expect_shown(&session, "cannot move its cursor");
-    session_close(&session);
+    Console console;
+    console_start(&console, 80, 24, "TERM=dumb exec gpuscope run.sqlite");
+    expect_shown(&console, "cannot move its cursor");
+    console_close(&console);
 }
 
 TEST(every_pane_survives_every_size)
@@ -128,17 +128,17 @@ TEST(every_pane_survives_every_size)
     static const char *const panes[] = {"", "Enter", "&", "x", "?", "v", "2", "t"};
     static const int sizes[][2] = {{1, 1},  {2, 2},  {3, 30},  {200, 1},  {9, 3},
                                    {17, 5}, {30, 9}, {61, 14}, {300, 90}, {80, 24}};
-    Session session;
-    start(&session, 80, 24, "COLUMNS=40 exec gpuscope ranks");
+    Console console;
+    start(&console, 80, 24, "COLUMNS=40 exec gpuscope ranks");
     for (size_t pane = 0; pane < COUNT_OF(panes); pane++) {
-        session_keys(&session, ".");
-        session_keys(&session, panes[pane]);
+        console_keys(&console, ".");
+        console_keys(&console, panes[pane]);
         for (size_t i = 0; i < COUNT_OF(sizes); i++)
-            session_resize(&session, sizes[i][0], sizes[i][1]);
-        expect_shown(&session, "? help\n");
-        session_keys(&session, "Esc");
+            console_resize(&console, sizes[i][0], sizes[i][1]);
+        expect_shown(&console, "? help\n");
+        console_keys(&console, "Esc");
     }
-    expect_clean_exit(&session);
+    expect_clean_exit(&console);
 }
 
 TEST(random_keys_do_no_harm)
@@ -148,120 +148,120 @@ TEST(random_keys_do_no_harm)
     static const char *const files[] = {"ranks", "run.sqlite", "empty.json", "wide.json"};
     uint64_t random = getenv("SEED") ? strtoull(getenv("SEED"), NULL, 10) : 5;
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        Session session;
-        start(&session, 100, 30,
+        Console console;
+        start(&console, 100, 30,
               format_figure("mkdir -p keys; cd keys; exec gpuscope ../%s", files[i]).text);
-        for (int burst = 0; burst < (i < 2 ? 130 : 40) && !session.has_ended; burst++) {
+        for (int burst = 0; burst < (i < 2 ? 130 : 40) && !console.has_ended; burst++) {
             for (int count = 0; count < 9; count++)
-                session_send(
-                    &session,
+                console_send(
+                    &console,
                     format_figure("%c", keys[random_below(&random, sizeof keys - 1)]).text);
             int button = (const int[]){0, 32, 64, 65}[random_below(&random, 4)];
-            session_send(&session,
+            console_send(&console,
                          format_figure("\033[<%d;%d;%d%c", button, (int)random_below(&random, 110),
                                        (int)random_below(&random, 33), burst % 5 ? 'M' : 'm')
                              .text);
-            session_keys(&session, "Esc");
+            console_keys(&console, "Esc");
         }
-        assert_false(session.has_ended);
-        expect_clean_exit(&session);
+        assert_false(console.has_ended);
+        expect_clean_exit(&console);
     }
 }
 
 TEST(the_mouse_marks_and_chooses)
 {
-    Session session;
-    start(&session, 100, 30, "exec gpuscope run.sqlite");
-    session_send(&session, "\033[<0;30;6M\033[<32;50;6M\033[<0;50;6m");
-    expect_shown(&session, " marked ");
-    expect_clean_exit(&session);
-    start(&session, 100, 30, "exec gpuscope run.sqlite --no-mouse");
-    assert_null(strstr(session.output.bytes, "[?1002h"));
-    expect_clean_exit(&session);
+    Console console;
+    start(&console, 100, 30, "exec gpuscope run.sqlite");
+    console_send(&console, "\033[<0;30;6M\033[<32;50;6M\033[<0;50;6m");
+    expect_shown(&console, " marked ");
+    expect_clean_exit(&console);
+    start(&console, 100, 30, "exec gpuscope run.sqlite --no-mouse");
+    assert_null(strstr(console.output.bytes, "[?1002h"));
+    expect_clean_exit(&console);
 }
 
 TEST(the_terminal_is_restored_however_it_ends)
 {
     static const int signals[] = {0, SIGINT, SIGTERM, SIGSEGV};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        Session session;
-        start(&session, 80, 24, "ulimit -c 0; exec gpuscope run.sqlite");
-        size_t before = session.output.length;
+        Console console;
+        start(&console, 80, 24, "ulimit -c 0; exec gpuscope run.sqlite");
+        size_t before = console.output.length;
         if (signals[i])
-            kill(session.pid, signals[i]);
+            kill(console.pid, signals[i]);
         else
-            session_send(&session, "q");
-        assert_true(session_await_end(&session));
+            console_send(&console, "q");
+        assert_true(console_await_end(&console));
         struct termios modes;
-        assert_true(tcgetattr(session.master, &modes) == 0 && (modes.c_lflag & ECHO) &&
+        assert_true(tcgetattr(console.master, &modes) == 0 && (modes.c_lflag & ECHO) &&
                     (modes.c_lflag & ICANON));
-        assert_contains(session.output.bytes + before, "\033[?1049l");
-        assert_contains(session.output.bytes + before, "\033[?1002l");
-        session_close(&session);
+        assert_contains(console.output.bytes + before, "\033[?1049l");
+        assert_contains(console.output.bytes + before, "\033[?1002l");
+        console_close(&console);
     }
 }
 
 TEST(a_dropped_connection_ends_the_process)
 {
-    Session session;
-    start(&session, 80, 24, "trap '' HUP; exec gpuscope run.sqlite");
-    close(session.master);
-    session.master = -1;
-    assert_true(session_await_end(&session));
-    session_close(&session);
+    Console console;
+    start(&console, 80, 24, "trap '' HUP; exec gpuscope run.sqlite");
+    close(console.master);
+    console.master = -1;
+    assert_true(console_await_end(&console));
+    console_close(&console);
 }
 
 TEST(stopping_and_resuming_repaints)
 {
-    Session session;
-    start(&session, 80, 24,
+    Console console;
+    start(&console, 80, 24,
           "set -m; cat run.sqlite | gpuscope -; echo suspended; read -r line; fg");
-    session_keys(&session, "^Z");
-    expect_shown(&session, "suspended");
-    assert_null(strstr(session_text(&session), "stream 7"));
-    session_keys(&session, "Enter");
-    expect_shown(&session, "stream 7");
-    expect_clean_exit(&session);
+    console_keys(&console, "^Z");
+    expect_shown(&console, "suspended");
+    assert_null(strstr(console_text(&console), "stream 7"));
+    console_keys(&console, "Enter");
+    expect_shown(&console, "stream 7");
+    expect_clean_exit(&console);
 }
 
-static size_t average_bytes(Session *session, const char *keys)
+static size_t average_bytes(Console *console, const char *keys)
 {
-    size_t before = session->output.length;
-    session_keys(session, keys);
-    return (session->output.length - before) / (strlen(keys) / 2 + 1);
+    size_t before = console->output.length;
+    console_keys(console, keys);
+    return (console->output.length - before) / (strlen(keys) / 2 + 1);
 }
 
 TEST(little_is_sent_and_nothing_while_idle)
 {
-    Session session;
-    start(&session, 120, 40, "exec gpuscope ranks");
-    assert_int_equal(session_read(&session, 400), 0);
-    assert_true(average_bytes(&session, "l l l j l l j h h k") < 1000);
-    assert_true(average_bytes(&session, "w w d w a w d w d w s s a s s") < 8000);
-    size_t before = session.output.length;
+    Console console;
+    start(&console, 120, 40, "exec gpuscope ranks");
+    assert_int_equal(console_read(&console, 400), 0);
+    assert_true(average_bytes(&console, "l l l j l l j h h k") < 1000);
+    assert_true(average_bytes(&console, "w w d w a w d w d w s s a s s") < 8000);
+    size_t before = console.output.length;
     for (int i = 0; i < 5; i++)
-        session_send(&session, "wswswswswswswswswswswswswswswswswswswsws");
-    session_settle(&session);
-    assert_true(session.output.length - before < 20 * (size_t)8000); /* 200 keys, in a few frames */
-    expect_clean_exit(&session);
+        console_send(&console, "wswswswswswswswswswswswswswswswswswswsws");
+    console_settle(&console);
+    assert_true(console.output.length - before < 20 * (size_t)8000); /* 200 keys, in a few frames */
+    expect_clean_exit(&console);
 }
 
 TEST(a_marked_range_is_written_and_its_command_repeats_it)
 {
-    Session session;
-    start(&session, 160, 40, "exec gpuscope run.sqlite");
-    session_keys(&session, "Tab Enter Enter [ m L m x ^U cut.sqlite Enter");
-    expect_shown(&session, "wrote cut.sqlite");
+    Console console;
+    start(&console, 160, 40, "exec gpuscope run.sqlite");
+    console_keys(&console, "Tab Enter Enter [ m L m x ^U cut.sqlite Enter");
+    expect_shown(&console, "wrote cut.sqlite");
     Text command =
-        text_before(text_after(text_of(session_text(&session)), "\ngpuscope slice"), "\n");
+        text_before(text_after(text_of(console_text(&console)), "\ngpuscope slice"), "\n");
     output_of("mv cut.sqlite first && gpuscope slice %.*s && cmp first cut.sqlite",
               (int)command.length, command.bytes);
-    session_keys(&session, "y Esc x Enter");
-    assert_contains(session.output.bytes, "\033]52;c;c2Nw"); /* "scp" */
-    expect_shown(&session, "Replace it?");
-    session_keys(&session, "n Esc e Enter");
+    console_keys(&console, "y Esc x Enter");
+    assert_contains(console.output.bytes, "\033]52;c;c2Nw"); /* "scp" */
+    expect_shown(&console, "Replace it?");
+    console_keys(&console, "n Esc e Enter");
     assert_contains(read_file("kernel.csv"), "name,count,total_ns");
-    expect_clean_exit(&session);
+    expect_clean_exit(&console);
 }
 
 RUN_TESTS(T(saved_screens), T(classes_are_told_apart_on_every_terminal),

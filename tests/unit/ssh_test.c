@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "../support/session.h"
+#include "../support/console.h"
 #include "../support/support.h"
 
 static int free_port(void)
@@ -18,7 +18,7 @@ static int free_port(void)
 }
 
 /* The server stays in the foreground of a terminal of its own, so that it ends with the test. */
-static bool start_server(Session *server)
+static bool start_server(Console *server)
 {
     int port = free_port();
     Outcome prepared =
@@ -30,44 +30,44 @@ static bool start_server(Session *server)
               "%%s/user\\nIdentitiesOnly yes\\nBatchMode yes\\nUserKnownHostsFile "
               "%%s/known\\nStrictHostKeyChecking accept-new\\n' \"$PWD\" \"$PWD\" >client",
               port, port);
-    session_start(server, 200, 24,
+    console_start(server, 200, 24,
                   "exec \"$(PATH=$PATH:/usr/sbin command -v sshd)\" -D -e -f \"$PWD/server\"");
-    return !prepared.status && session_expect(server, "Server listening") &&
+    return !prepared.status && console_expect(server, "Server listening") &&
            !shell("ssh -F client node true").status;
 }
 
 TEST(browse_slice_fetch_and_open)
 {
-    Session server;
+    Console server;
     if (!start_server(&server)) {
         print_message("sshd cannot run here: %s%s\n", read_file(".errors"),
                       buffer_text(&server.output));
-        session_close(&server);
+        console_close(&server);
         if (getenv("CI"))
             fail();
         skip();
     }
     generate(&nsys_writer, "run.sqlite", &USUAL_RUN);
-    Session client;
-    session_start(&client, 160, 40,
+    Console client;
+    console_start(&client, 160, 40,
                   "exec ssh -t -F client node \"cd '$PWD' && LANG=C.UTF-8 GPUSCOPE_SCP_HOST=node "
                   "'$(command -v gpuscope)' run.sqlite\"");
-    assert_true(session_expect(&client, "flash_fwd_kernel"));
-    session_keys(&client, "t 3 Enter M");
-    assert_true(session_expect(&client, "in the step"));
-    session_keys(&client, "x ^U it's Space $(one).sqlite Enter");
-    assert_true(session_expect(&client, "Cut it again"));
-    Text line = text_before(text_after(text_of(session_text(&client)), "\nscp "), "\n");
+    assert_true(console_expect(&client, "flash_fwd_kernel"));
+    console_keys(&client, "t 3 Enter M");
+    assert_true(console_expect(&client, "in the step"));
+    console_keys(&client, "x ^U it's Space $(one).sqlite Enter");
+    assert_true(console_expect(&client, "Cut it again"));
+    Text line = text_before(text_after(text_of(console_text(&client)), "\nscp "), "\n");
     output_of("mkdir home && cd home && scp -F ../client %.*s", (int)line.length, line.bytes);
     assert_contains(output_of("gpuscope info home --format json"),
                     "\"kernel\": 156,"); /* 78 on each GPU */
-    session_send(&client, "qq");
-    assert_true(session_await_end(&client) && !client.status);
+    console_send(&client, "qq");
+    assert_true(console_await_end(&client) && !client.status);
     assert_contains(output_of("ssh -F client node \"cd '$PWD' && '$(command -v gpuscope)' slice "
                               "run.sqlite --step 3 -o -\" | gpuscope info - --format json"),
                     "\"kernel\": 156,");
-    session_close(&client);
-    session_close(&server);
+    console_close(&client);
+    console_close(&server);
 }
 
 RUN_TESTS(T(browse_slice_fetch_and_open))

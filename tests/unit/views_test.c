@@ -26,6 +26,7 @@ TEST(gpu_views)
                 "Memcpy HtoD (Pageable -> "
                 "Device),HtoD,Pageable,Device,1,10000,10000,10000,2000000,200000000000,40.000\n");
     expect_rows("idle", "20000,36000,0,0,host launched late,backward,gemm\n");
+    expect_rows("idle -f gemm", "26000,30000,0,0,unselected work ran,backward,gemm\n");
     expect_rows("distributed", "0,0,30000,55000,11000,36.667,,,,,unknown\n");
 }
 
@@ -46,7 +47,7 @@ TEST(host_views)
     expect_rows("api --top 1",
                 "cudaLaunchKernel,3,9000,69.231,3000,3000,2000,4000,1000,3,9333,20000\n");
     expect_rows("step --batch-size 2",
-                "7,0,100000,80000,3,annotation,80.000,3072,10000.000,20000.000,\n");
+                "7,0,100000,80000,3,annotation,100000,80.000,3072,10000.000,20000.000,\n");
     expect_rows("memory", "GPU 0 memory,3072,8192,1,2048,0,2048,GPU 0 "
                           "memory,0\naten::mm,,,1,2048,0,2048,GPU 0 memory,1\n");
     expect_rows("source", "(no Python frame),75000,78.947,3,\nnet.py:3,20000,21.053,1,forward\n");
@@ -115,7 +116,11 @@ TEST(steps_are_inferred_only_where_kernels_repeat)
     generate(&nsys_writer, "bare", &(Run){.gpus = 1, .steps = 12, .is_bare = true});
     assert_string_equal(
         output_of("gpuscope summary bare --views step --format csv | grep -c ',78,inferred,'"),
-        "12\n"); /* 36 + 36 + 3 + 3 kernels */
+        "12\n");                /* 36 + 36 + 3 + 3 kernels */
+    output_of("cp bare turns"); /* two streams that take turns */
+    run_sql("turns",
+            "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET streamId = (correlationId - 1) / 80 % 2");
+    assert_contains(output_of("gpuscope info turns"), "Steps: 12 (inferred)");
     run_sql("bare", "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET demangledName = 1 + (rowid * rowid * "
                     "rowid / 7 + rowid / 3) % 1009 % 9");
     expect_failure(1, "do not repeat", "gpuscope events bare --step 1");
@@ -133,6 +138,11 @@ TEST(diff_compares_per_step_and_gates)
         "ncclAllReduce,30000,0,-30000,-100.000,1.000,0.000,gone,30000\nncclGather,0,30000,30000,,0."
         "000,1.000,new,30000\ngemm,55000,72000,17000,30.909,2.000,2.000,,17000\n");
     expect_failure(3, "grew by 20.00%", "gpuscope diff " BY_HAND " after.json --fail-over 19.9");
+    expect_failure(1, "cannot judge",
+                   "gpuscope diff " BY_HAND " after.json --fail-over 5 -f nothing");
+    expect_failure(1, "cannot judge",
+                   "head -n 15 after.json >cut.json; gpuscope diff " BY_HAND
+                   " cut.json --fail-over 5");
     generate(&nsys_writer, "short", &(Run){.gpus = 1, .steps = 4});
     generate(&nsys_writer, "long", &(Run){.gpus = 1, .steps = 9});
     assert_contains(output_of("gpuscope diff short long --fail-over 2 --views kernel,operator"),

@@ -78,6 +78,8 @@ int text_width(const char *string);
 size_t text_prefix(const char *string, int width);
 /* Adds at most `width` cells of the string, ending in an ellipsis if it had to be cut. */
 void text_add_fitted(Buffer *out, const char *string, int width);
+/* The same with the ellipsis in the middle, for labels that differ at their ends. */
+void text_add_squeezed(Buffer *out, const char *string, int width);
 /* The length in bytes of the first line when the string is wrapped, between words if possible. */
 size_t text_wrap(const char *string, int width);
 

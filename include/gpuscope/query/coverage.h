@@ -63,6 +63,7 @@ static inline int64_t covered_hidden_memory(const Covered *covered)
 typedef struct {
     Range time;
     EventId next;
+    bool hides_work; /* the GPU was running something that is not a member */
 } Gap;
 
 /* Walks the gaps between work that end in or after `range`, until one starts after it. */
@@ -71,6 +72,7 @@ typedef struct {
     size_t position;
     int64_t reach;
     Range range;
+    int64_t hidden_reach;
 } GapWalk;
 
 GapWalk coverage_gaps(const Coverage *coverage, Range range);

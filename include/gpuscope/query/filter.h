@@ -18,6 +18,8 @@ Filter *filter_parse(const char *text, Error *error);
 void filter_free(Filter *filter);
 
 bool filter_is_blank(const Filter *filter);
+/* Whether it does more than choose GPUs and ranks. */
+bool filter_hides_work(const Filter *filter);
 /* The kinds of event that can pass. */
 KindSet filter_kinds(const Filter *filter);
 /* What else must be loaded to apply it. */

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t *members; /* NULL when every event is one */
     size_t count;
     uint64_t *gpus;    /* a bit for each GPU that is not ruled out */
+    bool hides_work;   /* of GPUs that it includes, by more than their steps */
     Range steps;       /* as in the criteria */
     Range step_extent; /* of the chosen steps' work; ALL_TIME without such a choice */
     IntervalTree tree; /* these two only after subset_index() */

@@ -38,6 +38,7 @@ typedef struct {
     NameId name;
     KindSet kinds;
     uint32_t first_row, row_count;
+    EventId *by_start; /* its events, if it has too many rows to search one by one; else NULL */
     EventId first, end;
 } Track;
 
@@ -46,6 +47,7 @@ typedef struct {
     int rank;
     uint32_t source;
     NameId name;
+    KindSet kinds;
     uint32_t first_track, end_track; /* its host tracks */
 } Process;
 

@@ -13,6 +13,7 @@ typedef struct {
     int axis_lines, lane_count;
     int overlay_height; /* 0 for none */
     bool shows_timeline, shows_table;
+    int table_lines; /* that the table would like, while it has the focus; else 0 */
 } LayoutRequest;
 
 /* A pure function: the boxes never overlap and lie within the screen, at any size. */

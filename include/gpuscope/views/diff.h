@@ -15,7 +15,8 @@ typedef struct {
 bool diff_offers(const View *view);
 
 /* Fills the table, which must be freed whatever the result, and gives the growth of the total time
- * in percent. Figures are per step if both runs have steps and no range of time is chosen. */
+ * in percent, or NaN if either run has none. Figures are per step if both runs have steps and no
+ * range of time is chosen. */
 bool diff_build(const DiffRequest *request, const View *view, Table *table, double *growth,
                 Error *error);
 

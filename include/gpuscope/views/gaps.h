@@ -8,6 +8,7 @@ typedef enum {
     CAUSE_LATE_LAUNCH,
     CAUSE_OTHER_STREAM,
     CAUSE_OVERHEAD,
+    CAUSE_UNSELECTED,
     CAUSE_UNKNOWN,
     CAUSE_COUNT
 } GapCause;

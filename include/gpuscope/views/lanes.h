@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     const Trace *trace;
     ARRAY(Lane) list;
-    uint64_t *folded; /* a bit for each GPU, each process, the counters, and each track */
+    uint32_t *processes; /* in the order they are shown */
+    uint64_t *folded;    /* a bit for each GPU, each process, the counters, and each track */
 } Lanes;
 
 /* Folds as much as it takes for the GPUs to be seen in `height` lines. */

@@ -26,6 +26,8 @@ enum {
     COLUMN_IF_VARIED = 1 << 4, /* in text only if the rows differ */
     COLUMN_PROSE =
         1 << 5, /* the last column, holding sentences that text output prints in full, below */
+    COLUMN_SIGNED = 1 << 6, /* a change, which text gives a plus sign */
+    COLUMN_HIDDEN = 1 << 7, /* never in text */
 };
 
 typedef struct {

@@ -224,6 +224,7 @@ static int64_t step_in_name(const char *path)
     Text name = text_of(path);
     name.length -= text_ends(name, ".gz") ? strlen(".gz") : 0;
     name.length -= text_ends(name, ".json") ? strlen(".json") : 0;
+    name.length -= text_ends(name, ".slice") ? strlen(".slice") : 0;
     size_t end = name.length;
     while (name.length && is_digit(name.bytes[name.length - 1]))
         name.length--;

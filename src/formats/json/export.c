@@ -157,6 +157,8 @@ static void add_arguments(const Export *export, const Track *track, EventId even
         buffer_printf(out, ", \"correlation\": %u", trace->events.link[event]);
     if (bitset_has(export->launches, event))
         buffer_printf(out, ", \"correlation\": %u", event);
+    if (payload->is_step)
+        buffer_printf(out, ", \"step_num\": %" PRId64, payload->step);
     if (payload->has_bytes)
         buffer_printf(out, ", \"bytes\": %" PRId64, payload->bytes);
     if (payload->grid[0])
@@ -192,7 +194,13 @@ static void add_event(Export *export, EventId event)
     add_time(export->out, "ts", trace->events.start[event] - export->origin);
     add_time(export->out, "dur", trace->events.duration[event]);
     add_arguments(export, track, event);
-    if (track->type != TRACK_STREAM || !has_kept_launch(export, event))
+}
+
+/* Perfetto binds a flow only to a span that came before it in the file. */
+static void add_flow(const Export *export, EventId event)
+{
+    const Trace *trace = export->trace;
+    if (!kind_is_work(event_kind(trace, event)) || !has_kept_launch(export, event))
         return;
     /* A flow needs a span at each end, and cannot run backwards. */
     EventId launch = trace->events.link[event];
@@ -255,6 +263,8 @@ bool chrome_export(const Cut *cut, Error *error)
         add_event(&export, cut->events.items[i]);
         progress_advance(cut->progress, (uint64_t)cut->input->opened.st_size / cut->events.count);
     }
+    for (size_t i = 0; i < cut->events.count && sink_drain(export.sink); i++)
+        add_flow(&export, cut->events.items[i]);
     buffer_add(export.out, "\n]}\n");
     free(export.overflows);
     free(export.named_rows);

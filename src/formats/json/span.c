@@ -180,6 +180,8 @@ static NameId compact_name(Chrome *chrome, Text array)
 
 static void read_operator(Chrome *chrome, const JsonEvent *event, Payload *payload)
 {
+    payload->is_step =
+        json_integer(event_value(event, ARG_STEP), &payload->step) && payload->step >= 0;
     payload->shapes = compact_name(chrome, event_value(event, ARG_DIMS));
     payload->types = compact_name(chrome, event_value(event, ARG_TYPES));
     if (event_has(event, ARG_NAMED_SHAPES))

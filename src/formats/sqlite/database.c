@@ -130,7 +130,8 @@ static bool list_tables(Database *database, const Input *input)
                          database->schema);
     while (database_next(names))
         messages_add_raw(&database->tables, column_text(names, 0).bytes);
-    if (sqlite3_errcode(database->handle) != SQLITE_OK)
+    if (sqlite3_errcode(database->handle) != SQLITE_OK &&
+        !(input->is_cut && database->tables.count))
         return false;
     const char *marker = input->format ? input->format->marker_table : "";
     const char *marked = strchr(marker, '*') ? database_match_table(database, marker) : NULL;
@@ -138,10 +139,21 @@ static bool list_tables(Database *database, const Input *input)
     return true;
 }
 
+/* Lets SQLite go on with the part of the schema that it can read. Nothing can be written
+ * regardless. */
+static bool tolerate_lost_schema(const Database *database)
+{
+    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DEFENSIVE, 0, NULL);
+    return sqlite3_db_config(database->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL) ==
+           SQLITE_OK;
+}
+
 bool database_open(Database *database, const Input *input, Progress *progress, Error *error)
 {
-    if (connect(database, vfs_source_uri(input->descriptor, input->log_descriptor).text,
-                SQLITE_OPEN_READONLY, progress) &&
+    bool is_connected =
+        connect(database, vfs_source_uri(input->descriptor, input->log_descriptor).text,
+                SQLITE_OPEN_READONLY, progress);
+    if (is_connected && (!input->is_cut || tolerate_lost_schema(database)) &&
         list_tables(database, input)) {
         database_run(database, "PRAGMA cache_size = -512"); /* a scan reads each page once */
         return true;

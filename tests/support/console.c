@@ -1,4 +1,4 @@
-#include "session.h"
+#include "console.h"
 
 #include <dirent.h>
 #include <poll.h>
@@ -13,18 +13,18 @@
 
 #define PATIENCE (60 * SECOND)
 
-void session_start(Session *session, int width, int height, const char *command)
+void console_start(Console *console, int width, int height, const char *command)
 {
-    *session = (Session){
+    *console = (Console){
         .width = width, .height = height, .terminal = vterm_new(MAX(height, 2), MAX(width, 2))};
-    vterm_set_utf8(session->terminal, 1);
-    session->screen = vterm_obtain_screen(session->terminal);
-    vterm_screen_enable_altscreen(session->screen, 1);
-    vterm_screen_reset(session->screen, 1);
-    session->pid = forkpty(
-        &session->master, NULL, NULL,
+    vterm_set_utf8(console->terminal, 1);
+    console->screen = vterm_obtain_screen(console->terminal);
+    vterm_screen_enable_altscreen(console->screen, 1);
+    vterm_screen_reset(console->screen, 1);
+    console->pid = forkpty(
+        &console->master, NULL, NULL,
         &(struct winsize){.ws_row = (unsigned short)height, .ws_col = (unsigned short)width});
-    if (session->pid)
+    if (console->pid)
         return;
     static const char *const unwanted[] = {"NO_COLOR",       "LC_CTYPE", "LC_ALL",
                                            "SSH_CONNECTION", "USER",     "GPUSCOPE_SCP_HOST"};
@@ -39,34 +39,34 @@ void session_start(Session *session, int width, int height, const char *command)
     _exit(127);
 }
 
-void session_close(Session *session)
+void console_close(Console *console)
 {
-    if (!session->has_ended) {
-        kill(session->pid, SIGKILL);
-        waitpid(session->pid, NULL, 0);
+    if (!console->has_ended) {
+        kill(console->pid, SIGKILL);
+        waitpid(console->pid, NULL, 0);
     }
-    if (session->master >= 0)
-        close(session->master);
-    vterm_free(session->terminal);
-    buffer_free(&session->output);
-    buffer_free(&session->text);
+    if (console->master >= 0)
+        close(console->master);
+    vterm_free(console->terminal);
+    buffer_free(&console->output);
+    buffer_free(&console->text);
 }
 
-size_t session_read(Session *session, int milliseconds)
+size_t console_read(Console *console, int milliseconds)
 {
     char bytes[1 << 14];
     size_t total = 0;
-    struct pollfd readable = {.fd = session->master, .events = POLLIN};
+    struct pollfd readable = {.fd = console->master, .events = POLLIN};
     while (poll(&readable, 1, total ? 0 : milliseconds) > 0) {
-        ssize_t count = read(session->master, bytes, sizeof bytes);
+        ssize_t count = read(console->master, bytes, sizeof bytes);
         if (count <= 0)
             break;
-        buffer_add_bytes(&session->output, bytes, (size_t)count);
-        vterm_input_write(session->terminal, bytes, (size_t)count);
+        buffer_add_bytes(&console->output, bytes, (size_t)count);
+        vterm_input_write(console->terminal, bytes, (size_t)count);
         total += (size_t)count;
     }
-    if (!session->has_ended)
-        session->has_ended = waitpid(session->pid, &session->status, WNOHANG) > 0;
+    if (!console->has_ended)
+        console->has_ended = waitpid(console->pid, &console->status, WNOHANG) > 0;
     return total;
 }
 
@@ -82,22 +82,22 @@ static bool is_asleep(pid_t pid)
            !strstr(status, "State:\tD");
 }
 
-void session_settle(Session *session)
+void console_settle(Console *console)
 {
     enum { FIRST_MILLISECONDS = 25, QUIET_LOOKS = 3 };
     int64_t deadline = monotonic_nanoseconds() + PATIENCE;
-    session_read(session, FIRST_MILLISECONDS);
+    console_read(console, FIRST_MILLISECONDS);
     for (int quiet = 0;
-         quiet < QUIET_LOOKS && !session->has_ended && monotonic_nanoseconds() < deadline;)
-        quiet = !session_read(session, 2) && is_asleep(session->pid) ? quiet + 1 : 0;
+         quiet < QUIET_LOOKS && !console->has_ended && monotonic_nanoseconds() < deadline;)
+        quiet = !console_read(console, 2) && is_asleep(console->pid) ? quiet + 1 : 0;
 }
 
-void session_send(Session *session, const char *bytes)
+void console_send(Console *console, const char *bytes)
 {
-    file_write_all(session->master, bytes, strlen(bytes));
+    file_write_all(console->master, bytes, strlen(bytes));
 }
 
-void session_keys(Session *session, const char *keys)
+void console_keys(Console *console, const char *keys)
 {
     static const char *const names[][2] = {{"Enter", "\r"}, {"Esc", "\033"},  {"Tab", "\t"},
                                            {"Space", " "},  {"Up", "\033[A"}, {"Down", "\033[B"},
@@ -108,38 +108,38 @@ void session_keys(Session *session, const char *keys)
         for (size_t i = 0; i < COUNT_OF(names); i++)
             if (text_is(word, names[i][0]))
                 bytes = text_of(names[i][1]);
-        file_write_all(session->master, bytes.bytes, bytes.length);
+        file_write_all(console->master, bytes.bytes, bytes.length);
         if (text_is(word, "Esc"))
             poll(NULL, 0, 40); /* or the next key would be read as part of a sequence */
         if (word.length)
-            session_settle(session);
+            console_settle(console);
     }
 }
 
-void session_resize(Session *session, int width, int height)
+void console_resize(Console *console, int width, int height)
 {
-    session->width = width;
-    session->height = height;
-    vterm_set_size(session->terminal, MAX(height, 2), MAX(width, 2));
-    ioctl(session->master, TIOCSWINSZ,
+    console->width = width;
+    console->height = height;
+    vterm_set_size(console->terminal, MAX(height, 2), MAX(width, 2));
+    ioctl(console->master, TIOCSWINSZ,
           &(struct winsize){.ws_row = (unsigned short)height, .ws_col = (unsigned short)width});
-    session_settle(session);
+    console_settle(console);
 }
 
-VTermScreenCell session_cell(const Session *session, int x, int y)
+VTermScreenCell console_cell(const Console *console, int x, int y)
 {
     VTermScreenCell cell = {0};
-    vterm_screen_get_cell(session->screen, (VTermPos){y, x}, &cell);
+    vterm_screen_get_cell(console->screen, (VTermPos){y, x}, &cell);
     return cell;
 }
 
-const char *session_text(Session *session)
+const char *console_text(Console *console)
 {
-    Buffer *text = &session->text;
+    Buffer *text = &console->text;
     buffer_truncate(text, 0);
-    for (int y = 0; y < session->height; y++) {
-        for (int x = 0; x < session->width; x++) {
-            VTermScreenCell cell = session_cell(session, x, y);
+    for (int y = 0; y < console->height; y++) {
+        for (int x = 0; x < console->width; x++) {
+            VTermScreenCell cell = console_cell(console, x, y);
             if (!cell.chars[0])
                 buffer_add(text, " ");
             for (size_t i = 0;
@@ -153,21 +153,21 @@ const char *session_text(Session *session)
     return buffer_text(text);
 }
 
-bool session_expect(Session *session, const char *text)
+bool console_expect(Console *console, const char *text)
 {
     int64_t deadline = monotonic_nanoseconds() + PATIENCE / 3;
-    while (!strstr(session_text(session), text) && monotonic_nanoseconds() < deadline)
-        if (!session_read(session, 10) && session->has_ended)
+    while (!strstr(console_text(console), text) && monotonic_nanoseconds() < deadline)
+        if (!console_read(console, 10) && console->has_ended)
             break;
-    return strstr(session_text(session), text);
+    return strstr(console_text(console), text);
 }
 
-bool session_await_end(Session *session)
+bool console_await_end(Console *console)
 {
     int64_t deadline = monotonic_nanoseconds() + PATIENCE;
-    while (!session->has_ended && monotonic_nanoseconds() < deadline)
-        if (!session_read(session, 10))
+    while (!console->has_ended && monotonic_nanoseconds() < deadline)
+        if (!console_read(console, 10))
             poll(NULL, 0, 1);
-    session_read(session, 0);
-    return session->has_ended;
+    console_read(console, 0);
+    return console->has_ended;
 }

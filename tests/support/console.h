@@ -1,6 +1,6 @@
 /* Runs a program on a pseudo-terminal and keeps its screen in libvterm. */
-#ifndef GPUSCOPE_TESTS_SUPPORT_SESSION_H
-#define GPUSCOPE_TESTS_SUPPORT_SESSION_H
+#ifndef GPUSCOPE_TESTS_SUPPORT_CONSOLE_H
+#define GPUSCOPE_TESTS_SUPPORT_CONSOLE_H
 
 #include <sys/types.h>
 #include <vterm.h>
@@ -19,29 +19,29 @@ typedef struct {
     Buffer text;
     int status; /* as from waitpid(), once it has ended */
     bool has_ended;
-} Session;
+} Console;
 
 /* Runs a shell command with TERM=xterm-256color in a UTF-8 locale. It must `exec` what is to be
  * watched. */
-void session_start(Session *session, int width, int height, const char *command);
+void console_start(Console *console, int width, int height, const char *command);
 /* Kills the program if it is still there. */
-void session_close(Session *session);
+void console_close(Console *console);
 
 /* Reads what has come, waiting that long for the first of it. Returns the bytes read. */
-size_t session_read(Session *session, int milliseconds);
+size_t console_read(Console *console, int milliseconds);
 /* Waits until the program is asleep with no job running, or has ended. */
-void session_settle(Session *session);
-void session_send(Session *session, const char *bytes);
+void console_settle(Console *console);
+void console_send(Console *console, const char *bytes);
 /* Words separated by spaces: a key's name (Enter, Esc, Tab, Space, Up, Down, ^U), or text to type.
  * Settles after each. */
-void session_keys(Session *session, const char *keys);
-void session_resize(Session *session, int width, int height);
+void console_keys(Console *console, const char *keys);
+void console_resize(Console *console, int width, int height);
 
 /* The screen, a line a row, without spaces at the ends. Valid until the next call. */
-const char *session_text(Session *session);
+const char *console_text(Console *console);
 /* False if the text has not appeared after many seconds. */
-bool session_expect(Session *session, const char *text);
-bool session_await_end(Session *session);
-VTermScreenCell session_cell(const Session *session, int x, int y);
+bool console_expect(Console *console, const char *text);
+bool console_await_end(Console *console);
+VTermScreenCell console_cell(const Console *console, int x, int y);
 
 #endif
