@@ -5,6 +5,8 @@
 #include "gpuscope/query/steps.h"
 
 enum { FEWEST_PERIODS = 4, SHORTEST_PERIOD = 3, LONGEST_STRIDE = 6, MOST_COMPARISONS = 16 };
+/* A kernel that runs several times a step is a landmark only if it is rare: one in this many. */
+enum { LEAST_RARITY = 10 };
 
 #define LEAST_SCORE 0.5
 #define SCORE_TIE 0.01
@@ -96,7 +98,8 @@ static Anchor rate_anchor(const Sequence *sequence, uint32_t name, size_t stride
         if (ratio(llabs(lengths[i] - anchor.period), anchor.period) <= LENGTH_TOLERANCE)
             explained += lengths[i];
     free(lengths);
-    if (anchor.period >= SHORTEST_PERIOD && ratio(explained, total) >= LEAST_SCORE &&
+    int64_t shortest = stride == 1 ? SHORTEST_PERIOD : (int64_t)stride * LEAST_RARITY;
+    if (anchor.period >= shortest && ratio(explained, total) >= LEAST_SCORE &&
         periods_agree(sequence, &anchor))
         anchor.score = ratio(explained, total);
     return anchor;

@@ -94,7 +94,8 @@ static bool add_block(Builder *builder)
 {
     Budget *budget = builder->intake.budget;
     /* A block is charged once it is full, so that many small files are not taken for large ones. */
-    if (budget && builder->count && (budget->used += RECORDS_PER_BLOCK) > budget->limit) {
+    if (budget && builder->count &&
+        atomic_fetch_add(&budget->used, RECORDS_PER_BLOCK) + RECORDS_PER_BLOCK > budget->limit) {
         builder->is_over_budget = true;
         return false;
     }

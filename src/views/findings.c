@@ -9,6 +9,8 @@ enum { MOST_FINDINGS = 5 };
 #define HOST_BOUND_SHARE 0.25
 #define EXPOSED_SHARE 0.15
 #define SLOW_RANK_SHARE 0.05
+/* Hosts drift apart by tens of microseconds with nothing wrong; this is per collective, in ns. */
+#define SLOW_RANK_DELAY 100000
 #define COPY_SHARE 0.05
 /* A longer gap is a stall of its own, not the cost of one launch. */
 #define LONGEST_LAUNCH_GAP MILLISECOND
@@ -183,7 +185,9 @@ static void check_communication(Inspection *inspection)
     const Selection *selection = inspection->selection;
     Arrivals *arrivals = match_collectives(selection);
     uint32_t slow = arrivals ? find_straggler(selection, arrivals) : NO_GPU;
-    if (slow != NO_GPU && share_of(inspection, arrivals[slow].delayed) < SLOW_RANK_SHARE)
+    if (slow != NO_GPU &&
+        (share_of(inspection, arrivals[slow].delayed) < SLOW_RANK_SHARE ||
+         ratio(arrivals[slow].delayed, (int64_t)arrivals[slow].collectives) < SLOW_RANK_DELAY))
         slow = NO_GPU;
     if (slow != NO_GPU)
         report(inspection, "slow rank", arrivals[slow].delayed,

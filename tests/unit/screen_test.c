@@ -107,9 +107,9 @@ TEST(classes_are_told_apart_on_every_terminal)
         Console console;
         start(&console, 120, 40,
               format_figure("%s exec gpuscope run.sqlite", terminals[i].setting).text);
-        expect_shown(&console, "flash_fwd_kernel");
+        expect_shown(&console, "ampere_fp16_s16816gemm");
         int comm = swatch_colour(&console, "ncclDev");
-        int compute = swatch_colour(&console, "flash_fwd_kernel");
+        int compute = swatch_colour(&console, "ampere_fp16_s16816gemm");
         assert_true(comm <= terminals[i].most && compute <= terminals[i].most);
         if (terminals[i].most < 0)
             expect_shown(&console, "% ncclDev");

@@ -52,7 +52,7 @@ TEST(browse_slice_fetch_and_open)
     console_start(&client, 160, 40,
                   "exec ssh -t -F client node \"cd '$PWD' && LANG=C.UTF-8 GPUSCOPE_SCP_HOST=node "
                   "'$(command -v gpuscope)' run.sqlite\"");
-    assert_true(console_expect(&client, "flash_fwd_kernel"));
+    assert_true(console_expect(&client, "ampere_fp16_s16816gemm"));
     console_keys(&client, "t 3 Enter M");
     assert_true(console_expect(&client, "in the step"));
     console_keys(&client, "x ^U it's Space $(one).sqlite Enter");
