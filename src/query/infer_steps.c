@@ -7,6 +7,7 @@
 enum { FEWEST_PERIODS = 4, SHORTEST_PERIOD = 3, LONGEST_STRIDE = 6, MOST_COMPARISONS = 16 };
 /* A kernel that runs several times a step is a landmark only if it is rare: one in this many. */
 enum { LEAST_RARITY = 10 };
+enum { PAUSE_LOOKBACK = 32 };
 
 #define LEAST_SCORE 0.5
 #define SCORE_TIE 0.01
@@ -14,6 +15,7 @@ enum { LEAST_RARITY = 10 };
 
 typedef struct {
     const Trace *trace;
+    const Gpu *gpu;
     IndexArray kernels;       /* in order */
     Interner names;           /* numbers the names that occur, from 0 */
     uint32_t *positions;      /* in `kernels`, grouped by name */
@@ -128,19 +130,38 @@ static Anchor choose_anchor(const Sequence *sequence)
     return chosen;
 }
 
-/* How many kernels before the anchor a step begins: after the longest pause that every period has.
- */
+/* A stream that waits for a kernel of another stream, such as an all-reduce, has not paused. */
+static int64_t pause_before(const Sequence *sequence, size_t position)
+{
+    const Trace *trace = sequence->trace;
+    const EventId *work = sequence->gpu->work;
+    int64_t start = trace->events.start[sequence->kernels.items[position]];
+    int64_t busy_until = event_end(trace, sequence->kernels.items[position - 1]);
+    size_t low = 0;
+    size_t high = sequence->gpu->work_count;
+    while (low < high) {
+        size_t probe = (low + high) / 2;
+        if (trace->events.start[work[probe]] < start)
+            low = probe + 1;
+        else
+            high = probe;
+    }
+    for (size_t i = low - MIN(low, (size_t)PAUSE_LOOKBACK); i < low; i++)
+        if (event_kind(trace, work[i]) == KIND_KERNEL && event_end(trace, work[i]) <= start)
+            busy_until = MAX(busy_until, event_end(trace, work[i]));
+    return start - busy_until;
+}
+
+/* How many kernels before the anchor a step begins: after the longest pause of every period. */
 static size_t choose_lead(const Sequence *sequence, const Anchor *anchor)
 {
-    const EventId *kernels = sequence->kernels.items;
     size_t chosen = 0;
     int64_t longest = INT64_MIN;
     for (size_t lead = 0; lead < (size_t)anchor->period; lead++) {
         int64_t pause = INT64_MAX;
         for (size_t i = 1; i < anchor->count; i += anchor->count / MOST_COMPARISONS + 1) {
             size_t position = position_of(anchor, i) - MIN(lead, position_of(anchor, i) - 1);
-            pause = MIN(pause, sequence->trace->events.start[kernels[position]] -
-                                   event_end(sequence->trace, kernels[position - 1]));
+            pause = MIN(pause, pause_before(sequence, position));
         }
         if (pause > longest)
             chosen = lead;
@@ -156,8 +177,8 @@ static void add_periods(Steps *steps, const Sequence *sequence, const Anchor *an
     const EventId *kernels = sequence->kernels.items;
     int64_t total = (int64_t)sequence->kernels.count;
     int64_t lead = (int64_t)choose_lead(sequence, anchor);
-    int64_t next = anchor->count ? (int64_t)position_of(anchor, 0) - lead : 0;
-    for (size_t i = 1; anchor->count && i <= anchor->count + 1; i++) {
+    int64_t next = anchor->count ? (int64_t)position_of(anchor, 0) - lead - anchor->period : 0;
+    for (size_t i = 0; anchor->count && i <= anchor->count + 1; i++) {
         int64_t first = MAX(next, 0);
         next = i < anchor->count ? (int64_t)position_of(anchor, i) - lead : next + anchor->period;
         if ((MIN(next, total) - first) * 2 <= anchor->period)
@@ -174,7 +195,7 @@ static void add_periods(Steps *steps, const Sequence *sequence, const Anchor *an
 static Sequence make_sequence(const Trace *trace, const Gpu *gpu, const Track *first,
                               const Track *end)
 {
-    Sequence sequence = {.trace = trace};
+    Sequence sequence = {.trace = trace, .gpu = gpu};
     for (size_t i = 0; i < gpu->work_count; i++) {
         EventId event = gpu->work[i];
         if (event >= first->first && event < end[-1].end && event_kind(trace, event) == KIND_KERNEL)

@@ -81,6 +81,8 @@ void key_index_build(KeyIndex *index)
 
 static inline Key find_key(const KeyIndex *index, Text key)
 {
+    if (!key.length)
+        return KEY_COUNT;
     for (size_t slot = slot_of(key); index->slots[slot]; slot = (slot + 1) % KEY_SLOTS) {
         size_t row = index->slots[slot];
         if (spellings[row].length != key.length)
