@@ -12,7 +12,7 @@ ExitStatus run_timeline(const Arguments *arguments);
 ExitStatus run_slice(const Arguments *arguments);
 ExitStatus run_diff(const Arguments *arguments);
 ExitStatus run_completion(const Arguments *arguments);
-void add_help(Buffer *out, CommandId command);
+void add_help(Buffer *out, CommandId id);
 void add_version(Buffer *out);
 
 /* Open files and the selection from them. It must not move. */

@@ -18,7 +18,7 @@ NameId builder_transfer_name(Builder *builder, Kind kind, const Payload *payload
 
 static uint8_t memory_named(Text text)
 {
-    for (uint8_t kind = MEMORY_UNKNOWN + 1; kind < MEMORY_COUNT; kind++)
+    for (uint8_t kind = MEMORY_UNKNOWN + 1; kind < (uint8_t)MEMORY_COUNT; kind++)
         if (text_starts(text, memory_kind_name(kind)))
             return kind;
     return MEMORY_UNKNOWN;
@@ -32,7 +32,7 @@ void payload_read_transfer(Payload *payload, Text name)
         [COPY_ON_DEVICE] = {"DtoD", "D2D", "DeviceToDevice"},
         [COPY_ON_HOST] = {"HtoH", "H2H", "HostToHost"},
         [COPY_PEER] = {"PtoP", "P2P", "PeerToPeer"}};
-    for (uint8_t direction = COPY_UNKNOWN + 1; direction < COPY_COUNT; direction++)
+    for (uint8_t direction = COPY_UNKNOWN + 1; direction < (uint8_t)COPY_COUNT; direction++)
         for (size_t i = 0; i < COUNT_OF(spellings[0]); i++)
             if (text_find(name, spellings[direction][i]))
                 payload->direction = direction;

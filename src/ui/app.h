@@ -260,7 +260,7 @@ void screen_draw(App *app);
 void screen_draw_progress(Canvas *canvas, Box box, const Progress *progress, const char *advice);
 void keymap_handle(App *app, int key);
 /* Adds the first key of each named action. */
-void keymap_add_keys(Buffer *out, const char *actions);
+void keymap_add_keys(Buffer *out, const char *names);
 void mouse_handle(App *app, Keystroke stroke);
 
 #endif

@@ -80,9 +80,9 @@ static void add_entries(const ViewRequest *request, EntryType type, const char *
         if (entry->type != type)
             continue;
         if (title && top == NO_ROW_INDEX) {
-top = add_named_row(table, NO_ROW_INDEX, title, i);
-table->rows.items[top].target.type = TARGET_NONE;
-}
+            top = add_named_row(table, NO_ROW_INDEX, title, i);
+            table->rows.items[top].target.type = TARGET_NONE;
+        }
         ancestors.count = MIN(ancestors.count, (size_t)entry->depth);
         if (title && !ancestors.count)
             add_figures(table, top, entry);

@@ -186,11 +186,11 @@ static void *open_nvprof(const char *path, const Run *run, int rank)
                "CREATE TABLE " CUPTI "MEMCPY (_id_ INTEGER PRIMARY KEY, " WORK_COLUMNS
                ", bytes INT, copyKind INT, srcKind INT, dstKind INT);"
                "CREATE TABLE " CUPTI "RUNTIME (_id_ INTEGER PRIMARY KEY, cbid INT, start INT, end "
-                                     "INT, processId INT, threadId INT, correlationId INT);"
+               "INT, processId INT, threadId INT, correlationId INT);"
                "CREATE TABLE " CUPTI "MARKER (_id_ INTEGER PRIMARY KEY, flags INT, timestamp INT, "
-                                     "id INT, objectKind INT, objectId BLOB, name INT, domain INT);"
+               "id INT, objectKind INT, objectId BLOB, name INT, domain INT);"
                "CREATE TABLE " CUPTI "NAME (_id_ INTEGER PRIMARY KEY, objectKind INT, objectId "
-                                     "BLOB, name INT); CREATE TABLE " CUPTI
+               "BLOB, name INT); CREATE TABLE " CUPTI
                "DEVICE (_id_ INTEGER PRIMARY KEY, id INT, name INT)",
                "INSERT INTO StringTable VALUES (?, ?)");
     string_id(file, "-- null --");

@@ -64,6 +64,7 @@ static void as_base64(Buffer *out, const char *text)
 TEST(untrusted_text_stays_text)
 {
     expect_escaped(
+        /* NOLINTNEXTLINE(misc-misleading-bidirectional): such text is what is being tested. */
         for_terminal, "a\033[2J\r\xC2\x9B\xFF\xE2\x80\xAE",
         "a\\x1b[2J\\x0d\\x9b\xEF\xBF\xBD\\u202e"); /* NOLINT(misc-misleading-bidirectional) */
     expect_escaped(for_json, "\"\\\n\xED\xA0", "\"\\\"\\\\\\u000a\xEF\xBF\xBD\xEF\xBF\xBD\"");

@@ -9,7 +9,7 @@
 /* Reads the event's arguments from its file. If that fails, a line says why. */
 void details_of_event(Properties *lines, const Recording *recording, const Catalog *catalog,
                       EventId event);
-void details_of_entry(Properties *lines, const Trace *trace, size_t entry);
+void details_of_entry(Properties *lines, const Trace *trace, size_t index);
 
 /* A line for each argument: "TensorList[3] [8,32] [8,16] [8,16]". */
 void details_add_shapes(Properties *lines, const char *shapes, const char *types);

@@ -45,6 +45,7 @@ static inline bool cells_have(const Cells *cells, CellId cell)
 
 typedef struct Scan Scan;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for the rows that fill it. */
 typedef struct {
     const char *name;
     KindSet kinds; /* of its events; 0 for a table of counters */
