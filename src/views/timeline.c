@@ -97,16 +97,17 @@ static void draw_gpu(const Timeline *timeline, uint32_t gpu, int y)
 {
     const Coverage *coverage = &timeline->subset->coverages[gpu];
     Viewport viewport = timeline->viewport;
+    /* A gap above a full strip keeps neighbouring GPUs from merging into one slab. */
+    double height = timeline->canvas->has_colour ? 7.0 / 8 : 1;
     Covered earlier = coverage_until(coverage, viewport.start);
     for (int column = 0; column < viewport.width; column++) {
         Covered later = coverage_until(coverage, viewport_time(viewport, column + 1));
         Covered cell = covered_between(&earlier, &later);
         Style style = class_style(dominant_class(&cell));
+        double share = height * ratio(cell.time[UNION_BUSY], viewport.cell);
         if (cell.starts || cell.time[UNION_BUSY])
-            canvas_put(
-                timeline->canvas, timeline->gutter + column, y,
-                canvas_block(timeline->canvas, ratio(cell.time[UNION_BUSY], viewport.cell), style),
-                style);
+            canvas_put(timeline->canvas, timeline->gutter + column, y,
+                       canvas_block(timeline->canvas, share, style), style);
         earlier = later;
     }
 }
