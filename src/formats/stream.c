@@ -21,7 +21,7 @@ struct Checkpoint {
     int64_t packed_offset, offset;
 };
 
-/* Blocks unpacked ahead of the reader. The lock guards the counts and `is_stopping`. */
+/* Blocks read or unpacked ahead of the reader. The lock guards the counts and `is_stopping`. */
 typedef struct {
     pthread_t thread;
     pthread_mutex_t lock;
@@ -107,6 +107,11 @@ static size_t unpack(Stream *stream, char *bytes, size_t size)
     return count;
 }
 
+static size_t produce(Stream *stream, char *bytes, size_t size)
+{
+    return stream->input->is_gzip ? unpack(stream, bytes, size) : read_file(stream, bytes, size);
+}
+
 static void *run_ahead(void *argument)
 {
     Stream *stream = argument;
@@ -119,7 +124,7 @@ static void *run_ahead(void *argument)
         pthread_mutex_unlock(&ahead->lock);
         if (is_stopping)
             break;
-        size = unpack(stream, ahead->blocks[ahead->filled % AHEAD_BLOCKS], AHEAD_BYTES);
+        size = produce(stream, ahead->blocks[ahead->filled % AHEAD_BLOCKS], AHEAD_BYTES);
         pthread_mutex_lock(&ahead->lock);
         ahead->sizes[ahead->filled++ % AHEAD_BLOCKS] = size;
         pthread_cond_signal(&ahead->changed);
@@ -149,10 +154,8 @@ static size_t take_ahead(ReadAhead *ahead, char *bytes, size_t size)
 
 size_t stream_read(Stream *stream, char *bytes, size_t size)
 {
-    if (!stream->input->is_gzip)
-        return read_file(stream, bytes, size);
     if (!stream->ahead)
-        return unpack(stream, bytes, size);
+        return produce(stream, bytes, size);
     size_t done = 0;
     for (size_t count = 1; count && done < size; done += count)
         count = take_ahead(stream->ahead, bytes + done, size - done);
@@ -200,7 +203,7 @@ Stream *stream_open_whole(Input *input, bool remembers, int jobs, Progress *prog
 {
     Stream *stream = stream_open(input, 0, progress);
     stream->remembering = remembers ? input : NULL;
-    if (input->is_gzip && jobs > 1) {
+    if (jobs > 1 && (input->is_gzip || input->opened.st_size > (off_t)AHEAD_BLOCKS * AHEAD_BYTES)) {
         stream->ahead = memory_zeroed(1, sizeof *stream->ahead);
         pthread_mutex_init(&stream->ahead->lock, NULL);
         pthread_cond_init(&stream->ahead->changed, NULL);

@@ -9,7 +9,9 @@
 #include "gpuscope/base/memory.h"
 
 #define CUPTI "CUPTI_ACTIVITY_KIND_"
-#define INSERT(file, slot, sql, ...) insert(file, slot, sql, (const int64_t[]){__VA_ARGS__})
+#define INSERT(file, slot, sql, ...)                                                               \
+    insert(file, slot, sql, (const int64_t[]){__VA_ARGS__},                                        \
+           sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
 
 enum {
     SLOT_STRING,
@@ -46,10 +48,10 @@ static sqlite3_stmt *prepared(File *file, int slot, const char *sql)
     return file->statements[slot];
 }
 
-static void insert(File *file, int slot, const char *sql, const int64_t *values)
+static void insert(File *file, int slot, const char *sql, const int64_t *values, size_t count)
 {
     sqlite3_stmt *statement = prepared(file, slot, sql);
-    for (int i = 0; i < sqlite3_bind_parameter_count(statement); i++)
+    for (int i = 0; i < sqlite3_bind_parameter_count(statement) && i < (int)count; i++)
         sqlite3_bind_int64(statement, i + 1, values[i]);
     check(file, sqlite3_step(statement));
 }

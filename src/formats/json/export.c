@@ -276,7 +276,7 @@ bool chrome_export(const Cut *cut, Error *error)
 
 int64_t chrome_export_estimate(const Cut *cut)
 {
-    int64_t bytes = 0;
+    int64_t bytes = 4 * (int64_t)BYTES_PER_EVENT_TEXT; /* the names of a few tracks */
     for (size_t i = 0; i < cut->events.count; i++) {
         EventId event = cut->events.items[i];
         bytes += BYTES_PER_EVENT_TEXT + (int64_t)strlen(event_name(cut->trace, event)) +

@@ -256,7 +256,7 @@ bool json_real(Text value, double *number)
     Text bare = json_bare(value);
     char *end = NULL;
     double result = bare.length ? strtod(bare.bytes, &end) : NAN;
-    if (end != bare.bytes + bare.length || !isfinite(result))
+    if (!isfinite(result) || end != bare.bytes + bare.length)
         return false;
     *number = result;
     return true;
@@ -264,6 +264,8 @@ bool json_real(Text value, double *number)
 
 void json_add_compact(Buffer *out, Text value)
 {
+    if (!value.length)
+        return;
     const char *end = value.bytes + value.length;
     for (const char *at = value.bytes; at < end; at = json_skip_space(at)) {
         const char *start = at;

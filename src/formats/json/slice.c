@@ -252,19 +252,26 @@ int64_t chrome_estimate_slice(const Cut *cut)
         event_bytes += input->kind_bytes[kind];
     }
     double usual = all_events ? ratio(event_bytes, all_events) : 0;
-    double bytes = (double)input->fixed_bytes;
+    double bytes = 0;
     for (size_t i = 0; i < cut->events.count; i++) {
         Kind kind = event_kind(cut->trace, cut->events.items[i]);
         bytes += input->kind_counts[kind] ? ratio(input->kind_bytes[kind], input->kind_counts[kind])
                                           : usual;
     }
-    int64_t loaded =
-        MAX(all_events, (int64_t)(cut->trace->events.count / cut->trace->sources.count));
-    if (range_is_all(cut->trace->window))
+    if (range_is_all(cut->trace->window)) {
+        int64_t loaded = (int64_t)(cut->trace->events.count / cut->trace->sources.count);
+        /* TensorFlow's duplicate lanes are not loaded, but they are written. */
+        bytes *= MAX(ratio(all_events, loaded), 1);
+        /* Flows, about half of the rest, go with the API calls. */
         bytes += (double)(input->text_size - input->fixed_bytes - event_bytes) *
-                 ratio((int64_t)cut->events.count, loaded);
+                 ratio((int64_t)cut->events.count, MAX(all_events, loaded)) /
+                 (cut->options->drops_api ? 2 : 1);
+    }
+    bytes += (double)input->fixed_bytes;
     if (!cut->compresses)
         return (int64_t)bytes;
-    return (int64_t)(input->is_gzip ? bytes * ratio(input->opened.st_size, input->text_size) * 1.2
-                                    : bytes / USUAL_GZIP_RATIO);
+    double packed = input->is_gzip ? bytes * ratio(input->opened.st_size, input->text_size) * 1.2
+                                   : bytes / USUAL_GZIP_RATIO;
+    /* gzip needs some text before it packs well. */
+    return (int64_t)(packed + MIN(bytes / 16, 1024));
 }

@@ -59,7 +59,7 @@ static double kept_rows(const Estimate *estimate, const char *table)
     if (rule && rule->scrubbed && estimate->cut->options->scrubs)
         return 0;
     double rows = row_count(estimate, table);
-    if (!rows || (rule && rule->where && strcmp(rule->where, EVERY_ROW) == 0))
+    if (rows < 1 || (rule && rule->where && strcmp(rule->where, EVERY_ROW) == 0))
         return rows;
     if (rule && (rule->column || rule->follows_keys))
         return rows * ratio((int64_t)estimate->cut->events.count,
@@ -110,7 +110,7 @@ int64_t database_estimate_slice(const Cut *cut)
             double rows = table == database_table(database, estimate.schema->strings)
                               ? 0
                               : kept_rows(&estimate, table);
-            bytes += rows ? rows * bytes_per_row(database, table) : 0;
+            bytes += rows > 0 ? rows * bytes_per_row(database, table) : 0;
         }
         bytes +=
             string_bytes(&estimate) +
