@@ -13,7 +13,7 @@ typedef struct Stream Stream;
  * through. */
 Stream *stream_open(const Input *input, int64_t offset, Progress *progress);
 /* Starts at the beginning, for reading through: remembers checkpoints in the input if `remembers`,
- * and with more than one job unpacks on a thread of its own. */
+ * and with more than one job reads on a thread of its own. */
 Stream *stream_open_whole(Input *input, bool remembers, int jobs, Progress *progress);
 /* Ends any reading ahead. Call it before asking how a whole stream ended. */
 void stream_stop(Stream *stream);
