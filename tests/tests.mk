@@ -41,7 +41,8 @@ test: $(TESTS:%=run-%)
 run-%: $(BUILD)/%_test $(BUILD)/gpuscope $(BUILD)/gpuscope-faulty
 	@$(WITH_PROGRAMS) $< >$<.log 2>&1; status=$$?; cat $<.log; exit $$status
 test-sanitized:
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)'
+	@LSAN_OPTIONS=print_suppressions=0:suppressions="$(CURDIR)/tests/support/library-leaks.txt" \
+		$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)'
 test-threads:
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' TESTS='formats json views'
 screens:

@@ -138,15 +138,6 @@ void escape_for_shell(Buffer *out, const char *text)
     buffer_add_char(out, '\'');
 }
 
-void escape_to_ascii(Buffer *out, const char *text)
-{
-    while (*text) {
-        uint32_t character = utf8_next(&text);
-        for (int cell = 0; cell < character_width(character); cell++)
-            buffer_add_char(out, character_as_ascii(character));
-    }
-}
-
 void escape_to_base64(Buffer *out, Text text)
 {
     static const char digits[] =

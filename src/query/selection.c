@@ -187,16 +187,6 @@ Range selection_span(const Selection *selection)
                    span.end == TIME_LIMIT ? whole.end : span.end};
 }
 
-size_t selection_count(const Selection *selection, KindSet kinds)
-{
-    if (!selection->subset->members && range_is_all(selection->range))
-        return trace_count(selection->trace, kinds);
-    size_t count = 0;
-    for (Walk walk = walk_start(selection, kinds); walk_next(&walk);)
-        count++;
-    return count;
-}
-
 Walk walk_start(const Selection *selection, KindSet kinds)
 {
     return (Walk){.selection = selection, .kinds = kinds};

@@ -167,7 +167,10 @@ static void check_walks(Sampled *sampled)
     size_t expected = 0;
     for (EventId event = 0; event < sampled->trace.events.count; event++)
         expected += selection_has(&selection, event);
-    assert_int_equal(selection_count(&selection, ALL_KINDS), expected);
+    size_t walked = 0;
+    for (Walk walk = walk_start(&selection, ALL_KINDS); walk_next(&walk);)
+        walked++;
+    assert_int_equal(walked, expected);
     Chronology chronology = chronology_start(&selection);
     const Track *track = NULL;
     int64_t latest = INT64_MIN;

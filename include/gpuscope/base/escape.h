@@ -13,8 +13,6 @@ void escape_for_csv(Buffer *out, const char *text);
 void escape_for_markdown(Buffer *out, const char *text);
 /* One word of a shell command, quoted only if it needs to be. */
 void escape_for_shell(Buffer *out, const char *text);
-/* The same cells in ASCII. */
-void escape_to_ascii(Buffer *out, const char *text);
 void escape_to_base64(Buffer *out, Text text);
 
 #endif

@@ -74,7 +74,6 @@ static inline bool selection_has(const Selection *selection, EventId event)
 
 /* What busy and idle times are measured over: the range, whose open ends are the GPU work's. */
 Range selection_span(const Selection *selection);
-size_t selection_count(const Selection *selection, KindSet kinds);
 
 /* Visits selected events, row by row. It ends early if the progress is cancelled.
  *     for (Walk walk = walk_start(selection, kinds); walk_next(&walk);) use(walk.event); */
