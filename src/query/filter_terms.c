@@ -120,9 +120,8 @@ typedef struct {
     const uint64_t *names;
 } Wanted;
 
-static bool has_wanted_name(const void *context, EventId event)
+static bool has_wanted_name(const Wanted *wanted, EventId event)
 {
-    const Wanted *wanted = context;
     return (KINDS(event_kind(wanted->trace, event)) & SCOPE_KINDS) &&
            bitset_has(wanted->names, wanted->trace->events.name[event]);
 }
@@ -133,6 +132,29 @@ static bool has_wanted_shapes(const void *context, EventId event)
     return bitset_has(wanted->names, event_payload(wanted->trace, event)->shapes);
 }
 
+/* Main threads come before the autograd threads that work for them, and launches before streams. */
+enum { STAGE_THREADS, STAGE_AUTOGRAD, STAGE_STREAMS, STAGE_COUNT };
+
+static int stage_of(const Catalog *catalog, const Track *track)
+{
+    if (track->type == TRACK_STREAM)
+        return STAGE_STREAMS;
+    return catalog_is_autograd_thread(catalog, track) ? STAGE_AUTOGRAD : STAGE_THREADS;
+}
+
+/* A parent on the same track lies in an earlier row, so it has been decided already. */
+static void mark_inside(uint64_t *inside, const Catalog *catalog, const Track *track,
+                        const Wanted *wanted)
+{
+    bool crosses_threads = stage_of(catalog, track) == STAGE_AUTOGRAD;
+    for (EventId event = track->first; event < track->end; event++) {
+        EventId parent =
+            crosses_threads ? ancestry_parent(catalog, event) : catalog->trace->events.link[event];
+        if (parent != NO_EVENT && (bitset_has(inside, parent) || has_wanted_name(wanted, parent)))
+            bitset_add(inside, event);
+    }
+}
+
 static bool prepare_inside(Term *term, const Catalog *catalog, Progress *progress, Error *error)
 {
     const Trace *trace = catalog->trace;
@@ -141,15 +163,11 @@ static bool prepare_inside(Term *term, const Catalog *catalog, Progress *progres
     if (!names)
         return false;
     Wanted wanted = {trace, names};
-    Ancestry ancestry = {.catalog = catalog,
-                         .is_wanted = has_wanted_name,
-                         .context = &wanted,
-                         .crosses_threads = true};
     term->passing = bitset_new(trace->events.count);
-    for (EventId event = 0; event < trace->events.count && !progress_cancelled(progress); event++)
-        if (ancestry_find(&ancestry, event) != NO_EVENT)
-            bitset_add(term->passing, event);
-    ancestry_free(&ancestry);
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        for (size_t i = 0; i < trace->tracks.count && !progress_cancelled(progress); i++)
+            if (stage_of(catalog, &trace->tracks.items[i]) == stage)
+                mark_inside(term->passing, catalog, &trace->tracks.items[i], &wanted);
     free(names);
     return true;
 }

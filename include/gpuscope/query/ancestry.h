@@ -1,6 +1,6 @@
 /* The one walk up the links: from GPU work to its launch, and on to the events around that.
- * Operators, ranges, phases, source lines and `in:` all use it. Answers are remembered, so asking
- * about every event takes linear time at any depth of nesting. */
+ * Operators, ranges, phases, source lines and `shape:` all use it. Answers are remembered, so
+ * asking about every event takes linear time at any depth of nesting. */
 #ifndef GPUSCOPE_QUERY_ANCESTRY_H
 #define GPUSCOPE_QUERY_ANCESTRY_H
 
