@@ -151,6 +151,7 @@ static size_t parse_exponent(Text text, size_t at, int *scale)
 
 size_t parse_decimal(Text text, int scale, int64_t *value)
 {
+    enum { SAFE_DIGITS = 18 };
     size_t first = text.length && (text.bytes[0] == '-' || text.bytes[0] == '+');
     size_t point = skip_digits(text, first);
     bool has_point = point < text.length && text.bytes[point] == '.';
@@ -162,7 +163,10 @@ size_t parse_decimal(Text text, int scale, int64_t *value)
     uint64_t magnitude = 0;
     size_t at = first;
     int64_t wanted = (int64_t)(point - first) + scale;
-    for (int64_t taken = 0; taken < wanted; taken++, at++) {
+    /* These digits cannot overflow, so they go without the checks below. */
+    for (size_t end = MIN(point, first + (size_t)CLAMP(wanted, 0, SAFE_DIGITS)); at < end; at++)
+        magnitude = magnitude * 10 + (uint64_t)(text.bytes[at] - '0');
+    for (int64_t taken = (int64_t)(at - first); taken < wanted; taken++, at++) {
         at += at == point;
         if (magnitude > TIME_LIMIT / 10)
             return 0;

@@ -178,7 +178,12 @@ static void apply_to_run(const Pass *pass, const Track *track, size_t first, siz
         if (!pass->members[first / 64])
             continue;
         uint64_t failing = 0;
-        for (size_t event = first; event < next; event++)
+        if (!term->field->holds) {
+            uint64_t run = UINT64_MAX >> (64 - (next - first)) << (first % 64);
+            uint64_t passing = term->passing[first / 64];
+            failing = run & (term->is_negated ? passing : ~passing);
+        }
+        for (size_t event = first; term->field->holds && event < next; event++)
             failing |= (uint64_t)(term->field->holds(term, pass->catalog, track, (EventId)event) ==
                                   term->is_negated)
                        << (event % 64);

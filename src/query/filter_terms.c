@@ -147,11 +147,20 @@ static void mark_inside(uint64_t *inside, const Catalog *catalog, const Track *t
                         const Wanted *wanted)
 {
     bool crosses_threads = stage_of(catalog, track) == STAGE_AUTOGRAD;
+    Range covered = NO_TIME; /* by the last match on the main thread, which saves searching it */
     for (EventId event = track->first; event < track->end; event++) {
-        EventId parent =
-            crosses_threads ? ancestry_parent(catalog, event) : catalog->trace->events.link[event];
-        if (parent != NO_EVENT && (bitset_has(inside, parent) || has_wanted_name(wanted, parent)))
+        EventId parent = catalog->trace->events.link[event];
+        bool crosses = parent == NO_EVENT && crosses_threads;
+        if (crosses && catalog->trace->events.start[event] >= covered.start &&
+            catalog->trace->events.start[event] < covered.end) {
             bitset_add(inside, event);
+            continue;
+        }
+        parent = crosses ? ancestry_parent_on_main_thread(catalog, track, event) : parent;
+        if (parent == NO_EVENT || !(bitset_has(inside, parent) || has_wanted_name(wanted, parent)))
+            continue;
+        bitset_add(inside, event);
+        covered = crosses ? event_range(catalog->trace, parent) : covered;
     }
 }
 
@@ -228,11 +237,6 @@ TEST(name_holds)
     return bitset_has(term->passing, catalog->trace->events.name[event]);
 }
 
-TEST(event_holds)
-{
-    return bitset_has(term->passing, event);
-}
-
 TEST(kind_holds)
 {
     return term->choices & KINDS(event_kind(catalog->trace, event));
@@ -292,10 +296,10 @@ const Field filter_fields[] = {
      .holds = bytes_hold},
     {"in", .demand = {LINKED_KINDS | WORK_KINDS, NEED_LINKS},
      .help = {"in:backward", "nested in, or launched from, a matching range or operator"},
-     .parse = parse_pattern, .prepare = prepare_inside, .holds = event_holds},
+     .parse = parse_pattern, .prepare = prepare_inside},
     {"shape", .demand = {LINKED_KINDS, NEED_LINKS | NEED_PAYLOADS},
      .help = {"shape:4096", "operators by input shape, and their GPU work"}, .parse = parse_shape,
-     .prepare = prepare_shapes, .holds = event_holds},
+     .prepare = prepare_shapes},
 };
 
 const size_t filter_field_count = COUNT_OF(filter_fields);

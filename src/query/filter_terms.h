@@ -16,6 +16,7 @@ typedef struct {
     /* An error's column counts from the start of the value. */
     bool (*parse)(Term *term, Text value, bool is_quoted, Error *error);
     bool (*prepare)(Term *term, const Catalog *catalog, Progress *progress, Error *error);
+    /* NULL where `prepare` leaves a bit for each event in `passing`. */
     bool (*holds)(const Term *term, const Catalog *catalog, const Track *track, EventId event);
 } Field;
 

@@ -15,9 +15,40 @@ static inline const char *json_skip_space(const char *at)
     return at;
 }
 
+#define JSON_EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
+/* The first byte that is a quote, a backslash, a control character or not ASCII. */
+static inline const char *json_find_special(const char *at)
+{
+    for (;; at += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+        word = __builtin_bswap64(word);
+#endif
+        uint64_t quotes = (word ^ JSON_EACH_BYTE('"')) - JSON_EACH_BYTE(1);
+        uint64_t backslashes = (word ^ JSON_EACH_BYTE('\\')) - JSON_EACH_BYTE(1);
+        uint64_t special =
+            (quotes | backslashes | (word - JSON_EACH_BYTE(' ')) | word) & JSON_EACH_BYTE(0x80);
+        if (special)
+            return at + __builtin_ctzll(special) / 8;
+    }
+}
+
 /* These move past what they accept. On failure `at` is left on the byte that is wrong. */
-bool json_skip_string(const char **at);
+bool json_skip_any_string(const char **at);
 bool json_skip_value(const char **at, int depth);
+
+/* The same, inline for the usual string, which is plain ASCII. */
+static inline bool json_skip_string(const char **at)
+{
+    const char *next = **at == '"' ? json_find_special(*at + 1) : *at;
+    if (*next == '"') {
+        *at = next + 1;
+        return true;
+    }
+    return json_skip_any_string(at);
+}
 
 /* Pads the buffer so that its text can be read as JSON, and says whether it is one valid value. */
 bool json_prepare(Buffer *buffer);

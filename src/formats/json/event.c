@@ -120,7 +120,10 @@ static bool parse_object(const KeyIndex *keys, const char **at, JsonEvent *event
             return false;
         start = *at = json_skip_space(*at + 1);
         bool opens_arguments = key == KEY_ARGS && !is_arguments && *start == '{';
-        if (!(opens_arguments ? parse_object(keys, at, event, true) : json_skip_value(at, 2)))
+        bool is_valid = *start == '"'     ? json_skip_string(at)
+                        : opens_arguments ? parse_object(keys, at, event, true)
+                                          : json_skip_value(at, 2);
+        if (!is_valid)
             return false;
         store(event, key, is_arguments, text_between(start, *at));
         *at = json_skip_space(*at);

@@ -6,26 +6,6 @@
 
 #include "gpuscope/base/units.h"
 
-#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
-
-/* The first byte that is a quote, a backslash, a control character or not ASCII. */
-static inline const char *find_special(const char *at)
-{
-    for (;; at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, at, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-        word = __builtin_bswap64(word);
-#endif
-        uint64_t quotes = (word ^ EACH_BYTE('"')) - EACH_BYTE(1);
-        uint64_t backslashes = (word ^ EACH_BYTE('\\')) - EACH_BYTE(1);
-        uint64_t special =
-            (quotes | backslashes | (word - EACH_BYTE(' ')) | word) & EACH_BYTE(0x80);
-        if (special)
-            return at + __builtin_ctzll(special) / 8;
-    }
-}
-
 static size_t escape_length(const char *at)
 {
     if (at[1] != 'u')
@@ -36,11 +16,11 @@ static size_t escape_length(const char *at)
     return 6;
 }
 
-bool json_skip_string(const char **at)
+bool json_skip_any_string(const char **at)
 {
     if (**at != '"')
         return false;
-    const char *next = find_special(*at + 1);
+    const char *next = json_find_special(*at + 1);
     while (*next != '"') {
         uint32_t ignored = 0;
         size_t length =
@@ -49,7 +29,7 @@ bool json_skip_string(const char **at)
             *at = next;
             return false;
         }
-        next = find_special(next + length);
+        next = json_find_special(next + length);
     }
     *at = next + 1;
     return true;
