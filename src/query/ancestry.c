@@ -4,13 +4,6 @@
  */
 enum { ANSWER_OFFSET = 2, FARTHEST_OPERATOR = 8 };
 
-EventId ancestry_parent_on_main_thread(const Catalog *catalog, const Track *track, EventId event)
-{
-    const Trace *trace = catalog->trace;
-    const Track *main_thread = &trace->tracks.items[catalog->main_threads[track->process]];
-    return track_innermost(trace, main_thread, trace->events.start[event]);
-}
-
 EventId ancestry_parent(const Catalog *catalog, EventId event)
 {
     const Trace *trace = catalog->trace;
@@ -20,7 +13,8 @@ EventId ancestry_parent(const Catalog *catalog, EventId event)
     const Track *track = event_track(trace, event);
     if (!catalog_is_autograd_thread(catalog, track))
         return NO_EVENT;
-    return ancestry_parent_on_main_thread(catalog, track, event);
+    const Track *main_thread = &trace->tracks.items[catalog->main_threads[track->process]];
+    return track_innermost(trace, main_thread, trace->events.start[event]);
 }
 
 static EventId step_up(const Ancestry *ancestry, EventId event)

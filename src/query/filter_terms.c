@@ -120,48 +120,10 @@ typedef struct {
     const uint64_t *names;
 } Wanted;
 
-static bool has_wanted_name(const Wanted *wanted, EventId event)
-{
-    return (KINDS(event_kind(wanted->trace, event)) & SCOPE_KINDS) &&
-           bitset_has(wanted->names, wanted->trace->events.name[event]);
-}
-
 static bool has_wanted_shapes(const void *context, EventId event)
 {
     const Wanted *wanted = context;
     return bitset_has(wanted->names, event_payload(wanted->trace, event)->shapes);
-}
-
-/* Main threads come before the autograd threads that work for them, and launches before streams. */
-enum { STAGE_THREADS, STAGE_AUTOGRAD, STAGE_STREAMS, STAGE_COUNT };
-
-static int stage_of(const Catalog *catalog, const Track *track)
-{
-    if (track->type == TRACK_STREAM)
-        return STAGE_STREAMS;
-    return catalog_is_autograd_thread(catalog, track) ? STAGE_AUTOGRAD : STAGE_THREADS;
-}
-
-/* A parent on the same track lies in an earlier row, so it has been decided already. */
-static void mark_inside(uint64_t *inside, const Catalog *catalog, const Track *track,
-                        const Wanted *wanted)
-{
-    bool crosses_threads = stage_of(catalog, track) == STAGE_AUTOGRAD;
-    Range covered = NO_TIME; /* by the last match on the main thread, which saves searching it */
-    for (EventId event = track->first; event < track->end; event++) {
-        EventId parent = catalog->trace->events.link[event];
-        bool crosses = parent == NO_EVENT && crosses_threads;
-        if (crosses && catalog->trace->events.start[event] >= covered.start &&
-            catalog->trace->events.start[event] < covered.end) {
-            bitset_add(inside, event);
-            continue;
-        }
-        parent = crosses ? ancestry_parent_on_main_thread(catalog, track, event) : parent;
-        if (parent == NO_EVENT || !(bitset_has(inside, parent) || has_wanted_name(wanted, parent)))
-            continue;
-        bitset_add(inside, event);
-        covered = crosses ? event_range(catalog->trace, parent) : covered;
-    }
 }
 
 static bool prepare_inside(Term *term, const Catalog *catalog, Progress *progress, Error *error)
@@ -171,12 +133,7 @@ static bool prepare_inside(Term *term, const Catalog *catalog, Progress *progres
         pattern_match_names(term->pattern, &trace->names, SCOPE_KINDS, progress, error);
     if (!names)
         return false;
-    Wanted wanted = {trace, names};
-    term->passing = bitset_new(trace->events.count);
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
-        for (size_t i = 0; i < trace->tracks.count && !progress_cancelled(progress); i++)
-            if (stage_of(catalog, &trace->tracks.items[i]) == stage)
-                mark_inside(term->passing, catalog, &trace->tracks.items[i], &wanted);
+    term->passing = find_events_inside(catalog, names, progress);
     free(names);
     return true;
 }

@@ -42,4 +42,9 @@ extern const size_t filter_field_count;
 
 bool term_lists(const Term *term, int64_t number);
 
+/* A bit for each event that is nested in, or launched from, a scope with one of these names.
+ * The caller frees it. */
+uint64_t *find_events_inside(const Catalog *catalog, const uint64_t *names,
+                             const Progress *progress);
+
 #endif

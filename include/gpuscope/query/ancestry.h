@@ -25,8 +25,6 @@ void ancestry_free(Ancestry *ancestry);
 
 /* One step up, across threads. */
 EventId ancestry_parent(const Catalog *catalog, EventId event);
-/* That step for an outermost event of an autograd thread, whose track is known. */
-EventId ancestry_parent_on_main_thread(const Catalog *catalog, const Track *track, EventId event);
 
 /* An Ancestry that finds the nearest event of a kind on the launching thread. */
 Ancestry ancestry_of_kind(const Catalog *catalog, Kind kind);
