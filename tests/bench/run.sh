@@ -81,7 +81,7 @@ scale() {
     done
     growth "slice" run "gpuscope slice FILE -f gemm --force -o cut.sqlite 2>/dev/null"
     rm -f cut.sqlite
-    for filter in 'gemm|conv' 'dur>100us kind:kernel' 'in:backward' 'shape:4096'; do
+    for filter in 'gemm|conv' 'dur>100us kind:kernel' 'in:backward' 'in:forward' 'shape:4096'; do
         printf '  filter %-24s %4d ms at 10M\n' "$filter" "$(measure filter 1e7.sqlite "$filter")"
     done
 }
