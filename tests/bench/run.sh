@@ -97,9 +97,9 @@ frames() {
 
 shapes() {
     echo "shapes that break viewers (generated): all views, at a tenth of the size and at the whole"
-    for shape in streams:1e5 names:1e6 deep:1e6 spanning:1e6 overlapping:1e5 ranks:512; do
+    for shape in streams:100000 names:1000000 deep:1000000 spanning:1000000 overlapping:100000 ranks:512; do
         size=${shape#*:} shape=${shape%:*} times=
-        for count in $(awk "BEGIN { printf \"%d %d\", $size / 10, $size }"); do
+        for count in $((size / 10)) "$size"; do
             case $shape in
             ranks) input "ranks-$count" pytorch gpus="$count" steps=4 ;;
             *) input "$shape-$count" "$shape" events="$count" ;;
