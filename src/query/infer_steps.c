@@ -137,16 +137,8 @@ static int64_t pause_before(const Sequence *sequence, size_t position)
     const EventId *work = sequence->gpu->work;
     int64_t start = trace->events.start[sequence->kernels.items[position]];
     int64_t busy_until = event_end(trace, sequence->kernels.items[position - 1]);
-    size_t low = 0;
-    size_t high = sequence->gpu->work_count;
-    while (low < high) {
-        size_t probe = (low + high) / 2;
-        if (trace->events.start[work[probe]] < start)
-            low = probe + 1;
-        else
-            high = probe;
-    }
-    for (size_t i = low - MIN(low, (size_t)PAUSE_LOOKBACK); i < low; i++)
+    size_t earlier = trace_count_starting_before(trace, work, sequence->gpu->work_count, start);
+    for (size_t i = earlier - MIN(earlier, (size_t)PAUSE_LOOKBACK); i < earlier; i++)
         if (event_kind(trace, work[i]) == KIND_KERNEL && event_end(trace, work[i]) <= start)
             busy_until = MAX(busy_until, event_end(trace, work[i]));
     return start - busy_until;

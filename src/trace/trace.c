@@ -104,19 +104,27 @@ static bool is_running(const Trace *trace, EventId event, int64_t time)
     return event_end(trace, event) > time || trace->events.start[event] == time;
 }
 
-/* Whatever is still running encloses the last event to have started, unless it is that event. */
-static EventId climb_from_latest(const Trace *trace, const Track *track, int64_t time)
+size_t trace_count_starting_before(const Trace *trace, const EventId *by_start, size_t count,
+                                   int64_t time)
 {
     size_t low = 0;
-    size_t high = track->end - track->first;
+    size_t high = count;
     while (low < high) {
         size_t probe = (low + high) / 2;
-        if (trace->events.start[track->by_start[probe]] <= time)
+        if (trace->events.start[by_start[probe]] < time)
             low = probe + 1;
         else
             high = probe;
     }
-    EventId event = low ? track->by_start[low - 1] : NO_EVENT;
+    return low;
+}
+
+/* Whatever is still running encloses the last event to have started, unless it is that event. */
+static EventId climb_from_latest(const Trace *trace, const Track *track, int64_t time)
+{
+    size_t started =
+        trace_count_starting_before(trace, track->by_start, track->end - track->first, time + 1);
+    EventId event = started ? track->by_start[started - 1] : NO_EVENT;
     while (event != NO_EVENT && !is_running(trace, event, time))
         event = track->type == TRACK_STREAM ? NO_EVENT : trace->events.link[event];
     return event;

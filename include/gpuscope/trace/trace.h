@@ -235,6 +235,9 @@ EventId row_first_starting(const Trace *trace, const Row *row, int64_t time);
 Row row_touching(const Trace *trace, const Row *row, Range range);
 /* The event in the deepest row of the track that is running at `time`, or NO_EVENT. */
 EventId track_innermost(const Trace *trace, const Track *track, int64_t time);
+/* How many of these events, which are in order of start, start before the time. */
+size_t trace_count_starting_before(const Trace *trace, const EventId *by_start, size_t count,
+                                   int64_t time);
 
 /* Labels: "r1 GPU 3", "stream 7", "r1 host". Ranks and pids appear only where there are several. */
 void trace_add_gpu_label(Buffer *out, const Trace *trace, const Gpu *gpu);
