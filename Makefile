@@ -51,7 +51,8 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 all: $(BUILD)/gpuscope
 
 $(BUILD)/gpuscope: $(BUILD)/src/main.o $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
+	@echo "  LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
 $(BUILD)/src/%.o: src/%.c
 	@mkdir -p $(@D)

@@ -23,9 +23,10 @@ struct Input {
     struct stat original;           /* of the file named */
     struct stat opened, opened_log; /* of the descriptors, to notice a change */
     bool is_copy;
-    bool is_gzip;    /* the descriptor's bytes are compressed */
-    bool is_cut;     /* a database shorter than its header says */
-    bool is_foreign; /* opening failed because it is no trace at all */
+    bool is_gzip;          /* the descriptor's bytes are compressed */
+    bool is_cut;           /* a database shorter than its header says */
+    bool has_unread_bytes; /* after the end of its database or its compressed data */
+    bool is_foreign;       /* opening failed because it is no trace at all */
     ARRAY(Checkpoint *) checkpoints;
     int64_t text_size, fixed_bytes; /* of JSON, unpacked: all of it, and what every slice holds */
     int64_t kind_bytes[KIND_COUNT], kind_counts[KIND_COUNT]; /* JSON text by kind of event */
@@ -89,6 +90,8 @@ bool input_open(Input *input, const char *path, Progress *progress, Error *error
 bool input_adopt(Input *input, int descriptor, const char *path, Progress *progress, Error *error);
 void input_close(Input *input);
 bool input_check_unchanged(const Input *input, Error *error);
+/* Whether the path still names the file that was opened, as it was then. */
+bool input_is_still_at_path(const Input *input);
 /* Runs `nsys export` on an Nsight Systems report. Returns a descriptor of the database, or -1. */
 int export_report(const char *path, Progress *progress, Error *error);
 

@@ -62,6 +62,7 @@ static bool copy_unpacked(Input *input, int to, Progress *progress, Error *error
         is_done = file_write_all(to, bytes, count) || fail_to_copy(error);
     }
     is_done = is_done && stream_check(stream, error);
+    input->has_unread_bytes = stream_is_cut(stream) || stream_has_trailing_bytes(stream);
     stream_close(stream);
     return is_done;
 }
@@ -120,8 +121,9 @@ static bool open_database(Input *input, Text head, Progress *progress, Error *er
                            "rows cannot be trusted; wait for the profiler to finish, or open a "
                            "copy of both files once in sqlite3 to roll the write back");
     input->log_descriptor = open_side_file(input, "-wal", &input->opened_log);
-    input->is_cut = input->log_descriptor < 0 &&
-                    database_stated_size((const unsigned char *)head.bytes) > input->opened.st_size;
+    int64_t stated_size = database_stated_size((const unsigned char *)head.bytes);
+    input->is_cut = input->log_descriptor < 0 && stated_size > input->opened.st_size;
+    input->has_unread_bytes |= stated_size && stated_size < input->opened.st_size;
     return registry_identify_database(input, error);
 }
 
@@ -268,12 +270,29 @@ void input_close(Input *input)
     free(input->path);
 }
 
+static bool has_same_contents(const struct stat *now, const struct stat *then)
+{
+    return now->st_size == then->st_size && now->st_mtim.tv_sec == then->st_mtim.tv_sec &&
+           now->st_mtim.tv_nsec == then->st_mtim.tv_nsec;
+}
+
 static bool is_unchanged(int descriptor, const struct stat *then)
 {
     struct stat now;
-    return descriptor < 0 || (fstat(descriptor, &now) == 0 && now.st_size == then->st_size &&
-                              now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
-                              now.st_mtim.tv_nsec == then->st_mtim.tv_nsec);
+    return descriptor < 0 || (fstat(descriptor, &now) == 0 && has_same_contents(&now, then));
+}
+
+bool input_is_still_at_path(const Input *input)
+{
+    struct stat now;
+    if (stat(input->path, &now) != 0 || now.st_dev != input->original.st_dev ||
+        now.st_ino != input->original.st_ino || !has_same_contents(&now, &input->original))
+        return false;
+    /* A writer in write-ahead mode leaves the database itself untouched. */
+    int log = open_side_file(input, "-wal", &now);
+    if (log >= 0)
+        close(log);
+    return log < 0;
 }
 
 bool input_check_unchanged(const Input *input, Error *error)

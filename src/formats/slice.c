@@ -173,6 +173,10 @@ static bool write_and_commit(Writing *writing, Progress *progress, SliceResult *
     }
     progress_begin(progress, "Writing", total);
     parallel_for(recording->jobs, recording->input_count, run_cut, writing);
+    /* Writing takes a while, in which a source that is to be replaced can change. */
+    const SliceOptions *options = writing->cuts->options;
+    if (options->in_place && !slice_check_destinations(recording, options, &writing->paths, error))
+        return false;
     for (size_t i = 0; i < recording->input_count; i++) {
         if (!writing->successes[i]) {
             *error = writing->errors[i];
@@ -230,7 +234,7 @@ static bool check_sources(const Recording *recording, const SliceOptions *option
             !options->as_chrome)
             return FAIL(error,
                         "%s: the database is damaged, so its tables cannot be copied; copy it "
-                        "again, or write what was read with --to chrome",
+                        "again, or write what was read to another name with --to chrome -o",
                         input->path);
     }
     return true;

@@ -102,6 +102,21 @@ bool slice_would_replace(const Recording *recording, const SliceOptions *options
     return exists;
 }
 
+/* Replacing a source must lose nothing but what the user chose to leave out. */
+static bool check_replaceable(const Recording *recording, size_t index, Error *error)
+{
+    const Input *input = &recording->inputs[index];
+    const char *reason = NULL;
+    if (input->log_descriptor >= 0)
+        reason = "it has a pending write-ahead log";
+    else if (recording->trace.sources.items[index].is_partial || input->has_unread_bytes)
+        reason = "only a part of it could be read, and the rest would be lost";
+    else if (!input_is_still_at_path(input))
+        reason = "it has changed since it was opened";
+    return !reason || FAIL(error, "%s: %s, so it cannot be replaced; write to another name with -o",
+                           input->path, reason);
+}
+
 static bool check_destination(const Recording *recording, const SliceOptions *options,
                               const char *path, Error *error)
 {
@@ -118,11 +133,8 @@ static bool check_destination(const Recording *recording, const SliceOptions *op
                         "%s: that is the trace being read; choose another name, or replace it with "
                         "--in-place",
                         path);
-        if (input->log_descriptor >= 0)
-            return FAIL(error,
-                        "%s: it has a pending write-ahead log, so it cannot be replaced; write to "
-                        "another name with -o",
-                        path);
+        if (!check_replaceable(recording, i, error))
+            return false;
     }
     return true;
 }
@@ -141,6 +153,8 @@ bool slice_check_destinations(const Recording *recording, const SliceOptions *op
                         "%s: only a trace file that was read directly can be replaced; name the "
                         "output with -o",
                         input->path);
+        if (options->in_place && !options->path && !check_replaceable(recording, i, error))
+            return false;
         if (!check_destination(recording, options, paths->items[i], error))
             return false;
     }

@@ -40,7 +40,7 @@ struct Stream {
     _Atomic int64_t file_offset;
     int64_t offset;
     int failure; /* an errno */
-    bool is_over, is_cut, is_bomb, is_between_members;
+    bool is_over, is_cut, has_trailing_bytes, is_bomb, is_between_members;
     ReadAhead *ahead;
     unsigned char packed[PACKED_BYTES];
 };
@@ -90,6 +90,7 @@ static void inflate_some(Stream *stream)
     } else {
         stream->is_over = true;
         stream->is_cut = !stream->is_between_members;
+        stream->has_trailing_bytes = stream->is_between_members && state->total_in > 0;
     }
 }
 
@@ -248,6 +249,11 @@ bool stream_check(const Stream *stream, Error *error)
 bool stream_is_cut(const Stream *stream)
 {
     return stream->is_cut;
+}
+
+bool stream_has_trailing_bytes(const Stream *stream)
+{
+    return stream->has_trailing_bytes;
 }
 
 double stream_fraction(const Stream *stream)

@@ -115,6 +115,64 @@ TEST(nothing_is_replaced_unasked)
                      0);
 }
 
+static void expect_kept_in_place(const char *making, const char *message)
+{
+    output_of("rm -f source source.gz && %s && cp source* before", making);
+    expect_failure(1, message, "gpuscope truncate source* --in-place");
+    expect_failure(1, " -o", "gpuscope truncate source* --in-place -o source*");
+    output_of("cmp before source*");
+}
+
+TEST(in_place_refuses_a_source_that_was_not_read_whole)
+{
+    generate(&nsys_writer, "whole.db", &(Run){.gpus = 1, .steps = 2});
+    output_of("cp \"$SOURCE/tests/data/by-hand.json\" whole");
+    static const char *const makings[] = {
+        "cat whole whole >source",
+        "head -n 15 whole >source",
+        "{ gzip -c whole; cat whole; } >source.gz",
+        "cat whole.db whole.db >source",
+        "{ gzip -c whole.db; cat whole; } >source.gz",
+    };
+    for (size_t i = 0; i < COUNT_OF(makings); i++)
+        expect_kept_in_place(makings[i], "the rest would be lost");
+    expect_kept_in_place("head -c 30000 whole.db >source", " -o");
+    output_of("cat whole whole >two && gpuscope truncate two -o part && gzip -k whole.db whole && "
+              "for file in whole*; do gpuscope truncate $file --in-place || exit; done");
+}
+
+static void expect_change_noticed(const char *path, const char *change)
+{
+    Recording recording;
+    Error error;
+    open_whole(&recording, path);
+    output_of("%s && cp %s changed", change, path);
+    Subset *subset = subset_new(&recording.catalog, EVERYTHING, 1, NULL, &error);
+    Selection selection = selection_of(subset, ALL_TIME, NULL);
+    SlicePlan plan = slice_plan(&selection, true);
+    SliceResult result;
+    assert_false(
+        slice_write(&recording, &plan, &(SliceOptions){.in_place = true}, NULL, &result, &error));
+    assert_contains(error.message, "changed since it was opened");
+    assert_contains(error.message, " -o");
+    output_of("cmp changed %s", path);
+    free(result.path);
+    slice_plan_free(&plan);
+    subset_free(subset);
+    recording_close(&recording);
+}
+
+TEST(in_place_refuses_a_source_that_has_changed)
+{
+    generate(&nsys_writer, "logged", &(Run){.gpus = 1, .steps = 2});
+    output_of("gzip -c logged >packed.gz && cp \"$SOURCE/tests/data/by-hand.json\" grown && "
+              "cp grown moved");
+    expect_change_noticed("grown", "echo more >>grown");
+    expect_change_noticed("moved", "cp -p moved twin && mv twin moved");
+    expect_change_noticed("packed.gz", "echo more >>packed.gz");
+    expect_change_noticed("logged", "echo more >logged-wal");
+}
+
 static void check_fault(const char *source, const char *prefix, int status, bool may_leave_a_file)
 {
     output_of("rm -rf safe && mkdir safe && cp %s safe/source && echo old >safe/out", source);
@@ -143,4 +201,5 @@ TEST(a_failed_write_loses_nothing)
 RUN_TESTS(T(a_slice_has_the_kernel_table_of_its_selection), T(a_slice_keeps_what_its_work_needs),
           T(other_tables_are_cut_by_time_or_parent_or_else_copied),
           T(scrubbing_leaves_no_byte_of_the_environment), T(nothing_is_replaced_unasked),
-          T(a_failed_write_loses_nothing))
+          T(in_place_refuses_a_source_that_was_not_read_whole),
+          T(in_place_refuses_a_source_that_has_changed), T(a_failed_write_loses_nothing))

@@ -288,6 +288,7 @@ static bool finish_load(Reading *reading, const ScanReport *report)
                      format_counted((int64_t)chrome->malformed, "event").text);
     load->skipped += report->skipped.count + chrome->malformed;
     load->source->is_partial = report->cut.count || report->trailing.count;
+    load->input->has_unread_bytes = stream_has_trailing_bytes(reading->stream);
     load->input->text_size = report->size;
     return true;
 }
