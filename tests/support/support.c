@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static char directory[] = "/tmp/gpuscope-test-XXXXXX";
+static Buffer directory;
 static Buffer captured_out, captured_errors, file_text;
 
 int support_set_up(void **state)
@@ -15,7 +15,12 @@ int support_set_up(void **state)
     (void)state;
     setlocale(LC_CTYPE, "C.UTF-8");
     setenv("LC_ALL", "C.UTF-8", 1);
-    return getenv("SOURCE") && mkdtemp(directory) ? chdir(directory) : -1;
+    if (!getenv("SOURCE"))
+        return -1;
+    buffer_printf(&directory, "%s/tests/data", getenv("SOURCE"));
+    setenv("DATA", directory.bytes, 1);
+    buffer_set(&directory, "/tmp/gpuscope-test-XXXXXX");
+    return mkdtemp(directory.bytes) ? chdir(directory.bytes) : -1;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
@@ -32,7 +37,9 @@ int support_tear_down(void **state)
     buffer_free(&captured_out);
     buffer_free(&captured_errors);
     buffer_free(&file_text);
-    return nftw(directory, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    int status = nftw(directory.bytes, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    buffer_free(&directory);
+    return status;
 }
 
 static const char *slurp(Buffer *into, const char *path)
@@ -95,6 +102,19 @@ void expect_failure(int status, const char *message, const char *command)
     if (outcome.status != status || !strstr(outcome.errors, message))
         fail_msg("%s\nexited with %d, not %d with \"%s\": %s", command, outcome.status, status,
                  message, outcome.errors);
+}
+
+const char *view_rows(const char *path, const char *options, const char *columns)
+{
+    /* Commas inside quotes become semicolons, so that awk can split the line. */
+    return output_of("gpuscope summary %s --format csv --views %s >.rows && "
+                     "awk -F'\"' -v OFS= '{ for (i = 2; i <= NF; i += 2) gsub(/,/, \";\", $i); "
+                     "print }' .rows | awk -F, -v wanted=%s '"
+                     "NR == 1 { count = split(wanted, keys); for (i = 1; i <= NF; i++) at[$i] = i; "
+                     "          for (i = 1; i <= count; i++) if (!at[keys[i]]) exit 1; next }"
+                     "{ for (i = 1; i <= count; i++) "
+                     "    printf \"%%s%%s\", $at[keys[i]], i < count ? \",\" : \"\\n\" }'",
+                     path, options, columns);
 }
 
 void write_file(const char *path, const char *text)

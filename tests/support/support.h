@@ -1,5 +1,5 @@
-/* What the tests share. Each test program runs in a scratch directory of its own, with the program
- * under test on the PATH, and $SOURCE naming the project's root. */
+/* What the tests share. Each test runs in an empty directory of its own, with the program under
+ * test on the PATH, $SOURCE naming the project's root and $DATA its tests/data. */
 #ifndef GPUSCOPE_TESTS_SUPPORT_SUPPORT_H
 #define GPUSCOPE_TESTS_SUPPORT_SUPPORT_H
 
@@ -21,9 +21,9 @@ int support_tear_down(void **state);
     int main(void)                                                                                 \
     {                                                                                              \
         const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
-        return cmocka_run_group_tests(tests, support_set_up, support_tear_down);                   \
+        return cmocka_run_group_tests(tests, NULL, NULL);                                          \
     }
-#define T(name) cmocka_unit_test(name)
+#define T(name) cmocka_unit_test_setup_teardown(name, support_set_up, support_tear_down)
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
 #define assert_contains(text, part)                                                                \
@@ -42,6 +42,10 @@ Outcome shell(const char *format, ...) PRINTF_LIKE(1);
 const char *output_of(const char *format, ...) PRINTF_LIKE(1);
 /* The command must exit with that status and say that on standard error. */
 void expect_failure(int status, const char *message, const char *command);
+
+/* The rows that `summary PATH --views OPTIONS` prints as CSV, cut to these comma-separated columns.
+ */
+const char *view_rows(const char *path, const char *options, const char *columns);
 
 void write_file(const char *path, const char *text);
 /* The same with ' for ", which keeps JSON in C strings readable. */

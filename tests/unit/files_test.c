@@ -26,6 +26,7 @@ TEST(ordinary_files_open)
 
 TEST(a_pending_log_is_read_and_nothing_is_left_behind)
 {
+    generate(&nsys_writer, "run", &USUAL_RUN);
     sqlite3 *writer = NULL;
     output_of("cp run live && mkdir pending");
     sqlite3_open("live", &writer);
@@ -42,6 +43,7 @@ TEST(a_pending_log_is_read_and_nothing_is_left_behind)
 
 TEST(a_cut_database_loads_what_is_there)
 {
+    generate(&nsys_writer, "run", &USUAL_RUN);
     Outcome outcome = shell("head -c $(($(wc -c <run) / 2 + 100)) run >half && gpuscope info half");
     assert_int_equal(outcome.status, 0);
     assert_contains(outcome.out, "PARTIAL");
@@ -51,6 +53,7 @@ TEST(a_cut_database_loads_what_is_there)
 
 TEST(each_bad_file_has_its_own_message)
 {
+    generate(&nsys_writer, "run", &USUAL_RUN);
     static const char *const cases[][2] = {
         {"rm -f bad", "bad: No such file"},
         {": >bad", "empty"},
@@ -75,6 +78,8 @@ TEST(each_bad_file_has_its_own_message)
 
 TEST(a_report_opens_through_nsys)
 {
+    generate(&nsys_writer, "run", &USUAL_RUN);
+    output_of(TABLE " run >wanted");
     write_file("nsys", "#!/bin/sh\ntest \"$1 $2 $3 $4\" = 'export --type sqlite --output' && test "
                        "! -e \"$5\" && test -f \"$6\" && cp run \"$5\"\n");
     output_of("chmod +x nsys && mkdir scratch && echo NVIDIA Tegra Profiler Report >'a;b.nsys-rep' "
@@ -84,6 +89,7 @@ TEST(a_report_opens_through_nsys)
 
 TEST(hostile_files_end_quickly)
 {
+    generate(&nsys_writer, "run", &USUAL_RUN);
     output_of("cp run endless");
     run_sql("endless", "DROP TABLE NVTX_EVENTS; CREATE VIEW NVTX_EVENTS AS WITH RECURSIVE n(x) AS "
                        "(SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT x start, x end FROM n;"

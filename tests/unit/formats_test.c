@@ -66,6 +66,7 @@ TEST(results_do_not_depend_on_threads)
     generate(&nsys_writer, "large.sqlite", &(Run){.gpus = 4, .steps = 450, .seed = 2});
     output_of("for jobs in 1 3; do gpuscope summary large.sqlite --format json -j $jobs "
               ">$jobs.json; done; cmp 1.json 3.json");
+    generate(&pytorch_writer, "pytorch", &USUAL_RUN);
     output_of("for jobs in 1 3; do gpuscope summary pytorch --format json -j $jobs >$jobs.json; "
               "done; cmp 1.json 3.json");
 }
@@ -86,7 +87,7 @@ TEST(a_window_holds_all_that_the_whole_does_there)
     Range window = {700 * MILLISECOND, 730 * MILLISECOND};
     for (size_t i = 0; writer_at(i); i++) {
         const char *path = writer_at(i)->name;
-        output_of("rm -r %s", path);
+        output_of("rm -rf %s", path);
         generate(writer_at(i), path, &(Run){.gpus = 2, .steps = 40, .seed = 3});
         if (i == 0)
             run_sql(path, "UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET start = start - 650000000, end = "
@@ -112,6 +113,7 @@ TEST(a_window_holds_all_that_the_whole_does_there)
 
 TEST(a_load_that_cannot_fit_is_refused)
 {
+    generate(&nsys_writer, "large.sqlite", &(Run){.gpus = 4, .steps = 450, .seed = 2});
     Recording recording;
     Error error;
     LoadOptions options = {

@@ -41,23 +41,41 @@ TEST(the_manual_has_every_command_option_key_and_term)
     free(page);
 }
 
-TEST(the_manual_defines_every_column)
+/* The words of the `.It Li` lines in one subsection of the manual, sorted, a line each. */
+static char *listed_columns(const char *heading)
 {
-    char *page = read_page();
-    for (int is_untimed = 0; is_untimed < 2; is_untimed++) {
-        for (size_t i = 0; view_at(i, is_untimed); i++) {
-            const View *view = view_at(i, is_untimed);
-            const char *start = strstr(
-                page, is_untimed ? ".Ss DeepView" : format_figure(".Ss %s\n", view->name).text);
-            assert_non_null(start);
-            Buffer section = {0};
-            buffer_add_bytes(&section, start, (size_t)(strstr(start, "\n.S") + 1 - start));
-            for (size_t column = 0; column < view->column_count; column++)
-                expect_in(section.bytes, " ", text_of(view->columns[column].key));
-            buffer_free(&section);
+    return memory_copy_text(
+        output_of("sed -n '/^\\.Ss %s$/,/^\\.S[sh] /s/^\\.It Li //p' \"$SOURCE/man/gpuscope.1\" | "
+                  "tr ' ' '\\n' | sort -u",
+                  heading));
+}
+
+static void expect_columns_listed(const char *heading, const Buffer *keys)
+{
+    char *listed = listed_columns(heading);
+    assert_string_equal(listed, output_of("printf '%%s\\n' %s | sort -u", keys->bytes));
+    free(listed);
+}
+
+static void add_keys(Buffer *keys, const View *view)
+{
+    for (size_t i = 0; i < view->column_count; i++)
+        buffer_printf(keys, " %s", view->columns[i].key);
+}
+
+TEST(the_manual_lists_exactly_the_columns_of_each_view)
+{
+    Buffer keys = {0};
+    for (int is_report = 0; is_report < 2; is_report++) {
+        for (size_t i = 0; view_at(i, is_report); i++) {
+            const View *view = view_at(i, is_report);
+            buffer_truncate(&keys, 0);
+            add_keys(&keys, view);
+            expect_columns_listed(
+                format_figure("%s%s", view->name, is_report ? ", of a report" : "").text, &keys);
         }
     }
-    free(page);
+    buffer_free(&keys);
 }
 
 TEST(examples_run)
@@ -80,6 +98,7 @@ TEST(examples_run)
 
 TEST(the_fixed_fields_are_there)
 {
+    generate(&nsys_writer, "report.sqlite", &USUAL_RUN);
     static const char *const headers[][2] = {
         {"events", "kind,name,start_ns,dur_ns,rank,gpu,stream,bytes,shapes\n"},
         {"summary --views kernel",
@@ -102,6 +121,7 @@ TEST(the_fixed_fields_are_there)
 
 TEST(bad_usage_exits_with_2)
 {
+    generate(&nsys_writer, "report.sqlite", &USUAL_RUN);
     static const char *const lines[] = {"",
                                         "info --nope x",
                                         "info x --top 3",
@@ -128,6 +148,7 @@ TEST(bash_completes_options_and_choices)
         "distributed\n");
 }
 
-RUN_TESTS(T(the_manual_has_every_command_option_key_and_term), T(the_manual_defines_every_column),
-          T(examples_run), T(the_fixed_fields_are_there), T(bad_usage_exits_with_2),
+RUN_TESTS(T(the_manual_has_every_command_option_key_and_term),
+          T(the_manual_lists_exactly_the_columns_of_each_view), T(examples_run),
+          T(the_fixed_fields_are_there), T(bad_usage_exits_with_2),
           T(bash_completes_options_and_choices))

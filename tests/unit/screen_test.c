@@ -17,6 +17,17 @@
             fail_msg("\"%s\" is not on the screen:\n%s", text, console_text(console));             \
     } while (0)
 
+static void write_traces(void)
+{
+    generate(&nsys_writer, "run.sqlite", &USUAL_RUN);
+    generate(&pytorch_writer, "ranks", &USUAL_RUN);
+    write_json("wide.json",
+               "[{'ph': 'X', 'cat': 'kernel', 'name': '行列の積', 'ts': 1, 'dur': 9, 'pid': 0, "
+               "'tid': 7}, {'ph': 'X', 'cat': 'kernel', 'name': 'de\\u0301ja\\u0300\\u001b[2J', "
+               "'ts': 10, 'dur': 5, 'pid': 0, 'tid': 7},,]");
+    write_json("empty.json", "{'traceEvents': []}");
+}
+
 static void start(Console *console, int width, int height, const char *command)
 {
     console_start(console, width, height, command);
@@ -61,15 +72,9 @@ static void check_script(const char *path)
 
 TEST(saved_screens)
 {
-    generate(&nsys_writer, "run.sqlite", &USUAL_RUN);
+    write_traces();
     generate(&nsys_writer, "before.sqlite", &(Run){.gpus = 2, .steps = 4});
-    generate(&pytorch_writer, "ranks", &USUAL_RUN);
     generate(&pytorch_writer, "many", &(Run){.gpus = 64, .steps = 1});
-    write_json("wide.json",
-               "[{'ph': 'X', 'cat': 'kernel', 'name': '行列の積', 'ts': 1, 'dur': 9, 'pid': 0, "
-               "'tid': 7}, {'ph': 'X', 'cat': 'kernel', 'name': 'de\\u0301ja\\u0300\\u001b[2J', "
-               "'ts': 10, 'dur': 5, 'pid': 0, 'tid': 7},,]");
-    write_json("empty.json", "{'traceEvents': []}");
     Buffer pattern = {0};
     buffer_printf(&pattern, "%s/tests/screens/*.txt", getenv("SOURCE"));
     glob_t scripts;
@@ -97,6 +102,7 @@ static int swatch_colour(Console *console, const char *name)
 
 TEST(classes_are_told_apart_on_every_terminal)
 {
+    write_traces();
     static const struct {
         const char *setting;
         int most;
@@ -125,6 +131,7 @@ TEST(classes_are_told_apart_on_every_terminal)
 
 TEST(every_pane_survives_every_size)
 {
+    write_traces();
     static const char *const panes[] = {"", "Enter", "&", "x", "?", "v", "2", "t"};
     static const int sizes[][2] = {{1, 1},  {2, 2},  {3, 30},  {200, 1},  {9, 3},
                                    {17, 5}, {30, 9}, {61, 14}, {300, 90}, {80, 24}};
@@ -143,6 +150,7 @@ TEST(every_pane_survives_every_size)
 
 TEST(random_keys_do_no_harm)
 {
+    write_traces();
     static const char keys[] =
         "wwwssadhjjjklHLJKgGf0,,..(){}[[]]tnNmMM&@xu\t\t123456789v<>Ibe\r\r\r\r\r  zy!?/c\025";
     static const char *const files[] = {"ranks", "run.sqlite", "empty.json", "wide.json"};
@@ -170,6 +178,7 @@ TEST(random_keys_do_no_harm)
 
 TEST(the_mouse_marks_and_chooses)
 {
+    write_traces();
     Console console;
     start(&console, 100, 30, "exec gpuscope run.sqlite");
     console_send(&console, "\033[<0;30;6M\033[<32;50;6M\033[<0;50;6m");
@@ -182,6 +191,7 @@ TEST(the_mouse_marks_and_chooses)
 
 TEST(the_terminal_is_restored_however_it_ends)
 {
+    write_traces();
     static const int signals[] = {0, SIGINT, SIGTERM, SIGSEGV};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         Console console;
@@ -203,6 +213,7 @@ TEST(the_terminal_is_restored_however_it_ends)
 
 TEST(a_dropped_connection_ends_the_process)
 {
+    write_traces();
     Console console;
     start(&console, 80, 24, "trap '' HUP; exec gpuscope run.sqlite");
     close(console.master);
@@ -213,6 +224,7 @@ TEST(a_dropped_connection_ends_the_process)
 
 TEST(stopping_and_resuming_repaints)
 {
+    write_traces();
     Console console;
     start(&console, 80, 24,
           "set -m; cat run.sqlite | gpuscope -; echo suspended; read -r line; fg");
@@ -233,6 +245,7 @@ static size_t average_bytes(Console *console, const char *keys)
 
 TEST(little_is_sent_and_nothing_while_idle)
 {
+    write_traces();
     Console console;
     start(&console, 120, 40, "exec gpuscope ranks");
     assert_int_equal(console_read(&console, 400), 0);
@@ -248,6 +261,7 @@ TEST(little_is_sent_and_nothing_while_idle)
 
 TEST(a_marked_range_is_written_and_its_command_repeats_it)
 {
+    write_traces();
     Console console;
     start(&console, 160, 40, "exec gpuscope run.sqlite");
     console_keys(&console, "Tab Enter Enter [ m L m x ^U cut.sqlite Enter");

@@ -20,6 +20,13 @@ static void add_random_selection(Buffer *out, uint64_t *random)
         buffer_add(out, " --gpu 1");
 }
 
+/* The usual run in every format, each named after its writer. */
+static void generate_all(void)
+{
+    for (size_t i = 0; writer_at(i); i++)
+        generate(writer_at(i), writer_at(i)->name, &USUAL_RUN);
+}
+
 TEST(a_slice_has_the_kernel_table_of_its_selection)
 {
     uint64_t random = 7;
@@ -44,6 +51,7 @@ TEST(a_slice_has_the_kernel_table_of_its_selection)
 
 TEST(a_slice_keeps_what_its_work_needs)
 {
+    generate_all();
     /* 36 forward kernels in a step. They run after their launches, and after their range has ended.
      */
     static const char *const names[] = {"nsys", "nvprof", "rocpd", "rpd", "pytorch", "paddle"};
@@ -72,7 +80,7 @@ TEST(a_slice_keeps_what_its_work_needs)
 
 TEST(other_tables_are_cut_by_time_or_parent_or_else_copied)
 {
-    output_of("cp nsys more");
+    generate(&nsys_writer, "more", &USUAL_RUN);
     run_sql("more",
             "CREATE TABLE timed (timestamp INT); INSERT INTO timed VALUES (5), (40000000), "
             "(900000000); CREATE TABLE plain (x); INSERT INTO plain VALUES (1), (2);"
@@ -92,6 +100,7 @@ TEST(other_tables_are_cut_by_time_or_parent_or_else_copied)
 
 TEST(scrubbing_leaves_no_byte_of_the_environment)
 {
+    generate_all();
     static const char *const paths[] = {"nsys", "nvprof/rank0.nvprof", "rocpd/rank0.db",
                                         "pytorch/rank0.json"};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
@@ -102,6 +111,7 @@ TEST(scrubbing_leaves_no_byte_of_the_environment)
 
 TEST(nothing_is_replaced_unasked)
 {
+    generate(&nsys_writer, "nsys", &USUAL_RUN);
     output_of("cp nsys run.sqlite && chmod 640 run.sqlite && ln -s run.sqlite soft && ln "
               "run.sqlite hard && gpuscope slice run.sqlite --step 2");
     assert_contains(output_of("ls -l run.slice.sqlite"), "-rw-r-----");
@@ -187,6 +197,7 @@ static void check_fault(const char *source, const char *prefix, int status, bool
 
 TEST(a_failed_write_loses_nothing)
 {
+    generate_all();
     static const char *const sources[] = {"nsys", "pytorch/rank0.json"};
     signal(SIGINT, SIG_DFL);
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
