@@ -3,10 +3,11 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "gpuscope/base/array.h"
+#include "gpuscope/base/arithmetic.h"
 
 enum { MOST_FILES = 4096 };
 
@@ -92,4 +93,13 @@ void emergency_out_of_memory(void)
     write_text(STDERR_FILENO,
                "gpuscope: out of memory; load less with -s and -e, or with --no-api\n");
     _exit(1);
+}
+
+void emergency_bug(const char *problem, const char *subject)
+{
+    clean_up();
+    const char *const parts[] = {"gpuscope: internal error: ", problem, ": ", subject, "\n"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        write_text(STDERR_FILENO, parts[i]);
+    abort();
 }

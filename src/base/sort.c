@@ -4,6 +4,7 @@
 
 #include "gpuscope/base/array.h"
 #include "gpuscope/base/memory.h"
+#include "gpuscope/base/search.h"
 
 enum { INSERTION_SORT_LENGTH = 12, MOST_PARTITIONS = 128 };
 
@@ -28,16 +29,10 @@ static void insertion_sort(const Sorter *sorter, uint32_t *indexes, size_t count
 /* How many indexes of the left half already stand before all of the right half. */
 static size_t settled_prefix(const Sorter *sorter, const uint32_t *indexes, size_t middle)
 {
-    size_t low = 0;
-    size_t high = middle;
-    while (low < high) {
-        size_t probe = (low + high) / 2;
-        if (sorter->compare(sorter->context, indexes[probe], indexes[middle]) <= 0)
-            low = probe + 1;
-        else
-            high = probe;
-    }
-    return low;
+    size_t settled = 0;
+    BINARY_SEARCH(settled, middle,
+                  sorter->compare(sorter->context, indexes[probe], indexes[middle]) <= 0);
+    return settled;
 }
 
 static void merge(const Sorter *sorter, uint32_t *indexes, size_t middle, size_t count)
@@ -86,18 +81,12 @@ uint32_t *sort_sequence(uint32_t first, size_t count, CompareIndexes compare, co
 
 size_t sort_count_below(const int64_t *values, size_t count, int64_t value)
 {
-    size_t low = 0;
-    while (low < count) {
-        size_t probe = (low + count) / 2;
-        if (values[probe] < value)
-            low = probe + 1;
-        else
-            count = probe;
-    }
-    return low;
+    size_t below = 0;
+    BINARY_SEARCH(below, count, values[probe] < value);
+    return below;
 }
 
-static int compare_numbers(const void *first, const void *second)
+int compare_numbers(const void *first, const void *second)
 {
     return COMPARE(*(const int64_t *)first, *(const int64_t *)second);
 }

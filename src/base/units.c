@@ -38,9 +38,9 @@ static uint64_t power_of_ten(int exponent)
     return power;
 }
 
-Figure format_figure(const char *format, ...)
+ShortText format_text(const char *format, ...)
 {
-    Figure figure;
+    ShortText figure;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(figure.text, sizeof figure.text, format, arguments);
@@ -48,7 +48,7 @@ Figure format_figure(const char *format, ...)
     return figure;
 }
 
-static Figure format_scaled(int64_t nanoseconds, const TimeUnit *unit, int decimals)
+static ShortText format_scaled(int64_t nanoseconds, const TimeUnit *unit, int decimals)
 {
     decimals = MIN(decimals, unit->digits);
     uint64_t step = power_of_ten(unit->digits - decimals);
@@ -56,26 +56,26 @@ static Figure format_scaled(int64_t nanoseconds, const TimeUnit *unit, int decim
     uint64_t one = power_of_ten(decimals);
     const char *sign = nanoseconds < 0 && rounded ? "-" : "";
     if (!decimals)
-        return format_figure("%s%" PRIu64 " %s", sign, rounded, unit->name);
-    return format_figure("%s%" PRIu64 ".%0*" PRIu64 " %s", sign, rounded / one, decimals,
-                         rounded % one, unit->name);
+        return format_text("%s%" PRIu64 " %s", sign, rounded, unit->name);
+    return format_text("%s%" PRIu64 ".%0*" PRIu64 " %s", sign, rounded / one, decimals,
+                       rounded % one, unit->name);
 }
 
-Figure format_duration(int64_t nanoseconds)
+ShortText format_duration(int64_t nanoseconds)
 {
     static const int decimals_by_unit[] = {0, 1, 2, 3};
     const TimeUnit *unit = unit_for(nanoseconds);
     return format_scaled(nanoseconds, unit, decimals_by_unit[unit->digits / 3]);
 }
 
-Figure format_duration_in(int64_t nanoseconds, int64_t unit)
+ShortText format_duration_in(int64_t nanoseconds, int64_t unit)
 {
     if (!unit)
         return format_duration(nanoseconds);
     return format_scaled(nanoseconds, unit_for(unit), unit == SECOND ? 6 : 3);
 }
 
-Figure format_instant(int64_t nanoseconds, int64_t resolution)
+ShortText format_instant(int64_t nanoseconds, int64_t resolution)
 {
     const TimeUnit *unit = unit_for(nanoseconds ? nanoseconds : resolution);
     int decimals = 0;
@@ -84,38 +84,38 @@ Figure format_instant(int64_t nanoseconds, int64_t resolution)
     return format_scaled(nanoseconds, unit, decimals);
 }
 
-Figure format_time_argument(int64_t nanoseconds)
+ShortText format_time_argument(int64_t nanoseconds)
 {
-    Figure figure = format_scaled(nanoseconds, time_units, time_units->digits);
+    ShortText figure = format_scaled(nanoseconds, time_units, time_units->digits);
     int length = (int)strcspn(figure.text, " ");
     while (figure.text[length - 1] == '0')
         length--;
-    return format_figure("%.*ss", length - (figure.text[length - 1] == '.'), figure.text);
+    return format_text("%.*ss", length - (figure.text[length - 1] == '.'), figure.text);
 }
 
-Figure format_bytes(int64_t bytes)
+ShortText format_bytes(int64_t bytes)
 {
     static const char *const names[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     double value = (double)bytes;
     size_t unit = 0;
     for (; fabs(value) >= 1024; unit++)
         value /= 1024;
-    return format_figure("%.*f %s", unit > 0, value, names[unit]);
+    return format_text("%.*f %s", unit > 0, value, names[unit]);
 }
 
-Figure format_bandwidth(double bytes_per_second)
+ShortText format_bandwidth(double bytes_per_second)
 {
     static const char *const names[] = {"B/s", "kB/s", "MB/s", "GB/s", "TB/s"};
     size_t unit = 0;
     for (; bytes_per_second >= 1000 && unit + 1 < COUNT_OF(names); unit++)
         bytes_per_second /= 1000;
-    return format_figure("%.1f %s", bytes_per_second, names[unit]);
+    return format_text("%.1f %s", bytes_per_second, names[unit]);
 }
 
-Figure format_count(int64_t count)
+ShortText format_count(int64_t count)
 {
-    Figure digits = format_figure("%" PRId64, count);
-    Figure figure = {{0}};
+    ShortText digits = format_text("%" PRId64, count);
+    ShortText figure = {{0}};
     size_t length = strlen(digits.text);
     for (size_t from = 0, to = 0; from < length; from++) {
         if (from && (length - from) % 3 == 0 && is_digit(digits.text[from - 1]))
@@ -125,9 +125,9 @@ Figure format_count(int64_t count)
     return figure;
 }
 
-Figure format_counted(int64_t count, const char *noun)
+ShortText format_counted(int64_t count, const char *noun)
 {
-    return format_figure("%s %s%s", format_count(count).text, noun, count == 1 ? "" : "s");
+    return format_text("%s %s%s", format_count(count).text, noun, count == 1 ? "" : "s");
 }
 
 static size_t skip_digits(Text text, size_t at)

@@ -6,9 +6,9 @@ enum { HELP_COLUMN = 26, LINE_WIDTH = 79 };
 
 static void add_option(Buffer *out, const Option *option)
 {
-    Figure letter = option->letter ? format_figure("-%c, ", option->letter) : format_figure("    ");
-    Figure usage = format_figure("  %s--%s %s", letter.text, option->name,
-                                 option->placeholder ? option->placeholder : "");
+    ShortText letter = option->letter ? format_text("-%c, ", option->letter) : format_text("    ");
+    ShortText usage = format_text("  %s--%s %s", letter.text, option->name,
+                                  option->placeholder ? option->placeholder : "");
     buffer_printf(out, "%-*s%s\n", HELP_COLUMN, usage.text, option->help);
 }
 
@@ -71,7 +71,8 @@ void add_version(Buffer *out)
 {
     buffer_add(out, "gpuscope " GPUSCOPE_VERSION "\n");
     add_curses_version(out);
-    add_format_library_versions(out);
+    add_sqlite_version(out);
+    add_codec_library_versions(out);
     add_pattern_library_version(out);
     add_demangler_name(out);
 }

@@ -11,7 +11,7 @@ ExitStatus run_info(const Arguments *arguments)
     Opened opened;
     Buffer out = {0};
     bool is_open = open_files(&opened, arguments, arguments->paths.items, arguments->paths.count,
-                              (Demand)LINKED_DEMAND(ALL_KINDS, NEED_CENSUS));
+                              (Demand)LINKED_DEMAND(ALL_KINDS, NEED_ROW_COUNTS));
     if (is_open)
         info_write(&out, &opened.selection, &options);
     close_files(&opened);

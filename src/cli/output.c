@@ -6,7 +6,7 @@
 
 #include "commands.h"
 #include "gpuscope/base/escape.h"
-#include "gpuscope/base/file.h"
+#include "gpuscope/io/file.h"
 
 enum { QUIET_MILLISECONDS = 400, PROGRESS_MILLISECONDS = 100, BAR_CELLS = 24 };
 

@@ -92,8 +92,8 @@ static void add_readable_table(Buffer *out, const View *view, Table *table,
         buffer_add(out, "\n");
     if (shown < table->root_count)
         write_line(out, options, FAINT,
-                   format_figure("… and %s more; --top 0 shows all",
-                                 format_count((int64_t)(table->root_count - shown)).text)
+                   format_text("… and %s more; --top 0 shows all",
+                               format_count((int64_t)(table->root_count - shown)).text)
                        .text);
 }
 

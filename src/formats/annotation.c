@@ -1,6 +1,7 @@
 /* Range labels that stand for operators: those of PyTorch's emit_nvtx, and PyProf's dictionaries.
  */
-#include "format.h"
+#include "annotation.h"
+
 #include "gpuscope/trace/frames.h"
 
 /* From the bracket that `text` starts with to the one that closes it; absent if none does. */

@@ -1,37 +1,74 @@
-#include <zlib.h>
+/* The table of formats, and the search through it for the one that reads a file. */
+#include "gpuscope/formats/registry.h"
 
-#include "gpuscope/base/versions.h"
-#include "sqlite/database.h"
+#include "refusal.h"
 
-void add_format_library_versions(Buffer *out)
+extern const Format nsys_format, nsys_report_format, nvprof_format, rocpd_format, rpd_format,
+    deepview_time_format, deepview_memory_format, deepview_analysis_format, chrome_format;
+
+/* Each is asked in turn, so one that accepts more stands later. */
+static const Format *const formats[] = {
+    &nsys_format,   &nsys_report_format,   &nvprof_format,          &rocpd_format,
+    &rpd_format,    &deepview_time_format, &deepview_memory_format, &deepview_analysis_format,
+    &chrome_format,
+};
+
+enum { HEAD_BYTES = 64 << 10 };
+
+static Verdict ask_formats(Probe *probe)
 {
-    buffer_printf(out, "SQLite %s\nzlib %s\n", sqlite3_libversion(), zlibVersion());
+    const Codec *codec = probe->input->file.contents.codec;
+    if (codec && !probe->head.length) {
+        error_set(probe->error, "a %s file with nothing readable in it; copy it again",
+                  codec->name);
+        return PROBE_FAILED;
+    }
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        Verdict verdict = formats[i]->probe(formats[i], probe);
+        if (verdict == PROBE_YES)
+            probe->input->format = formats[i];
+        if (verdict != PROBE_NO)
+            return verdict;
+    }
+    probe->input->is_foreign = true;
+    refusal_explain(probe);
+    return PROBE_NO;
 }
 
-/* The first whose marker table exists is chosen. */
-static const Format *const database_formats[] = {&nsys_format,          &nvprof_format,
-                                                 &rocpd_format,         &rpd_format,
-                                                 &deepview_time_format, &deepview_memory_format};
-
-bool registry_identify_database(Input *input, Error *error)
+static bool identify(Input *input, Progress *progress, Error *error)
 {
-    Database database;
-    bool is_open = database_open(&database, input, NULL, error);
-    for (size_t i = 0; is_open && i < COUNT_OF(database_formats) && !input->format; i++)
-        if (database_match_table(&database, database_formats[i]->marker_table))
-            input->format = database_formats[i];
-    if (is_open && !input->format) {
-        input->is_foreign = true;
-        if (database_match_table(&database, "CUPTI_ACTIVITY_KIND_*") ||
-            database_match_table(&database, "rocpd_*"))
-            error_set(error, "a profiler database with an unknown schema: its string table is "
-                             "missing; export it again from the profiler");
-        else
-            error_set(
-                error,
-                "a SQLite database, but not from nvprof, Nsight Systems, rocprofv3, "
-                "rocmProfileData or DeepView; see gpuscope-formats(7) for how to record a trace");
+    Verdict verdict = PROBE_CONVERTED;
+    while (verdict == PROBE_CONVERTED) {
+        char bytes[HEAD_BYTES + 1];
+        Stream *stream = stream_open(&input->file.contents, 0, NULL);
+        size_t length = stream_read(stream, bytes, HEAD_BYTES);
+        bytes[length] = '\0';
+        stream_close(stream);
+        Probe probe = {
+            .input = input, .head = {bytes, length}, .progress = progress, .error = error};
+        verdict = ask_formats(&probe);
+        messages_free(&probe.tables);
     }
-    database_close(&database);
-    return input->format;
+    return verdict == PROBE_YES;
+}
+
+bool input_open(Input *input, const char *path, Progress *progress, Error *error)
+{
+    *input = (Input){0};
+    if (input_file_open(&input->file, path, progress, error) && identify(input, progress, error))
+        return true;
+    error_prefix(error, input->file.path);
+    return false;
+}
+
+bool input_adopt(Input *input, int descriptor, Error *error)
+{
+    *input = (Input){0};
+    return input_file_adopt(&input->file, descriptor, NULL, error) && identify(input, NULL, error);
+}
+
+void input_close(Input *input)
+{
+    input_file_close(&input->file);
+    free(input->state);
 }

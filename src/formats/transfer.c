@@ -1,6 +1,6 @@
 /* The names of copies and fills, made up for the formats that store none and read from those that
  * do. */
-#include "format.h"
+#include "transfer.h"
 
 NameId builder_transfer_name(Builder *builder, Kind kind, const Payload *payload)
 {

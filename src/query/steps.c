@@ -1,6 +1,7 @@
 #include "gpuscope/query/steps.h"
 
 #include "gpuscope/base/memory.h"
+#include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/query/pattern.h"
 
@@ -248,32 +249,19 @@ uint32_t steps_of_event(const Steps *steps, const Trace *trace, const Track *tra
         return NO_STEP;
     int64_t time = trace->events.start[event];
     size_t first = steps->first_span[track->process];
-    size_t low = first;
-    size_t high = steps->first_span[track->process + 1];
-    while (low < high) {
-        size_t probe = (low + high) / 2;
-        if (steps->spans.items[probe].time.start <= time)
-            low = probe + 1;
-        else
-            high = probe;
-    }
-    return low > first && time < steps->spans.items[low - 1].time.end
-               ? steps->spans.items[low - 1].step
-               : NO_STEP;
+    size_t after = first;
+    BINARY_SEARCH(after, steps->first_span[track->process + 1],
+                  steps->spans.items[probe].time.start <= time);
+    if (after == first || time >= steps->spans.items[after - 1].time.end)
+        return NO_STEP;
+    return steps->spans.items[after - 1].step;
 }
 
 size_t steps_started(const Steps *steps, int64_t time)
 {
-    size_t low = 0;
-    size_t high = steps->list.count;
-    while (low < high) {
-        size_t probe = (low + high) / 2;
-        if (steps->list.items[probe].time.start <= time)
-            low = probe + 1;
-        else
-            high = probe;
-    }
-    return low;
+    size_t started = 0;
+    BINARY_SEARCH(started, steps->list.count, steps->list.items[probe].time.start <= time);
+    return started;
 }
 
 uint32_t steps_at(const Steps *steps, int64_t time)

@@ -46,7 +46,7 @@ static void allocate_events(Assembly *assembly)
     events->locator = memory_allocate(events->count, sizeof *events->locator);
     events->kind = memory_allocate(events->count, sizeof *events->kind);
     if (assembly->wants_links)
-        assembly->tokens = memory_allocate(events->count, sizeof *assembly->tokens);
+        assembly->correlations = memory_allocate(events->count, sizeof *assembly->correlations);
 }
 
 static void scatter_batch(void *context, size_t index)
@@ -71,8 +71,8 @@ static void scatter_batch(void *context, size_t index)
             events.kind[event] = (uint8_t)record->kind;
             if (record->payload)
                 events.payload[event] = translation->payloads[record->payload];
-            if (assembly->tokens)
-                assembly->tokens[event] = record->token;
+            if (assembly->correlations)
+                assembly->correlations[event] = record->correlation;
         }
         free(builder->blocks.items[block]);
         builder->blocks.items[block] = NULL;
@@ -163,8 +163,8 @@ static bool run_assembly(Assembly *assembly, Demand demand, Error *error)
         assemble_rows(assembly);
         if (assembly->wants_links)
             assemble_launches(assembly);
-        free(assembly->tokens);
-        assembly->tokens = NULL;
+        free(assembly->correlations);
+        assembly->correlations = NULL;
         parallel_for(assembly->jobs, trace->gpus.count, order_gpu_work, trace);
     } else {
         assemble_loose_rows(trace);

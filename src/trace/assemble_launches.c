@@ -1,21 +1,22 @@
 #include "assembly.h"
 
 #include "gpuscope/base/memory.h"
+#include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
 
 /* A scope is the processes within which launch ids are unique: one, or all of a rank. */
 typedef struct {
     Assembly *assembly;
     uint32_t *scope_of_process; /* the scope's first process */
-    IndexArray *calls;          /* for each scope, sorted by token and then by start */
+    IndexArray *calls;          /* for each scope, sorted by correlation and then by start */
     atomic_size_t unlaunched_count;
 } Linking;
 
 static int compare_calls(const void *context, uint32_t first, uint32_t second)
 {
     const Assembly *assembly = context;
-    if (assembly->tokens[first] != assembly->tokens[second])
-        return COMPARE(assembly->tokens[first], assembly->tokens[second]);
+    if (assembly->correlations[first] != assembly->correlations[second])
+        return COMPARE(assembly->correlations[first], assembly->correlations[second]);
     return COMPARE(assembly->trace->events.start[first], assembly->trace->events.start[second]);
 }
 
@@ -32,7 +33,7 @@ static void collect_calls(void *context, size_t scope)
             continue;
         EventId end = trace->tracks.items[process->end_track - 1].end;
         for (EventId event = trace->tracks.items[process->first_track].first; event < end; event++)
-            if (assembly->tokens[event])
+            if (assembly->correlations[event])
                 ARRAY_PUSH(*calls, event);
     }
     sort_indexes(calls->items, calls->count, compare_calls, assembly);
@@ -54,18 +55,12 @@ static size_t count_calls_until(const Assembly *assembly, const IndexArray *call
             high = MIN(high + stride, calls->count);
         }
     }
-    while (low < high) {
-        size_t probe = (low + high) / 2;
-        if (compare_calls(assembly, calls->items[probe], work) <= 0)
-            low = probe + 1;
-        else
-            high = probe;
-    }
+    BINARY_SEARCH(low, high, compare_calls(assembly, calls->items[probe], work) <= 0);
     return low;
 }
 
-/* The launch is the latest call with the same token that started before the work, or, where the
- * two clocks are a little apart, the first one after. */
+/* The launch is the latest call with the same correlation that started before the work, or, where
+ * the two clocks are a little apart, the first one after. */
 static void link_stream(void *context, size_t index)
 {
     Linking *linking = context;
@@ -74,17 +69,17 @@ static void link_stream(void *context, size_t index)
     if (track->type != TRACK_STREAM)
         return;
     const IndexArray *calls = &linking->calls[linking->scope_of_process[track->process]];
-    const uint32_t *tokens = assembly->tokens;
+    const uint32_t *correlations = assembly->correlations;
     EventId *links = assembly->trace->events.link;
     size_t before = 0;
     size_t unlaunched_count = 0;
     for (EventId work = track->first; work < track->end; work++) {
-        if (!tokens[work])
+        if (!correlations[work])
             continue;
         before = count_calls_until(assembly, calls, work, before);
-        if (before > 0 && tokens[calls->items[before - 1]] == tokens[work])
+        if (before > 0 && correlations[calls->items[before - 1]] == correlations[work])
             links[work] = calls->items[before - 1];
-        else if (before < calls->count && tokens[calls->items[before]] == tokens[work])
+        else if (before < calls->count && correlations[calls->items[before]] == correlations[work])
             links[work] = calls->items[before];
         else
             unlaunched_count++;

@@ -151,8 +151,8 @@ static void move_events(Assembly *assembly, const Track *track, const uint32_t *
     permute(&permutation, events->name + first, sizeof *events->name);
     permute(&permutation, events->payload + first, sizeof *events->payload);
     permute(&permutation, events->kind + first, sizeof *events->kind);
-    if (assembly->tokens)
-        permute(&permutation, assembly->tokens + first, sizeof *assembly->tokens);
+    if (assembly->correlations)
+        permute(&permutation, assembly->correlations + first, sizeof *assembly->correlations);
     if (track->type != TRACK_STREAM) {
         for (EventId event = first; event < track->end; event++)
             if (events->link[event] != NO_EVENT)

@@ -18,7 +18,7 @@ typedef struct {
     NumberArray sizes, sources; /* for each identity */
     Interner label_keys;
     IndexArray label_names;
-} Census;
+} TrackRegistry;
 
 static int compare_fields(const void *context, uint32_t first, uint32_t second)
 {
@@ -31,9 +31,9 @@ static int compare_fields(const void *context, uint32_t first, uint32_t second)
     return 0;
 }
 
-static void register_tracks(Census *census, const Batch *batch, Translation *translation)
+static void register_tracks(TrackRegistry *registry, const Batch *batch, Translation *translation)
 {
-    int rank = census->assembly->trace->sources.items[batch->source].rank;
+    int rank = registry->assembly->trace->sources.items[batch->source].rank;
     uint32_t count = interner_count(&batch->builder->tracks);
     translation->tracks = memory_allocate(count, sizeof *translation->tracks);
     for (uint32_t i = 0; i < count; i++) {
@@ -44,35 +44,35 @@ static void register_tracks(Census *census, const Batch *batch, Translation *tra
         bool is_on_gpu = key->type >= TRACK_STREAM;
         Identity identity = {is_on_gpu, rank,      key->gpu, is_on_gpu ? key->type : 0,
                              key->pid,  key->type, key->id,  translation->names[key->name]};
-        size_t index = interner_add(&census->identities, &identity, sizeof identity);
-        ARRAY_EXTEND(census->sizes, index + 1);
-        ARRAY_EXTEND(census->sources, index + 1);
-        census->sizes.items[index] += translation->counts[i];
-        census->sources.items[index] = batch->source;
+        size_t index = interner_add(&registry->identities, &identity, sizeof identity);
+        ARRAY_EXTEND(registry->sizes, index + 1);
+        ARRAY_EXTEND(registry->sources, index + 1);
+        registry->sizes.items[index] += translation->counts[i];
+        registry->sources.items[index] = batch->source;
         translation->tracks[i] = (uint32_t)index;
     }
     for (size_t i = 0; i < batch->builder->labels.count; i++) {
         const Label *label = &batch->builder->labels.items[i];
         LabelKey key = {rank, label->owner, label->thread, label->type};
-        size_t index = interner_add(&census->label_keys, &key, sizeof key);
-        ARRAY_EXTEND(census->label_names, index + 1);
-        census->label_names.items[index] = translation->names[label->name];
+        size_t index = interner_add(&registry->label_keys, &key, sizeof key);
+        ARRAY_EXTEND(registry->label_names, index + 1);
+        registry->label_names.items[index] = translation->names[label->name];
     }
 }
 
-static NameId find_label(const Census *census, LabelKey key)
+static NameId find_label(const TrackRegistry *registry, LabelKey key)
 {
-    uint32_t index = interner_find(&census->label_keys, &key, sizeof key);
-    return index == NOT_INTERNED ? 0 : census->label_names.items[index];
+    uint32_t index = interner_find(&registry->label_keys, &key, sizeof key);
+    return index == NOT_INTERNED ? 0 : registry->label_names.items[index];
 }
 
 /* Fills `numbers` so that each (rank, pid) is interned under its process's index. */
-static void make_processes(const Census *census, Interner *numbers)
+static void make_processes(const TrackRegistry *registry, Interner *numbers)
 {
-    Trace *trace = census->assembly->trace;
+    Trace *trace = registry->assembly->trace;
     Interner found = {0};
-    for (uint32_t i = 0; i < interner_count(&census->identities); i++) {
-        const Identity *identity = interner_get(&census->identities, i);
+    for (uint32_t i = 0; i < interner_count(&registry->identities); i++) {
+        const Identity *identity = interner_get(&registry->identities, i);
         int64_t key[] = {identity->rank, identity->pid};
         interner_add(&found, key, sizeof key);
     }
@@ -80,20 +80,20 @@ static void make_processes(const Census *census, Interner *numbers)
     for (uint32_t i = 0; i < interner_count(&found); i++) {
         const int64_t *key = interner_get(&found, order[i]);
         interner_add(numbers, key, 2 * sizeof *key);
-        NameId name = find_label(census, (LabelKey){key[0], key[1], 0, LABEL_PROCESS});
+        NameId name = find_label(registry, (LabelKey){key[0], key[1], 0, LABEL_PROCESS});
         ARRAY_PUSH(trace->processes, (Process){.pid = key[1], .rank = (int)key[0], .name = name});
     }
     free(order);
     interner_free(&found);
 }
 
-static uint32_t join_gpu(const Census *census, const Identity *identity)
+static uint32_t join_gpu(const TrackRegistry *registry, const Identity *identity)
 {
-    Trace *trace = census->assembly->trace;
+    Trace *trace = registry->assembly->trace;
     uint32_t track = (uint32_t)trace->tracks.count;
     if (!trace->gpus.count || ARRAY_LAST(trace->gpus).rank != identity->rank ||
         ARRAY_LAST(trace->gpus).number != identity->gpu) {
-        NameId name = find_label(census, (LabelKey){identity->rank, identity->gpu, 0, LABEL_GPU});
+        NameId name = find_label(registry, (LabelKey){identity->rank, identity->gpu, 0, LABEL_GPU});
         ARRAY_PUSH(trace->gpus, (Gpu){.rank = (int)identity->rank,
                                       .number = identity->gpu,
                                       .name = name,
@@ -103,26 +103,27 @@ static uint32_t join_gpu(const Census *census, const Identity *identity)
     return (uint32_t)trace->gpus.count - 1;
 }
 
-static void add_track(const Census *census, const Interner *process_numbers, uint32_t index)
+static void add_track(const TrackRegistry *registry, const Interner *process_numbers,
+                      uint32_t index)
 {
-    Trace *trace = census->assembly->trace;
-    const Identity *identity = interner_get(&census->identities, index);
+    Trace *trace = registry->assembly->trace;
+    const Identity *identity = interner_get(&registry->identities, index);
     int64_t process_key[] = {identity->rank, identity->pid};
     Track track = {
         .type = (TrackType)identity->thread_type,
         .process = interner_find(process_numbers, process_key, sizeof process_key),
-        .gpu = identity->is_on_gpu ? join_gpu(census, identity) : NO_GPU,
+        .gpu = identity->is_on_gpu ? join_gpu(registry, identity) : NO_GPU,
         .id = identity->id,
         .name = (NameId)identity->name,
         .first = (EventId)trace->events.count,
     };
-    trace->events.count += (size_t)census->sizes.items[index];
+    trace->events.count += (size_t)registry->sizes.items[index];
     track.end = (EventId)trace->events.count;
     if (track.type == TRACK_THREAD && !track.name)
         track.name = find_label(
-            census, (LabelKey){identity->rank, identity->pid, identity->id, LABEL_THREAD});
+            registry, (LabelKey){identity->rank, identity->pid, identity->id, LABEL_THREAD});
     Process *process = &trace->processes.items[track.process];
-    process->source = (uint32_t)census->sources.items[index];
+    process->source = (uint32_t)registry->sources.items[index];
     if (!identity->is_on_gpu) {
         if (!process->end_track)
             process->first_track = (uint32_t)trace->tracks.count;
@@ -150,18 +151,18 @@ static void reserve_places(Assembly *assembly, const uint32_t *track_of_identity
     free(filled);
 }
 
-static void make_tracks(const Census *census)
+static void make_tracks(const TrackRegistry *registry)
 {
-    uint32_t count = interner_count(&census->identities);
+    uint32_t count = interner_count(&registry->identities);
     Interner process_numbers = {0};
-    make_processes(census, &process_numbers);
-    uint32_t *order = sort_sequence(0, count, compare_fields, &census->identities);
+    make_processes(registry, &process_numbers);
+    uint32_t *order = sort_sequence(0, count, compare_fields, &registry->identities);
     uint32_t *track_of_identity = memory_allocate(count, sizeof *track_of_identity);
     for (uint32_t i = 0; i < count; i++) {
-        add_track(census, &process_numbers, order[i]);
+        add_track(registry, &process_numbers, order[i]);
         track_of_identity[order[i]] = i;
     }
-    reserve_places(census->assembly, track_of_identity);
+    reserve_places(registry->assembly, track_of_identity);
     free(track_of_identity);
     free(order);
     interner_free(&process_numbers);
@@ -169,17 +170,17 @@ static void make_tracks(const Census *census)
 
 bool assemble_tracks(Assembly *assembly, Error *error)
 {
-    Census census = {.assembly = assembly};
+    TrackRegistry registry = {.assembly = assembly};
     for (size_t i = 0; i < assembly->batch_count; i++)
-        register_tracks(&census, &assembly->batches[i], &assembly->translations[i]);
-    bool fits = interner_count(&census.identities) <= MOST_TRACKS;
+        register_tracks(&registry, &assembly->batches[i], &assembly->translations[i]);
+    bool fits = interner_count(&registry.identities) <= MOST_TRACKS;
     if (fits)
-        make_tracks(&census);
-    interner_free(&census.identities);
-    interner_free(&census.label_keys);
-    ARRAY_FREE(census.sizes);
-    ARRAY_FREE(census.sources);
-    ARRAY_FREE(census.label_names);
+        make_tracks(&registry);
+    interner_free(&registry.identities);
+    interner_free(&registry.label_keys);
+    ARRAY_FREE(registry.sizes);
+    ARRAY_FREE(registry.sources);
+    ARRAY_FREE(registry.label_names);
     return fits || FAIL(error, "more than %s threads and streams; open fewer files at once",
                         format_count(MOST_TRACKS).text);
 }

@@ -19,7 +19,7 @@ typedef struct {
     size_t batch_count;
     int jobs;
     bool wants_links;
-    uint32_t *tokens; /* one for each event while links are wanted, else NULL */
+    uint32_t *correlations; /* one for each event while links are wanted, else NULL */
 } Assembly;
 
 /* Makes the trace's processes, GPUs and tracks, and gives each track its range of events. */

@@ -2,10 +2,10 @@
 
 #include "gpuscope/base/memory.h"
 
-Builder *builder_new(const Intake *intake)
+Builder *builder_new(const LoadScope *scope)
 {
     Builder *builder = memory_zeroed(1, sizeof *builder);
-    builder->intake = *intake;
+    builder->scope = *scope;
     builder->extent = NO_TIME;
     builder->last_track = NO_TRACK;
     builder_name(builder, TEXT(""));
@@ -92,7 +92,7 @@ static bool is_sound(Builder *builder, const Record *record)
 
 static bool add_block(Builder *builder)
 {
-    Budget *budget = builder->intake.budget;
+    Budget *budget = builder->scope.budget;
     /* A block is charged once it is full, so that many small files are not taken for large ones. */
     if (budget && builder->count &&
         atomic_fetch_add(&budget->used, RECORDS_PER_BLOCK) + RECORDS_PER_BLOCK > budget->limit) {
@@ -107,12 +107,12 @@ bool builder_add(Builder *builder, const Record *record)
 {
     if (!is_sound(builder, record))
         return false;
-    const Intake *intake = &builder->intake;
+    const LoadScope *scope = &builder->scope;
     Range time = {record->start, record->end};
     builder->extent = range_union(builder->extent, time);
-    bool is_wanted = intake->demand.kinds & KINDS(record->kind);
+    bool is_wanted = scope->demand.kinds & KINDS(record->kind);
     if (!is_wanted ||
-        !range_touches(time, kind_is_work(record->kind) ? intake->gpu_window : intake->host_window))
+        !range_touches(time, kind_is_work(record->kind) ? scope->gpu_window : scope->host_window))
         return false;
     if (builder->count % RECORDS_PER_BLOCK == 0 && !add_block(builder))
         return false;
@@ -134,7 +134,7 @@ void builder_add_label(Builder *builder, Label label)
 static bool wants_point(const Builder *builder, int64_t time)
 {
     return builder_needs(builder, NEED_COUNTERS) && is_valid_time(time) &&
-           range_touches((Range){time, time}, builder->intake.host_window);
+           range_touches((Range){time, time}, builder->scope.host_window);
 }
 
 void builder_add_sample(Builder *builder, CounterKey key, Sample sample)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "gpuscope/base/memory.h"
+#include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
 
 enum { BLOCK = 256 };
@@ -43,16 +44,9 @@ void counter_index(Counter *counter)
 
 static size_t count_until(const Counter *counter, int64_t time)
 {
-    size_t low = 0;
-    size_t high = counter->samples.count;
-    while (low < high) {
-        size_t probe = (low + high) / 2;
-        if (counter->samples.items[probe].time <= time)
-            low = probe + 1;
-        else
-            high = probe;
-    }
-    return low;
+    size_t count = 0;
+    BINARY_SEARCH(count, counter->samples.count, counter->samples.items[probe].time <= time);
+    return count;
 }
 
 bool counter_peak(const Counter *counter, Range range, double *peak)
@@ -71,11 +65,11 @@ bool counter_peak(const Counter *counter, Range range, double *peak)
     return end > 0;
 }
 
-Figure counter_format(const Counter *counter, double value)
+ShortText counter_format(const Counter *counter, double value)
 {
     if (fabs(value) >= 1e15)
-        return format_figure("%.3g", value);
+        return format_text("%.3g", value);
     if (counter->unit == UNIT_BYTES)
         return format_bytes((int64_t)value);
-    return value == floor(value) ? format_count((int64_t)value) : format_figure("%.4g", value);
+    return value == floor(value) ? format_count((int64_t)value) : format_text("%.4g", value);
 }

@@ -20,3 +20,15 @@ const char *memory_kind_name(MemoryKind kind)
                                                     "Device", "Array",    "Managed"};
     return names[kind];
 }
+
+void payload_set_registers(Payload *payload, int64_t registers)
+{
+    payload->has_registers = registers >= 0 && registers <= UINT16_MAX;
+    payload->registers = payload->has_registers ? (uint16_t)registers : 0;
+}
+
+void payload_set_shared_bytes(Payload *payload, int64_t bytes)
+{
+    payload->has_shared_bytes = bytes >= 0 && bytes <= UINT32_MAX;
+    payload->shared_bytes = payload->has_shared_bytes ? (uint32_t)bytes : 0;
+}

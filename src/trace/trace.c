@@ -1,5 +1,6 @@
 #include "gpuscope/trace/trace.h"
 
+#include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
 
 static void free_events(Events *events)
@@ -52,16 +53,9 @@ void trace_free(Trace *trace)
 
 uint32_t event_row(const Trace *trace, EventId event)
 {
-    uint32_t low = 0;
-    uint32_t high = (uint32_t)trace->rows.count - 1;
-    while (low < high) {
-        uint32_t probe = low + (high - low) / 2;
-        if (trace->rows.items[probe].end <= event)
-            low = probe + 1;
-        else
-            high = probe;
-    }
-    return low;
+    size_t row = 0;
+    BINARY_SEARCH(row, trace->rows.count - 1, trace->rows.items[probe].end <= event);
+    return (uint32_t)row;
 }
 
 const Track *event_track(const Trace *trace, EventId event)
@@ -107,16 +101,9 @@ static bool is_running(const Trace *trace, EventId event, int64_t time)
 size_t trace_count_starting_before(const Trace *trace, const EventId *by_start, size_t count,
                                    int64_t time)
 {
-    size_t low = 0;
-    size_t high = count;
-    while (low < high) {
-        size_t probe = (low + high) / 2;
-        if (trace->events.start[by_start[probe]] < time)
-            low = probe + 1;
-        else
-            high = probe;
-    }
-    return low;
+    size_t earlier = 0;
+    BINARY_SEARCH(earlier, count, trace->events.start[by_start[probe]] < time);
+    return earlier;
 }
 
 /* Whatever is still running encloses the last event to have started, unless it is that event. */

@@ -35,7 +35,7 @@ ACTION(action_fit)
 /* First the GPU work, as at the start; from there, everything. */
 ACTION(action_show_all)
 {
-    Viewport *viewport = &app->place.viewport;
+    Viewport *viewport = &app->position.viewport;
     Range work = range_intersection(app->trace->work_extent, app->trace->window);
     Viewport before = *viewport;
     *viewport = viewport_fit(range_is_empty(work) ? app_whole_range(app) : work, viewport->width);
@@ -47,7 +47,7 @@ ACTION(action_show_all)
 
 static void set_mark(App *app, Range mark)
 {
-    app->place.mark = mark;
+    app->position.mark = mark;
     app->is_marking = app->is_table_pinned = false;
     if (app->sheet.view == &instances_view)
         sheet_go_back(app);
@@ -55,20 +55,20 @@ static void set_mark(App *app, Range mark)
 
 ACTION(action_mark)
 {
-    Viewport viewport = app->place.viewport;
+    Viewport viewport = app->position.viewport;
     if (!app->is_marking) {
         app_remember(app);
-        app->place.mark = NO_TIME;
-        app->anchor = app->place.cursor;
+        app->position.mark = NO_TIME;
+        app->anchor = app->position.cursor;
         app->is_marking = true;
         app->focus = &timeline_pane;
         return;
     }
     /* An end that is on a chosen event takes all of it; a range of one cell takes the cell. */
     Range mark = app_mark(app);
-    if (app->place.event != NO_EVENT &&
-        app->trace->events.duration[app->place.event] < range_length(mark) * 2)
-        mark = range_union(mark, event_range(app->trace, app->place.event));
+    if (app->position.event != NO_EVENT &&
+        app->trace->events.duration[app->position.event] < range_length(mark) * 2)
+        mark = range_union(mark, event_range(app->trace, app->position.event));
     if (!range_length(mark))
         mark = (Range){viewport_time(viewport, app_cursor_column(app)),
                        viewport_time(viewport, app_cursor_column(app) + 1)};
@@ -86,9 +86,9 @@ static uint32_t step_to_select(const App *app, EventId event)
             steps,
             table_cells(&app->sheet.table, (size_t)(row - app->sheet.table.rows.items))[1].integer);
     if (event == NO_EVENT ||
-        (app->place.event == NO_EVENT &&
-         (app->place.lane.type != LANE_ROW || app->last_step == app->place.cursor)))
-        return steps_at(steps, app->place.cursor);
+        (app->position.event == NO_EVENT &&
+         (app->position.lane.type != LANE_ROW || app->last_step == app->position.cursor)))
+        return steps_at(steps, app->position.cursor);
     const Track *track = event_track(app->trace, event);
     for (size_t i = steps->first_span[track->process];
          i < steps->first_span[track->process + 1] && !track_is_on_gpu(track); i++)
@@ -105,7 +105,7 @@ ACTION(action_mark_event)
     if (step != NO_STEP) {
         const Step *chosen = &app->catalog->steps.list.items[step];
         set_mark(app, NO_TIME);
-        app_set_filter(app, app->place.filter, (Range){chosen->number, chosen->number});
+        app_set_filter(app, app->position.filter, (Range){chosen->number, chosen->number});
         if (app->focus == &table_pane)
             app_fit(app, chosen->time);
         app->focus = &timeline_pane;
@@ -129,7 +129,7 @@ ACTION(action_filter_name)
     }
     Buffer filter = {0};
     filter_add_literal(&filter, name);
-    app_set_filter(app, filter.bytes, app->place.steps);
+    app_set_filter(app, filter.bytes, app->position.steps);
     buffer_free(&filter);
 }
 
@@ -138,10 +138,10 @@ ACTION(action_fold)
     if (app->focus == &table_pane) {
         sheet_toggle_row(app);
     } else if (app->lanes.list.count) {
-        app->place.lane = lanes_toggle(&app->lanes, app->place.lane);
-        app->place.event = NO_EVENT;
+        app->position.lane = lanes_toggle(&app->lanes, app->position.lane);
+        app->position.event = NO_EVENT;
         app_rebuild_lanes(app);
-        if (app->place.lane.type == LANE_COUNTERS && trace_has_unloaded_counters(app->trace))
+        if (app->position.lane.type == LANE_COUNTERS && trace_has_unloaded_counters(app->trace))
             worker_want(app, JOB_COUNTERS);
     }
 }
@@ -187,7 +187,7 @@ ACTION(action_enter)
         sheet_enter(app);
     else if (app_event(app) != NO_EVENT)
         details_open(app);
-    else if (app->place.lane.type == LANE_PROCESS || app->place.lane.type == LANE_COUNTERS)
+    else if (app->position.lane.type == LANE_PROCESS || app->position.lane.type == LANE_COUNTERS)
         action_fold(app, 0);
     else
         app_say(app, "There is no event under the cursor; , and . go to one.");
@@ -206,7 +206,7 @@ ACTION(action_undo)
 {
     if (!app_undo(app))
         app_say(app, "There is nothing to undo.");
-    if (app->overlay == &details_pane && app->place.event == NO_EVENT)
+    if (app->overlay == &details_pane && app->position.event == NO_EVENT)
         app_close(app);
     if (app->overlay == &details_pane)
         details_refresh(app);
@@ -229,12 +229,12 @@ static bool cancel_job(App *app)
 
 static bool clear_choice(App *app)
 {
-    bool is_marked = !range_is_empty(app_mark(app)) || !range_is_empty(app->place.steps);
-    if (!is_marked && !*app->place.filter)
+    bool is_marked = !range_is_empty(app_mark(app)) || !range_is_empty(app->position.steps);
+    if (!is_marked && !*app->position.filter)
         return false;
     app_remember(app);
     set_mark(app, NO_TIME);
-    app_set_filter(app, is_marked ? app->place.filter : "", NO_TIME);
+    app_set_filter(app, is_marked ? app->position.filter : "", NO_TIME);
     return true;
 }
 

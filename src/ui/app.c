@@ -52,20 +52,20 @@ void app_remember(App *app)
 {
     if (app->undo.count == MOST_UNDO) {
         free(app->undo.items[0].filter);
-        memmove(app->undo.items, app->undo.items + 1, --app->undo.count * sizeof(Place));
+        memmove(app->undo.items, app->undo.items + 1, --app->undo.count * sizeof(Position));
     }
-    ARRAY_PUSH(app->undo, app->place);
-    ARRAY_LAST(app->undo).filter = memory_copy_text(app->place.filter);
+    ARRAY_PUSH(app->undo, app->position);
+    ARRAY_LAST(app->undo).filter = memory_copy_text(app->position.filter);
 }
 
 bool app_undo(App *app)
 {
     if (!app->undo.count)
         return false;
-    Place earlier = app->undo.items[--app->undo.count];
+    Position earlier = app->undo.items[--app->undo.count];
     app_set_filter(app, earlier.filter, earlier.steps);
-    free(app->place.filter);
-    app->place = earlier;
+    free(app->position.filter);
+    app->position = earlier;
     app->is_marking = false;
     if (earlier.event != NO_EVENT)
         lanes_reveal(&app->lanes, earlier.event);
@@ -75,13 +75,13 @@ bool app_undo(App *app)
 
 void app_set_filter(App *app, const char *filter, Range steps)
 {
-    if (strcmp(filter, app->place.filter) == 0 &&
-        memcmp(&steps, &app->place.steps, sizeof steps) == 0)
+    if (strcmp(filter, app->position.filter) == 0 &&
+        memcmp(&steps, &app->position.steps, sizeof steps) == 0)
         return;
     char *copy = memory_copy_text(filter);
-    free(app->place.filter);
-    app->place.filter = copy;
-    app->place.steps = steps;
+    free(app->position.filter);
+    app->position.filter = copy;
+    app->position.steps = steps;
     worker_want(app, JOB_SUBSET);
 }
 
@@ -90,24 +90,24 @@ void app_rebuild_lanes(App *app)
     lanes_build(&app->lanes, app->subset);
     if (!app->lanes.list.count)
         return;
-    app->lane_scroll.current = lanes_find(&app->lanes, app->place.lane);
-    app->place.lane = app->lanes.list.items[app->lane_scroll.current];
+    app->lane_scroll.current = lanes_find(&app->lanes, app->position.lane);
+    app->position.lane = app->lanes.list.items[app->lane_scroll.current];
 }
 
 Range app_mark(const App *app)
 {
     if (!app->is_marking)
-        return app->place.mark;
-    return (Range){MIN(app->anchor, app->place.cursor), MAX(app->anchor, app->place.cursor)};
+        return app->position.mark;
+    return (Range){MIN(app->anchor, app->position.cursor), MAX(app->anchor, app->position.cursor)};
 }
 
 EventId app_event(const App *app)
 {
-    if (app->place.event != NO_EVENT || !app->lanes.list.count)
-        return app->place.event;
-    int64_t start = viewport_time(app->place.viewport, app_cursor_column(app));
-    return timeline_event_at(app->subset, app->place.lane,
-                             (Range){start, start + app->place.viewport.cell - 1});
+    if (app->position.event != NO_EVENT || !app->lanes.list.count)
+        return app->position.event;
+    int64_t start = viewport_time(app->position.viewport, app_cursor_column(app));
+    return timeline_event_at(app->subset, app->position.lane,
+                             (Range){start, start + app->position.viewport.cell - 1});
 }
 
 const char *app_name(const App *app)

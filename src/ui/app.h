@@ -3,7 +3,7 @@
 #define GPUSCOPE_UI_APP_H
 
 #include "editor.h"
-#include "gpuscope/formats/slice.h"
+#include "gpuscope/recording/slice.h"
 #include "gpuscope/ui/browser.h"
 #include "gpuscope/ui/layout.h"
 #include "gpuscope/views/details.h"
@@ -22,7 +22,7 @@ typedef struct {
     Range mark;    /* NO_TIME for none */
     Range steps;   /* chosen by number; NO_TIME for none */
     char *filter;  /* owned */
-} Place;
+} Position;
 
 typedef struct {
     const char
@@ -137,8 +137,8 @@ struct App {
     Messages warnings;
     Worker worker;
 
-    Place place;
-    ARRAY(Place) undo;
+    Position position;
+    ARRAY(Position) undo;
     bool is_marking; /* from `anchor` to the cursor */
     int64_t anchor;
     Lanes lanes;

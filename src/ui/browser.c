@@ -105,7 +105,7 @@ static void set_up(App *app)
         shown = mark;
     Viewport viewport =
         viewport_fit(shown, app->canvas.width - timeline_gutter(trace, app->canvas.width));
-    app->place = (Place){
+    app->position = (Position){
         .viewport = viewport,
         .cursor = viewport_time(viewport, viewport.width / 2),
         .event = NO_EVENT,
@@ -212,7 +212,7 @@ static void free_app(App *app)
     messages_free(&app->warnings);
     buffer_free(&app->message);
     canvas_free(&app->canvas);
-    free(app->place.filter);
+    free(app->position.filter);
     free(app);
 }
 

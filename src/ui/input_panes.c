@@ -15,7 +15,7 @@ void filter_open(App *app, int unused)
 {
     (void)unused;
     app_remember(app);
-    editor_set(&app->filter_editor, app->place.filter);
+    editor_set(&app->filter_editor, app->position.filter);
     app->filter_error = (Error){0};
     app_open(app, &filter_pane);
 }
@@ -27,7 +27,7 @@ static void apply_filter(App *app)
     Filter *filter = filter_parse(editor_text(&app->filter_editor), &app->filter_error);
     if (filter)
         app_set_filter(app, filter_is_blank(filter) ? "" : editor_text(&app->filter_editor),
-                       app->place.steps);
+                       app->position.steps);
     filter_free(filter);
 }
 
@@ -79,7 +79,7 @@ static void add_remark(Buffer *out, const App *app)
     buffer_add(out, error->message);
     if (out->length || worker_is_busy_with(app, JOB_SUBSET))
         return;
-    if (!app->subset->count && strchr(app->place.filter, ':'))
+    if (!app->subset->count && strchr(app->position.filter, ':'))
         buffer_add(out, "No match. A word that is not a field below is a pattern on names.");
     if (out->length || bitset_next(app->subset->gpus, 0, trace->gpus.count) < trace->gpus.count)
         return;
@@ -93,8 +93,8 @@ static void draw_filter(App *app, Box box)
 {
     Canvas *canvas = &app->canvas;
     const Error *error = &app->filter_error;
-    Figure count = format_figure("%s of %s", format_count((int64_t)app->subset->count).text,
-                                 format_counted((int64_t)app->trace->events.count, "event").text);
+    ShortText count = format_text("%s of %s", format_count((int64_t)app->subset->count).text,
+                                  format_counted((int64_t)app->trace->events.count, "event").text);
     if (box.height > 1)
         draw_rule(canvas, box, "Filter",
                   worker_is_busy_with(app, JOB_SUBSET) && worker_is_slow(app) ? "filtering…"
@@ -161,7 +161,7 @@ void prompt_open(App *app, int prompt)
     editor_set(
         &app->prompt_editors[prompt],
         prompt == PROMPT_SAVE
-            ? format_figure("%s.csv", app->sheet.compares ? "diff" : app->sheet.view->name).text
+            ? format_text("%s.csv", app->sheet.compares ? "diff" : app->sheet.view->name).text
             : "");
     app_open(app, &prompt_pane);
 }

@@ -16,10 +16,10 @@ static Filtering *begin_filtering(const App *app, Progress *progress)
 {
     Filtering *filtering = memory_allocate(1, sizeof *filtering);
     *filtering = (Filtering){.catalog = app->catalog,
-                             .steps = app->place.steps,
+                             .steps = app->position.steps,
                              .jobs = app->recording.jobs,
                              .progress = progress};
-    buffer_add(&filtering->filter, app->place.filter);
+    buffer_add(&filtering->filter, app->position.filter);
     return filtering;
 }
 
@@ -67,8 +67,8 @@ static void end_subset(App *app, void *state, bool is_cancelled)
     subset_free(app->matches);
     app->matches = NULL;
     app->whole_shares.count = 0;
-    if (app->place.event != NO_EVENT && !subset_has(app->subset, app->place.event))
-        app->place.event = NO_EVENT;
+    if (app->position.event != NO_EVENT && !subset_has(app->subset, app->position.event))
+        app->position.event = NO_EVENT;
     app_rebuild_lanes(app);
     worker_want(app, JOB_TABLE);
 }

@@ -7,7 +7,7 @@ static Moment present_moment(const App *app, EventId event, int direction)
 {
     if (event != NO_EVENT)
         return (Moment){app->trace->events.start[event], event};
-    return (Moment){app->place.cursor, direction > 0 ? 0 : NO_EVENT};
+    return (Moment){app->position.cursor, direction > 0 ? 0 : NO_EVENT};
 }
 
 void jump_to_neighbour(App *app, int direction)
@@ -15,8 +15,8 @@ void jump_to_neighbour(App *app, int direction)
     uint32_t first_row = 0;
     uint32_t row_count = 0;
     if (app->lanes.list.count)
-        lane_rows(app->trace, app->place.lane, &first_row, &row_count);
-    Lane lane = app->place.lane;
+        lane_rows(app->trace, app->position.lane, &first_row, &row_count);
+    Lane lane = app->position.lane;
     EventId next = subset_neighbour(app->subset, first_row, row_count,
                                     present_moment(app, app_event(app), direction), direction);
     if (next == NO_EVENT) {
@@ -27,18 +27,18 @@ void jump_to_neighbour(App *app, int direction)
     app_go_to_event(app, next, false);
     if (!stays)
         return;
-    app->place.lane = lane; /* so that the next key goes on through all its streams */
+    app->position.lane = lane; /* so that the next key goes on through all its streams */
     app_rebuild_lanes(app);
 }
 
 static void show_step(App *app, const Step *step)
 {
-    app->place.event = NO_EVENT;
+    app->position.event = NO_EVENT;
     app->is_table_pinned = false;
-    app->last_step = app->place.cursor = step->time.start + range_length(step->time) / 2;
+    app->last_step = app->position.cursor = step->time.start + range_length(step->time) / 2;
     app_fit(app, step->time);
-    if (!range_is_empty(app->place.steps))
-        app_set_filter(app, app->place.filter, (Range){step->number, step->number});
+    if (!range_is_empty(app->position.steps))
+        app_set_filter(app, app->position.filter, (Range){step->number, step->number});
     app_say(app, "Step %lld: %s. M selects it.", (long long)step->number,
             format_duration(range_length(step->time)).text);
 }
@@ -46,14 +46,14 @@ static void show_step(App *app, const Step *step)
 void jump_to_step(App *app, int direction)
 {
     const Steps *steps = &app->catalog->steps;
-    int64_t started = (int64_t)steps_started(steps, app->place.cursor);
-    bool is_inside = steps_at(steps, app->place.cursor) != NO_STEP;
+    int64_t started = (int64_t)steps_started(steps, app->position.cursor);
+    bool is_inside = steps_at(steps, app->position.cursor) != NO_STEP;
     int64_t index = direction > 0 ? started : started - 1 - is_inside;
     /* From afar, the first jump is to the step under the cursor. */
-    if (is_inside && range_length(viewport_range(app->place.viewport)) / 2 >
+    if (is_inside && range_length(viewport_range(app->position.viewport)) / 2 >
                          range_length(steps->list.items[started - 1].time))
         index = started - 1;
-    if (is_inside && app->last_step != app->place.cursor)
+    if (is_inside && app->last_step != app->position.cursor)
         index = CLAMP(index, 0, (int64_t)steps->list.count - 1);
     if (!steps->list.count)
         app_say(app, "No steps: nothing is annotated as one and the kernels do not repeat. See "
@@ -92,7 +92,7 @@ void jump_to_typed(App *app, const char *text)
                  format_instant(whole.start, MICROSECOND).text,
                  format_instant(whole.end, MICROSECOND).text);
     } else {
-        app->place.event = NO_EVENT;
+        app->position.event = NO_EVENT;
         app_center_on(app, value);
     }
 }
@@ -109,7 +109,7 @@ typedef struct {
 static void *begin_gap(App *app, Progress *progress)
 {
     const Trace *trace = app->trace;
-    Lane lane = app->place.lane;
+    Lane lane = app->position.lane;
     uint32_t gpu = lane.type == LANE_ROW
                        ? trace->tracks.items[trace->rows.items[lane.index].track].gpu
                        : NO_GPU;
@@ -119,12 +119,12 @@ static void *begin_gap(App *app, Progress *progress)
         gpu = (uint32_t)MIN(bitset_next(app->subset->gpus, 0, trace->gpus.count),
                             trace->gpus.count - 1);
     GapSearch *search = memory_allocate(1, sizeof *search);
-    Range range = app->direction > 0 ? (Range){app->place.cursor, TIME_LIMIT}
-                                     : (Range){-TIME_LIMIT, app->place.cursor};
+    Range range = app->direction > 0 ? (Range){app->position.cursor, TIME_LIMIT}
+                                     : (Range){-TIME_LIMIT, app->position.cursor};
     *search = (GapSearch){&app->subset->coverages[gpu],
                           progress,
                           range,
-                          MAX(2 * app->place.viewport.cell, 10 * MICROSECOND),
+                          MAX(2 * app->position.viewport.cell, 10 * MICROSECOND),
                           app->direction,
                           {NO_TIME, NO_EVENT, false}};
     return search;
@@ -150,8 +150,8 @@ static void run_gap(void *state)
 static void show_gap(App *app, const Gap *gap)
 {
     Buffer host = {0};
-    app->place.event = NO_EVENT;
-    app->place.lane = (Lane){LANE_GPU, event_track(app->trace, gap->next)->gpu, true};
+    app->position.event = NO_EVENT;
+    app->position.lane = (Lane){LANE_GPU, event_track(app->trace, gap->next)->gpu, true};
     app_rebuild_lanes(app);
     app_center_on(app, gap->time.start + range_length(gap->time) / 2);
     gap_add_host_activity(&host, app->catalog, gap);
@@ -247,7 +247,7 @@ void jump_to_match(App *app, int direction)
         return;
     uint32_t rows = (uint32_t)app->trace->rows.count;
     EventId next = subset_neighbour(app->matches, 0, rows,
-                                    present_moment(app, app->place.event, direction), direction);
+                                    present_moment(app, app->position.event, direction), direction);
     bool wraps = next == NO_EVENT;
     if (wraps)
         next = subset_neighbour(app->matches, 0, rows, (Moment){-direction * (TIME_LIMIT - 1), 0},

@@ -15,7 +15,7 @@ static int column_at(const App *app, int x)
 
 static void move_cursor_to(App *app, int x)
 {
-    int column = CLAMP(column_at(app, x), 0, app->place.viewport.width - 1);
+    int column = CLAMP(column_at(app, x), 0, app->position.viewport.width - 1);
     app_move_cursor(app, column - app_cursor_column(app));
 }
 
@@ -28,12 +28,12 @@ static void click_timeline(App *app, Keystroke stroke)
     if (is_on_lane)
         app_move_lane(app, (int64_t)lane - (int64_t)app->lane_scroll.current);
     if (column_at(app, stroke.x) < 0) {
-        if (is_on_lane && app->place.lane.type < LANE_ROW)
+        if (is_on_lane && app->position.lane.type < LANE_ROW)
             action_fold(app, 0);
     } else if (stroke.y == app->layout.axis.y && app->layout.axis.height) {
-        Viewport whole = viewport_fit(app_whole_range(app), app->place.viewport.width);
+        Viewport whole = viewport_fit(app_whole_range(app), app->position.viewport.width);
         app_remember(app);
-        app->place.event = NO_EVENT;
+        app->position.event = NO_EVENT;
         app_center_on(app, viewport_time(whole, MIN(column_at(app, stroke.x), whole.width)) +
                                whole.cell / 2);
     } else {

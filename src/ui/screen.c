@@ -1,7 +1,7 @@
 /* One frame: the title, the panes, the status line and the hints. */
 #include "app.h"
 #include "gpuscope/base/escape.h"
-#include "gpuscope/base/file.h"
+#include "gpuscope/io/file.h"
 #include "gpuscope/trace/counter.h"
 
 enum { PROGRESS_WIDTH = 20, BARE_LINES = 3 };
@@ -38,7 +38,7 @@ static void add_source_name(Buffer *out, const App *app)
     if (app->trace->sources.count > 1)
         buffer_add(&name, options->path_count == 1
                               ? "/"
-                              : format_figure(" +%zu", app->trace->sources.count - 1).text);
+                              : format_text(" +%zu", app->trace->sources.count - 1).text);
     escape_for_terminal(out, text_of_buffer(&name));
     buffer_free(&name);
 }
@@ -47,10 +47,10 @@ static void add_source_name(Buffer *out, const App *app)
 static void add_choices(Buffer *out, const App *app, int width)
 {
     Range mark = app_mark(app);
-    Range steps = app->place.steps;
-    if (*app->place.filter) {
+    Range steps = app->position.steps;
+    if (*app->position.filter) {
         buffer_add(out, " filter ");
-        text_add_fitted(out, app->place.filter, width / 4);
+        text_add_fitted(out, app->position.filter, width / 4);
         buffer_add(out, " ");
     }
     if (!range_is_empty(steps))
@@ -79,8 +79,8 @@ static void draw_title(App *app, Box box)
     if (app->warnings.count)
         end = canvas_text_right(
             canvas, end, box.y,
-            format_figure(" %s: press ! ",
-                          format_counted((int64_t)app->warnings.count, "warning").text)
+            format_text(" %s: press ! ",
+                        format_counted((int64_t)app->warnings.count, "warning").text)
                 .text,
             (Style){HUE_WARNING, 0, STYLE_FILLED});
     add_choices(&text, app, box.width);
@@ -126,15 +126,15 @@ static void describe_event(const App *app, EventId event, Buffer *name, Buffer *
     short_name(name, event_name(trace, event), event_kind(trace, event));
     buffer_printf(
         rest, "%s at %s · ", format_duration(trace->events.duration[event]).text,
-        format_instant(trace->events.start[event], MIN(app->place.viewport.cell, MICROSECOND))
+        format_instant(trace->events.start[event], MIN(app->position.viewport.cell, MICROSECOND))
             .text);
     trace_add_place(rest, trace, event_track(trace, event));
 }
 
 static void describe_cursor(const App *app, Buffer *name, Buffer *rest)
 {
-    Viewport viewport = app->place.viewport;
-    Lane lane = app->place.lane;
+    Viewport viewport = app->position.viewport;
+    Lane lane = app->position.lane;
     int64_t start = viewport_time(viewport, app_cursor_column(app));
     double value = 0;
     if (app_event(app) != NO_EVENT) {
@@ -150,7 +150,7 @@ static void describe_cursor(const App *app, Buffer *name, Buffer *rest)
     }
     if (lane.type == LANE_GPU && app->lanes.list.count)
         buffer_add(name, "idle");
-    buffer_printf(rest, "at %s", format_instant(app->place.cursor, viewport.cell).text);
+    buffer_printf(rest, "at %s", format_instant(app->position.cursor, viewport.cell).text);
     if ((lane.type == LANE_PROCESS || lane.type == LANE_COUNTERS) &&
         lane_is_folded(&app->lanes, lane))
         buffer_add(rest, " · Space unfolds this");
@@ -244,7 +244,7 @@ static void lay_out(App *app)
         request.shows_timeline = false; /* there is room for one only */
         app->layout = layout_compute(request);
     }
-    Viewport *viewport = &app->place.viewport;
+    Viewport *viewport = &app->position.viewport;
     int width = MAX(app->canvas.width - timeline_gutter(app->trace, app->canvas.width), 1);
     if (width != viewport->width)
         *viewport = viewport_fit(viewport_range(*viewport), width);

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "app.h"
-#include "gpuscope/base/file.h"
+#include "gpuscope/io/output.h"
 #include "gpuscope/views/diff.h"
 #include "gpuscope/views/writer.h"
 
@@ -22,7 +22,7 @@ static void *begin_table(App *app, Progress *progress)
     Building *building = memory_zeroed(1, sizeof *building);
     building->sheet = app->sheet;
     building->sheet.table = (Table){0};
-    building->filter = memory_copy_text(app->place.filter);
+    building->filter = memory_copy_text(app->position.filter);
     building->request =
         (ViewRequest){selection_of(app->subset, app->sheet.range, progress), app->sheet.by,
                       app->options->batch_size, app->sheet.instances_of, app->recording.jobs};
@@ -93,11 +93,11 @@ static void replace_sheet(App *app, Sheet sheet)
 
 static Range wanted_range(const App *app)
 {
-    if (!range_is_empty(app->place.mark))
-        return app->place.mark;
-    if (!range_is_empty(app->place.steps) || trace_is_untimed(app->trace))
+    if (!range_is_empty(app->position.mark))
+        return app->position.mark;
+    if (!range_is_empty(app->position.steps) || trace_is_untimed(app->trace))
         return ALL_TIME;
-    return viewport_range(app->place.viewport);
+    return viewport_range(app->position.viewport);
 }
 
 void sheet_choose(App *app, const View *view)
@@ -227,8 +227,8 @@ static void jump_to_target(App *app, Target target)
         app_go_to_event(app, target.event, true);
         return;
     }
-    app->place.cursor = target.time.start + range_length(target.time) / 2;
-    app->place.event = NO_EVENT;
+    app->position.cursor = target.time.start + range_length(target.time) / 2;
+    app->position.event = NO_EVENT;
     app_fit(app, target.time);
     if (target.event != NO_EVENT)
         app_go_to_lane_of(app, target.event);

@@ -48,12 +48,12 @@ void slice_open(App *app, int unused)
 {
     (void)unused;
     SliceForm *form = &app->slice;
-    Range steps = app->place.steps;
-    app->place.mark = app_mark(app);
+    Range steps = app->position.steps;
+    app->position.mark = app_mark(app);
     app->is_marking = false;
-    Range range =
-        range_is_empty(app->place.mark) ? rounded_view(app->place.viewport) : app->place.mark;
-    if (range_is_empty(app->place.mark) && !range_is_empty(steps))
+    Range range = range_is_empty(app->position.mark) ? rounded_view(app->position.viewport)
+                                                     : app->position.mark;
+    if (range_is_empty(app->position.mark) && !range_is_empty(steps))
         range = ALL_TIME;
     range = range_intersection(range, app->trace->window);
     editor_set(&form->editors[FIELD_START],
@@ -62,10 +62,10 @@ void slice_open(App *app, int unused)
                range.end == TIME_LIMIT ? "" : format_time_argument(range.end).text);
     editor_set(&form->editors[FIELD_STEPS],
                range_is_empty(steps) ? ""
-                                     : format_figure(steps.end > steps.start ? "%lld-%lld" : "%lld",
-                                                     (long long)steps.start, (long long)steps.end)
+                                     : format_text(steps.end > steps.start ? "%lld-%lld" : "%lld",
+                                                   (long long)steps.start, (long long)steps.end)
                                            .text);
-    editor_set(&form->editors[FIELD_FILTER], app->place.filter);
+    editor_set(&form->editors[FIELD_FILTER], app->position.filter);
     if (!form->editors[FIELD_PATH].text.length) {
         form->switches[FIELD_API] = app->options->load.demand.kinds & KINDS(KIND_API);
         set_usual_path(app);
@@ -164,11 +164,11 @@ static void draw_field(App *app, SliceField field, Box box)
 static void draw_form(App *app, Box box)
 {
     const SliceForm *form = &app->slice;
-    Figure size = form->is_counted
-                      ? format_figure("%s · about %s",
-                                      format_counted((int64_t)form->event_count, "event").text,
-                                      format_bytes(form->estimate).text)
-                      : (Figure){""};
+    ShortText size =
+        form->is_counted
+            ? format_text("%s · about %s", format_counted((int64_t)form->event_count, "event").text,
+                          format_bytes(form->estimate).text)
+            : (ShortText){""};
     draw_rule(&app->canvas, box, "Slice", size.text);
     int rows = CLAMP(box.height - 2, 1, FIELD_COUNT);
     int first = MAX((int)form->field + 1 - rows, 0);
@@ -224,7 +224,7 @@ static void draw_result(App *app, Box box)
                          form->written.bytes, PLAIN);
     y = draw_command(&app->canvas, box, y,
                      "Fetch it, on your own machine:", form->fetch_line.bytes);
-    draw_command(&app->canvas, box, y, "Cut it again:", form->command_line.bytes);
+    draw_command(&app->canvas, box, y, "FileSlice it again:", form->command_line.bytes);
 }
 
 static bool handle_result(App *app, int key)

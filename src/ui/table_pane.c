@@ -6,7 +6,7 @@ enum { ROWS_PER_LAYOUT = 500, NUMBERED_TABS = 9, PROSE_LINES = 2 };
 static void add_coverage(Buffer *out, const App *app)
 {
     const Sheet *sheet = &app->sheet;
-    Range shown = viewport_range(app->place.viewport);
+    Range shown = viewport_range(app->position.viewport);
     Range covered = range_intersection(sheet->range, app->trace->extent);
     if (sheet->compares)
         buffer_add(out, "whole runs");
@@ -14,7 +14,7 @@ static void add_coverage(Buffer *out, const App *app)
         buffer_add(out, "all");
     else if (range_is_all(sheet->range))
         buffer_add(out, "in the step");
-    else if (memcmp(&sheet->range, &app->place.mark, sizeof(Range)) == 0)
+    else if (memcmp(&sheet->range, &app->position.mark, sizeof(Range)) == 0)
         buffer_add(out, "marked");
     else if (memcmp(&sheet->range, &shown, sizeof(Range)) == 0)
         buffer_add(out, "in view");
@@ -30,10 +30,10 @@ static void add_coverage(Buffer *out, const App *app)
         buffer_printf(out, " · %s", format_counted((int64_t)sheet->table.root_count, "row").text);
 }
 
-static Figure tab_label(size_t index, const View *view)
+static ShortText tab_label(size_t index, const View *view)
 {
-    return index < NUMBERED_TABS ? format_figure(" %zu %s ", index + 1, view->title)
-                                 : format_figure(" %s ", view->title);
+    return index < NUMBERED_TABS ? format_text(" %zu %s ", index + 1, view->title)
+                                 : format_text(" %s ", view->title);
 }
 
 /* As many tabs as fit, the current one always among them. */
@@ -48,7 +48,7 @@ static void draw_tabs(App *app, int y, int end)
     bool is_full = false;
     for (size_t i = 0; view_at(i, is_untimed); i++) {
         const View *view = view_at(i, is_untimed);
-        Figure label = tab_label(i, view);
+        ShortText label = tab_label(i, view);
         bool is_current = view == app->sheet.view;
         if (is_current)
             reserved = (int)strlen(" v more ");
@@ -88,7 +88,7 @@ static void draw_empty(App *app, Box box)
     Range everything =
         range_is_empty(app->trace->work_extent) ? app->trace->extent : app->trace->work_extent;
     Buffer text = {0};
-    if (*app->place.filter)
+    if (*app->position.filter)
         buffer_add(&text, "Nothing here matches the filter; & edits it. ");
     else if (sheet->range.start > everything.start || sheet->range.end < everything.end)
         buffer_add(&text, "Nothing in this range; 0 shows the whole trace. ");
@@ -96,7 +96,7 @@ static void draw_empty(App *app, Box box)
         buffer_add(&text, app->trace->gpus.count || trace_is_untimed(app->trace)
                               ? "Nothing to show. "
                               : "There is no GPU work in this trace. ");
-    if (!*app->place.filter)
+    if (!*app->position.filter)
         buffer_add(&text, sheet->view->advice);
     draw_wrapped(&app->canvas, box, text.bytes, FAINT);
     buffer_free(&text);

@@ -10,8 +10,8 @@
 
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/escape.h"
-#include "gpuscope/base/file.h"
 #include "gpuscope/base/versions.h"
+#include "gpuscope/io/file.h"
 
 enum {
     ESCAPE_MILLISECONDS = 50,

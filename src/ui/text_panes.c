@@ -49,7 +49,7 @@ static void draw_lines(App *app, Box box, const char *title)
     app->line_scroll.top = (size_t)top;
     draw_rule(&app->canvas, box, title,
               total > body.height
-                  ? format_figure("%d-%d of %d", top + 1, top + body.height, total).text
+                  ? format_text("%d-%d of %d", top + 1, top + body.height, total).text
                   : "");
     for (int i = 0, y = body.y - top; i < (int)app->lines.count && y < body.y + body.height; i++)
         y = draw_line(app, &app->lines.items[i], body, name_width, y);
@@ -86,13 +86,13 @@ void details_refresh(App *app)
     if (trace_is_untimed(app->trace))
         details_of_entry(&app->lines, app->trace, row->target.event);
     else
-        details_of_event(&app->lines, &app->recording, app->catalog, app->place.event);
+        details_of_event(&app->lines, &app->recording, app->catalog, app->position.event);
 }
 
 void details_open(App *app)
 {
     if (!trace_is_untimed(app->trace))
-        app->place.event = app_event(app);
+        app->position.event = app_event(app);
     app_open(app, &details_pane);
     app->is_zoomed = false;
     details_refresh(app);

@@ -60,7 +60,7 @@ static void draw_axis(App *app, const Timeline *timeline, Box box)
 static uint32_t relevant_gpu(const App *app)
 {
     const Trace *trace = app->trace;
-    Lane lane = app->place.lane;
+    Lane lane = app->position.lane;
     if (lane.type != LANE_ROW)
         return NO_GPU;
     const Track *track = &trace->tracks.items[trace->rows.items[lane.index].track];
@@ -119,7 +119,7 @@ static void draw(App *app, Box box)
     Timeline timeline = {&app->canvas,
                          app->subset,
                          &app->lanes,
-                         app->place.viewport,
+                         app->position.viewport,
                          timeline_gutter(app->trace, box.width),
                          app_event(app)};
     if (app->layout.axis.height)
@@ -197,9 +197,9 @@ static const Hint *hints(const App *app)
                                  {0}};
     if (app->is_marking)
         return marking;
-    if (!range_is_empty(app->place.mark) || !range_is_empty(app->place.steps))
+    if (!range_is_empty(app->position.mark) || !range_is_empty(app->position.steps))
         return marked;
-    return app->place.event != NO_EVENT ? on_event : usual;
+    return app->position.event != NO_EVENT ? on_event : usual;
 }
 
 const Pane timeline_pane = {.context = IN_TIMELINE, .draw = draw, .hints = hints};

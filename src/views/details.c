@@ -214,9 +214,11 @@ void details_of_event(Properties *lines, const Recording *recording, const Catal
     const Trace *trace = catalog->trace;
     const char *path = trace->sources.items[locator_source(trace->events.locator[event])].path;
     Kind kind = event_kind(trace, event);
-    Properties stored = {0};
+    Description description = {0};
     Error error;
-    bool is_read = recording_describe(recording, event, &stored, &error);
+    bool is_read = recording_describe(recording, event, &description, &error);
+    Properties stored = description.stored;
+    properties_free(&description.notable);
     const char *location = find_location(catalog, event);
     add_basics(lines, catalog, event);
     if (location)

@@ -134,13 +134,14 @@ static double compare_sides(const View *view, const Side *sides, bool is_per_ste
     int64_t before = column_total(table, "before");
     int64_t after = column_total(table, "after");
     double growth = before && after ? 100 * ratio(after - before, before) : NAN;
-    Figure basis = is_per_step ? format_figure(" per step (%lld and %lld steps)",
-                                               (long long)sides[0].steps, (long long)sides[1].steps)
-                               : (Figure){""};
+    ShortText basis = is_per_step
+                          ? format_text(" per step (%lld and %lld steps)",
+                                        (long long)sides[0].steps, (long long)sides[1].steps)
+                          : (ShortText){""};
     if (table->rows.count)
         messages_add(&table->notes, "%s%s: %s before, %s after%s", meaning, basis.text,
                      format_duration(before).text, format_duration(after).text,
-                     isnan(growth) ? "" : format_figure(" (%+.1f%%)", growth).text);
+                     isnan(growth) ? "" : format_text(" (%+.1f%%)", growth).text);
     return growth;
 }
 

@@ -57,18 +57,18 @@ static void report(Inspection *inspection, const char *name, int64_t cost, Ranke
                          {.type = TARGET_TIME, .event = place.event, .time = place.time}});
 }
 
-static Figure gpu_label(const Inspection *inspection, size_t gpu)
+static ShortText gpu_label(const Inspection *inspection, size_t gpu)
 {
     Buffer label = {0};
     trace_add_gpu_label(&label, inspection->selection->trace,
                         &inspection->selection->trace->gpus.items[gpu]);
-    Figure figure = format_figure("%s", label.bytes);
+    ShortText figure = format_text("%s", label.bytes);
     buffer_free(&label);
     return figure;
 }
 
 /* Takes the highest of the costs, if it reaches the share, and clears them for the next check. */
-static bool take_worst(Inspection *inspection, double least_share, Cost *cost, Figure *label)
+static bool take_worst(Inspection *inspection, double least_share, Cost *cost, ShortText *label)
 {
     size_t count = inspection->selection->trace->gpus.count;
     size_t worst = 0;
@@ -124,11 +124,11 @@ static void report_gaps(Inspection *inspection, GapType type)
     static const double shares[GAP_TYPE_COUNT] = {STARVED_SHARE, LAUNCH_BOUND_SHARE,
                                                   HOST_BOUND_SHARE};
     Cost cost;
-    Figure gpu;
+    ShortText gpu;
     if (!take_worst(inspection, shares[type], &cost, &gpu))
         return;
-    Figure idle = format_figure("%s (%.0f%%)", format_duration(cost.time).text,
-                                100 * share_of(inspection, cost.time));
+    ShortText idle = format_text("%s (%.0f%%)", format_duration(cost.time).text,
+                                 100 * share_of(inspection, cost.time));
     Buffer host = {0};
     if (type == GAP_STARVED) {
         report(inspection, "starved by input", cost.time, cost.worst,
@@ -212,7 +212,7 @@ static void check_communication(Inspection *inspection)
                                         0);
     }
     Cost cost;
-    Figure gpu;
+    ShortText gpu;
     if (take_worst(inspection, EXPOSED_SHARE, &cost, &gpu))
         report(inspection, "exposed communication", cost.time, cost.worst,
                "%s communicates for %s (%.0f%%) with no computation to hide it.", gpu.text,
@@ -239,7 +239,7 @@ static void check_copies(Inspection *inspection)
         if (is_blocking_copy(selection->trace, walk.event))
             add_exposed(inspection, &walk, UNION_KERNELS);
     Cost cost;
-    Figure gpu;
+    ShortText gpu;
     if (take_worst(inspection, COPY_SHARE, &cost, &gpu))
         report(inspection, "blocking copies", cost.time, cost.worst,
                "%s spends %s (%.0f%%) in %s pageable or blocking copies with no kernel running. "
@@ -261,9 +261,9 @@ static void check_steps(Inspection *inspection)
     }
     if (!cost.count)
         return;
-    Figure others = cost.count > 1 ? format_figure("; %s are that much slower than usual",
-                                                   format_counted(cost.count, "step").text)
-                                   : (Figure){""};
+    ShortText others = cost.count > 1 ? format_text("; %s are that much slower than usual",
+                                                    format_counted(cost.count, "step").text)
+                                      : (ShortText){""};
     report(inspection, "outlier step", cost.time, cost.worst,
            "Step %lld takes %s, %.1f times the median of %s%s.", (long long)cost.worst.extra,
            format_duration(range_length(cost.worst.time)).text,

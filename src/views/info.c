@@ -44,9 +44,9 @@ static double utilization(const Facts *facts, size_t gpu)
                        range_length(facts->kernel_extents[gpu]));
 }
 
-static Figure start_date(const Source *source, bool is_for_scripts)
+static ShortText start_date(const Source *source, bool is_for_scripts)
 {
-    Figure date = {""};
+    ShortText date = {""};
     time_t seconds = (time_t)(saturating_add(source->epoch, -source->shift) / SECOND);
     struct tm parts;
     if (source->has_epoch && gmtime_r(&seconds, &parts))
@@ -163,8 +163,7 @@ static void write_text(const Facts *facts)
     Buffer headline = {0};
     trace_add_headline(&headline, trace);
     say(facts, "%s%s: %s", source->path,
-        trace->sources.count > 1 ? format_figure(" and %zu more", trace->sources.count - 1).text
-                                 : "",
+        trace->sources.count > 1 ? format_text(" and %zu more", trace->sources.count - 1).text : "",
         headline.bytes);
     buffer_free(&headline);
     if (trace_is_untimed(trace)) {

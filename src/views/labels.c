@@ -81,7 +81,7 @@ static char *spotlight(const Candidate *candidate, const char *text, size_t diff
     return buffer_take(&label);
 }
 
-static char *tagged(const Candidate *candidate, Figure tag)
+static char *tagged(const Candidate *candidate, ShortText tag)
 {
     Buffer label = {0};
     add_fitted_brief(&label, candidate->brief, candidate->request->width - (int)strlen(tag.text));
@@ -99,9 +99,9 @@ static char *tell_apart(const Candidate *candidates, const uint32_t *group, size
 {
     const Candidate *candidate = &candidates[group[place]];
     if (round == ROUND_NUMBERS)
-        return tagged(candidate, format_figure(" #%u", group[place]));
+        return tagged(candidate, format_text(" #%u", group[place]));
     if (round == ROUND_TAGS)
-        return tagged(candidate, format_figure(" #%03x", candidate->hash & 0xFFF));
+        return tagged(candidate, format_text(" #%03x", candidate->hash & 0xFFF));
     const char *text = text_to_tell_by(candidate, round == ROUND_WHOLE_NAMES);
     size_t difference = 0;
     if (place > 0)

@@ -1,6 +1,6 @@
 /* Input shapes in words. They are JSON: a list of numbers is a tensor, a list of lists is a list of
  * them. */
-#include "gpuscope/formats/json.h"
+#include "gpuscope/base/json.h"
 #include "gpuscope/views/details.h"
 
 enum { FEWEST_TO_FOLD = 3 };
@@ -80,9 +80,9 @@ void details_add_shapes(Properties *lines, const char *shapes, const char *types
         if (repeats) {
             free(ARRAY_LAST(*lines).name);
             ARRAY_LAST(*lines).name =
-                memory_copy_text(format_figure("inputs %d-%d", first_alike, index).text);
+                memory_copy_text(format_text("inputs %d-%d", first_alike, index).text);
         } else {
-            properties_add(lines, format_figure("input %d", first_alike = index).text, "%s",
+            properties_add(lines, format_text("input %d", first_alike = index).text, "%s",
                            buffer_text(&line));
         }
         buffer_free(&line);

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "gpuscope/base/file.h"
+#include "gpuscope/io/file.h"
 #include "gpuscope/trace/frames.h"
 #include "gpuscope/views/details.h"
 

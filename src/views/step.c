@@ -111,7 +111,7 @@ static void add_row(const ViewRequest *request, size_t index, const StepFigures 
     row->style = class_style(CLASS_COMPUTE);
     Cell outlier =
         is_outlier_step(steps, index, usual_length)
-            ? table_keep_text(table, format_figure("%.1fx", ratio(length, usual_length)).text)
+            ? table_keep_text(table, format_text("%.1fx", ratio(length, usual_length)).text)
             : MISSING;
     const Cell values[] = {cell_integer(step->number),
                            cell_integer(step->time.start),
@@ -136,9 +136,9 @@ static void add_notes(const ViewRequest *request, Range covered, Table *table)
     if (!table->rows.count)
         return;
     double rate = (double)table->rows.count * ratio(SECOND, range_length(covered));
-    Figure samples = request->batch_size
-                         ? format_figure(", %.1f samples/s", rate * (double)request->batch_size)
-                         : (Figure){""};
+    ShortText samples = request->batch_size
+                            ? format_text(", %.1f samples/s", rate * (double)request->batch_size)
+                            : (ShortText){""};
     messages_add(&table->notes, "%s%s in %s: %.2f steps/s%s",
                  format_counted((int64_t)table->rows.count, "step").text,
                  steps->is_inferred ? ", inferred from the kernels," : "",

@@ -6,9 +6,9 @@
 enum {
     GAP = 2,
     BAR_WIDTH = 10,
-    BAR_LUXURY = 5,
+    BAR_DROP_ORDER = 5,
     STACK_WIDTH = 24,
-    STACK_LUXURY = 3,
+    STACK_DROP_ORDER = 3,
     SWATCH_WIDTH = 2,
     LEAST_TRAILING = 30,
     MOST_TRAILING = 110,
@@ -16,13 +16,13 @@ enum {
     MOST_INDENT = 12
 };
 
-Figure cell_format(Cell cell, ColumnType type, int64_t time_unit)
+ShortText cell_format(Cell cell, ColumnType type, int64_t time_unit)
 {
     if (!cell.is_present)
-        return format_figure("-");
+        return format_text("-");
     switch (type) {
     case COLUMN_ID:
-        return format_figure("%" PRId64, cell.integer);
+        return format_text("%" PRId64, cell.integer);
     case COLUMN_COUNT:
         return format_count(cell.integer);
     case COLUMN_DURATION:
@@ -34,20 +34,20 @@ Figure cell_format(Cell cell, ColumnType type, int64_t time_unit)
     case COLUMN_BYTES:
         return format_bytes(cell.integer);
     case COLUMN_PERCENT:
-        return format_figure("%.1f%%", cell.real);
+        return format_text("%.1f%%", cell.real);
     case COLUMN_BANDWIDTH:
         return format_bandwidth(cell.real);
     default:
-        return format_figure(
-            "%.*f", fabs(cell.real) < 1000 && cell.real != floor(cell.real) ? 2 : 0, cell.real);
+        return format_text("%.*f", fabs(cell.real) < 1000 && cell.real != floor(cell.real) ? 2 : 0,
+                           cell.real);
     }
 }
 
-static Figure format_in_column(const TableLayout *layout, Cell cell, const Column *column)
+static ShortText format_in_column(const TableLayout *layout, Cell cell, const Column *column)
 {
-    Figure figure = cell_format(cell, column->type, layout->time_unit);
+    ShortText figure = cell_format(cell, column->type, layout->time_unit);
     return (column->flags & COLUMN_SIGNED) && figure.text[0] != '-' && cell.integer
-               ? format_figure("+%s", figure.text)
+               ? format_text("+%s", figure.text)
                : figure;
 }
 
@@ -128,11 +128,11 @@ static void choose_slots(TableLayout *layout)
             add_slot(layout, i, natural_width(layout, i));
 }
 
-static int luxury_of(const Table *table, int column)
+static int drop_order_of(const Table *table, int column)
 {
     if (column < 0)
-        return column == SLOT_BAR ? BAR_LUXURY : STACK_LUXURY;
-    return column == table->sort_column ? 0 : table->columns[column].luxury;
+        return column == SLOT_BAR ? BAR_DROP_ORDER : STACK_DROP_ORDER;
+    return column == table->sort_column ? 0 : table->columns[column].drop_order;
 }
 
 static int width_with(const TableLayout *layout, int most_trailing)
@@ -145,14 +145,14 @@ static int width_with(const TableLayout *layout, int most_trailing)
     return width;
 }
 
-static bool drop_a_luxury(TableLayout *layout)
+static bool drop_a_column(TableLayout *layout)
 {
     int chosen = 0;
     for (int i = 0; i < layout->slot_count; i++)
-        if (luxury_of(layout->table, layout->slots[i].column) >=
-            luxury_of(layout->table, layout->slots[chosen].column))
+        if (drop_order_of(layout->table, layout->slots[i].column) >=
+            drop_order_of(layout->table, layout->slots[chosen].column))
             chosen = i;
-    if (!layout->slot_count || !luxury_of(layout->table, layout->slots[chosen].column))
+    if (!layout->slot_count || !drop_order_of(layout->table, layout->slots[chosen].column))
         return false;
     layout->slot_count--;
     memmove(&layout->slots[chosen], &layout->slots[chosen + 1],
@@ -164,7 +164,7 @@ static void place_slots(TableLayout *layout, int width)
 {
     int most_trailing = width ? width : MOST_TRAILING;
     while (width && width_with(layout, LEAST_TRAILING + width / 16) > width &&
-           drop_a_luxury(layout))
+           drop_a_column(layout))
         continue;
     while (width && most_trailing > 4 && width_with(layout, most_trailing) > width)
         most_trailing--;
@@ -245,7 +245,7 @@ void table_draw_header(const TableLayout *layout, Canvas *canvas, int x, int y)
         const char *arrow = "";
         if (slot->column == table->sort_column)
             arrow = table_is_descending(table) ? "▾" : "▴";
-        Figure title = format_figure("%s%s", table->columns[slot->column].title, arrow);
+        ShortText title = format_text("%s%s", table->columns[slot->column].title, arrow);
         if (table->columns[slot->column].type <= COLUMN_JSON)
             canvas_text(canvas, x + slot->x, y, slot->width, title.text, BOLD);
         else

@@ -51,12 +51,6 @@ static inline void totals_add(Totals *totals, int64_t value)
     totals->count++;
 }
 
-/* Rounded half up; 0 of nothing. */
-static inline int64_t rounded_mean(int64_t total, int64_t count)
-{
-    return count ? total / count + (total % count * 2 >= count) : 0;
-}
-
 /* A table of selected events by group, whose first columns must be DURATION_COLUMNS.
  * The row of group n is row n. */
 #define DURATION_COLUMNS                                                                           \

@@ -121,8 +121,8 @@ static void draw_gpu_shares(const Timeline *timeline, uint32_t gpu, Buffer *labe
         range_intersection(viewport_range(timeline->viewport), timeline->subset->step_extent);
     Covered all = coverage_within(coverage, measured);
     int64_t shown = range_length(measured);
-    Figure busy = format_figure("%.0f%%", 100 * ratio(all.time[UNION_BUSY], shown));
-    Figure compute = format_figure("%.0f%%", 100 * ratio(all.time[UNION_COMPUTE], shown));
+    ShortText busy = format_text("%.0f%%", 100 * ratio(all.time[UNION_BUSY], shown));
+    ShortText compute = format_text("%.0f%%", 100 * ratio(all.time[UNION_COMPUTE], shown));
     trace_add_gpu_label(label, coverage->catalog->trace, coverage->gpu);
     int room = coverage->gpu->work_count ? timeline->gutter - 4 - text_width(label->bytes) : 0;
     int end = timeline->gutter - 1;

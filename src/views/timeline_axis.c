@@ -47,7 +47,7 @@ void timeline_draw_ruler(const Timeline *timeline, int y)
         int column = viewport_column(viewport, tick);
         if (column < 0)
             continue;
-        Figure label = format_instant(tick, interval);
+        ShortText label = format_instant(tick, interval);
         canvas_put(timeline->canvas, timeline->gutter + column, y, L'╷', FAINT);
         if (column + text_width(label.text) < viewport.width)
             canvas_text(timeline->canvas, timeline->gutter + column + 1, y, viewport.width,
@@ -64,7 +64,7 @@ static void draw_step(const Timeline *timeline, uint32_t index, Box box)
     if (box.width > 1)
         canvas_put(timeline->canvas, box.x, box.y,
                    step->time.start < timeline->viewport.start ? L'‹' : L'▏', style);
-    Figure label = format_figure("step %lld", (long long)step->number);
+    ShortText label = format_text("step %lld", (long long)step->number);
     const char *text =
         text_width(label.text) < box.width ? label.text : label.text + strlen("step ");
     if (text_width(text) < box.width)

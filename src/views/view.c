@@ -28,7 +28,7 @@ const View *view_find(Text name, bool is_untimed)
     for (size_t i = 0; view_at(i, is_untimed); i++) {
         const View *view = view_at(i, is_untimed);
         if (is_called(name, view->name) || is_called(name, view->paddle_name) ||
-            is_called(name, format_figure("%ss", view->name).text))
+            is_called(name, format_text("%ss", view->name).text))
             return view;
     }
     return NULL;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "gpuscope/base/escape.h"
-#include "gpuscope/formats/json.h"
+#include "gpuscope/base/json.h"
 #include "gpuscope/views/table_layout.h"
 
 const char *output_format_name(OutputFormat format)

@@ -10,8 +10,8 @@
 
 #include "../support/console.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/formats/recording.h"
 #include "gpuscope/query/selection.h"
+#include "gpuscope/recording/recording.h"
 
 static void report(int64_t started, int64_t ended)
 {
@@ -65,7 +65,7 @@ static int measure_frames(const char *command)
     for (int i = 0; i < ROUNDS * ZOOMS * 6; i++) {
         const char *keys = i / (3 * ZOOMS) % 2 ? "das" : "wda";
         int64_t started = monotonic_nanoseconds();
-        console_send(&console, format_figure("%c", keys[i % 3]).text);
+        console_send(&console, format_text("%c", keys[i % 3]).text);
         if (poll(&(struct pollfd){.fd = console.master, .events = POLLIN}, 1, 250) > 0)
             ARRAY_PUSH(times, monotonic_nanoseconds() - started);
         for (int64_t until = monotonic_nanoseconds() + PAUSE_MILLISECONDS * MILLISECOND;

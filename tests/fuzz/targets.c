@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "gpuscope/base/file.h"
-#include "gpuscope/formats/slice.h"
+#include "gpuscope/io/file.h"
+#include "gpuscope/recording/slice.h"
 #include "gpuscope/views/details.h"
 #include "gpuscope/views/table_layout.h"
 #include "gpuscope/views/timeline.h"
@@ -52,7 +52,7 @@ static void use_views(const Recording *recording, Selection selection)
 
 static void use_slice(const Recording *recording, const Selection *selection)
 {
-    Figure path = format_figure("%s/gpuscope-fuzz-%d", file_scratch_directory(), (int)getpid());
+    ShortText path = format_text("%s/gpuscope-fuzz-%d", file_scratch_directory(), (int)getpid());
     SliceOptions options = {
         .path = path.text, .force = true, .as_chrome = selection->trace->events.count % 2};
     SlicePlan plan = slice_plan(selection, false);
@@ -70,7 +70,7 @@ static void fuzz_file(Text contents, const char *filter)
     Error error;
     int descriptor = file_open_scratch(&error);
     file_write_all(descriptor, contents.bytes, contents.length);
-    Figure path = format_figure("/dev/fd/%d", descriptor);
+    ShortText path = format_text("/dev/fd/%d", descriptor);
     Recording recording;
     bool is_open = recording_open(&recording, (const char *const[]){path.text}, 1,
                                   &(LoadOptions){.demand = {ALL_KINDS, EVERY_NEED},

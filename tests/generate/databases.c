@@ -146,7 +146,7 @@ static void *open_nsys(const char *path, const Run *run, int rank)
     string_id(file, SECRET);
     for (int i = 0; i < run->gpus; i++) { /* each process sees its own GPU as device 0 */
         run_sql(file,
-                format_figure("INSERT INTO TARGET_INFO_GPU VALUES (%d, 'Generated A100')", i).text);
+                format_text("INSERT INTO TARGET_INFO_GPU VALUES (%d, 'Generated A100')", i).text);
         INSERT(file, SLOT_EXTRA, "INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES (?, 0, ?)", i,
                FIRST_PID + i);
     }

@@ -92,8 +92,8 @@ static void emit_pytorch(void *writer, const Simulated *event)
     int64_t pid = is_work ? event->rank % 8 : FIRST_PID + event->rank;
     Text step = text_after(text_of(event->name), "step ");
     begin_span(file, event, categories[event->kind],
-               step.bytes ? format_figure("ProfilerStep#%s", step.bytes).text : event->name, pid,
-               format_figure("%" PRId64, event->lane).text, 0);
+               step.bytes ? format_text("ProfilerStep#%s", step.bytes).text : event->name, pid,
+               format_text("%" PRId64, event->lane).text, 0);
     if (event->correlation)
         gzprintf(file->out, "\"correlation\": %" PRId64, event->correlation);
     if (is_work)
@@ -152,8 +152,8 @@ static void emit_paddle(void *writer, const Simulated *event)
                   step.bytes ? step.bytes : event->name,
                   ratio(event->end - event->start, MICROSECOND));
     bool is_work = kind_is_work(event->kind);
-    Figure tid = format_figure(is_work ? "%" PRId64 "%.0s" : "\"%" PRId64 "(%s)\"", event->lane,
-                               event->kind == KIND_RANGE ? "Python" : "C++");
+    ShortText tid = format_text(is_work ? "%" PRId64 "%.0s" : "\"%" PRId64 "(%s)\"", event->lane,
+                                event->kind == KIND_RANGE ? "Python" : "C++");
     begin_span(file, event, category, name.bytes, is_work ? event->rank : FIRST_PID, tid.text,
                RUN_EPOCH);
     gzprintf(file->out, "\"correlation id\": %" PRId64 "}},\n", event->correlation);
@@ -169,14 +169,14 @@ static void *open_tensorflow1(const char *path, const Run *run, int rank)
     File *file = create(path, rank);
     gzputs(file->out, "{\"traceEvents\": [\n");
     name_lane(file, "process", PID_HOST, 0,
-              format_figure("/job:localhost/replica:0/task:0/device:GPU:%d Compute", rank).text);
+              format_text("/job:localhost/replica:0/task:0/device:GPU:%d Compute", rank).text);
     name_lane(file, "process", PID_ALL, 0,
-              format_figure("/device:GPU:%d/stream:all Compute", rank).text);
+              format_text("/device:GPU:%d/stream:all Compute", rank).text);
     name_lane(file, "process", PID_MEMCPY, 0,
-              format_figure("/device:GPU:%d/memcpy Compute", rank).text);
+              format_text("/device:GPU:%d/memcpy Compute", rank).text);
     for (size_t i = 0; i < COUNT_OF(streams); i++)
         name_lane(file, "process", PID_STREAMS + streams[i], 0,
-                  format_figure("/device:GPU:%d/stream:%d Compute", rank, streams[i]).text);
+                  format_text("/device:GPU:%d/stream:%d Compute", rank, streams[i]).text);
     return file;
 }
 
@@ -206,7 +206,7 @@ static void emit_tensorflow2(void *writer, const Simulated *event)
     if (event->kind == KIND_PYTHON)
         return;
     begin_span(file, event, "", step.bytes ? "train" : event->name,
-               kind_is_work(event->kind) ? 1 : 501, format_figure("%" PRId64, event->lane).text, 0);
+               kind_is_work(event->kind) ? 1 : 501, format_text("%" PRId64, event->lane).text, 0);
     if (step.bytes)
         gzprintf(file->out, "\"step_num\": \"%s\"", step.bytes);
     if (event->shapes)
@@ -224,11 +224,11 @@ static void close_tensorflow2(void *writer)
 {
     static const int streams[] = {COMPUTE_STREAM, COMM_STREAM, COPY_STREAM};
     const File *file = writer;
-    name_lane(file, "process", 1, 0, format_figure("/device:GPU:%d", file->rank).text);
+    name_lane(file, "process", 1, 0, format_text("/device:GPU:%d", file->rank).text);
     name_lane(file, "process", 501, 0, "/host:CPU");
     for (size_t i = 0; i < COUNT_OF(streams); i++)
         name_lane(file, "thread", 1, streams[i],
-                  format_figure("Stream #%d(Compute)", streams[i]).text);
+                  format_text("Stream #%d(Compute)", streams[i]).text);
     close_file(writer);
 }
 
@@ -264,7 +264,7 @@ bool generate_shape(const char *shape, const char *path, int count)
     int64_t first = (DEPTH + 1) * MICROSECOND;
     int64_t length = 10 * MICROSECOND * count;
     for (int64_t i = 0; i < DEPTH && text_is(name, "deep"); i++)
-        emit_range(file, format_figure("level%" PRId64, i).text, first - i * MICROSECOND,
+        emit_range(file, format_text("level%" PRId64, i).text, first - i * MICROSECOND,
                    first + length + i * MICROSECOND);
     if (text_is(name, "spanning"))
         emit_launch(file, count, MICROSECOND, length, COMPUTE_STREAM);
@@ -273,7 +273,7 @@ bool generate_shape(const char *shape, const char *path, int count)
         emit_launch(file, i, at, text_is(name, "overlapping") ? length : 5 * MICROSECOND,
                     text_is(name, "streams") ? i % STREAMS : COMPUTE_STREAM);
         if (text_is(name, "names"))
-            emit_range(file, format_figure("request_%" PRId64, i).text, at - MICROSECOND,
+            emit_range(file, format_text("request_%" PRId64, i).text, at - MICROSECOND,
                        at + 3 * MICROSECOND);
         if (text_is(name, "overlapping"))
             emit_range(file, "request", at - MICROSECOND, at + length);

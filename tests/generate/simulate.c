@@ -176,7 +176,7 @@ static void run_forward(Simulation *simulation, int rank)
         int64_t layer_start = open_scope(state);
         for (size_t i = 0; i < COUNT_OF(operations); i++)
             run_operation(simulation, rank, &operations[i], false);
-        emit_scope(simulation, rank, KIND_PYTHON, format_figure("nn.Module: Block_%d", layer).text,
+        emit_scope(simulation, rank, KIND_PYTHON, format_text("nn.Module: Block_%d", layer).text,
                    layer_start, NULL);
     }
     emit_scope(simulation, rank, KIND_RANGE, "forward", start, NULL);
@@ -222,7 +222,7 @@ static void finish_step(Simulation *simulation, int rank)
         run_operation(simulation, rank, &update, false);
     emit_scope(simulation, rank, KIND_RANGE, "optimizer", start, NULL);
     emit_call(simulation, rank, "cudaStreamSynchronize", state->compute + 4 * MICROSECOND);
-    emit_scope(simulation, rank, KIND_RANGE, format_figure("step %d", simulation->step).text,
+    emit_scope(simulation, rank, KIND_RANGE, format_text("step %d", simulation->step).text,
                state->step_start, NULL);
 }
 

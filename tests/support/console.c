@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "gpuscope/base/array.h"
-#include "gpuscope/base/file.h"
+#include "gpuscope/io/file.h"
 
 #define PATIENCE (60 * SECOND)
 
@@ -73,7 +73,7 @@ size_t console_read(Console *console, int milliseconds)
 static bool is_asleep(pid_t pid)
 {
     char status[4096] = "";
-    FILE *file = fopen(format_figure("/proc/%d/status", (int)pid).text, "re");
+    FILE *file = fopen(format_text("/proc/%d/status", (int)pid).text, "re");
     if (!file)
         return true;
     status[fread(status, 1, sizeof status - 1, file)] = '\0';

@@ -11,7 +11,7 @@
 #include <cmocka.h>
 
 #include "../generate/generate.h"
-#include "gpuscope/formats/slice.h"
+#include "gpuscope/recording/slice.h"
 #include "gpuscope/views/view.h"
 
 int support_set_up(void **state);

@@ -44,12 +44,13 @@ static void check_writer(const Writer *writer, const Expected *expected)
     assert_int_equal(found.launch_delays, expected->launch_delays);
     assert_int_equal(recording.catalog.steps.list.count, USUAL_RUN.steps);
     assert_int_equal(trace->has_one_clock, writer != &tensorflow2_writer);
-    Properties properties = {0};
+    Description description = {0};
     Error error;
     assert_true(
-        recording_describe(&recording, (EventId)trace->events.count - 1, &properties, &error) &&
-        properties.count > 5);
-    properties_free(&properties);
+        recording_describe(&recording, (EventId)trace->events.count - 1, &description, &error) &&
+        description.stored.count > 5);
+    properties_free(&description.stored);
+    properties_free(&description.notable);
     recording_close(&recording);
 }
 

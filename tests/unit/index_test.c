@@ -21,7 +21,7 @@ static void make_trace(Sampled *sampled, uint64_t seed)
     Batch batches[2];
     int64_t longest = seed % 3 ? 6 : 400;
     for (size_t i = 0; i < COUNT_OF(batches); i++) {
-        Builder *builder = builder_new(&(Intake){demand, ALL_TIME, ALL_TIME, NULL});
+        Builder *builder = builder_new(&(LoadScope){demand, ALL_TIME, ALL_TIME, NULL});
         batches[i] = (Batch){builder, 0};
         for (int64_t left = random_below(random, 900) + 1; left > 0; left--) {
             Kind kind = (const Kind[]){KIND_KERNEL, KIND_KERNEL, KIND_MEMCPY,

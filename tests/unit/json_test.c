@@ -1,6 +1,6 @@
 /* Chrome JSON: its dialects, and the ways in which profilers get it wrong. */
 #include "../support/support.h"
-#include "gpuscope/formats/json.h"
+#include "gpuscope/base/json.h"
 
 #define KERNEL(name, ts)                                                                           \
     "{'ph': 'X', 'cat': 'kernel', 'name': '" name "', 'pid': 0, 'tid': 7, 'ts': " ts ", 'dur': 1}"
@@ -120,7 +120,7 @@ TEST(a_directory_of_timelines_is_one_run)
             "{'ph': 'O', 'cat': 'Tensor', 'name': 'x', 'args': {'snapshot': {'tensor_description': "
             "'dtype: DT_FLOAT\\nshape { dim { size: 8 } dim { size: 10 } }'}}}]}",
             step * 100);
-        write_json(format_figure("steps/chrome-trace-%d.json", step).text, text.bytes);
+        write_json(format_text("steps/chrome-trace-%d.json", step).text, text.bytes);
         buffer_free(&text);
     }
     write_json("steps/config.json", "{'learning_rate': 1}");
@@ -138,14 +138,15 @@ TEST(details_come_from_deep_in_a_gzip_file)
     EventId last = recording.trace.gpus.items[0].work[recording.trace.gpus.items[0].work_count - 1];
     assert_true(locator_position(recording.trace.events.locator[last]) >
                 17 << 20); /* past the first checkpoint */
-    Properties properties = {0};
+    Description description = {0};
     Error error;
-    assert_true(recording_describe(&recording, last, &properties, &error));
-    assert_string_equal(properties.items[0].value,
+    assert_true(recording_describe(&recording, last, &description, &error));
+    assert_string_equal(description.stored.items[0].value,
                         "20799"); /* 80 calls a step, and the last is a wait */
-    properties_free(&properties);
+    properties_free(&description.stored);
+    properties_free(&description.notable);
     output_of("printf x >>long.json.gz");
-    assert_false(recording_describe(&recording, last, &properties, &error));
+    assert_false(recording_describe(&recording, last, &description, &error));
     assert_contains(error.message, "has changed");
     recording_close(&recording);
 }

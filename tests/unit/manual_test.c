@@ -72,7 +72,7 @@ TEST(the_manual_lists_exactly_the_columns_of_each_view)
             buffer_truncate(&keys, 0);
             add_keys(&keys, view);
             expect_columns_listed(
-                format_figure("%s%s", view->name, is_report ? ", of a report" : "").text, &keys);
+                format_text("%s%s", view->name, is_report ? ", of a report" : "").text, &keys);
         }
     }
     buffer_free(&keys);
@@ -135,7 +135,7 @@ TEST(bad_usage_exits_with_2)
                                         "completion csh",
                                         "info x --comm '('"};
     for (size_t i = 0; i < COUNT_OF(lines); i++)
-        expect_failure(2, "--help", format_figure("gpuscope %s", lines[i]).text);
+        expect_failure(2, "--help", format_text("gpuscope %s", lines[i]).text);
 }
 
 TEST(bash_completes_options_and_choices)

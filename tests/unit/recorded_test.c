@@ -43,7 +43,7 @@ static void expect_alone_as_among_all(const char *path, const char *options)
         assert_int_equal(alone.status, 0);
         char *rows = strndup(alone.out + strlen("{"), strlen(alone.out) - strlen("{}\n"));
         if (text_ends(text_of(rows), ": []"))
-            assert_null(strstr(all, format_figure("\"%s\": [", name).text));
+            assert_null(strstr(all, format_text("\"%s\": [", name).text));
         else if (!strstr(all, rows))
             fail_msg("%s of %s %s differs when alone:\n%.2000s", name, path, options, rows);
         free(rows);

@@ -5,7 +5,7 @@
 
 #include "../fuzz/targets.h"
 #include "../support/support.h"
-#include "gpuscope/base/file.h"
+#include "gpuscope/io/file.h"
 
 TEST(past_findings_stay_fixed)
 {
@@ -20,7 +20,7 @@ TEST(past_findings_stay_fixed)
         ssize_t size = file_read_at(descriptor, bytes, sizeof bytes, 0);
         close(descriptor);
         assert_true(size > 0);
-        fuzz_target(format_figure("%.*s", (int)strcspn(name, "-"), name).text, bytes, (size_t)size);
+        fuzz_target(format_text("%.*s", (int)strcspn(name, "-"), name).text, bytes, (size_t)size);
     }
     globfree(&cases);
     buffer_free(&pattern);

@@ -112,7 +112,7 @@ TEST(classes_are_told_apart_on_every_terminal)
     for (size_t i = 0; i < COUNT_OF(terminals); i++) {
         Console console;
         start(&console, 120, 40,
-              format_figure("%s exec gpuscope run.sqlite", terminals[i].setting).text);
+              format_text("%s exec gpuscope run.sqlite", terminals[i].setting).text);
         expect_shown(&console, "ampere_fp16_s16816gemm");
         int comm = swatch_colour(&console, "ncclDev");
         int compute = swatch_colour(&console, "ampere_fp16_s16816gemm");
@@ -158,16 +158,15 @@ TEST(random_keys_do_no_harm)
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         Console console;
         start(&console, 100, 30,
-              format_figure("mkdir -p keys; cd keys; exec gpuscope ../%s", files[i]).text);
+              format_text("mkdir -p keys; cd keys; exec gpuscope ../%s", files[i]).text);
         for (int burst = 0; burst < (i < 2 ? 130 : 40) && !console.has_ended; burst++) {
             for (int count = 0; count < 9; count++)
-                console_send(
-                    &console,
-                    format_figure("%c", keys[random_below(&random, sizeof keys - 1)]).text);
+                console_send(&console,
+                             format_text("%c", keys[random_below(&random, sizeof keys - 1)]).text);
             int button = (const int[]){0, 32, 64, 65}[random_below(&random, 4)];
             console_send(&console,
-                         format_figure("\033[<%d;%d;%d%c", button, (int)random_below(&random, 110),
-                                       (int)random_below(&random, 33), burst % 5 ? 'M' : 'm')
+                         format_text("\033[<%d;%d;%d%c", button, (int)random_below(&random, 110),
+                                     (int)random_below(&random, 33), burst % 5 ? 'M' : 'm')
                              .text);
             console_keys(&console, "Esc");
         }

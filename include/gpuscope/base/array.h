@@ -1,18 +1,11 @@
-/* Growable arrays of any type, and small arithmetic helpers. A zeroed array is empty.
+/* Growable arrays of any type. A zeroed array is empty.
  * Pushing may move the items. The macros evaluate their arguments more than once. */
 #ifndef GPUSCOPE_BASE_ARRAY_H
 #define GPUSCOPE_BASE_ARRAY_H
 
-#include <stddef.h>
-#include <stdint.h>
 #include <stdlib.h>
 
-#define COUNT_OF(fixed) (sizeof(fixed) / sizeof((fixed)[0]))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define CLAMP(value, low, high) MAX(low, MIN(value, high))
-/* Negative, zero or positive, as a comparison function returns. */
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#include "gpuscope/base/arithmetic.h"
 
 #define ARRAY(Type)                                                                                \
     struct {                                                                                       \
@@ -48,20 +41,5 @@ typedef ARRAY(int64_t) NumberArray;
 
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size);
 void array_zero_until(void *items, size_t *count, size_t wanted, size_t size);
-
-/* A sum that stops at the ends of int64_t. */
-static inline int64_t saturating_add(int64_t first, int64_t second)
-{
-    int64_t sum = 0;
-    if (__builtin_add_overflow(first, second, &sum))
-        return second > 0 ? INT64_MAX : INT64_MIN;
-    return sum;
-}
-
-/* `part` over `whole`, and 0 of nothing. */
-static inline double ratio(int64_t part, int64_t whole)
-{
-    return whole ? (double)part / (double)whole : 0;
-}
 
 #endif

@@ -19,5 +19,8 @@ void emergency_remember_terminal(int descriptor, const struct termios *modes, co
 void emergency_forget_terminal(void);
 
 noreturn void emergency_out_of_memory(void);
+/* A failed assertion: a mistake in gpuscope, never in its input. Prints the two texts and aborts.
+ */
+noreturn void emergency_bug(const char *problem, const char *subject);
 
 #endif

@@ -12,6 +12,9 @@ void sort_indexes(uint32_t *indexes, size_t count, CompareIndexes compare, const
 /* A new array of first, first + 1, ... in sorted order. The caller frees it. */
 uint32_t *sort_sequence(uint32_t first, size_t count, CompareIndexes compare, const void *context);
 
+/* Orders two int64_t, for qsort(). */
+int compare_numbers(const void *first, const void *second);
+
 /* How many of the sorted values are less than `value`. */
 size_t sort_count_below(const int64_t *values, size_t count, int64_t value);
 

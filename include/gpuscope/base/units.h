@@ -55,23 +55,23 @@ static inline Range range_intersection(Range first, Range second)
 /* Short formatted text, returned by value: printf("%s", format_duration(time).text). */
 typedef struct {
     char text[64];
-} Figure;
+} ShortText;
 
-Figure format_figure(const char *format, ...) PRINTF_LIKE(1);
+ShortText format_text(const char *format, ...) PRINTF_LIKE(1);
 /* Three to five digits and a unit: "190.0 µs", "38.57 ms". */
-Figure format_duration(int64_t nanoseconds);
+ShortText format_duration(int64_t nanoseconds);
 /* In the given unit (SECOND, ...) with three decimals; unit 0 means format_duration(). */
-Figure format_duration_in(int64_t nanoseconds, int64_t unit);
+ShortText format_duration_in(int64_t nanoseconds, int64_t unit);
 /* A point in time, with as many decimals as it takes to tell `resolution` apart. */
-Figure format_instant(int64_t nanoseconds, int64_t resolution);
+ShortText format_instant(int64_t nanoseconds, int64_t resolution);
 /* Exact, and as parse_time() reads it: "1.25s". */
-Figure format_time_argument(int64_t nanoseconds);
-Figure format_bytes(int64_t bytes);
-Figure format_bandwidth(double bytes_per_second);
+ShortText format_time_argument(int64_t nanoseconds);
+ShortText format_bytes(int64_t bytes);
+ShortText format_bandwidth(double bytes_per_second);
 /* With thousands separators. */
-Figure format_count(int64_t count);
+ShortText format_count(int64_t count);
 /* "1 kernel", "1,204 kernels". */
-Figure format_counted(int64_t count, const char *noun);
+ShortText format_counted(int64_t count, const char *noun);
 
 /* Reads a decimal number times ten to the `scale`, rounded half away from zero.
  * Returns the bytes used: 0 if there is no number or it is beyond TIME_LIMIT. */

@@ -5,7 +5,8 @@
 #include "gpuscope/base/buffer.h"
 
 void add_curses_version(Buffer *out);
-void add_format_library_versions(Buffer *out);
+void add_sqlite_version(Buffer *out);
+void add_codec_library_versions(Buffer *out);
 void add_pattern_library_version(Buffer *out);
 void add_demangler_name(Buffer *out);
 

@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_CLI_CLI_H
 #define GPUSCOPE_CLI_CLI_H
 
-#include "gpuscope/formats/slice.h"
+#include "gpuscope/recording/slice.h"
 #include "gpuscope/views/view.h"
 #include "gpuscope/views/writer.h"
 

@@ -15,8 +15,9 @@ typedef enum {
     NEED_CLOCK = 1 << 2,    /* the right zero, which may depend on kinds that are not wanted */
     NEED_COUNTERS = 1 << 3, /* allocations too */
     NEED_COMPANIONS = 1 << 4,
-    NEED_CENSUS = 1 << 5,   /* the rows of each table */
-    NEED_TIMELINE = 1 << 6, /* rows and time order; without it events are only grouped by track */
+    NEED_ROW_COUNTS = 1 << 5, /* the rows of each table */
+    NEED_TIMELINE = 1 << 6,   /* rows and time order; without it events are only grouped by track */
+    NEED_RESOURCES = 1 << 7,
 } Need;
 
 typedef struct {
@@ -35,7 +36,7 @@ typedef struct {
     Demand demand;
     Range gpu_window, host_window;
     Budget *budget;
-} Intake;
+} LoadScope;
 
 /* Interned, so it has no padding. */
 typedef struct {
@@ -51,7 +52,7 @@ typedef struct {
     uint64_t position; /* in the file, as the format likes */
     NameId name;
     uint32_t payload;
-    uint32_t token; /* joins GPU work to its launch; 0 for none */
+    uint32_t correlation; /* joins GPU work to its launch; 0 for none */
     unsigned track : 24;
     unsigned kind : 8; /* KIND_COUNT withdraws the record */
 } Record;
@@ -87,7 +88,7 @@ typedef struct {
 } AllocationRecord;
 
 typedef struct {
-    Intake intake;
+    LoadScope scope;
     Interner names, payloads, tracks, counter_keys;
     ARRAY(Record *) blocks;
     size_t count;
@@ -105,7 +106,7 @@ typedef struct {
 
 enum { RECORDS_PER_BLOCK = 1 << 15 };
 
-Builder *builder_new(const Intake *intake);
+Builder *builder_new(const LoadScope *scope);
 void builder_free(Builder *builder);
 
 NameId builder_name(Builder *builder, Text name);
@@ -122,7 +123,7 @@ void builder_add_allocation(Builder *builder, AllocationRecord allocation);
 
 static inline bool builder_needs(const Builder *builder, Need need)
 {
-    return builder->intake.demand.needs & need;
+    return builder->scope.demand.needs & need;
 }
 
 static inline bool builder_has_failed(const Builder *builder)
@@ -136,8 +137,8 @@ static inline Record *builder_record(const Builder *builder, size_t index)
     return &builder->blocks.items[index / RECORDS_PER_BLOCK][index % RECORDS_PER_BLOCK];
 }
 
-/* Ids wrap at 32 bits in the profilers too; time tells equal tokens apart. */
-static inline uint32_t token_of(int64_t id)
+/* Ids wrap at 32 bits in the profilers too; time tells equal correlations apart. */
+static inline uint32_t correlation_of(int64_t id)
 {
     return (uint32_t)id + 1;
 }

@@ -10,6 +10,6 @@ void counter_index(Counter *counter);
 /* The highest value that holds at some time in the range. False before the first sample. */
 bool counter_peak(const Counter *counter, Range range, double *peak);
 
-Figure counter_format(const Counter *counter, double value);
+ShortText counter_format(const Counter *counter, double value);
 
 #endif

@@ -78,7 +78,9 @@ const char *copy_direction_name(CopyDirection direction);
 /* "Pageable" and so on; "" if unknown. */
 const char *memory_kind_name(MemoryKind kind);
 
-/* Interned, so it has no padding. Payload 0 is all zeros: nothing was recorded. */
+/* What is known of an event beyond its name and time. An event holds only the number of its
+ * payload, and equal payloads are stored once, so a new member costs no memory an event. It is
+ * compared as bytes, and so has no padding. Payload 0 is all zeros: nothing was recorded. */
 typedef struct {
     int64_t bytes;
     int64_t step; /* the number of the step that this event is, if `is_step` */
@@ -87,13 +89,19 @@ typedef struct {
     NameId types;                              /* a JSON array with a string for each shape */
     NameId group;                              /* the process group of a collective */
     NameId location;                           /* "file:line", from a stack stored with the event */
+    uint32_t shared_bytes;                     /* for a block of a kernel, static and dynamic */
+    uint16_t registers;                        /* for a thread of a kernel */
     uint8_t direction, from_memory, to_memory; /* CopyDirection and MemoryKinds */
     uint8_t phase;                             /* where the file states one */
-    bool has_bytes, is_step;
+    bool has_bytes, is_step, has_shared_bytes, has_registers;
     uint8_t unused[2];
 } Payload;
 
-_Static_assert(sizeof(Payload) == 64, "a payload must have no padding");
+_Static_assert(sizeof(Payload) == 72, "a payload must have no padding");
+
+/* These leave out an amount that no GPU has. */
+void payload_set_registers(Payload *payload, int64_t registers);
+void payload_set_shared_bytes(Payload *payload, int64_t bytes);
 
 /* Where an event is in its file: the file's number above, a format's own position below. */
 typedef uint64_t Locator;

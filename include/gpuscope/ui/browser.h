@@ -2,8 +2,8 @@
 #ifndef GPUSCOPE_UI_BROWSER_H
 #define GPUSCOPE_UI_BROWSER_H
 
-#include "gpuscope/formats/recording.h"
 #include "gpuscope/query/selection.h"
+#include "gpuscope/recording/recording.h"
 
 typedef struct {
     const char *const *paths;

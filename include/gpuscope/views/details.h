@@ -3,8 +3,8 @@
 #ifndef GPUSCOPE_VIEWS_DETAILS_H
 #define GPUSCOPE_VIEWS_DETAILS_H
 
-#include "gpuscope/formats/recording.h"
 #include "gpuscope/query/selection.h"
+#include "gpuscope/recording/recording.h"
 
 /* Reads the event's arguments from its file. If that fails, a line says why. */
 void details_of_event(Properties *lines, const Recording *recording, const Catalog *catalog,

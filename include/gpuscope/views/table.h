@@ -35,7 +35,7 @@ typedef struct {
     const char *title;
     ColumnType type;
     unsigned flags;
-    int luxury; /* on a narrow screen the highest goes first; 0 stays */
+    int drop_order; /* on a narrow screen the highest goes first; 0 stays */
 } Column;
 
 typedef struct {

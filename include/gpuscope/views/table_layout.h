@@ -29,7 +29,7 @@ void table_draw_header(const TableLayout *layout, Canvas *canvas, int x, int y);
 void table_draw_row(const TableLayout *layout, size_t place, Canvas *canvas, int x, int y);
 
 /* A number as people read it. */
-Figure cell_format(Cell cell, ColumnType type, int64_t time_unit);
+ShortText cell_format(Cell cell, ColumnType type, int64_t time_unit);
 
 typedef struct {
     const char *name;

@@ -1,5 +1,9 @@
 /* Chrome trace JSON: the top-level keys, and each event by its phase. */
-#include "chrome.h"
+#include "gpuscope/base/memory.h"
+#include "settle.h"
+#include "slice.h"
+#include "span.h"
+#include "tensorflow.h"
 
 enum { EVENTS_BETWEEN_CHECKS = 1 << 18 };
 
@@ -7,7 +11,6 @@ typedef struct {
     Chrome chrome;
     Stream *stream;
     size_t seen;
-    bool is_analysis;
 } Reading;
 
 static void read_devices(Builder *builder, Text devices, Buffer *scratch)
@@ -38,7 +41,7 @@ static bool on_member(void *context, Text key, Text value)
 {
     Reading *reading = context;
     Chrome *chrome = &reading->chrome;
-    chrome->load->input->fixed_bytes += (int64_t)(key.length + value.length);
+    chrome->sizes->fixed += (int64_t)(key.length + value.length);
     if (text_is(key, "baseTimeNanoseconds"))
         json_integer(value, &chrome->base_time);
     else if (text_is(key, "deviceProperties"))
@@ -49,17 +52,13 @@ static bool on_member(void *context, Text key, Text value)
         chrome->dialect = DIALECT_PADDLE;
     else if (text_is(key, "host_name") || text_is(key, "username"))
         chrome->load->source->has_environment = true;
-    else if (text_is(key, "analysisState")) {
-        reading->is_analysis = true;
-        deepview_read_analysis(chrome->builder, value);
-    }
     return true;
 }
 
 static void read_metadata(Chrome *chrome, const JsonEvent *event)
 {
     Text what = json_bare(event_value(event, KEY_NAME));
-    chrome->load->input->fixed_bytes += (int64_t)event->text.length;
+    chrome->sizes->fixed += (int64_t)event->text.length;
     if (!text_is(what, "process_name") && !text_is(what, "thread_name"))
         return;
     int64_t key[] = {chrome_id(chrome, event_value(event, KEY_PID)),
@@ -115,10 +114,9 @@ static void read_complete(Chrome *chrome, const JsonEvent *event, Record record)
     record.end += duration;
     if (!chrome_read_span(chrome, event, &record))
         return;
-    Input *input = chrome->load->input;
     if (builder_add(chrome->builder, &record) && (chrome->demand.needs & NEED_COMPANIONS)) {
-        input->kind_bytes[record.kind] += (int64_t)event->text.length;
-        input->kind_counts[record.kind]++;
+        chrome->sizes->kind_bytes[record.kind] += (int64_t)event->text.length;
+        chrome->sizes->kind_counts[record.kind]++;
     }
 }
 
@@ -150,30 +148,30 @@ static int64_t async_key(Chrome *chrome, const JsonEvent *event)
     return -1 - (int64_t)interner_add(&chrome->pair_keys, chrome->text.bytes, chrome->text.length);
 }
 
-static void read_half(Chrome *chrome, const JsonEvent *event, Record record, bool is_async,
-                      bool is_end)
+static void read_pair_end(Chrome *chrome, const JsonEvent *event, Record record, bool is_async,
+                          bool is_end)
 {
-    Half half = {is_async ? async_key(chrome, event) : chrome_thread(chrome, event), record,
-                 is_end};
+    PairEnd pair_end = {is_async ? async_key(chrome, event) : chrome_thread(chrome, event), record,
+                        is_end};
     if (is_async) {
         Text category = json_string(event_value(event, KEY_CATEGORY), &chrome->scratch);
         TrackKey key = {
             .name = builder_name(chrome->builder, category.length ? category : TEXT("async")),
             .type = TRACK_HOST_EXTRA};
         key.pid = chrome_id(chrome, event_value(event, KEY_PID));
-        half.record.track = builder_track(chrome->builder, &key) & TRACK_MASK;
-        half.record.name = builder_name(
+        pair_end.record.track = builder_track(chrome->builder, &key) & TRACK_MASK;
+        pair_end.record.name = builder_name(
             chrome->builder, json_string(event_value(event, KEY_NAME), &chrome->scratch));
-        half.record.kind = KIND_RANGE;
+        pair_end.record.kind = KIND_RANGE;
         if (!is_end)
             chrome->spans = range_union(chrome->spans, (Range){record.start, record.start});
     } else if (!is_end) {
-        half.record.end =
+        pair_end.record.end =
             TIME_LIMIT; /* so that a beginning at time 0 is not taken for unmeasured */
-        if (!chrome_read_span(chrome, event, &half.record))
-            half.record.kind = KIND_COUNT;
+        if (!chrome_read_span(chrome, event, &pair_end.record))
+            pair_end.record.kind = KIND_COUNT;
     }
-    ARRAY_PUSH(chrome->halves, half);
+    ARRAY_PUSH(chrome->pair_ends, pair_end);
 }
 
 static void read_timed(Chrome *chrome, const JsonEvent *event, char phase)
@@ -188,7 +186,7 @@ static void read_timed(Chrome *chrome, const JsonEvent *event, char phase)
     if (phase == 'X')
         read_complete(chrome, event, record);
     else if (strchr("BEbeSF", phase))
-        read_half(chrome, event, record, phase != 'B' && phase != 'E', strchr("EeF", phase));
+        read_pair_end(chrome, event, record, phase != 'B' && phase != 'E', strchr("EeF", phase));
     else if (phase == 'C')
         read_counter(chrome, event, record.start);
     else
@@ -212,17 +210,16 @@ static bool on_event(void *context, const JsonEvent *event)
     /* Says early that the rest will not fit, with room for a file that thins out. */
     double fraction = stream_fraction(reading->stream);
     double still_to_come =
-        range_is_all(chrome->load->intake.gpu_window)
+        range_is_all(chrome->load->scope.gpu_window)
             ? (double)chrome->builder->count * (1 - fraction) / MAX(fraction, 1e-6) / 2
             : 0;
-    return load_expect_events(chrome->load, (uint64_t)still_to_come + chrome->halves.count);
+    return load_expect_events(chrome->load, (uint64_t)still_to_come + chrome->pair_ends.count);
 }
 
 /* "chrome-trace-20.json" is step 20. */
 static int64_t step_in_name(const char *path)
 {
-    Text name = text_of(path);
-    name.length -= text_ends(name, ".gz") ? strlen(".gz") : 0;
+    Text name = codec_strip_extension(text_of(path));
     name.length -= text_ends(name, ".json") ? strlen(".json") : 0;
     name.length -= text_ends(name, ".slice") ? strlen(".slice") : 0;
     size_t end = name.length;
@@ -256,7 +253,7 @@ static void free_chrome(Chrome *chrome)
     interner_free(&chrome->thread_keys);
     interner_free(&chrome->pair_keys);
     ARRAY_FREE(chrome->thread_names);
-    ARRAY_FREE(chrome->halves);
+    ARRAY_FREE(chrome->pair_ends);
     buffer_free(&chrome->scratch);
     buffer_free(&chrome->text);
 }
@@ -265,12 +262,6 @@ static bool finish_load(Reading *reading, const ScanReport *report)
 {
     Chrome *chrome = &reading->chrome;
     Load *load = chrome->load;
-    if (reading->is_analysis) {
-        load->source->format = "deepview";
-        load->source->producer = "DeepView.Profile";
-        return chrome->builder->entries.count ||
-               FAIL(&load->error, "the analysis has no results; run `deepview analysis --all`");
-    }
     if (!report->has_events && report->cut.count)
         return FAIL(&load->error, "the file ends before its first event; copy it again");
     if (!report->has_events)
@@ -279,7 +270,7 @@ static bool finish_load(Reading *reading, const ScanReport *report)
     if (reading->seen && !chrome->has_phases)
         return FAIL(&load->error, "JSON, but not a trace: none of its objects has a \"ph\"; see "
                                   "gpuscope-formats(7) for how to record one");
-    chrome_join_halves(chrome);
+    chrome_join_pairs(chrome);
     chrome_settle(chrome);
     describe_source(chrome, load->source);
     scan_report_warn(report, &load->warnings);
@@ -288,25 +279,30 @@ static bool finish_load(Reading *reading, const ScanReport *report)
                      format_counted((int64_t)chrome->malformed, "event").text);
     load->skipped += report->skipped.count + chrome->malformed;
     load->source->is_partial = report->cut.count || report->trailing.count;
-    load->input->has_unread_bytes = stream_has_trailing_bytes(reading->stream);
-    load->input->text_size = report->size;
+    load->input->file.has_unread_bytes = stream_has_trailing_bytes(reading->stream);
+    chrome->sizes->total = report->size;
     return true;
 }
 
 static bool load_chrome(Load *load)
 {
+    if (!load->input->state)
+        load->input->state = memory_zeroed(1, sizeof(TextSizes));
+    TextSizes *sizes = load->input->state;
+    sizes->fixed = 0;
     Reading reading = {.chrome = {.load = load,
+                                  .sizes = sizes,
                                   .builder = load_add_builder(load),
-                                  .demand = load->intake.demand,
+                                  .demand = load->scope.demand,
                                   .spans = NO_TIME}};
     /* Provisional events are kept whatever their kind, with hints in their payloads. */
-    reading.chrome.builder->intake.demand =
-        (Demand){ALL_KINDS, load->intake.demand.needs | NEED_PAYLOADS};
-    reading.stream = stream_open_whole(load->input, load->intake.demand.needs & NEED_PAYLOADS,
-                                       load->jobs, load->progress);
+    reading.chrome.builder->scope.demand =
+        (Demand){ALL_KINDS, load->scope.demand.needs | NEED_PAYLOADS};
+    reading.stream =
+        stream_open_whole(&load->input->file.contents, load->scope.demand.needs & NEED_PAYLOADS,
+                          load->jobs, load->progress);
     JsonVisitor visitor = {.context = &reading, .member = on_member, .event = on_event};
     ScanReport report;
-    load->input->fixed_bytes = 0;
     bool is_read = json_scan(reading.stream, &visitor, &report, &load->error)
                        ? finish_load(&reading, &report)
                        : builder_has_failed(reading.chrome.builder);
@@ -343,19 +339,36 @@ static bool on_described_event(void *properties, const JsonEvent *event)
     return true;
 }
 
-static bool describe_chrome(const Input *input, uint64_t position, Properties *properties,
+static bool describe_chrome(const Input *input, uint64_t position, Description *description,
                             Error *error)
 {
-    Stream *stream = stream_open(input, (int64_t)position, NULL);
+    Stream *stream = stream_open(&input->file.contents, (int64_t)position, NULL);
     bool is_read = json_scan_one(
-        stream, &(JsonVisitor){.context = properties, .event = on_described_event}, error);
+        stream, &(JsonVisitor){.context = &description->stored, .event = on_described_event},
+        error);
     stream_close(stream);
     return is_read;
+}
+
+/* Any JSON that is named is tried, so that it gets a message of its own if it is no trace. */
+static Verdict probe_chrome(const Format *format, Probe *probe)
+{
+    static const char *const signs[] = {"\"traceEvents\"", "\"ph\"", "\"deviceProperties\"",
+                                        "\"distributedInfo\""};
+    (void)format;
+    if (!json_starts_document(probe->head))
+        return PROBE_NO;
+    bool has_sign = false;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        has_sign |= text_find(probe->head, signs[i]) != NULL;
+    probe->input->is_foreign = !has_sign;
+    return PROBE_YES;
 }
 
 const Format chrome_format = {.name = "json",
                               .producer = "Chrome trace",
                               .extension = ".json",
+                              .probe = probe_chrome,
                               .load = load_chrome,
                               .describe = describe_chrome,
                               .write_slice = chrome_write_slice,

@@ -1,6 +1,9 @@
 /* The JSON of `deepview analysis`, which is no Chrome trace. It follows protobuf's JSON mapping:
  * 64-bit integers are strings, and values that are zero are left out. */
-#include "chrome.h"
+#include "gpuscope/formats/format.h"
+#include "scanner.h"
+
+enum { MILLISECOND_DIGITS = 6 }; /* the powers of ten from milliseconds to nanoseconds */
 
 typedef struct {
     Builder *builder;
@@ -61,7 +64,7 @@ static void read_facts(Analysis *analysis, Text state)
         Text type = json_bare(json_member(component, "componentType"));
         add_fact(
             analysis,
-            format_figure("energy of %.*s", (int)type.length, type.length ? type.bytes : "").text,
+            format_text("energy of %.*s", (int)type.length, type.length ? type.bytes : "").text,
             json_member(component, "consumptionJoules"), " J");
     }
 }
@@ -97,8 +100,8 @@ static Entry read_tree_node(Analysis *analysis, Text node)
     if (weight.bytes)
         entry.gradient_bytes = scaled_member(weight, "gradSizeBytes", 0);
     if (operation.bytes) {
-        entry.forward = scaled_member(operation, "forwardMs", 6);
-        entry.backward = scaled_member(operation, "backwardMs", 6);
+        entry.forward = scaled_member(operation, "forwardMs", MILLISECOND_DIGITS);
+        entry.backward = scaled_member(operation, "backwardMs", MILLISECOND_DIGITS);
     }
     return entry;
 }
@@ -150,7 +153,7 @@ static void read_utilization(Analysis *analysis, Text node, int depth)
         read_utilization(analysis, child, depth + 1);
 }
 
-void deepview_read_analysis(Builder *builder, Text state)
+static void read_analysis(Builder *builder, Text state)
 {
     Analysis analysis = {.builder = builder};
     Text breakdown = json_member(state, "breakdown");
@@ -162,8 +165,50 @@ void deepview_read_analysis(Builder *builder, Text state)
     for (JsonItems items = json_elements(json_member(json_member(state, "habitat"), "predictions"));
          json_next_element(&items, &prediction);) {
         Entry entry = entry_of(ENTRY_PREDICTION, name_member(&analysis, prediction, "deviceName"));
-        entry.forward = scaled_member(prediction, "runtimeMs", 6);
+        entry.forward = scaled_member(prediction, "runtimeMs", MILLISECOND_DIGITS);
         ARRAY_PUSH(builder->entries, entry);
     }
     buffer_free(&analysis.scratch);
 }
+
+static bool on_member(void *builder, Text key, Text value)
+{
+    if (text_is(key, "analysisState"))
+        read_analysis(builder, value);
+    return true;
+}
+
+static bool ignore_event(void *context, const JsonEvent *event)
+{
+    (void)context;
+    (void)event;
+    return true;
+}
+
+static bool load_analysis(Load *load)
+{
+    Builder *builder = load_add_builder(load);
+    Stream *stream = stream_open(&load->input->file.contents, 0, load->progress);
+    JsonVisitor visitor = {.context = builder, .member = on_member, .event = ignore_event};
+    ScanReport report;
+    bool is_read = json_scan(stream, &visitor, &report, &load->error);
+    stream_close(stream);
+    return is_read &&
+           (builder->entries.count ||
+            FAIL(&load->error, "the analysis has no results; run `deepview analysis --all`"));
+}
+
+static Verdict probe_analysis(const Format *format, Probe *probe)
+{
+    (void)format;
+    bool is_analysis = json_starts_document(probe->head) &&
+                       text_find(probe->head, "\"analysisState\"") &&
+                       !text_find(probe->head, "\"traceEvents\"");
+    return is_analysis ? PROBE_YES : PROBE_NO;
+}
+
+const Format deepview_analysis_format = {.name = "deepview",
+                                         .producer = "DeepView.Profile",
+                                         .extension = ".json",
+                                         .probe = probe_analysis,
+                                         .load = load_analysis};

@@ -35,6 +35,8 @@ static const struct {
     SPELLING("increase_bytes", ARG_BYTES),
     SPELLING("grid", ARG_GRID),
     SPELLING("block", ARG_BLOCK),
+    SPELLING("registers per thread", ARG_REGISTERS),
+    SPELLING("shared memory", ARG_SHARED_BYTES),
     SPELLING("Input Dims", ARG_DIMS),
     SPELLING("Input dims", ARG_DIMS),
     SPELLING("Input type", ARG_TYPES),

@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_FORMATS_JSON_EVENT_H
 #define GPUSCOPE_FORMATS_JSON_EVENT_H
 
-#include "gpuscope/formats/json.h"
+#include "gpuscope/base/json.h"
 
 typedef enum {
     KEY_PHASE,
@@ -23,6 +23,8 @@ typedef enum {
     ARG_BYTES,
     ARG_GRID,
     ARG_BLOCK,
+    ARG_REGISTERS,
+    ARG_SHARED_BYTES,
     ARG_DIMS,
     ARG_TYPES,
     ARG_STACK,
@@ -91,29 +93,5 @@ void key_index_build(KeyIndex *index);
 
 /* Reads an object as json_skip_value() does, and fills in the event but for its offset. */
 bool event_parse(const KeyIndex *keys, const char **at, JsonEvent *event);
-
-typedef enum {
-    REPAIR_QUOTE,
-    REPAIR_CONTROL,
-    REPAIR_BACKSLASH,
-    REPAIR_BYTES,
-    REPAIR_MISSING_VALUE,
-    REPAIR_WORD,
-    REPAIR_COMMA,
-    REPAIR_KEY,
-    REPAIR_COUNT
-} Repair;
-
-const char *repair_description(Repair repair);
-
-typedef struct {
-    Buffer text;     /* the value as valid JSON, ready to be read */
-    const char *end; /* of the value in the source; on failure, the farthest byte looked at */
-    unsigned kinds;  /* a bit for each Repair made */
-} Repaired;
-
-/* Rewrites a damaged value, which must end before `limit`. It is only ever given text that failed
- * to parse, so it cannot alter valid JSON. */
-bool json_repair(const char *start, const char *limit, Repaired *repaired);
 
 #endif

@@ -1,10 +1,13 @@
 /* Writes the kept events of any trace as Chrome JSON, in PyTorch's dialect, which most tools know.
  */
+#include "gpuscope/formats/export.h"
+
 #include <inttypes.h>
 
-#include "chrome.h"
+#include "gpuscope/base/bitset.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/sort.h"
+#include "span.h"
 
 /* Made-up ids start above any that a system gives out. */
 enum {
@@ -16,7 +19,7 @@ enum {
 };
 
 typedef struct {
-    const Cut *cut;
+    const FileSlice *slice;
     const Trace *trace;
     Sink *sink;
     Buffer *out;
@@ -25,11 +28,11 @@ typedef struct {
     uint64_t *named_rows, *named_processes, *named_gpus, *launches;
 } Export;
 
-int64_t chrome_export_zero(const Cut *cut)
+int64_t chrome_export_zero(const FileSlice *slice)
 {
     int64_t zero = TIME_LIMIT;
-    for (size_t i = 0; i < cut->events.count; i++)
-        zero = MIN(zero, cut->trace->events.start[cut->events.items[i]]);
+    for (size_t i = 0; i < slice->events.count; i++)
+        zero = MIN(zero, slice->trace->events.start[slice->events.items[i]]);
     return zero;
 }
 
@@ -46,7 +49,7 @@ static void find_overflows(Export *export, const Track *track)
     const Trace *trace = export->trace;
     IndexArray order = {0};
     NumberArray open_ends = {0};
-    const uint64_t *kept = export->cut->plan->kept;
+    const uint64_t *kept = export->slice->plan->kept;
     for (size_t event = bitset_next(kept, track->first, track->end); event < track->end;
          event = bitset_next(kept, event + 1, track->end))
         ARRAY_PUSH(order, (EventId)event);
@@ -131,7 +134,7 @@ static void name_tracks(Export *export, const Track *track, EventId event)
 static bool has_kept_launch(const Export *export, EventId work)
 {
     EventId launch = export->trace->events.link[work];
-    return launch != NO_EVENT && bitset_has(export->cut->plan->kept, launch);
+    return launch != NO_EVENT && bitset_has(export->slice->plan->kept, launch);
 }
 
 static void add_json_argument(const Export *export, const char *key, NameId name)
@@ -214,7 +217,7 @@ static void add_flow(const Export *export, EventId event)
 static void add_header(const Export *export)
 {
     const Trace *trace = export->trace;
-    const Source *source = &trace->sources.items[export->cut->source];
+    const Source *source = &trace->sources.items[export->slice->source];
     Buffer *out = export->out;
     buffer_printf(
         out,
@@ -237,12 +240,12 @@ static void add_header(const Export *export)
                     "\"pid\": 5000000, \"args\": {\"sort_index\": 0}}");
 }
 
-bool chrome_export(const Cut *cut, Error *error)
+bool chrome_export(const FileSlice *slice, Error *error)
 {
-    const Trace *trace = cut->trace;
-    Export export = {cut,
+    const Trace *trace = slice->trace;
+    Export export = {slice,
                      trace,
-                     sink_open(cut),
+                     slice_open_sink(slice),
                      NULL,
                      MIN(trace->extent.start - MICROSECOND, 0),
                      bitset_new(trace->events.count),
@@ -252,19 +255,20 @@ bool chrome_export(const Cut *cut, Error *error)
                      bitset_new(trace->events.count)};
     export.out = sink_buffer(export.sink);
     for (size_t i = 0; i < trace->tracks.count; i++)
-        if (track_rank(trace, &trace->tracks.items[i]) == trace->sources.items[cut->source].rank)
+        if (track_rank(trace, &trace->tracks.items[i]) == trace->sources.items[slice->source].rank)
             find_overflows(&export, &trace->tracks.items[i]);
-    for (size_t i = 0; i < cut->events.count; i++)
-        if (kind_is_work(event_kind(trace, cut->events.items[i])) &&
-            has_kept_launch(&export, cut->events.items[i]))
-            bitset_add(export.launches, trace->events.link[cut->events.items[i]]);
+    for (size_t i = 0; i < slice->events.count; i++)
+        if (kind_is_work(event_kind(trace, slice->events.items[i])) &&
+            has_kept_launch(&export, slice->events.items[i]))
+            bitset_add(export.launches, trace->events.link[slice->events.items[i]]);
     add_header(&export);
-    for (size_t i = 0; i < cut->events.count && sink_drain(export.sink); i++) {
-        add_event(&export, cut->events.items[i]);
-        progress_advance(cut->progress, (uint64_t)cut->input->opened.st_size / cut->events.count);
+    for (size_t i = 0; i < slice->events.count && sink_drain(export.sink); i++) {
+        add_event(&export, slice->events.items[i]);
+        progress_advance(slice->progress,
+                         (uint64_t)slice->input->file.contents.size / slice->events.count);
     }
-    for (size_t i = 0; i < cut->events.count && sink_drain(export.sink); i++)
-        add_flow(&export, cut->events.items[i]);
+    for (size_t i = 0; i < slice->events.count && sink_drain(export.sink); i++)
+        add_flow(&export, slice->events.items[i]);
     buffer_add(export.out, "\n]}\n");
     free(export.overflows);
     free(export.named_rows);
@@ -274,13 +278,13 @@ bool chrome_export(const Cut *cut, Error *error)
     return sink_close(export.sink, error);
 }
 
-int64_t chrome_export_estimate(const Cut *cut)
+int64_t chrome_export_estimate(const FileSlice *slice)
 {
     int64_t bytes = 4 * (int64_t)BYTES_PER_EVENT_TEXT; /* the names of a few tracks */
-    for (size_t i = 0; i < cut->events.count; i++) {
-        EventId event = cut->events.items[i];
-        bytes += BYTES_PER_EVENT_TEXT + (int64_t)strlen(event_name(cut->trace, event)) +
-                 (kind_is_work(event_kind(cut->trace, event)) ? BYTES_PER_FLOW : 0);
+    for (size_t i = 0; i < slice->events.count; i++) {
+        EventId event = slice->events.items[i];
+        bytes += BYTES_PER_EVENT_TEXT + (int64_t)strlen(event_name(slice->trace, event)) +
+                 (kind_is_work(event_kind(slice->trace, event)) ? BYTES_PER_FLOW : 0);
     }
-    return cut->compresses ? bytes / USUAL_GZIP_RATIO : bytes;
+    return slice->codec ? bytes / slice->codec->usual_ratio : bytes;
 }

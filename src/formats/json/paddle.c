@@ -1,5 +1,6 @@
 /* What is peculiar to PaddlePaddle's traces. */
-#include "chrome.h"
+#include "paddle.h"
+
 #include "gpuscope/base/escape.h"
 
 /* Every name ends in its duration: "conv2d[1.234 ms]". */

@@ -1,8 +1,9 @@
 /* Profilers write JSON with printf, and do not escape what they put in it. This reads such text
  * the way it was meant, where that is unambiguous, and writes it again as valid JSON. */
+#include "repair.h"
+
 #include <ctype.h>
 
-#include "event.h"
 #include "gpuscope/base/array.h"
 #include "gpuscope/base/escape.h"
 

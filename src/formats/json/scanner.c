@@ -2,6 +2,11 @@
 
 #include <inttypes.h>
 
+#include "gpuscope/base/memory.h"
+#include "gpuscope/base/units.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 enum {
     READ_BYTES = 256 << 10,
     LARGEST_VALUE = 256 << 20,
@@ -298,6 +303,17 @@ static bool finish_scanner(Scanner *scanner)
     free(scanner->buffer);
     free(scanner);
     return is_done;
+}
+
+/* A protobuf can start with a newline and a bracket too, but JSON goes on with a quote or a
+ * bracket. */
+bool json_starts_document(Text head)
+{
+    const char *at = json_skip_space(
+        head.bytes + (text_starts(head, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+    const char *next = json_skip_space(at + (*at != '\0'));
+    return (*at == '{' && (*next == '"' || *next == '}')) ||
+           (*at == '[' && (*next == '{' || *next == ']'));
 }
 
 bool json_scan(Stream *stream, const JsonVisitor *visitor, ScanReport *report, Error *error)

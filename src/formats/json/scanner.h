@@ -3,8 +3,9 @@
 #ifndef GPUSCOPE_FORMATS_JSON_SCANNER_H
 #define GPUSCOPE_FORMATS_JSON_SCANNER_H
 
-#include "../stream.h"
 #include "event.h"
+#include "gpuscope/io/stream.h"
+#include "repair.h"
 
 /* What is handed over is valid JSON, and lasts for the call. Returning false stops the scan. */
 typedef struct {
@@ -27,6 +28,8 @@ typedef struct {
     int64_t size;
 } ScanReport;
 
+/* Whether a file that starts so is a JSON object, or an array of objects. */
+bool json_starts_document(Text head);
 /* False on a failure to read, or beyond a limit. A visitor that stops the scan sets its own error.
  */
 bool json_scan(Stream *stream, const JsonVisitor *visitor, ScanReport *report, Error *error);

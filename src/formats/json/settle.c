@@ -1,28 +1,31 @@
 /* What can only be done once the whole file has been read: pairing, and the final lanes. */
-#include "chrome.h"
+#include "settle.h"
+
+#include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
+#include "tensorflow.h"
 
 enum { FARTHEST_NAMESAKE = 64 };
 
-static int compare_halves(const void *context, uint32_t first, uint32_t second)
+static int compare_pair_ends(const void *context, uint32_t first, uint32_t second)
 {
-    const Half *halves = context;
-    if (halves[first].key != halves[second].key)
-        return COMPARE(halves[first].key, halves[second].key);
-    return COMPARE(halves[first].record.start, halves[second].record.start);
+    const PairEnd *pair_ends = context;
+    if (pair_ends[first].key != pair_ends[second].key)
+        return COMPARE(pair_ends[first].key, pair_ends[second].key);
+    return COMPARE(pair_ends[first].record.start, pair_ends[second].record.start);
 }
 
 /* An async end closes the latest beginning of its name; any other end closes the latest of all. */
-static Half *take_beginning(Chrome *chrome, IndexArray *open, const Half *end)
+static PairEnd *take_beginning(Chrome *chrome, IndexArray *open, const PairEnd *end)
 {
     size_t chosen = open->count - 1;
     for (size_t i = open->count; end->key < 0 && i-- > 0 && open->count - i < FARTHEST_NAMESAKE;) {
-        if (chrome->halves.items[open->items[i]].record.name == end->record.name) {
+        if (chrome->pair_ends.items[open->items[i]].record.name == end->record.name) {
             chosen = i;
             break;
         }
     }
-    Half *beginning = &chrome->halves.items[open->items[chosen]];
+    PairEnd *beginning = &chrome->pair_ends.items[open->items[chosen]];
     memmove(open->items + chosen, open->items + chosen + 1,
             (--open->count - chosen) * sizeof *open->items);
     return beginning;
@@ -34,32 +37,32 @@ static bool add_pair(Builder *builder, Record record, int64_t end)
     return record.kind != KIND_COUNT && builder_add(builder, &record);
 }
 
-void chrome_join_halves(Chrome *chrome)
+void chrome_join_pairs(Chrome *chrome)
 {
-    const Half *halves = chrome->halves.items;
-    size_t count = chrome->halves.count;
-    uint32_t *order = sort_sequence(0, count, compare_halves, halves);
+    const PairEnd *pair_ends = chrome->pair_ends.items;
+    size_t count = chrome->pair_ends.count;
+    uint32_t *order = sort_sequence(0, count, compare_pair_ends, pair_ends);
     int64_t last_time = chrome->builder->extent.end;
     for (size_t i = 0; i < count; i++)
-        last_time = MAX(last_time, halves[i].record.start);
+        last_time = MAX(last_time, pair_ends[i].record.start);
     IndexArray open = {0};
     size_t unclosed = 0;
     size_t unopened = 0;
     for (size_t i = 0; i < count; i++) {
-        const Half *half = &halves[order[i]];
-        const Half *beginning =
-            half->is_end && open.count ? take_beginning(chrome, &open, half) : NULL;
-        if (!half->is_end)
+        const PairEnd *pair_end = &pair_ends[order[i]];
+        const PairEnd *beginning =
+            pair_end->is_end && open.count ? take_beginning(chrome, &open, pair_end) : NULL;
+        if (!pair_end->is_end)
             ARRAY_PUSH(open, order[i]);
         else if (!beginning)
             unopened++;
-        else if (add_pair(chrome->builder, beginning->record, half->record.start))
+        else if (add_pair(chrome->builder, beginning->record, pair_end->record.start))
             builder_add_companion(chrome->builder, beginning->record.position,
-                                  half->record.position);
-        if (i + 1 < count && halves[order[i + 1]].key == half->key)
+                                  pair_end->record.position);
+        if (i + 1 < count && pair_ends[order[i + 1]].key == pair_end->key)
             continue;
         for (size_t j = 0; j < open.count; j++)
-            add_pair(chrome->builder, halves[open.items[j]].record, last_time);
+            add_pair(chrome->builder, pair_ends[open.items[j]].record, last_time);
         unclosed += open.count;
         open.count = 0;
     }
@@ -75,27 +78,12 @@ void chrome_join_halves(Chrome *chrome)
     free(order);
 }
 
-Text chrome_process_name(const Chrome *chrome, int64_t pid)
-{
-    NameId name = (NameId)number_map_get(&chrome->process_names, pid, 0);
-    return name ? interner_text(&chrome->builder->names, name) : chrome_id_text(chrome, pid);
-}
-
-Text chrome_thread_name(const Chrome *chrome, int64_t pid, int64_t thread)
-{
-    int64_t key[] = {pid, thread};
-    uint32_t index = interner_find(&chrome->thread_keys, key, sizeof key);
-    return index == NOT_INTERNED
-               ? chrome_id_text(chrome, thread)
-               : interner_text(&chrome->builder->names, chrome->thread_names.items[index]);
-}
-
 /* The legacy profiler's CUDA lane holds nested operators, not kernels. */
-static Lane find_lane(Chrome *chrome, uint32_t track)
+static Destination find_lane(Chrome *chrome, uint32_t track)
 {
     const TrackKey *key = interner_get(&chrome->builder->tracks, track);
     Builder *builder = chrome->builder;
-    Lane lane = {LANE_AS_IT_IS, track};
+    Destination lane = {LANE_AS_IT_IS, track};
     if (key->type != TRACK_THREAD || tensorflow_find_lane(chrome, key, &lane))
         return lane;
     Text process = chrome_process_name(chrome, key->pid);
@@ -104,7 +92,7 @@ static Lane find_lane(Chrome *chrome, uint32_t track)
                           .gpu = MAX(key->id, 0),
                           .type = TRACK_GPU_EXTRA,
                           .name = builder_name(builder, TEXT("operators"))};
-        return (Lane){LANE_NOTES, builder_track(builder, &notes)};
+        return (Destination){LANE_NOTES, builder_track(builder, &notes)};
     }
     if (text_is(process, "CPU functions"))
         chrome->dialect = DIALECT_LEGACY_PYTORCH;
@@ -118,7 +106,8 @@ static Lane find_lane(Chrome *chrome, uint32_t track)
 }
 
 /* A file's GPU events name no process. They belong to the one that makes the most calls. */
-static int64_t find_driving_process(const Builder *builder, const Lane *lanes, uint32_t lane_count)
+static int64_t find_driving_process(const Builder *builder, const Destination *lanes,
+                                    uint32_t lane_count)
 {
     enum { WEIGHT_OF_A_CALL = 1 << 20 };
     int64_t *weights = memory_zeroed(lane_count, sizeof *weights);
@@ -139,9 +128,9 @@ static int64_t find_driving_process(const Builder *builder, const Lane *lanes, u
     return pid;
 }
 
-static void settle_record(const Chrome *chrome, const Lane *lane, Record *record)
+static void settle_record(const Chrome *chrome, const Destination *lane, Record *record)
 {
-    const Intake *intake = &chrome->load->intake;
+    const LoadScope *scope = &chrome->load->scope;
     record->track = lane->track & TRACK_MASK;
     if (record->kind == KIND_COUNT)
         return;
@@ -152,8 +141,8 @@ static void settle_record(const Chrome *chrome, const Lane *lane, Record *record
     else if (chrome->dialect == DIALECT_LEGACY_PYTORCH && record->kind == KIND_RANGE)
         record->kind = KIND_OP;
     bool is_outside = kind_is_work(record->kind) &&
-                      !range_touches((Range){record->start, record->end}, intake->gpu_window);
-    if (is_outside || !(intake->demand.kinds & KINDS(record->kind)))
+                      !range_touches((Range){record->start, record->end}, scope->gpu_window);
+    if (is_outside || !(scope->demand.kinds & KINDS(record->kind)))
         record->kind = KIND_COUNT;
 }
 
@@ -161,7 +150,7 @@ void chrome_settle(Chrome *chrome)
 {
     Builder *builder = chrome->builder;
     uint32_t count = interner_count(&builder->tracks);
-    Lane *lanes = memory_allocate(count, sizeof *lanes);
+    Destination *lanes = memory_allocate(count, sizeof *lanes);
     for (uint32_t track = 0; track < count; track++)
         lanes[track] = find_lane(chrome, track);
     tensorflow_settle(chrome, lanes);
@@ -174,7 +163,7 @@ void chrome_settle(Chrome *chrome)
     }
     for (size_t i = 0; i < builder->count; i++) {
         Record *record = builder_record(builder, i);
-        const Lane *lane = &lanes[record->track];
+        const Destination *lane = &lanes[record->track];
         settle_record(chrome, lane, record);
         bool is_on_stream =
             ((const TrackKey *)interner_get(&builder->tracks, lane->track))->type == TRACK_STREAM;

@@ -1,5 +1,7 @@
 /* Writes a slice of a Chrome trace by reading it once more and copying the text that is wanted. */
-#include "chrome.h"
+#include "slice.h"
+
+#include "gpuscope/base/bitset.h"
 
 typedef struct {
     uint32_t flow;   /* its category and id, interned */
@@ -10,7 +12,7 @@ typedef struct {
 } FlowEnd;
 
 typedef struct {
-    const Cut *cut;
+    const FileSlice *slice;
     Sink *sink;
     Buffer *out;
     size_t next_position, next_event;
@@ -45,7 +47,7 @@ static void begin_member(Copy *copy, Text key)
 static bool on_member(void *context, Text key, Text value)
 {
     Copy *copy = context;
-    if (copy->cut->options->scrubs && !is_harmless(key))
+    if (copy->slice->options->scrubs && !is_harmless(key))
         return true;
     begin_member(copy, key);
     buffer_add_bytes(copy->out, value.bytes, value.length);
@@ -86,31 +88,33 @@ static uint32_t intern_pair(Copy *copy, Interner *interner, const JsonEvent *eve
 
 static bool is_kept(Copy *copy, const JsonEvent *event)
 {
-    const Cut *cut = copy->cut;
-    while (copy->next_position < cut->positions.count &&
-           cut->positions.items[copy->next_position] < event->offset)
+    const FileSlice *slice = copy->slice;
+    while (copy->next_position < slice->positions.count &&
+           slice->positions.items[copy->next_position] < event->offset)
         copy->next_position++;
-    return copy->next_position < cut->positions.count &&
-           cut->positions.items[copy->next_position] == event->offset;
+    return copy->next_position < slice->positions.count &&
+           slice->positions.items[copy->next_position] == event->offset;
 }
 
 /* Flows name a pid and tid, and the trace knows tracks; a kept event connects the two. */
 static void learn_track(Copy *copy, const JsonEvent *event)
 {
-    const Cut *cut = copy->cut;
-    const Locator *locators = cut->trace->events.locator;
-    while (copy->next_event < cut->events.count &&
-           locator_position(locators[cut->events.items[copy->next_event]]) <
+    const FileSlice *slice = copy->slice;
+    const Locator *locators = slice->trace->events.locator;
+    while (copy->next_event < slice->events.count &&
+           locator_position(locators[slice->events.items[copy->next_event]]) <
                (uint64_t)event->offset)
         copy->next_event++;
-    if (copy->next_event == cut->events.count ||
-        locator_position(locators[cut->events.items[copy->next_event]]) != (uint64_t)event->offset)
+    if (copy->next_event == slice->events.count ||
+        locator_position(locators[slice->events.items[copy->next_event]]) !=
+            (uint64_t)event->offset)
         return;
     size_t thread = intern_pair(copy, &copy->threads, event, KEY_PID, KEY_TID);
     ARRAY_EXTEND(copy->tracks, thread + 1);
     const Track *known = copy->tracks.items[thread];
     if (!known || (known->type != TRACK_STREAM && known->type != TRACK_THREAD))
-        copy->tracks.items[thread] = event_track(cut->trace, cut->events.items[copy->next_event]);
+        copy->tracks.items[thread] =
+            event_track(slice->trace, slice->events.items[copy->next_event]);
 }
 
 static void hold_flow_end(Copy *copy, const JsonEvent *event, int64_t time)
@@ -147,7 +151,7 @@ static bool on_event(void *context, const JsonEvent *event)
     bool is_capture_span = copy->is_whole && text_is(event_value(event, KEY_CATEGORY), "\"Trace\"");
     if (!phase || (phase == 'X' && !is_capture_span) || !event_time(event, KEY_TIME, &time))
         return true;
-    bool is_in_window = range_touches(copy->cut->window, (Range){time, time});
+    bool is_in_window = range_touches(copy->slice->window, (Range){time, time});
     if (strchr("stf", phase))
         hold_flow_end(copy, event, time);
     else if (strchr("NOD", phase)
@@ -161,15 +165,15 @@ static bool on_event(void *context, const JsonEvent *event)
 /* A flow binds to the innermost span at its time, or to the one that has just ended. */
 static bool is_bound_to_kept(const Copy *copy, const FlowEnd *end)
 {
-    const Cut *cut = copy->cut;
+    const FileSlice *slice = copy->slice;
     const Track *track = end->thread < copy->tracks.count ? copy->tracks.items[end->thread] : NULL;
     if (!track)
         return false;
-    int64_t time = end->time + cut->trace->sources.items[cut->source].shift;
-    EventId event = track_innermost(cut->trace, track, time);
+    int64_t time = end->time + slice->trace->sources.items[slice->source].shift;
+    EventId event = track_innermost(slice->trace, track, time);
     if (event == NO_EVENT)
-        event = track_innermost(cut->trace, track, time - 1);
-    return event != NO_EVENT && bitset_has(cut->plan->kept, event);
+        event = track_innermost(slice->trace, track, time - 1);
+    return event != NO_EVENT && bitset_has(slice->plan->kept, event);
 }
 
 static bool on_end_events(void *context)
@@ -197,38 +201,38 @@ static bool on_end_events(void *context)
 
 /* Flows of launches are wanted only near kept events that are not ranges, which can span the file.
  */
-static Range find_flow_window(const Cut *cut)
+static Range find_flow_window(const FileSlice *slice)
 {
     Range window = NO_TIME;
-    int64_t shift = cut->trace->sources.items[cut->source].shift;
-    for (size_t i = 0; i < cut->events.count; i++) {
-        Range time = event_range(cut->trace, cut->events.items[i]);
+    int64_t shift = slice->trace->sources.items[slice->source].shift;
+    for (size_t i = 0; i < slice->events.count; i++) {
+        Range time = event_range(slice->trace, slice->events.items[i]);
         time = (Range){time.start - shift, time.end - shift};
-        bool is_scope = KINDS(event_kind(cut->trace, cut->events.items[i])) &
+        bool is_scope = KINDS(event_kind(slice->trace, slice->events.items[i])) &
                         (KINDS(KIND_RANGE) | KINDS(KIND_PYTHON));
         if (is_scope)
-            time = range_intersection(time, cut->window);
+            time = range_intersection(time, slice->window);
         if (!range_is_empty(time))
             window = range_union(window, time);
     }
     return window;
 }
 
-bool chrome_write_slice(const Cut *cut, Error *error)
+bool chrome_write_slice(const FileSlice *slice, Error *error)
 {
-    Copy copy = {.cut = cut,
-                 .sink = sink_open(cut),
-                 .flow_window = find_flow_window(cut),
-                 .is_whole = range_is_all(cut->plan->window)};
+    Copy copy = {.slice = slice,
+                 .sink = slice_open_sink(slice),
+                 .flow_window = find_flow_window(slice),
+                 .is_whole = range_is_all(slice->plan->window)};
     copy.out = sink_buffer(copy.sink);
-    Stream *stream = stream_open(cut->input, 0, cut->progress);
+    Stream *stream = stream_open(&slice->input->file.contents, 0, slice->progress);
     ScanReport report;
     error_set(error, "cancelled");
     bool is_read = json_scan(
         stream, &(JsonVisitor){&copy, on_member, on_begin_events, on_event, on_end_events}, &report,
         error);
     if (!is_read)
-        error_prefix(error, cut->input->path);
+        error_prefix(error, slice->input->file.path);
     buffer_add(copy.out, copy.is_object ? "\n}\n" : "\n");
     stream_close(stream);
     interner_free(&copy.threads);
@@ -242,36 +246,40 @@ bool chrome_write_slice(const Cut *cut, Error *error)
 
 /* Each kind of event costs what it does on average; flows and counters go with their share of
  * events. */
-int64_t chrome_estimate_slice(const Cut *cut)
+int64_t chrome_estimate_slice(const FileSlice *slice)
 {
-    const Input *input = cut->input;
+    const Contents *contents = &slice->input->file.contents;
+    const TextSizes *sizes = slice->input->state;
     int64_t all_events = 0;
     int64_t event_bytes = 0;
     for (size_t kind = 0; kind < KIND_COUNT; kind++) {
-        all_events += input->kind_counts[kind];
-        event_bytes += input->kind_bytes[kind];
+        all_events += sizes->kind_counts[kind];
+        event_bytes += sizes->kind_bytes[kind];
     }
     double usual = all_events ? ratio(event_bytes, all_events) : 0;
     double bytes = 0;
-    for (size_t i = 0; i < cut->events.count; i++) {
-        Kind kind = event_kind(cut->trace, cut->events.items[i]);
-        bytes += input->kind_counts[kind] ? ratio(input->kind_bytes[kind], input->kind_counts[kind])
+    for (size_t i = 0; i < slice->events.count; i++) {
+        Kind kind = event_kind(slice->trace, slice->events.items[i]);
+        bytes += sizes->kind_counts[kind] ? ratio(sizes->kind_bytes[kind], sizes->kind_counts[kind])
                                           : usual;
     }
-    if (range_is_all(cut->trace->window)) {
-        int64_t loaded = (int64_t)(cut->trace->events.count / cut->trace->sources.count);
+    if (range_is_all(slice->trace->window)) {
+        int64_t loaded = (int64_t)(slice->trace->events.count / slice->trace->sources.count);
         /* TensorFlow's duplicate lanes are not loaded, but they are written. */
         bytes *= MAX(ratio(all_events, loaded), 1);
         /* Flows, about half of the rest, go with the API calls. */
-        bytes += (double)(input->text_size - input->fixed_bytes - event_bytes) *
-                 ratio((int64_t)cut->events.count, MAX(all_events, loaded)) /
-                 (cut->options->drops_api ? 2 : 1);
+        bytes += (double)(sizes->total - sizes->fixed - event_bytes) *
+                 ratio((int64_t)slice->events.count, MAX(all_events, loaded)) /
+                 (slice->options->drops_api ? 2 : 1);
     }
-    bytes += (double)input->fixed_bytes;
-    if (!cut->compresses)
+    bytes += (double)sizes->fixed;
+    if (!slice->codec)
         return (int64_t)bytes;
-    double packed = input->is_gzip ? bytes * ratio(input->opened.st_size, input->text_size) * 1.2
-                                   : bytes / USUAL_GZIP_RATIO;
-    /* gzip needs some text before it packs well. */
-    return (int64_t)(packed + MIN(bytes / 16, 1024));
+    /* A short text packs worse than a long one, and the first bytes hardly at all. */
+    const double short_text_penalty = 1.2;
+    const double start_bytes = MIN(bytes / 16, 1024);
+    double packed = contents->codec
+                        ? bytes * ratio(contents->size, sizes->total) * short_text_penalty
+                        : bytes / slice->codec->usual_ratio;
+    return (int64_t)(packed + start_bytes);
 }

@@ -1,9 +1,31 @@
 /* What a span is, from its category and arguments: PyTorch's spellings of every year, and Paddle's.
  */
+#include "span.h"
+
 #include <strings.h>
 
-#include "chrome.h"
+#include "../transfer.h"
 #include "gpuscope/trace/frames.h"
+#include "paddle.h"
+#include "tensorflow.h"
+
+typedef enum {
+    PLACE_THREAD,
+    PLACE_STREAM,
+    PLACE_GPU_NOTE,
+    PLACE_SYNC,
+    PLACE_OVERHEAD,
+    PLACE_NOWHERE,
+    PLACE_PROVISIONAL
+} Placement;
+
+typedef struct {
+    const char *name; /* in any case */
+    Kind kind;
+    Placement place;
+    Dialect dialect; /* that it is a sign of; Paddle's own are read only in its files */
+    Phase phase;
+} Category;
 
 /* The first row of each kind is what an export writes. */
 static const Category categories[] = {
@@ -37,6 +59,8 @@ static const Category categories[] = {
     {"StaticKernelLaunch", KIND_OTHER, PLACE_THREAD, DIALECT_PADDLE, PHASE_NONE},
 };
 
+enum { LOWER_CASE_BIT = 'a' - 'A' };
+
 static const Category provisional = {"", KIND_RANGE, PLACE_PROVISIONAL, DIALECT_GENERIC,
                                      PHASE_NONE};
 
@@ -45,7 +69,8 @@ static const Category *find_category(const Chrome *chrome, const JsonEvent *even
     Text name = json_bare(event_value(event, KEY_CATEGORY));
     for (size_t i = 0; i < COUNT_OF(categories) && name.length; i++) {
         const Category *category = &categories[i];
-        if ((category->name[0] | 0x20) != (name.bytes[0] | 0x20) ||
+        /* Nearly every row differs in its first letter, which is cheap to compare. */
+        if ((category->name[0] | LOWER_CASE_BIT) != (name.bytes[0] | LOWER_CASE_BIT) ||
             strncasecmp(category->name, name.bytes, name.length) != 0 ||
             category->name[name.length])
             continue;
@@ -66,34 +91,7 @@ const char *chrome_category_of(Kind kind)
     return category->name;
 }
 
-int64_t chrome_id(Chrome *chrome, Text value)
-{
-    Text bare = json_bare(value);
-    int64_t number = 0;
-    size_t used = text_integer(bare, &number);
-    /* Paddle's "4242(Python)" and "4242(C++)" are one thread. */
-    bool is_number = !bare.length || used == bare.length || (used && bare.bytes[used] == '(');
-    if (is_number && number >= -1)
-        return number;
-    return -2 - (int64_t)builder_name(chrome->builder, json_string(value, &chrome->scratch));
-}
-
-Text chrome_id_text(const Chrome *chrome, int64_t id)
-{
-    return id < -1 && id != DRIVING_PROCESS
-               ? interner_text(&chrome->builder->names, (uint32_t)(-2 - id))
-               : (Text){0};
-}
-
-uint32_t chrome_thread(Chrome *chrome, const JsonEvent *event)
-{
-    TrackKey key = {.pid = chrome_id(chrome, event_value(event, KEY_PID)),
-                    .id = chrome_id(chrome, event_value(event, KEY_TID)),
-                    .type = TRACK_THREAD};
-    return builder_track(chrome->builder, &key);
-}
-
-static uint32_t choose_track(Chrome *chrome, const JsonEvent *event, Place place)
+static uint32_t choose_track(Chrome *chrome, const JsonEvent *event, Placement place)
 {
     if (place == PLACE_THREAD || place == PLACE_PROVISIONAL)
         return chrome_thread(chrome, event);
@@ -161,6 +159,11 @@ static void read_work(Chrome *chrome, const JsonEvent *event, Kind kind, Payload
     payload->has_bytes = json_integer(event_value(event, ARG_BYTES), &payload->bytes);
     read_dimensions(event_value(event, ARG_GRID), payload->grid);
     read_dimensions(event_value(event, ARG_BLOCK), payload->block);
+    int64_t amount = 0;
+    if (json_integer(event_value(event, ARG_REGISTERS), &amount))
+        payload_set_registers(payload, amount);
+    if (json_integer(event_value(event, ARG_SHARED_BYTES), &amount))
+        payload_set_shared_bytes(payload, amount);
     if (kind == KIND_MEMCPY || kind == KIND_MEMSET)
         payload_read_transfer(payload, json_string(event_value(event, KEY_NAME), &chrome->scratch));
     else if (event_has(event, ARG_ELEMENTS))
@@ -266,7 +269,7 @@ bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record)
     int64_t correlation = 0;
     if ((kind == KIND_API || kind_is_work(kind)) &&
         json_integer(event_value(event, ARG_CORRELATION), &correlation))
-        record->token = token_of(correlation);
+        record->correlation = correlation_of(correlation);
     read_payload(chrome, event, category, record);
     return true;
 }

@@ -1,13 +1,18 @@
 /* TensorFlow 1 timelines, and the traces of TensorFlow 2 and JAX. Their events have no categories:
  * the name of a lane says whether it is GPU work, a duplicate of that, or the host. */
-#include "chrome.h"
+#include "tensorflow.h"
+
+#include "../transfer.h"
+#include "gpuscope/base/memory.h"
 
 /* TensorFlow 1 has no launch ids. An op and its kernels share the name of their graph node. */
-static uint32_t token_of_node(Text node)
+static uint32_t correlation_of_node(Text node)
 {
-    uint32_t hash = 2166136261U;
+    const uint32_t fnv_basis = 2166136261U;
+    const uint32_t fnv_prime = 16777619U;
+    uint32_t hash = fnv_basis;
     for (size_t i = 0; i < node.length; i++)
-        hash = (hash ^ (unsigned char)node.bytes[i]) * 16777619U;
+        hash = (hash ^ (unsigned char)node.bytes[i]) * fnv_prime;
     return MAX(hash, 1);
 }
 
@@ -16,7 +21,7 @@ static NameId read_inputs(Chrome *chrome, Text arguments)
 {
     buffer_truncate(&chrome->text, 0);
     for (int index = 0;; index++) {
-        Text input = json_bare(json_member(arguments, format_figure("input%d", index).text));
+        Text input = json_bare(json_member(arguments, format_text("input%d", index).text));
         if (!input.bytes || text_starts(input, "^"))
             break; /* control inputs come last */
         buffer_separate(&chrome->text, "\n");
@@ -30,12 +35,12 @@ void tensorflow_read_hints(Chrome *chrome, const JsonEvent *event, Record *recor
     int64_t correlation = 0;
     if (text_is(json_bare(event_value(event, KEY_CATEGORY)), "Op")) {
         record->kind = KIND_OP;
-        record->token = token_of_node(json_bare(event_value(event, ARG_NAME)));
+        record->correlation = correlation_of_node(json_bare(event_value(event, ARG_NAME)));
         if (chrome->demand.needs & NEED_PAYLOADS)
             payload->group = read_inputs(chrome, event_value(event, KEY_ARGS));
     } else if (json_integer(event_value(event, ARG_CORRELATION), &correlation)) {
         record->kind = KIND_API;
-        record->token = token_of(correlation);
+        record->correlation = correlation_of(correlation);
     } else if (event_has(event, ARG_LONG_NAME)) {
         record->kind = KIND_OP;
     } else if (text_starts(event_value(event, KEY_NAME), "\"$")) {
@@ -90,7 +95,7 @@ static bool find_gpu(Text process, int64_t *gpu)
 }
 
 /* A "/job:.../device:GPU:0" lane is the host scheduling that GPU's ops; its tids are mere rows. */
-static Lane timeline_lane(Chrome *chrome, const TrackKey *raw, Text process)
+static Destination timeline_lane(Chrome *chrome, const TrackKey *raw, Text process)
 {
     TrackKey key = {.type = TRACK_STREAM, .id = -1};
     LaneRole role = LANE_STREAM;
@@ -112,24 +117,24 @@ static Lane timeline_lane(Chrome *chrome, const TrackKey *raw, Text process)
                                                      (int)device.length, device.bytes,
                                                      (long long)raw->id)};
     }
-    return (Lane){role, builder_track(chrome->builder, &key)};
+    return (Destination){role, builder_track(chrome->builder, &key)};
 }
 
-static Lane device_lane(Chrome *chrome, const TrackKey *raw, int64_t gpu)
+static Destination device_lane(Chrome *chrome, const TrackKey *raw, int64_t gpu)
 {
     Text thread = chrome_thread_name(chrome, raw->pid, raw->id);
     TrackKey key = {.pid = DRIVING_PROCESS, .gpu = gpu, .type = TRACK_STREAM};
     if (text_starts(thread, "Stream #") && text_integer_after(thread, "#", &key.id))
-        return (Lane){LANE_STREAM, builder_track(chrome->builder, &key)};
+        return (Destination){LANE_STREAM, builder_track(chrome->builder, &key)};
     key = (TrackKey){.pid = DRIVING_PROCESS,
                      .gpu = gpu,
                      .id = raw->id,
                      .type = TRACK_GPU_EXTRA,
                      .name = builder_name(chrome->builder, thread)};
-    return (Lane){LANE_NOTES, builder_track(chrome->builder, &key)};
+    return (Destination){LANE_NOTES, builder_track(chrome->builder, &key)};
 }
 
-bool tensorflow_find_lane(Chrome *chrome, const TrackKey *key, Lane *lane)
+bool tensorflow_find_lane(Chrome *chrome, const TrackKey *key, Destination *lane)
 {
     Text process = chrome_process_name(chrome, key->pid);
     int64_t gpu = 0;
@@ -186,7 +191,7 @@ static void make_work(Builder *builder, Record *record, bool is_copy)
 }
 
 typedef struct {
-    int64_t gpu, start, end, name, token;
+    int64_t gpu, start, end, name, correlation;
 } TwinKey;
 
 /* The records of the summary lanes that no stream's record has matched yet, as lists by key. */
@@ -196,18 +201,18 @@ typedef struct {
     uint32_t *next;
 } Twins;
 
-static uint32_t *twin_list(Twins *twins, const Builder *builder, const Lane *lanes,
+static uint32_t *twin_list(Twins *twins, const Builder *builder, const Destination *lanes,
                            const Record *record)
 {
     const TrackKey *track = interner_get(&builder->tracks, lanes[record->track].track);
-    TwinKey key = {track->gpu, record->start, record->end, record->name, record->token};
+    TwinKey key = {track->gpu, record->start, record->end, record->name, record->correlation};
     size_t index = interner_add(&twins->keys, &key, sizeof key);
     ARRAY_EXTEND(twins->first, index + 1);
     return &twins->first.items[index];
 }
 
 /* Each event of a stream is there again on "stream:all" or "memcpy", which tells what it is. */
-static void settle_timeline(Chrome *chrome, const Lane *lanes)
+static void settle_timeline(Chrome *chrome, const Destination *lanes)
 {
     Builder *builder = chrome->builder;
     Twins twins = {.next = memory_allocate(builder->count, sizeof(uint32_t))};
@@ -243,7 +248,7 @@ static void settle_timeline(Chrome *chrome, const Lane *lanes)
     free(twins.next);
 }
 
-void tensorflow_settle(Chrome *chrome, const Lane *lanes)
+void tensorflow_settle(Chrome *chrome, const Destination *lanes)
 {
     Builder *builder = chrome->builder;
     if (chrome->dialect == DIALECT_TENSORFLOW1)

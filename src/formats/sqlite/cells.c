@@ -90,7 +90,9 @@ Record cells_record(const Cells *cells, Kind kind, NameId name, uint32_t track)
                     .end = cells_have(cells, CELL_END) ? cells->value[CELL_END] : start,
                     .position = cells->position,
                     .name = name,
-                    .token = cells->value[CELL_TOKEN] ? token_of(cells->value[CELL_TOKEN]) : 0,
+                    .correlation = cells->value[CELL_CORRELATION]
+                                       ? correlation_of(cells->value[CELL_CORRELATION])
+                                       : 0,
                     .track = track & TRACK_MASK,
                     .kind = kind & KIND_MASK};
 }
@@ -103,6 +105,11 @@ Payload cells_payload(const Cells *cells)
         payload.grid[axis] = (uint32_t)cells->value[CELL_GRID_X + axis];
         payload.block[axis] = (uint32_t)cells->value[CELL_BLOCK_X + axis];
     }
+    if (cells_have(cells, CELL_REGISTERS))
+        payload_set_registers(&payload, cells->value[CELL_REGISTERS]);
+    if (cells_have(cells, CELL_STATIC_SHARED) || cells_have(cells, CELL_DYNAMIC_SHARED))
+        payload_set_shared_bytes(&payload, saturating_add(cells->value[CELL_STATIC_SHARED],
+                                                          cells->value[CELL_DYNAMIC_SHARED]));
     return payload;
 }
 

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "../stream.h"
+#include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
 #include "schema.h"
 #include "vfs.h"
@@ -11,7 +11,7 @@
 enum { LARGEST_SKIP = 64, PACK_BYTES = 1 << 16 };
 
 typedef struct {
-    const Cut *cut;
+    const FileSlice *slice;
     const Schema *schema;
     Database database;
     const int64_t *next_position; /* the first kept row that the running scan has not reached */
@@ -21,7 +21,7 @@ typedef struct {
 static void is_kept(sqlite3_context *call, int count, sqlite3_value **values)
 {
     Copy *copy = sqlite3_user_data(call);
-    const int64_t *end = copy->cut->positions.items + copy->cut->positions.count;
+    const int64_t *end = copy->slice->positions.items + copy->slice->positions.count;
     int64_t position = copy->table_position + sqlite3_value_int64(values[count - 1]);
     while (copy->next_position < end && *copy->next_position < position)
         copy->next_position++;
@@ -50,7 +50,7 @@ static bool create_objects(const Copy *copy, const char *condition)
 static void add_insertion(Buffer *sql, const Copy *copy, const char *table, const SliceRule *rule,
                           const Messages *columns)
 {
-    const char *blanked = copy->cut->options->scrubs && rule ? rule->blanked : NULL;
+    const char *blanked = copy->slice->options->scrubs && rule ? rule->blanked : NULL;
     sql_append(sql, "INSERT INTO main.\"%w\" SELECT ", table);
     for (size_t i = 0; i < columns->count; i++) {
         const char *column = columns->items[i];
@@ -66,7 +66,7 @@ static void add_insertion(Buffer *sql, const Copy *copy, const char *table, cons
 
 static bool copy_events(Copy *copy, const char *insertion, int table_index)
 {
-    const NumberArray *positions = &copy->cut->positions;
+    const NumberArray *positions = &copy->slice->positions;
     copy->table_position = (int64_t)table_index << ROW_ID_BITS;
     size_t first = sort_count_below(positions->items, positions->count, copy->table_position);
     size_t end = sort_count_below(positions->items, positions->count,
@@ -84,10 +84,10 @@ static bool copy_events(Copy *copy, const char *insertion, int table_index)
         sqlite3_bind_int64(insert, 1, positions->items[first] - copy->table_position);
         sqlite3_bind_int64(insert, 2, positions->items[last] - copy->table_position);
         sqlite3_step(insert);
-        is_done = sqlite3_reset(insert) == SQLITE_OK && !progress_cancelled(copy->cut->progress);
-        progress_advance(copy->cut->progress,
+        is_done = sqlite3_reset(insert) == SQLITE_OK && !progress_cancelled(copy->slice->progress);
+        progress_advance(copy->slice->progress,
                          (uint64_t)(ratio((int64_t)(last + 1 - first), (int64_t)positions->count) *
-                                    (double)copy->cut->input->opened.st_size));
+                                    (double)copy->slice->input->file.contents.size));
     }
     return sqlite3_finalize(insert) == SQLITE_OK && is_done;
 }
@@ -165,14 +165,15 @@ static bool copy_others(const Copy *copy, const char *insertion, const char *con
                         const SliceRule *rule)
 {
     const char *allowed =
-        copy->cut->options->scrubs && rule && rule->scrubbed ? rule->scrubbed : EVERY_ROW;
+        copy->slice->options->scrubs && rule && rule->scrubbed ? rule->scrubbed : EVERY_ROW;
     sqlite3_stmt *insert =
         database_prepare(&copy->database, "%s (%s) AND (%s)", insertion, condition, allowed);
     if (!insert)
         return false;
     sqlite3_bind_int64(insert, sqlite3_bind_parameter_index(insert, ":from"),
-                       copy->cut->window.start);
-    sqlite3_bind_int64(insert, sqlite3_bind_parameter_index(insert, ":to"), copy->cut->window.end);
+                       copy->slice->window.start);
+    sqlite3_bind_int64(insert, sqlite3_bind_parameter_index(insert, ":to"),
+                       copy->slice->window.end);
     sqlite3_step(insert);
     return sqlite3_finalize(insert) == SQLITE_OK;
 }
@@ -211,11 +212,11 @@ static bool copy_tables(Copy *copy)
     return is_done;
 }
 
-static bool write_database(const Cut *cut, int descriptor, Error *error)
+static bool write_database(const FileSlice *slice, int descriptor, Error *error)
 {
-    Copy copy = {.cut = cut, .schema = cut->input->format->schema};
+    Copy copy = {.slice = slice, .schema = slice->input->format->schema};
     Database *database = &copy.database;
-    bool is_done = database_open_for_copying(database, cut, descriptor, error);
+    bool is_done = database_open_for_copying(database, slice, descriptor, error);
     if (is_done) {
         sqlite3_create_function(database->handle, "is_kept", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
                                 &copy, is_kept, NULL, NULL);
@@ -227,33 +228,33 @@ static bool write_database(const Cut *cut, int descriptor, Error *error)
     int failure = 0;
     sqlite3_file_control(database->handle, "main", VFS_WRITE_FAILURE, &failure);
     if (failure)
-        output_fail(cut->output, failure, error);
+        output_fail(slice->output, failure, error);
     else if (!is_done)
-        error_prefix(error, cut->input->path);
+        error_prefix(error, slice->input->file.path);
     database_close(database);
     return is_done && !failure;
 }
 
-static bool pack_file(const Cut *cut, int descriptor, Error *error)
+static bool pack_file(const FileSlice *slice, int descriptor, Error *error)
 {
     char bytes[PACK_BYTES];
-    Sink *sink = sink_open(cut);
+    Sink *sink = slice_open_sink(slice);
     ssize_t count = 1;
     for (int64_t offset = 0; count > 0 && sink_drain(sink); offset += count) {
         count = file_read_at(descriptor, bytes, sizeof bytes, offset);
         buffer_add_bytes(sink_buffer(sink), bytes, (size_t)MAX(count, 0));
     }
-    return sink_close(sink, error) && (count >= 0 || output_fail(cut->output, EIO, error));
+    return sink_close(sink, error) && (count >= 0 || output_fail(slice->output, EIO, error));
 }
 
-bool database_write_slice(const Cut *cut, Error *error)
+bool database_write_slice(const FileSlice *slice, Error *error)
 {
-    if (!cut->compresses)
-        return write_database(cut, cut->output->descriptor, error);
+    if (!slice->codec)
+        return write_database(slice, slice->output->descriptor, error);
     int scratch = file_open_scratch(error);
     if (scratch < 0)
         return false;
-    bool is_done = write_database(cut, scratch, error) && pack_file(cut, scratch, error);
+    bool is_done = write_database(slice, scratch, error) && pack_file(slice, scratch, error);
     close(scratch);
     return is_done;
 }

@@ -33,7 +33,7 @@ static NameId transfer_name(Scan *scan, Kind kind, const Payload *payload)
 
 void cupti_add_work(Scan *scan, const Cells *cells, uint32_t stream, int pageable)
 {
-    Kind kind = (Kind)__builtin_ctz(scan->table->kinds);
+    Kind kind = scan_kind(scan);
     Payload payload = cells_payload(cells);
     Record record = cells_record(cells, kind, 0, stream);
     if (kind == KIND_KERNEL) {

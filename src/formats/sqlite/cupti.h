@@ -9,12 +9,17 @@
 #define CUPTI_TIMES [CELL_START] = "start", [CELL_END] = "end"
 #define CUPTI_WORK                                                                                 \
     CUPTI_TIMES, [CELL_DEVICE] = "deviceId", [CELL_STREAM] = "streamId",                           \
-                 [CELL_TOKEN] = "correlationId"
-#define CUPTI_GRID                                                                                 \
+                 [CELL_CORRELATION] = "correlationId"
+#define CUPTI_LAUNCH                                                                               \
     [CELL_GRID_X] = "gridX", [CELL_GRID_Y] = "gridY", [CELL_GRID_Z] = "gridZ",                     \
-    [CELL_BLOCK_X] = "blockX", [CELL_BLOCK_Y] = "blockY", [CELL_BLOCK_Z] = "blockZ"
+    [CELL_BLOCK_X] = "blockX", [CELL_BLOCK_Y] = "blockY", [CELL_BLOCK_Z] = "blockZ",               \
+    [CELL_REGISTERS] = "registersPerThread", [CELL_STATIC_SHARED] = "staticSharedMemory",          \
+    [CELL_DYNAMIC_SHARED] = "dynamicSharedMemory"
 #define CUPTI_COPY                                                                                 \
     [CELL_TYPE] = "copyKind", [CELL_FROM] = "srcKind", [CELL_TO] = "dstKind", [CELL_BYTES] = "bytes"
+
+/* A process numbers its GPUs in its own way, which may differ from the machine's. */
+#define CUPTI_NOTABLE_DEVICE .notable_column = "deviceId", .notable_title = "CUDA device"
 
 /* Adds a kernel, copy, fill or graph, by the scan's table. `pageable` is that memory kind's number.
  */

@@ -1,9 +1,16 @@
 #include "database.h"
 
 #include "gpuscope/base/emergency.h"
+#include "gpuscope/base/memory.h"
+#include "gpuscope/base/versions.h"
 #include "vfs.h"
 
 enum { STEPS_BETWEEN_CHECKS = 20000, LONGEST_VALUE = 256 << 20 };
+
+void add_sqlite_version(Buffer *out)
+{
+    buffer_printf(out, "SQLite %s\n", sqlite3_libversion());
+}
 
 static sqlite3_stmt *prepare_listed(const Database *database, const char *format, va_list arguments)
 {
@@ -151,8 +158,7 @@ static bool tolerate_lost_schema(const Database *database)
 bool database_open(Database *database, const Input *input, Progress *progress, Error *error)
 {
     bool is_connected =
-        connect(database, vfs_source_uri(input->descriptor, input->log_descriptor).text,
-                SQLITE_OPEN_READONLY, progress);
+        connect(database, vfs_source_uri(&input->file).text, SQLITE_OPEN_READONLY, progress);
     if (is_connected && (!input->is_cut || tolerate_lost_schema(database)) &&
         list_tables(database, input)) {
         database_run(database, "PRAGMA cache_size = -512"); /* a scan reads each page once */
@@ -164,11 +170,11 @@ bool database_open(Database *database, const Input *input, Progress *progress, E
     return database_fail(database, error);
 }
 
-bool database_open_for_copying(Database *database, const Cut *cut, int output_descriptor,
+bool database_open_for_copying(Database *database, const FileSlice *slice, int output_descriptor,
                                Error *error)
 {
     Database source;
-    bool is_open = database_open(&source, cut->input, NULL, error);
+    bool is_open = database_open(&source, slice->input, NULL, error);
     Buffer settings = {0};
     static const char *const copied[] = {"encoding", "page_size", "user_version", "application_id"};
     buffer_add(&settings, "PRAGMA journal_mode = MEMORY; PRAGMA ignore_check_constraints = ON;");
@@ -177,15 +183,14 @@ bool database_open_for_copying(Database *database, const Cut *cut, int output_de
              database_next(value);)
             sql_append(&settings, "PRAGMA %s = %Q;", copied[i], column_text(value, 0).bytes);
     database_close(&source);
-    sql_append(&settings, "ATTACH %Q AS source",
-               vfs_source_uri(cut->input->descriptor, cut->input->log_descriptor).text);
+    sql_append(&settings, "ATTACH %Q AS source", vfs_source_uri(&slice->input->file).text);
     bool is_connected = connect(database, vfs_output_uri(output_descriptor).text,
-                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, cut->progress);
+                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, slice->progress);
     database->schema = "source";
     is_open = is_open &&
               ((is_connected &&
                 sqlite3_exec(database->handle, settings.bytes, NULL, NULL, NULL) == SQLITE_OK &&
-                list_tables(database, cut->input)) ||
+                list_tables(database, slice->input)) ||
                database_fail(database, error));
     buffer_free(&settings);
     return is_open;

@@ -5,7 +5,7 @@
 
 #include <sqlite3.h>
 
-#include "../format.h"
+#include "gpuscope/formats/format.h"
 
 typedef struct {
     sqlite3 *handle;
@@ -14,10 +14,13 @@ typedef struct {
     char *suffix; /* what this file appends to every table name, as rocprofv3 does; or "" */
 } Database;
 
+/* The probe of every database format: it looks for the format's marker table. */
+Verdict database_probe(const Format *format, Probe *probe);
+
 /* Whatever the result of these two, end with database_close(). */
 bool database_open(Database *database, const Input *input, Progress *progress, Error *error);
-/* The cut's source attached to an empty output, which is "main". */
-bool database_open_for_copying(Database *database, const Cut *cut, int output_descriptor,
+/* The slice's source attached to an empty output, which is "main". */
+bool database_open_for_copying(Database *database, const FileSlice *slice, int output_descriptor,
                                Error *error);
 void database_close(Database *database);
 

@@ -79,10 +79,12 @@ const Format deepview_time_format = {.name = "deepview",
                                      .producer = "DeepView.Profile",
                                      .extension = ".sqlite",
                                      .marker_table = "run_time_entries",
+                                     .probe = database_probe,
                                      .load = load_run_time};
 
 const Format deepview_memory_format = {.name = "deepview",
                                        .producer = "DeepView.Profile",
                                        .extension = ".sqlite",
                                        .marker_table = "weight_entries",
+                                       .probe = database_probe,
                                        .load = load_memory};

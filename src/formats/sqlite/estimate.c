@@ -1,16 +1,17 @@
 /* Guesses the size of a database slice from a few rows of each table, without reading the rest. */
+#include "gpuscope/base/bitset.h"
 #include "schema.h"
 
 enum {
     SAMPLED_ROWS = 48,
     ROW_OVERHEAD = 6,
     INDEX_ENTRY_BYTES = 12,
-    DATABASE_GZIP_RATIO = 5,
+    DATABASE_PACKING_RATIO = 5,
     MOST_TABLES = 1 << (LOCATOR_POSITION_BITS - ROW_ID_BITS)
 };
 
 typedef struct {
-    const Cut *cut;
+    const FileSlice *slice;
     const Schema *schema;
     Database database;
     int64_t kept_rows[MOST_TABLES];
@@ -43,7 +44,7 @@ static double bytes_per_row(const Database *database, const char *table)
 static double row_count(const Estimate *estimate, const char *table)
 {
     int64_t last = database_number(&estimate->database, 0, "SELECT max(rowid) FROM \"%w\"", table);
-    bool is_plausible = last < estimate->cut->input->opened.st_size / ROW_OVERHEAD;
+    bool is_plausible = last < estimate->slice->input->file.contents.size / ROW_OVERHEAD;
     return (double)(is_plausible && last > 100000
                         ? last
                         : database_number(&estimate->database, 0, "SELECT count(*) FROM \"%w\"",
@@ -56,14 +57,14 @@ static double kept_rows(const Estimate *estimate, const char *table)
     if (index >= 0)
         return (double)estimate->kept_rows[index];
     const SliceRule *rule = schema_find_rule(estimate->schema, &estimate->database, table);
-    if (rule && rule->scrubbed && estimate->cut->options->scrubs)
+    if (rule && rule->scrubbed && estimate->slice->options->scrubs)
         return 0;
     double rows = row_count(estimate, table);
     if (rows < 1 || (rule && rule->where && strcmp(rule->where, EVERY_ROW) == 0))
         return rows;
     if (rule && (rule->column || rule->follows_keys))
-        return rows * ratio((int64_t)estimate->cut->events.count,
-                            (int64_t)estimate->cut->trace->events.count);
+        return rows * ratio((int64_t)estimate->slice->events.count,
+                            (int64_t)estimate->slice->trace->events.count);
     Messages columns = {0};
     Buffer condition = {0};
     database_columns(&estimate->database, table, &columns);
@@ -77,11 +78,11 @@ static double kept_rows(const Estimate *estimate, const char *table)
  * The rest of the strings belong to other tables, and are shared by many of their rows. */
 static double string_bytes(const Estimate *estimate)
 {
-    const Trace *trace = estimate->cut->trace;
+    const Trace *trace = estimate->slice->trace;
     uint64_t *seen = bitset_new(names_count(&trace->names));
     double bytes = 0;
-    for (size_t i = 0; i < estimate->cut->events.count; i++) {
-        NameId name = trace->events.name[estimate->cut->events.items[i]];
+    for (size_t i = 0; i < estimate->slice->events.count; i++) {
+        NameId name = trace->events.name[estimate->slice->events.items[i]];
         if (!bitset_has(seen, name))
             bytes +=
                 2.0 * (double)(interner_text(&trace->names.stored, name).length + ROW_OVERHEAD);
@@ -91,19 +92,19 @@ static double string_bytes(const Estimate *estimate)
     return bytes;
 }
 
-int64_t database_estimate_slice(const Cut *cut)
+int64_t database_estimate_slice(const FileSlice *slice)
 {
-    Estimate estimate = {.cut = cut, .schema = cut->input->format->schema};
-    Range extent = cut->trace->sources.items[cut->source].extent;
+    Estimate estimate = {.slice = slice, .schema = slice->input->format->schema};
+    Range extent = slice->trace->sources.items[slice->source].extent;
     estimate.time_share =
-        ratio(range_length(range_intersection(extent, cut->window)), range_length(extent));
-    for (size_t i = 0; i < cut->events.count; i++)
-        estimate.kept_rows[locator_position(cut->trace->events.locator[cut->events.items[i]]) >>
+        ratio(range_length(range_intersection(extent, slice->window)), range_length(extent));
+    for (size_t i = 0; i < slice->events.count; i++)
+        estimate.kept_rows[locator_position(slice->trace->events.locator[slice->events.items[i]]) >>
                            ROW_ID_BITS]++;
     Error ignored;
     double bytes = 0;
     double empty_pages = 0;
-    if (database_open(&estimate.database, cut->input, NULL, &ignored)) {
+    if (database_open(&estimate.database, slice->input, NULL, &ignored)) {
         const Database *database = &estimate.database;
         for (size_t i = 0; i < database->tables.count; i++) {
             const char *table = database->tables.items[i];
@@ -121,5 +122,5 @@ int64_t database_estimate_slice(const Cut *cut)
                      database_number(database, 0, "PRAGMA page_size"));
     }
     database_close(&estimate.database);
-    return (int64_t)(cut->compresses ? bytes / DATABASE_GZIP_RATIO : bytes + empty_pages);
+    return (int64_t)(slice->codec ? bytes / DATABASE_PACKING_RATIO : bytes + empty_pages);
 }

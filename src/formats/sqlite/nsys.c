@@ -1,7 +1,13 @@
 /* Nsight Systems, as `nsys export --type sqlite` writes it. */
 #include "nsys_session.h"
 
-enum { PAGEABLE = 0, BACKTRACE_WRAPPER = 67, NVTX_MARK = 34, NVTX_THREAD_NAME = 39 };
+/* The eventClass of a row that only holds the backtrace of the call it surrounds. */
+#define BACKTRACE_WRAPPER 67
+
+/* The first values of memKind. */
+enum { PAGEABLE, PINNED, DEVICE_MEMORY };
+/* A metric's typeId holds its GPU in the low byte. */
+enum { METRIC_GPU_MASK = 0xFF };
 
 static void read_work(Scan *scan, const Cells *cells)
 {
@@ -21,7 +27,7 @@ static void read_call(Scan *scan, const Cells *cells)
 {
     if (cells->value[CELL_TYPE] == BACKTRACE_WRAPPER)
         return;
-    Record record = cells_record(cells, (Kind)__builtin_ctz(scan->table->kinds),
+    Record record = cells_record(cells, scan_kind(scan),
                                  scan_name(scan, cells->value[CELL_NAME], cupti_call_name),
                                  thread_of(scan, cells));
     if (cells_have(cells, CELL_BYTES))
@@ -52,7 +58,7 @@ static void read_nvtx(Scan *scan, const Cells *cells)
     Text label = cells->text.bytes || !cells_have(cells, CELL_NAME)
                      ? cells->text
                      : scan_string(scan, cells->value[CELL_NAME]);
-    bool is_range = type == 59 || type == 60 || type == 70 || type == 71;
+    bool is_range = nvtx_is_range(type);
     if (type == NVTX_THREAD_NAME)
         builder_add_label(scan->builder,
                           (Label){LABEL_THREAD, pid, global_thread(cells->value[CELL_THREAD]),
@@ -80,20 +86,22 @@ static void read_memory_usage(Scan *scan, const Cells *cells)
     static const char *const pools[] = {"pageable memory",      "pinned memory",  "memory",
                                         "array memory",         "managed memory", "static memory",
                                         "managed static memory"};
-    uint64_t kind =
-        (uint64_t)cells->value[CELL_KEY] < COUNT_OF(pools) ? (uint64_t)cells->value[CELL_KEY] : 2;
+    uint64_t kind = (uint64_t)cells->value[CELL_KEY] < COUNT_OF(pools)
+                        ? (uint64_t)cells->value[CELL_KEY]
+                        : DEVICE_MEMORY;
     int64_t pid = global_pid(cells->value[CELL_PROCESS]);
     int64_t bytes = CLAMP(cells->value[CELL_VALUE], 0, TIME_LIMIT);
     builder_add_allocation(
         scan->builder,
-        (AllocationRecord){
-            .time = cells->value[CELL_START],
-            .bytes = cells->value[CELL_TYPE] ? -bytes : bytes,
-            .allocated = UNKNOWN_BYTES,
-            .reserved = UNKNOWN_BYTES,
-            .gpu = kind < 2 ? -1 : session_gpu(scan->context, pid, cells->value[CELL_DEVICE]),
-            .pool = builder_name(scan->builder, text_of(pools[kind])),
-            .track = scan_thread(scan, pid, pid)});
+        (AllocationRecord){.time = cells->value[CELL_START],
+                           .bytes = cells->value[CELL_TYPE] ? -bytes : bytes,
+                           .allocated = UNKNOWN_BYTES,
+                           .reserved = UNKNOWN_BYTES,
+                           .gpu = kind < DEVICE_MEMORY
+                                      ? -1
+                                      : session_gpu(scan->context, pid, cells->value[CELL_DEVICE]),
+                           .pool = builder_name(scan->builder, text_of(pools[kind])),
+                           .track = scan_thread(scan, pid, pid)});
 }
 
 static void read_metric(Scan *scan, const Cells *cells)
@@ -108,9 +116,10 @@ static void read_metric(Scan *scan, const Cells *cells)
                     : builder_name_printf(scan->builder, "metric %lld",
                                           (long long)cells->value[CELL_NAME]);
     }
-    builder_add_sample(scan->builder,
-                       (CounterKey){cells->value[CELL_DEVICE] & 0xFF, *name, UNIT_NUMBER},
-                       (Sample){cells->value[CELL_START], (double)cells->value[CELL_VALUE]});
+    builder_add_sample(
+        scan->builder,
+        (CounterKey){cells->value[CELL_DEVICE] & METRIC_GPU_MASK, *name, UNIT_NUMBER},
+        (Sample){cells->value[CELL_START], (double)cells->value[CELL_VALUE]});
 }
 
 #define WORK CUPTI_WORK, [CELL_PROCESS] = "globalPid"
@@ -123,7 +132,7 @@ static void read_metric(Scan *scan, const Cells *cells)
 static const EventTable tables[] = {
     {CUPTI "KERNEL",
      KINDS(KIND_KERNEL),
-     {WORK, CUPTI_GRID, [CELL_NAME] = "demangledName|shortName"},
+     {WORK, CUPTI_LAUNCH, [CELL_NAME] = "demangledName|shortName"},
      .read = read_work},
     {CUPTI "MEMCPY", KINDS(KIND_MEMCPY), {WORK, CUPTI_COPY}, .read = read_work},
     {CUPTI "MEMSET",
@@ -133,7 +142,7 @@ static const EventTable tables[] = {
     {CUPTI "GRAPH_TRACE", KINDS(KIND_GRAPH), {WORK, [CELL_KEY] = "graphId"}, .read = read_work},
     {CUPTI "RUNTIME",
      KINDS(KIND_API),
-     {CALL, [CELL_TYPE] = "eventClass", [CELL_TOKEN] = "correlationId"},
+     {CALL, [CELL_TYPE] = "eventClass", [CELL_CORRELATION] = "correlationId"},
      .read = read_call},
     {"NVTX_EVENTS",
      SCOPE_KINDS | KINDS(KIND_OTHER),
@@ -185,7 +194,7 @@ static const EventTable tables[] = {
     "*.providerName *.taskNameId *.taskName *.description *.fieldNameId "                          \
     "*.etwProviderNameId *.etwTaskNameId GENERIC_EVENT_DATA.uintVal GENERIC_EVENT_DATA.intVal"
 
-/* Rows before the window that are an address's last word, and allocate it. */
+/* The rows in the window, and those before it whose memory has not been freed by then. */
 #define LIVE_ALLOCATIONS                                                                           \
     "start <= :to AND (start >= :from OR rowid IN (SELECT last FROM (SELECT rowid AS last, "       \
     "memoryOperationType AS frees, max(start) "                                                    \
@@ -194,9 +203,12 @@ static const EventTable tables[] = {
 
 static const SliceRule rules[] = {
     {"NVTX_EVENTS",
-     .where = "eventType IN (33, 39, 75, 76)"}, /* names of categories, threads and domains */
-    {CUPTI "RUNTIME", .where = "eventClass = 67 AND (globalTid, correlationId) IN (SELECT "
-                               "globalTid, correlationId FROM main." CUPTI "RUNTIME)"},
+     .where = "eventType IN (" SQL_NUMBER(NVTX_CATEGORY_NAME, NVTX_THREAD_NAME, NVTX_DOMAIN_CREATE,
+                                          NVTX_DOMAIN_DESTROY) ")"},
+    {CUPTI "RUNTIME", .where = "eventClass = " SQL_NUMBER(
+                          BACKTRACE_WRAPPER) " AND (globalTid, correlationId) IN (SELECT "
+                                             "globalTid, correlationId FROM main." CUPTI
+                                             "RUNTIME)"},
     {"CUDA_GRAPH_* MPI_COMMUNICATORS", .where = EVERY_ROW},
     {"CUDA_GPU_MEMORY_USAGE_EVENTS", .where = LIVE_ALLOCATIONS},
     {CUPTI "CUDA_EVENT", .column = "correlationId",
@@ -220,8 +232,17 @@ static const SliceRule rules[] = {
     {"StringIds", .column = "id", .parents = STRING_COLUMNS},
 };
 
-static const Schema schema = {tables,  COUNT_OF(tables), rules, COUNT_OF(rules), "StringIds", "id",
-                              "value", STRING_COLUMNS,   false};
+static const Schema schema = {
+    .tables = tables,
+    .table_count = COUNT_OF(tables),
+    .rules = rules,
+    .rule_count = COUNT_OF(rules),
+    .strings = "StringIds",
+    .string_id = "id",
+    .string_value = "value",
+    .string_columns = STRING_COLUMNS,
+    CUPTI_NOTABLE_DEVICE,
+};
 
 static bool read_database(Load *load, bool wants_lazy)
 {

@@ -2,7 +2,7 @@
 
 static int64_t pair_key(int64_t pid, int64_t number)
 {
-    return (int64_t)((uint64_t)number << 24 | ((uint64_t)pid & 0xFFFFFF));
+    return (int64_t)((uint64_t)number << GLOBAL_ID_BITS | ((uint64_t)pid & GLOBAL_ID_MASK));
 }
 
 static void read_gpus(Session *session, Builder *builder, const Database *database)
@@ -57,18 +57,19 @@ static void read_domains(Session *session, const Database *database)
 {
     bool has_open_range = false;
     sqlite3_stmt *row = database_prepare(
-        database, "SELECT globalTid, domainId, coalesce(text, (SELECT value FROM StringIds WHERE "
-                  "id = textId)), eventType "
-                  "FROM NVTX_EVENTS WHERE \"end\" IS NULL AND eventType IN (75, 59, 60, 70, 71)");
+        database,
+        "SELECT globalTid, domainId, coalesce(text, (SELECT value FROM StringIds WHERE "
+        "id = textId)), eventType "
+        "FROM NVTX_EVENTS WHERE \"end\" IS NULL AND eventType != %d",
+        NVTX_MARK);
     while (database_next(row)) {
         Text name = column_text(row, 2);
         int64_t key =
             pair_key(global_pid(sqlite3_column_int64(row, 0)), sqlite3_column_int64(row, 1));
-        if (sqlite3_column_int(row, 3) == 75)
+        if (sqlite3_column_int(row, 3) == NVTX_DOMAIN_CREATE)
             number_map_set(&session->domain_numbers, key,
                            interner_add(&session->domains, name.bytes, name.length));
-        else
-            has_open_range = true;
+        has_open_range |= nvtx_is_range(sqlite3_column_int(row, 3));
     }
     if (has_open_range)
         session->last_nvtx_time =
@@ -119,9 +120,9 @@ void session_read(Session *session, Load *load, const Database *database)
     Source *source = load->source;
     *session = (Session){0};
     read_gpus(session, builder, database);
-    if (load->intake.demand.kinds & ~WORK_KINDS)
+    if (load->scope.demand.kinds & ~WORK_KINDS)
         read_host_names(builder, database);
-    if (load->intake.demand.kinds & (SCOPE_KINDS | KINDS(KIND_OTHER)))
+    if (load->scope.demand.kinds & (SCOPE_KINDS | KINDS(KIND_OTHER)))
         read_domains(session, database);
     read_environment(source, database);
     source->zero = 0;

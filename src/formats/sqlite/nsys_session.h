@@ -4,6 +4,23 @@
 
 #include "cupti.h"
 
+/* The eventType of a row of NVTX_EVENTS. Macros, so that SQL_NUMBER() can put them into queries. */
+#define NVTX_CATEGORY_NAME 33
+#define NVTX_MARK 34
+#define NVTX_THREAD_NAME 39
+#define NVTX_PUSH_POP_RANGE 59
+#define NVTX_START_END_RANGE 60
+#define NVTXT_PUSH_POP_RANGE 70
+#define NVTXT_START_END_RANGE 71
+#define NVTX_DOMAIN_CREATE 75
+#define NVTX_DOMAIN_DESTROY 76
+
+static inline bool nvtx_is_range(int64_t type)
+{
+    return type == NVTX_PUSH_POP_RANGE || type == NVTX_START_END_RANGE ||
+           type == NVTXT_PUSH_POP_RANGE || type == NVTXT_START_END_RANGE;
+}
+
 typedef struct {
     NumberMap physical_gpus;  /* by process and CUDA ordinal */
     NumberMap ordinal_gpus;   /* by CUDA ordinal alone, where that is all there is */
@@ -16,15 +33,17 @@ typedef struct {
 void session_read(Session *session, Load *load, const Database *database);
 void session_free(Session *session);
 
-/* A global id holds the thread in its low 24 bits and the process in the next 24. */
+/* A global id holds the thread in its low bits, and the process in as many bits above those. */
+enum { GLOBAL_ID_BITS = 24, GLOBAL_ID_MASK = (1 << GLOBAL_ID_BITS) - 1 };
+
 static inline int64_t global_pid(int64_t id)
 {
-    return id >> 24 & 0xFFFFFF;
+    return id >> GLOBAL_ID_BITS & GLOBAL_ID_MASK;
 }
 
 static inline int64_t global_thread(int64_t id)
 {
-    return id & 0xFFFFFF;
+    return id & GLOBAL_ID_MASK;
 }
 
 int64_t session_gpu(const Session *session, int64_t pid, int64_t ordinal);

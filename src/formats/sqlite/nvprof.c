@@ -1,7 +1,16 @@
 /* nvprof and the NVIDIA Visual Profiler. A file holds one process. */
 #include "cupti.h"
+#include "gpuscope/base/memory.h"
 
-enum { PAGEABLE = 1, OBJECT_PROCESS = 1, OBJECT_THREAD = 2, MARKER_INSTANT = 1, MARKER_START = 2 };
+/* The objectKind of a row of the NAME table. */
+#define OBJECT_PROCESS 1
+#define OBJECT_THREAD 2
+
+enum { PAGEABLE = 1 };                         /* as a kind of memory */
+enum { MARKER_INSTANT = 1, MARKER_START = 2 }; /* a marker's flags */
+enum { ENVIRONMENT_SPEED = 1, ENVIRONMENT_TEMPERATURE, ENVIRONMENT_POWER, ENVIRONMENT_COOLING };
+enum { OVERHEAD_KIND_SHIFT = 16 };
+enum { MOST_GPUS = 1024 }; /* a higher id in a migration is the CPU's */
 
 static int64_t pid_of(const Scan *scan)
 {
@@ -60,7 +69,7 @@ static void read_overhead(Scan *scan, const Cells *cells)
                                         "Module loading",      "Lazy function loading",
                                         "Command buffer full", "Activity buffer request",
                                         "Unified memory setup"};
-    uint64_t index = (uint64_t)cells->value[CELL_TYPE] >> 16;
+    uint64_t index = (uint64_t)cells->value[CELL_TYPE] >> OVERHEAD_KIND_SHIFT;
     NameId name =
         builder_name(scan->builder, text_of(index < COUNT_OF(names) ? names[index] : "Overhead"));
     Record record =
@@ -84,7 +93,7 @@ static void read_unified_memory(Scan *scan, const Cells *cells)
     uint64_t index =
         (uint64_t)cells->value[CELL_TYPE] < COUNT_OF(kinds) ? (uint64_t)cells->value[CELL_TYPE] : 0;
     bool is_on_gpu = kinds[index].gpu != CELL_COUNT && cells->value[kinds[index].gpu] >= 0 &&
-                     cells->value[kinds[index].gpu] < 1024;
+                     cells->value[kinds[index].gpu] < MOST_GPUS;
     uint32_t track =
         scan_extra_track(scan, is_on_gpu ? TRACK_GPU_EXTRA : TRACK_HOST_EXTRA, pid_of(scan),
                          is_on_gpu ? cells->value[kinds[index].gpu] : 0, "unified memory");
@@ -211,11 +220,11 @@ static void read_environment(Scan *scan, const Cells *cells)
         size_t word;
         double scale;
         const char *name;
-    } readings[] = {{1, 0, 1, "SM clock (MHz)"},
-                    {1, 1, 1, "memory clock (MHz)"},
-                    {2, 0, 1, "temperature (C)"},
-                    {3, 0, 0.001, "power (W)"},
-                    {4, 0, 1, "fan (%)"}};
+    } readings[] = {{ENVIRONMENT_SPEED, 0, 1, "SM clock (MHz)"},
+                    {ENVIRONMENT_SPEED, 1, 1, "memory clock (MHz)"},
+                    {ENVIRONMENT_TEMPERATURE, 0, 1, "temperature (C)"},
+                    {ENVIRONMENT_POWER, 0, 0.001, "power (W)"},
+                    {ENVIRONMENT_COOLING, 0, 1, "fan (%)"}};
     for (size_t i = 0; i < COUNT_OF(readings); i++) {
         if (readings[i].kind != cells->value[CELL_TYPE])
             continue;
@@ -229,13 +238,13 @@ static void read_environment(Scan *scan, const Cells *cells)
 
 #define KERNEL_TABLE(name)                                                                         \
     {                                                                                              \
-        CUPTI name, KINDS(KIND_KERNEL), {CUPTI_WORK, CUPTI_GRID, [CELL_NAME] = "name"}, read_work, \
-            .sets_zero = true                                                                      \
+        CUPTI name, KINDS(KIND_KERNEL), {CUPTI_WORK, CUPTI_LAUNCH, [CELL_NAME] = "name"},          \
+            read_work, .sets_zero = true                                                           \
     }
 #define CALL_COLUMNS                                                                               \
     {                                                                                              \
         CUPTI_TIMES, [CELL_NAME] = "cbid", [CELL_THREAD] = "threadId",                             \
-                     [CELL_TOKEN] = "correlationId"                                                \
+                     [CELL_CORRELATION] = "correlationId"                                          \
     }
 #define OPENACC_TABLE(name)                                                                        \
     {                                                                                              \
@@ -314,13 +323,22 @@ static const SliceRule rules[] = {
     {"*_CUDA_EVENT *_EXTERNAL_CORRELATION *_INTERNAL_LAUNCH_API", .column = "correlationId",
      .parents = "*_RUNTIME.correlationId *_DRIVER.correlationId"},
     {"*_MARKER_DATA", .column = "id", .parents = "*_MARKER.id"},
-    {CUPTI "NAME", .scrubbed = "objectKind != 1"}, /* the command line */
+    {CUPTI "NAME", .scrubbed = "objectKind != " SQL_NUMBER(OBJECT_PROCESS)}, /* the command line */
     {"StringTable", "_id_ = 0", .column = "_id_", .parents = STRING_COLUMNS},
 };
 
-static const Schema schema = {tables,          COUNT_OF(tables), rules,
-                              COUNT_OF(rules), "StringTable",    "_id_",
-                              "value",         STRING_COLUMNS,   true};
+static const Schema schema = {
+    .tables = tables,
+    .table_count = COUNT_OF(tables),
+    .rules = rules,
+    .rule_count = COUNT_OF(rules),
+    .strings = "StringTable",
+    .string_id = "_id_",
+    .string_value = "value",
+    .string_columns = STRING_COLUMNS,
+    .counted_tables = CUPTI "*",
+    CUPTI_NOTABLE_DEVICE,
+};
 
 static int64_t find_pid(const Database *database)
 {
@@ -328,8 +346,10 @@ static int64_t find_pid(const Database *database)
     if (!pid)
         pid = database_number(database, 0, "SELECT processId FROM " CUPTI "DRIVER");
     for (sqlite3_stmt *row = pid ? NULL
-                                 : database_prepare(database, "SELECT objectId FROM " CUPTI
-                                                              "NAME WHERE objectKind = 1 LIMIT 1");
+                                 : database_prepare(database,
+                                                    "SELECT objectId FROM " CUPTI
+                                                    "NAME WHERE objectKind = %d LIMIT 1",
+                                                    OBJECT_PROCESS);
          database_next(row);)
         pid = word_of(column_text(row, 0), 0);
     return pid;

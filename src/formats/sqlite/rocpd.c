@@ -83,14 +83,15 @@ static void read_region(Scan *scan, const Cells *cells)
                         data.length ? text_before(data, "\"")
                                     : scan_string(scan, cells->value[CELL_NAME]),
                         (Text){0}, &record);
-        record.token = 0;
+        record.correlation = 0;
     }
     builder_add(scan->builder, &record);
 }
 
 #define TIMES [CELL_START] = "start", [CELL_END] = "end", [CELL_PROCESS] = "pid"
 /* A launch and its kernel share a stack id. The correlation id is always 0. */
-#define STACK [CELL_TOKEN] = "(SELECT stack_id FROM \"rocpd_event$\" e WHERE e.id = t.event_id)"
+#define STACK                                                                                      \
+    [CELL_CORRELATION] = "(SELECT stack_id FROM \"rocpd_event$\" e WHERE e.id = t.event_id)"
 
 static const EventTable tables[] = {
     {"rocpd_kernel_dispatch",
@@ -99,7 +100,7 @@ static const EventTable tables[] = {
       [CELL_STREAM] = "stream_id|queue_id", [CELL_GRID_X] = "grid_size_x",
       [CELL_GRID_Y] = "grid_size_y", [CELL_GRID_Z] = "grid_size_z",
       [CELL_BLOCK_X] = "workgroup_size_x", [CELL_BLOCK_Y] = "workgroup_size_y",
-      [CELL_BLOCK_Z] = "workgroup_size_z"},
+      [CELL_BLOCK_Z] = "workgroup_size_z", [CELL_STATIC_SHARED] = "group_segment_size"},
      read_dispatch,
      .sets_zero = true},
     {"rocpd_memory_copy",
@@ -128,11 +129,16 @@ static const SliceRule rules[] = {
     {"rocpd_arg rocpd_pmc_event", .column = "event_id", .parents = "rocpd_event.id"},
 };
 
-static const Schema schema = {tables,         COUNT_OF(tables),
-                              rules,          COUNT_OF(rules),
-                              "rocpd_string", "id",
-                              "string",       "*.name_id *.region_name_id",
-                              false};
+static const Schema schema = {
+    .tables = tables,
+    .table_count = COUNT_OF(tables),
+    .rules = rules,
+    .rule_count = COUNT_OF(rules),
+    .strings = "rocpd_string",
+    .string_id = "id",
+    .string_value = "string",
+    .string_columns = "*.name_id *.region_name_id",
+};
 
 static void read_map(NumberMap *map, const Database *database, const char *sql)
 {

@@ -56,7 +56,7 @@ static void read_op(Scan *scan, const Cells *cells)
     if (kind == KIND_MEMCPY)
         payload_read_transfer(&payload, type);
     record.payload = builder_payload(scan->builder, &payload);
-    record.token = owner ? token_of(call) : 0;
+    record.correlation = owner ? correlation_of(call) : 0;
     builder_add(scan->builder, &record);
 }
 
@@ -75,7 +75,7 @@ static void read_api(Scan *scan, const Cells *cells)
         annotation_read(scan->builder,
                         label ? column_text(label, 0) : scan_string(scan, cells->value[CELL_KEY]),
                         (Text){0}, &record);
-        record.token = 0;
+        record.correlation = 0;
     }
     builder_add(scan->builder, &record);
 }
@@ -100,7 +100,7 @@ static const EventTable tables[] = {
      .sets_zero = true},
     {"rocpd_api",
      KINDS(KIND_API) | SCOPE_KINDS,
-     {TIMES, [CELL_TOKEN] = "id", [CELL_PROCESS] = "pid", [CELL_THREAD] = "tid",
+     {TIMES, [CELL_CORRELATION] = "id", [CELL_PROCESS] = "pid", [CELL_THREAD] = "tid",
       [CELL_NAME] = "apiName_id", [CELL_KEY] = "args_id"},
      read_api,
      .sets_zero = true},
@@ -122,9 +122,16 @@ static const SliceRule rules[] = {
     {"rocpd_string rocpd_ustring", .column = "id", .parents = STRING_COLUMNS},
 };
 
-static const Schema schema = {tables,          COUNT_OF(tables), rules,
-                              COUNT_OF(rules), "rocpd_string",   "id",
-                              "string",        STRING_COLUMNS,   false};
+static const Schema schema = {
+    .tables = tables,
+    .table_count = COUNT_OF(tables),
+    .rules = rules,
+    .rule_count = COUNT_OF(rules),
+    .strings = "rocpd_string",
+    .string_id = "id",
+    .string_value = "string",
+    .string_columns = STRING_COLUMNS,
+};
 
 static bool load_rpd(Load *load)
 {
@@ -133,7 +140,7 @@ static bool load_rpd(Load *load)
     if (is_read) {
         Context context = {.usual_pid = database_number(&database, 0, "SELECT pid FROM rocpd_api"),
                            .has_own_labels = database_table(&database, "rocpd_ustring")};
-        bool wants_calls = load->intake.demand.needs & (NEED_LINKS | NEED_PAYLOADS | NEED_TIMELINE);
+        bool wants_calls = load->scope.demand.needs & (NEED_LINKS | NEED_PAYLOADS | NEED_TIMELINE);
         for (sqlite3_stmt *row =
                  wants_calls
                      ? database_prepare(&database, "SELECT op_id, api_id FROM rocpd_api_ops")

@@ -1,8 +1,9 @@
 /* Reads event tables. Ranges of row ids split a table between threads, a connection each, and rows
  * arrive as the arguments of an aggregate function, which is twice as fast as stepping. */
+#include "gpuscope/base/memory.h"
 #include "schema.h"
 
-enum { ROWS_PER_PIECE = 1 << 17, FEWEST_BYTES_PER_ROW = 16, ROWS_BETWEEN_CHECKS = 1 << 12 };
+enum { ROWS_PER_PIECE = 1 << 17, FEWEST_BYTES_PER_ROW = 16 };
 
 typedef struct {
     Load *load;
@@ -67,9 +68,11 @@ static bool is_wanted_cell(const Piece *piece, CellId cell)
 {
     if (!piece->reads_rows)
         return cell == CELL_START;
+    if (cell >= CELL_REGISTERS)
+        return builder_needs(piece->builder, NEED_RESOURCES);
     if (cell >= CELL_BYTES)
         return builder_needs(piece->builder, NEED_PAYLOADS);
-    return cell != CELL_TOKEN || builder_needs(piece->builder, NEED_LINKS);
+    return cell != CELL_CORRELATION || builder_needs(piece->builder, NEED_LINKS);
 }
 
 /* Adds the first alternative that this file has. */
@@ -96,8 +99,8 @@ static bool add_column(Buffer *sql, const Database *database, const Messages *co
 static void add_window(Buffer *sql, const Reader *reader)
 {
     const EventTable *table = reader->scan.table;
-    const Intake *intake = &reader->scan.builder->intake;
-    Range window = table->kinds & WORK_KINDS ? intake->gpu_window : intake->host_window;
+    const LoadScope *scope = &reader->scan.builder->scope;
+    Range window = table->kinds & WORK_KINDS ? scope->gpu_window : scope->host_window;
     if (range_is_all(window) || range_is_empty(window) || table->is_whole)
         return;
     sql_append(sql, " AND \"%s\" <= %lld", table->columns[CELL_START], (long long)window.end);
@@ -208,7 +211,7 @@ static void split_table(Pieces *pieces, Piece whole, const Database *database,
         return;
     int64_t last = database_number(database, -1, "SELECT max(rowid) FROM \"%w\"", name);
     bool is_known = first >= 0 && last >= first && last < TIME_LIMIT;
-    int64_t most_rows = whole.load->input->opened.st_size / FEWEST_BYTES_PER_ROW;
+    int64_t most_rows = whole.load->input->file.contents.size / FEWEST_BYTES_PER_ROW;
     int64_t rows = is_known ? MIN(last - first + 1, most_rows) : 1;
     int64_t count = table->is_whole ? 1 : rows / ROWS_PER_PIECE + 1;
     int64_t stride = is_known ? (last - first) / count + 1 : 0;
@@ -224,7 +227,7 @@ static Pieces plan_pieces(Load *load, const Database *database, const void *cont
                           bool wants_lazy)
 {
     const Schema *schema = load->input->format->schema;
-    Demand demand = load->intake.demand;
+    Demand demand = load->scope.demand;
     Pieces pieces = {0};
     for (size_t i = 0; i < schema->table_count; i++) {
         const EventTable *table = &schema->tables[i];
@@ -255,7 +258,7 @@ static bool check_room(Load *load, const Database *database, const Pieces *piece
     uint64_t estimate = 0;
     for (size_t i = 0; i < pieces->count; i++)
         estimate += pieces->items[i].reads_rows ? pieces->items[i].weight : 0;
-    if (!range_is_all(load->intake.gpu_window) || load_expect_events(load, estimate))
+    if (!range_is_all(load->scope.gpu_window) || load_expect_events(load, estimate))
         return true;
     uint64_t count = 0;
     for (size_t i = 0; i < pieces->count; i++) {
@@ -298,13 +301,13 @@ static bool collect(Load *load, const Pieces *pieces)
     return !sum.has_failed;
 }
 
-static void count_rows(Source *source, const Database *database)
+static void count_rows(Source *source, const Database *database, const char *globs)
 {
     for (size_t i = 0; i < database->tables.count; i++) {
         const char *table = database->tables.items[i];
-        int64_t rows = text_starts(text_of(table), "CUPTI_ACTIVITY_KIND_")
-                           ? database_number(database, 0, "SELECT count(*) FROM \"%w\"", table)
-                           : 0;
+        if (!database_table_fits(database, table, text_of(globs)))
+            continue;
+        int64_t rows = database_number(database, 0, "SELECT count(*) FROM \"%w\"", table);
         if (rows)
             ARRAY_PUSH(source->tables, (TableCount){memory_copy_text(table), rows});
     }
@@ -320,15 +323,15 @@ bool scan_tables(Load *load, const Database *database, const void *context, bool
             total += (int64_t)pieces.items[i].weight;
         for (size_t i = 0; i < pieces.count; i++) {
             pieces.items[i].weight = (uint64_t)(ratio((int64_t)pieces.items[i].weight, total) *
-                                                (double)load->input->opened.st_size);
+                                                (double)load->input->file.contents.size);
             pieces.items[i].builder = load_add_builder(load);
         }
         parallel_for(load->jobs, pieces.count, read_piece, pieces.items);
         is_read = collect(load, &pieces);
     }
-    if ((load->intake.demand.needs & NEED_CENSUS) && load->input->format->schema->has_census &&
-        !load->source->tables.count)
-        count_rows(load->source, database);
+    const char *counted = load->input->format->schema->counted_tables;
+    if ((load->scope.demand.needs & NEED_ROW_COUNTS) && counted && !load->source->tables.count)
+        count_rows(load->source, database, counted);
     ARRAY_FREE(pieces);
     return is_read;
 }

@@ -69,8 +69,10 @@ static void describe_column(const Database *database, const Schema *schema, cons
         sqlite3_finalize(string);
 }
 
-bool database_describe(const Input *input, uint64_t position, Properties *properties, Error *error)
+bool database_describe(const Input *input, uint64_t position, Description *description,
+                       Error *error)
 {
+    Properties *properties = &description->stored;
     const Schema *schema = input->format->schema;
     Database database;
     bool is_read = database_open(&database, input, NULL, error);
@@ -85,6 +87,10 @@ bool database_describe(const Input *input, uint64_t position, Properties *proper
             for (int column = 0; column < sqlite3_column_count(row); column++)
                 describe_column(&database, schema, table, row, column, properties);
     }
+    for (size_t i = 0; i < properties->count && schema->notable_column; i++)
+        if (strcmp(properties->items[i].name, schema->notable_column) == 0)
+            properties_add(&description->notable, schema->notable_title, "%s",
+                           properties->items[i].value);
     database_close(&database);
     return is_read;
 }

@@ -3,6 +3,8 @@
 #ifndef GPUSCOPE_FORMATS_SQLITE_SCHEMA_H
 #define GPUSCOPE_FORMATS_SQLITE_SCHEMA_H
 
+#include "../annotation.h"
+#include "../transfer.h"
 #include "database.h"
 
 /* What a reader can ask of a row. */
@@ -19,15 +21,18 @@ typedef enum {
     CELL_TO,
     CELL_KEY,
     CELL_VALUE,
-    CELL_TEXT,  /* the one that is read as text or a blob */
-    CELL_TOKEN, /* only read with NEED_LINKS */
-    CELL_BYTES, /* this and the rest only with NEED_PAYLOADS */
+    CELL_TEXT,        /* the one that is read as text or a blob */
+    CELL_CORRELATION, /* only read with NEED_LINKS */
+    CELL_BYTES,       /* this and the rest only with NEED_PAYLOADS */
     CELL_GRID_X,
     CELL_GRID_Y,
     CELL_GRID_Z,
     CELL_BLOCK_X,
     CELL_BLOCK_Y,
     CELL_BLOCK_Z,
+    CELL_REGISTERS, /* this and the rest only with NEED_RESOURCES */
+    CELL_STATIC_SHARED,
+    CELL_DYNAMIC_SHARED,
     CELL_COUNT
 } CellId;
 
@@ -72,6 +77,10 @@ typedef struct {
     const char *blanked;  /* with --scrub, these columns are emptied */
 } SliceRule;
 
+/* The digits of numeric macros, separated by commas, as a string literal. */
+#define SQL_NUMBER(...) SQL_TEXT(__VA_ARGS__)
+#define SQL_TEXT(...) #__VA_ARGS__
+
 #define EVERY_ROW "1"
 #define NO_ROW "0"
 
@@ -82,7 +91,8 @@ struct Schema {
     size_t rule_count;
     const char *strings, *string_id, *string_value; /* the string table and its columns */
     const char *string_columns;                     /* "TABLES.COLUMN ..." that refer to it */
-    bool has_census;                                /* `info` lists the rows of its tables */
+    const char *counted_tables; /* a GLOB for those whose rows `info` lists; or NULL */
+    const char *notable_column, *notable_title; /* one that details bring forward; or NULL */
 };
 
 enum { NAME_CACHE_SIZE = 1024, LOOKUP_COUNT = 4, ROW_ID_BITS = 42 };
@@ -117,9 +127,15 @@ NameId *scan_cached_name(Scan *scan, int64_t key);
 /* Runs a query with one parameter, kept ready in a slot. NULL if it gives no row. */
 sqlite3_stmt *scan_lookup(Scan *scan, size_t slot, const char *sql, int64_t key);
 
-/* A record with the row's times, position and token. */
+/* The kind of event in a table that holds one kind. */
+static inline Kind scan_kind(const Scan *scan)
+{
+    return (Kind)__builtin_ctz(scan->table->kinds);
+}
+
+/* A record with the row's times, position and correlation. */
 Record cells_record(const Cells *cells, Kind kind, NameId name, uint32_t track);
-/* The row's grid, block and bytes. */
+/* The row's grid, block, resources and bytes. */
 Payload cells_payload(const Cells *cells);
 uint32_t scan_thread(Scan *scan, int64_t pid, int64_t thread);
 uint32_t scan_stream(Scan *scan, int64_t pid, int64_t gpu, int64_t stream);
@@ -136,12 +152,13 @@ const SliceRule *schema_find_rule(const Schema *schema, const Database *database
 /* Adds the condition that a row touches the window. False if the table has no time columns. */
 bool schema_add_time_condition(Buffer *out, const Messages *columns);
 
-bool database_describe(const Input *input, uint64_t position, Properties *properties, Error *error);
-bool database_write_slice(const Cut *cut, Error *error);
-int64_t database_estimate_slice(const Cut *cut);
+bool database_describe(const Input *input, uint64_t position, Description *description,
+                       Error *error);
+bool database_write_slice(const FileSlice *slice, Error *error);
+int64_t database_estimate_slice(const FileSlice *slice);
 
 #define DATABASE_FUNCTIONS                                                                         \
-    .describe = database_describe, .write_slice = database_write_slice,                            \
+    .probe = database_probe, .describe = database_describe, .write_slice = database_write_slice,   \
     .estimate_slice = database_estimate_slice
 
 #endif

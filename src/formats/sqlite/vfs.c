@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "../stream.h"
+#include "gpuscope/io/file.h"
 
 typedef struct {
     sqlite3_file base;
@@ -22,11 +22,22 @@ static void parse_name(const char *name, int64_t *descriptor, int64_t *log_descr
     text_integer_after(rest, "/", log_descriptor);
 }
 
+/* The header's numbers are big-endian. A page size of 1 stands for 65,536. */
 int64_t database_stated_size(const unsigned char *header)
 {
-    int64_t page_size = header[16] << 8 | header[17] << 16;
-    int64_t pages = (int64_t)header[28] << 24 | header[29] << 16 | header[30] << 8 | header[31];
-    bool is_current = memcmp(header + 24, header + 92, 4) == 0;
+    enum {
+        PAGE_SIZE_AT = 16,
+        CHANGE_COUNT_AT = 24,
+        PAGE_COUNT_AT = 28,
+        VALID_FOR_CHANGE_AT = 92,
+        WORD_BYTES = 4
+    };
+    int64_t page_size = header[PAGE_SIZE_AT] << 8 | header[PAGE_SIZE_AT + 1] << 16;
+    int64_t pages = 0;
+    for (size_t i = 0; i < WORD_BYTES; i++)
+        pages = pages << 8 | header[PAGE_COUNT_AT + i];
+    bool is_current =
+        memcmp(header + CHANGE_COUNT_AT, header + VALID_FOR_CHANGE_AT, WORD_BYTES) == 0;
     return is_current ? pages * page_size : 0;
 }
 
@@ -70,7 +81,7 @@ static int measure_file(sqlite3_file *base, sqlite3_int64 *size)
     struct stat status;
     if (fstat(file->descriptor, &status) != 0)
         return SQLITE_IOERR_FSTAT;
-    unsigned char header[100];
+    unsigned char header[DATABASE_HEADER_BYTES];
     bool has_header = file->is_source && !file->is_log &&
                       file_read_at(file->descriptor, header, sizeof header, 0) == sizeof header;
     *size = MAX(status.st_size, has_header ? database_stated_size(header) : 0);
@@ -181,15 +192,15 @@ static void register_once(void)
     pthread_once(&once, register_vfs);
 }
 
-Figure vfs_source_uri(int descriptor, int log_descriptor)
+ShortText vfs_source_uri(const InputFile *file)
 {
     register_once();
-    return format_figure("file:/r%d/%d?vfs=gpuscope&%s", descriptor, log_descriptor,
-                         log_descriptor < 0 ? "immutable=1" : "mode=ro");
+    return format_text("file:/r%d/%d?vfs=gpuscope&%s", file->contents.descriptor,
+                       file->log_descriptor, file->log_descriptor < 0 ? "immutable=1" : "mode=ro");
 }
 
-Figure vfs_output_uri(int descriptor)
+ShortText vfs_output_uri(int descriptor)
 {
     register_once();
-    return format_figure("file:/w%d/-1?vfs=gpuscope", descriptor);
+    return format_text("file:/w%d/-1?vfs=gpuscope", descriptor);
 }

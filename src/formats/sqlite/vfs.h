@@ -4,11 +4,17 @@
 #define GPUSCOPE_FORMATS_SQLITE_VFS_H
 
 #include "gpuscope/base/units.h"
+#include "gpuscope/io/input_file.h"
 
-/* The URI of a database to be read. `log_descriptor` is its pending write-ahead log, or -1. */
-Figure vfs_source_uri(int descriptor, int log_descriptor);
+enum { DATABASE_HEADER_BYTES = 100 };
+
+/* The size that a database's header gives it; 0 if it gives none. */
+int64_t database_stated_size(const unsigned char *header);
+
+/* The URI of a database to be read, with its pending write-ahead log if it has one. */
+ShortText vfs_source_uri(const InputFile *file);
 /* The URI of an empty file to be written. */
-Figure vfs_output_uri(int descriptor);
+ShortText vfs_output_uri(int descriptor);
 
 /* The file control that gives the errno of the last failed write. */
 enum { VFS_WRITE_FAILURE = 1000 };

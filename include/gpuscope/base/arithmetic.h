@@ -1,0 +1,36 @@
+/* Small arithmetic helpers. The macros evaluate their arguments more than once. */
+#ifndef GPUSCOPE_BASE_ARITHMETIC_H
+#define GPUSCOPE_BASE_ARITHMETIC_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(fixed) (sizeof(fixed) / sizeof((fixed)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(value, low, high) MAX(low, MIN(value, high))
+/* Negative, zero or positive, as a comparison function returns. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* A sum that stops at the ends of int64_t. */
+static inline int64_t saturating_add(int64_t first, int64_t second)
+{
+    int64_t sum = 0;
+    if (__builtin_add_overflow(first, second, &sum))
+        return second > 0 ? INT64_MAX : INT64_MIN;
+    return sum;
+}
+
+/* `part` over `whole`, and 0 of nothing. */
+static inline double ratio(int64_t part, int64_t whole)
+{
+    return whole ? (double)part / (double)whole : 0;
+}
+
+/* The mean, rounded half up; 0 of nothing. */
+static inline int64_t rounded_mean(int64_t total, int64_t count)
+{
+    return count ? total / count + (total % count * 2 >= count) : 0;
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* Opens a file and tells its format by its content. */
+#ifndef GPUSCOPE_FORMATS_REGISTRY_H
+#define GPUSCOPE_FORMATS_REGISTRY_H
+
+#include "gpuscope/formats/format.h"
+
+/* Errors name the file. Whatever the result, end with input_close(). */
+bool input_open(Input *input, const char *path, Progress *progress, Error *error);
+/* The same for an open file, of which it takes a duplicate. */
+bool input_adopt(Input *input, int descriptor, Error *error);
+void input_close(Input *input);
+
+#endif

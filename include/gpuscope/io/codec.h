@@ -1,0 +1,55 @@
+/* Compression formats. A new one is a file of these functions and a row in codec.c. */
+#ifndef GPUSCOPE_IO_CODEC_H
+#define GPUSCOPE_IO_CODEC_H
+
+#include "gpuscope/base/text.h"
+
+/* What a codec reads and writes. It moves both pointers on, and counts down what is left. */
+typedef struct {
+    const unsigned char *input;
+    unsigned char *output;
+    size_t input_left, output_left;
+} CodecBuffers;
+
+typedef enum {
+    DECODE_GOES_ON,
+    DECODE_ENDED,    /* the input ran out where the data may end */
+    DECODE_TRAILING, /* the data ended well, and other bytes follow */
+    DECODE_CUT,      /* the input ran out in the middle of the data */
+    DECODE_DAMAGED,
+} DecodeStatus;
+
+typedef struct {
+    void *(*start)(void);
+    void *(*copy)(void *decoder); /* for seeking back to this place */
+    /* Empty input means the end of the file. */
+    DecodeStatus (*decode)(void *decoder, CodecBuffers *buffers);
+    void (*end)(void *decoder);
+} Decoding;
+
+typedef struct {
+    void *(*start)(void);
+    /* Call it again for as long as it fills the output. */
+    void (*encode)(void *encoder, CodecBuffers *buffers, bool is_last);
+    void (*end)(void *encoder);
+} Encoding;
+
+typedef struct {
+    const char *name; /* also that of its program */
+    const char *extension;
+    Text magic;
+    int usual_ratio;          /* of a JSON trace's size to its packed size */
+    const Decoding *decoding; /* NULL, like `encoding`, for one that is only recognised */
+    const Encoding *encoding;
+} Codec;
+
+enum { LONGEST_MAGIC = 8 };
+
+/* The codec whose magic these bytes start with, or NULL. */
+const Codec *codec_of_contents(Text head);
+/* The codec that can write a file of this name, by its extension; or NULL. */
+const Codec *codec_of_name(Text name);
+/* The name without such an extension. */
+Text codec_strip_extension(Text name);
+
+#endif

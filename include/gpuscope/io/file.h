@@ -1,0 +1,23 @@
+/* Reading and writing whole buffers, paths, and scratch files. */
+#ifndef GPUSCOPE_IO_FILE_H
+#define GPUSCOPE_IO_FILE_H
+
+#include <sys/types.h>
+
+#include "gpuscope/base/error.h"
+
+/* Reads until `size` bytes or the end of the file. Returns the count, or -1 with errno set. */
+ssize_t file_read_at(int descriptor, void *bytes, size_t size, int64_t offset);
+/* False with errno set. */
+bool file_write_all(int descriptor, const void *bytes, size_t size);
+/* The part of the path after its last slash, ignoring slashes at the end, is copied to `out`. */
+void file_base_name(Buffer *out, const char *path);
+/* $TMPDIR, or /tmp. */
+const char *file_scratch_directory(void);
+/* A file there that has no name and vanishes when closed. Returns its descriptor, or -1. */
+int file_open_scratch(Error *error);
+
+/* Whether the path leads to a file of this type: S_IFREG or S_IFDIR. */
+bool file_has_type(const char *path, mode_t type);
+
+#endif

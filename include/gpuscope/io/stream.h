@@ -1,0 +1,44 @@
+/* Reads an open file's bytes in order, unpacking them if they are compressed. */
+#ifndef GPUSCOPE_IO_STREAM_H
+#define GPUSCOPE_IO_STREAM_H
+
+#include "gpuscope/base/error.h"
+#include "gpuscope/base/parallel.h"
+#include "gpuscope/io/codec.h"
+
+typedef struct Checkpoint Checkpoint;
+
+/* What a stream reads. The descriptor is borrowed. */
+typedef struct {
+    int descriptor;
+    int64_t size;                    /* of the file, packed */
+    const Codec *codec;              /* NULL if it is not compressed */
+    ARRAY(Checkpoint *) checkpoints; /* places in compressed data from which reading can start */
+} Contents;
+
+void contents_forget_checkpoints(Contents *contents);
+
+typedef struct Stream Stream;
+
+/* Starts at `offset` of the unpacked bytes, which in a compressed file is quick only once it has
+ * checkpoints. */
+Stream *stream_open(const Contents *contents, int64_t offset, Progress *progress);
+/* Starts at the beginning, for reading through. It adds checkpoints if `remembers`, and with more
+ * than one job reads ahead on a thread of its own. */
+Stream *stream_open_whole(Contents *contents, bool remembers, int jobs, Progress *progress);
+/* Ends any reading ahead. Call it before asking how a whole stream ended. */
+void stream_stop(Stream *stream);
+void stream_close(Stream *stream);
+
+/* Returns less than `size` only at the end, which an error or cancelling also brings. */
+size_t stream_read(Stream *stream, char *bytes, size_t size);
+/* After the end: false if reading failed or was cancelled. */
+bool stream_check(const Stream *stream, Error *error);
+/* After the end: whether the compressed data stopped short or was damaged. */
+bool stream_is_cut(const Stream *stream);
+/* After the end: whether bytes that are not compressed data followed it. */
+bool stream_has_trailing_bytes(const Stream *stream);
+/* How much of the file has been read, from 0 to 1. */
+double stream_fraction(const Stream *stream);
+
+#endif

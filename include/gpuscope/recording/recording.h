@@ -1,0 +1,60 @@
+/* The files of a run, opened and loaded as one Trace. The files stay open, read-only, so that an
+ * event's arguments can be read when they are wanted and a slice can be cut. */
+#ifndef GPUSCOPE_RECORDING_RECORDING_H
+#define GPUSCOPE_RECORDING_RECORDING_H
+
+#include "gpuscope/formats/format.h"
+#include "gpuscope/query/catalog.h"
+
+typedef struct {
+    Trace trace;
+    Catalog catalog; /* points at the trace, so a Recording must not move */
+    Input *inputs;   /* one for each of the trace's sources */
+    size_t input_count;
+    int jobs;
+} Recording;
+
+typedef struct {
+    Demand demand;
+    CatalogOptions catalog;
+    /* Only what touches this is needed, with its launches and the ranges around them.
+     * Files that together are smaller than `whole_below` bytes are loaded whole all the same. */
+    Range window;
+    int64_t whole_below;
+    uint64_t memory_limit; /* bytes; 0 for what the system has */
+    int jobs;
+    Progress *progress;
+} LoadOptions;
+
+enum { USUALLY_WHOLE_BELOW = 32 << 20 };
+
+#define EVERY_NEED                                                                                 \
+    (NEED_LINKS | NEED_PAYLOADS | NEED_RESOURCES | NEED_CLOCK | NEED_COUNTERS | NEED_COMPANIONS |  \
+     NEED_TIMELINE)
+
+/* A path may be a file, a directory of traces, or "-". Whatever the result, end with
+ * recording_close(). */
+bool recording_open(Recording *recording, const char *const *paths, size_t count,
+                    const LoadOptions *options, Error *error);
+void recording_close(Recording *recording);
+
+/* Where time starts in a file, on its own clock; TIME_LIMIT if that cannot be told. */
+int64_t input_find_zero(Input *input, int jobs);
+/* The time that all events of the files cover, also those that were not loaded. */
+Range recording_full_extent(Recording *recording, Progress *progress);
+
+/* Adds everything the file stores about an event. Fails if the file has changed since it was
+ * loaded. */
+bool recording_describe(const Recording *recording, EventId event, Description *description,
+                        Error *error);
+
+typedef ARRAY(Batch) Batches;
+
+/* Large counter tables are left in the file until they are wanted. Reading them changes nothing;
+ * adding them needs the recording to oneself, and frees the batches. */
+bool recording_read_counters(const Recording *recording, Batches *batches, Progress *progress,
+                             Error *error);
+void recording_add_counters(Recording *recording, Batches *batches);
+void batches_free(Batches *batches);
+
+#endif

@@ -1,0 +1,44 @@
+/* The ids and names of a Chrome trace's processes and threads. */
+#include "loader.h"
+
+int64_t chrome_id(Chrome *chrome, Text value)
+{
+    Text bare = json_bare(value);
+    int64_t number = 0;
+    size_t used = text_integer(bare, &number);
+    /* Paddle's "4242(Python)" and "4242(C++)" are one thread. */
+    bool is_number = !bare.length || used == bare.length || (used && bare.bytes[used] == '(');
+    if (is_number && number >= -1)
+        return number;
+    return -2 - (int64_t)builder_name(chrome->builder, json_string(value, &chrome->scratch));
+}
+
+Text chrome_id_text(const Chrome *chrome, int64_t id)
+{
+    return id < -1 && id != DRIVING_PROCESS
+               ? interner_text(&chrome->builder->names, (uint32_t)(-2 - id))
+               : (Text){0};
+}
+
+uint32_t chrome_thread(Chrome *chrome, const JsonEvent *event)
+{
+    TrackKey key = {.pid = chrome_id(chrome, event_value(event, KEY_PID)),
+                    .id = chrome_id(chrome, event_value(event, KEY_TID)),
+                    .type = TRACK_THREAD};
+    return builder_track(chrome->builder, &key);
+}
+
+Text chrome_process_name(const Chrome *chrome, int64_t pid)
+{
+    NameId name = (NameId)number_map_get(&chrome->process_names, pid, 0);
+    return name ? interner_text(&chrome->builder->names, name) : chrome_id_text(chrome, pid);
+}
+
+Text chrome_thread_name(const Chrome *chrome, int64_t pid, int64_t thread)
+{
+    int64_t key[] = {pid, thread};
+    uint32_t index = interner_find(&chrome->thread_keys, key, sizeof key);
+    return index == NOT_INTERNED
+               ? chrome_id_text(chrome, thread)
+               : interner_text(&chrome->builder->names, chrome->thread_names.items[index]);
+}

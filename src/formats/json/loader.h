@@ -1,0 +1,82 @@
+/* The loading of a Chrome trace, as its dialects see it.
+ *
+ * An event whose category says what it is goes straight to its place. Any other is kept as
+ * provisional, on a track of its own pid and tid, until the end: the names of processes and
+ * threads, which tell TensorFlow's lanes apart, may come last. */
+#ifndef GPUSCOPE_FORMATS_JSON_LOADER_H
+#define GPUSCOPE_FORMATS_JSON_LOADER_H
+
+#include "gpuscope/formats/format.h"
+#include "scanner.h"
+
+/* The pid of GPU tracks until the process that drives them is known. */
+#define DRIVING_PROCESS INT64_MIN
+
+typedef enum {
+    DIALECT_GENERIC,
+    DIALECT_PYTORCH,
+    DIALECT_LEGACY_PYTORCH,
+    DIALECT_PADDLE,
+    DIALECT_TENSORFLOW1,
+    DIALECT_TENSORFLOW2
+} Dialect;
+
+/* One end of a B/E or async pair. */
+typedef struct {
+    int64_t key;
+    Record record; /* of a beginning; an end has only its start, position and name */
+    bool is_end;
+} PairEnd;
+
+/* What loading learns about a file's text, for estimating the size of its slices. It is the
+ * input's state. All sizes are unpacked bytes. */
+typedef struct {
+    int64_t total;
+    int64_t fixed; /* what every slice holds */
+    int64_t kind_bytes[KIND_COUNT], kind_counts[KIND_COUNT];
+} TextSizes;
+
+typedef struct {
+    Load *load;
+    TextSizes *sizes;
+    Builder *builder;
+    Demand demand;
+    Dialect dialect;
+    int64_t base_time;
+    bool has_fractions; /* some time is not a whole microsecond */
+    bool has_phases;    /* some object is an event */
+    size_t malformed;
+    Range spans;             /* the extent of all spans, wanted or not */
+    NumberMap process_names; /* NameIds, by pid */
+    Interner thread_keys;
+    IndexArray thread_names;
+    ARRAY(PairEnd) pair_ends;
+    Interner pair_keys;
+    NumberMap tensor_shapes, tensor_types, pool_totals; /* TensorFlow 1's, by NameId */
+    Buffer scratch, text;
+} Chrome;
+
+/* A pid or tid as a number. One that is text gets a negative number. */
+int64_t chrome_id(Chrome *chrome, Text value);
+/* The text behind such a number; absent for a real number. */
+Text chrome_id_text(const Chrome *chrome, int64_t id);
+uint32_t chrome_thread(Chrome *chrome, const JsonEvent *event);
+Text chrome_process_name(const Chrome *chrome, int64_t pid);
+Text chrome_thread_name(const Chrome *chrome, int64_t pid, int64_t thread);
+
+/* What a provisional track turns out to be. */
+typedef enum {
+    LANE_AS_IT_IS,
+    LANE_HOST,
+    LANE_NOTES,
+    LANE_STREAM,
+    LANE_KERNEL_TWINS,
+    LANE_COPY_TWINS
+} LaneRole;
+
+typedef struct {
+    LaneRole role;
+    uint32_t track;
+} Destination;
+
+#endif

@@ -1,0 +1,78 @@
+/* The files that people take for traces, and the advice for each. */
+#include "refusal.h"
+
+enum { ZEROED_BYTES = 100, PROTOBUF_SEARCH_BYTES = 4096 };
+
+static const char utf16_advice[] = "UTF-16 text; use `iconv -f UTF-16 -t UTF-8 FILE | gpuscope -`";
+
+static const struct {
+    const char *magic, *advice;
+} known_files[] = {
+    {"NVR",
+     "an Nsight Compute report, which has no timeline; read it with `ncu --import FILE`, and "
+     "record a timeline with `nsys profile`"},
+    {"PK\x03\x04", "a zip archive; unzip it and open the traces inside"},
+    {"\xFF\xFE", utf16_advice},
+    {"\xFE\xFF", utf16_advice},
+};
+
+static bool is_zeroed(Text head)
+{
+    for (size_t i = 0; i < MIN(head.length, ZEROED_BYTES); i++)
+        if (head.bytes[i])
+            return false;
+    return true;
+}
+
+/* Both kinds of profile start with field 1 as a message, and soon have a field 1 that is a number.
+ */
+static bool is_protobuf(Text head)
+{
+    return head.bytes[0] == '\n' &&
+           memchr(head.bytes, '\x08', MIN(head.length, PROTOBUF_SEARCH_BYTES));
+}
+
+static const char *advice_for_contents(Text head)
+{
+    if (!head.length)
+        return "the file is empty; the profiler may not have finished, or the copy failed";
+    if (is_zeroed(head))
+        return "its header is zeroed, as an interrupted `nsys export` or copy leaves it; export or "
+               "copy it again";
+    for (size_t i = 0; i < COUNT_OF(known_files); i++)
+        if (text_starts(head, known_files[i].magic))
+            return known_files[i].advice;
+    if (!is_protobuf(head))
+        return "not a trace: neither a profiler's SQLite database nor Chrome JSON; see "
+               "gpuscope-formats(7)";
+    if (text_find(head, "/host:") || text_find(head, "/device:") ||
+        text_find(head, "Task Environment"))
+        return "a TensorFlow or JAX .xplane.pb profile; open the .trace.json.gz written beside it, "
+               "or export one from TensorBoard's trace viewer";
+    return "a Perfetto protobuf trace; convert it with `traceconv json FILE out.json` and open "
+           "that";
+}
+
+static const char *advice_for_tables(const Messages *tables)
+{
+    for (size_t i = 0; i < tables->count; i++) {
+        Text name = text_of(tables->items[i]);
+        if (text_starts(name, "CUPTI_ACTIVITY_KIND_") || text_starts(name, "rocpd_"))
+            return "a profiler database with an unknown schema: its string table is missing; "
+                   "export it again from the profiler";
+    }
+    return "a SQLite database, but not from nvprof, Nsight Systems, rocprofv3, rocmProfileData or "
+           "DeepView; see gpuscope-formats(7) for how to record a trace";
+}
+
+void refusal_explain(const Probe *probe)
+{
+    const Codec *codec = codec_of_contents(probe->head);
+    if (probe->has_listed_tables)
+        error_set(probe->error, "%s", advice_for_tables(&probe->tables));
+    else if (codec)
+        error_set(probe->error, "compressed with %s; use `%s -dc FILE | gpuscope -`", codec->name,
+                  codec->name);
+    else
+        error_set(probe->error, "%s", advice_for_contents(probe->head));
+}

@@ -1,0 +1,108 @@
+/* An Nsight Systems report has no public format. NVIDIA's own program turns it into a database. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "gpuscope/base/emergency.h"
+#include "gpuscope/base/escape.h"
+#include "gpuscope/formats/format.h"
+
+enum { POLL_MILLISECONDS = 50, NOT_FOUND_STATUS = 127 };
+
+/* The exit status of `nsys export`, or -1 if it did not exit. */
+static int run_export(char *report, char *database, const Progress *progress)
+{
+    char *words[] = {"nsys", "export", "--type", "sqlite", "--output", database, report, NULL};
+    posix_spawn_file_actions_t silence;
+    posix_spawn_file_actions_init(&silence);
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        posix_spawn_file_actions_addopen(&silence, descriptor, "/dev/null", O_RDWR, 0);
+    sigset_t no_signals;
+    sigemptyset(&no_signals);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &no_signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t child = 0;
+    int failure = posix_spawnp(&child, words[0], &silence, &attributes, words, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&silence);
+    if (failure)
+        return NOT_FOUND_STATUS;
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        if (progress_cancelled(progress))
+            kill(child, SIGKILL);
+        poll(NULL, 0, POLL_MILLISECONDS);
+    }
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+static void explain(const char *path, int status, Error *error)
+{
+    Buffer command = {0};
+    buffer_add(&command, "nsys export --type sqlite ");
+    escape_for_shell(&command, path);
+    if (status == NOT_FOUND_STATUS)
+        error_set(error,
+                  "an Nsight Systems report, and nsys is not on the PATH to export it; open the "
+                  ".sqlite file that this writes: %s",
+                  command.bytes);
+    else
+        error_set(error, "nsys could not export this report; to see why, run: %s", command.bytes);
+    buffer_free(&command);
+}
+
+/* Returns a descriptor of the database, or -1. */
+static int export_report(const char *path, Progress *progress, Error *error)
+{
+    Buffer directory = {0};
+    buffer_printf(&directory, "%s/gpuscope-XXXXXX", file_scratch_directory());
+    if (!mkdtemp(directory.bytes)) {
+        error_set(error, "cannot make a directory in %s to export it into: %s; set TMPDIR",
+                  file_scratch_directory(), strerror(errno));
+        buffer_free(&directory);
+        return -1;
+    }
+    Buffer database = {0};
+    Buffer report = {0};
+    buffer_printf(&database, "%s/export.sqlite", directory.bytes);
+    buffer_printf(&report, "%s%s", path[0] == '-' ? "./" : "", path);
+    progress_begin(progress, "Exporting with nsys", 0);
+    emergency_remember_file(database.bytes);
+    int status = run_export(report.bytes, database.bytes, progress);
+    int descriptor = status == 0 ? open(database.bytes, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        explain(report.bytes, status, error);
+    unlink(database.bytes);
+    emergency_forget_file(database.bytes);
+    rmdir(directory.bytes);
+    buffer_free(&report);
+    buffer_free(&database);
+    buffer_free(&directory);
+    return descriptor;
+}
+
+static Verdict probe_report(const Format *format, Probe *probe)
+{
+    (void)format;
+    InputFile *file = &probe->input->file;
+    if (!text_starts(probe->head, "NVIDIA Tegra Profiler Report"))
+        return PROBE_NO;
+    if (file->is_copy || file->contents.codec) {
+        error_set(probe->error, "an Nsight Systems report, which only nsys can read; save it "
+                                "unpacked and open that file");
+        return PROBE_FAILED;
+    }
+    int database = export_report(file->path, probe->progress, probe->error);
+    if (database < 0)
+        return PROBE_FAILED;
+    input_file_replace(file, database);
+    return PROBE_CONVERTED;
+}
+
+const Format nsys_report_format = {.probe = probe_report};

@@ -1,0 +1,71 @@
+#include "gpuscope/io/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+ssize_t file_read_at(int descriptor, void *bytes, size_t size, int64_t offset)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t count =
+            pread(descriptor, (char *)bytes + done, size - done, offset + (int64_t)done);
+        if (count == 0)
+            break;
+        if (count < 0 && errno != EINTR)
+            return -1;
+        done += (size_t)MAX(count, 0);
+    }
+    return (ssize_t)done;
+}
+
+bool file_write_all(int descriptor, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(descriptor, (const char *)bytes + done, size - done);
+        if (count < 0 && errno != EINTR)
+            return false;
+        done += (size_t)MAX(count, 0);
+    }
+    return true;
+}
+
+void file_base_name(Buffer *out, const char *path)
+{
+    size_t end = strlen(path);
+    while (end > 1 && path[end - 1] == '/')
+        end--;
+    size_t start = end;
+    while (start > 0 && path[start - 1] != '/')
+        start--;
+    buffer_add_bytes(out, path + start, end - start);
+}
+
+const char *file_scratch_directory(void)
+{
+    const char *directory = getenv("TMPDIR");
+    return directory && *directory ? directory : "/tmp";
+}
+
+int file_open_scratch(Error *error)
+{
+    Buffer path = {0};
+    buffer_printf(&path, "%s/gpuscope-XXXXXX", file_scratch_directory());
+    int descriptor = mkostemp(path.bytes, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path.bytes);
+    else
+        error_set(error,
+                  "cannot make a temporary file in %s: %s; set TMPDIR to a writable directory",
+                  file_scratch_directory(), strerror(errno));
+    buffer_free(&path);
+    return descriptor;
+}
+
+bool file_has_type(const char *path, mode_t type)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+}

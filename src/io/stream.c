@@ -1,0 +1,261 @@
+/* Reading in order: unpacking, seeking by checkpoints, and reading ahead. */
+#include "gpuscope/io/stream.h"
+
+#include <errno.h>
+
+#include "gpuscope/base/memory.h"
+#include "gpuscope/io/file.h"
+
+enum {
+    PACKED_BYTES = 128 << 10,
+    CHECKPOINT_SPACING = 16 << 20, /* each costs 40 KiB, and a seek unpacks at most this much */
+    AHEAD_BYTES = 512 << 10,
+    AHEAD_BLOCKS = 4,
+    /* Real traces unpack to 10 to 40 times their size. Beyond these it is a decompression bomb. */
+    MOST_RATIO = 250,
+    FREE_BYTES = 256 << 20,
+};
+
+struct Checkpoint {
+    void *decoder;
+    int64_t packed_offset, offset;
+};
+
+/* Blocks read or unpacked ahead of the reader. The lock guards the counts and `is_stopping`. */
+typedef struct {
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    size_t filled, taken, used;
+    bool is_stopping;
+    size_t sizes[AHEAD_BLOCKS];
+    char blocks[AHEAD_BLOCKS][AHEAD_BYTES];
+} ReadAhead;
+
+struct Stream {
+    const Contents *contents;
+    Contents *remembering; /* the same, if checkpoints are to be added to it */
+    Progress *progress;
+    void *decoder;
+    CodecBuffers buffers;
+    DecodeStatus status;
+    _Atomic int64_t file_offset;
+    int64_t offset; /* in the unpacked bytes */
+    int failure;    /* an errno */
+    bool is_bomb;
+    ReadAhead *ahead;
+    unsigned char packed[PACKED_BYTES];
+};
+
+static size_t read_file(Stream *stream, void *bytes, size_t size)
+{
+    ssize_t count =
+        progress_cancelled(stream->progress)
+            ? 0
+            : file_read_at(stream->contents->descriptor, bytes, size, stream->file_offset);
+    if (count < 0)
+        stream->failure = errno;
+    count = MAX(count, 0);
+    stream->file_offset += count;
+    progress_advance(stream->progress, (uint64_t)count);
+    return (size_t)count;
+}
+
+static bool can_unpack(const Stream *stream)
+{
+    return stream->status == DECODE_GOES_ON && !stream->is_bomb;
+}
+
+static void remember_checkpoint(Stream *stream)
+{
+    Contents *contents = stream->remembering;
+    if (!contents || !can_unpack(stream) ||
+        stream->offset < (int64_t)(contents->checkpoints.count + 1) * CHECKPOINT_SPACING)
+        return;
+    Checkpoint *checkpoint = memory_allocate(1, sizeof *checkpoint);
+    *checkpoint =
+        (Checkpoint){.decoder = contents->codec->decoding->copy(stream->decoder),
+                     .packed_offset = stream->file_offset - (int64_t)stream->buffers.input_left,
+                     .offset = stream->offset};
+    ARRAY_PUSH(contents->checkpoints, checkpoint);
+}
+
+static size_t unpack(Stream *stream, char *bytes, size_t size)
+{
+    CodecBuffers *buffers = &stream->buffers;
+    buffers->output = (unsigned char *)bytes;
+    buffers->output_left = size;
+    while (buffers->output_left && can_unpack(stream)) {
+        if (!buffers->input_left) {
+            buffers->input = stream->packed;
+            buffers->input_left = read_file(stream, stream->packed, PACKED_BYTES);
+        }
+        stream->status = stream->contents->codec->decoding->decode(stream->decoder, buffers);
+    }
+    size_t count = size - buffers->output_left;
+    stream->offset += (int64_t)count;
+    stream->is_bomb |= stream->offset > FREE_BYTES + stream->file_offset * MOST_RATIO;
+    remember_checkpoint(stream);
+    return count;
+}
+
+static size_t produce(Stream *stream, char *bytes, size_t size)
+{
+    return stream->decoder ? unpack(stream, bytes, size) : read_file(stream, bytes, size);
+}
+
+static void *run_ahead(void *argument)
+{
+    Stream *stream = argument;
+    ReadAhead *ahead = stream->ahead;
+    for (size_t size = AHEAD_BYTES; size == AHEAD_BYTES;) {
+        pthread_mutex_lock(&ahead->lock);
+        while (ahead->filled - ahead->taken == AHEAD_BLOCKS && !ahead->is_stopping)
+            pthread_cond_wait(&ahead->changed, &ahead->lock);
+        bool is_stopping = ahead->is_stopping;
+        pthread_mutex_unlock(&ahead->lock);
+        if (is_stopping)
+            break;
+        size = produce(stream, ahead->blocks[ahead->filled % AHEAD_BLOCKS], AHEAD_BYTES);
+        pthread_mutex_lock(&ahead->lock);
+        ahead->sizes[ahead->filled++ % AHEAD_BLOCKS] = size;
+        pthread_cond_signal(&ahead->changed);
+        pthread_mutex_unlock(&ahead->lock);
+    }
+    return NULL;
+}
+
+/* Copies from the oldest block. A block that is not full is the last, and is never given back. */
+static size_t take_ahead(ReadAhead *ahead, char *bytes, size_t size)
+{
+    pthread_mutex_lock(&ahead->lock);
+    if (ahead->used == AHEAD_BYTES) {
+        ahead->used = 0;
+        ahead->taken++;
+        pthread_cond_signal(&ahead->changed);
+    }
+    while (ahead->filled == ahead->taken)
+        pthread_cond_wait(&ahead->changed, &ahead->lock);
+    pthread_mutex_unlock(&ahead->lock);
+    size_t block = ahead->taken % AHEAD_BLOCKS;
+    size_t count = MIN(size, ahead->sizes[block] - ahead->used);
+    memcpy(bytes, ahead->blocks[block] + ahead->used, count);
+    ahead->used += count;
+    return count;
+}
+
+size_t stream_read(Stream *stream, char *bytes, size_t size)
+{
+    if (!stream->ahead)
+        return produce(stream, bytes, size);
+    size_t done = 0;
+    for (size_t count = 1; count && done < size; done += count)
+        count = take_ahead(stream->ahead, bytes + done, size - done);
+    return done;
+}
+
+static void seek_packed(Stream *stream, int64_t offset)
+{
+    const Contents *contents = stream->contents;
+    const Decoding *decoding = contents->codec->decoding;
+    const Checkpoint *nearest = NULL;
+    for (size_t i = 0; i < contents->checkpoints.count; i++)
+        if (contents->checkpoints.items[i]->offset <= offset)
+            nearest = contents->checkpoints.items[i];
+    stream->decoder = nearest ? decoding->copy(nearest->decoder) : decoding->start();
+    stream->file_offset = nearest ? nearest->packed_offset : 0;
+    stream->offset = nearest ? nearest->offset : 0;
+    char passed[PACKED_BYTES];
+    while (stream->offset < offset && can_unpack(stream))
+        unpack(stream, passed, (size_t)MIN(offset - stream->offset, PACKED_BYTES));
+}
+
+Stream *stream_open(const Contents *contents, int64_t offset, Progress *progress)
+{
+    Stream *stream = memory_zeroed(1, sizeof *stream);
+    stream->contents = contents;
+    stream->progress = progress;
+    stream->file_offset = offset;
+    if (contents->codec)
+        seek_packed(stream, offset);
+    return stream;
+}
+
+static void free_ahead(Stream *stream)
+{
+    pthread_cond_destroy(&stream->ahead->changed);
+    pthread_mutex_destroy(&stream->ahead->lock);
+    free(stream->ahead);
+    stream->ahead = NULL;
+}
+
+Stream *stream_open_whole(Contents *contents, bool remembers, int jobs, Progress *progress)
+{
+    Stream *stream = stream_open(contents, 0, progress);
+    stream->remembering = remembers ? contents : NULL;
+    if (jobs > 1 && (contents->codec || contents->size > (int64_t)AHEAD_BLOCKS * AHEAD_BYTES)) {
+        stream->ahead = memory_zeroed(1, sizeof *stream->ahead);
+        pthread_mutex_init(&stream->ahead->lock, NULL);
+        pthread_cond_init(&stream->ahead->changed, NULL);
+        if (!thread_start(&stream->ahead->thread, run_ahead, stream))
+            free_ahead(stream);
+    }
+    return stream;
+}
+
+void stream_stop(Stream *stream)
+{
+    if (!stream->ahead)
+        return;
+    pthread_mutex_lock(&stream->ahead->lock);
+    stream->ahead->is_stopping = true;
+    pthread_cond_signal(&stream->ahead->changed);
+    pthread_mutex_unlock(&stream->ahead->lock);
+    pthread_join(stream->ahead->thread, NULL);
+    free_ahead(stream);
+}
+
+void stream_close(Stream *stream)
+{
+    stream_stop(stream);
+    if (stream->decoder)
+        stream->contents->codec->decoding->end(stream->decoder);
+    free(stream);
+}
+
+bool stream_check(const Stream *stream, Error *error)
+{
+    if (progress_cancelled(stream->progress))
+        return FAIL(error, "cancelled");
+    if (stream->is_bomb)
+        return FAIL(error,
+                    "it unpacks to over %d times its size, which no real trace does; if it is one, "
+                    "unpack it yourself",
+                    MOST_RATIO);
+    return !stream->failure || FAIL(error, "cannot read: %s; check the disk or copy the file again",
+                                    strerror(stream->failure));
+}
+
+bool stream_is_cut(const Stream *stream)
+{
+    return stream->status == DECODE_CUT || stream->status == DECODE_DAMAGED;
+}
+
+bool stream_has_trailing_bytes(const Stream *stream)
+{
+    return stream->status == DECODE_TRAILING;
+}
+
+double stream_fraction(const Stream *stream)
+{
+    return ratio(stream->file_offset, stream->contents->size);
+}
+
+void contents_forget_checkpoints(Contents *contents)
+{
+    for (size_t i = 0; i < contents->checkpoints.count; i++) {
+        contents->codec->decoding->end(contents->checkpoints.items[i]->decoder);
+        free(contents->checkpoints.items[i]);
+    }
+    ARRAY_FREE(contents->checkpoints);
+}
