@@ -55,7 +55,7 @@ lint: $(C_FILES:%=$(BUILD)/lint/%.ok)
 	sh tests/scripts/layers.sh
 	shellcheck tests/*/*.sh .ci/run
 	mandoc -T lint -W warning man/*
-$(BUILD)/lint/%.ok: % $(HEADERS) .clang-tidy .clang-format
+$(BUILD)/lint/%.ok: % $(HEADERS) $(TERMINAL_DESCRIPTION) .clang-tidy .clang-format
 	@echo "  LINT $<"
 	@clang-format --dry-run -Werror $<
 	@clang-tidy --quiet $< -- $(PROJECT_FLAGS) $(TEST_CFLAGS) $(if $(filter src/%,$<),$(WARNINGS) -Werror) 2>/dev/null

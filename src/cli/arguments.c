@@ -1,5 +1,5 @@
-/* Options may stand before or after files. Long names are never abbreviated, so that a new option
- * cannot break a script. */
+/* Reads the command line. Options may stand before or after files. Long names are never
+ * abbreviated, so that a new option cannot break a script. */
 #include "gpuscope/cli/cli.h"
 
 #include "gpuscope/query/pattern.h"
@@ -8,9 +8,13 @@ enum { LARGEST_COUNT = 1 << 30 };
 
 static bool store_choice(const Option *option, const char *value, int *field, Error *error)
 {
-    for (*field = 0; option->choice((size_t)*field); ++*field)
-        if (strcmp(option->choice((size_t)*field), strcmp(value, "µs") == 0 ? "us" : value) == 0)
+    const char *wanted = strcmp(value, "µs") == 0 ? "us" : value;
+    for (size_t i = 0; option->choice(i); i++) {
+        if (strcmp(option->choice(i), wanted) == 0) {
+            *field = (int)i;
             return true;
+        }
+    }
     Buffer choices = {0};
     option_add_choices(&choices, option, ", ");
     error_set(error, "--%s takes one of %s, not \"%s\"", option->name, choices.bytes, value);
@@ -24,26 +28,27 @@ static bool store_value(Arguments *arguments, const Option *option, const char *
     Text text = text_of(value);
     int64_t *number = field;
     switch (option->type) {
-    case VALUE_NONE:
+    case OPTION_NONE:
         *(bool *)field = true;
         return true;
-    case VALUE_TIME:
+    case OPTION_TIME:
         return parse_time(text, number) ||
                FAIL(error, "--%s takes a time such as 1.5 (seconds), 200ms or 30us, not \"%s\"",
                     option->name, value);
-    case VALUE_COUNT:
+    case OPTION_COUNT:
         return (text.length && text_integer(text, number) == text.length && *number >= 0 &&
                 *number <= LARGEST_COUNT) ||
                FAIL(error, "--%s takes a whole number, not \"%s\"", option->name, value);
-    case VALUE_STEPS:
+    case OPTION_STEPS:
         return parse_number_range(text, field) ||
                FAIL(error, "--%s takes a number or a range such as 20-22, not \"%s\"", option->name,
                     value);
-    case VALUE_PERCENT:
+    case OPTION_PERCENT:
         text.length -= text_ends(text, "%");
-        return (text.length && parse_decimal(text, 6, number) == text.length && *number >= 0) ||
+        return (text.length && parse_decimal(text, PERCENT_DECIMALS, number) == text.length &&
+                *number >= 0) ||
                FAIL(error, "--%s takes a percentage such as 5, not \"%s\"", option->name, value);
-    case VALUE_CHOICE:
+    case OPTION_CHOICE:
         return store_choice(option, value, field, error);
     default:
         *(const char **)field = value;
@@ -51,37 +56,48 @@ static bool store_value(Arguments *arguments, const Option *option, const char *
     }
 }
 
-/* Finds the option a word names, and any value joined to it: --top=5 or -j4. */
-static const Option *find_option(const char *word, const char **value)
+/* `word` is without its dashes. Any value is after an equals sign. */
+static const Option *find_long_option(const char *word, const char **value)
 {
-    for (const Option *option = option_table; option < option_table + option_count; option++) {
-        size_t length = strlen(option->name);
-        bool is_long = word[1] == '-' && strncmp(word + 2, option->name, length) == 0 &&
-                       (!word[2 + length] || word[2 + length] == '=');
-        if (is_long)
-            *value = word[2 + length] ? word + 3 + length : NULL;
-        else if (word[1] == option->letter)
-            *value = word[2] ? word + 2 + (word[2] == '=') : NULL;
-        else
-            continue;
-        return option;
-    }
+    Text name = {word, strcspn(word, "=")};
+    *value = word[name.length] ? word + name.length + 1 : NULL;
+    for (size_t i = 0; i < option_count; i++)
+        if (text_is(name, option_table[i].name))
+            return &option_table[i];
     return NULL;
 }
 
-static void add_operand(Arguments *arguments, const char *word, bool may_be_command)
+/* `word` is without its dash. Any value follows the letter, with or without an equals sign. */
+static const Option *find_short_option(const char *word, const char **value)
 {
-    for (CommandId command = COMMAND_INFO; command < COMMAND_COUNT && may_be_command &&
-                                           !arguments->command && !arguments->paths.count;
-         command++) {
-        if (strcmp(word, commands[command].name) != 0)
-            continue;
-        arguments->command = command;
-        return;
-    }
-    ARRAY_PUSH(arguments->paths, word);
+    const char *rest = word + 1;
+    if (*rest)
+        *value = *rest == '=' ? rest + 1 : rest;
+    for (size_t i = 0; i < option_count; i++)
+        if (word[0] == option_table[i].letter)
+            return &option_table[i];
+    return NULL;
 }
 
+static CommandId find_command(const char *word)
+{
+    for (CommandId command = COMMAND_INFO; command < COMMAND_COUNT; command++)
+        if (strcmp(word, commands[command].name) == 0)
+            return command;
+    return COMMAND_BROWSE;
+}
+
+/* Only the first operand can be a command. */
+static void add_operand(Arguments *arguments, const char *word, bool may_be_command)
+{
+    bool is_first = arguments->command == COMMAND_BROWSE && !arguments->paths.count;
+    if (is_first && may_be_command && find_command(word) != COMMAND_BROWSE)
+        arguments->command = find_command(word);
+    else
+        ARRAY_PUSH(arguments->paths, word);
+}
+
+/* `given` gets a bit for each row of the table that was used. */
 static bool read_words(Arguments *arguments, int count, char **words, uint64_t *given, Error *error)
 {
     bool takes_options = true;
@@ -96,15 +112,16 @@ static bool read_words(Arguments *arguments, int count, char **words, uint64_t *
             continue;
         }
         const char *value = NULL;
-        const Option *option = find_option(word, &value);
+        const Option *option = word[1] == '-' ? find_long_option(word + 2, &value)
+                                              : find_short_option(word + 1, &value);
         if (!option)
             return FAIL(error, "unknown option %s", word);
-        if (option->type == VALUE_NONE && value)
+        if (option->type == OPTION_NONE && value)
             return FAIL(error, "--%s takes no value", option->name);
-        if (option->type != VALUE_NONE && !value && i + 1 == count)
+        if (option->type != OPTION_NONE && !value && i + 1 == count)
             return FAIL(error, "%s needs a value", word);
         if (!value)
-            value = option->type == VALUE_NONE ? "" : words[++i];
+            value = option->type == OPTION_NONE ? "" : words[++i];
         if (!store_value(arguments, option, value, error))
             return false;
         *given |= UINT64_C(1) << (option - option_table);
@@ -131,19 +148,28 @@ static bool check_gpus(const char *list, Error *error)
     return true;
 }
 
+/* What to type after `gpuscope` to be able to use the option. */
+static const char *first_taker(const Option *option)
+{
+    for (CommandId command = COMMAND_INFO; command < COMMAND_COUNT; command++)
+        if (option_is_for(option, command))
+            return commands[command].name;
+    return "FILE";
+}
+
 bool arguments_parse(Arguments *arguments, int count, char **words, Error *error)
 {
-    *arguments = (Arguments){.range = ALL_TIME, .steps = NO_TIME, .top = -1, .fail_over = -1};
+    *arguments =
+        (Arguments){.range = ALL_TIME, .steps = NO_TIME, .top = NOT_GIVEN, .fail_over = NOT_GIVEN};
     uint64_t given = 0;
     if (!read_words(arguments, count, words, &given, error))
         return false;
     for (size_t i = 0; i < option_count && !arguments->wants_help; i++) {
-        if (!(given >> i & 1) || (option_table[i].commands >> arguments->command & 1))
-            continue;
-        return FAIL(error, "--%s is an option of `gpuscope %s`", option_table[i].name,
-                    option_table[i].commands & 1 && option_table[i].commands < 2
-                        ? "FILE"
-                        : commands[__builtin_ctz(option_table[i].commands & ~1U)].name);
+        const Option *option = &option_table[i];
+        bool is_given = given & UINT64_C(1) << i;
+        if (is_given && !option_is_for(option, arguments->command))
+            return FAIL(error, "--%s is an option of `gpuscope %s`", option->name,
+                        first_taker(option));
     }
     if (range_is_empty(arguments->range))
         return FAIL(error, "the range ends (%s) before it starts (%s)",

@@ -1,3 +1,4 @@
+/* `gpuscope FILE`: the browser on a terminal, and `info` anywhere else. */
 #include <unistd.h>
 
 #include "commands.h"
@@ -8,19 +9,12 @@ ExitStatus run_browse(const Arguments *arguments)
     if (!isatty(STDOUT_FILENO) || arguments->format != FORMAT_TEXT)
         return run_info(arguments);
     Buffer filter = {0};
-    add_whole_filter(&filter, arguments);
-    const char *refusal = getenv("NO_COLOR");
     BrowserOptions options = {
-        .paths = arguments->paths.items,
-        .path_count = arguments->paths.count,
-        .load = load_options_for(arguments, (Demand){ALL_KINDS, EVERY_NEED}),
-        .criteria = {filter.bytes, arguments->steps},
-        .range = arguments->range,
+        .run = run_request_for(arguments, (Demand){ALL_KINDS, EVERY_NEED}, &filter),
         .batch_size = arguments->batch_size,
         .is_ascii = arguments->is_ascii,
         .has_mouse = !arguments->has_no_mouse,
-        .has_colour = arguments->colour == COLOUR_ALWAYS ||
-                      (arguments->colour == COLOUR_AUTO && !(refusal && *refusal)),
+        .has_colour = wants_colour(arguments),
     };
     Error error;
     bool is_done = browser_run(&options, &error);

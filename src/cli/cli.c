@@ -1,3 +1,4 @@
+/* The table of commands, and the way from the command line to one of them. */
 #include <langinfo.h>
 #include <locale.h>
 #include <stdio.h>
@@ -6,6 +7,8 @@
 #include "commands.h"
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/escape.h"
+
+enum { MOST_OPEN_FILES = 1 << 18, MOST_JOBS = 256 };
 
 const Command commands[COMMAND_COUNT] = {
     {"", "FILE...", "browse the timeline and tables; without a terminal, as info",
@@ -34,7 +37,7 @@ const Command commands[COMMAND_COUNT] = {
 static bool check_filter(const char *text)
 {
     Error error;
-    Filter *filter = filter_parse(text ? text : "", &error);
+    Filter *filter = filter_parse(text, &error);
     filter_free(filter);
     if (filter)
         return true;
@@ -61,7 +64,7 @@ static void allow_many_files(void)
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) != 0)
         return;
-    files.rlim_cur = MAX(files.rlim_cur, MIN(files.rlim_max, 1 << 18));
+    files.rlim_cur = MAX(files.rlim_cur, MIN(files.rlim_max, MOST_OPEN_FILES));
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
@@ -85,7 +88,7 @@ static ExitStatus dispatch(Arguments *arguments, const char *program)
     if (text_ends(text_of(program), "nvprof_tools") && !arguments->slice.path)
         arguments->slice.in_place = true;
     arguments->slice.drops_api |= arguments->command == COMMAND_TRUNCATE;
-    arguments->jobs = arguments->jobs ? MIN(arguments->jobs, 256) : parallel_default_jobs();
+    arguments->jobs = arguments->jobs ? MIN(arguments->jobs, MOST_JOBS) : parallel_default_jobs();
     return commands[arguments->command].run(arguments);
 }
 

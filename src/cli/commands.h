@@ -3,6 +3,8 @@
 #define GPUSCOPE_CLI_COMMANDS_H
 
 #include "gpuscope/cli/cli.h"
+#include "gpuscope/recording/run.h"
+#include "gpuscope/views/registry.h"
 
 ExitStatus run_browse(const Arguments *arguments);
 ExitStatus run_info(const Arguments *arguments);
@@ -17,24 +19,24 @@ void add_version(Buffer *out);
 
 /* Open files and the selection from them. It must not move. */
 typedef struct {
-    Recording recording;
+    OpenRun run;
     Buffer filter; /* with --gpu as one of its terms */
-    Subset *subset;
     Selection selection;
 } Opened;
 
-/* Adds what the selection options need to what the command does. */
-LoadOptions load_options_for(const Arguments *arguments, Demand demand);
-void add_whole_filter(Buffer *out, const Arguments *arguments);
+/* For all the files and the selection options. Its filter is written to `filter`. */
+RunRequest run_request_for(const Arguments *arguments, Demand demand, Buffer *filter);
 /* Prints warnings, and any error. Whatever the result, end with close_files(). */
-bool open_files(Opened *opened, const Arguments *arguments, const char *const *paths, size_t count,
-                Demand demand);
+bool open_files(Opened *opened, const Arguments *arguments, Demand demand);
+/* The same for one of the paths. */
+bool open_path(Opened *opened, const Arguments *arguments, size_t index, Demand demand);
 void close_files(Opened *opened);
 
-/* Runs `work` with a progress line on standard error, if that is a terminal and it takes a while.
- */
+/* Runs `work`. If it takes a while, a terminal on standard error gets a progress line. */
 void run_with_progress(void (*work)(void *context, Progress *progress), void *context);
 
+/* By --color and $NO_COLOR. */
+bool wants_colour(const Arguments *arguments);
 WriteOptions write_options_for(const Arguments *arguments);
 /* Empties the buffer to standard output. Prints the error if that fails. */
 bool print_buffer(Buffer *out);
@@ -45,9 +47,10 @@ ExitStatus print_usage_error(CommandId command, const char *format, ...) PRINTF_
 
 typedef ARRAY(const View *) ViewList;
 
-/* The views that --views names; `fallback` without it. Prints any error. */
-bool parse_views(const Arguments *arguments, const char *fallback, bool is_untimed,
-                 ViewList *views);
+/* Adds the timed views that a list names. Prints any error. */
+bool parse_views(const Arguments *arguments, const char *list, ViewList *views);
+/* Prints the error if the format cannot hold this many tables. */
+bool check_table_count(const Arguments *arguments, size_t count);
 /* Sorts, limits and adds one table of several, with its heading in the formats that have one. */
 void add_table(Buffer *out, const Arguments *arguments, const View *view, Table *table,
                bool is_first);

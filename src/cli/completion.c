@@ -1,11 +1,11 @@
 /* Completion scripts, made from the tables of commands and options. */
 #include "commands.h"
 
-static void add_command_names(Buffer *out, unsigned set, const char *separator)
+static void add_command_names(Buffer *out, CommandSet set, const char *separator)
 {
     size_t before = out->length;
     for (CommandId command = COMMAND_INFO; command < COMMAND_COUNT; command++)
-        if (set >> command & 1)
+        if (set & COMMAND_BIT(command))
             buffer_printf(out, "%s%s", out->length > before ? separator : "",
                           commands[command].name);
 }
@@ -34,12 +34,12 @@ static void add_bash(Buffer *out)
     for (CommandId command = COMMAND_COUNT; command-- > 0;) {
         buffer_printf(out, "        %s) words='", command ? commands[command].name : "*");
         for (const Option *option = option_table; option < option_table + option_count; option++)
-            if (option->commands >> command & 1)
+            if (option_is_for(option, command))
                 buffer_printf(out, " --%s", option->name);
         buffer_add(out, "' ;;\n");
     }
     buffer_add(out, "        esac\n    elif ((COMP_CWORD == 1)); then\n        words='");
-    add_command_names(out, ~0U, " ");
+    add_command_names(out, ALL_COMMANDS, " ");
     buffer_add(out,
                "'\n    fi\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$current\")\n"
                "    if ((COMP_CWORD == 1)) && [[ $current != -* ]]; then\n        compopt -o "
@@ -51,12 +51,12 @@ static void add_bash(Buffer *out)
 static void add_zsh_options(Buffer *out, CommandId command)
 {
     for (const Option *option = option_table; option < option_table + option_count; option++) {
-        if (!(option->commands >> command & 1))
+        if (!option_is_for(option, command))
             continue;
         buffer_printf(out, " \\\n        '--%s%s[", option->name, option->type ? "=" : "");
         add_description(out, option->help);
         buffer_printf(out, "]%s%s", option->type ? ":value:" : "",
-                      option->type == VALUE_PATH ? "_files" : "");
+                      option->type == OPTION_PATH ? "_files" : "");
         buffer_add(out, option->choice ? "(" : "");
         if (option->choice)
             option_add_choices(out, option, " ");
@@ -71,7 +71,7 @@ static void add_zsh(Buffer *out)
         buffer_printf(out, "%s)\n    _arguments", command ? commands[command].name : "*");
         add_zsh_options(out, command);
         buffer_printf(out, " \\\n        '1: :{_alternative \"commands:command:(");
-        add_command_names(out, ~0U, " ");
+        add_command_names(out, ALL_COMMANDS, " ");
         buffer_printf(out, ")\" files:file:_files}' '*: :%s' ;;\n",
                       command == COMMAND_COMPLETION ? "(bash zsh fish)" : "_files");
     }
@@ -91,18 +91,18 @@ static void add_fish(Buffer *out)
         "complete -c gpuscope -n '__fish_seen_subcommand_from completion' -x -a 'bash zsh fish'\n");
     for (const Option *option = option_table; option < option_table + option_count; option++) {
         buffer_add(out, "complete -c gpuscope");
-        if (!(option->commands & 1)) {
+        if (!option_is_for(option, COMMAND_BROWSE)) {
             buffer_add(out, " -n '__fish_seen_subcommand_from ");
             add_command_names(out, option->commands, " ");
             buffer_add(out, "'");
         }
         if (option->letter)
             buffer_printf(out, " -s %c", option->letter);
-        buffer_printf(out, " -l %s%s", option->name, option->type == VALUE_PATH ? " -r" : "");
-        buffer_add(out, option->type && option->type != VALUE_PATH ? " -x -a '" : "");
+        buffer_printf(out, " -l %s%s", option->name, option->type == OPTION_PATH ? " -r" : "");
+        buffer_add(out, option->type && option->type != OPTION_PATH ? " -x -a '" : "");
         if (option->choice)
             option_add_choices(out, option, " ");
-        buffer_add(out, option->type && option->type != VALUE_PATH ? "' -d '" : " -d '");
+        buffer_add(out, option->type && option->type != OPTION_PATH ? "' -d '" : " -d '");
         add_description(out, option->help);
         buffer_add(out, "'\n");
     }

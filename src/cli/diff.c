@@ -1,99 +1,126 @@
+/* `gpuscope diff`: compares two runs, and with --fail-over judges the second. */
 #include "gpuscope/views/diff.h"
+
 #include <math.h>
 
 #include "commands.h"
 
+typedef struct {
+    const Arguments *arguments;
+    ViewList views;
+    Opened runs[SIDE_COUNT];
+    Table *tables;   /* for each view */
+    double *growths; /* for each view, in percent */
+} Diff;
+
 /* A gate that has nothing to measure must not pass. */
-static bool can_gate(const Opened *run, double growth, Error *error)
+static bool can_gate(const Diff *diff, double growth, Error *error)
 {
-    const Trace *trace = &run->recording.trace;
-    for (size_t i = 0; i < trace->sources.count; i++)
-        if (trace->sources.items[i].is_partial)
+    for (int side = BEFORE; side < SIDE_COUNT; side++) {
+        const Source *partial = trace_partial_source(diff->runs[side].selection.trace);
+        if (partial)
             return FAIL(
                 error,
                 "%s: only a part of it could be read, so --fail-over cannot judge; copy it again",
-                trace->sources.items[i].path);
+                partial->path);
+    }
     return !isnan(growth) ||
            FAIL(error, "one of the runs has nothing to compare in this view and selection, so "
                        "--fail-over cannot judge; check --views and the filter");
 }
 
-static ExitStatus compare(const Arguments *arguments, const ViewList *views, const Opened *before,
-                          const Opened *after)
+static bool build_tables(Diff *diff, Error *error)
 {
-    DiffRequest request = {&before->recording.catalog,
-                           &after->recording.catalog,
-                           {buffer_text(&before->filter), arguments->steps},
-                           arguments->range,
-                           (int)arguments->jobs,
-                           NULL};
-    Table *tables = memory_zeroed(views->count, sizeof *tables);
-    double *growths = memory_zeroed(views->count, sizeof *growths);
-    ExitStatus status = STATUS_DONE;
-    Error error;
-    for (size_t i = 0; i < views->count && !status; i++)
-        if (!diff_build(&request, views->items[i], &tables[i], &growths[i], &error) ||
-            (arguments->fail_over >= 0 &&
-             !(can_gate(before, growths[i], &error) && can_gate(after, growths[i], &error))))
-            status = STATUS_FAILED;
-    if (status)
-        print_note("%s", error.message);
-    else if (!sort_tables(arguments, tables, views->count))
-        status = STATUS_USAGE;
-    Buffer out = {0};
-    for (size_t i = 0; i < views->count && !status; i++)
-        add_table(&out, arguments, views->items[i], &tables[i], i == 0);
-    if (!status)
-        add_tables_end(&out, arguments, true);
-    if (!status)
-        status = finish_output(&out);
-    for (size_t i = 0; i < views->count; i++) {
-        bool is_over = arguments->fail_over >= 0 &&
-                       growths[i] * 1e6 > (double)arguments->fail_over &&
-                       (!status || status == STATUS_REGRESSED);
-        if (is_over)
-            print_note("the %s time grew by %.2f%%, more than the %g%% allowed",
-                       views->items[i]->name, growths[i], (double)arguments->fail_over / 1e6);
-        if (is_over)
-            status = STATUS_REGRESSED;
-        table_free(&tables[i]);
+    const Arguments *arguments = diff->arguments;
+    CompareRequest request = {
+        .catalogs = {diff->runs[BEFORE].selection.catalog, diff->runs[AFTER].selection.catalog},
+        .criteria = {buffer_text(&diff->runs[BEFORE].filter), arguments->steps},
+        .range = arguments->range,
+        .jobs = (int)arguments->jobs,
+    };
+    for (size_t i = 0; i < diff->views.count; i++) {
+        if (!diff_build(&request, diff->views.items[i], &diff->tables[i], &diff->growths[i], error))
+            return false;
+        if (arguments->fail_over != NOT_GIVEN && !can_gate(diff, diff->growths[i], error))
+            return false;
     }
-    free(growths);
-    free(tables);
+    return true;
+}
+
+/* Prints a note for each view that grew by more than --fail-over allows. */
+static ExitStatus judge(const Diff *diff)
+{
+    int64_t allowed = diff->arguments->fail_over;
+    ExitStatus status = STATUS_DONE;
+    for (size_t i = 0; i < diff->views.count && allowed != NOT_GIVEN; i++) {
+        if (diff->growths[i] * MILLIONTHS <= (double)allowed)
+            continue;
+        print_note("the %s time grew by %.2f%%, more than the %g%% allowed",
+                   diff->views.items[i]->name, diff->growths[i], (double)allowed / MILLIONTHS);
+        status = STATUS_REGRESSED;
+    }
     return status;
 }
 
-static ExitStatus check_and_compare(const Arguments *arguments, ViewList *views)
+static ExitStatus print_comparison(Diff *diff)
 {
-    if (arguments->paths.count != 2)
+    Error error;
+    if (!build_tables(diff, &error)) {
+        print_note("%s", error.message);
+        return STATUS_FAILED;
+    }
+    if (!sort_tables(diff->arguments, diff->tables, diff->views.count))
+        return STATUS_USAGE;
+    Buffer out = {0};
+    for (size_t i = 0; i < diff->views.count; i++)
+        add_table(&out, diff->arguments, diff->views.items[i], &diff->tables[i], i == 0);
+    add_tables_end(&out, diff->arguments, true);
+    return finish_output(&out) == STATUS_DONE ? judge(diff) : STATUS_FAILED;
+}
+
+static ExitStatus compare(Diff *diff)
+{
+    bool has_kernels = diff->runs[BEFORE].selection.trace->kind_counts[KIND_KERNEL] ||
+                       diff->runs[AFTER].selection.trace->kind_counts[KIND_KERNEL];
+    if (!diff->arguments->views && !has_kernels)
+        diff->views.items[0] = views_find(&timed_views, text_of("operator"));
+    diff->tables = memory_zeroed(diff->views.count, sizeof *diff->tables);
+    diff->growths = memory_zeroed(diff->views.count, sizeof *diff->growths);
+    ExitStatus status = print_comparison(diff);
+    for (size_t i = 0; i < diff->views.count; i++)
+        table_free(&diff->tables[i]);
+    free(diff->growths);
+    free(diff->tables);
+    return status;
+}
+
+static ExitStatus open_and_compare(Diff *diff)
+{
+    const Arguments *arguments = diff->arguments;
+    if (arguments->paths.count != SIDE_COUNT)
         return print_usage_error(
-            arguments->command,
+            COMMAND_DIFF,
             "expected two runs, BEFORE and AFTER; a run of several files is their directory");
-    for (size_t i = 0; i < views->count; i++)
-        if (!diff_offers(views->items[i]))
+    for (size_t i = 0; i < diff->views.count; i++)
+        if (!diff_offers(diff->views.items[i]))
             return print_usage_error(
-                arguments->command,
-                "the views that can be compared are kernel, operator and range");
+                COMMAND_DIFF, "the views that can be compared are kernel, operator and range");
     Demand demand = LINKED_DEMAND(0, 0);
-    Opened before;
-    Opened after = {0};
-    bool are_open = open_files(&before, arguments, arguments->paths.items, 1, demand) &&
-                    open_files(&after, arguments, arguments->paths.items + 1, 1, demand);
-    if (are_open && !arguments->views && !before.recording.trace.kind_counts[KIND_KERNEL] &&
-        !after.recording.trace.kind_counts[KIND_KERNEL])
-        views->items[0] = &operator_view;
-    ExitStatus status = are_open ? compare(arguments, views, &before, &after) : STATUS_FAILED;
-    close_files(&after);
-    close_files(&before);
+    bool are_open = open_path(&diff->runs[BEFORE], arguments, BEFORE, demand) &&
+                    open_path(&diff->runs[AFTER], arguments, AFTER, demand);
+    ExitStatus status = are_open ? compare(diff) : STATUS_FAILED;
+    close_files(&diff->runs[AFTER]);
+    close_files(&diff->runs[BEFORE]);
     return status;
 }
 
 ExitStatus run_diff(const Arguments *arguments)
 {
-    ViewList views = {0};
-    ExitStatus status = parse_views(arguments, "kernel", false, &views)
-                            ? check_and_compare(arguments, &views)
-                            : STATUS_USAGE;
-    ARRAY_FREE(views);
+    Diff diff = {.arguments = arguments};
+    bool is_usable =
+        parse_views(arguments, arguments->views ? arguments->views : "kernel", &diff.views) &&
+        check_table_count(arguments, diff.views.count);
+    ExitStatus status = is_usable ? open_and_compare(&diff) : STATUS_USAGE;
+    ARRAY_FREE(diff.views);
     return status;
 }

@@ -1,41 +1,48 @@
+/* `gpuscope events`: prints the selected events, a part at a time. */
+#include "gpuscope/views/events.h"
 #include "commands.h"
-#include "gpuscope/views/listing.h"
+
+static bool print_pages(EventPages *pages, const WriteOptions *options, Buffer *out)
+{
+    bool has_rows = true;
+    for (size_t page = 0; has_rows; page++) {
+        Table table;
+        has_rows = event_pages_next(pages, &table);
+        table_write(out, &table, options, page > 0);
+        table_free(&table);
+        if (!print_buffer(out))
+            return false;
+    }
+    return true;
+}
 
 static ExitStatus print_events(const Selection *selection, const WriteOptions *options)
 {
-    Chronology chronology = chronology_start(selection);
+    bool is_json = options->format == FORMAT_JSON;
     Buffer out = {0};
-    bool is_written = true;
-    buffer_add(&out, options->format == FORMAT_JSON ? "[" : "");
-    for (bool has_rows = true, is_continuation = false; has_rows && is_written;
-         is_continuation = true) {
-        Table table;
-        has_rows = event_table_next(&table, &chronology);
-        table_write(&out, &table, options, is_continuation);
-        table_free(&table);
-        is_written = print_buffer(&out);
+    buffer_add(&out, is_json ? "[" : "");
+    EventPages pages = event_pages_start(selection);
+    bool is_written = print_pages(&pages, options, &out);
+    event_pages_free(&pages);
+    if (!is_written) {
+        buffer_free(&out);
+        return STATUS_FAILED;
     }
-    chronology_free(&chronology);
-    buffer_add(&out, options->format == FORMAT_JSON && is_written ? "\n]\n" : "");
-    return finish_output(&out) == STATUS_DONE && is_written ? STATUS_DONE : STATUS_FAILED;
+    buffer_add(&out, is_json ? "\n]\n" : "");
+    return finish_output(&out);
 }
 
 ExitStatus run_events(const Arguments *arguments)
 {
-    Error ignored;
-    Filter *filter = filter_parse(arguments->filter ? arguments->filter : "", &ignored);
-    KindSet kinds = filter_kinds(filter);
+    Error ignored; /* the filter has been checked */
+    Filter *filter = filter_parse(arguments->filter, &ignored);
+    Demand demand = event_pages_demand(filter_kinds(filter));
     filter_free(filter);
-    /* GPU work shows the shapes of the operator that launched it. */
-    Demand demand = kinds & WORK_KINDS
-                        ? (Demand)LINKED_DEMAND(kinds, 0)
-                        : (Demand){kinds, NEED_PAYLOADS | NEED_TIMELINE | NEED_CLOCK};
     Opened opened;
     WriteOptions options = write_options_for(arguments);
-    ExitStatus status =
-        open_files(&opened, arguments, arguments->paths.items, arguments->paths.count, demand)
-            ? print_events(&opened.selection, &options)
-            : STATUS_FAILED;
+    ExitStatus status = open_files(&opened, arguments, demand)
+                            ? print_events(&opened.selection, &options)
+                            : STATUS_FAILED;
     close_files(&opened);
     return status;
 }

@@ -1,5 +1,7 @@
-#include "commands.h"
+/* --help and --version, made from the tables of commands, options and views. */
+#include <ctype.h>
 
+#include "commands.h"
 #include "gpuscope/base/versions.h"
 
 enum { HELP_COLUMN = 26, LINE_WIDTH = 79 };
@@ -12,58 +14,88 @@ static void add_option(Buffer *out, const Option *option)
     buffer_printf(out, "%-*s%s\n", HELP_COLUMN, usage.text, option->help);
 }
 
-static bool is_common(const Option *option)
+/* Wraps words that each have a space before them, and indents the later lines as far as the label.
+ */
+static void add_wrapped(Buffer *out, const char *label, const char *words)
 {
-    return (option->commands | 1U << COMMAND_COMPLETION) == (1U << COMMAND_COUNT) - 1;
+    int indent = (int)strlen(label);
+    for (const char *rest = words; *rest; label = "") {
+        size_t length = text_wrap(rest, LINE_WIDTH - 1 - indent);
+        buffer_printf(out, "%*s%.*s\n", indent, label, (int)length, rest);
+        rest += length;
+    }
 }
 
-/* The selection comes first in the table. The other options that every command has get one line. */
+/* Whether a command's help has a line for this option, and does not just name it. */
+static bool is_explained(const Option *option, CommandId command)
+{
+    if (command == COMMAND_BROWSE)
+        return false;
+    bool is_central = command == COMMAND_SLICE && strcmp(option->name, "no-api") == 0;
+    return is_central || option->commands != READING_COMMANDS;
+}
+
 static void add_options(Buffer *out, CommandId command)
 {
+    /* The table starts with the options that select, which are always explained. */
     const Option *option = option_table;
-    for (; is_common(option); option++)
-        if (command != COMMAND_COMPLETION)
-            add_option(out, option);
+    for (; option->commands == READING_COMMANDS; option++)
+        add_option(out, option);
     Buffer others = {0};
     for (; option < option_table + option_count; option++) {
-        if (!(option->commands >> command & 1) || option->commands == ~0U)
+        if (!option_is_for(option, command) || option->commands == ALL_COMMANDS)
             continue;
-        bool is_central =
-            !command || (command == COMMAND_SLICE && strcmp(option->name, "no-api") == 0);
-        if (command ? !is_common(option) || is_central : false)
+        if (is_explained(option, command))
             add_option(out, option);
         else
             buffer_printf(&others, " --%s", option->name);
     }
-    for (const char *rest = buffer_text(&others); *rest; rest += text_wrap(rest, LINE_WIDTH - 8))
-        buffer_printf(out, "%s%.*s\n", rest == others.bytes ? "  Also:" : "       ",
-                      (int)text_wrap(rest, LINE_WIDTH - 8), rest);
+    add_wrapped(out, "  Also:", buffer_text(&others));
     buffer_free(&others);
+}
+
+static void add_commands(Buffer *out)
+{
+    buffer_add(out, "Usage: gpuscope [COMMAND] [OPTIONS] FILE...\n");
+    buffer_add(out, "View and slice GPU profiler traces. See gpuscope(1), or COMMAND --help.\n");
+    for (CommandId id = 0; id < COMMAND_COUNT; id++)
+        buffer_printf(out, "  %-12s%s\n", id == COMMAND_BROWSE ? "(none)" : commands[id].name,
+                      commands[id].summary);
+}
+
+static void add_usage(Buffer *out, CommandId id)
+{
+    const Command *command = &commands[id];
+    buffer_printf(out, "Usage: gpuscope %s %s%s\n", command->name,
+                  id == COMMAND_COMPLETION ? "" : "[OPTIONS] ", command->operands);
+    buffer_printf(out, "%c%s. See gpuscope(1).\n", toupper(command->summary[0]),
+                  command->summary + 1);
+}
+
+static void add_views(Buffer *out)
+{
+    Buffer names = {0};
+    for (size_t i = 0; i < timed_views.count; i++)
+        buffer_printf(&names, " %s", views_at(&timed_views, i)->name);
+    add_wrapped(out, "Views:", names.bytes);
+    buffer_free(&names);
 }
 
 void add_help(Buffer *out, CommandId id)
 {
-    const Command *command = &commands[id];
     if (id == COMMAND_BROWSE)
-        buffer_add(out, "Usage: gpuscope [COMMAND] [OPTIONS] FILE...\nView and slice GPU profiler "
-                        "traces. See gpuscope(1), or COMMAND --help.\n");
+        add_commands(out);
     else
-        buffer_printf(out, "Usage: gpuscope %s %s%s\n%c%s. See gpuscope(1).\n", command->name,
-                      id == COMMAND_COMPLETION ? "" : "[OPTIONS] ", command->operands,
-                      command->summary[0] - 'a' + 'A', command->summary + 1);
-    for (size_t i = 0; i < COMMAND_COUNT && id == COMMAND_BROWSE; i++)
-        buffer_printf(out, "  %-12s%s\n", i ? commands[i].name : "(none)", commands[i].summary);
-    buffer_add(out, id == COMMAND_COMPLETION ? "" : "Options:\n");
-    add_options(out, id);
-    if (id == COMMAND_SUMMARY) {
-        buffer_add(out, "Views:");
-        for (size_t i = 0; view_at(i, false); i++)
-            buffer_printf(out, "%s %s", i == 8 ? "\n      " : "", view_at(i, false)->name);
-        buffer_add(out, "\n");
+        add_usage(out, id);
+    if (id != COMMAND_COMPLETION) {
+        buffer_add(out, "Options:\n");
+        add_options(out, id);
     }
+    if (id == COMMAND_SUMMARY)
+        add_views(out);
     buffer_add(out, "Examples:\n");
     Text line;
-    for (Text rest = text_of(command->examples); text_split(&rest, "\n", &line);)
+    for (Text rest = text_of(commands[id].examples); text_split(&rest, "\n", &line);)
         buffer_printf(out, "  %.*s\n", (int)line.length, line.bytes);
 }
 

@@ -1,5 +1,16 @@
+/* `gpuscope info`: what a trace holds. */
 #include "commands.h"
-#include "gpuscope/views/listing.h"
+#include "info_output.h"
+
+static void add_info(Buffer *out, const Selection *selection, const WriteOptions *options)
+{
+    Info info = {selection, inventory_take(selection), options, out};
+    if (options->format == FORMAT_JSON)
+        info_write_json(&info);
+    else
+        info_write_text(&info);
+    inventory_free(&info.inventory);
+}
 
 ExitStatus run_info(const Arguments *arguments)
 {
@@ -10,10 +21,10 @@ ExitStatus run_info(const Arguments *arguments)
             "info is printed as text or json; for a table, use `summary --views device`");
     Opened opened;
     Buffer out = {0};
-    bool is_open = open_files(&opened, arguments, arguments->paths.items, arguments->paths.count,
-                              (Demand)LINKED_DEMAND(ALL_KINDS, NEED_ROW_COUNTS));
+    bool is_open =
+        open_files(&opened, arguments, (Demand)LINKED_DEMAND(ALL_KINDS, NEED_ROW_COUNTS));
     if (is_open)
-        info_write(&out, &opened.selection, &options);
+        add_info(&out, &opened.selection, &options);
     close_files(&opened);
     return is_open ? finish_output(&out) : STATUS_FAILED;
 }

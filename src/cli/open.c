@@ -1,124 +1,118 @@
+/* Opens a command's files with its selection options, and prints the warnings. */
+#include <inttypes.h>
+
 #include "commands.h"
 
-void add_whole_filter(Buffer *out, const Arguments *arguments)
+RunRequest run_request_for(const Arguments *arguments, Demand demand, Buffer *filter)
 {
-    buffer_add(out, arguments->filter ? arguments->filter : "");
+    buffer_add(filter, arguments->filter ? arguments->filter : "");
     if (arguments->gpus)
-        buffer_printf(out, "%sgpu:%s", out->length ? " " : "", arguments->gpus);
-}
-
-static void add_demand(Demand *demand, Demand more)
-{
-    demand->kinds |= more.kinds;
-    demand->needs |= more.needs;
-}
-
-LoadOptions load_options_for(const Arguments *arguments, Demand demand)
-{
-    Error ignored;
-    Filter *filter = filter_parse(arguments->filter ? arguments->filter : "", &ignored);
-    add_demand(&demand, filter_demand(filter));
-    filter_free(filter);
-    bool has_steps = !range_is_empty(arguments->steps);
-    if (has_steps)
-        add_demand(&demand, (Demand)LINKED_DEMAND(0, 0));
-    if (!range_is_all(arguments->range))
-        demand.needs |= NEED_CLOCK | NEED_TIMELINE;
-    if (demand.needs & NEED_LINKS)
-        demand.needs |= NEED_TIMELINE;
+        buffer_printf(filter, "%sgpu:%s", filter->length ? " " : "", arguments->gpus);
+    /* A slice leaves the calls out of its file, but needs them to find the ranges around work. */
     bool is_slicer = arguments->command == COMMAND_SLICE || arguments->command == COMMAND_TRUNCATE;
-    if (arguments->slice.drops_api && !is_slicer)
-        demand.kinds &= ~KINDS(KIND_API);
-    /* Steps are numbered over the whole trace, so it must all be there. */
-    return (LoadOptions){.demand = demand,
-                         .catalog = arguments->catalog,
-                         .window = has_steps ? ALL_TIME : arguments->range,
-                         .whole_below = USUALLY_WHOLE_BELOW,
-                         .jobs = (int)arguments->jobs};
+    KindSet left_out = arguments->slice.drops_api && !is_slicer ? KINDS(KIND_API) : 0;
+    return (RunRequest){
+        .paths = arguments->paths.items,
+        .path_count = arguments->paths.count,
+        .load = {.demand = demand,
+                 .left_out = left_out,
+                 .catalog = arguments->catalog,
+                 .jobs = (int)arguments->jobs},
+        .criteria = {buffer_text(filter), arguments->steps},
+        .range = arguments->range,
+    };
 }
 
 typedef struct {
-    Opened *opened;
-    const Arguments *arguments;
-    const char *const *paths;
-    size_t count;
-    LoadOptions options;
+    OpenRun *run;
+    const RunRequest *request;
+    bool is_open;
     Error error;
 } Opening;
 
 static void open_in_background(void *context, Progress *progress)
 {
     Opening *opening = context;
-    Opened *opened = opening->opened;
-    opening->options.progress = progress;
-    if (!recording_open(&opened->recording, opening->paths, opening->count, &opening->options,
-                        &opening->error))
-        return;
-    Criteria criteria = {buffer_text(&opened->filter), opening->arguments->steps};
-    opened->subset = subset_new(&opened->recording.catalog, criteria, opening->options.jobs,
-                                progress, &opening->error);
-    if (!opened->subset)
-        error_prefix(&opening->error, opened->recording.trace.sources.items[0].path);
-    else if (opening->options.demand.needs & NEED_TIMELINE)
-        subset_index(opened->subset, opening->options.jobs);
+    opening->is_open = run_open(opening->run, opening->request, progress, &opening->error);
 }
 
-static void warn_of_missing_gpus(const Arguments *arguments, const Trace *trace)
+static bool has_gpu_among(const Trace *trace, Range numbers)
 {
+    for (size_t i = 0; i < trace->gpus.count; i++) {
+        int64_t number = trace->gpus.items[i].number;
+        if (number >= numbers.start && number <= numbers.end)
+            return true;
+    }
+    return false;
+}
+
+/* Each number once, however many ranks use it. */
+static void add_gpu_numbers(Buffer *out, const Trace *trace)
+{
+    NumberMap seen = {0};
+    for (size_t i = 0; i < trace->gpus.count; i++) {
+        int64_t number = trace->gpus.items[i].number;
+        if (!number_map_get(&seen, number, 0))
+            buffer_printf(out, "%s%" PRId64, out->length ? ", " : "", number);
+        number_map_set(&seen, number, 1);
+    }
+    number_map_free(&seen);
+}
+
+static void warn_of_missing_gpus(const char *list, const Trace *trace)
+{
+    Buffer numbers = {0};
+    add_gpu_numbers(&numbers, trace);
     Text item;
-    for (Text rest = arguments->gpus ? text_of(arguments->gpus) : (Text){0};
-         text_split(&rest, ",", &item);) {
+    for (Text rest = text_of(list); text_split(&rest, ",", &item);) {
         Range wanted = NO_TIME;
         parse_number_range(item, &wanted);
-        Buffer numbers = {0};
-        NumberMap seen = {0};
-        bool is_there = false;
-        for (const Gpu *gpu = trace->gpus.items; gpu < trace->gpus.items + trace->gpus.count;
-             gpu++) {
-            is_there |= range_touches(wanted, (Range){gpu->number, gpu->number});
-            if (!number_map_get(&seen, gpu->number, 0))
-                buffer_printf(&numbers, "%s%lld", numbers.length ? ", " : "",
-                              (long long)gpu->number);
-            number_map_set(&seen, gpu->number, 1);
-        }
-        if (!is_there)
+        if (!has_gpu_among(trace, wanted))
             print_note("warning: --gpu %.*s matches no GPU; %s%s", (int)item.length, item.bytes,
                        numbers.length ? "those with work are " : "none has work",
                        buffer_text(&numbers));
-        number_map_free(&seen);
-        buffer_free(&numbers);
     }
+    buffer_free(&numbers);
 }
 
-bool open_files(Opened *opened, const Arguments *arguments, const char *const *paths, size_t count,
-                Demand demand)
+static bool open_request(Opened *opened, const Arguments *arguments, const RunRequest *request)
 {
-    *opened = (Opened){0};
-    add_whole_filter(&opened->filter, arguments);
-    Opening opening = {.opened = opened,
-                       .arguments = arguments,
-                       .paths = paths,
-                       .count = count,
-                       .options = load_options_for(arguments, demand)};
+    Opening opening = {.run = &opened->run, .request = request};
     run_with_progress(open_in_background, &opening);
-    const Trace *trace = &opened->recording.trace;
+    const Trace *trace = &opened->run.recording.trace;
     for (size_t i = 0; i < trace->warnings.count; i++)
         print_note("warning: %s", trace->warnings.items[i]);
-    if (!opened->subset) {
+    if (!opening.is_open) {
         print_note("%s", opening.error.message);
         return false;
     }
-    if (trace_is_untimed(trace) && (opened->filter.length || !range_is_all(arguments->range)))
+    bool is_selecting = opened->filter.length || !range_is_all(arguments->range);
+    if (is_selecting && !views_for(trace)->has_timeline)
         print_note("warning: a report has no events, so the selection options do not apply to it");
-    else if (opening.options.demand.kinds & WORK_KINDS)
-        warn_of_missing_gpus(arguments, trace);
-    opened->selection = selection_of(opened->subset, arguments->range, NULL);
+    else if (arguments->gpus && (trace->loaded.kinds & WORK_KINDS))
+        warn_of_missing_gpus(arguments->gpus, trace);
+    opened->selection = selection_of(opened->run.subset, arguments->range, NULL);
     return true;
+}
+
+bool open_files(Opened *opened, const Arguments *arguments, Demand demand)
+{
+    *opened = (Opened){0};
+    RunRequest request = run_request_for(arguments, demand, &opened->filter);
+    return open_request(opened, arguments, &request);
+}
+
+bool open_path(Opened *opened, const Arguments *arguments, size_t index, Demand demand)
+{
+    *opened = (Opened){0};
+    RunRequest request = run_request_for(arguments, demand, &opened->filter);
+    request.paths += index;
+    request.path_count = 1;
+    return open_request(opened, arguments, &request);
 }
 
 void close_files(Opened *opened)
 {
-    subset_free(opened->subset);
-    recording_close(&opened->recording);
+    run_close(&opened->run);
     buffer_free(&opened->filter);
 }

@@ -3,16 +3,13 @@
 
 #include <stddef.h>
 
-#define ONLY(command) (1U << COMMAND_##command)
+#include "gpuscope/views/registry.h"
+
+#define ONLY(command) COMMAND_BIT(COMMAND_##command)
 #define SLICERS (ONLY(SLICE) | ONLY(TRUNCATE))
 #define TABLES (ONLY(SUMMARY) | ONLY(DIFF))
-#define READERS (ONLY(COMPLETION) - 1)
+#define READERS READING_COMMANDS
 #define FIELD(name) offsetof(Arguments, name)
-
-static const char *listed(const char *const *words, size_t count, size_t index)
-{
-    return index < count ? words[index] : NULL;
-}
 
 static const char *format_choice(size_t index)
 {
@@ -21,85 +18,91 @@ static const char *format_choice(size_t index)
 
 static const char *unit_choice(size_t index)
 {
-    return listed((const char *const[]){"auto", "ns", "us", "ms", "s"}, 5, index);
+    static const char *const units[] = {"auto", "ns", "us", "ms", "s"};
+    return index < COUNT_OF(units) ? units[index] : NULL;
 }
 
 static const char *colour_choice(size_t index)
 {
-    return listed((const char *const[]){"auto", "always", "never"}, 3, index);
+    static const char *const choices[] = {"auto", "always", "never"};
+    return index < COUNT_OF(choices) ? choices[index] : NULL;
 }
 
 static const char *target_choice(size_t index)
 {
-    return listed((const char *const[]){"same", "chrome"}, 2, index);
+    static const char *const targets[] = {"same", "chrome"};
+    return index < COUNT_OF(targets) ? targets[index] : NULL;
 }
 
 static const char *grouping_choice(size_t index)
 {
-    if (index == BY_DEFAULT)
-        return "default";
-    return index < BY_COUNT ? grouping_name((Grouping)index) : NULL;
+    Grouping by;
+    if (!grouping_at(index, &by))
+        return NULL;
+    return grouping_is(by, USUAL_GROUPING) ? "default" : grouping_name(by);
 }
 
 static const char *view_choice(size_t index)
 {
-    return view_at(index, false) ? view_at(index, false)->name : NULL;
+    const View *view = views_at(&timed_views, index);
+    return view ? view->name : NULL;
 }
 
 const Option option_table[] = {
-    {"start", 's', VALUE_TIME, "TIME", FIELD(range.start), READERS,
+    {"start", 's', OPTION_TIME, "TIME", FIELD(range.start), READERS,
      "from this time: 1.5, 200ms, 30us", NULL},
-    {"end", 'e', VALUE_TIME, "TIME", FIELD(range.end), READERS, "up to this time", NULL},
-    {"step", 0, VALUE_STEPS, "N[-M]", FIELD(steps), READERS,
+    {"end", 'e', OPTION_TIME, "TIME", FIELD(range.end), READERS, "up to this time", NULL},
+    {"step", 0, OPTION_STEPS, "N[-M]", FIELD(steps), READERS,
      "these steps, and the GPU work they launched", NULL},
-    {"gpu", 0, VALUE_TEXT, "LIST", FIELD(gpus), READERS, "these GPUs: 0,2-3", NULL},
-    {"filter", 'f', VALUE_TEXT, "EXPR", FIELD(filter), READERS,
+    {"gpu", 0, OPTION_TEXT, "LIST", FIELD(gpus), READERS, "these GPUs: 0,2-3", NULL},
+    {"filter", 'f', OPTION_TEXT, "EXPR", FIELD(filter), READERS,
      "matching events: 'gemm dur>10us in:backward'", NULL},
-    {"views", 0, VALUE_TEXT, "LIST", FIELD(views), TABLES,
+    {"views", 0, OPTION_TEXT, "LIST", FIELD(views), TABLES,
      "the views to print, separated by commas", view_choice},
-    {"sort", 0, VALUE_TEXT, "KEY", FIELD(sort), TABLES,
+    {"sort", 0, OPTION_TEXT, "KEY", FIELD(sort), TABLES,
      "a column, or one of Paddle's keys such as GPUTotal", NULL},
-    {"top", 0, VALUE_COUNT, "N", FIELD(top), TABLES,
+    {"top", 0, OPTION_COUNT, "N", FIELD(top), TABLES,
      "only the first N rows of each level; 0 for all", NULL},
-    {"by", 0, VALUE_CHOICE, "KEY", FIELD(by), ONLY(SUMMARY),
+    {"by", 0, OPTION_CHOICE, "KEY", FIELD(by), ONLY(SUMMARY),
      "group by grid, shape, gpu, rank, range, short...", grouping_choice},
-    {"expand", 0, VALUE_NONE, NULL, FIELD(expands), ONLY(SUMMARY), "list each operator's kernels",
+    {"expand", 0, OPTION_NONE, NULL, FIELD(expands), ONLY(SUMMARY), "list each operator's kernels",
      NULL},
-    {"batch-size", 0, VALUE_COUNT, "N", FIELD(batch_size), ONLY(SUMMARY) | ONLY(BROWSE),
+    {"batch-size", 0, OPTION_COUNT, "N", FIELD(batch_size), ONLY(SUMMARY) | ONLY(BROWSE),
      "samples in a step, for samples a second", NULL},
-    {"fail-over", 0, VALUE_PERCENT, "PERCENT", FIELD(fail_over), ONLY(DIFF),
+    {"fail-over", 0, OPTION_PERCENT, "PERCENT", FIELD(fail_over), ONLY(DIFF),
      "exit with 3 if the total grew by more", NULL},
-    {"format", 0, VALUE_CHOICE, "NAME", FIELD(format),
+    {"format", 0, OPTION_CHOICE, "NAME", FIELD(format),
      TABLES | ONLY(EVENTS) | ONLY(INFO) | ONLY(BROWSE), "text, json, or for tables csv or markdown",
      format_choice},
-    {"time-unit", 0, VALUE_CHOICE, "UNIT", FIELD(time_unit), TABLES | ONLY(EVENTS),
+    {"time-unit", 0, OPTION_CHOICE, "UNIT", FIELD(time_unit), TABLES | ONLY(EVENTS),
      "ns, us, ms or s for all times in text", unit_choice},
-    {"width", 0, VALUE_COUNT, "N", FIELD(width), TABLES | ONLY(EVENTS) | ONLY(TIMELINE),
+    {"width", 0, OPTION_COUNT, "N", FIELD(width), TABLES | ONLY(EVENTS) | ONLY(TIMELINE),
      "columns of text", NULL},
-    {"output", 'o', VALUE_PATH, "OUT", FIELD(slice.path), SLICERS,
+    {"output", 'o', OPTION_PATH, "OUT", FIELD(slice.path), SLICERS,
      "a file, a directory for several, or - for stdout", NULL},
-    {"in-place", 0, VALUE_NONE, NULL, FIELD(slice.in_place), SLICERS,
+    {"in-place", 0, OPTION_NONE, NULL, FIELD(slice.in_place), SLICERS,
      "replace the trace with its slice", NULL},
-    {"force", 0, VALUE_NONE, NULL, FIELD(slice.force), SLICERS, "replace an existing output", NULL},
-    {"scrub", 0, VALUE_NONE, NULL, FIELD(slice.scrubs), SLICERS,
+    {"force", 0, OPTION_NONE, NULL, FIELD(slice.force), SLICERS, "replace an existing output",
+     NULL},
+    {"scrub", 0, OPTION_NONE, NULL, FIELD(slice.scrubs), SLICERS,
      "drop the environment, command lines, user and host", NULL},
-    {"to", 0, VALUE_CHOICE, "FORMAT", FIELD(target), SLICERS,
+    {"to", 0, OPTION_CHOICE, "FORMAT", FIELD(target), SLICERS,
      "chrome: write Chrome JSON, gzipped for a .gz name", target_choice},
-    {"no-api", 0, VALUE_NONE, NULL, FIELD(slice.drops_api), READERS,
+    {"no-api", 0, OPTION_NONE, NULL, FIELD(slice.drops_api), READERS,
      "leave out the API calls, most of a trace", NULL},
-    {"comm", 0, VALUE_TEXT, "REGEX", FIELD(catalog.comm_pattern), READERS,
+    {"comm", 0, OPTION_TEXT, "REGEX", FIELD(catalog.comm_pattern), READERS,
      "the kernels that are communication", NULL},
-    {"step-name", 0, VALUE_TEXT, "REGEX", FIELD(catalog.step_pattern), READERS,
+    {"step-name", 0, OPTION_TEXT, "REGEX", FIELD(catalog.step_pattern), READERS,
      "the ranges that are steps", NULL},
-    {"jobs", 'j', VALUE_COUNT, "N", FIELD(jobs), READERS,
+    {"jobs", 'j', OPTION_COUNT, "N", FIELD(jobs), READERS,
      "threads; by default the cores allowed, up to 8", NULL},
-    {"color", 0, VALUE_CHOICE, "WHEN", FIELD(colour), READERS, "auto, always or never",
+    {"color", 0, OPTION_CHOICE, "WHEN", FIELD(colour), READERS, "auto, always or never",
      colour_choice},
-    {"ascii", 0, VALUE_NONE, NULL, FIELD(is_ascii), READERS, "draw with ASCII only", NULL},
-    {"no-mouse", 0, VALUE_NONE, NULL, FIELD(has_no_mouse), ONLY(BROWSE),
+    {"ascii", 0, OPTION_NONE, NULL, FIELD(is_ascii), READERS, "draw with ASCII only", NULL},
+    {"no-mouse", 0, OPTION_NONE, NULL, FIELD(has_no_mouse), ONLY(BROWSE),
      "leave the mouse to the terminal", NULL},
-    {"help", 'h', VALUE_NONE, NULL, FIELD(wants_help), ~0U, "show help", NULL},
-    {"version", 'V', VALUE_NONE, NULL, FIELD(wants_version), ~0U,
+    {"help", 'h', OPTION_NONE, NULL, FIELD(wants_help), ALL_COMMANDS, "show help", NULL},
+    {"version", 'V', OPTION_NONE, NULL, FIELD(wants_version), ALL_COMMANDS,
      "show the version and the libraries'", NULL},
 };
 

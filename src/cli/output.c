@@ -7,8 +7,15 @@
 #include "commands.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/io/file.h"
+#include "gpuscope/ui/terminfo.h"
 
-enum { QUIET_MILLISECONDS = 400, PROGRESS_MILLISECONDS = 100, BAR_CELLS = 24 };
+enum {
+    QUIET_MILLISECONDS = 400,
+    PROGRESS_MILLISECONDS = 100,
+    BAR_CELLS = 24,
+    PROGRESS_WIDTH = BAR_CELLS + 30
+};
+enum { LEAST_WIDTH = 20, MOST_WIDTH = 10000, LEAST_COLOURS = 8 };
 
 __attribute__((format(printf, 1, 0))) static void print_listed(const char *format,
                                                                va_list arguments)
@@ -56,18 +63,20 @@ ExitStatus finish_output(Buffer *out)
     return is_written ? STATUS_DONE : STATUS_FAILED;
 }
 
-static int count_colours(ColourChoice choice)
+bool wants_colour(const Arguments *arguments)
 {
-    const char *name = getenv("TERM") ? getenv("TERM") : "dumb";
+    if (arguments->colour != COLOUR_AUTO)
+        return arguments->colour == COLOUR_ALWAYS;
     const char *refusal = getenv("NO_COLOR");
-    bool is_plain = strcmp(name, "dumb") == 0 || text_starts(text_of(name), "vt");
-    if (choice == COLOUR_NEVER ||
-        (choice == COLOUR_AUTO && (!isatty(STDOUT_FILENO) || (refusal && *refusal) || is_plain)))
+    return isatty(STDOUT_FILENO) && !(refusal && *refusal);
+}
+
+static int count_colours(const Arguments *arguments)
+{
+    if (!wants_colour(arguments))
         return 0;
-    return strstr(name, "256") || strstr(name, "kitty") || strstr(name, "ghostty") ||
-                   getenv("COLORTERM")
-               ? 256
-               : 8;
+    int colours = terminfo_colours();
+    return arguments->colour == COLOUR_ALWAYS ? MAX(colours, LEAST_COLOURS) : colours;
 }
 
 WriteOptions write_options_for(const Arguments *arguments)
@@ -75,9 +84,10 @@ WriteOptions write_options_for(const Arguments *arguments)
     static const int64_t units[] = {0, 1, MICROSECOND, MILLISECOND, SECOND};
     struct winsize size = {0};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-    int width = arguments->width ? (int)CLAMP(arguments->width, 20, 10000) : size.ws_col;
+    int width =
+        arguments->width ? (int)CLAMP(arguments->width, LEAST_WIDTH, MOST_WIDTH) : size.ws_col;
     return (WriteOptions){(OutputFormat)arguments->format, units[arguments->time_unit], width,
-                          count_colours((ColourChoice)arguments->colour), arguments->is_ascii};
+                          count_colours(arguments), arguments->is_ascii};
 }
 
 typedef struct {
@@ -107,5 +117,5 @@ void run_with_progress(void (*work)(void *context, Progress *progress), void *co
         is_shown = true;
     }
     if (is_shown)
-        fprintf(stderr, "\r%*s\r", BAR_CELLS + 30, "");
+        fprintf(stderr, "\r%*s\r", PROGRESS_WIDTH, "");
 }

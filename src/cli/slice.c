@@ -1,3 +1,4 @@
+/* `gpuscope slice` and `truncate`: write the selection to a file. */
 #include <unistd.h>
 
 #include "commands.h"
@@ -14,10 +15,12 @@ typedef struct {
 static void slice_in_background(void *context, Progress *progress)
 {
     Slicing *slicing = context;
-    Recording *recording = &slicing->opened->recording;
+    Recording *recording = &slicing->opened->run.recording;
+    if (!slice_check_sources(recording, slicing->options, &slicing->error))
+        return;
     SlicePlan plan = slice_plan(&slicing->opened->selection, slicing->options->drops_api);
     slicing->event_count = plan.kept_count;
-    if (plan.selected_count || trace_is_untimed(&recording->trace)) {
+    if (plan.selected_count) {
         slicing->is_written = slice_write(recording, &plan, slicing->options, progress,
                                           &slicing->result, &slicing->error);
     } else {
@@ -27,6 +30,19 @@ static void slice_in_background(void *context, Progress *progress)
     slice_plan_free(&plan);
 }
 
+static Demand slice_demand(const Arguments *arguments)
+{
+    Demand demand = {ALL_KINDS, NEED_LINKS | NEED_CLOCK | NEED_COMPANIONS};
+    if (arguments->slice.as_chrome)
+        demand.needs |= NEED_PAYLOADS;
+    /* Calls are needed to find the ranges around the kept work, unless everything is kept. */
+    bool keeps_all = range_is_all(arguments->range) && range_is_empty(arguments->steps) &&
+                     !arguments->filter && !arguments->gpus;
+    if (arguments->slice.drops_api && keeps_all)
+        demand.kinds &= ~KINDS(KIND_API);
+    return demand;
+}
+
 ExitStatus run_slice(const Arguments *arguments)
 {
     const SliceOptions *options = &arguments->slice;
@@ -34,15 +50,9 @@ ExitStatus run_slice(const Arguments *arguments)
         return print_usage_error(
             arguments->command,
             "a slice is not written to a terminal; redirect it, or name a file with -o");
-    Demand demand = {ALL_KINDS, NEED_LINKS | NEED_CLOCK | NEED_COMPANIONS |
-                                    (options->as_chrome ? NEED_PAYLOADS : 0)};
-    /* Calls are needed to find the ranges around the kept work, unless everything is kept. */
-    if (options->drops_api && range_is_all(arguments->range) && range_is_empty(arguments->steps) &&
-        !arguments->filter && !arguments->gpus)
-        demand.kinds &= ~KINDS(KIND_API);
     Opened opened;
     Slicing slicing = {.opened = &opened, .options = options};
-    if (open_files(&opened, arguments, arguments->paths.items, arguments->paths.count, demand)) {
+    if (open_files(&opened, arguments, slice_demand(arguments))) {
         Buffer report = {0};
         run_with_progress(slice_in_background, &slicing);
         if (slicing.is_written)

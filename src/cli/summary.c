@@ -1,12 +1,12 @@
+/* `gpuscope summary`: builds the tables of several views, and prints them. */
 #include "commands.h"
-
-static const char every_view[] =
-    "overview,device,model,distributed,step,kernel,operator,range,memcpy,api,memory,idle,source";
+#include "gpuscope/base/sort.h"
 
 typedef struct {
     const Arguments *arguments;
     Selection selection;
     ViewList views;
+    Grouping by;
     Table *tables;
 } Summary;
 
@@ -15,7 +15,7 @@ static void build_tables(void *context, Progress *progress)
     Summary *summary = context;
     const Arguments *arguments = summary->arguments;
     ViewRequest request = {.selection = summary->selection,
-                           .by = (Grouping)arguments->by,
+                           .by = summary->by,
                            .batch_size = arguments->batch_size,
                            .jobs = (int)arguments->jobs};
     request.selection.progress = progress;
@@ -45,41 +45,73 @@ static ExitStatus print_tables(Summary *summary)
     return finish_output(&out);
 }
 
-static bool gather_demand(const Arguments *arguments, const ViewList *views, Demand *demand)
+static int compare_places(const void *context, uint32_t first, uint32_t second)
 {
-    unsigned groupings = GROUPINGS(BY_DEFAULT) | GROUPINGS(BY_NAME);
-    *demand = grouping_demand((Grouping)arguments->by);
+    const ViewRow *rows = context;
+    return COMPARE(rows[first].summary_place, rows[second].summary_place);
+}
+
+static bool choose_views(const Arguments *arguments, ViewList *views)
+{
+    if (arguments->views)
+        return parse_views(arguments, arguments->views, views);
+    uint32_t *order = sort_sequence(0, timed_views.count, compare_places, timed_views.rows);
+    for (size_t i = 0; i < timed_views.count; i++)
+        ARRAY_PUSH(*views, views_at(&timed_views, order[i]));
+    free(order);
+    return true;
+}
+
+static bool check_grouping(const Summary *summary)
+{
+    /* Every view's rows are by name in some sense, so that key is never refused. */
+    bool is_offered = summary->by.variant == VARIANT_NAME;
+    for (size_t i = 0; i < summary->views.count; i++)
+        is_offered |= view_offers(summary->views.items[i], summary->by);
+    if (!is_offered)
+        print_usage_error(COMMAND_SUMMARY, "--by %s does not apply to %s",
+                          grouping_name(summary->by), summary->arguments->views);
+    return is_offered;
+}
+
+static Demand summary_demand(const Summary *summary)
+{
+    Demand demand = {0};
+    for (size_t i = 0; i < summary->views.count; i++)
+        demand = demand_union(demand, view_demand(summary->views.items[i], summary->by));
+    return demand;
+}
+
+/* A view that the trace's set has no counterpart of stays, and will say that it has no rows. */
+static void use_views_of(const Trace *trace, ViewList *views)
+{
     for (size_t i = 0; i < views->count; i++) {
-        demand->kinds |= views->items[i]->demand.kinds;
-        demand->needs |= views->items[i]->demand.needs;
-        groupings |= views->items[i]->groupings;
+        const View *counterpart = views_find(views_for(trace), text_of(views->items[i]->name));
+        if (counterpart)
+            views->items[i] = counterpart;
     }
-    if (groupings & GROUPINGS(arguments->by))
-        return true;
-    print_usage_error(arguments->command, "--by %s does not apply to %s",
-                      grouping_name((Grouping)arguments->by), arguments->views);
-    return false;
+}
+
+static ExitStatus open_and_print(Summary *summary)
+{
+    Opened opened;
+    ExitStatus status = STATUS_FAILED;
+    if (open_files(&opened, summary->arguments, summary_demand(summary))) {
+        summary->selection = opened.selection;
+        use_views_of(opened.selection.trace, &summary->views);
+        status = print_tables(summary);
+    }
+    close_files(&opened);
+    return status;
 }
 
 ExitStatus run_summary(const Arguments *arguments)
 {
     Summary summary = {.arguments = arguments};
-    Demand demand;
-    ExitStatus status = STATUS_USAGE;
-    if (parse_views(arguments, every_view, false, &summary.views) &&
-        gather_demand(arguments, &summary.views, &demand)) {
-        Opened opened;
-        status = STATUS_FAILED;
-        if (open_files(&opened, arguments, arguments->paths.items, arguments->paths.count,
-                       demand)) {
-            summary.selection = opened.selection;
-            summary.views.count = 0;
-            parse_views(arguments, every_view, trace_is_untimed(&opened.recording.trace),
-                        &summary.views);
-            status = print_tables(&summary);
-        }
-        close_files(&opened);
-    }
+    grouping_at((size_t)arguments->by, &summary.by);
+    bool is_usable = choose_views(arguments, &summary.views) &&
+                     check_table_count(arguments, summary.views.count) && check_grouping(&summary);
+    ExitStatus status = is_usable ? open_and_print(&summary) : STATUS_USAGE;
     ARRAY_FREE(summary.views);
     return status;
 }

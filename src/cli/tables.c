@@ -1,32 +1,44 @@
 /* What `summary` and `diff` share: choosing views, and printing several tables as one document. */
 #include "commands.h"
+#include "gpuscope/table/order.h"
 
 enum { USUAL_TEXT_ROWS = 15 };
 
-bool parse_views(const Arguments *arguments, const char *fallback, bool is_untimed, ViewList *views)
+static bool refuse_view(const Arguments *arguments, Text name)
+{
+    Buffer names = {0};
+    for (size_t i = 0; i < timed_views.count; i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", views_at(&timed_views, i)->name);
+    print_usage_error(arguments->command, "there is no view \"%.*s\"; the views are %s",
+                      (int)name.length, name.bytes, names.bytes);
+    buffer_free(&names);
+    return false;
+}
+
+static bool is_listed(const ViewList *views, const View *view)
+{
+    for (size_t i = 0; i < views->count; i++)
+        if (views->items[i] == view)
+            return true;
+    return false;
+}
+
+bool parse_views(const Arguments *arguments, const char *list, ViewList *views)
 {
     Text name;
-    for (Text rest = text_of(arguments->views ? arguments->views : fallback);
-         text_split(&rest, ",", &name);) {
-        const View *view = view_find(name, is_untimed);
+    for (Text rest = text_of(list); text_split(&rest, ",", &name);) {
+        const View *view = views_find(&timed_views, name);
         if (!view)
-            view = view_find(name, false); /* it will say that it has no data */
-        bool is_listed = false;
-        for (size_t i = 0; i < views->count; i++)
-            is_listed |= views->items[i] == view;
-        if (view && !is_listed)
+            return refuse_view(arguments, name);
+        if (!is_listed(views, view))
             ARRAY_PUSH(*views, view);
-        if (view)
-            continue;
-        Buffer names = {0};
-        for (size_t i = 0; view_at(i, false); i++)
-            buffer_printf(&names, "%s%s", i ? ", " : "", view_at(i, false)->name);
-        print_usage_error(arguments->command, "there is no view \"%.*s\"; the views are %s",
-                          (int)name.length, name.bytes, names.bytes);
-        buffer_free(&names);
-        return false;
     }
-    if (arguments->format != FORMAT_CSV || views->count == 1)
+    return true;
+}
+
+bool check_table_count(const Arguments *arguments, size_t count)
+{
+    if (arguments->format != FORMAT_CSV || count == 1)
         return true;
     print_usage_error(arguments->command,
                       "CSV holds one view at a time; name it, as in --views kernel");
@@ -49,75 +61,99 @@ bool sort_tables(const Arguments *arguments, Table *tables, size_t count)
     return false;
 }
 
-/* Sentences read better below a table than squeezed into its last column. */
-static void add_prose(Buffer *out, const Table *table, const WriteOptions *options)
+/* Sentences read better below a table than squeezed into one of its columns. */
+static void add_prose(Buffer *out, const Table *table, int column, const WriteOptions *options)
 {
     Buffer line = {0};
     for (size_t row = 0; row < table->rows.count; row++) {
-        const Cell *cells = table_cells(table, row);
-        if (!cells[table->column_count - 1].is_present)
+        Value prose = table_cell(table, row, column);
+        if (!prose.is_present)
             continue;
+        int64_t worst_at = table->rows.items[row].target.time.start;
         buffer_truncate(&line, 0);
-        buffer_printf(&line, "* %s: %s Worst at %s.", cells[1].text,
-                      cells[table->column_count - 1].text,
-                      format_instant(table->rows.items[row].target.time.start, MICROSECOND).text);
+        buffer_printf(&line, "* %s: %s Worst at %s.", table_get(table, row, "name").text,
+                      prose.text, format_instant(worst_at, MICROSECOND).text);
         write_line(out, options, PLAIN, line.bytes);
     }
     buffer_free(&line);
 }
 
-static void add_readable_table(Buffer *out, const View *view, Table *table,
-                               const WriteOptions *options)
+static void add_heading(Buffer *out, const View *view, const Table *table,
+                        const WriteOptions *options)
 {
-    Column *last = &table->columns[table->column_count - 1];
-    bool has_prose = (last->flags & COLUMN_PROSE) && options->format == FORMAT_TEXT;
     write_line(out, options, BOLD, view->title);
     for (size_t i = 0; i < table->notes.count; i++)
         write_line(out, options, PLAIN, table->notes.items[i]);
-    if (!table->rows.count) {
-        Buffer advice = {0};
-        buffer_printf(&advice, "Nothing in this selection. %s", view->advice);
-        write_line(out, options, PLAIN, advice.bytes);
-        buffer_free(&advice);
-    }
-    if (has_prose)
-        last->flags |= COLUMN_RARE;
-    table_write(out, table, options, false);
-    if (has_prose)
-        add_prose(out, table, options);
-    size_t shown = 0;
+    if (table->rows.count)
+        return;
+    Buffer advice = {0};
+    buffer_printf(&advice, "Nothing in this selection. %s", view->advice);
+    write_line(out, options, PLAIN, advice.bytes);
+    buffer_free(&advice);
+}
+
+static void add_count_left_out(Buffer *out, const Table *table, const WriteOptions *options)
+{
+    size_t left_out = table->root_count;
     for (size_t i = 0; i < table->order.count; i++)
-        shown += !table->rows.items[table->order.items[i]].depth;
-    if (shown < table->root_count && options->format == FORMAT_MARKDOWN)
+        if (table->rows.items[table->order.items[i]].depth == 0)
+            left_out--;
+    if (!left_out)
+        return;
+    if (options->format == FORMAT_MARKDOWN)
         buffer_add(out, "\n");
-    if (shown < table->root_count)
-        write_line(out, options, FAINT,
-                   format_text("… and %s more; --top 0 shows all",
-                               format_count((int64_t)(table->root_count - shown)).text)
-                       .text);
+    ShortText line =
+        format_text("… and %s more; --top 0 shows all", format_count((int64_t)left_out).text);
+    write_line(out, options, FAINT, line.text);
+}
+
+static void add_readable_table(Buffer *out, const View *view, Table *table,
+                               const WriteOptions *options)
+{
+    int prose =
+        options->format == FORMAT_TEXT ? table_find_flagged(table, COLUMN_PROSE) : NO_COLUMN;
+    if (prose != NO_COLUMN)
+        table->columns[prose].flags |= COLUMN_RARE;
+    add_heading(out, view, table, options);
+    table_write(out, table, options, false);
+    if (prose != NO_COLUMN)
+        add_prose(out, table, prose, options);
+    add_count_left_out(out, table, options);
+}
+
+static bool is_for_people(const Arguments *arguments)
+{
+    return arguments->format == FORMAT_TEXT || arguments->format == FORMAT_MARKDOWN;
+}
+
+/* The most rows to print of each level; 0 for all. */
+static size_t row_limit(const Arguments *arguments, const View *view, const Table *table)
+{
+    if (view->ignores_top)
+        return 0;
+    if (arguments->top != NOT_GIVEN)
+        return (size_t)arguments->top;
+    bool is_one_of_many = is_for_people(arguments) && !arguments->views;
+    return is_one_of_many && table->sort_column != NO_COLUMN ? USUAL_TEXT_ROWS : 0;
 }
 
 void add_table(Buffer *out, const Arguments *arguments, const View *view, Table *table,
                bool is_first)
 {
     WriteOptions options = write_options_for(arguments);
-    bool is_readable = options.format == FORMAT_TEXT || options.format == FORMAT_MARKDOWN;
-    int64_t usual_limit =
-        is_readable && !arguments->views && table->sort_column != UNSORTED ? USUAL_TEXT_ROWS : 0;
     for (size_t i = 0; i < table->rows.count && arguments->expands; i++)
         table->rows.items[i].is_closed = false;
-    table_sort(table, view == &overview_view
-                          ? 0
-                          : (size_t)(arguments->top < 0 ? usual_limit : arguments->top));
-    if (is_readable) {
+    table_sort(table, row_limit(arguments, view, table));
+    if (is_for_people(arguments)) {
         buffer_add(out, is_first ? "" : "\n");
         add_readable_table(out, view, table, &options);
-        return;
-    }
-    if (options.format == FORMAT_JSON)
+    } else if (options.format == FORMAT_JSON) {
         buffer_printf(out, "%s\"%s\": [", is_first ? "{" : ",\n", view->name);
-    table_write(out, table, &options, false);
-    buffer_add(out, options.format == FORMAT_JSON ? "]" : "");
+        table_write(out, table, &options, false);
+        buffer_add(out, "]");
+    } else {
+        table_write(out, table, &options, false);
+    }
 }
 
 void add_tables_end(Buffer *out, const Arguments *arguments, bool has_any)

@@ -1,7 +1,15 @@
-#include "gpuscope/views/timeline.h"
+/* `gpuscope timeline`: the timeline as lines of text. */
+#include "gpuscope/render/timeline.h"
 #include "commands.h"
 
 enum { USUAL_WIDTH = 120, MOST_LINES = 60 };
+
+/* Moves what was drawn to `out`, and leaves the canvas blank for the next line. */
+static void print_line(Buffer *out, Canvas *canvas, const WriteOptions *options)
+{
+    canvas_print(canvas, out, options->colours, options->is_ascii);
+    canvas_reset(canvas, canvas->width, 1);
+}
 
 static void add_timeline(Buffer *out, const Selection *selection, const WriteOptions *options)
 {
@@ -12,20 +20,22 @@ static void add_timeline(Buffer *out, const Selection *selection, const WriteOpt
     lanes_init(&lanes, selection->catalog, MOST_LINES);
     lanes_build(&lanes, selection->subset);
     Canvas canvas = {.has_colour = options->colours};
-    Timeline timeline = {&canvas, selection->subset,
-                         &lanes,  viewport_fit(selection_span(selection), width - gutter),
-                         gutter,  NO_EVENT};
-    for (size_t line = 0; line < lanes.list.count + 2; line++) {
-        canvas_reset(&canvas, width, 1);
-        if (line == 0)
-            timeline_draw_ruler(&timeline, 0);
-        else if (line > 1)
-            timeline_draw_lane(&timeline, lanes.list.items[line - 2], 0);
-        else if (selection->catalog->steps.list.count)
-            timeline_draw_steps(&timeline, 0);
-        else
-            continue;
-        canvas_print(&canvas, out, options->colours, options->is_ascii);
+    Timeline timeline = {.canvas = &canvas,
+                         .subset = selection->subset,
+                         .lanes = &lanes,
+                         .viewport = viewport_fit(selection_span(selection), width - gutter),
+                         .gutter = gutter,
+                         .highlighted = NO_EVENT};
+    canvas_reset(&canvas, width, 1);
+    timeline_draw_ruler(&timeline, 0);
+    print_line(out, &canvas, options);
+    if (catalog_steps(selection->catalog)->list.count) {
+        timeline_draw_steps(&timeline, 0);
+        print_line(out, &canvas, options);
+    }
+    for (size_t i = 0; i < lanes.list.count; i++) {
+        timeline_draw_lane(&timeline, lanes.list.items[i], 0);
+        print_line(out, &canvas, options);
     }
     if (!options->colours && trace->gpus.count)
         write_line(out, options, FAINT,
@@ -39,9 +49,8 @@ ExitStatus run_timeline(const Arguments *arguments)
     Opened opened;
     Buffer out = {0};
     WriteOptions options = write_options_for(arguments);
-    bool is_open = open_files(&opened, arguments, arguments->paths.items, arguments->paths.count,
-                              (Demand)LINKED_DEMAND(ALL_KINDS, NEED_COUNTERS));
-    if (is_open && opened.subset->count)
+    bool is_open = open_files(&opened, arguments, (Demand)LINKED_DEMAND(ALL_KINDS, NEED_COUNTERS));
+    if (is_open && opened.run.subset->count)
         add_timeline(&out, &opened.selection, &options);
     else if (is_open)
         buffer_add(&out, "There are no events to draw.\n");

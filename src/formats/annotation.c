@@ -2,7 +2,8 @@
  */
 #include "annotation.h"
 
-#include "gpuscope/trace/frames.h"
+#include "gpuscope/query/frames.h"
+#include "gpuscope/query/frameworks.h"
 
 /* From the bracket that `text` starts with to the one that closes it; absent if none does. */
 static Text bracketed(Text text)
@@ -96,9 +97,7 @@ static Text emitted_name(Text label)
         for (size_t i = 0; i < COUNT_OF(keys); i++)
             if (text_starts(rest, keys[i]))
                 return text_between(label.bytes, rest.bytes - strlen(", "));
-    bool is_bare_operator = text_starts(label, "aten::") || text_starts(label, "autograd::") ||
-                            text_starts(label, "torch::autograd::");
-    return is_bare_operator ? label : (Text){0};
+    return framework_is_operator(label) ? label : (Text){0};
 }
 
 static void read_emitted(Builder *builder, Text label, Text name, Record *record)

@@ -1,47 +1,73 @@
+/* Follows the links of events, upwards from one or for all at once. */
 #include "gpuscope/query/ancestry.h"
+
+#include "gpuscope/base/sort.h"
 
 /* An answer is stored plus two, so that untouched memory means "not asked" and NO_EVENT wraps to 1.
  */
-enum { ANSWER_OFFSET = 2, FARTHEST_OPERATOR = 8 };
+enum { ANSWER_OFFSET = 2 };
+
+/* An autograd thread's outermost events are inside whatever its main thread is in as they start. */
+static EventId cross_threads(const Catalog *catalog, Crossing *crossing, EventId event)
+{
+    const Trace *trace = catalog->trace;
+    const Track *track = crossing->from;
+    if (!track || event < track->first || event >= track->end) {
+        track = event_track(trace, event);
+        *crossing = (Crossing){track, NO_TIME, NO_EVENT};
+    }
+    if (!catalog_is_autograd_thread(catalog, track))
+        return NO_EVENT;
+    int64_t time = trace->events.start[event];
+    if (time < crossing->holds.start || time >= crossing->holds.end) {
+        const Track *main_thread =
+            &trace->tracks.items[catalog_main_thread(catalog, track->process)];
+        crossing->holds.start = time;
+        crossing->parent = track_innermost_until(trace, main_thread, time, &crossing->holds.end);
+    }
+    return crossing->parent;
+}
+
+static inline EventId step_up(const Catalog *catalog, Reach reach, Crossing *crossing,
+                              EventId event)
+{
+    EventId parent = event_link(catalog->trace, event);
+    if (parent != NO_EVENT || reach == ON_ITS_THREAD ||
+        kind_is_work(event_kind(catalog->trace, event)))
+        return parent;
+    return cross_threads(catalog, crossing, event);
+}
 
 EventId ancestry_parent(const Catalog *catalog, EventId event)
 {
-    const Trace *trace = catalog->trace;
-    EventId parent = trace->events.link[event];
-    if (parent != NO_EVENT || kind_is_work(event_kind(trace, event)))
-        return parent;
-    const Track *track = event_track(trace, event);
-    if (!catalog_is_autograd_thread(catalog, track))
-        return NO_EVENT;
-    const Track *main_thread = &trace->tracks.items[catalog->main_threads[track->process]];
-    return track_innermost(trace, main_thread, trace->events.start[event]);
+    return step_up(catalog, ACROSS_THREADS, &(Crossing){0}, event);
 }
 
-static EventId step_up(const Ancestry *ancestry, EventId event)
+Ancestry ancestry_start(const Catalog *catalog, Reach reach, AncestorTest is_wanted,
+                        const void *context)
 {
-    EventId parent = ancestry->catalog->trace->events.link[event];
-    return parent == NO_EVENT && ancestry->crosses_threads
-               ? ancestry_parent(ancestry->catalog, event)
-               : parent;
+    return (Ancestry){.catalog = catalog,
+                      .reach = reach,
+                      .kinds = ALL_KINDS,
+                      .is_wanted = is_wanted,
+                      .context = context};
 }
 
-EventId ancestry_find(Ancestry *ancestry, EventId event)
+Ancestry ancestry_of_kinds(const Catalog *catalog, Reach reach, KindSet kinds)
 {
-    if (!ancestry->answers)
-        ancestry->answers =
-            memory_zeroed(ancestry->catalog->trace->events.count, sizeof *ancestry->answers);
-    EventId above = step_up(ancestry, event);
-    for (; above != NO_EVENT && !ancestry->answers[above]; above = step_up(ancestry, above))
-        ARRAY_PUSH(ancestry->path, above);
-    EventId found = above == NO_EVENT ? NO_EVENT : ancestry->answers[above] - ANSWER_OFFSET;
-    while (ancestry->path.count) {
-        EventId below = ancestry->path.items[--ancestry->path.count];
-        bool is_settled = ancestry->prefers_outermost && found != NO_EVENT;
-        if (!is_settled && ancestry->is_wanted(ancestry->context, below))
-            found = below;
-        ancestry->answers[below] = found + ANSWER_OFFSET;
-    }
-    return found;
+    return (Ancestry){.catalog = catalog, .reach = reach, .kinds = kinds};
+}
+
+static bool is_phase(const void *catalog, EventId event)
+{
+    return catalog_phase(catalog, event) != PHASE_NONE;
+}
+
+Ancestry ancestry_of_phase(const Catalog *catalog)
+{
+    Ancestry ancestry = ancestry_start(catalog, ACROSS_THREADS, is_phase, catalog);
+    ancestry.prefers_outermost = true;
+    return ancestry;
 }
 
 void ancestry_free(Ancestry *ancestry)
@@ -51,44 +77,110 @@ void ancestry_free(Ancestry *ancestry)
     ARRAY_FREE(ancestry->path);
 }
 
-static bool is_operator(const void *trace, EventId event)
+static bool wants(const Ancestry *ancestry, EventId event)
 {
-    return event_kind(trace, event) == KIND_OP;
+    return (ancestry->kinds & KINDS(event_kind(ancestry->catalog->trace, event))) &&
+           (!ancestry->is_wanted || ancestry->is_wanted(ancestry->context, event));
 }
 
-static bool is_range(const void *trace, EventId event)
+/* Climbs to the first event whose answer is known, then answers for each on the way back down. */
+EventId ancestry_find(Ancestry *ancestry, EventId event)
 {
-    return event_kind(trace, event) == KIND_RANGE;
-}
-
-static bool is_phase(const void *catalog, EventId event)
-{
-    return catalog_phase(catalog, event) != PHASE_NONE;
-}
-
-Ancestry ancestry_of_kind(const Catalog *catalog, Kind kind)
-{
-    return (Ancestry){.catalog = catalog,
-                      .is_wanted = kind == KIND_OP ? is_operator : is_range,
-                      .context = catalog->trace};
-}
-
-Ancestry ancestry_of_phase(const Catalog *catalog)
-{
-    return (Ancestry){.catalog = catalog,
-                      .is_wanted = is_phase,
-                      .context = catalog,
-                      .crosses_threads = true,
-                      .prefers_outermost = true};
-}
-
-EventId ancestry_shaped_operator(const Trace *trace, EventId event)
-{
-    bool looks_up = kind_is_work(event_kind(trace, event));
-    for (int distance = 0; event != NO_EVENT && distance < FARTHEST_OPERATOR; distance++) {
-        if (event_payload(trace, event)->shapes)
-            return event;
-        event = looks_up ? trace->events.link[event] : NO_EVENT;
+    const Catalog *catalog = ancestry->catalog;
+    if (!ancestry->answers)
+        ancestry->answers = memory_zeroed(catalog->trace->events.count, sizeof *ancestry->answers);
+    EventId above = step_up(catalog, ancestry->reach, &ancestry->crossing, event);
+    while (above != NO_EVENT && !ancestry->answers[above]) {
+        ARRAY_PUSH(ancestry->path, above);
+        above = step_up(catalog, ancestry->reach, &ancestry->crossing, above);
     }
-    return NO_EVENT;
+    EventId found = above == NO_EVENT ? NO_EVENT : ancestry->answers[above] - ANSWER_OFFSET;
+    while (ancestry->path.count) {
+        EventId below = ancestry->path.items[--ancestry->path.count];
+        bool is_settled = ancestry->prefers_outermost && found != NO_EVENT;
+        if (!is_settled && wants(ancestry, below))
+            found = below;
+        ancestry->answers[below] = found + ANSWER_OFFSET;
+    }
+    return found;
+}
+
+EventId ancestry_climb(const Trace *trace, EventId event, AncestorTest passes, const void *context)
+{
+    while (event != NO_EVENT && !passes(context, event))
+        event = event_link(trace, event);
+    return event;
+}
+
+void ancestry_add_to_set(const Trace *trace, EventId event, uint64_t *set)
+{
+    for (; event != NO_EVENT && !bitset_has(set, event); event = event_link(trace, event))
+        bitset_add(set, event);
+}
+
+/* A parent on the same track lies in an earlier row, so it has been decided already. */
+static void mark_inside(const Catalog *catalog, const Track *track, const uint64_t *names,
+                        uint64_t *inside)
+{
+    const Trace *trace = catalog->trace;
+    Reach reach = catalog_is_autograd_thread(catalog, track) ? ACROSS_THREADS : ON_ITS_THREAD;
+    Crossing crossing = {0};
+    for (EventId event = track->first; event < track->end; event++) {
+        EventId parent = step_up(catalog, reach, &crossing, event);
+        if (parent == NO_EVENT)
+            continue;
+        if (bitset_has(inside, parent) || (bitset_has(names, trace->events.name[parent]) &&
+                                           (KINDS(event_kind(trace, parent)) & SCOPE_KINDS)))
+            bitset_add(inside, event);
+    }
+}
+
+/* Main threads come before the autograd threads that work for them, and launches before streams. */
+enum { STAGE_THREADS, STAGE_AUTOGRAD, STAGE_STREAMS, STAGE_COUNT };
+
+static int stage_of(const Catalog *catalog, const Track *track)
+{
+    if (track->type == TRACK_STREAM)
+        return STAGE_STREAMS;
+    return catalog_is_autograd_thread(catalog, track) ? STAGE_AUTOGRAD : STAGE_THREADS;
+}
+
+uint64_t *ancestry_find_all_inside(const Catalog *catalog, const uint64_t *names,
+                                   const Progress *progress)
+{
+    const Trace *trace = catalog->trace;
+    uint64_t *inside = bitset_new(trace->events.count);
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        for (size_t i = 0; i < trace->tracks.count && !progress_cancelled(progress); i++)
+            if (stage_of(catalog, &trace->tracks.items[i]) == stage)
+                mark_inside(catalog, &trace->tracks.items[i], names, inside);
+    return inside;
+}
+
+static int compare_starts(const void *context, uint32_t first, uint32_t second)
+{
+    const Trace *trace = context;
+    return COMPARE(trace->events.start[first], trace->events.start[second]);
+}
+
+/* What lies inside an event is on its track, in a later row, within its time. */
+void ancestry_find_launched(const Trace *trace, EventId event, size_t limit, IndexArray *work)
+{
+    const Track *thread = event_track(trace, event);
+    Range time = event_range(trace, event);
+    for (const Track *stream = trace->tracks.items;
+         stream < trace->tracks.items + trace->tracks.count; stream++) {
+        if (stream->type != TRACK_STREAM || track_rank(trace, stream) != track_rank(trace, thread))
+            continue;
+        for (EventId candidate = stream->first; candidate < stream->end && work->count < limit;
+             candidate++) {
+            EventId launch = event_link(trace, candidate);
+            if (launch < event || launch >= thread->end)
+                continue;
+            if (launch == event || (trace->events.start[launch] >= time.start &&
+                                    trace->events.start[launch] < time.end))
+                ARRAY_PUSH(*work, candidate);
+        }
+    }
+    sort_indexes(work->items, work->count, compare_starts, trace);
 }

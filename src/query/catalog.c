@@ -1,29 +1,8 @@
 #include "gpuscope/query/catalog.h"
 
+#include "gpuscope/query/frameworks.h"
 #include "gpuscope/query/pattern.h"
-
-#define RANGE_KINDS KINDS(KIND_RANGE)
-#define NAMED_KINDS (KINDS(KIND_RANGE) | KINDS(KIND_OP))
-
-/* The first rule that matches decides. Operators match only the frameworks' own labels, since many
- * have "backward" or "forward" in their names. */
-static const struct {
-    Phase phase;
-    KindSet kinds;
-    const char *pattern;
-} phase_rules[] = {
-    {PHASE_DATA, NAMED_KINDS, "^(?:enumerate\\(DataLoader\\)|IteratorGetNext$)"},
-    {PHASE_OPTIMIZER, NAMED_KINDS, "^Optimizer\\.(?:step|zero_grad)#"},
-    {PHASE_NONE, RANGE_KINDS, "(?i)(?:forward|fwd).?(?:and.)?(?:backward|bwd)"},
-    {PHASE_DATA, RANGE_KINDS,
-     "(?i)data.?(?:load|fetch)|(?:load|get|next|fetch).?(?:data|batch)\\b|^data$"},
-    {PHASE_BACKWARD, RANGE_KINDS, "(?i)(?<![a-z])(?:backward|backprop)|^bwd$"},
-    {PHASE_FORWARD, RANGE_KINDS, "(?i)(?<![a-z])forward|^fwd$"},
-    {PHASE_OPTIMIZER, RANGE_KINDS,
-     "(?i)(?<![a-z])(?:optimi[sz]er|optim.step|opt.step|weight.update)"},
-};
-
-static const char autograd_pattern[] = "^(?:autograd::engine::|torch::autograd::)|Backward\\d*$";
+#include "threads.h"
 
 static uint64_t *matching_names(const Trace *trace, const char *source, KindSet kinds, Error *error)
 {
@@ -37,7 +16,7 @@ static uint64_t *matching_names(const Trace *trace, const char *source, KindSet 
 static bool find_phases(Catalog *catalog, Error *error)
 {
     size_t count = names_count(&catalog->trace->names);
-    for (size_t rule = COUNT_OF(phase_rules); rule-- > 0;) {
+    for (size_t rule = phase_rule_count; rule-- > 0;) {
         uint64_t *names = matching_names(catalog->trace, phase_rules[rule].pattern,
                                          phase_rules[rule].kinds, error);
         if (!names)
@@ -51,8 +30,7 @@ static bool find_phases(Catalog *catalog, Error *error)
     return true;
 }
 
-bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options, Demand loaded,
-                   Error *error)
+bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options, Error *error)
 {
     *catalog = (Catalog){
         .trace = trace,
@@ -66,13 +44,15 @@ bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options,
         error_prefix(error, "--comm");
         return false;
     }
-    if (!(loaded.needs & NEED_LINKS))
+    if (!(trace->loaded.needs & NEED_LINKS))
         return true;
-    catalog->autograd_names = matching_names(trace, autograd_pattern, NAMED_KINDS, error);
+    catalog->autograd_names = matching_names(trace, AUTOGRAD_PATTERN, NAMED_KINDS, error);
     if (!catalog->autograd_names || !find_phases(catalog, error))
         return false;
-    catalog_find_threads(catalog);
-    if (steps_find(&catalog->steps, trace, options.step_pattern, error))
+    catalog->main_threads = memory_allocate(trace->processes.count, sizeof *catalog->main_threads);
+    threads_find(trace, catalog->autograd_names, catalog->main_threads, catalog->autograd_threads);
+    if (!demand_covers(trace->loaded, (Demand)LINKED_DEMAND(0, 0)) ||
+        steps_find(&catalog->steps, trace, options.step_pattern, error))
         return true;
     error_prefix(error, "--step-name");
     return false;

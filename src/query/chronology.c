@@ -38,13 +38,12 @@ Chronology chronology_start(const Selection *selection)
     return chronology;
 }
 
-EventId chronology_next(Chronology *chronology, const Track **track)
+EventId chronology_next(Chronology *chronology)
 {
     if (!chronology->heap.count)
         return NO_EVENT;
     Row *top = chronology->heap.items;
     EventId event = top->first;
-    *track = &chronology->selection->trace->tracks.items[top->track];
     top->first = subset_next(chronology->selection->subset, event + 1, top->end);
     if (top->first == top->end)
         *top = chronology->heap.items[--chronology->heap.count];

@@ -1,8 +1,9 @@
 /* A step is the period of the kernel sequence on a process's busiest stream. Some kernel runs once
  * in every period; it is found as the name whose evenly spaced launches explain the most. */
+#include "infer_steps.h"
+
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/query/steps.h"
 
 enum { FEWEST_PERIODS = 4, SHORTEST_PERIOD = 3, LONGEST_STRIDE = 6, MOST_COMPARISONS = 16 };
 /* A kernel that runs several times a step is a landmark only if it is rare: one in this many. */
@@ -163,7 +164,7 @@ static size_t choose_lead(const Sequence *sequence, const Anchor *anchor)
 }
 
 /* A part of a period at either end is a step if it is the larger part. */
-static void add_periods(Steps *steps, const Sequence *sequence, const Anchor *anchor,
+static void add_periods(StepSpans *spans, const Sequence *sequence, const Anchor *anchor,
                         uint32_t process)
 {
     const EventId *kernels = sequence->kernels.items;
@@ -178,7 +179,7 @@ static void add_periods(Steps *steps, const Sequence *sequence, const Anchor *an
         int64_t end = next < total ? sequence->trace->events.start[kernels[next]]
                                    : event_end(sequence->trace, kernels[total - 1]) + 1;
         ARRAY_PUSH(
-            steps->spans,
+            *spans,
             (StepSpan){process, NO_STEP, -1, {sequence->trace->events.start[kernels[first]], end}});
     }
 }
@@ -199,7 +200,7 @@ static Sequence make_sequence(const Trace *trace, const Gpu *gpu, const Track *f
 
 /* Streams that race blur the order of all kernels, and streams that take turns each see only some
  * of the steps. So both sequences are tried, and the finer period wins. */
-static void infer_on_stream(Steps *steps, const Trace *trace, const Track *stream)
+static void infer_on_stream(StepSpans *spans, const Trace *trace, const Track *stream)
 {
     const Gpu *gpu = &trace->gpus.items[stream->gpu];
     const Track *first = stream;
@@ -213,7 +214,7 @@ static void infer_on_stream(Steps *steps, const Trace *trace, const Track *strea
         sequences[1] = make_sequence(trace, gpu, first, end);
     Anchor anchors[] = {choose_anchor(&sequences[0]), choose_anchor(&sequences[1])};
     size_t chosen = anchors[1].count * 2 > anchors[0].count * 3;
-    add_periods(steps, &sequences[chosen], &anchors[chosen], stream->process);
+    add_periods(spans, &sequences[chosen], &anchors[chosen], stream->process);
     for (Sequence *sequence = sequences; sequence < sequences + COUNT_OF(sequences); sequence++) {
         ARRAY_FREE(sequence->kernels);
         interner_free(&sequence->names);
@@ -222,7 +223,7 @@ static void infer_on_stream(Steps *steps, const Trace *trace, const Track *strea
     }
 }
 
-void steps_infer(Steps *steps, const Trace *trace)
+void steps_infer(StepSpans *spans, const Trace *trace)
 {
     const Track **busiest = memory_zeroed(trace->processes.count, sizeof(const Track *));
     for (size_t i = 0; i < trace->tracks.count; i++) {
@@ -234,6 +235,6 @@ void steps_infer(Steps *steps, const Trace *trace)
     }
     for (size_t i = 0; i < trace->processes.count; i++)
         if (busiest[i])
-            infer_on_stream(steps, trace, busiest[i]);
+            infer_on_stream(spans, trace, busiest[i]);
     free(busiest);
 }

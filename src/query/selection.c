@@ -31,7 +31,7 @@ static bool check_steps_exist(const Steps *steps, Range wanted, Error *error)
 static void start_with_steps(Subset *subset, Range wanted, const Progress *progress)
 {
     const Trace *trace = subset->catalog->trace;
-    const Steps *steps = &subset->catalog->steps;
+    const Steps *steps = catalog_steps(subset->catalog);
     Range work = NO_TIME;
     Range everything = NO_TIME;
     subset->members = bitset_new(trace->events.count);
@@ -63,7 +63,7 @@ static bool choose_members(Subset *subset, Filter *filter, Range steps, int jobs
         return true;
     if (range_is_empty(steps))
         start_with_everything(subset);
-    else if (check_steps_exist(&subset->catalog->steps, steps, error))
+    else if (check_steps_exist(catalog_steps(subset->catalog), steps, error))
         start_with_steps(subset, steps, progress);
     else
         return false;
@@ -78,7 +78,7 @@ static bool choose_members(Subset *subset, Filter *filter, Range steps, int jobs
 Subset *subset_new(const Catalog *catalog, Criteria criteria, int jobs, Progress *progress,
                    Error *error)
 {
-    Filter *filter = filter_parse(criteria.filter ? criteria.filter : "", error);
+    Filter *filter = filter_parse(criteria.filter, error);
     if (!filter)
         return NULL;
     Subset *subset = memory_allocate(1, sizeof *subset);
@@ -116,6 +116,7 @@ static void index_part(void *context, size_t part)
 
 void subset_index(Subset *subset, int jobs)
 {
+    trace_require_needs(subset->catalog->trace, NEED_TIMELINE);
     size_t gpu_count = subset->catalog->trace->gpus.count;
     subset->coverages = memory_allocate(gpu_count, sizeof *subset->coverages);
     parallel_for(jobs, gpu_count + 1, index_part, &(Indexing){subset, jobs});
@@ -182,13 +183,38 @@ Range selection_span(const Selection *selection)
 {
     const Trace *trace = selection->trace;
     Range span = range_intersection(selection->range, selection->subset->step_extent);
-    Range whole = range_is_empty(trace->work_extent) ? trace->extent : trace->work_extent;
+    Range whole = trace_main_extent(trace);
     return (Range){span.start == -TIME_LIMIT ? whole.start : span.start,
                    span.end == TIME_LIMIT ? whole.end : span.end};
 }
 
+bool selection_has_gpu(const Selection *selection, size_t gpu)
+{
+    trace_require(selection->trace, (Demand){WORK_KINDS, NEED_TIMELINE});
+    return bitset_has(selection->subset->gpus, gpu) && selection->trace->gpus.items[gpu].work_count;
+}
+
+const Coverage *selection_coverage(const Selection *selection, size_t gpu)
+{
+    trace_require(selection->trace, (Demand){WORK_KINDS, NEED_TIMELINE});
+    return &selection->subset->coverages[gpu];
+}
+
+Covered selection_covered(const Selection *selection, size_t gpu)
+{
+    return coverage_within(selection_coverage(selection, gpu), selection_span(selection));
+}
+
+bool selection_has_step(const Selection *selection, const Step *step)
+{
+    Range numbers = selection->subset->steps;
+    return range_touches(step->time, selection->range) &&
+           (range_is_empty(numbers) || range_touches(numbers, (Range){step->number, step->number}));
+}
+
 Walk walk_start(const Selection *selection, KindSet kinds)
 {
+    trace_require(selection->trace, (Demand){kinds, 0});
     return (Walk){.selection = selection, .kinds = kinds};
 }
 

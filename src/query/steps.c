@@ -3,22 +3,11 @@
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
+#include "gpuscope/query/frameworks.h"
 #include "gpuscope/query/pattern.h"
+#include "infer_steps.h"
 
 enum { NOT_A_STEP = -2, UNNUMBERED = -1 };
-
-#define STEP_KINDS (KINDS(KIND_RANGE) | KINDS(KIND_OP))
-
-/* Tried in order; the first that any range has is used. A name may start with its NVTX domain. */
-static const char *const usual_names[] = {
-    "^Profiler?Step#(\\d+)$",
-    "(?i)^(?:[\\w.]+:)?(?:(?:train|training|global)[ _-]?)?(?:step|batch|iter|iteration)[ "
-    "_#:=-]*(\\d+)$",
-    "^step\\[[A-Z]|^execute_\\w*context_\\d",
-    "(?i)^(?:[\\w.]+:)?(?:(?:train|training)[ _-]?(?:step|batch)|step|iteration)$",
-    "(?i)^(?:[\\w.]+:)?(?:forward[ _])?(?:prefill|decode)(?:[ _]step|[ "
-    "_\\[(]+(?:bs|batch|\\d).*)?$",
-};
 
 static void add_span(Steps *steps, uint32_t process, int64_t number, Range time)
 {
@@ -44,10 +33,10 @@ static void add_event_spans(Steps *steps, const Trace *trace, const int64_t *num
 {
     for (size_t i = 0; i < trace->tracks.count; i++) {
         const Track *track = &trace->tracks.items[i];
-        if (track_is_on_gpu(track) || !(track->kinds & STEP_KINDS))
+        if (track_is_on_gpu(track) || !(track->kinds & NAMED_KINDS))
             continue;
         for (EventId event = track->first; event < track->end; event++) {
-            if (!(KINDS(event_kind(trace, event)) & STEP_KINDS) || !trace->events.duration[event])
+            if (!(KINDS(event_kind(trace, event)) & NAMED_KINDS) || !trace->events.duration[event])
                 continue;
             if (numbers && numbers[trace->events.name[event]] != NOT_A_STEP)
                 add_span(steps, track->process, numbers[trace->events.name[event]],
@@ -91,7 +80,7 @@ static bool add_named_spans(Steps *steps, const Trace *trace, const char *source
     for (NameId name = 0; name < names_count(&trace->names) && is_sound; name++) {
         const char *text = trace_text(trace, name);
         Text group = {0};
-        Match match = trace->names.kinds.items[name] & STEP_KINDS
+        Match match = trace->names.kinds.items[name] & NAMED_KINDS
                           ? pattern_match(pattern, text, &group)
                           : MATCH_NO;
         is_sound = match != MATCH_GAVE_UP || pattern_fail(text, error);
@@ -200,7 +189,7 @@ static bool has_any_launch(const Trace *trace)
 {
     for (size_t i = 0; i < trace->gpus.count; i++)
         for (size_t j = 0; j < trace->gpus.items[i].work_count; j++)
-            if (trace->events.link[trace->gpus.items[i].work[j]] != NO_EVENT)
+            if (event_link(trace, trace->gpus.items[i].work[j]) != NO_EVENT)
                 return true;
     return false;
 }
@@ -210,12 +199,12 @@ static bool add_usual_spans(Steps *steps, const Trace *trace, Error *error)
     add_file_spans(steps, trace);
     add_payload_spans(steps, trace);
     size_t stated = steps->spans.count;
-    for (size_t i = 0; i < COUNT_OF(usual_names) && (i == 0 || !steps->spans.count); i++)
-        if (!add_named_spans(steps, trace, usual_names[i], false, error))
+    for (size_t i = 0; i < step_pattern_count && (i == 0 || !steps->spans.count); i++)
+        if (!add_named_spans(steps, trace, step_patterns[i], false, error))
             return false;
     if (stated || steps->spans.count)
         return true;
-    steps_infer(steps, trace);
+    steps_infer(&steps->spans, trace);
     steps->is_inferred = steps->ignores_launches = true;
     return true;
 }
@@ -244,7 +233,7 @@ void steps_free(Steps *steps)
 uint32_t steps_of_event(const Steps *steps, const Trace *trace, const Track *track, EventId event)
 {
     if (track->type == TRACK_STREAM && !steps->ignores_launches)
-        event = trace->events.link[event];
+        event = event_link(trace, event);
     if (event == NO_EVENT || !steps->spans.count)
         return NO_STEP;
     int64_t time = trace->events.start[event];

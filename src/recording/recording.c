@@ -204,12 +204,13 @@ bool recording_open(Recording *recording, const char *const *paths, size_t count
         ARRAY_PUSH(recording->trace.sources, new_source(&inputs.items[i]));
         bytes += input_file_likely_size(&inputs.items[i].file);
     }
+    Demand demand = demand_union(options->demand, (Demand){0});
     uint64_t memory = options->memory_limit ? options->memory_limit : memory_available();
     Loading loading = {.recording = recording,
                        .loads = memory_zeroed(inputs.count, sizeof(Load)),
                        .budget.limit = load_event_limit(memory),
                        .progress = options->progress,
-                       .demand = options->demand,
+                       .demand = {demand.kinds & ~options->left_out, demand.needs},
                        .window = options->window};
     Messages warnings = {0};
     bool is_whole = range_is_all(options->window) || bytes < options->whole_below;
@@ -219,8 +220,9 @@ bool recording_open(Recording *recording, const char *const *paths, size_t count
         messages_add_raw(&recording->trace.warnings, warnings.items[i]);
     messages_free(&warnings);
     free_loads(loading.loads, inputs.count);
-    return is_open && catalog_build(&recording->catalog, &recording->trace, options->catalog,
-                                    options->demand, error);
+    recording->trace.loaded = demand;
+    return is_open &&
+           catalog_build(&recording->catalog, &recording->trace, options->catalog, error);
 }
 
 void recording_close(Recording *recording)

@@ -224,11 +224,11 @@ bool slice_refuse_empty(Range extent, Error *error)
                 format_time_argument(extent.start).text, format_time_argument(extent.end).text);
 }
 
-static bool check_sources(const Recording *recording, const SliceOptions *options, Error *error)
+bool slice_check_sources(const Recording *recording, const SliceOptions *options, Error *error)
 {
     for (size_t i = 0; i < recording->input_count; i++) {
         const Input *input = &recording->inputs[i];
-        if (trace_is_untimed(&recording->trace) || !input->format->write_slice)
+        if (!input->format->write_slice)
             return FAIL(
                 error,
                 "%s: this report has no timestamps, so there is nothing to cut; copy it as it is",
@@ -250,6 +250,7 @@ static bool check_sources(const Recording *recording, const SliceOptions *option
 bool slice_write(const Recording *recording, const SlicePlan *plan, const SliceOptions *options,
                  Progress *progress, SliceResult *result, Error *error)
 {
+    trace_require_needs(&recording->trace, NEED_COMPANIONS);
     size_t count = recording->input_count;
     Writing writing = {recording,
                        plan_files(recording, plan, options),
@@ -266,7 +267,7 @@ bool slice_write(const Recording *recording, const SlicePlan *plan, const SliceO
     else
         slice_add_target(&target, recording, options);
     *result = (SliceResult){.path = buffer_take(&target), .zero = TIME_LIMIT};
-    bool is_done = check_sources(recording, options, error) &&
+    bool is_done = slice_check_sources(recording, options, error) &&
                    slice_check_destinations(recording, options, &writing.paths, error);
     bool made_directory = is_done && count > 1 && mkdir(result->path, 0777) == 0;
     is_done = is_done && write_and_commit(&writing, progress, result, error);

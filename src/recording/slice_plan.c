@@ -2,12 +2,7 @@
 #include "gpuscope/recording/slice.h"
 
 #include "gpuscope/base/sort.h"
-
-static void keep_with_ancestors(const Trace *trace, uint64_t *kept, EventId event)
-{
-    for (; event != NO_EVENT && !bitset_has(kept, event); event = trace->events.link[event])
-        bitset_add(kept, event);
-}
+#include "gpuscope/query/ancestry.h"
 
 /* Steps and phases take launches from other threads by time, so a range stays if any kept launch of
  * its process falls inside it. */
@@ -38,11 +33,11 @@ static void keep_launches(const Selection *selection, uint64_t *kept)
     const Trace *trace = selection->trace;
     uint64_t *launches = bitset_new(trace->events.count);
     for (Walk walk = walk_start(selection, WORK_KINDS); walk_next(&walk);) {
-        EventId launch = trace->events.link[walk.event];
+        EventId launch = event_link(trace, walk.event);
         if (launch == NO_EVENT)
             continue;
         bitset_add(launches, launch);
-        keep_with_ancestors(trace, kept, launch);
+        ancestry_add_to_set(trace, launch, kept);
     }
     for (size_t i = 0; i < trace->processes.count; i++)
         keep_ranges_over(trace, &trace->processes.items[i], launches, kept);

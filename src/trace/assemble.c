@@ -159,7 +159,7 @@ static bool run_assembly(Assembly *assembly, Demand demand, Error *error)
     parallel_for(assembly->jobs, assembly->batch_count, scatter_batch, assembly);
     for (size_t i = 0; i < trace->tracks.count; i++)
         summarize_track(trace, &trace->tracks.items[i]);
-    if (demand.needs & (NEED_TIMELINE | NEED_LINKS)) {
+    if (demand.needs & NEED_TIMELINE) {
         assemble_rows(assembly);
         if (assembly->wants_links)
             assemble_launches(assembly);
@@ -184,6 +184,7 @@ bool trace_assemble(Trace *trace, Batch *batches, size_t count, Demand demand, i
                          .wants_links = demand.needs & NEED_LINKS};
     trace->extent = trace->work_extent = NO_TIME;
     trace->window = ALL_TIME;
+    trace->loaded = demand;
     names_add(&trace->names, TEXT(""));
     interner_add(&trace->payloads, &(Payload){0}, sizeof(Payload));
     bool is_done = run_assembly(&assembly, demand, error);

@@ -77,7 +77,7 @@ static void add_allocations(Trace *trace, const Batch *batch, const Translation 
             ARRAY_PUSH(trace->pools, (Pool){(NameId)key.name, source->rank, record->gpu});
         int64_t time = CLAMP(saturating_add(record->time, source->shift), -TIME_LIMIT, TIME_LIMIT);
         uint32_t track = record->track == NO_TRACK ? NO_TRACK : translation->tracks[record->track];
-        EventId event = track == NO_TRACK
+        EventId event = track == NO_TRACK || !(trace->loaded.needs & NEED_TIMELINE)
                             ? NO_EVENT
                             : track_innermost(trace, &trace->tracks.items[track], time);
         ARRAY_PUSH(trace->allocations, (Allocation){time, record->bytes, record->allocated,

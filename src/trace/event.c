@@ -1,12 +1,7 @@
 #include "gpuscope/trace/event.h"
 
-const char *kind_name(Kind kind)
-{
-    static const char *const names[KIND_COUNT] = {"kernel", "memcpy",   "memset", "graph",
-                                                  "api",    "op",       "range",  "python",
-                                                  "sync",   "overhead", "other"};
-    return names[kind];
-}
+const char *const kind_names[KIND_COUNT] = {"kernel", "memcpy", "memset", "graph",    "api",  "op",
+                                            "range",  "python", "sync",   "overhead", "other"};
 
 const char *copy_direction_name(CopyDirection direction)
 {

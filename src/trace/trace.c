@@ -72,13 +72,25 @@ size_t trace_count(const Trace *trace, KindSet kinds)
     return count;
 }
 
-bool trace_is_untimed(const Trace *trace)
+const Source *trace_partial_source(const Trace *trace)
 {
-    return trace->entries.count && !trace->events.count;
+    for (size_t i = 0; i < trace->sources.count; i++)
+        if (trace->sources.items[i].is_partial)
+            return &trace->sources.items[i];
+    return NULL;
+}
+
+bool trace_has_unloaded_counters(const Trace *trace)
+{
+    for (size_t i = 0; i < trace->sources.count; i++)
+        if (trace->sources.items[i].has_unloaded_counters)
+            return true;
+    return false;
 }
 
 EventId row_first_starting(const Trace *trace, const Row *row, int64_t time)
 {
+    trace_require_needs(trace, NEED_TIMELINE);
     return row->first +
            (EventId)sort_count_below(trace->events.start + row->first, row->end - row->first, time);
 }
@@ -107,26 +119,45 @@ size_t trace_count_starting_before(const Trace *trace, const EventId *by_start, 
 }
 
 /* Whatever is still running encloses the last event to have started, unless it is that event. */
-static EventId climb_from_latest(const Trace *trace, const Track *track, int64_t time)
+static EventId climb_from_latest(const Trace *trace, const Track *track, int64_t time,
+                                 int64_t *until)
 {
-    size_t started =
-        trace_count_starting_before(trace, track->by_start, track->end - track->first, time + 1);
+    size_t count = track->end - track->first;
+    size_t started = trace_count_starting_before(trace, track->by_start, count, time + 1);
+    if (started < count)
+        *until = trace->events.start[track->by_start[started]];
     EventId event = started ? track->by_start[started - 1] : NO_EVENT;
     while (event != NO_EVENT && !is_running(trace, event, time))
         event = track->type == TRACK_STREAM ? NO_EVENT : trace->events.link[event];
     return event;
 }
 
-EventId track_innermost(const Trace *trace, const Track *track, int64_t time)
+static EventId search_rows(const Trace *trace, const Track *track, int64_t time, int64_t *until)
 {
-    EventId latest = track->by_start ? climb_from_latest(trace, track, time) : NO_EVENT;
-    if (track->by_start && (latest != NO_EVENT || track->type != TRACK_STREAM))
-        return latest;
     for (uint32_t depth = track->row_count; depth-- > 0;) {
         const Row *row = &trace->rows.items[track->first_row + depth];
         EventId after = row_first_starting(trace, row, time + 1);
+        if (after < row->end)
+            *until = MIN(*until, trace->events.start[after]);
         if (after > row->first && is_running(trace, after - 1, time))
             return after - 1;
     }
     return NO_EVENT;
+}
+
+EventId track_innermost_until(const Trace *trace, const Track *track, int64_t time, int64_t *until)
+{
+    *until = TIME_LIMIT;
+    EventId event = track->by_start ? climb_from_latest(trace, track, time, until) : NO_EVENT;
+    if (!track->by_start || (event == NO_EVENT && track->type == TRACK_STREAM))
+        event = search_rows(trace, track, time, until);
+    if (event != NO_EVENT)
+        *until = MIN(*until, MAX(event_end(trace, event), time + 1));
+    return event;
+}
+
+EventId track_innermost(const Trace *trace, const Track *track, int64_t time)
+{
+    int64_t until = 0;
+    return track_innermost_until(trace, track, time, &until);
 }

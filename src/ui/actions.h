@@ -7,6 +7,8 @@
 enum { ONE_PAGE = 1 << 20, TO_THE_END = 1 << 30 };
 
 void action_move(App *app, int by);
+/* Its argument is a PaneId. */
+void action_open(App *app, int pane);
 void action_fit(App *app, int unused);
 void action_show_all(App *app, int unused);
 void action_mark(App *app, int unused);
@@ -15,8 +17,6 @@ void action_filter_name(App *app, int unused);
 void action_fold(App *app, int unused);
 void action_maximize(App *app, int unused);
 void action_switch_pane(App *app, int unused);
-void action_choose_view(App *app, int index);
-void action_list_views(App *app, int unused);
 void action_enter(App *app, int unused);
 void action_copy(App *app, int unused);
 void action_undo(App *app, int unused);

@@ -1,42 +1,23 @@
 /* One frame: the title, the panes, the status line and the hints. */
-#include "app.h"
+#include "screen.h"
+
 #include "gpuscope/base/escape.h"
 #include "gpuscope/io/file.h"
-#include "gpuscope/trace/counter.h"
+#include "keymap.h"
+#include "widgets.h"
 
-enum { PROGRESS_WIDTH = 20, BARE_LINES = 3 };
-
-void draw_rule(Canvas *canvas, Box box, const char *title, const char *note)
-{
-    if (box.height < 1)
-        return;
-    canvas_fill(canvas, (Box){box.x, box.y, box.width, 1}, L'─', FAINT);
-    int x = *title ? canvas_printf(canvas, 1, box.y, box.width - 2, HIGHLIGHTED, " %s ", title) : 0;
-    int width = MIN(text_width(note) + 2, box.width - x - 2);
-    if (*note)
-        canvas_printf(canvas, box.width - 1 - width, box.y, width, FAINT, " %s ", note);
-}
-
-int draw_wrapped(Canvas *canvas, Box box, const char *text, Style style)
-{
-    int y = box.y;
-    for (; *text && y < box.y + box.height; y++) {
-        size_t length = y + 1 < box.y + box.height ? text_wrap(text, box.width) : strlen(text);
-        canvas_printf(canvas, box.x, y, box.width, style, "%.*s", (int)length, text);
-        text += length + (text[length] == ' ');
-    }
-    return y - box.y;
-}
+enum { BARE_LINES = 3 }; /* the title, the status line and the hints */
+enum { AXIS_LINES = 2, WIDTH_FOR_HELP = 60 };
 
 static void add_source_name(Buffer *out, const App *app)
 {
     Buffer name = {0};
-    const BrowserOptions *options = app->options;
-    file_base_name(&name, app->trace->sources.count > 1 && options->path_count == 1
-                              ? options->paths[0]
+    const RunRequest *request = &app->options->run;
+    file_base_name(&name, app->trace->sources.count > 1 && request->path_count == 1
+                              ? request->paths[0]
                               : app->trace->sources.items[0].path);
     if (app->trace->sources.count > 1)
-        buffer_add(&name, options->path_count == 1
+        buffer_add(&name, request->path_count == 1
                               ? "/"
                               : format_text(" +%zu", app->trace->sources.count - 1).text);
     escape_for_terminal(out, text_of_buffer(&name));
@@ -74,8 +55,9 @@ static void draw_title(App *app, Box box)
     Canvas *canvas = &app->canvas;
     Buffer text = {0};
     canvas_fill(canvas, box, ' ', REVERSED);
-    int end = box.width >= 60 ? canvas_text_right(canvas, box.width, box.y, " ? help ", HIGHLIGHTED)
-                              : box.width;
+    int end = box.width >= WIDTH_FOR_HELP
+                  ? canvas_text_right(canvas, box.width, box.y, " ? help ", HIGHLIGHTED)
+                  : box.width;
     if (app->warnings.count)
         end = canvas_text_right(
             canvas, end, box.y,
@@ -89,7 +71,7 @@ static void draw_title(App *app, Box box)
     Buffer name = {0};
     Buffer headline = {0};
     add_source_name(&name, app);
-    trace_add_headline(&headline, app->trace);
+    app->views->add_headline(&headline, app->trace);
     /* The headline loses whole fields from its end before the name loses anything. */
     for (char *joint = NULL;
          text_width(headline.bytes) + MIN(text_width(name.bytes), end / 2) + 5 > end &&
@@ -105,66 +87,6 @@ static void draw_title(App *app, Box box)
     buffer_free(&text);
 }
 
-void screen_draw_progress(Canvas *canvas, Box box, const Progress *progress, const char *advice)
-{
-    const char *activity = progress->activity;
-    int x = canvas_printf(canvas, box.x, box.y, box.width, BOLD, "%s… ",
-                          activity ? activity : "Working");
-    if (progress->total) {
-        Box bar = {x, box.y, MIN(PROGRESS_WIDTH, box.width / 3), 1};
-        canvas_fill(canvas, bar, L'·', FAINT);
-        canvas_bar(canvas, bar, progress_fraction(progress), ACCENT);
-        x = canvas_printf(canvas, x + bar.width, box.y, box.width, PLAIN, " %3.0f%% ",
-                          100 * progress_fraction(progress));
-    }
-    canvas_text(canvas, x + 1, box.y, box.width, advice, FAINT);
-}
-
-static void describe_event(const App *app, EventId event, Buffer *name, Buffer *rest)
-{
-    const Trace *trace = app->trace;
-    short_name(name, event_name(trace, event), event_kind(trace, event));
-    buffer_printf(
-        rest, "%s at %s · ", format_duration(trace->events.duration[event]).text,
-        format_instant(trace->events.start[event], MIN(app->position.viewport.cell, MICROSECOND))
-            .text);
-    trace_add_place(rest, trace, event_track(trace, event));
-}
-
-static void describe_cursor(const App *app, Buffer *name, Buffer *rest)
-{
-    Viewport viewport = app->position.viewport;
-    Lane lane = app->position.lane;
-    int64_t start = viewport_time(viewport, app_cursor_column(app));
-    double value = 0;
-    if (app_event(app) != NO_EVENT) {
-        describe_event(app, app_event(app), name, rest);
-        return;
-    }
-    if (lane.type == LANE_COUNTER && app->lanes.list.count) {
-        const Counter *counter = &app->trace->counters.items[lane.index];
-        timeline_add_counter_label(name, app->trace, counter);
-        if (counter_peak(counter, (Range){start, start + viewport.cell - 1}, &value))
-            buffer_printf(rest, "%s (peak %s) ", counter_format(counter, value).text,
-                          counter_format(counter, counter->peak).text);
-    }
-    if (lane.type == LANE_GPU && app->lanes.list.count)
-        buffer_add(name, "idle");
-    buffer_printf(rest, "at %s", format_instant(app->position.cursor, viewport.cell).text);
-    if ((lane.type == LANE_PROCESS || lane.type == LANE_COUNTERS) &&
-        lane_is_folded(&app->lanes, lane))
-        buffer_add(rest, " · Space unfolds this");
-}
-
-static void describe_row(const App *app, Buffer *rest)
-{
-    const Table *table = &app->sheet.table;
-    const TableRow *row = sheet_current_row(app);
-    if (row && (table->columns[table->column_count - 1].flags & COLUMN_PROSE))
-        return;
-    buffer_add(rest, app_name(app) ? app_name(app) : app->sheet.view->question);
-}
-
 static void draw_status(App *app, Box box)
 {
     Canvas *canvas = &app->canvas;
@@ -176,16 +98,13 @@ static void draw_status(App *app, Box box)
                     app->is_message_warning ? WARNING : BOLD);
         return;
     }
-    if (worker_is_slow(app) && app->worker.running < JOB_ESTIMATE) {
-        screen_draw_progress(canvas, line, &app->worker.task.progress, "Esc cancels");
+    if (job_is_urgent(worker_slow_job(&app->worker))) {
+        draw_progress(canvas, line, &app->worker.task.progress, "Esc cancels");
         return;
     }
     Buffer name = {0};
     Buffer rest = {0};
-    if (app->focus == &table_pane)
-        describe_row(app, &rest);
-    else
-        describe_cursor(app, &name, &rest);
+    app->panes[app->focus]->describe(app, &name, &rest);
     int x = canvas_text(canvas, line.x, line.y,
                         MAX(line.width - text_width(buffer_text(&rest)) - 2, line.width / 3),
                         buffer_text(&name), BOLD);
@@ -215,55 +134,47 @@ static void draw_hints(App *app, Box box)
     }
 }
 
-/* A table that can be shown whole is given the room; a long one scrolls where it is. */
-static int wanted_table_lines(const Table *table)
+static Layout lay_out(const App *app)
 {
-    enum { SHORT_TABLE = 12, HEADING_LINES = 2, PROSE_LINES = 2 };
-    return table->order.count > SHORT_TABLE
-               ? 0
-               : (int)(table->order.count + table->notes.count) + HEADING_LINES +
-                     (table->first_notable ? PROSE_LINES : 0);
-}
-
-static void lay_out(App *app)
-{
-    const Pane *overlay = app->overlay;
+    const Pane *timeline = app->panes[PANE_TIMELINE];
+    const Pane *overlay = app->panes[app->overlay];
+    PaneId enlarged = app->is_zoomed ? app->focus : NO_PANE;
+    bool has_table_focus = app->focus == PANE_TABLE;
     int available = app->canvas.height - BARE_LINES;
-    bool is_untimed = trace_is_untimed(app->trace);
-    LayoutRequest request = {app->canvas.width,
-                             app->canvas.height,
-                             2 + (app->catalog->steps.list.count > 0),
-                             (int)MIN(app->lanes.list.count, 10000),
-                             overlay ? overlay->height(app, available) : 0,
-                             !is_untimed && !(app->is_zoomed && app->focus == &table_pane),
-                             is_untimed || ((!overlay || overlay->keeps_table) &&
-                                            !(app->is_zoomed && app->focus == &timeline_pane)),
-                             app->focus == &table_pane ? wanted_table_lines(&app->sheet.table) : 0};
-    app->layout = layout_compute(request);
-    if (!app->layout.table.height && app->focus == &table_pane && !overlay) {
-        request.shows_timeline = false; /* there is room for one only */
-        app->layout = layout_compute(request);
+    LayoutRequest request = {
+        .width = app->canvas.width,
+        .height = app->canvas.height,
+        .overlay_height = overlay ? overlay->height(app, available) : 0,
+        .shows_table = true,
+        .table_lines = has_table_focus ? app->panes[PANE_TABLE]->height(app, available) : 0,
+    };
+    if (timeline) {
+        request.axis_lines = AXIS_LINES + (catalog_steps(app->catalog)->list.count > 0);
+        request.lane_count = timeline->height(app, available);
+        request.shows_timeline = enlarged != PANE_TABLE;
+        request.shows_table = (!overlay || overlay->keeps_table) && enlarged != PANE_TIMELINE;
     }
-    Viewport *viewport = &app->position.viewport;
-    int width = MAX(app->canvas.width - timeline_gutter(app->trace, app->canvas.width), 1);
-    if (width != viewport->width)
-        *viewport = viewport_fit(viewport_range(*viewport), width);
-    app_settle_view(app);
+    Layout layout = layout_compute(request);
+    if (layout.table.height || !has_table_focus || overlay)
+        return layout;
+    request.shows_timeline = false; /* there is room for one only */
+    return layout_compute(request);
 }
 
 void screen_draw(App *app)
 {
     terminal_begin_frame(app->terminal, &app->canvas);
-    lay_out(app);
+    app_notify(app, NOTICE_FRAME);
+    app->layout = lay_out(app);
     const Layout *layout = &app->layout;
     if (layout->title.height)
         draw_title(app, layout->title);
     if (layout->lanes.height)
-        timeline_pane.draw(app, layout->lanes);
+        app->panes[PANE_TIMELINE]->draw(app, layout->lanes);
     if (layout->table.height)
-        table_pane.draw(app, layout->table);
+        app->panes[PANE_TABLE]->draw(app, layout->table);
     if (layout->overlay.height)
-        app->overlay->draw(app, layout->overlay);
+        app->panes[app->overlay]->draw(app, layout->overlay);
     if (layout->status.height)
         draw_status(app, layout->status);
     if (layout->hints.height)

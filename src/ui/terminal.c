@@ -12,6 +12,7 @@
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/versions.h"
 #include "gpuscope/io/file.h"
+#include "gpuscope/ui/terminfo.h"
 
 enum {
     ESCAPE_MILLISECONDS = 50,
@@ -89,7 +90,7 @@ static void leave_screen(const Terminal *terminal)
 
 static SCREEN *start_curses(FILE *input, Messages *notes)
 {
-    static const char *const fallbacks[] = {"xterm-256color", "xterm", "gpuscope-xterm"};
+    static const char *const fallbacks[] = {"xterm-256color", "xterm", BUILT_IN_TERMINAL};
     const char *name = getenv("TERM");
     SCREEN *screen = name && *name ? newterm(name, stdout, input) : NULL;
     for (size_t i = 0; i < COUNT_OF(fallbacks) && !screen; i++) {
@@ -137,13 +138,8 @@ static void configure(Terminal *terminal, bool has_colour)
     if (!getenv("ESCDELAY"))
         set_escdelay(ESCAPE_MILLISECONDS);
     terminal->has_mouse &= *capability("kmous") != '\0';
-    if (!has_colour || !has_colors() || start_color() != OK || use_default_colors() != OK ||
-        COLORS < 8)
-        return;
-    terminal->colours =
-        COLORS >= 16 && COLORS <= 256 ? 16 : 8; /* beyond 256, numbers are RGB values */
-    if (COLORS == 256)
-        terminal->colours = 256;
+    if (has_colour && has_colors() && start_color() == OK && use_default_colors() == OK)
+        terminal->colours = terminfo_usable_colours(COLORS);
 }
 
 /* These two arrive only while waiting, so none can slip in between a look at the input and the
@@ -285,7 +281,15 @@ bool terminal_wait(Terminal *terminal, int descriptor, int milliseconds)
 /* The rest of ESC [ < button ; x ; y M, or m for a release. */
 static Keystroke read_mouse(void)
 {
-    enum { MOTION = 32, WHEEL = 64, LARGEST = 100000 };
+    enum {
+        BUTTON_MASK = 3,
+        LEFT_BUTTON = 0,
+        WHEEL_UP = 0,
+        WHEEL_DOWN = 1,
+        MOTION = 32,
+        WHEEL = 64,
+        LARGEST = 100000
+    };
     int numbers[3] = {0};
     int next = ERR;
     timeout(ESCAPE_MILLISECONDS * 4);
@@ -301,11 +305,12 @@ static Keystroke read_mouse(void)
                         numbers[2] - 1}; /* which does nothing but redraw */
     if (next != 'M' && next != 'm')
         return stroke;
-    if ((numbers[0] & WHEEL) && (numbers[0] & 3) < 2)
-        stroke.key = numbers[0] & 1 ? INPUT_WHEEL_DOWN : INPUT_WHEEL_UP;
+    int button = numbers[0] & BUTTON_MASK;
+    if ((numbers[0] & WHEEL) && (button == WHEEL_UP || button == WHEEL_DOWN))
+        stroke.key = button == WHEEL_DOWN ? INPUT_WHEEL_DOWN : INPUT_WHEEL_UP;
     else if (next == 'm')
         stroke.key = INPUT_RELEASE;
-    else if (!(numbers[0] & 3))
+    else if (button == LEFT_BUTTON)
         stroke.key = numbers[0] & MOTION ? INPUT_DRAG : INPUT_PRESS;
     return stroke;
 }

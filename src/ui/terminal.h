@@ -3,7 +3,7 @@
 #define GPUSCOPE_UI_TERMINAL_H
 
 #include "gpuscope/base/error.h"
-#include "gpuscope/views/canvas.h"
+#include "gpuscope/render/canvas.h"
 
 /* A character, or one of these. */
 enum {
@@ -37,6 +37,18 @@ typedef struct {
     int x, y; /* of the mouse */
 } Keystroke;
 
+static inline bool keystroke_is_mouse(Keystroke stroke)
+{
+    return stroke.key <= INPUT_PRESS;
+}
+
+/* How many lines a turn of the wheel scrolls down; 0 for anything else. */
+static inline int keystroke_wheel_lines(Keystroke stroke)
+{
+    enum { WHEEL_LINES = 3 };
+    return WHEEL_LINES * ((stroke.key == INPUT_WHEEL_DOWN) - (stroke.key == INPUT_WHEEL_UP));
+}
+
 typedef struct Terminal Terminal;
 
 /* NULL if there is no usable terminal. Anything worth telling the user is added to `notes`. */
@@ -58,8 +70,5 @@ Keystroke terminal_read(void);
 
 /* Puts text on the clipboard of the user's own machine, through OSC 52. */
 void terminal_copy(const char *text);
-
-/* Makes curses use a built-in description of an xterm, for machines that have none. */
-void terminfo_use_built_in(void);
 
 #endif

@@ -1,70 +1,78 @@
-/* Runs one job at a time in the background, so that nothing blocks the keyboard. */
-#include "app.h"
+/* Chooses, starts and ends background jobs. */
+#include "worker.h"
 
 #define NOTICEABLE (120 * MILLISECOND)
 
-static const Job *const jobs[JOB_COUNT] = {&write_job,    &subset_job,  &search_job,   &gap_job,
-                                           &counters_job, &compare_job, &estimate_job, &table_job};
-
 static bool is_running(const Worker *worker, JobId job)
 {
-    return worker->task.is_running && worker->running == job;
+    return worker->task.is_running && worker->running->id == job;
 }
 
-void worker_want(App *app, JobId job)
+void worker_want(Worker *worker, const Job *job)
 {
-    Worker *worker = &app->worker;
-    worker->wanted |= 1U << job;
-    /* A newer request supersedes its own kind. Tables and estimates give way, and are done again.
-     */
-    bool gives_way =
-        worker->task.is_running && worker->running >= JOB_ESTIMATE && job < worker->running;
+    const Job *running = worker->task.is_running ? worker->running : NULL;
+    worker->wanted[job->id] = job;
+    bool gives_way = running && !job_is_urgent(running->id) && job->id < running->id;
     if (gives_way && !worker->task.progress.cancelled)
-        worker->wanted |= 1U << worker->running;
-    if (gives_way || is_running(worker, job))
+        worker->wanted[running->id] = running;
+    if (gives_way || running == job)
         worker->task.progress.cancelled = true;
 }
 
-void worker_cancel(App *app, JobId job)
+void worker_cancel(Worker *worker, JobId job)
 {
-    app->worker.wanted &= ~(1U << job);
-    if (is_running(&app->worker, job))
-        app->worker.task.progress.cancelled = true;
+    worker->wanted[job] = NULL;
+    if (is_running(worker, job))
+        worker->task.progress.cancelled = true;
 }
 
-bool worker_is_busy_with(const App *app, JobId job)
+static JobId most_urgent_wanted(const Worker *worker)
 {
-    return (app->worker.wanted >> job & 1) ||
-           (is_running(&app->worker, job) && !app->worker.task.progress.cancelled);
+    JobId job = 0;
+    while (job < JOB_COUNT && !worker->wanted[job])
+        job++;
+    return job;
 }
 
-void worker_advance(App *app)
+void worker_advance(Worker *worker, App *app)
 {
-    Worker *worker = &app->worker;
     if (worker->task.is_running) {
         if (!task_wait(&worker->task, 0))
             return;
-        jobs[worker->running]->end(app, worker->state, worker->task.progress.cancelled);
+        worker->running->end(app, worker->state, worker->task.progress.cancelled);
     }
-    if (!worker->wanted)
+    JobId next = most_urgent_wanted(worker);
+    if (next == JOB_COUNT)
         return;
-    worker->running = (JobId)__builtin_ctz(worker->wanted);
-    worker->wanted &= ~(1U << worker->running);
+    worker->running = worker->wanted[next];
+    worker->wanted[next] = NULL;
     worker->started = monotonic_nanoseconds();
-    worker->state = jobs[worker->running]->begin(app, &worker->task.progress);
-    task_start(&worker->task, jobs[worker->running]->run, worker->state);
+    worker->state = worker->running->begin(app, &worker->task.progress);
+    task_start(&worker->task, worker->running->run, worker->state);
 }
 
-void worker_stop(App *app)
+void worker_stop(Worker *worker, App *app)
 {
-    if (!app->worker.task.is_running)
+    if (!worker->task.is_running)
         return;
-    task_stop(&app->worker.task);
-    jobs[app->worker.running]->end(app, app->worker.state, true);
+    task_stop(&worker->task);
+    worker->running->end(app, worker->state, true);
 }
 
-bool worker_is_slow(const App *app)
+bool worker_is_busy_with(const Worker *worker, JobId job)
 {
-    return app->worker.task.is_running &&
-           monotonic_nanoseconds() - app->worker.started > NOTICEABLE;
+    return worker->wanted[job] || (is_running(worker, job) && !worker->task.progress.cancelled);
+}
+
+bool worker_has_urgent_job(const Worker *worker)
+{
+    return (worker->task.is_running && job_is_urgent(worker->running->id)) ||
+           job_is_urgent(most_urgent_wanted(worker));
+}
+
+JobId worker_slow_job(const Worker *worker)
+{
+    bool is_slow =
+        worker->task.is_running && monotonic_nanoseconds() - worker->started > NOTICEABLE;
+    return is_slow ? worker->running->id : JOB_COUNT;
 }

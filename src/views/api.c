@@ -1,56 +1,39 @@
-#include "tally.h"
+/* The api view: runtime and driver calls, and how long their work waits. */
+#include "gpuscope/views/view.h"
 
 static const Column columns[] = {DURATION_COLUMNS,
-                                 {"launches", "Launched", COLUMN_COUNT, 0, 4},
-                                 {"delay_avg_ns", "Avg delay", COLUMN_DURATION, 0, 1},
-                                 {"delay_max_ns", "Max delay", COLUMN_DURATION, 0, 5}};
-
-/* The delay runs from the start of a call to the start of its work, wherever that work lies. */
-static void add_delays(const Selection *selection, Grouper *grouper, Table *table)
-{
-    const Trace *trace = selection->trace;
-    Totals *delays = memory_zeroed(table->rows.count, sizeof *delays);
-    for (size_t i = 0; i < trace->gpus.count && !progress_cancelled(selection->progress); i++) {
-        for (size_t j = 0; j < trace->gpus.items[i].work_count; j++) {
-            EventId work = trace->gpus.items[i].work[j];
-            EventId call = trace->events.link[work];
-            if (call == NO_EVENT || event_kind(trace, call) != KIND_API ||
-                !selection_has(selection, call))
-                continue;
-            uint32_t group = grouper_group(
-                grouper, call, grouper->by == BY_RANK ? event_track(trace, call) : NULL);
-            totals_add(&delays[group],
-                       MAX(trace->events.start[work] - trace->events.start[call], 0));
-        }
-    }
-    for (size_t row = 0; row < table->rows.count; row++) {
-        if (!delays[row].count)
-            continue;
-        Cell *cells = table_cells(table, row) + DURATION_COLUMN_COUNT;
-        cells[0] = cell_integer(delays[row].count);
-        cells[1] = cell_integer(rounded_mean(delays[row].total, delays[row].count));
-        cells[2] = cell_integer(delays[row].most);
-    }
-    free(delays);
-}
+                                 {"launches", "Launched", VALUE_COUNT, 0, 4},
+                                 {"delay_avg_ns", "Avg delay", VALUE_DURATION, 0, 1},
+                                 {"delay_max_ns", "Max delay", VALUE_DURATION, 0, 5}};
 
 static void build(const ViewRequest *request, Table *table)
 {
-    Grouper grouper = grouper_start(request->selection.catalog, request->by);
-    tally_durations(request, KINDS(KIND_API), &grouper, table);
-    add_delays(&request->selection, &grouper, table);
+    const Selection *selection = &request->selection;
+    Grouper grouper = grouper_start(selection->catalog, request->by);
+    Tally tally = tally_durations(selection, KINDS(KIND_API), &grouper, request->jobs);
+    Totals *delays = tally_launch_delays(selection, &grouper);
+    table_add_tally(table, &grouper, &tally);
+    for (uint32_t i = 0; i < tally.count; i++) {
+        if (!delays[i].count)
+            continue;
+        RowHandle row = table_row(table, i);
+        row_set(row, "launches", value_integer(delays[i].count));
+        row_set(row, "delay_avg_ns", value_integer(rounded_mean(delays[i].total, delays[i].count)));
+        row_set(row, "delay_max_ns", value_integer(delays[i].most));
+    }
+    free(delays);
+    ARRAY_FREE(tally);
     grouper_free(&grouper);
 }
 
 const View api_view = {
-    "api",
-    "API",
-    "Which runtime and driver calls cost time, and how long does their work wait?",
-    NULL,
+    .name = "api",
+    .title = "API",
+    .question = "Which runtime and driver calls cost time, and how long does their work wait?",
     VIEW_COLUMNS(columns),
     .sort_key = "total",
     .demand = {WORK_KINDS | KINDS(KIND_API), NEED_LINKS},
-    .groupings = GROUPINGS(BY_RANK) | GROUPINGS(BY_RANGE),
+    .grouped_kinds = KINDS(KIND_API),
     .advice =
         "Record API calls to see this (nsys --trace=cuda); a slice made with --no-api has none.",
     .build = build,

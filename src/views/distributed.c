@@ -1,39 +1,43 @@
-#include "analysis.h"
+/* The distributed view: hidden communication, and the rank that the others wait for. */
+#include "gpuscope/analysis/collectives.h"
+#include "gpuscope/query/labels.h"
+#include "gpuscope/views/view.h"
 
 static const Column columns[] = {
     PLACE_COLUMNS,
-    {"comm_ns", "Comm", COLUMN_DURATION, 0, 0},
-    {"compute_ns", "Compute", COLUMN_DURATION, 0, 1},
-    {"overlap_ns", "Overlap", COLUMN_DURATION, 0, 2},
-    {"hidden_percent", "Hidden", COLUMN_PERCENT, 0, 0},
-    {"collectives", "Matched", COLUMN_COUNT, 0, 6},
-    {"last_count", "Last", COLUMN_COUNT, 0, 2},
-    {"waited_ns", "Waited", COLUMN_DURATION, 0, 2},
-    {"delayed_ns", "Held up", COLUMN_DURATION, 0, 0},
-    {"waited_for", "Waited for", COLUMN_TEXT, 0, 0},
+    {"comm_ns", "Comm", VALUE_DURATION, 0, 0},
+    {"compute_ns", "Compute", VALUE_DURATION, 0, 1},
+    {"overlap_ns", "Overlap", VALUE_DURATION, 0, 2},
+    {"hidden_percent", "Hidden", VALUE_PERCENT, 0, 0},
+    {"collectives", "Matched", VALUE_COUNT, 0, 6},
+    {"last_count", "Last", VALUE_COUNT, 0, 2},
+    {"waited_ns", "Waited", VALUE_DURATION, 0, 2},
+    {"delayed_ns", "Held up", VALUE_DURATION, 0, 0},
+    {"waited_for", "Waited for", VALUE_TEXT, 0, 0},
 };
 
 static void add_row(const Selection *selection, size_t gpu, const Arrivals *own, bool is_straggler,
                     Table *table)
 {
     Covered covered = selection_covered(selection, gpu);
-    bool is_known = own && own->collectives;
-    Cell *cells = NULL;
-    TableRow *row = add_gpu_row(selection, gpu, &covered, table, &cells);
-    cells[2] = cell_integer(covered.time[UNION_COMM]);
-    cells[3] = cell_integer(covered.time[UNION_COMPUTE]);
-    cells[4] = cell_integer(covered_overlap(&covered));
-    cells[5] = cell_if(!selection->subset->hides_work,
-                       cell_percent(covered_overlap(&covered), covered.time[UNION_COMM]));
-    cells[10] = cell_text("unknown");
-    if (!is_known)
+    int64_t overlap = covered_overlap(&covered);
+    RowHandle row = table_add_gpu_row(table, selection, gpu, &covered);
+    row_set(row, "comm_ns", value_integer(covered.time[UNION_COMM]));
+    row_set(row, "compute_ns", value_integer(covered.time[UNION_COMPUTE]));
+    row_set(row, "overlap_ns", value_integer(overlap));
+    if (!selection->subset->hides_work)
+        row_set(row, "hidden_percent", value_percent(overlap, covered.time[UNION_COMM]));
+    if (!own || !own->collectives) {
+        row_set(row, "waited_for", value_text("unknown"));
         return;
-    const Cell figures[] = {cell_integer(own->collectives), cell_integer(own->times_last),
-                            cell_integer(own->waited), cell_integer(own->delayed),
-                            cell_text(is_straggler ? "yes" : "no")};
-    memcpy(cells + 6, figures, sizeof figures);
+    }
+    row_set(row, "collectives", value_integer(own->collectives));
+    row_set(row, "last_count", value_integer(own->times_last));
+    row_set(row, "waited_ns", value_integer(own->waited));
+    row_set(row, "delayed_ns", value_integer(own->delayed));
+    row_set(row, "waited_for", value_text(is_straggler ? "yes" : "no"));
     if (own->times_last)
-        row->target = (Target){.type = TARGET_EVENT, .event = own->worst};
+        row.about->target = target_event(own->worst);
 }
 
 static void add_note(const Selection *selection, const Arrivals *arrivals, uint32_t straggler,
@@ -79,10 +83,10 @@ static void build(const ViewRequest *request, Table *table)
 }
 
 const View distributed_view = {
-    "distributed",
-    "Ranks",
-    "Is communication hidden, and which rank do the others wait for?",
-    "DistributedView",
+    .name = "distributed",
+    .title = "Ranks",
+    .question = "Is communication hidden, and which rank do the others wait for?",
+    .paddle_name = "DistributedView",
     VIEW_COLUMNS(columns),
     .sort_key = "delayed",
     .demand = {WORK_KINDS, NEED_TIMELINE | NEED_PAYLOADS},

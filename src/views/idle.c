@@ -1,33 +1,34 @@
-#include "analysis.h"
-
-enum { MOST_GAPS = 2000 };
+/* The idle view: the longest gaps, and their causes. */
+#include "gpuscope/analysis/gaps.h"
+#include "gpuscope/analysis/ranking.h"
+#include "gpuscope/views/view.h"
 
 static const Column columns[] = {
-    {"dur_ns", "Idle", COLUMN_DURATION, 0, 0},
-    {"start_ns", "Start", COLUMN_INSTANT, 0, 2},
+    {"dur_ns", "Idle", VALUE_DURATION, 0, 0},
+    {"start_ns", "Start", VALUE_INSTANT, 0, 2},
     PLACE_COLUMNS,
-    {"cause", "Cause", COLUMN_TEXT, 0, 0},
-    {"host", "The host was in", COLUMN_TEXT, COLUMN_TRAILS, 0},
-    {"next", "Ended by", COLUMN_NAME, 0, 3},
+    {"cause", "Cause", VALUE_TEXT, 0, 0},
+    {"host", "The host was in", VALUE_TEXT, COLUMN_TRAILS, 0},
+    {"next", "Ended by", VALUE_NAME, 0, 3},
 };
+
+enum { MOST_GAPS = 2000 };
 
 static void add_row(const Selection *selection, const Gap *gap, GapCause cause, Table *table)
 {
     const Trace *trace = selection->trace;
     Buffer host = {0};
-    Cell *cells = NULL;
-    TableRow *row = table_add_row(table, NO_ROW_INDEX, &cells);
-    row_stand_for(row, selection->catalog, gap->next, BY_DEFAULT);
     EventId activity = gap_add_host_activity(&host, selection->catalog, gap);
-    row->target = (Target){.type = TARGET_TIME,
-                           .event = activity == NO_EVENT ? gap->next : activity,
-                           .time = gap->time};
-    cells[0] = cell_integer(range_length(gap->time));
-    cells[1] = cell_integer(gap->time.start);
-    cells_set_place(cells + 2, trace, event_track(trace, gap->next), false);
-    cells[4] = cell_text(gap_cause_name(cause));
-    cells[5] = host.length ? table_keep_text(table, host.bytes) : MISSING;
-    cells[6] = cell_text(event_name(trace, gap->next));
+    RowHandle row = table_add_row(table, NO_ROW_INDEX);
+    row_stand_for(row, selection->catalog, gap->next);
+    row.about->target = target_time(gap->time, activity == NO_EVENT ? gap->next : activity);
+    row_set(row, "dur_ns", value_integer(range_length(gap->time)));
+    row_set(row, "start_ns", value_integer(gap->time.start));
+    row_set_gpu(row, &trace->gpus.items[event_track(trace, gap->next)->gpu]);
+    row_set(row, "cause", value_text(gap_cause_name(cause)));
+    if (host.length)
+        row_set(row, "host", table_keep_text(table, host.bytes));
+    row_set(row, "next", value_text(event_name(trace, gap->next)));
     buffer_free(&host);
 }
 
@@ -47,34 +48,20 @@ static void add_note(Table *table, const int64_t *times, size_t count)
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    Range span = selection_span(selection);
-    Ranking longest = {.limit = MOST_GAPS};
-    int64_t times[CAUSE_COUNT] = {0};
-    for (size_t i = 0; i < selection->trace->gpus.count; i++) {
-        Gap gap;
-        for (GapWalk walk = coverage_gaps(&selection->subset->coverages[i], span);
-             gap_next(&walk, &gap) && !progress_cancelled(selection->progress);) {
-            Range inside = range_intersection(gap.time, span);
-            GapCause cause = gap_cause(selection->trace, &gap);
-            times[cause] = saturating_add(times[cause], range_length(inside));
-            ranking_offer(&longest, (Ranked){inside, gap.next, cause});
-        }
-    }
-    ranking_settle(&longest);
-    for (size_t i = 0; i < longest.kept.count; i++) {
-        const Ranked *item = &longest.kept.items[i];
+    GapSurvey survey = gaps_survey(selection, MOST_GAPS);
+    for (size_t i = 0; i < survey.longest.kept.count; i++) {
+        const Ranked *item = &survey.longest.kept.items[i];
         add_row(selection, &(Gap){.time = item->time, .next = item->event}, (GapCause)item->extra,
                 table);
     }
-    add_note(table, times, longest.offered);
-    ARRAY_FREE(longest.kept);
+    add_note(table, survey.times, survey.longest.offered);
+    ARRAY_FREE(survey.longest.kept);
 }
 
 const View idle_view = {
-    "idle",
-    "Idle",
-    "Where are the longest GPU gaps, and what did the host do in them?",
-    NULL,
+    .name = "idle",
+    .title = "Idle",
+    .question = "Where are the longest GPU gaps, and what did the host do in them?",
     VIEW_COLUMNS(columns),
     .sort_key = "dur",
     .demand = LINKED_DEMAND(KINDS(KIND_OTHER), 0),

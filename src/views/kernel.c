@@ -1,24 +1,28 @@
-#include "tally.h"
+/* The kernel view: the statistics of kernels by name. */
+#include "gpuscope/views/view.h"
 
 static const Column columns[] = {DURATION_COLUMNS};
 
 static void build(const ViewRequest *request, Table *table)
 {
-    Grouper grouper = grouper_start(request->selection.catalog, request->by);
-    tally_durations(request, KINDS(KIND_KERNEL), &grouper, table);
+    const Selection *selection = &request->selection;
+    Grouper grouper = grouper_start(selection->catalog, request->by);
+    Tally tally = tally_durations(selection, KINDS(KIND_KERNEL), &grouper, request->jobs);
+    table_add_tally(table, &grouper, &tally);
+    ARRAY_FREE(tally);
     grouper_free(&grouper);
 }
 
 const View kernel_view = {
-    "kernel",
-    "Kernels",
-    "Which kernels take the time?",
-    "KernelView",
+    .name = "kernel",
+    .title = "Kernels",
+    .question = "Which kernels take the time?",
+    .paddle_name = "KernelView",
     VIEW_COLUMNS(columns),
     .sort_key = "total",
     .demand = {KINDS(KIND_KERNEL), 0},
-    .groupings = GROUPINGS(BY_GRID) | GROUPINGS(BY_SHAPE) | GROUPINGS(BY_GPU) | GROUPINGS(BY_RANK) |
-                 GROUPINGS(BY_RANGE) | GROUPINGS(BY_SHORT),
+    .grouped_kinds = KINDS(KIND_KERNEL),
+    .variant = VARIANT_SHORT,
     .advice = "Record CUDA activity to see kernels; for those inside CUDA graphs, use nsys "
               "--cuda-graph-trace=node.",
     .build = build,

@@ -1,102 +1,60 @@
-#include "tally.h"
+/* The memcpy view: copies and fills by name. */
+#include "gpuscope/analysis/transfers.h"
+#include "gpuscope/views/view.h"
 
 static const Column columns[] = {
-    {"name", "Name", COLUMN_NAME, 0, 0},
-    {"direction", "Direction", COLUMN_TEXT, COLUMN_RARE, 0},
-    {"from", "From", COLUMN_TEXT, COLUMN_RARE, 0},
-    {"to", "To", COLUMN_TEXT, COLUMN_RARE, 0},
-    {"count", "Count", COLUMN_COUNT, 0, 0},
-    {"total_ns", "Total", COLUMN_DURATION, 0, 0},
-    {"avg_ns", "Avg", COLUMN_DURATION, 0, 4},
-    {"max_ns", "Max", COLUMN_DURATION, 0, 5},
-    {"bytes", "Bytes", COLUMN_BYTES, 0, 1},
-    {"bytes_per_s", "Bandwidth", COLUMN_BANDWIDTH, 0, 2},
-    {"hidden_percent", "Hidden", COLUMN_PERCENT, 0, 1},
+    NAME_COLUMN,
+    {"direction", "Direction", VALUE_TEXT, COLUMN_RARE, 0},
+    {"from", "From", VALUE_TEXT, COLUMN_RARE, 0},
+    {"to", "To", VALUE_TEXT, COLUMN_RARE, 0},
+    {"count", "Count", VALUE_COUNT, 0, 0},
+    {"total_ns", "Total", VALUE_DURATION, 0, 0},
+    {"avg_ns", "Avg", VALUE_DURATION, 0, 4},
+    {"max_ns", "Max", VALUE_DURATION, 0, 5},
+    {"bytes", "Bytes", VALUE_BYTES, 0, 1},
+    {"bytes_per_s", "Bandwidth", VALUE_BANDWIDTH, 0, 2},
+    {"hidden_percent", "Hidden", VALUE_PERCENT, 0, 1},
 };
 
-typedef struct {
-    Totals time;
-    int64_t bytes, sized_time, hidden_time;
-    bool has_bytes;
-} Transfers;
-
-static Cell known_text(const char *text)
+static void fill_row(RowHandle row, const Payload *payload, const TransferTotals *totals)
 {
-    return cell_if(*text, cell_text(text));
-}
-
-static void add_row(const Grouper *grouper, uint32_t group, const Transfers *transfers,
-                    Table *table)
-{
-    const Payload *payload =
-        event_payload(grouper->catalog->trace, grouper->first_events.items[group]);
-    const Totals *time = &transfers->time;
-    Cell *cells = NULL;
-    grouper_add_row(grouper, group, table, &cells);
-    const Cell figures[] = {
-        known_text(copy_direction_name(payload->direction)),
-        known_text(memory_kind_name(payload->from_memory)),
-        known_text(memory_kind_name(payload->to_memory)),
-        cell_integer(time->count),
-        cell_integer(time->total),
-        cell_integer(rounded_mean(time->total, time->count)),
-        cell_integer(time->most),
-        cell_if(transfers->has_bytes, cell_integer(transfers->bytes)),
-        cell_if(transfers->sized_time,
-                cell_real(SECOND * ratio(transfers->bytes, transfers->sized_time))),
-        cell_percent(transfers->hidden_time, time->total)};
-    memcpy(cells + 1, figures, sizeof figures);
+    const Totals *time = &totals->time;
+    row_set(row, "direction", value_known_text(copy_direction_name(payload->direction)));
+    row_set(row, "from", value_known_text(memory_kind_name(payload->from_memory)));
+    row_set(row, "to", value_known_text(memory_kind_name(payload->to_memory)));
+    row_set(row, "count", value_integer(time->count));
+    row_set(row, "total_ns", value_integer(time->total));
+    row_set(row, "avg_ns", value_integer(rounded_mean(time->total, time->count)));
+    row_set(row, "max_ns", value_integer(time->most));
+    row_set(row, "bytes", value_if(totals->has_bytes, value_integer(totals->bytes)));
+    if (totals->sized_time)
+        row_set(row, "bytes_per_s", value_real(SECOND * ratio(totals->bytes, totals->sized_time)));
+    row_set(row, "hidden_percent", value_percent(totals->hidden_time, time->total));
 }
 
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    const Trace *trace = selection->trace;
     Grouper grouper = grouper_start(selection->catalog, request->by);
-    ARRAY(Transfers) groups = {0};
-    /* A copy is hidden by any kernel, also one that the filter leaves out. */
-    Coverage *kernels = memory_zeroed(trace->gpus.count, sizeof *kernels);
-    for (Walk walk = walk_start(selection, KINDS(KIND_MEMCPY) | KINDS(KIND_MEMSET));
-         walk_next(&walk);) {
-        uint32_t gpu = walk.track->gpu;
-        if (selection->subset->members && !kernels[gpu].gpu)
-            coverage_build(&kernels[gpu], selection->catalog, &trace->gpus.items[gpu], NULL);
-        size_t group = grouper_group(&grouper, walk.event, walk.track);
-        ARRAY_EXTEND(groups, group + 1);
-        Transfers *transfers = &groups.items[group];
-        const Payload *payload = event_payload(trace, walk.event);
-        totals_add(&transfers->time, trace->events.duration[walk.event]);
-        Covered covered =
-            coverage_within(kernels[gpu].gpu ? &kernels[gpu] : &selection->subset->coverages[gpu],
-                            event_range(trace, walk.event));
-        transfers->hidden_time =
-            saturating_add(transfers->hidden_time, covered.time[UNION_KERNELS]);
-        if (!payload->has_bytes)
-            continue;
-        transfers->has_bytes = true;
-        transfers->bytes = saturating_add(transfers->bytes, payload->bytes);
-        transfers->sized_time =
-            saturating_add(transfers->sized_time, trace->events.duration[walk.event]);
-    }
-    grouper_add_column(&grouper, table);
-    for (uint32_t i = 0; i < groups.count; i++)
-        add_row(&grouper, i, &groups.items[i], table);
-    for (size_t i = 0; i < trace->gpus.count; i++)
-        coverage_free(&kernels[i]);
-    free(kernels);
-    ARRAY_FREE(groups);
+    Transfers transfers = transfers_measure(selection, &grouper);
+    table_add_key_column(table, &grouper);
+    for (size_t i = 0; i < transfers.count; i++)
+        fill_row(table_add_group_row(table, &grouper, i),
+                 event_payload(selection->trace, grouper.groups.items[i].first),
+                 &transfers.items[i]);
+    ARRAY_FREE(transfers);
     grouper_free(&grouper);
 }
 
 const View memcpy_view = {
-    "memcpy",
-    "Copies",
-    "How much is copied, how fast, and how much of it is hidden behind kernels?",
-    "MemoryManipulationView",
+    .name = "memcpy",
+    .title = "Copies",
+    .question = "How much is copied, how fast, and how much of it is hidden behind kernels?",
+    .paddle_name = "MemoryManipulationView",
     VIEW_COLUMNS(columns),
     .sort_key = "total",
     .demand = {WORK_KINDS, NEED_PAYLOADS | NEED_TIMELINE},
-    .groupings = GROUPINGS(BY_GPU) | GROUPINGS(BY_RANK) | GROUPINGS(BY_RANGE),
+    .grouped_kinds = KINDS(KIND_MEMCPY) | KINDS(KIND_MEMSET),
     .advice = "Record CUDA activity to see copies and fills.",
     .build = build,
 };

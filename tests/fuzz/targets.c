@@ -3,13 +3,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "gpuscope/analysis/details.h"
 #include "gpuscope/io/file.h"
 #include "gpuscope/recording/slice.h"
-#include "gpuscope/views/details.h"
-#include "gpuscope/views/table_layout.h"
-#include "gpuscope/views/timeline.h"
-#include "gpuscope/views/view.h"
-#include "gpuscope/views/writer.h"
+#include "gpuscope/render/name_labels.h"
+#include "gpuscope/render/table_text.h"
+#include "gpuscope/render/timeline.h"
+#include "gpuscope/table/order.h"
+#include "gpuscope/views/registry.h"
 
 static void draw_timeline(const Subset *subset)
 {
@@ -32,20 +33,22 @@ static void use_views(const Recording *recording, Selection selection)
 {
     const Trace *trace = selection.trace;
     Buffer out = {0};
-    for (size_t i = 0; view_at(i, trace_is_untimed(trace)); i++) {
+    size_t grouping_count = 0;
+    Grouping by;
+    while (grouping_at(grouping_count, &by))
+        grouping_count++;
+    grouping_at(trace->events.count % MAX(grouping_count, 1), &by);
+    for (size_t i = 0; i < views_for(trace)->count; i++) {
         Table table;
-        view_build(view_at(i, trace_is_untimed(trace)),
-                   (ViewRequest){.selection = selection,
-                                 .by = (Grouping)(trace->events.count % BY_COUNT),
-                                 .jobs = 1},
-                   &table);
+        view_build(views_at(views_for(trace), i),
+                   (ViewRequest){.selection = selection, .by = by, .jobs = 1}, &table);
         table_sort(&table, 4);
         table_write(&out, &table, &(WriteOptions){.width = 70}, false);
         table_free(&table);
     }
     Properties lines = {0};
     if (trace->events.count)
-        details_of_event(&lines, recording, selection.catalog, (EventId)trace->events.count - 1);
+        details_of_event(&lines, recording, (EventId)trace->events.count - 1);
     properties_free(&lines);
     buffer_free(&out);
 }

@@ -12,7 +12,7 @@
 
 #include "../generate/generate.h"
 #include "gpuscope/recording/slice.h"
-#include "gpuscope/views/view.h"
+#include "gpuscope/views/registry.h"
 
 int support_set_up(void **state);
 int support_tear_down(void **state);

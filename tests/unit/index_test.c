@@ -39,8 +39,7 @@ static void make_trace(Sampled *sampled, uint64_t seed)
     Error error;
     ARRAY_PUSH(sampled->trace.sources, (Source){.step = -1});
     assert_true(trace_assemble(&sampled->trace, batches, COUNT_OF(batches), demand, 2, &error));
-    assert_true(
-        catalog_build(&sampled->catalog, &sampled->trace, (CatalogOptions){0}, demand, &error));
+    assert_true(catalog_build(&sampled->catalog, &sampled->trace, (CatalogOptions){0}, &error));
     sampled->subset = subset_new(&sampled->catalog, (Criteria){seed % 2 ? "!relu" : "", NO_TIME}, 2,
                                  NULL, &error);
     subset_index(sampled->subset, 2);
@@ -172,10 +171,9 @@ static void check_walks(Sampled *sampled)
         walked++;
     assert_int_equal(walked, expected);
     Chronology chronology = chronology_start(&selection);
-    const Track *track = NULL;
     int64_t latest = INT64_MIN;
-    for (EventId event = chronology_next(&chronology, &track); event != NO_EVENT;
-         event = chronology_next(&chronology, &track), expected--) {
+    for (EventId event = chronology_next(&chronology); event != NO_EVENT;
+         event = chronology_next(&chronology), expected--) {
         assert_true(sampled->trace.events.start[event] >= latest);
         latest = sampled->trace.events.start[event];
     }

@@ -2,7 +2,7 @@
  * examples. */
 #include "../support/support.h"
 #include "gpuscope/cli/cli.h"
-#include "gpuscope/ui/browser.h"
+#include "gpuscope/ui/key_help.h"
 
 static char *read_page(void)
 {
@@ -31,7 +31,7 @@ TEST(the_manual_has_every_command_option_key_and_term)
         expect_in(page, "Fl -", text_of(option_table[i].name));
     KeyHelp key;
     Text word;
-    for (size_t i = 0; browser_key_help(i, &key); i++)
+    for (size_t i = 0; keymap_help(i, &key); i++)
         for (Text rest = text_of(key.keys); text_split(&rest, " ", &word);)
             expect_in(strstr(page, ".Sh KEYS"), "Ic ", word);
     FilterHelp term;
@@ -63,19 +63,60 @@ static void add_keys(Buffer *keys, const View *view)
         buffer_printf(keys, " %s", view->columns[i].key);
 }
 
+static void expect_views_listed(const ViewSet *set, const char *suffix)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        const View *view = views_at(set, i);
+        Buffer keys = {0};
+        add_keys(&keys, view);
+        expect_columns_listed(format_text("%s%s", view->name, suffix).text, &keys);
+        buffer_free(&keys);
+    }
+}
+
 TEST(the_manual_lists_exactly_the_columns_of_each_view)
 {
-    Buffer keys = {0};
-    for (int is_report = 0; is_report < 2; is_report++) {
-        for (size_t i = 0; view_at(i, is_report); i++) {
-            const View *view = view_at(i, is_report);
-            buffer_truncate(&keys, 0);
-            add_keys(&keys, view);
-            expect_columns_listed(
-                format_text("%s%s", view->name, is_report ? ", of a report" : "").text, &keys);
-        }
-    }
-    buffer_free(&keys);
+    expect_views_listed(&timed_views, "");
+    expect_views_listed(&report_views, ", of a report");
+}
+
+TEST(the_manual_lists_exactly_the_fields)
+{
+    Buffer names = {0};
+    for (size_t i = 0; field_at(i); i++)
+        buffer_printf(&names, " %s", field_at(i)->name);
+    expect_columns_listed("Fields", &names);
+    buffer_free(&names);
+}
+
+TEST(the_manual_has_every_key_of_by)
+{
+    const char *section =
+        output_of("sed -n '/^\\.It Fl -by /,/^\\.It Fl -expand/p' \"$SOURCE/man/gpuscope.1\"");
+    Grouping by;
+    for (size_t i = 1; grouping_at(i, &by); i++)
+        expect_in(section, " ", text_of(grouping_name(by)));
+}
+
+static void expect_no_key_in_common(const KeyHelp *first, const KeyHelp *second)
+{
+    Text one;
+    Text other;
+    for (Text rest = text_of(first->keys); text_split(&rest, " ", &one);)
+        for (Text others = text_of(second->keys); text_split(&others, " ", &other);)
+            if (text_is(one, format_text("%.*s", (int)other.length, other.bytes).text))
+                fail_msg("%.*s is bound to \"%s\" and to \"%s\"", (int)one.length, one.bytes,
+                         first->help, second->help);
+}
+
+TEST(no_key_is_bound_twice)
+{
+    KeyHelp first;
+    KeyHelp second;
+    for (size_t i = 0; keymap_help(i, &first); i++)
+        for (size_t j = i + 1; keymap_help(j, &second); j++)
+            if (first.contexts & second.contexts)
+                expect_no_key_in_common(&first, &second);
 }
 
 TEST(examples_run)
@@ -149,6 +190,7 @@ TEST(bash_completes_options_and_choices)
 }
 
 RUN_TESTS(T(the_manual_has_every_command_option_key_and_term),
-          T(the_manual_lists_exactly_the_columns_of_each_view), T(examples_run),
-          T(the_fixed_fields_are_there), T(bad_usage_exits_with_2),
-          T(bash_completes_options_and_choices))
+          T(the_manual_lists_exactly_the_columns_of_each_view),
+          T(the_manual_lists_exactly_the_fields), T(the_manual_has_every_key_of_by),
+          T(no_key_is_bound_twice), T(examples_run), T(the_fixed_fields_are_there),
+          T(bad_usage_exits_with_2), T(bash_completes_options_and_choices))

@@ -1,6 +1,7 @@
 #include "../support/support.h"
-#include "gpuscope/views/details.h"
-#include "gpuscope/views/table_layout.h"
+#include "gpuscope/analysis/details.h"
+#include "gpuscope/query/labels.h"
+#include "gpuscope/render/name_labels.h"
 
 static void expect_short(const char *name, const char *expected)
 {

@@ -35,6 +35,21 @@ static inline int64_t range_length(Range range)
     return range_is_empty(range) ? 0 : range.end - range.start;
 }
 
+static inline int64_t range_middle(Range range)
+{
+    return range.start + range_length(range) / 2;
+}
+
+static inline bool range_equals(Range first, Range second)
+{
+    return first.start == second.start && first.end == second.end;
+}
+
+static inline bool range_holds(Range range, int64_t value)
+{
+    return range.start <= value && value <= range.end;
+}
+
 static inline bool range_touches(Range first, Range second)
 {
     return first.end >= second.start && first.start <= second.end;

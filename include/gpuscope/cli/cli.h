@@ -3,8 +3,7 @@
 #define GPUSCOPE_CLI_CLI_H
 
 #include "gpuscope/recording/slice.h"
-#include "gpuscope/views/view.h"
-#include "gpuscope/views/writer.h"
+#include "gpuscope/render/table_text.h"
 
 typedef enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_REGRESSED } ExitStatus;
 
@@ -23,7 +22,17 @@ typedef enum {
     COMMAND_COUNT
 } CommandId;
 
+/* A bit for each command. */
+typedef unsigned CommandSet;
+
+#define COMMAND_BIT(id) (1U << (id))
+#define ALL_COMMANDS (COMMAND_BIT(COMMAND_COUNT) - 1)
+/* Those that read traces. */
+#define READING_COMMANDS (ALL_COMMANDS & ~COMMAND_BIT(COMMAND_COMPLETION))
+
 typedef enum { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER } ColourChoice;
+
+enum { NOT_GIVEN = -1, PERCENT_DECIMALS = 6, MILLIONTHS = 1000000 };
 
 /* What the command line said. Texts are borrowed from it. */
 typedef struct {
@@ -34,8 +43,9 @@ typedef struct {
     CatalogOptions catalog;
     SliceOptions slice;
     int format, time_unit, by, colour, target; /* each the index of a choice */
-    int64_t top, width, batch_size, jobs;
-    int64_t fail_over; /* millionths of a percent, or -1 */
+    int64_t top;                               /* or NOT_GIVEN */
+    int64_t width, batch_size, jobs;           /* 0 if not given */
+    int64_t fail_over;                         /* in millionths of a percent, or NOT_GIVEN */
     bool is_ascii, has_no_mouse, expands, wants_help, wants_version;
 } Arguments;
 
@@ -47,30 +57,35 @@ typedef struct {
 extern const Command commands[COMMAND_COUNT];
 
 typedef enum {
-    VALUE_NONE,
-    VALUE_TEXT,
-    VALUE_PATH,
-    VALUE_TIME,
-    VALUE_COUNT,
-    VALUE_STEPS,
-    VALUE_PERCENT,
-    VALUE_CHOICE
-} ValueType;
+    OPTION_NONE,
+    OPTION_TEXT,
+    OPTION_PATH,
+    OPTION_TIME,
+    OPTION_COUNT,
+    OPTION_STEPS,
+    OPTION_PERCENT,
+    OPTION_CHOICE
+} OptionType;
 
 typedef struct {
     const char *name;
     char letter; /* or NUL */
-    ValueType type;
+    OptionType type;
     const char *placeholder;
-    size_t offset;     /* of its field in Arguments */
-    unsigned commands; /* a bit for each that takes it */
+    size_t offset;       /* of its field in Arguments */
+    CommandSet commands; /* that take it */
     const char *help;
-    const char *(*choice)(
-        size_t index); /* NULL past the last; for a text, what to offer in completion */
+    /* NULL past the last. For a text, these are what completion offers. */
+    const char *(*choice)(size_t index);
 } Option;
 
 extern const Option option_table[];
 extern const size_t option_count;
+
+static inline bool option_is_for(const Option *option, CommandId command)
+{
+    return option->commands & COMMAND_BIT(command);
+}
 
 /* Whatever the result, free the paths. */
 bool arguments_parse(Arguments *arguments, int count, char **words, Error *error);

@@ -1,36 +1,64 @@
-/* The one walk up the links: from GPU work to its launch, and on to the events around that.
- * Operators, ranges, phases, source lines and `shape:` all use it. Answers are remembered, so
- * asking about every event takes linear time at any depth of nesting. */
+/* The one walk along the links: from GPU work to its launch, and on to the events around that.
+ * Operators, ranges, phases, source lines, slices, `in:` and `shape:` all use it. */
 #ifndef GPUSCOPE_QUERY_ANCESTRY_H
 #define GPUSCOPE_QUERY_ANCESTRY_H
 
 #include "gpuscope/query/catalog.h"
 
+typedef enum {
+    ON_ITS_THREAD,
+    ACROSS_THREADS, /* also from an autograd thread to what its main thread is in at the time */
+} Reach;
+
 typedef bool (*AncestorTest)(const void *context, EventId event);
 
-/* Set the first five fields and zero the rest. One thread at a time. */
+/* The last step from an autograd thread to its main thread, which tends to hold for a while. */
+typedef struct {
+    const Track *from;
+    Range holds;
+    EventId parent;
+} Crossing;
+
+/* A search that remembers its answers, so that asking about every event takes linear time at any
+ * depth of nesting. One thread at a time. */
 typedef struct {
     const Catalog *catalog;
-    AncestorTest is_wanted;
+    Reach reach;
+    KindSet kinds;          /* an ancestor is wanted if it is of these kinds */
+    AncestorTest is_wanted; /* and passes this, unless it is NULL */
     const void *context;
-    bool crosses_threads; /* from an autograd thread to the main thread that waits for it */
     bool prefers_outermost;
     uint32_t *answers;
     IndexArray path;
+    Crossing crossing;
 } Ancestry;
+
+/* These find the nearest ancestor that passes a test, or that is of some kinds. */
+Ancestry ancestry_start(const Catalog *catalog, Reach reach, AncestorTest is_wanted,
+                        const void *context);
+Ancestry ancestry_of_kinds(const Catalog *catalog, Reach reach, KindSet kinds);
+/* This finds the outermost event that stands for a phase, across threads. */
+Ancestry ancestry_of_phase(const Catalog *catalog);
+void ancestry_free(Ancestry *ancestry);
 
 /* The wanted ancestor of the event, which is never the event itself; or NO_EVENT. */
 EventId ancestry_find(Ancestry *ancestry, EventId event);
-void ancestry_free(Ancestry *ancestry);
+
+/* The rest remember nothing. */
 
 /* One step up, across threads. */
 EventId ancestry_parent(const Catalog *catalog, EventId event);
-
-/* An Ancestry that finds the nearest event of a kind on the launching thread. */
-Ancestry ancestry_of_kind(const Catalog *catalog, Kind kind);
-/* One that finds the outermost event that stands for a phase, across threads. */
-Ancestry ancestry_of_phase(const Catalog *catalog);
-/* The nearest operator that has input shapes, for a few events; it remembers nothing. */
-EventId ancestry_shaped_operator(const Trace *trace, EventId event);
+/* The event or its nearest ancestor that passes the test, on its thread. NO_EVENT may be given. */
+EventId ancestry_climb(const Trace *trace, EventId event, AncestorTest passes, const void *context);
+/* Adds the event and its ancestors on its thread to a set that holds the ancestors of its members.
+ */
+void ancestry_add_to_set(const Trace *trace, EventId event, uint64_t *set);
+/* A new bitset of the events that have an ancestor, across threads, which is a scope with one of
+ * these names. It takes a bit an event, where an Ancestry takes four bytes. */
+uint64_t *ancestry_find_all_inside(const Catalog *catalog, const uint64_t *names,
+                                   const Progress *progress);
+/* Adds up to `limit` of the GPU work launched by a host event or from inside it, in order of start.
+ */
+void ancestry_find_launched(const Trace *trace, EventId event, size_t limit, IndexArray *work);
 
 #endif

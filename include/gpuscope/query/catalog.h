@@ -5,9 +5,6 @@
 
 #include "gpuscope/base/bitset.h"
 #include "gpuscope/query/steps.h"
-#include "gpuscope/trace/builder.h"
-
-#define DEFAULT_COMM_PATTERN "(?i)[nrxh]ccl|dpsk::ep::|deep_ep::"
 
 typedef enum { CLASS_COMPUTE, CLASS_COMM, CLASS_MEMORY, CLASS_COUNT } WorkClass;
 
@@ -24,9 +21,8 @@ typedef struct {
     Steps steps;
 } Catalog;
 
-/* Everything but classes needs a trace loaded with NEED_LINKS, and is left empty without. */
-bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options, Demand loaded,
-                   Error *error);
+/* It holds as much as the trace was loaded for. Whatever the result, end with catalog_free(). */
+bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options, Error *error);
 void catalog_free(Catalog *catalog);
 
 /* Only of GPU work. */
@@ -50,7 +46,17 @@ static inline bool catalog_is_autograd_thread(const Catalog *catalog, const Trac
     return bitset_has(catalog->autograd_threads, (size_t)(track - catalog->trace->tracks.items));
 }
 
-/* Fills in `main_threads` and `autograd_threads`. */
-void catalog_find_threads(Catalog *catalog);
+/* The track of the thread that a process does its main work on, or NO_TRACK. */
+static inline uint32_t catalog_main_thread(const Catalog *catalog, uint32_t process)
+{
+    trace_require_needs(catalog->trace, NEED_LINKS);
+    return catalog->main_threads[process];
+}
+
+static inline const Steps *catalog_steps(const Catalog *catalog)
+{
+    trace_require(catalog->trace, (Demand)LINKED_DEMAND(0, 0));
+    return &catalog->steps;
+}
 
 #endif

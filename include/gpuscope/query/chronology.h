@@ -11,7 +11,7 @@ typedef struct {
 
 Chronology chronology_start(const Selection *selection);
 /* NO_EVENT at the end. */
-EventId chronology_next(Chronology *chronology, const Track **track);
+EventId chronology_next(Chronology *chronology);
 void chronology_free(Chronology *chronology);
 
 #endif

@@ -53,10 +53,22 @@ static inline int64_t covered_overlap(const Covered *covered)
            (covered->time[UNION_KERNELS] - covered->time[UNION_COMM]);
 }
 
+/* The time in which a class is what the GPU does: where classes overlap, computation counts before
+ * communication, which spins while it waits, and both before copies. The three add up to busy time.
+ */
+static inline int64_t covered_exposed(const Covered *covered, WorkClass work_class)
+{
+    if (work_class == CLASS_COMPUTE)
+        return covered->time[UNION_COMPUTE];
+    if (work_class == CLASS_COMM)
+        return covered->time[UNION_KERNELS] - covered->time[UNION_COMPUTE];
+    return covered->time[UNION_BUSY] - covered->time[UNION_KERNELS];
+}
+
 /* The time in which copies and fills ran behind kernels. */
 static inline int64_t covered_hidden_memory(const Covered *covered)
 {
-    return covered->time[UNION_MEMORY] - (covered->time[UNION_BUSY] - covered->time[UNION_KERNELS]);
+    return covered->time[UNION_MEMORY] - covered_exposed(covered, CLASS_MEMORY);
 }
 
 /* A time in which the GPU ran nothing, and the work that ended it. */

@@ -13,7 +13,8 @@ typedef struct {
 /* The forms a term can take, for help. False past the last. */
 bool filter_help(size_t index, FilterHelp *help);
 
-/* NULL on an error, which gives the column. Blank text is a filter that keeps everything. */
+/* NULL on an error, which gives the column. NULL or blank text is a filter that keeps everything.
+ */
 Filter *filter_parse(const char *text, Error *error);
 void filter_free(Filter *filter);
 

@@ -75,6 +75,14 @@ static inline bool selection_has(const Selection *selection, EventId event)
 /* What busy and idle times are measured over: the range, whose open ends are the GPU work's. */
 Range selection_span(const Selection *selection);
 
+/* Whether a GPU has work, and is not ruled out. */
+bool selection_has_gpu(const Selection *selection, size_t gpu);
+/* The unions of a GPU's selected work, and how much of the span they cover. */
+const Coverage *selection_coverage(const Selection *selection, size_t gpu);
+Covered selection_covered(const Selection *selection, size_t gpu);
+/* Whether a step is among those that the selection touches or names. */
+bool selection_has_step(const Selection *selection, const Step *step);
+
 /* Visits selected events, row by row. It ends early if the progress is cancelled.
  *     for (Walk walk = walk_start(selection, kinds); walk_next(&walk);) use(walk.event); */
 typedef struct {

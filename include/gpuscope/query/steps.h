@@ -3,26 +3,17 @@
 #define GPUSCOPE_QUERY_STEPS_H
 
 #include "gpuscope/base/parallel.h"
-#include "gpuscope/trace/trace.h"
-
-#define NO_STEP UINT32_MAX
+#include "gpuscope/query/step_span.h"
 
 typedef struct {
     int64_t number; /* the annotation's, else the position from 0; epochs may repeat one */
     Range time;     /* over all processes */
 } Step;
 
-/* One process's part in a step. It holds what starts from `time.start` up to `time.end`. */
 typedef struct {
-    uint32_t process, step;
-    int64_t number; /* -1 while it has none */
-    Range time;
-} StepSpan;
-
-typedef struct {
-    ARRAY(Step) list;      /* by start */
-    ARRAY(StepSpan) spans; /* by process, then start; those of a process do not overlap */
-    size_t *first_span;    /* for each process, and one more */
+    ARRAY(Step) list;   /* by start */
+    StepSpans spans;    /* by process, then start; those of a process do not overlap */
+    size_t *first_span; /* for each process, and one more */
     bool is_inferred;
     bool is_numbered_by_position;
     bool ignores_launches; /* work belongs to the step it runs in */
@@ -38,8 +29,5 @@ uint32_t steps_of_event(const Steps *steps, const Trace *trace, const Track *tra
 size_t steps_started(const Steps *steps, int64_t time);
 /* The last step to have started, if it is still running at `time`. */
 uint32_t steps_at(const Steps *steps, int64_t time);
-
-/* Adds unnumbered spans for each process whose kernels repeat. */
-void steps_infer(Steps *steps, const Trace *trace);
 
 #endif

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     Demand demand;
+    KindSet left_out; /* kinds to do without, as if the files had none */
     CatalogOptions catalog;
     /* Only what touches this is needed, with its launches and the ranges around them.
      * Files that together are smaller than `whole_below` bytes are loaded whole all the same. */
@@ -25,12 +26,6 @@ typedef struct {
     int jobs;
     Progress *progress;
 } LoadOptions;
-
-enum { USUALLY_WHOLE_BELOW = 32 << 20 };
-
-#define EVERY_NEED                                                                                 \
-    (NEED_LINKS | NEED_PAYLOADS | NEED_RESOURCES | NEED_CLOCK | NEED_COUNTERS | NEED_COMPANIONS |  \
-     NEED_TIMELINE)
 
 /* A path may be a file, a directory of traces, or "-". Whatever the result, end with
  * recording_close(). */

@@ -28,6 +28,8 @@ void slice_add_report(Buffer *out, const SliceResult *result, size_t event_count
 /* Explains that nothing is selected from a trace with this extent. Always false. */
 bool slice_refuse_empty(Range extent, Error *error);
 
+/* Refuses sources that cannot be cut in this way. */
+bool slice_check_sources(const Recording *recording, const SliceOptions *options, Error *error);
 /* No destination changes unless every file was written whole. The trace needs NEED_COMPANIONS. */
 bool slice_write(const Recording *recording, const SlicePlan *plan, const SliceOptions *options,
                  Progress *progress, SliceResult *result, Error *error);

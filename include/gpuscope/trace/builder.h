@@ -8,23 +8,6 @@
 
 enum { MOST_TRACKS = 1 << 20, BYTES_PER_EVENT = 56 };
 
-/* Parts of a trace that cost time to read, and that not every command needs. */
-typedef enum {
-    NEED_LINKS = 1 << 0, /* launches and parents */
-    NEED_PAYLOADS = 1 << 1,
-    NEED_CLOCK = 1 << 2,    /* the right zero, which may depend on kinds that are not wanted */
-    NEED_COUNTERS = 1 << 3, /* allocations too */
-    NEED_COMPANIONS = 1 << 4,
-    NEED_ROW_COUNTS = 1 << 5, /* the rows of each table */
-    NEED_TIMELINE = 1 << 6,   /* rows and time order; without it events are only grouped by track */
-    NEED_RESOURCES = 1 << 7,
-} Need;
-
-typedef struct {
-    KindSet kinds;
-    unsigned needs;
-} Demand;
-
 /* How many events all builders together may hold. */
 typedef struct {
     atomic_size_t used;
@@ -76,8 +59,6 @@ typedef struct {
 } CounterKey;
 
 typedef ARRAY(Sample) SampleArray;
-
-#define NO_TRACK UINT32_MAX
 
 typedef struct {
     int64_t time, bytes;

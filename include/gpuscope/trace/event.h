@@ -42,7 +42,12 @@ static inline bool kind_is_work(unsigned kind)
     return kind <= KIND_GRAPH;
 }
 
-const char *kind_name(Kind kind);
+extern const char *const kind_names[KIND_COUNT];
+
+static inline const char *kind_name(Kind kind)
+{
+    return kind_names[kind];
+}
 
 typedef enum {
     PHASE_NONE,

@@ -32,9 +32,4 @@ static inline const char *names_text(const Names *names, NameId name)
  * Needs the stack of a thread_start() thread, or of the main one. */
 bool demangle(Buffer *out, const char *mangled);
 
-/* Adds the name without return type, namespaces, template and call arguments, but with what tells
- * it from its kin: the functor of an elementwise kernel, the tile of a GEMM.
- * Only the names of kernels are C++; others keep their form. */
-void short_name(Buffer *out, const char *name, Kind kind);
-
 #endif

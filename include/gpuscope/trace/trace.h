@@ -9,6 +9,7 @@
 
 #include "gpuscope/base/error.h"
 #include "gpuscope/base/units.h"
+#include "gpuscope/trace/demand.h"
 #include "gpuscope/trace/names.h"
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
     int64_t *start, *duration;
     NameId *name;
     uint32_t *payload;
-    EventId *link; /* of GPU work, its launch; of a host event, the one around it; or NO_EVENT */
+    EventId *link; /* see event_link() */
     Locator *locator;
     uint8_t *kind;
 } Events;
@@ -30,6 +31,7 @@ typedef struct {
 typedef enum { TRACK_THREAD, TRACK_HOST_EXTRA, TRACK_STREAM, TRACK_GPU_EXTRA } TrackType;
 
 #define NO_GPU UINT32_MAX
+#define NO_TRACK UINT32_MAX
 
 typedef struct {
     TrackType type;
@@ -156,6 +158,7 @@ typedef struct {
 } Source;
 
 typedef struct {
+    Demand loaded;
     Events events;
     Names names;
     Interner payloads;
@@ -181,6 +184,18 @@ typedef struct {
 
 void trace_free(Trace *trace);
 
+/* Aborts, naming what is missing, unless this much was loaded. */
+static inline void trace_require(const Trace *trace, Demand wanted)
+{
+    if (!demand_covers(trace->loaded, wanted))
+        demand_fail(trace->loaded, wanted);
+}
+
+static inline void trace_require_needs(const Trace *trace, unsigned needs)
+{
+    trace_require(trace, (Demand){0, needs});
+}
+
 static inline int64_t event_end(const Trace *trace, EventId event)
 {
     return trace->events.start[event] + trace->events.duration[event];
@@ -203,7 +218,16 @@ static inline Kind event_kind(const Trace *trace, EventId event)
 
 static inline const Payload *event_payload(const Trace *trace, EventId event)
 {
+    trace_require_needs(trace, NEED_PAYLOADS);
     return interner_get(&trace->payloads, trace->events.payload[event]);
+}
+
+/* Of GPU work, its launch; of a host event, the one around it; or NO_EVENT. To go further up than
+ * one step, see ancestry.h. */
+static inline EventId event_link(const Trace *trace, EventId event)
+{
+    trace_require_needs(trace, NEED_LINKS);
+    return trace->events.link[event];
 }
 
 static inline const char *trace_text(const Trace *trace, NameId name)
@@ -226,8 +250,15 @@ uint32_t event_row(const Trace *trace, EventId event);
 const Track *event_track(const Trace *trace, EventId event);
 
 size_t trace_count(const Trace *trace, KindSet kinds);
-/* True of reports that have entries in place of events. */
-bool trace_is_untimed(const Trace *trace);
+/* The extent of the GPU work, or of all events if there is none. */
+static inline Range trace_main_extent(const Trace *trace)
+{
+    return range_is_empty(trace->work_extent) ? trace->extent : trace->work_extent;
+}
+
+/* The first source that could not be read whole, or NULL. */
+const Source *trace_partial_source(const Trace *trace);
+bool trace_has_unloaded_counters(const Trace *trace);
 
 /* The first event of the row that starts at or after `time`, or row->end. */
 EventId row_first_starting(const Trace *trace, const Row *row, int64_t time);
@@ -235,17 +266,10 @@ EventId row_first_starting(const Trace *trace, const Row *row, int64_t time);
 Row row_touching(const Trace *trace, const Row *row, Range range);
 /* The event in the deepest row of the track that is running at `time`, or NO_EVENT. */
 EventId track_innermost(const Trace *trace, const Track *track, int64_t time);
+/* The same, and `until` gets a later time before which the answer stays the same. */
+EventId track_innermost_until(const Trace *trace, const Track *track, int64_t time, int64_t *until);
 /* How many of these events, which are in order of start, start before the time. */
 size_t trace_count_starting_before(const Trace *trace, const EventId *by_start, size_t count,
                                    int64_t time);
-
-/* Labels: "r1 GPU 3", "stream 7", "r1 host". Ranks and pids appear only where there are several. */
-void trace_add_gpu_label(Buffer *out, const Trace *trace, const Gpu *gpu);
-void trace_add_process_label(Buffer *out, const Trace *trace, const Process *process);
-void trace_add_track_label(Buffer *out, const Trace *trace, const Track *track);
-/* Where a track is: "r1 GPU 3 · stream 7". */
-void trace_add_place(Buffer *out, const Trace *trace, const Track *track);
-/* "PyTorch · 2 of 128 ranks · 1.240 s · 9,487 events". */
-void trace_add_headline(Buffer *out, const Trace *trace);
 
 #endif

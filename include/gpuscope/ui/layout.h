@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_UI_LAYOUT_H
 #define GPUSCOPE_UI_LAYOUT_H
 
-#include "gpuscope/views/canvas.h"
+#include "gpuscope/render/canvas.h"
 
 typedef struct {
     Box title, axis, lanes, table, overlay, status, hints;

@@ -1,5 +1,6 @@
 /* Chrome trace JSON: the top-level keys, and each event by its phase. */
 #include "gpuscope/base/memory.h"
+#include "gpuscope/query/frameworks.h"
 #include "settle.h"
 #include "slice.h"
 #include "span.h"
@@ -72,8 +73,8 @@ static void read_metadata(Chrome *chrome, const JsonEvent *event)
     size_t index = interner_add(&chrome->thread_keys, key, sizeof key);
     ARRAY_EXTEND(chrome->thread_names, index + 1);
     /* PyTorch names its autograd threads twice, once after the main thread. */
-    if (!text_find(interner_text(&chrome->builder->names, chrome->thread_names.items[index]),
-                   "pt_autograd"))
+    if (!framework_names_autograd_thread(
+            interner_text(&chrome->builder->names, chrome->thread_names.items[index])))
         chrome->thread_names.items[index] = name;
 }
 
@@ -127,9 +128,7 @@ static void read_instant(Chrome *chrome, const JsonEvent *event, Record record)
         chrome_read_allocation(chrome, event, record.start);
         return;
     }
-    bool is_bookkeeping =
-        text_starts(name, "Iteration Start: ") || text_is(name, "Record Window End");
-    if (is_bookkeeping || !(chrome->demand.kinds & KINDS(KIND_OTHER)))
+    if (framework_is_bookkeeping(name) || !(chrome->demand.kinds & KINDS(KIND_OTHER)))
         return;
     record.kind = KIND_OTHER;
     record.name =

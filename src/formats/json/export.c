@@ -7,6 +7,7 @@
 #include "gpuscope/base/bitset.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/sort.h"
+#include "gpuscope/query/labels.h"
 #include "span.h"
 
 /* Made-up ids start above any that a system gives out. */
@@ -133,7 +134,7 @@ static void name_tracks(Export *export, const Track *track, EventId event)
 
 static bool has_kept_launch(const Export *export, EventId work)
 {
-    EventId launch = export->trace->events.link[work];
+    EventId launch = event_link(export->trace, work);
     return launch != NO_EVENT && bitset_has(export->slice->plan->kept, launch);
 }
 
@@ -157,7 +158,7 @@ static void add_arguments(const Export *export, const Track *track, EventId even
     if (track->type == TRACK_STREAM)
         buffer_printf(out, ", \"stream\": %" PRId64, track->id);
     if (track->type == TRACK_STREAM && has_kept_launch(export, event))
-        buffer_printf(out, ", \"correlation\": %u", trace->events.link[event]);
+        buffer_printf(out, ", \"correlation\": %u", event_link(trace, event));
     if (bitset_has(export->launches, event))
         buffer_printf(out, ", \"correlation\": %u", event);
     if (payload->is_step)
@@ -206,7 +207,7 @@ static void add_flow(const Export *export, EventId event)
     if (!kind_is_work(event_kind(trace, event)) || !has_kept_launch(export, event))
         return;
     /* A flow needs a span at each end, and cannot run backwards. */
-    EventId launch = trace->events.link[event];
+    EventId launch = event_link(trace, event);
     if (!trace->events.duration[event] || !trace->events.duration[launch] ||
         trace->events.start[launch] > trace->events.start[event])
         return;
@@ -260,7 +261,7 @@ bool chrome_export(const FileSlice *slice, Error *error)
     for (size_t i = 0; i < slice->events.count; i++)
         if (kind_is_work(event_kind(trace, slice->events.items[i])) &&
             has_kept_launch(&export, slice->events.items[i]))
-            bitset_add(export.launches, trace->events.link[slice->events.items[i]]);
+            bitset_add(export.launches, event_link(trace, slice->events.items[i]));
     add_header(&export);
     for (size_t i = 0; i < slice->events.count && sink_drain(export.sink); i++) {
         add_event(&export, slice->events.items[i]);

@@ -5,7 +5,8 @@
 #include <strings.h>
 
 #include "../transfer.h"
-#include "gpuscope/trace/frames.h"
+#include "gpuscope/query/frames.h"
+#include "gpuscope/query/frameworks.h"
 #include "paddle.h"
 #include "tensorflow.h"
 
@@ -203,8 +204,7 @@ static bool is_old_annotation(const JsonEvent *event, Text name)
 {
     bool has_shapes = json_is(event_value(event, ARG_DIMS), '[') &&
                       *json_skip_space(event_value(event, ARG_DIMS).bytes + 1) != ']';
-    return !has_shapes && (text_starts(name, "ProfilerStep#") || text_starts(name, "Optimizer.") ||
-                           text_starts(name, "enumerate(DataLoader)"));
+    return !has_shapes && framework_is_annotation(name);
 }
 
 /* An address makes every call of a built-in method a name of its own. */

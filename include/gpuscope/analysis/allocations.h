@@ -1,0 +1,34 @@
+/* How high the use of memory peaks, and which operators allocate it. */
+#ifndef GPUSCOPE_ANALYSIS_ALLOCATIONS_H
+#define GPUSCOPE_ANALYSIS_ALLOCATIONS_H
+
+#include "gpuscope/query/selection.h"
+
+/* All in bytes, but for the count of allocations. */
+typedef struct {
+    int64_t allocations, allocated, freed, net;
+} Turnover;
+
+typedef struct {
+    uint32_t pool; /* of the trace */
+    Turnover turnover;
+    const Allocation *peak; /* the first after which the most was in use */
+    int64_t peak_reserved;  /* 0 if unknown */
+} PoolUse;
+
+/* What the operators of one name do in one pool. */
+typedef struct {
+    uint32_t pool_use;
+    EventId first; /* NO_EVENT for what happens outside operators */
+    Turnover turnover;
+} OwnerUse;
+
+typedef struct {
+    ARRAY(PoolUse) pools;
+    ARRAY(OwnerUse) owners;
+} MemoryUse;
+
+MemoryUse allocations_measure(const Selection *selection);
+void memory_use_free(MemoryUse *use);
+
+#endif

@@ -1,0 +1,47 @@
+/* Compares the kernels, operators or ranges of two runs by name. */
+#ifndef GPUSCOPE_ANALYSIS_COMPARISON_H
+#define GPUSCOPE_ANALYSIS_COMPARISON_H
+
+#include "gpuscope/query/selection.h"
+
+typedef enum { COMPARE_KERNELS, COMPARE_OPERATORS, COMPARE_RANGES } Compared;
+
+enum { BEFORE, AFTER, SIDE_COUNT };
+
+typedef struct {
+    const Catalog *catalogs[SIDE_COUNT];
+    Criteria criteria;
+    Range range;
+    int jobs;
+    Progress *progress;
+} CompareRequest;
+
+/* One name in one run. Figures are for a step if the comparison is. */
+typedef struct {
+    EventId example; /* NO_EVENT if the run lacks the name */
+    int64_t time;
+    double count;
+} Amount;
+
+typedef struct {
+    const char *name;
+    Amount sides[SIDE_COUNT];
+} Change;
+
+typedef struct {
+    ARRAY(Change) changes;
+    int64_t totals[SIDE_COUNT];
+    bool is_gpu_time; /* else it is CPU time */
+    bool is_per_step; /* if both runs have steps, and no range of time is chosen */
+    int64_t steps[SIDE_COUNT];
+    Interner names;
+} Comparison;
+
+/* Whatever the result, end with comparison_free(). */
+bool comparison_make(Comparison *comparison, const CompareRequest *request, Compared what,
+                     Error *error);
+void comparison_free(Comparison *comparison);
+/* Of the total time, in percent; NaN if either run has none. */
+double comparison_growth(const Comparison *comparison);
+
+#endif

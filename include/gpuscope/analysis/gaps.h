@@ -1,0 +1,32 @@
+/* Why a GPU was idle. */
+#ifndef GPUSCOPE_ANALYSIS_GAPS_H
+#define GPUSCOPE_ANALYSIS_GAPS_H
+
+#include "gpuscope/analysis/ranking.h"
+#include "gpuscope/query/coverage.h"
+#include "gpuscope/query/selection.h"
+
+typedef enum {
+    CAUSE_LATE_LAUNCH,
+    CAUSE_OTHER_STREAM,
+    CAUSE_OVERHEAD,
+    CAUSE_UNSELECTED,
+    CAUSE_UNKNOWN,
+    CAUSE_COUNT
+} GapCause;
+
+GapCause gap_cause(const Trace *trace, const Gap *gap);
+const char *gap_cause_name(GapCause cause);
+/* Adds what the launching thread spent most of the gap in, as "range › call". Returns that event,
+ * or NO_EVENT. */
+EventId gap_add_host_activity(Buffer *out, const Catalog *catalog, const Gap *gap);
+
+typedef struct {
+    int64_t times[CAUSE_COUNT]; /* of all gaps */
+    Ranking longest;            /* each with the work that ended it, and its cause as `extra` */
+} GapSurvey;
+
+/* The gaps of all GPUs, clipped to the span. The caller frees `longest.kept`. */
+GapSurvey gaps_survey(const Selection *selection, size_t limit);
+
+#endif

@@ -1,0 +1,46 @@
+/* Every rule about the names that PyTorch and other frameworks give to things. */
+#ifndef GPUSCOPE_QUERY_FRAMEWORKS_H
+#define GPUSCOPE_QUERY_FRAMEWORKS_H
+
+#include "gpuscope/trace/event.h"
+
+/* The kinds of event whose names can make them a phase, a step or a part of autograd. */
+#define NAMED_KINDS (KINDS(KIND_RANGE) | KINDS(KIND_OP))
+
+/* Patterns are PCRE2's. */
+#define DEFAULT_COMM_PATTERN "(?i)[nrxh]ccl|dpsk::ep::|deep_ep::"
+#define AUTOGRAD_PATTERN "^(?:autograd::engine::|torch::autograd::)|Backward\\d*$"
+
+typedef struct {
+    Phase phase;
+    KindSet kinds;
+    const char *pattern;
+} PhaseRule;
+
+/* The first rule that matches a name decides its phase. */
+extern const PhaseRule phase_rules[];
+extern const size_t phase_rule_count;
+
+/* The names of steps, with the number as a group. The first that any range has is used. */
+extern const char *const step_patterns[];
+extern const size_t step_pattern_count;
+
+bool framework_names_autograd_thread(Text thread);
+bool framework_is_pytorch_kernel(Text name);
+/* Whether the bare label of an NVTX range is an operator's name. */
+bool framework_is_operator(Text label);
+/* Whether it is one of the ranges that old versions of PyTorch filed as operators. */
+bool framework_is_annotation(Text name);
+/* Whether an operator only gets memory for the one that calls it. */
+bool framework_is_allocation_helper(Text name);
+/* Whether an instant is the profiler's note to itself. */
+bool framework_is_bookkeeping(Text name);
+/* Whether a Python file belongs to an installed package or the standard library. */
+bool framework_is_library_file(Text path);
+
+/* "MmBackward0" of the operator that wraps it; absent for any other name. */
+Text framework_backward_function(Text name);
+/* "Linear_3" of the frame that stands for that module; absent for any other name. */
+Text framework_module(Text frame);
+
+#endif

@@ -1,0 +1,31 @@
+/* What GPUs, processes, tracks and events are called on the screen. All append to `out`. */
+#ifndef GPUSCOPE_QUERY_LABELS_H
+#define GPUSCOPE_QUERY_LABELS_H
+
+#include "gpuscope/trace/trace.h"
+
+/* Such as "r1 GPU 3", "stream 7", "r1 host". Ranks and pids appear only where there are several. */
+void trace_add_gpu_label(Buffer *out, const Trace *trace, const Gpu *gpu);
+void trace_add_process_label(Buffer *out, const Trace *trace, const Process *process);
+void trace_add_track_label(Buffer *out, const Trace *trace, const Track *track);
+/* Where a track is: "r1 GPU 3 · stream 7". */
+void trace_add_place(Buffer *out, const Trace *trace, const Track *track);
+/* "PyTorch", or "PARTIAL · PyTorch". */
+void trace_add_producer(Buffer *out, const Trace *trace);
+/* "PyTorch · 2 of 128 ranks · 1.240 s · 9,487 events". */
+void trace_add_headline(Buffer *out, const Trace *trace);
+
+/* The date of the trace's time zero in UTC, in a format of strftime(); "" if the file has none. */
+ShortText source_start_date(const Source *source, const char *format);
+
+/* Adds the name without return type, namespaces, template and call arguments, but with what tells
+ * it from its kin: the functor of an elementwise kernel, the tile of a GEMM.
+ * Only the names of kernels are C++; others keep their form. */
+void short_name(Buffer *out, const char *name, Kind kind);
+
+/* A range's name less the number that counts its occurrences: "step 7" is "step ". */
+Text unnumbered_name(Text name);
+/* The same with an N for the number: "step N". */
+void add_unnumbered_name(Buffer *out, const char *name);
+
+#endif

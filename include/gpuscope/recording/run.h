@@ -1,0 +1,26 @@
+/* From paths to a selection that is ready for views. Both the browser and the commands open so. */
+#ifndef GPUSCOPE_RECORDING_RUN_H
+#define GPUSCOPE_RECORDING_RUN_H
+
+#include "gpuscope/query/selection.h"
+#include "gpuscope/recording/recording.h"
+
+typedef struct {
+    const char *const *paths;
+    size_t path_count;
+    LoadOptions load; /* its demand is what the caller needs; what choosing takes is added */
+    Criteria criteria;
+    Range range; /* ALL_TIME for all */
+} RunRequest;
+
+/* It must not move. */
+typedef struct {
+    Recording recording;
+    Subset *subset; /* indexed, if the trace has a timeline */
+} OpenRun;
+
+/* The trace may hold warnings even after a failure. Whatever the result, end with run_close(). */
+bool run_open(OpenRun *run, const RunRequest *request, Progress *progress, Error *error);
+void run_close(OpenRun *run);
+
+#endif

@@ -1,0 +1,33 @@
+/* Draws the timeline on a canvas. A line costs its cells times log n, and never visits the events.
+ */
+#ifndef GPUSCOPE_RENDER_TIMELINE_H
+#define GPUSCOPE_RENDER_TIMELINE_H
+
+#include "gpuscope/render/canvas.h"
+#include "gpuscope/render/lanes.h"
+#include "gpuscope/render/viewport.h"
+
+typedef struct {
+    Canvas *canvas;
+    const Subset *subset;
+    const Lanes *lanes;
+    Viewport viewport;
+    int gutter; /* the width of the labels, and so the x of the first cell */
+    EventId highlighted;
+} Timeline;
+
+/* The gutter that suits a canvas of this width. */
+int timeline_gutter(const Trace *trace, int width);
+
+void timeline_draw_ruler(const Timeline *timeline, int y);
+void timeline_draw_steps(const Timeline *timeline, int y);
+void timeline_draw_lane(const Timeline *timeline, Lane lane, int y);
+
+/* How busy all GPUs together are in each of the viewport's cells: from 0 to 1, or -1 if idle. */
+void timeline_measure_whole(const Subset *subset, Viewport whole, double *shares);
+
+/* The event that a row or GPU lane shows in the time, or NO_EVENT. */
+EventId timeline_event_at(const Subset *subset, Lane lane, Range cell);
+void timeline_add_counter_label(Buffer *out, const Trace *trace, const Counter *counter);
+
+#endif

@@ -1,0 +1,16 @@
+/* The order in which the rows of a table are shown. */
+#ifndef GPUSCOPE_TABLE_ORDER_H
+#define GPUSCOPE_TABLE_ORDER_H
+
+#include "gpuscope/table/table.h"
+
+bool table_is_descending(const Table *table);
+/* Fills `order`: each row before its children, siblings sorted, and at most `limit` of them (0 for
+ * all). */
+void table_sort(Table *table, size_t limit);
+
+/* Sets the sort column from a column's key or one of Paddle's. False if the table has neither. */
+bool table_choose_sort(Table *table, const char *key);
+bool is_paddle_sort_key(const char *key);
+
+#endif

@@ -1,0 +1,94 @@
+/* What every view produces: typed columns and rows, which the table pane and all writers share. */
+#ifndef GPUSCOPE_TABLE_TABLE_H
+#define GPUSCOPE_TABLE_TABLE_H
+
+#include "gpuscope/analysis/target.h"
+#include "gpuscope/table/subject.h"
+
+enum {
+    COLUMN_TRAILS = 1 << 0, /* in text it goes last and shares the room that is left, as names do */
+    COLUMN_RARE = 1 << 1,   /* in text only while the table is sorted by it */
+    COLUMN_WITH_BAR = 1 << 2,  /* a percentage, with a bar after it in text */
+    COLUMN_ASCENDS = 1 << 3,   /* the order it is first sorted in */
+    COLUMN_IF_VARIED = 1 << 4, /* in text only if the rows differ */
+    COLUMN_PROSE = 1 << 5,     /* sentences, which text prints in full below the rows */
+    COLUMN_SIGNED = 1 << 6,    /* a change, which text gives a plus sign */
+    COLUMN_HIDDEN = 1 << 7,    /* never in text */
+    COLUMN_DEPTH = 1 << 8,     /* the row's depth in the tree, which the table fills in */
+};
+
+/* A table has at most one column of VALUE_NAME. */
+typedef struct {
+    const char *key; /* for CSV, JSON and --sort */
+    const char *title;
+    ValueType type;
+    unsigned flags;
+    int drop_order; /* on a narrow screen the highest is dropped first; 0 stays */
+} Column;
+
+#define NO_ROW_INDEX UINT32_MAX
+
+typedef struct {
+    Target target;
+    uint32_t parent; /* an earlier row, or NO_ROW_INDEX */
+    uint16_t depth;
+    Subject subject;
+    uint8_t kind; /* of the name, for shortening; KIND_COUNT for none */
+    bool has_children, is_closed;
+    float stack[CLASS_COUNT]; /* the shares of a stacked bar, in a table that has one */
+} TableRow;
+
+enum { NO_COLUMN = -1 };
+
+typedef struct {
+    Column *columns;
+    int column_count;
+    ARRAY(TableRow) rows;
+    ARRAY(Value) cells;
+    IndexArray order; /* the rows to show, from table_sort() */
+    int sort_column;  /* NO_COLUMN to keep the rows as they come */
+    bool is_reversed; /* against the column's own direction */
+    bool has_stacks;
+    Messages notes;       /* findings in words, shown above the rows */
+    size_t root_count;    /* the rows without a parent, shown or not */
+    size_t first_notable; /* the row to look at first */
+    Interner texts;
+    int last_set; /* the column; cells tend to be set in order */
+} Table;
+
+void table_init(Table *table, const Column *columns, size_t count);
+/* Only before the first row. */
+void table_add_column(Table *table, Column column);
+/* Leaves it zeroed, which is an empty table. */
+void table_free(Table *table);
+
+/* A row that is being filled. It lasts until the next row is added. */
+typedef struct {
+    Table *table;
+    uint32_t index;
+    TableRow *about;
+} RowHandle;
+
+/* The new row's cells are missing. */
+RowHandle table_add_row(Table *table, uint32_t parent);
+RowHandle table_row(Table *table, uint32_t index);
+/* A text must last as long as the table. It is a bug to name a column that the table lacks. */
+void row_set(RowHandle row, const char *key, Value value);
+/* A copy that lasts as long as the table. */
+Value table_keep_text(Table *table, const char *text);
+
+/* The cell of a row in the column with this key, which must exist. */
+Value table_get(const Table *table, size_t row, const char *key);
+
+static inline Value table_cell(const Table *table, size_t row, int column)
+{
+    return table->cells.items[row * (size_t)table->column_count + (size_t)column];
+}
+
+/* These give the first such column, or NO_COLUMN. A key may be in any case, and leave out its "_ns"
+ * or "_bytes". */
+int table_find_column(const Table *table, Text key);
+int table_find_flagged(const Table *table, unsigned flag);
+int table_find_names(const Table *table);
+
+#endif

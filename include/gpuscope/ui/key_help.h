@@ -1,0 +1,16 @@
+/* The keys of the browser, as text. */
+#ifndef GPUSCOPE_UI_KEY_HELP_H
+#define GPUSCOPE_UI_KEY_HELP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    const char *section, *keys, *help; /* the keys are separated by spaces */
+    unsigned contexts;                 /* a bit for each kind of pane in which they work */
+} KeyHelp;
+
+/* Every key binding, for help and for checking the manual. False past the last. */
+bool keymap_help(size_t index, KeyHelp *help);
+
+#endif

@@ -1,0 +1,33 @@
+/* All views. A trace with timestamps has one set of them, and a report without has another. */
+#ifndef GPUSCOPE_VIEWS_REGISTRY_H
+#define GPUSCOPE_VIEWS_REGISTRY_H
+
+#include "gpuscope/views/view.h"
+
+typedef struct {
+    const View *view;
+    int summary_place; /* where `summary` prints it, lowest first; a report's goes by its name */
+} ViewRow;
+
+typedef struct {
+    const ViewRow *rows; /* in the order of their tabs */
+    size_t count;
+    bool has_timeline;
+    void (*add_headline)(Buffer *out, const Trace *trace);
+    const View *(*first_for)(const Trace *trace); /* the one that the browser opens on */
+} ViewSet;
+
+/* A report's views take the names of their timed counterparts. */
+extern const ViewSet timed_views, report_views;
+
+/* The one place where the two are chosen between. */
+const ViewSet *views_for(const Trace *trace);
+/* NULL past the last. */
+const View *views_at(const ViewSet *set, size_t index);
+/* By its name, its plural or Paddle's name, in any case; or NULL. */
+const View *views_find(const ViewSet *set, Text name);
+
+/* Not in any set: the events behind a row of another table, or the work that a call launched. */
+extern const View instances_view;
+
+#endif

@@ -1,0 +1,154 @@
+/* Measures each of two runs, and joins their figures by name. */
+#include "gpuscope/analysis/comparison.h"
+
+#include <math.h>
+
+#include "gpuscope/analysis/operators.h"
+#include "gpuscope/analysis/ranges.h"
+#include "gpuscope/analysis/tally.h"
+#include "gpuscope/query/labels.h"
+
+typedef struct {
+    EventId example;
+    int64_t count, gpu, cpu;
+} Measure;
+
+typedef ARRAY(Measure) Measures;
+
+static void measure_kernels(const Selection *selection, int jobs, Measures *measures)
+{
+    Grouper grouper = grouper_start(selection->catalog, USUAL_GROUPING);
+    Tally tally = tally_durations(selection, KINDS(KIND_KERNEL), &grouper, jobs);
+    for (size_t i = 0; i < tally.count; i++) {
+        const Totals *totals = &tally.items[i].totals;
+        ARRAY_PUSH(*measures,
+                   (Measure){grouper.groups.items[i].first, totals->count, totals->total, 0});
+    }
+    ARRAY_FREE(tally);
+    grouper_free(&grouper);
+}
+
+/* Self times, since only those add up to a total. */
+static void measure_operators(const Selection *selection, Measures *measures)
+{
+    Grouper grouper = grouper_start(selection->catalog, USUAL_GROUPING);
+    Operators operators = operators_measure(selection, &grouper);
+    for (size_t i = 0; i < operators.groups.count; i++) {
+        const OperatorTimes *times = &operators.groups.items[i];
+        ARRAY_PUSH(*measures, (Measure){grouper.groups.items[i].first, times->cpu.count,
+                                        times->self_gpu, times->self_cpu});
+    }
+    operators_free(&operators);
+    grouper_free(&grouper);
+}
+
+static void measure_ranges(const Selection *selection, Measures *measures)
+{
+    RangeTree tree = ranges_measure(selection, true);
+    for (size_t i = 0; i < tree.count; i++) {
+        const RangeBranch *branch = &tree.items[i];
+        ARRAY_PUSH(*measures, (Measure){branch->first, branch->cpu.count, 0, branch->cpu.total});
+    }
+    ARRAY_FREE(tree);
+}
+
+static bool measure_side(Comparison *comparison, const CompareRequest *request, Compared what,
+                         int side, Measures *measures, Error *error)
+{
+    const Catalog *catalog = request->catalogs[side];
+    Criteria criteria = request->criteria;
+    if (comparison->is_per_step && range_is_empty(criteria.steps))
+        criteria.steps = ALL_TIME;
+    Subset *subset = subset_new(catalog, criteria, request->jobs, request->progress, error);
+    if (!subset) {
+        error_prefix(error, catalog->trace->sources.items[0].path);
+        return false;
+    }
+    Selection selection = selection_of(subset, request->range, request->progress);
+    progress_begin(request->progress, "Computing", catalog->trace->events.count);
+    if (what == COMPARE_KERNELS)
+        measure_kernels(&selection, request->jobs, measures);
+    else if (what == COMPARE_OPERATORS)
+        measure_operators(&selection, measures);
+    else
+        measure_ranges(&selection, measures);
+    const Steps *steps = catalog_steps(catalog);
+    for (size_t i = 0; i < steps->list.count; i++)
+        comparison->steps[side] += selection_has_step(&selection, &steps->list.items[i]);
+    subset_free(subset);
+    return true;
+}
+
+static bool has_gpu_time(const Measures *measures)
+{
+    for (size_t i = 0; i < measures->count; i++)
+        if (measures->items[i].gpu)
+            return true;
+    return false;
+}
+
+/* Ranges that differ in a trailing number, such as steps, are compared as one. */
+static Change *find_change(Comparison *comparison, const Trace *trace, EventId event)
+{
+    Buffer name = {0};
+    if (event_kind(trace, event) == KIND_RANGE)
+        add_unnumbered_name(&name, event_name(trace, event));
+    else
+        buffer_add(&name, event_name(trace, event));
+    uint32_t index = interner_add(&comparison->names, buffer_text(&name), name.length);
+    buffer_free(&name);
+    if (index == comparison->changes.count)
+        ARRAY_PUSH(comparison->changes, (Change){interner_get(&comparison->names, index),
+                                                 {{.example = NO_EVENT}, {.example = NO_EVENT}}});
+    return &comparison->changes.items[index];
+}
+
+static void add_side(Comparison *comparison, const Trace *trace, int side, const Measures *measures)
+{
+    int64_t divisor = comparison->is_per_step ? comparison->steps[side] : 1;
+    for (const Measure *measure = measures->items; measure < measures->items + measures->count;
+         measure++) {
+        Amount *amount = &find_change(comparison, trace, measure->example)->sides[side];
+        amount->example = measure->example;
+        amount->time =
+            saturating_add(amount->time, comparison->is_gpu_time ? measure->gpu : measure->cpu);
+        amount->count += ratio(measure->count, divisor);
+    }
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        Amount *amount = &comparison->changes.items[i].sides[side];
+        amount->time = rounded_mean(amount->time, divisor);
+        comparison->totals[side] = saturating_add(comparison->totals[side], amount->time);
+    }
+}
+
+bool comparison_make(Comparison *comparison, const CompareRequest *request, Compared what,
+                     Error *error)
+{
+    *comparison = (Comparison){.is_per_step = range_is_all(request->range)};
+    for (int side = BEFORE; side < SIDE_COUNT; side++)
+        comparison->is_per_step &= catalog_steps(request->catalogs[side])->list.count > 0;
+    Measures measures[SIDE_COUNT] = {0};
+    bool is_made = measure_side(comparison, request, what, BEFORE, &measures[BEFORE], error) &&
+                   measure_side(comparison, request, what, AFTER, &measures[AFTER], error);
+    comparison->is_gpu_time = what == COMPARE_KERNELS ||
+                              (has_gpu_time(&measures[BEFORE]) && has_gpu_time(&measures[AFTER]));
+    for (int side = BEFORE; side < SIDE_COUNT; side++) {
+        if (is_made)
+            add_side(comparison, request->catalogs[side]->trace, side, &measures[side]);
+        ARRAY_FREE(measures[side]);
+    }
+    return is_made;
+}
+
+void comparison_free(Comparison *comparison)
+{
+    ARRAY_FREE(comparison->changes);
+    interner_free(&comparison->names);
+}
+
+double comparison_growth(const Comparison *comparison)
+{
+    int64_t before = comparison->totals[BEFORE];
+    int64_t after = comparison->totals[AFTER];
+    return before && after ? 100 * ratio(after - before, before) : NAN;
+}

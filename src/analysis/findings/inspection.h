@@ -1,0 +1,57 @@
+/* What the checks share. A new finding is a file with one Check, and a row in findings.c. Each is
+ * reported only above a share of the selected time that a healthy run stays under. */
+#ifndef GPUSCOPE_ANALYSIS_FINDINGS_INSPECTION_H
+#define GPUSCOPE_ANALYSIS_FINDINGS_INSPECTION_H
+
+#include "gpuscope/analysis/collectives.h"
+#include "gpuscope/analysis/findings.h"
+#include "gpuscope/analysis/ranking.h"
+
+/* The time that one problem takes on one GPU, and its longest occurrence. */
+typedef struct {
+    int64_t time, count;
+    Ranked worst;
+} Cost;
+
+void cost_add(Cost *cost, int64_t time, Ranked occurrence);
+
+typedef enum {
+    IDLE_STARVED, /* the host was loading data; the occurrence's event is that phase */
+    IDLE_SHORT,   /* before a late launch; the event is the work that ended the gap */
+    IDLE_LONG,
+    IDLE_TYPE_COUNT
+} IdleType;
+
+/* Measurements that several checks need. Arrays have one item for each GPU. */
+typedef struct {
+    const Selection *selection;
+    Range span;
+    Cost *idle[IDLE_TYPE_COUNT];
+    Arrivals *arrivals; /* NULL if no collective could be matched */
+    uint32_t slow_gpu;  /* the one that holds up the others enough to report, or NO_GPU */
+} Inspection;
+
+/* Fills in all but the finding's name, and says whether there is one. */
+typedef bool Check(const Inspection *inspection, Finding *finding);
+
+/* Makes the shared measurements, for an inspection that has its selection and span. */
+void inspection_measure_gpus(Inspection *inspection);
+void inspection_free(Inspection *inspection);
+
+/* Of the span, from 0 to 1. */
+double inspection_share(const Inspection *inspection, int64_t time);
+/* "1.20 ms (12%)". */
+ShortText inspection_amount(const Inspection *inspection, int64_t time);
+ShortText inspection_gpu_label(const Inspection *inspection, size_t gpu);
+
+typedef struct {
+    Cost cost;
+    ShortText gpu, amount;
+} WorstGpu;
+
+/* Finds the GPU with the highest of the costs. If that reaches the share, it is the finding's cost
+ * and target. */
+bool inspection_find_worst(const Inspection *inspection, const Cost *costs, double least_share,
+                           WorstGpu *worst, Finding *finding);
+
+#endif

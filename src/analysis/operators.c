@@ -1,0 +1,108 @@
+/* Sums the scopes of operators by group. */
+#include "gpuscope/analysis/operators.h"
+
+#include "scopes.h"
+
+#define CHILD_KINDS (KINDS(KIND_OP) | KINDS(KIND_RANGE) | KINDS(KIND_API))
+
+/* What lies directly inside one scope, and the group that the scope went to. */
+typedef struct {
+    int64_t time;
+    uint32_t count;
+    uint32_t group;
+} Children;
+
+/* As in PyTorch, self time leaves out operators, ranges and API calls inside, selected or not. */
+static Children *measure_children(Scopes *scopes, const Selection *selection)
+{
+    const Trace *trace = selection->trace;
+    Children *children = memory_zeroed(scopes->list.count, sizeof *children);
+    Range extent = NO_TIME;
+    for (size_t i = 0; i < scopes->list.count; i++)
+        extent = range_union(extent, event_range(trace, scopes->list.items[i].event));
+    Selection nearby = selection_of(&scopes->everything, extent, selection->progress);
+    Ancestry parents = ancestry_of_kinds(selection->catalog, ON_ITS_THREAD, CHILD_KINDS);
+    for (Walk walk = walk_start(&nearby, scopes->list.count ? CHILD_KINDS : 0); walk_next(&walk);) {
+        EventId parent = ancestry_find(&parents, walk.event);
+        if (parent == NO_EVENT || !scopes->numbers[parent])
+            continue;
+        Children *own = &children[scopes->numbers[parent] - 1];
+        own->time = saturating_add(own->time, trace->events.duration[walk.event]);
+        own->count++;
+    }
+    ancestry_free(&parents);
+    return children;
+}
+
+/* An operator that only calls another of its own name is one call, as PyTorch counts. */
+static bool repeats_parent(const Scopes *scopes, const Children *children, const Scope *scope)
+{
+    const Trace *trace = scopes->work.trace;
+    if (scope->parent == NO_SCOPE)
+        return false;
+    const Scope *parent = &scopes->list.items[scope->parent];
+    return parent->counts && children[scope->parent].count == 1 &&
+           trace->events.name[parent->event] == trace->events.name[scope->event];
+}
+
+static void add_calls(Operators *operators, const Scopes *scopes, Children *children,
+                      Grouper *grouper)
+{
+    const Trace *trace = scopes->work.trace;
+    for (size_t i = 0; i < scopes->list.count; i++) {
+        const Scope *scope = &scopes->list.items[i];
+        if (!scope->counts)
+            continue;
+        bool is_repeat = repeats_parent(scopes, children, scope);
+        children[i].group =
+            is_repeat ? children[scope->parent].group : grouper_group(grouper, scope->event);
+        ARRAY_EXTEND(operators->groups, children[i].group + 1);
+        OperatorTimes *times = &operators->groups.items[children[i].group];
+        int64_t duration = trace->events.duration[scope->event];
+        times->self_cpu = saturating_add(times->self_cpu, MAX(duration - children[i].time, 0));
+        times->self_gpu = saturating_add(times->self_gpu, scope->self_gpu);
+        if (is_repeat)
+            continue;
+        totals_add(&times->cpu, duration);
+        totals_add(&times->gpu, scope->gpu);
+    }
+}
+
+static void add_work(Operators *operators, Scopes *scopes, const Children *children)
+{
+    const Trace *trace = scopes->work.trace;
+    Interner keys = {0};
+    for (Walk walk = walk_start(&scopes->work, WORK_KINDS); walk_next(&walk);) {
+        uint32_t scope = scopes_around(scopes, walk.event);
+        if (scope == NO_SCOPE || !scopes->list.items[scope].counts)
+            continue;
+        uint32_t key[] = {children[scope].group, trace->events.name[walk.event]};
+        size_t index = interner_add(&keys, key, sizeof key);
+        if (index == operators->work.count)
+            ARRAY_PUSH(operators->work,
+                       (OperatorWork){.group = children[scope].group, .first = walk.event});
+        OperatorWork *work = &operators->work.items[index];
+        work->count++;
+        work->time = saturating_add(work->time, trace->events.duration[walk.event]);
+    }
+    interner_free(&keys);
+}
+
+Operators operators_measure(const Selection *selection, Grouper *grouper)
+{
+    Operators operators = {0};
+    Scopes scopes;
+    scopes_collect(&scopes, selection, KIND_OP);
+    Children *children = measure_children(&scopes, selection);
+    add_calls(&operators, &scopes, children, grouper);
+    add_work(&operators, &scopes, children);
+    free(children);
+    scopes_free(&scopes);
+    return operators;
+}
+
+void operators_free(Operators *operators)
+{
+    ARRAY_FREE(operators->groups);
+    ARRAY_FREE(operators->work);
+}

@@ -1,0 +1,103 @@
+/* The labels of GPUs, processes and tracks, and the headline of a trace. */
+#include "gpuscope/query/labels.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+#include "gpuscope/query/frameworks.h"
+
+static void add_rank(Buffer *out, const Trace *trace, int rank)
+{
+    if (trace->rank_count > 1)
+        buffer_printf(out, "r%d ", rank);
+}
+
+void trace_add_gpu_label(Buffer *out, const Trace *trace, const Gpu *gpu)
+{
+    add_rank(out, trace, gpu->rank);
+    buffer_printf(out, "GPU %" PRId64, gpu->number);
+}
+
+/* Processes are sorted by rank, so only the neighbours need a look. */
+static bool shares_rank(const Trace *trace, const Process *process)
+{
+    size_t index = (size_t)(process - trace->processes.items);
+    return (index > 0 && process[-1].rank == process->rank) ||
+           (index + 1 < trace->processes.count && process[1].rank == process->rank);
+}
+
+void trace_add_process_label(Buffer *out, const Trace *trace, const Process *process)
+{
+    add_rank(out, trace, process->rank);
+    const char *name = trace_text(trace, process->name);
+    if (!shares_rank(trace, process))
+        buffer_add(out, "host");
+    else if (process->pid < 0 && *name)
+        buffer_add(out, name);
+    else
+        buffer_printf(out, "host %" PRId64 "%s%s", process->pid, *name ? " " : "", name);
+}
+
+void trace_add_track_label(Buffer *out, const Trace *trace, const Track *track)
+{
+    const char *name = trace_text(trace, track->name);
+    if (track->type == TRACK_STREAM && track->id >= 0)
+        buffer_printf(out, "stream %" PRId64, track->id);
+    else if (track->type == TRACK_THREAD && framework_names_autograd_thread(text_of(name)))
+        buffer_printf(out, "autograd %" PRId64, track->id);
+    else if (track->type == TRACK_THREAD && (!*name || text_starts(text_of(name), "thread ")))
+        buffer_printf(out, "thread %" PRId64, track->id);
+    else
+        buffer_add(out, *name ? name : "stream");
+}
+
+void trace_add_place(Buffer *out, const Trace *trace, const Track *track)
+{
+    if (track_is_on_gpu(track))
+        trace_add_gpu_label(out, trace, &trace->gpus.items[track->gpu]);
+    else
+        trace_add_process_label(out, trace, &trace->processes.items[track->process]);
+    buffer_add(out, " · ");
+    trace_add_track_label(out, trace, track);
+}
+
+static void add_ranks(Buffer *out, const Trace *trace)
+{
+    const Source *first = trace->sources.items;
+    if (first->world_size > trace->rank_count && trace->rank_count == 1)
+        buffer_printf(out, " · rank %d of %d", first->rank, first->world_size);
+    else if (first->world_size > trace->rank_count)
+        buffer_printf(out, " · %d of %d ranks", trace->rank_count, first->world_size);
+    else if (trace->rank_count > 1)
+        buffer_printf(out, " · %d ranks", trace->rank_count);
+}
+
+void trace_add_producer(Buffer *out, const Trace *trace)
+{
+    const char *producer = trace->sources.items[0].producer;
+    for (size_t i = 0; i < trace->sources.count; i++)
+        if (strcmp(trace->sources.items[i].producer, producer) != 0)
+            producer = "mixed formats";
+    buffer_printf(out, "%s%s", trace_partial_source(trace) ? "PARTIAL · " : "", producer);
+}
+
+void trace_add_headline(Buffer *out, const Trace *trace)
+{
+    trace_add_producer(out, trace);
+    add_ranks(out, trace);
+    if (range_is_all(trace->window))
+        buffer_printf(out, " · %s", format_duration(range_length(trace->extent)).text);
+    else
+        buffer_add(out, " · one window of it");
+    buffer_printf(out, " · %s", format_counted((int64_t)trace->events.count, "event").text);
+}
+
+ShortText source_start_date(const Source *source, const char *format)
+{
+    ShortText date = {""};
+    time_t seconds = (time_t)(saturating_add(source->epoch, -source->shift) / SECOND);
+    struct tm parts;
+    if (source->has_epoch && gmtime_r(&seconds, &parts))
+        strftime(date.text, sizeof date.text, format, &parts);
+    return date;
+}

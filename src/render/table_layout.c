@@ -1,0 +1,291 @@
+/* Chooses which columns fit, and draws the header and the rows. */
+#include "gpuscope/render/table_layout.h"
+
+#include <math.h>
+
+#include "gpuscope/render/name_labels.h"
+#include "gpuscope/table/order.h"
+
+enum {
+    GAP = 2,
+    BAR_WIDTH = 10,
+    BAR_DROP_ORDER = 5,
+    STACK_WIDTH = 24,
+    STACK_DROP_ORDER = 3,
+    SWATCH_WIDTH = 2,
+    LEAST_TRAILING = 30,
+    MOST_TRAILING = 110,
+    MOST_TEXT = 28,
+    MOST_INDENT = 12
+};
+
+static ShortText format_in_column(const TableLayout *layout, Value cell, const Column *column)
+{
+    ShortText figure = value_format(cell, column->type, layout->time_unit);
+    return (column->flags & COLUMN_SIGNED) && figure.text[0] != '-' && cell.integer
+               ? format_text("+%s", figure.text)
+               : figure;
+}
+
+static Value cell_at(const TableLayout *layout, size_t place, int column)
+{
+    return table_cell(layout->table, layout->table->order.items[place], column);
+}
+
+static const TableRow *row_at(const TableLayout *layout, size_t place)
+{
+    return &layout->table->rows.items[layout->table->order.items[place]];
+}
+
+static bool trails(const Table *table, int column)
+{
+    return column >= 0 && (table->columns[column].type == VALUE_NAME ||
+                           (table->columns[column].flags & COLUMN_TRAILS));
+}
+
+static int indent_of(const TableRow *row)
+{
+    return 2 * MIN(row->depth, MOST_INDENT) + SWATCH_WIDTH;
+}
+
+static bool is_worth_showing(const TableLayout *layout, int index)
+{
+    const Column *column = &layout->table->columns[index];
+    if (index == layout->table->sort_column || (column->flags & COLUMN_HIDDEN))
+        return !(column->flags & COLUMN_HIDDEN);
+    for (size_t place = layout->first;
+         place < layout->first + layout->count && !(column->flags & COLUMN_RARE); place++) {
+        Value cell = cell_at(layout, place, index);
+        if (cell.is_present && (!(column->flags & COLUMN_IF_VARIED) ||
+                                cell.integer != cell_at(layout, layout->first, index).integer))
+            return true;
+    }
+    return false;
+}
+
+static int natural_width(const TableLayout *layout, int index)
+{
+    const Column *column = &layout->table->columns[index];
+    int width = text_width(column->title) + (index == layout->table->sort_column);
+    for (size_t place = layout->first; place < layout->first + layout->count; place++) {
+        Value cell = cell_at(layout, place, index);
+        int own = 1;
+        if (cell.is_present)
+            own = text_width(type_is_text(column->type)
+                                 ? cell.text
+                                 : format_in_column(layout, cell, column).text);
+        width =
+            MAX(width, own + (column->type == VALUE_NAME ? indent_of(row_at(layout, place)) : 0));
+    }
+    return trails(layout->table, index) ? width : MIN(width, MOST_TEXT);
+}
+
+static void add_slot(TableLayout *layout, int column, int width)
+{
+    ARRAY_PUSH(layout->slots, (Slot){column, 0, width});
+}
+
+static void choose_slots(TableLayout *layout)
+{
+    const Table *table = layout->table;
+    for (int i = 0; i < table->column_count; i++) {
+        if (trails(table, i) || !is_worth_showing(layout, i))
+            continue;
+        add_slot(layout, i, natural_width(layout, i));
+        if (!(table->columns[i].flags & COLUMN_WITH_BAR))
+            continue;
+        layout->bar_column = i;
+        add_slot(layout, SLOT_BAR, BAR_WIDTH);
+    }
+    if (table->has_stacks)
+        add_slot(layout, SLOT_STACK, STACK_WIDTH);
+    for (int i = 0; i < table->column_count; i++)
+        if (trails(table, i) && is_worth_showing(layout, i))
+            add_slot(layout, i, natural_width(layout, i));
+}
+
+static int drop_order_of(const Table *table, int column)
+{
+    if (column < 0)
+        return column == SLOT_BAR ? BAR_DROP_ORDER : STACK_DROP_ORDER;
+    return column == table->sort_column ? 0 : table->columns[column].drop_order;
+}
+
+static int width_with(const TableLayout *layout, int most_trailing)
+{
+    int width = -GAP;
+    for (size_t i = 0; i < layout->slots.count; i++)
+        width += GAP + (trails(layout->table, layout->slots.items[i].column)
+                            ? MIN(layout->slots.items[i].width, most_trailing)
+                            : layout->slots.items[i].width);
+    return width;
+}
+
+static bool drop_a_column(TableLayout *layout)
+{
+    size_t chosen = 0;
+    for (size_t i = 0; i < layout->slots.count; i++)
+        if (drop_order_of(layout->table, layout->slots.items[i].column) >=
+            drop_order_of(layout->table, layout->slots.items[chosen].column))
+            chosen = i;
+    if (!layout->slots.count || !drop_order_of(layout->table, layout->slots.items[chosen].column))
+        return false;
+    layout->slots.count--;
+    memmove(&layout->slots.items[chosen], &layout->slots.items[chosen + 1],
+            (layout->slots.count - chosen) * sizeof(Slot));
+    return true;
+}
+
+static void place_slots(TableLayout *layout, int width)
+{
+    int most_trailing = width ? width : MOST_TRAILING;
+    while (width && width_with(layout, LEAST_TRAILING + width / 16) > width &&
+           drop_a_column(layout))
+        continue;
+    while (width && most_trailing > 4 && width_with(layout, most_trailing) > width)
+        most_trailing--;
+    int x = 0;
+    for (Slot *slot = layout->slots.items; slot < layout->slots.items + layout->slots.count;
+         slot++) {
+        if (trails(layout->table, slot->column))
+            slot->width = MIN(slot->width, most_trailing);
+        slot->x = x;
+        x += slot->width + GAP;
+    }
+    layout->width = MAX(x - GAP, 0);
+}
+
+/* Returns the width that the labels really take. */
+static int make_labels(TableLayout *layout, const Slot *slot)
+{
+    LabelRequest *requests = memory_allocate(layout->count, sizeof *requests);
+    for (size_t i = 0; i < layout->count; i++) {
+        const TableRow *row = row_at(layout, layout->first + i);
+        Value cell = cell_at(layout, layout->first + i, slot->column);
+        requests[i] = (LabelRequest){cell.is_present ? cell.text : "", (Kind)row->kind,
+                                     MAX(slot->width - indent_of(row), 1)};
+    }
+    labels_make(&layout->labels, requests, layout->count);
+    free(requests);
+    int width = text_width(layout->table->columns[slot->column].title) + 1;
+    for (size_t i = 0; i < layout->count; i++)
+        width = MAX(width, indent_of(row_at(layout, layout->first + i)) +
+                               text_width(layout->labels.items[i]));
+    return MIN(width, slot->width);
+}
+
+void table_layout(TableLayout *layout, const Table *table, size_t first, size_t count, int width,
+                  int64_t time_unit)
+{
+    *layout = (TableLayout){.table = table, .time_unit = time_unit, .first = first, .count = count};
+    choose_slots(layout);
+    place_slots(layout, width);
+    for (size_t i = 0; i < layout->slots.count; i++) {
+        Slot *slot = &layout->slots.items[i];
+        if (slot->column < 0 || table->columns[slot->column].type != VALUE_NAME)
+            continue;
+        int spare = slot->width - make_labels(layout, slot);
+        if (i + 1 == layout->slots.count)
+            break;
+        slot->width -= spare;
+        for (size_t later = i + 1; later < layout->slots.count; later++)
+            layout->slots.items[later].x -= spare;
+        layout->slots.items[layout->slots.count - 1].width += spare;
+    }
+}
+
+void table_layout_free(TableLayout *layout)
+{
+    messages_free(&layout->labels);
+    ARRAY_FREE(layout->slots);
+    *layout = (TableLayout){0};
+}
+
+static void draw_legend(Canvas *canvas, int x, int y, int width)
+{
+    int end = x + width;
+    for (WorkClass work_class = 0; work_class < CLASS_COUNT; work_class++) {
+        canvas_put(canvas, x, y,
+                   canvas->has_colour ? L'■' : canvas_block(canvas, 1, class_style(work_class)),
+                   class_style(work_class));
+        x = canvas_text(canvas, x + 1, y, end - x - 1, class_name(work_class), FAINT) + 1;
+    }
+}
+
+void table_draw_header(const TableLayout *layout, Canvas *canvas, int x, int y)
+{
+    const Table *table = layout->table;
+    for (const Slot *slot = layout->slots.items; slot < layout->slots.items + layout->slots.count;
+         slot++) {
+        if (slot->column == SLOT_STACK)
+            draw_legend(canvas, x + slot->x, y, slot->width);
+        if (slot->column < 0)
+            continue;
+        const char *arrow = "";
+        if (slot->column == table->sort_column)
+            arrow = table_is_descending(table) ? "▾" : "▴";
+        ShortText title = format_text("%s%s", table->columns[slot->column].title, arrow);
+        if (type_is_text(table->columns[slot->column].type))
+            canvas_text(canvas, x + slot->x, y, slot->width, title.text, BOLD);
+        else
+            canvas_text_right(canvas, x + slot->x + slot->width, y, title.text, BOLD);
+    }
+}
+
+static void draw_stack(Canvas *canvas, Box box, const float *shares)
+{
+    canvas_fill(canvas, box, L'·', FAINT);
+    double reached = 0;
+    for (WorkClass work_class = 0; work_class < CLASS_COUNT; work_class++) {
+        int from = (int)lround(reached * box.width);
+        reached = MIN(reached + shares[work_class], 1);
+        Style style = class_style(work_class);
+        canvas_fill(canvas, (Box){box.x + from, box.y, (int)lround(reached * box.width) - from, 1},
+                    canvas->has_colour ? L'■' : canvas_block(canvas, 1, style), style);
+    }
+}
+
+static void draw_name(const TableLayout *layout, size_t place, Canvas *canvas, Box box)
+{
+    const TableRow *row = row_at(layout, place);
+    int x = box.x + indent_of(row);
+    Style style = subject_style(row->subject);
+    uint32_t swatch = style.hue && canvas->has_colour ? L'■' : ' ';
+    if (!canvas->has_colour && (style.hue == HUE_COMM || style.hue == HUE_MEMORY))
+        swatch = canvas_block(canvas, 1, style);
+    if (row->has_children)
+        swatch = row->is_closed ? L'▸' : L'▾';
+    canvas_put(canvas, x - SWATCH_WIDTH, box.y, swatch, style);
+    canvas_text(canvas, x, box.y, box.x + box.width - x,
+                layout->labels.items[place - layout->first], PLAIN);
+}
+
+void table_draw_row(const TableLayout *layout, size_t place, Canvas *canvas, int x, int y)
+{
+    const TableRow *row = row_at(layout, place);
+    for (const Slot *slot = layout->slots.items; slot < layout->slots.items + layout->slots.count;
+         slot++) {
+        Box box = {x + slot->x, y, slot->width, 1};
+        if (slot->column == SLOT_STACK) {
+            draw_stack(canvas, box, row->stack);
+            continue;
+        }
+        Value cell =
+            cell_at(layout, place, slot->column == SLOT_BAR ? layout->bar_column : slot->column);
+        if (slot->column == SLOT_BAR) {
+            canvas_bar(canvas, box, cell.is_present ? cell.real / 100 : 0,
+                       row->subject.topic ? subject_style(row->subject) : FAINT);
+            continue;
+        }
+        ValueType type = layout->table->columns[slot->column].type;
+        if (type == VALUE_NAME)
+            draw_name(layout, place, canvas, box);
+        else if (type_is_text(type))
+            canvas_text(canvas, box.x, y, box.width, cell.is_present ? cell.text : "", PLAIN);
+        else
+            canvas_text_right(
+                canvas, box.x + box.width, y,
+                format_in_column(layout, cell, &layout->table->columns[slot->column]).text,
+                cell.is_present ? PLAIN : FAINT);
+    }
+}

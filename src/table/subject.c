@@ -1,0 +1,14 @@
+/* The subject of an event. */
+#include "gpuscope/table/subject.h"
+
+Subject event_subject(const Catalog *catalog, EventId event)
+{
+    const Trace *trace = catalog->trace;
+    Kind kind = event_kind(trace, event);
+    Subject subject = {KINDS(kind) & (SCOPE_KINDS | KINDS(KIND_API)) ? TOPIC_HOST : TOPIC_OTHER, 0};
+    if (kind_is_work(kind))
+        subject = class_subject(catalog_class(catalog, event));
+    subject.name_hash =
+        (uint8_t)(trace->names.stored.entries.items[trace->events.name[event]].hash >> 8);
+    return subject;
+}

@@ -1,0 +1,39 @@
+/* How needs depend on each other, and their names. */
+#include "gpuscope/trace/demand.h"
+
+#include "gpuscope/base/arithmetic.h"
+#include "gpuscope/base/emergency.h"
+
+#define NEED(name, implied)                                                                        \
+    {                                                                                              \
+        name, #name, implied                                                                       \
+    }
+
+static const struct {
+    Need need;
+    const char *name;
+    unsigned implied;
+} needs[] = {
+    NEED(NEED_TIMELINE, 0),   NEED(NEED_LINKS, NEED_TIMELINE),
+    NEED(NEED_PAYLOADS, 0),   NEED(NEED_RESOURCES, NEED_PAYLOADS),
+    NEED(NEED_CLOCK, 0),      NEED(NEED_COUNTERS, 0),
+    NEED(NEED_COMPANIONS, 0), NEED(NEED_ROW_COUNTS, 0),
+};
+
+Demand demand_union(Demand first, Demand second)
+{
+    Demand both = {first.kinds | second.kinds, first.needs | second.needs};
+    for (size_t i = 0; i < COUNT_OF(needs); i++)
+        if (both.needs & needs[i].need)
+            both.needs |= needs[i].implied;
+    return both;
+}
+
+void demand_fail(Demand loaded, Demand wanted)
+{
+    for (size_t i = 0; i < COUNT_OF(needs); i++)
+        if (wanted.needs & ~loaded.needs & needs[i].need)
+            emergency_bug("the Demand lacks a need", needs[i].name);
+    Kind missing = (Kind)__builtin_ctz(wanted.kinds & ~loaded.kinds);
+    emergency_bug("the Demand lacks a kind of event", kind_name(missing));
+}

@@ -1,0 +1,11 @@
+/* From keys to actions. */
+#ifndef GPUSCOPE_UI_KEYMAP_H
+#define GPUSCOPE_UI_KEYMAP_H
+
+#include "app.h"
+
+void keymap_handle(App *app, int key);
+/* Adds the keys of a Hint. */
+void keymap_add_keys(Buffer *out, const char *names);
+
+#endif

@@ -1,0 +1,70 @@
+/* What a pane provides. Each owns its state, and the rest of the browser reaches it through these
+ * callbacks. Any but `draw` and `hints` may be NULL. */
+#ifndef GPUSCOPE_UI_PANE_H
+#define GPUSCOPE_UI_PANE_H
+
+#include "terminal.h"
+
+typedef struct App App;
+
+/* The first two take the focus in turn. The others open over them, one at a time. */
+typedef enum {
+    NO_PANE,
+    PANE_TIMELINE,
+    PANE_TABLE,
+    PANE_DETAILS,
+    PANE_HELP,
+    PANE_WARNINGS,
+    PANE_VIEWS,
+    PANE_FILTER,
+    PANE_PROMPT,
+    PANE_SLICE,
+    PANE_SLICE_RESULT,
+    PANE_COUNT
+} PaneId;
+
+/* Which rows of the keymap apply. */
+typedef enum { IN_TIMELINE = 1, IN_TABLE = 2, IN_TEXT = 4, IN_LIST = 8 } Context;
+
+/* What every pane is told of, open or not. */
+typedef enum {
+    NOTICE_KEY,           /* a key has been handled */
+    NOTICE_FRAME,         /* a frame is about to be drawn, perhaps at a new size */
+    NOTICE_SUBSET,        /* other events are chosen now */
+    NOTICE_FILTER_FAILED, /* the app's message says why */
+    NOTICE_MARK,          /* the marked range was set or cleared */
+    NOTICE_UNDO,          /* an earlier position was brought back */
+} Notice;
+
+typedef struct {
+    /* Names of actions separated by spaces, whose first keys are shown; or "=KEYS" as they are. */
+    const char *actions;
+    const char *label;
+} Hint;
+
+typedef struct {
+    Context context;   /* 0 for a pane that takes every key itself */
+    bool keeps_table;  /* the table stays in sight while it is open */
+    bool has_own_zoom; /* closing it ends any enlarging */
+
+    size_t state_size; /* its state starts zeroed */
+    void (*set_up)(App *app);
+    void (*tear_down)(App *app);
+    bool (*open)(App *app); /* false to stay closed */
+    void (*notice)(App *app, Notice notice);
+
+    int (*height)(const App *app, int available); /* the lines it would like */
+    void (*draw)(App *app, Box box);
+    const Hint *(*hints)(const App *app); /* ends in one with no label */
+    /* The status line, while it has the focus: a part in bold, and the rest. */
+    void (*describe)(const App *app, Buffer *name, Buffer *rest);
+    const char *(*name)(const App *app); /* the whole name under its cursor, or NULL */
+
+    void (*handle)(App *app, int key); /* for a pane without a context */
+    void (*move)(App *app, int64_t lines);
+    void (*enter)(App *app);
+    void (*fold)(App *app);
+    void (*mouse)(App *app, Keystroke stroke);
+} Pane;
+
+#endif

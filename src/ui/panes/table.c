@@ -1,0 +1,201 @@
+/* The table pane, and its twin for reports: their words, and what Enter and the mouse do. */
+#include "../widgets.h"
+#include "details.h"
+#include "navigation.h"
+#include "panes.h"
+#include "table_contents.h"
+#include "table_state.h"
+
+static void set_up(App *app)
+{
+    table_choose(app, app->views->first_for(app->trace));
+}
+
+static void tear_down(App *app)
+{
+    TablePane *pane = table_of(app);
+    table_layout_free(&pane->layout);
+    table_free(&pane->shown.table);
+    table_free(&pane->parent.table);
+    ARRAY_FREE(pane->tabs);
+    buffer_free(&pane->other_path);
+    if (pane->other)
+        run_close(pane->other);
+    free(pane->other);
+}
+
+static void notice(App *app, Notice what)
+{
+    if (what == NOTICE_FRAME)
+        table_follow_view(app);
+    if (what == NOTICE_SUBSET)
+        table_rebuild(app);
+    if (what == NOTICE_MARK)
+        table_go_back(app);
+}
+
+static ShortText coverage_of(const App *app)
+{
+    const ShownTable *shown = &table_of(app)->shown;
+    if (shown->compares)
+        return format_text("whole runs");
+    if (shown->instances_of.type == TARGET_EVENT)
+        return format_text("all");
+    if (range_is_all(shown->range))
+        return format_text("in the step");
+    if (range_equals(shown->range, app->position.mark))
+        return format_text("marked");
+    if (range_equals(shown->range, viewport_range(app->position.viewport)))
+        return format_text("in view");
+    Range covered = range_intersection(shown->range, app->trace->extent);
+    int64_t resolution = range_length(covered) / 10;
+    return format_text("%s to %s", format_instant(covered.start, resolution).text,
+                       format_instant(covered.end, resolution).text);
+}
+
+static void add_why_empty(Buffer *out, const App *app)
+{
+    const ShownTable *shown = &table_of(app)->shown;
+    Range everything = trace_main_extent(app->trace);
+    if (*app->position.filter) {
+        buffer_add(out, "Nothing here matches the filter; & edits it. ");
+        return;
+    }
+    if (shown->range.start > everything.start || shown->range.end < everything.end)
+        buffer_add(out, "Nothing in this range; 0 shows the whole trace. ");
+    else
+        buffer_add(out, app->trace->gpus.count ? "Nothing to show. "
+                                               : "There is no GPU work in this trace. ");
+    buffer_add(out, shown->view->advice);
+}
+
+static void draw(App *app, Box box)
+{
+    Buffer why_empty = {0};
+    add_why_empty(&why_empty, app);
+    table_pane_draw(app, box, coverage_of(app).text, why_empty.bytes);
+    buffer_free(&why_empty);
+}
+
+static void draw_report(App *app, Box box)
+{
+    Buffer why_empty = {0};
+    buffer_printf(&why_empty, "Nothing to show. %s", table_of(app)->shown.view->advice);
+    table_pane_draw(app, box, "all", why_empty.bytes);
+    buffer_free(&why_empty);
+}
+
+static const char *name_under_cursor(const App *app)
+{
+    const Table *table = &table_of(app)->shown.table;
+    uint32_t row = shown_current_row(&table_of(app)->shown);
+    int column = table_find_names(table);
+    return row == NO_ROW_INDEX || column == NO_COLUMN ? NULL : table_cell(table, row, column).text;
+}
+
+/* A table with sentences spells them out itself. */
+static void describe(const App *app, Buffer *name, Buffer *rest)
+{
+    (void)name;
+    if (table_current_row(app) &&
+        table_find_flagged(&table_of(app)->shown.table, COLUMN_PROSE) != NO_COLUMN)
+        return;
+    const char *whole_name = name_under_cursor(app);
+    buffer_add(rest, whole_name ? whole_name : table_of(app)->shown.view->question);
+}
+
+static void move(App *app, int64_t lines)
+{
+    scroll_move(&table_of(app)->shown.scroll, lines, table_of(app)->shown.table.order.count);
+}
+
+static void enter(App *app)
+{
+    const TableRow *row = table_current_row(app);
+    if (!row)
+        return;
+    if (row->target.type == TARGET_INSTANCES)
+        table_list_instances(app, row->target);
+    else if (row->target.type == TARGET_ENTRY)
+        details_open_entry(app, row->target.event);
+    else if (row->target.type != TARGET_NONE)
+        navigation_go_to_target(app, row->target);
+    else if (row->has_children)
+        table_fold_row(app);
+    else
+        app_say(app, "This row has no place on the timeline.");
+}
+
+/* A click on the row that is already chosen opens it. */
+static void click(App *app, Keystroke stroke)
+{
+    TablePane *pane = table_of(app);
+    Scroll *scroll = &pane->shown.scroll;
+    size_t row = scroll->top + (size_t)(stroke.y - pane->rows.y);
+    bool is_chosen = app->focus == PANE_TABLE && row == scroll->current;
+    app_close(app);
+    app_focus(app, PANE_TABLE);
+    for (size_t i = 0; i < pane->tabs.count && stroke.y == app->layout.table.y; i++)
+        if (stroke.x >= pane->tabs.items[i].start && stroke.x < pane->tabs.items[i].end)
+            table_choose_tab(app, (int)i);
+    if (!box_has_line(pane->rows, stroke.y))
+        return;
+    scroll->current = row;
+    if (is_chosen)
+        enter(app);
+}
+
+static void mouse(App *app, Keystroke stroke)
+{
+    if (keystroke_wheel_lines(stroke))
+        move(app, keystroke_wheel_lines(stroke));
+    if (stroke.key == INPUT_PRESS)
+        click(app, stroke);
+}
+
+static const Hint *hints(const App *app)
+{
+    static const Hint instances[] = {{"enter", "go there"},
+                                     {"down up", "move"},
+                                     {"sort-previous sort-next", "sort"},
+                                     {"reverse", "reverse"},
+                                     {"switch-pane", "timeline"},
+                                     {"save", "save"},
+                                     {"escape", "back"},
+                                     {0}};
+    static const Hint usual[] = {{"enter", "open"},
+                                 {"sort-previous sort-next", "sort"},
+                                 {"group", "group"},
+                                 {"list-views", "views"},
+                                 {"maximize", "enlarge"},
+                                 {"compare", "compare"},
+                                 {"filter-name", "only this"},
+                                 {"fold", "expand"},
+                                 {"reverse", "reverse"},
+                                 {"filter", "filter"},
+                                 {"save", "save"},
+                                 {"copy", "copy"},
+                                 {"quit", "quit"},
+                                 {"switch-pane", "timeline"},
+                                 {0}};
+    return table_of(app)->shown.view == &instances_view ? instances : usual;
+}
+
+static const Hint *report_hints(const App *app)
+{
+    static const Hint report[] = {{"enter", "details"},    {"down up", "move"},
+                                  {"fold", "fold"},        {"sort-previous sort-next", "sort"},
+                                  {"list-views", "views"}, {"save", "save"},
+                                  {"quit", "quit"},        {0}};
+    (void)app;
+    return report;
+}
+
+#define TABLE_CALLBACKS                                                                            \
+    .context = IN_TABLE, .state_size = sizeof(TablePane), .set_up = set_up,                        \
+    .tear_down = tear_down, .height = table_pane_height, .describe = describe,                     \
+    .name = name_under_cursor, .move = move, .enter = enter, .fold = table_fold_row,               \
+    .mouse = mouse
+
+const Pane table_pane = {TABLE_CALLBACKS, .notice = notice, .draw = draw, .hints = hints};
+const Pane report_pane = {TABLE_CALLBACKS, .draw = draw_report, .hints = report_hints};

@@ -1,0 +1,132 @@
+/* Saves the table, and opens a run to compare it with. */
+#include "table_commands.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "gpuscope/io/output.h"
+#include "gpuscope/table/writers.h"
+#include "gpuscope/views/diff.h"
+#include "prompt.h"
+#include "table_contents.h"
+#include "table_state.h"
+
+static bool write_new_file(const char *path, const Buffer *text, Error *error)
+{
+    const mode_t readable_and_writable = 0666;
+    if (access(path, F_OK) == 0)
+        return FAIL(error, "%s exists already; press e and choose another name.", path);
+    Output output;
+    bool is_written = output_open(&output, strcmp(path, "-") == 0 ? "./-" : path,
+                                  readable_and_writable, false, error);
+    if (is_written && !file_write_all(output.descriptor, buffer_text(text), text->length))
+        is_written = output_fail(&output, errno, error);
+    is_written = is_written && output_finish(&output, error) && output_commit(&output, error);
+    output_close(&output);
+    return is_written;
+}
+
+static void save(App *app, const char *path)
+{
+    const Table *table = &table_of(app)->shown.table;
+    Buffer text = {0};
+    Error error;
+    table_write_csv(&text, table, false);
+    if (write_new_file(path, &text, &error))
+        app_say(app, "Saved %s to %s.", format_counted((int64_t)table->order.count, "row").text,
+                path);
+    else
+        app_warn(app, "%s", error.message);
+    buffer_free(&text);
+}
+
+void table_ask_save(App *app, int unused)
+{
+    static const Prompt prompt = {"Save the table as", save};
+    (void)unused;
+    prompt_open(app, &prompt,
+                format_text("%s.csv", table_of(app)->shown.compares
+                                          ? "diff"
+                                          : table_of(app)->shown.view->name)
+                    .text);
+}
+
+static void set_comparing(App *app, bool compares)
+{
+    TablePane *pane = table_of(app);
+    table_go_back(app);
+    table_choose(app, diff_offers(pane->shown.view) ? pane->shown.view
+                                                    : views_find(app->views, TEXT("kernel")));
+    pane->shown.compares = compares;
+    app_focus(app, PANE_TABLE);
+}
+
+typedef struct {
+    const char *path; /* owned */
+    RunRequest request;
+    Progress *progress;
+    OpenRun *run;
+    bool is_open;
+    Error error;
+} Opening;
+
+/* The other run is loaded as this one was. Its events are chosen for each table that is built. */
+static void *begin_compare(App *app, Progress *progress)
+{
+    Opening *opening = memory_allocate(1, sizeof *opening);
+    *opening = (Opening){.path = memory_copy_text(table_of(app)->other_path.bytes),
+                         .progress = progress,
+                         .run = memory_zeroed(1, sizeof(OpenRun))};
+    const RunRequest *own = &app->options->run;
+    opening->request = (RunRequest){&opening->path, 1, own->load, EVERYTHING,
+                                    range_is_empty(own->criteria.steps) ? own->range : ALL_TIME};
+    return opening;
+}
+
+static void run_compare(void *state)
+{
+    Opening *opening = state;
+    opening->is_open =
+        run_open(opening->run, &opening->request, opening->progress, &opening->error);
+}
+
+static void end_compare(App *app, void *state, bool is_cancelled)
+{
+    Opening *opening = state;
+    OpenRun *unwanted = opening->run;
+    if (opening->is_open && !is_cancelled) {
+        unwanted = table_of(app)->other;
+        table_of(app)->other = opening->run;
+        set_comparing(app, true);
+    } else if (!is_cancelled) {
+        app_warn(app, "%s", opening->error.message);
+    }
+    if (unwanted)
+        run_close(unwanted);
+    free(unwanted);
+    free((char *)opening->path);
+    free(opening);
+}
+
+static const Job compare_job = {JOB_COMPARE, begin_compare, run_compare, end_compare};
+
+static void open_other_run(App *app, const char *path)
+{
+    if (strcmp(path, "-") == 0) {
+        app_warn(app, "Name a file or a directory.");
+        return;
+    }
+    buffer_set(&table_of(app)->other_path, path);
+    worker_want(&app->worker, &compare_job);
+}
+
+void table_toggle_compare(App *app, int unused)
+{
+    static const Prompt prompt = {"Compare with the earlier run in", open_other_run};
+    (void)unused;
+    table_go_back(app);
+    if (table_of(app)->shown.compares)
+        set_comparing(app, false);
+    else
+        prompt_open(app, &prompt, "");
+}

@@ -1,0 +1,11 @@
+/* The table pane's keys that ask for a file: saving, and comparing with another run. */
+#ifndef GPUSCOPE_UI_PANES_TABLE_COMMANDS_H
+#define GPUSCOPE_UI_PANES_TABLE_COMMANDS_H
+
+#include "../app.h"
+
+void table_ask_save(App *app, int unused);
+/* Asks for the other run, or ends a comparison. */
+void table_toggle_compare(App *app, int unused);
+
+#endif
