@@ -1,3 +1,4 @@
+/* The program's entry. */
 #include "gpuscope/cli/cli.h"
 
 int main(int count, char **words)

@@ -50,9 +50,10 @@ screens:
 
 C_FILES := $(sort $(wildcard src/*.c tests/*/*.c) $(SOURCES))
 HEADERS := $(wildcard include/gpuscope/*/*.h src/*/*.h src/*/*/*.h tests/*/*.h)
-lint: $(C_FILES:%=$(BUILD)/lint/%.ok)
+lint: $(C_FILES:%=$(BUILD)/lint/%.ok) $(OBJECTS)
 	clang-format --dry-run -Werror $(HEADERS)
 	sh tests/scripts/layers.sh
+	@sh tests/scripts/cycles.sh $(OBJECTS)
 	shellcheck tests/*/*.sh .ci/run
 	mandoc -T lint -W warning man/*
 $(BUILD)/lint/%.ok: % $(HEADERS) $(TERMINAL_DESCRIPTION) .clang-tidy .clang-format

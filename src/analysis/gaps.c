@@ -1,3 +1,4 @@
+/* Finds the gaps in a GPU's work, and the cause of each. */
 #include "gpuscope/analysis/gaps.h"
 
 #include "gpuscope/query/ancestry.h"

@@ -1,3 +1,4 @@
+/* Adds up the GPU work that each operator or range launched. */
 #include "scopes.h"
 
 /* Adds the event's scope, and before it those around it that are still missing. */

@@ -1,3 +1,4 @@
+/* Grows arrays. */
 #include "gpuscope/base/array.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Appends to text that grows. */
 #include "gpuscope/base/buffer.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* Signal handlers and the clean-up that they run. */
 #include "gpuscope/base/emergency.h"
 
 #include <signal.h>

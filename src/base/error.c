@@ -1,3 +1,4 @@
+/* Words errors and lists of messages, safe for a terminal. */
 #include "gpuscope/base/error.h"
 
 #include <stdio.h>

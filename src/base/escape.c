@@ -1,3 +1,4 @@
+/* Escapes text for a terminal, CSV, JSON and the shell. */
 #include "gpuscope/base/escape.h"
 
 #include <ctype.h>

@@ -1,3 +1,4 @@
+/* The hash tables behind interning and maps of numbers. */
 #include "gpuscope/base/intern.h"
 
 #include "gpuscope/base/memory.h"

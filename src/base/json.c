@@ -1,3 +1,4 @@
+/* Checks JSON, and reads its members, strings and numbers in place. */
 #include "gpuscope/base/json.h"
 
 #include <ctype.h>

@@ -1,3 +1,4 @@
+/* Allocation that cannot fail, and how much memory the machine allows. */
 #include "gpuscope/base/memory.h"
 
 #include <limits.h>

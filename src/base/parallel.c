@@ -1,3 +1,4 @@
+/* Runs loops and tasks on threads. */
 #include "gpuscope/base/parallel.h"
 
 #include <poll.h>

@@ -1,3 +1,4 @@
+/* Adds to and frees lists of named values. */
 #include "gpuscope/base/properties.h"
 
 #include "gpuscope/base/escape.h"

@@ -1,3 +1,4 @@
+/* Sorts indexes, and selects medians. */
 #include "gpuscope/base/sort.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Splits, compares, decodes and measures text. */
 #include "gpuscope/base/text.h"
 
 #include <wchar.h>

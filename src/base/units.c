@@ -1,3 +1,4 @@
+/* Parses and prints times, sizes and counts. */
 #include "gpuscope/base/units.h"
 
 #include <inttypes.h>

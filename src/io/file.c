@@ -1,3 +1,4 @@
+/* Whole reads and writes, paths and scratch files. */
 #include "gpuscope/io/file.h"
 
 #include <errno.h>

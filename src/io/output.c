@@ -1,3 +1,4 @@
+/* Writes to a temporary file, and renames it into place once it is complete. */
 #include "gpuscope/io/output.h"
 
 #include <errno.h>

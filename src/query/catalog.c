@@ -1,3 +1,4 @@
+/* Works out, once after loading, what each name and thread of a trace means. */
 #include "gpuscope/query/catalog.h"
 
 #include "gpuscope/query/frameworks.h"

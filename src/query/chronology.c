@@ -1,3 +1,4 @@
+/* Merges the rows of a selection through a heap. */
 #include "gpuscope/query/chronology.h"
 
 static bool is_earlier(const Chronology *chronology, size_t first, size_t second)

@@ -1,3 +1,4 @@
+/* Sweeps a GPU's work once, and answers for any range from saved states of that sweep. */
 #include "gpuscope/query/coverage.h"
 
 #include "gpuscope/base/sort.h"

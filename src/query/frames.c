@@ -1,3 +1,4 @@
+/* Parses Python frames, and finds the user's own among them. */
 #include "gpuscope/query/frames.h"
 
 #include "gpuscope/base/array.h"

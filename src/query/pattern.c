@@ -1,3 +1,4 @@
+/* Compiles and matches patterns with PCRE2. */
 #include "gpuscope/query/pattern.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8

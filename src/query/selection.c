@@ -1,3 +1,4 @@
+/* Chooses events by filter and step, indexes them, and walks over them. */
 #include "gpuscope/query/selection.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+/* Finds the steps that annotations mark, and the step of an event. */
 #include "gpuscope/query/steps.h"
 
 #include "gpuscope/base/memory.h"

@@ -1,3 +1,4 @@
+/* Chooses and checks the path of each file of a slice. */
 #include "slice_paths.h"
 
 #include <unistd.h>

@@ -1,3 +1,4 @@
+/* Puts text into cells, and prints cells with escape sequences. */
 #include "gpuscope/render/canvas.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Lists the timeline's lanes, and folds those that do not fit. */
 #include "gpuscope/render/lanes.h"
 
 #include "gpuscope/base/sort.h"

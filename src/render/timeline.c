@@ -1,3 +1,4 @@
+/* Draws the timeline's lanes. */
 #include "gpuscope/render/timeline.h"
 
 #include "gpuscope/query/labels.h"

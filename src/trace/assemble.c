@@ -1,3 +1,4 @@
+/* Turns what the builders hold into a Trace, stage by stage. */
 #include "assembly.h"
 
 #include "gpuscope/base/memory.h"

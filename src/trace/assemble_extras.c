@@ -1,3 +1,4 @@
+/* Assembles what is not an event: counters, allocations and entries. */
 #include "assembly.h"
 
 #include "gpuscope/base/memory.h"

@@ -1,3 +1,4 @@
+/* Links GPU work to the call that launched it. */
 #include "assembly.h"
 
 #include "gpuscope/base/memory.h"

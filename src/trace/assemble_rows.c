@@ -1,3 +1,4 @@
+/* Sorts each track's events, nests them, and packs them into rows. */
 #include "assembly.h"
 
 #include "gpuscope/base/memory.h"

@@ -1,3 +1,4 @@
+/* Merges the builders' tracks, and groups them into processes and GPUs. */
 #include "assembly.h"
 
 #include "gpuscope/base/memory.h"

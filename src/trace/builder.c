@@ -1,3 +1,4 @@
+/* Collects a loader's records, names and tracks. */
 #include "gpuscope/trace/builder.h"
 
 #include "gpuscope/base/memory.h"

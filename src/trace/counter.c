@@ -1,3 +1,4 @@
+/* Searches a counter's samples. */
 #include "gpuscope/trace/counter.h"
 
 #include <math.h>

@@ -4,20 +4,17 @@
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/emergency.h"
 
-#define NEED(name, implied)                                                                        \
-    {                                                                                              \
-        name, #name, implied                                                                       \
-    }
+#define NAMED(need) #need, need
 
 static const struct {
-    Need need;
     const char *name;
+    Need need;
     unsigned implied;
 } needs[] = {
-    NEED(NEED_TIMELINE, 0),   NEED(NEED_LINKS, NEED_TIMELINE),
-    NEED(NEED_PAYLOADS, 0),   NEED(NEED_RESOURCES, NEED_PAYLOADS),
-    NEED(NEED_CLOCK, 0),      NEED(NEED_COUNTERS, 0),
-    NEED(NEED_COMPANIONS, 0), NEED(NEED_ROW_COUNTS, 0),
+    {NAMED(NEED_TIMELINE), 0},   {NAMED(NEED_LINKS), NEED_TIMELINE},
+    {NAMED(NEED_PAYLOADS), 0},   {NAMED(NEED_RESOURCES), NEED_PAYLOADS},
+    {NAMED(NEED_CLOCK), 0},      {NAMED(NEED_COUNTERS), 0},
+    {NAMED(NEED_COMPANIONS), 0}, {NAMED(NEED_ROW_COUNTS), 0},
 };
 
 Demand demand_union(Demand first, Demand second)

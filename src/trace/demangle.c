@@ -1,3 +1,4 @@
+/* Demangles C++ names, with libiberty or the C++ runtime. */
 #include <setjmp.h>
 
 #include "gpuscope/base/versions.h"

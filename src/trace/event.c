@@ -1,3 +1,4 @@
+/* The names of kinds and of other properties of an event. */
 #include "gpuscope/trace/event.h"
 
 const char *const kind_names[KIND_COUNT] = {"kernel", "memcpy", "memset", "graph",    "api",  "op",

@@ -1,3 +1,4 @@
+/* Interns names, and makes the text that is shown for each. */
 #include "gpuscope/trace/names.h"
 
 #include "gpuscope/base/escape.h"

@@ -1,3 +1,4 @@
+/* Searches a trace's rows and tracks. */
 #include "gpuscope/trace/trace.h"
 
 #include "gpuscope/base/search.h"

@@ -1,3 +1,4 @@
+/* Builds and asks the interval tree. */
 #include "gpuscope/trace/tree.h"
 
 #include "gpuscope/base/bitset.h"
@@ -12,7 +13,7 @@ static const Longest nothing = {-1, NO_EVENT};
 typedef struct {
     uint64_t time;
     Longest longest;
-} Summary;
+} Subtree;
 
 static bool is_member(const IntervalTree *tree, size_t event)
 {
@@ -27,7 +28,7 @@ static Longest longer(Longest first, Longest second)
     return second_wins ? second : first;
 }
 
-static void visit(const IntervalTree *tree, size_t first, size_t end, Summary *summary)
+static void visit(const IntervalTree *tree, size_t first, size_t end, Subtree *summary)
 {
     const int64_t *durations = tree->trace->events.duration;
     Longest longest = nothing;
@@ -46,7 +47,7 @@ static void build_leaves(void *context, size_t task)
     const Events *events = &tree->trace->events;
     size_t end = MIN((task + 1) * BLOCKS_PER_TASK, tree->block_count);
     for (size_t block = task * BLOCKS_PER_TASK; block < end; block++) {
-        Summary summary = {0, nothing};
+        Subtree summary = {0, nothing};
         visit(tree, block * BLOCK, MIN((block + 1) * BLOCK, events->count), &summary);
         tree->block_starts[block] = events->start[block * BLOCK];
         tree->time_before[block + 1] = summary.time;
@@ -82,9 +83,9 @@ void tree_free(IntervalTree *tree)
 }
 
 /* The members among the events [first, end). */
-static Summary summarize(const IntervalTree *tree, size_t first, size_t end)
+static Subtree summarize(const IntervalTree *tree, size_t first, size_t end)
 {
-    Summary summary = {0, nothing};
+    Subtree summary = {0, nothing};
     size_t first_block = (first + BLOCK - 1) / BLOCK;
     size_t end_block = end / BLOCK;
     if (first_block >= end_block) {
@@ -120,7 +121,7 @@ static size_t first_starting(const IntervalTree *tree, size_t first, size_t end,
 }
 
 /* Adds the part of an event that lies in the cell, for the two that may reach beyond it. */
-static void add_clipped(const IntervalTree *tree, size_t event, Range cell, Summary *summary)
+static void add_clipped(const IntervalTree *tree, size_t event, Range cell, Subtree *summary)
 {
     if (!is_member(tree, event))
         return;
@@ -138,7 +139,7 @@ void tree_sample_row(const IntervalTree *tree, const Row *row, const int64_t *ed
     for (size_t i = 0; i < count; i++) {
         Range cell = {edges[i], edges[i + 1]};
         size_t end = first_starting(tree, first, last, cell.end);
-        Summary summary = {0, nothing};
+        Subtree summary = {0, nothing};
         if (end > first) {
             summary = summarize(tree, first, end - 1);
             add_clipped(tree, end - 1, cell, &summary);

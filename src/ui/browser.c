@@ -24,11 +24,11 @@ typedef struct {
     ARRAY(Keystroke) typed_ahead;
     bool is_loaded;
     Error error;
-} Loading;
+} OpenJob;
 
 static void load(void *context)
 {
-    Loading *loading = context;
+    OpenJob *loading = context;
     App *app = loading->app;
     loading->is_loaded =
         run_open(&app->run, &app->options->run, &loading->task.progress, &loading->error);
@@ -51,7 +51,7 @@ static void draw_loading(App *app, const Progress *progress)
 }
 
 /* False if the user gave up. */
-static bool watch_loading(App *app, Loading *loading)
+static bool watch_loading(App *app, OpenJob *loading)
 {
     while (!task_wait(&loading->task, 0)) {
         draw_loading(app, &loading->task.progress);
@@ -193,7 +193,7 @@ bool browser_run(const BrowserOptions *options, Error *error)
 {
     App *app = memory_zeroed(1, sizeof *app);
     app->options = options;
-    Loading loading = {.app = app};
+    OpenJob loading = {.app = app};
     task_start(&loading.task, load, &loading);
     /* A file that fails at once should not flash the screen first. */
     bool has_failed = task_wait(&loading.task, QUIET_LOAD_MILLISECONDS) && !loading.is_loaded;

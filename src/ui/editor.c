@@ -1,3 +1,4 @@
+/* Handles the keys of a text field, and draws it. */
 #include "editor.h"
 
 #include "gpuscope/base/escape.h"

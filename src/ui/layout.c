@@ -1,3 +1,4 @@
+/* Divides the screen's lines between the panes. */
 #include "gpuscope/ui/layout.h"
 
 enum {

@@ -1,3 +1,4 @@
+/* Starts and ends curses, reads keys and the mouse, and shows a canvas. */
 #include "terminal.h"
 
 #define NCURSES_WIDECHAR 1

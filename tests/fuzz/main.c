@@ -1,3 +1,4 @@
+/* libFuzzer's entry. */
 #include <locale.h>
 #include <stdlib.h>
 

@@ -1,3 +1,4 @@
+/* Runs bytes through the loaders, views and parsers. */
 #include "targets.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* The table of writers, and what they share. */
 #include "generate.h"
 
 #include <sys/stat.h>

@@ -1,3 +1,4 @@
+/* The command that writes a simulated run. */
 #include <stdio.h>
 
 #include "generate.h"

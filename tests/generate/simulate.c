@@ -1,3 +1,4 @@
+/* Simulates the events of a training run. */
 #include "generate.h"
 
 #include "gpuscope/base/array.h"

@@ -1,32 +1,38 @@
 #!/bin/sh
-# A layer may include only the layers before it, and each library belongs to one layer.
+# Checks the shape of the source: layers, libraries, opening comments and type names.
 set -eu
 status=0
+complain() {
+    echo "layers: $1; see src/README.md" >&2
+    status=1
+}
 forbid() { # PATTERN, then folders
     pattern=$1
     shift
-    if grep -rnE "$pattern" "$@"; then
-        echo "layers: not allowed there; see src/README.md" >&2
-        status=1
-    fi
+    if grep -rnE "$pattern" "$@"; then complain "not allowed there"; fi
 }
-layers="base trace query formats views ui cli"
+
+layers="base io trace query formats recording analysis table views render ui cli"
+libraries="io:zlib query:pcre2 formats:sqlite3 ui:curses ui:term"
 later=$layers
 for layer in $layers; do
     later=${later#"$layer"}
     later=${later# }
-    folders="src/$layer include/gpuscope/$layer"
-    libraries="curses|term|sqlite3|zlib|pcre2"
-    case $layer in
-    query) libraries="curses|term|sqlite3|zlib" ;;
-    formats) libraries="curses|term|pcre2" ;;
-    ui) libraries="sqlite3|zlib|pcre2" ;;
-    esac
-    # shellcheck disable=SC2086 # the folders are two words
-    {
-        [ -z "$later" ] || forbid "#include \"(gpuscope|\\.\\.)/($(echo "$later" | tr ' ' '|'))/" $folders
-        forbid "#include <($libraries)\\.h>" $folders
-        [ "$layer" = cli ] || forbid '[^_a-z](exit|printf|perror)\(.*;|stderr' $folders
-    }
+    set -- "src/$layer" "include/gpuscope/$layer"
+    [ -z "$later" ] || forbid "#include \"(gpuscope|\\.\\.)/($(echo "$later" | tr ' ' '|'))/" "$@"
+    for library in $libraries; do
+        [ "${library%:*}" = "$layer" ] || forbid "#include <${library#*:}\\.h>" "$@"
+    done
+    [ "$layer" = cli ] || forbid '[^_a-z](exit|printf|perror)\(.*;|stderr' "$@"
 done
+for folder in src/*/; do
+    case " $layers " in *" $(basename "$folder") "*) ;; *) complain "$folder is no layer" ;; esac
+done
+
+if find src include tests -name '*.[ch]' -exec awk 'FNR == 1 && !/^\/\*/ { print FILENAME }' {} + | grep .; then
+    complain "a file opens with a comment on what it is for"
+fi
+if grep -rhE '^(}|typedef (enum|struct) \{.*}) [A-Za-z]+;' src include | sed 's/;[^;]*$//; s/.* //' | sort | uniq -d | grep .; then
+    complain "two types have one name"
+fi
 exit $status

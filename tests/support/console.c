@@ -1,3 +1,4 @@
+/* Drives a program through a pseudo-terminal. */
 #include "console.h"
 
 #include <dirent.h>

@@ -1,3 +1,4 @@
+/* Scratch directories, shell commands and files for the tests. */
 #include "support.h"
 
 #include <ftw.h>

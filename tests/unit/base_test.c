@@ -1,3 +1,4 @@
+/* Units, text, escaping and the other helpers of the base layer. */
 #include "../support/support.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/sort.h"

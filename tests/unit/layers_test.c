@@ -72,14 +72,14 @@ static const char *complaint_of(const char *view_name, Demand demand)
 TEST(a_view_that_asks_for_too_little_is_told_what_is_missing)
 {
     WRITE_SPANS("run.json", "", OPERATOR("aten::mm", 0, 10), LAUNCH(2, 4, 1),
-                KERNEL("gemm", 20, 30, 1));
+                KERNEL("gemm", 20, 30, 1), (Span){"gpu_memcpy", "Memcpy HtoD", 0, 7, 40, 50});
     Demand whole = views_find(&timed_views, text_of("operator"))->demand;
     assert_string_equal(complaint_of("operator", whole), "");
     assert_contains(complaint_of("operator", (Demand){whole.kinds, whole.needs & ~NEED_LINKS}),
                     "NEED_LINKS");
     assert_contains(complaint_of("operator", (Demand){whole.kinds & ~KINDS(KIND_OP), whole.needs}),
                     "kind of event: op");
-    assert_contains(complaint_of("memcpy", (Demand){WORK_KINDS, 0}), "NEED_PAYLOADS");
+    assert_contains(complaint_of("memcpy", (Demand){WORK_KINDS, NEED_TIMELINE}), "NEED_PAYLOADS");
 }
 
 TEST(shapes_are_the_nearest_operators_however_deep_the_launch)
@@ -94,7 +94,7 @@ TEST(shapes_are_the_nearest_operators_however_deep_the_launch)
     assert_contains(output_of("gpuscope events run.json -f kind:kernel --format csv"),
                     "\"[[8,64]]\"\n");
     assert_string_equal(view_rows("run.json", "kernel --by shape", "name,shape"),
-                        "gemm,[[8,64]]\n");
+                        "gemm,[[8;64]]\n");
     /* The term looks at every enclosing operator, and not only at the nearest. */
     assert_string_equal(view_rows("run.json", "kernel -f 'shape:1,1'", "name"), "gemm\n");
 }

@@ -1,3 +1,4 @@
+/* How long names are shortened and told apart. */
 #include "../support/support.h"
 #include "gpuscope/analysis/details.h"
 #include "gpuscope/query/labels.h"

@@ -1,3 +1,4 @@
+/* What slices keep, and that a failed one changes nothing. */
 #include <signal.h>
 
 #include "../support/support.h"

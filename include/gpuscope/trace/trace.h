@@ -110,7 +110,8 @@ typedef enum {
     ENTRY_PREDICTION
 } EntryType;
 
-#define UNKNOWN_TIME INT64_MIN
+/* The same number, so that one test serves for both. */
+#define UNKNOWN_TIME UNKNOWN_BYTES
 
 typedef struct {
     EntryType type;

@@ -1,3 +1,4 @@
+/* Splits one JSON event into the members that the readers know. */
 #include "event.h"
 
 #include "gpuscope/base/array.h"

@@ -1,3 +1,4 @@
+/* Finds the events in a stream of JSON, and its way back after damage. */
 #include "scanner.h"
 
 #include <inttypes.h>

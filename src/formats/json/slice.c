@@ -22,7 +22,7 @@ typedef struct {
     ARRAY(const Track *) tracks; /* for each thread, that of its kept events */
     ARRAY(FlowEnd) flow_ends;
     Buffer key;
-} Copy;
+} TextCopy;
 
 /* Whatever else a profiler puts at the top level can name a user, a host or a job. */
 static bool is_harmless(Text key)
@@ -37,7 +37,7 @@ static bool is_harmless(Text key)
     return text_ends(key, "_runtime_version") || text_ends(key, "_driver_version");
 }
 
-static void begin_member(Copy *copy, Text key)
+static void begin_member(TextCopy *copy, Text key)
 {
     buffer_printf(copy->out, "%s\n\"%.*s\": ", copy->has_members ? "," : "{", (int)key.length,
                   key.bytes);
@@ -46,7 +46,7 @@ static void begin_member(Copy *copy, Text key)
 
 static bool on_member(void *context, Text key, Text value)
 {
-    Copy *copy = context;
+    TextCopy *copy = context;
     if (copy->slice->options->scrubs && !is_harmless(key))
         return true;
     begin_member(copy, key);
@@ -56,7 +56,7 @@ static bool on_member(void *context, Text key, Text value)
 
 static bool on_begin_events(void *context, bool is_in_object)
 {
-    Copy *copy = context;
+    TextCopy *copy = context;
     if (is_in_object)
         begin_member(copy, TEXT("traceEvents"));
     buffer_add(copy->out, "[");
@@ -64,7 +64,7 @@ static bool on_begin_events(void *context, bool is_in_object)
     return true;
 }
 
-static bool write_event(Copy *copy, Text text)
+static bool write_event(TextCopy *copy, Text text)
 {
     buffer_add(copy->out, copy->has_events ? ",\n" : "\n");
     buffer_add_bytes(copy->out, text.bytes, text.length);
@@ -72,7 +72,7 @@ static bool write_event(Copy *copy, Text text)
     return sink_drain(copy->sink);
 }
 
-static uint32_t intern_pair(Copy *copy, Interner *interner, const JsonEvent *event, Key first,
+static uint32_t intern_pair(TextCopy *copy, Interner *interner, const JsonEvent *event, Key first,
                             Key second)
 {
     Text parts[] = {json_bare(event_value(event, first)), json_bare(event_value(event, second))};
@@ -86,7 +86,7 @@ static uint32_t intern_pair(Copy *copy, Interner *interner, const JsonEvent *eve
     return interner_add(interner, copy->key.bytes, copy->key.length);
 }
 
-static bool is_kept(Copy *copy, const JsonEvent *event)
+static bool is_kept(TextCopy *copy, const JsonEvent *event)
 {
     const FileSlice *slice = copy->slice;
     while (copy->next_position < slice->positions.count &&
@@ -97,7 +97,7 @@ static bool is_kept(Copy *copy, const JsonEvent *event)
 }
 
 /* Flows name a pid and tid, and the trace knows tracks; a kept event connects the two. */
-static void learn_track(Copy *copy, const JsonEvent *event)
+static void learn_track(TextCopy *copy, const JsonEvent *event)
 {
     const FileSlice *slice = copy->slice;
     const Locator *locators = slice->trace->events.locator;
@@ -117,7 +117,7 @@ static void learn_track(Copy *copy, const JsonEvent *event)
             event_track(slice->trace, slice->events.items[copy->next_event]);
 }
 
-static void hold_flow_end(Copy *copy, const JsonEvent *event, int64_t time)
+static void hold_flow_end(TextCopy *copy, const JsonEvent *event, int64_t time)
 {
     if (!range_touches(copy->flow_window, (Range){time, time}))
         return;
@@ -129,7 +129,7 @@ static void hold_flow_end(Copy *copy, const JsonEvent *event, int64_t time)
 }
 
 /* An object's snapshots and its destruction stay only if its creation did. */
-static bool keeps_object(Copy *copy, const JsonEvent *event, bool is_in_window)
+static bool keeps_object(TextCopy *copy, const JsonEvent *event, bool is_in_window)
 {
     Text id = event_value(event, KEY_ID);
     if (event_phase(event) == 'N' && is_in_window)
@@ -139,7 +139,7 @@ static bool keeps_object(Copy *copy, const JsonEvent *event, bool is_in_window)
 
 static bool on_event(void *context, const JsonEvent *event)
 {
-    Copy *copy = context;
+    TextCopy *copy = context;
     char phase = event_phase(event);
     if (is_kept(copy, event)) {
         learn_track(copy, event);
@@ -163,7 +163,7 @@ static bool on_event(void *context, const JsonEvent *event)
 }
 
 /* A flow binds to the innermost span at its time, or to the one that has just ended. */
-static bool is_bound_to_kept(const Copy *copy, const FlowEnd *end)
+static bool is_bound_to_kept(const TextCopy *copy, const FlowEnd *end)
 {
     const FileSlice *slice = copy->slice;
     const Track *track = end->thread < copy->tracks.count ? copy->tracks.items[end->thread] : NULL;
@@ -179,7 +179,7 @@ static bool is_bound_to_kept(const Copy *copy, const FlowEnd *end)
 static bool on_end_events(void *context)
 {
     enum { HAS_START = 1, HAS_FINISH = 2 };
-    Copy *copy = context;
+    TextCopy *copy = context;
     uint8_t *ends = memory_zeroed(interner_count(&copy->flows), 1);
     size_t bound = 0;
     for (size_t i = 0; i < copy->flow_ends.count; i++) {
@@ -220,10 +220,10 @@ static Range find_flow_window(const FileSlice *slice)
 
 bool chrome_write_slice(const FileSlice *slice, Error *error)
 {
-    Copy copy = {.slice = slice,
-                 .sink = slice_open_sink(slice),
-                 .flow_window = find_flow_window(slice),
-                 .is_whole = range_is_all(slice->plan->window)};
+    TextCopy copy = {.slice = slice,
+                     .sink = slice_open_sink(slice),
+                     .flow_window = find_flow_window(slice),
+                     .is_whole = range_is_all(slice->plan->window)};
     copy.out = sink_buffer(copy.sink);
     Stream *stream = stream_open(&slice->input->file.contents, 0, slice->progress);
     ScanReport report;

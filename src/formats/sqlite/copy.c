@@ -16,11 +16,11 @@ typedef struct {
     Database database;
     const int64_t *next_position; /* the first kept row that the running scan has not reached */
     int64_t table_position;       /* what the running scan's row ids are added to */
-} Copy;
+} DatabaseCopy;
 
 static void is_kept(sqlite3_context *call, int count, sqlite3_value **values)
 {
-    Copy *copy = sqlite3_user_data(call);
+    DatabaseCopy *copy = sqlite3_user_data(call);
     const int64_t *end = copy->slice->positions.items + copy->slice->positions.count;
     int64_t position = copy->table_position + sqlite3_value_int64(values[count - 1]);
     while (copy->next_position < end && *copy->next_position < position)
@@ -28,7 +28,7 @@ static void is_kept(sqlite3_context *call, int count, sqlite3_value **values)
     sqlite3_result_int(call, copy->next_position < end && *copy->next_position == position);
 }
 
-static bool create_objects(const Copy *copy, const char *condition)
+static bool create_objects(const DatabaseCopy *copy, const char *condition)
 {
     sqlite3_stmt *objects =
         database_prepare(&copy->database,
@@ -47,8 +47,8 @@ static bool create_objects(const Copy *copy, const char *condition)
 
 /* "INSERT INTO table SELECT ... FROM source.table WHERE ", with private columns emptied if asked.
  */
-static void add_insertion(Buffer *sql, const Copy *copy, const char *table, const SliceRule *rule,
-                          const Messages *columns)
+static void add_insertion(Buffer *sql, const DatabaseCopy *copy, const char *table,
+                          const SliceRule *rule, const Messages *columns)
 {
     const char *blanked = copy->slice->options->scrubs && rule ? rule->blanked : NULL;
     sql_append(sql, "INSERT INTO main.\"%w\" SELECT ", table);
@@ -64,7 +64,7 @@ static void add_insertion(Buffer *sql, const Copy *copy, const char *table, cons
     sql_append(sql, " FROM source.\"%w\" NOT INDEXED WHERE ", table);
 }
 
-static bool copy_events(Copy *copy, const char *insertion, int table_index)
+static bool copy_events(DatabaseCopy *copy, const char *insertion, int table_index)
 {
     const NumberArray *positions = &copy->slice->positions;
     copy->table_position = (int64_t)table_index << ROW_ID_BITS;
@@ -101,7 +101,7 @@ static void add_parent(Buffer *condition, const char *column, const char *parent
 }
 
 /* The parents that the rule lists, and any that declare a foreign key to this table. */
-static void add_parents(Buffer *condition, const Copy *copy, const char *table,
+static void add_parents(Buffer *condition, const DatabaseCopy *copy, const char *table,
                         const SliceRule *rule)
 {
     const Database *database = &copy->database;
@@ -123,7 +123,7 @@ static void add_parents(Buffer *condition, const Copy *copy, const char *table,
     }
 }
 
-static void add_declared_keys(Buffer *condition, const Copy *copy, const char *table)
+static void add_declared_keys(Buffer *condition, const DatabaseCopy *copy, const char *table)
 {
     const Database *database = &copy->database;
     for (sqlite3_stmt *key =
@@ -140,7 +140,7 @@ static void add_declared_keys(Buffer *condition, const Copy *copy, const char *t
 }
 
 /* Which rows to copy other than those of events. Empty for none. */
-static void add_condition(Buffer *condition, const Copy *copy, const char *table,
+static void add_condition(Buffer *condition, const DatabaseCopy *copy, const char *table,
                           const SliceRule *rule, const Messages *columns)
 {
     bool has_events = schema_find_table(copy->schema, &copy->database, table) >= 0;
@@ -161,7 +161,7 @@ static void add_condition(Buffer *condition, const Copy *copy, const char *table
         buffer_add(condition, EVERY_ROW);
 }
 
-static bool copy_others(const Copy *copy, const char *insertion, const char *condition,
+static bool copy_others(const DatabaseCopy *copy, const char *insertion, const char *condition,
                         const SliceRule *rule)
 {
     const char *allowed =
@@ -178,7 +178,7 @@ static bool copy_others(const Copy *copy, const char *insertion, const char *con
     return sqlite3_finalize(insert) == SQLITE_OK;
 }
 
-static bool copy_table(Copy *copy, const char *table, const SliceRule *rule)
+static bool copy_table(DatabaseCopy *copy, const char *table, const SliceRule *rule)
 {
     Messages columns = {0};
     Buffer insertion = {0};
@@ -195,7 +195,7 @@ static bool copy_table(Copy *copy, const char *table, const SliceRule *rule)
     return is_done;
 }
 
-static bool copy_tables(Copy *copy)
+static bool copy_tables(DatabaseCopy *copy)
 {
     const Messages *tables = &copy->database.tables;
     const SliceRule **rules = memory_allocate(tables->count, sizeof(const SliceRule *));
@@ -214,7 +214,7 @@ static bool copy_tables(Copy *copy)
 
 static bool write_database(const FileSlice *slice, int descriptor, Error *error)
 {
-    Copy copy = {.slice = slice, .schema = slice->input->format->schema};
+    DatabaseCopy copy = {.slice = slice, .schema = slice->input->format->schema};
     Database *database = &copy.database;
     bool is_done = database_open_for_copying(database, slice, descriptor, error);
     if (is_done) {

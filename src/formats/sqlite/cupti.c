@@ -1,3 +1,4 @@
+/* CUPTI's numbers for calls, copies and waits, as names and payloads. */
 #include "cupti.h"
 
 /* From CUPTI's copy kinds; the last three are Nsight Systems' unified-memory migrations. */

@@ -1,3 +1,4 @@
+/* Opens trace databases safely, and runs statements on them. */
 #include "database.h"
 
 #include "gpuscope/base/emergency.h"

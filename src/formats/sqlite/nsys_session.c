@@ -1,3 +1,4 @@
+/* Reads the tables that describe an Nsight Systems session. */
 #include "nsys_session.h"
 
 static int64_t pair_key(int64_t pid, int64_t number)

@@ -4,17 +4,17 @@
 typedef struct {
     NumberMap gpus;          /* the number of each agent that is one */
     NumberMap pids, threads; /* the system's ids, by the file's keys */
-} Context;
+} RocpdContext;
 
 static int64_t pid_of(const Scan *scan, const Cells *cells)
 {
-    return number_map_get(&((const Context *)scan->context)->pids, cells->value[CELL_PROCESS],
+    return number_map_get(&((const RocpdContext *)scan->context)->pids, cells->value[CELL_PROCESS],
                           cells->value[CELL_PROCESS]);
 }
 
 static int64_t gpu_of(const Scan *scan, int64_t agent)
 {
-    return number_map_get(&((const Context *)scan->context)->gpus, agent, -1);
+    return number_map_get(&((const RocpdContext *)scan->context)->gpus, agent, -1);
 }
 
 static void read_dispatch(Scan *scan, const Cells *cells)
@@ -66,7 +66,7 @@ static void read_copy(Scan *scan, const Cells *cells)
 static uint32_t thread_of(Scan *scan, const Cells *cells)
 {
     return scan_thread(scan, pid_of(scan, cells),
-                       number_map_get(&((const Context *)scan->context)->threads,
+                       number_map_get(&((const RocpdContext *)scan->context)->threads,
                                       cells->value[CELL_THREAD], cells->value[CELL_THREAD]));
 }
 
@@ -148,7 +148,7 @@ static void read_map(NumberMap *map, const Database *database, const char *sql)
 
 static bool read_database(Load *load, const Database *database)
 {
-    Context context = {0};
+    RocpdContext context = {0};
     Builder *builder = load_add_builder(load);
     read_map(&context.gpus, database,
              "SELECT id, type_index FROM \"rocpd_info_agent%w\" WHERE type = 'GPU'");

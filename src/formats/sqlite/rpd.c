@@ -8,7 +8,7 @@ typedef struct {
     NumberMap calls; /* of each op */
     int64_t usual_pid;
     bool has_own_labels; /* newer files keep a call's arguments apart from other strings */
-} Context;
+} RpdContext;
 
 static Payload launch_payload(Scan *scan, Kind kind, int64_t call)
 {
@@ -37,7 +37,7 @@ static Payload launch_payload(Scan *scan, Kind kind, int64_t call)
 
 static void read_op(Scan *scan, const Cells *cells)
 {
-    const Context *context = scan->context;
+    const RpdContext *context = scan->context;
     Text type = scan_string(scan, cells->value[CELL_TYPE]);
     Kind kind = KIND_KERNEL;
     if (text_starts(type, "Copy") || text_is(type, "FillBuffer"))
@@ -66,7 +66,7 @@ static void read_api(Scan *scan, const Cells *cells)
         cells_record(cells, KIND_API, scan_name(scan, cells->value[CELL_NAME], NULL),
                      scan_thread(scan, cells->value[CELL_PROCESS], cells->value[CELL_THREAD]));
     if (text_is(scan_string(scan, cells->value[CELL_NAME]), "UserMarker")) {
-        bool is_apart = ((const Context *)scan->context)->has_own_labels;
+        bool is_apart = ((const RpdContext *)scan->context)->has_own_labels;
         sqlite3_stmt *label =
             is_apart
                 ? scan_lookup(scan, LOOKUP_LABEL, "SELECT string FROM rocpd_ustring WHERE id = ?",
@@ -138,8 +138,9 @@ static bool load_rpd(Load *load)
     Database database;
     bool is_read = database_open(&database, load->input, load->progress, &load->error);
     if (is_read) {
-        Context context = {.usual_pid = database_number(&database, 0, "SELECT pid FROM rocpd_api"),
-                           .has_own_labels = database_table(&database, "rocpd_ustring")};
+        RpdContext context = {.usual_pid =
+                                  database_number(&database, 0, "SELECT pid FROM rocpd_api"),
+                              .has_own_labels = database_table(&database, "rocpd_ustring")};
         bool wants_calls = load->scope.demand.needs & (NEED_LINKS | NEED_PAYLOADS | NEED_TIMELINE);
         for (sqlite3_stmt *row =
                  wants_calls

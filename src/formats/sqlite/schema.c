@@ -1,3 +1,4 @@
+/* Finds which of a schema's tables and columns a database has. */
 #include "schema.h"
 
 bool schema_lists_column(const Database *database, const char *list, const char *table,

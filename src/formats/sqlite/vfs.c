@@ -1,3 +1,4 @@
+/* An SQLite file system whose files are open descriptors. */
 #include "vfs.h"
 
 #include <errno.h>

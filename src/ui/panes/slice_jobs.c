@@ -13,7 +13,7 @@ typedef struct {
     size_t event_count;
     SliceResult result;
     Error error;
-} Slicing;
+} SliceJob;
 
 static void add_option(Buffer *command, const char *option, const char *value)
 {
@@ -23,7 +23,7 @@ static void add_option(Buffer *command, const char *option, const char *value)
     escape_for_shell(command, value);
 }
 
-static bool read_time(Slicing *slicing, const char *option, const char *text, int64_t *time)
+static bool read_time(SliceJob *slicing, const char *option, const char *text, int64_t *time)
 {
     if (*text && !parse_time(text_of(text), time))
         return FAIL(&slicing->error, "\"%s\" is not a time such as 1.5s or 200ms", text);
@@ -32,7 +32,7 @@ static bool read_time(Slicing *slicing, const char *option, const char *text, in
     return true;
 }
 
-static bool read_fields(Slicing *slicing, const Editor *editors)
+static bool read_fields(SliceJob *slicing, const Editor *editors)
 {
     const char *steps = editor_text(&editors[ITEM_STEPS]);
     const char *gpus = editor_text(&editors[ITEM_GPUS]);
@@ -71,15 +71,15 @@ static void read_path(Buffer *path, const char *typed)
         buffer_printf(path, "%s%s", *typed == '-' ? "./" : "", typed);
 }
 
-static Slicing *begin_slicing(App *app, Progress *progress, bool writes)
+static SliceJob *begin_slicing(App *app, Progress *progress, bool writes)
 {
     const SliceForm *form = slice_form_of(app);
-    Slicing *slicing = memory_allocate(1, sizeof *slicing);
-    *slicing = (Slicing){.recording = &app->run.recording,
-                         .progress = progress,
-                         .writes = writes,
-                         .range = ALL_TIME,
-                         .steps = NO_TIME};
+    SliceJob *slicing = memory_allocate(1, sizeof *slicing);
+    *slicing = (SliceJob){.recording = &app->run.recording,
+                          .progress = progress,
+                          .writes = writes,
+                          .range = ALL_TIME,
+                          .steps = NO_TIME};
     read_path(&slicing->path, editor_text(&form->editors[ITEM_PATH]));
     slicing->options = (SliceOptions){.path = slicing->path.bytes,
                                       .force = form->may_replace,
@@ -105,7 +105,7 @@ static Slicing *begin_slicing(App *app, Progress *progress, bool writes)
 
 static void run_slicing(void *state)
 {
-    Slicing *slicing = state;
+    SliceJob *slicing = state;
     const Recording *recording = slicing->recording;
     Subset *subset = slicing->is_sound
                          ? subset_new(&recording->catalog,
@@ -133,7 +133,7 @@ static void run_slicing(void *state)
 /* A write that got to its end has happened, even if Esc was pressed meanwhile. */
 static void end_slicing(App *app, void *state, bool is_cancelled)
 {
-    Slicing *slicing = state;
+    SliceJob *slicing = state;
     SliceForm *form = slice_form_of(app);
     if (slicing->writes && slicing->is_sound) {
         editor_remember(&form->editors[ITEM_PATH]);

@@ -68,15 +68,15 @@ typedef struct {
     OpenRun *run;
     bool is_open;
     Error error;
-} Opening;
+} CompareJob;
 
 /* The other run is loaded as this one was. Its events are chosen for each table that is built. */
 static void *begin_compare(App *app, Progress *progress)
 {
-    Opening *opening = memory_allocate(1, sizeof *opening);
-    *opening = (Opening){.path = memory_copy_text(table_of(app)->other_path.bytes),
-                         .progress = progress,
-                         .run = memory_zeroed(1, sizeof(OpenRun))};
+    CompareJob *opening = memory_allocate(1, sizeof *opening);
+    *opening = (CompareJob){.path = memory_copy_text(table_of(app)->other_path.bytes),
+                            .progress = progress,
+                            .run = memory_zeroed(1, sizeof(OpenRun))};
     const RunRequest *own = &app->options->run;
     opening->request = (RunRequest){&opening->path, 1, own->load, EVERYTHING,
                                     range_is_empty(own->criteria.steps) ? own->range : ALL_TIME};
@@ -85,14 +85,14 @@ static void *begin_compare(App *app, Progress *progress)
 
 static void run_compare(void *state)
 {
-    Opening *opening = state;
+    CompareJob *opening = state;
     opening->is_open =
         run_open(opening->run, &opening->request, opening->progress, &opening->error);
 }
 
 static void end_compare(App *app, void *state, bool is_cancelled)
 {
-    Opening *opening = state;
+    CompareJob *opening = state;
     OpenRun *unwanted = opening->run;
     if (opening->is_open && !is_cancelled) {
         unwanted = table_of(app)->other;

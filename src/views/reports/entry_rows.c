@@ -10,8 +10,6 @@ static void add_known(RowHandle row, const char *key, int64_t amount)
             value_integer(saturating_add(table_get(row.table, row.index, key).integer, amount)));
 }
 
-_Static_assert(UNKNOWN_TIME - UNKNOWN_BYTES == 0, "add_known() takes times and sizes");
-
 void entry_rows_add_figures(Table *table, uint32_t row, const Entry *entry)
 {
     RowHandle handle = table_row(table, row);
