@@ -33,6 +33,20 @@ void buffer_add_char(Buffer *buffer, char character)
     buffer_add_bytes(buffer, &character, 1);
 }
 
+void buffer_add_integer(Buffer *buffer, int64_t number)
+{
+    char digits[sizeof "-9223372036854775808"];
+    size_t first = sizeof digits;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do {
+        digits[--first] = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest);
+    if (number < 0)
+        digits[--first] = '-';
+    buffer_add_bytes(buffer, digits + first, sizeof digits - first);
+}
+
 void buffer_repeat(Buffer *buffer, const char *text, int times)
 {
     for (int i = 0; i < times; i++)

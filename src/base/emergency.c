@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <stdbool.h>
 
 #include "gpuscope/base/arithmetic.h"
 
@@ -43,18 +44,28 @@ static void on_fatal_signal(int number)
     raise(number); /* SA_RESETHAND has put the default action back */
 }
 
+/* Whether a signal can be caught, and ends the program if it is not. */
+static bool is_fatal(int number)
+{
+    static const int others[] = {SIGKILL, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU,
+                                 SIGCONT, SIGCHLD, SIGURG,  SIGWINCH};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (number == others[i])
+            return false;
+    return true;
+}
+
 void emergency_install(void)
 {
-    static const int fatal[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU,
-                                SIGSEGV, SIGBUS,  SIGFPE, SIGILL,  SIGABRT};
-    struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = (int)SA_RESETHAND};
-    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
-        struct sigaction inherited;
-        sigaction(fatal[i], NULL, &inherited);
-        if (inherited.sa_handler != SIG_IGN) /* nohup stays in force */
-            sigaction(fatal[i], &action, NULL);
-    }
     signal(SIGXFSZ, SIG_IGN); /* a size limit then fails the write, which is reported */
+    struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = (int)SA_RESETHAND};
+    for (int number = 1; number < NSIG; number++) {
+        /* What is ignored or handled already stays so, as under nohup or a profiler. */
+        struct sigaction inherited;
+        if (is_fatal(number) && sigaction(number, NULL, &inherited) == 0 &&
+            inherited.sa_handler == SIG_DFL)
+            sigaction(number, &action, NULL);
+    }
 }
 
 static void replace_file(const char *old_path, const char *new_path)

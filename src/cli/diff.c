@@ -17,12 +17,12 @@ typedef struct {
 static bool can_gate(const Diff *diff, double growth, Error *error)
 {
     for (int side = BEFORE; side < SIDE_COUNT; side++) {
-        const Source *partial = trace_partial_source(diff->runs[side].selection.trace);
+        const char *partial = trace_partial_path(diff->runs[side].selection.trace);
         if (partial)
             return FAIL(
                 error,
                 "%s: only a part of it could be read, so --fail-over cannot judge; copy it again",
-                partial->path);
+                partial);
     }
     return !isnan(growth) ||
            FAIL(error, "one of the runs has nothing to compare in this view and selection, so "

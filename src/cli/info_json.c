@@ -39,7 +39,7 @@ static void add_origin(Buffer *out, const Trace *trace)
     buffer_printf(out, "  \"format\": \"%s\",\n", common_format(trace));
     buffer_printf(out, "  \"producer\": \"%s\",\n", source->producer);
     buffer_printf(out, "  \"ranks\": %d,\n", trace->rank_count);
-    buffer_printf(out, "  \"partial\": %s,\n", trace_partial_source(trace) ? "true" : "false");
+    buffer_printf(out, "  \"partial\": %s,\n", trace_partial_path(trace) ? "true" : "false");
     if (source->has_epoch)
         buffer_printf(out, "  \"date\": \"%s\",\n",
                       source_start_date(source, "%Y-%m-%dT%H:%M:%SZ").text);

@@ -16,6 +16,7 @@ Builder *load_add_builder(Load *load)
 
 static bool fail_for_memory(Load *load)
 {
+    load->lacks_memory = true;
     return FAIL(
         &load->error,
         "it does not fit in the %s of memory available; load a part with -s and -e, or leave out "
@@ -42,6 +43,9 @@ static bool check_builders(Load *load)
                         format_count(MOST_TRACKS).text);
         source->extent = range_union(source->extent, builder->extent);
     }
+    if (source->was_partial)
+        messages_add(&load->warnings,
+                     "partial: it was cut from a run that could not be read whole");
     if (source->zero == TIME_LIMIT)
         source->zero = source->extent.start;
     return true;

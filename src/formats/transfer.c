@@ -26,15 +26,18 @@ static uint8_t memory_named(Text text)
 
 void payload_read_transfer(Payload *payload, Text name)
 {
-    static const char *const spellings[COPY_COUNT][3] = {
-        [COPY_TO_DEVICE] = {"HtoD", "H2D", "HostToDevice"},
-        [COPY_TO_HOST] = {"DtoH", "D2H", "DeviceToHost"},
-        [COPY_ON_DEVICE] = {"DtoD", "D2D", "DeviceToDevice"},
-        [COPY_ON_HOST] = {"HtoH", "H2H", "HostToHost"},
-        [COPY_PEER] = {"PtoP", "P2P", "PeerToPeer"}};
+    /* An A is an array, which is on the device. */
+    static const char *const spellings[COPY_COUNT] = {
+        [COPY_TO_DEVICE] = "HtoD HtoA H2D HostToDevice HOST_TO_DEVICE",
+        [COPY_TO_HOST] = "DtoH AtoH D2H DeviceToHost DEVICE_TO_HOST",
+        [COPY_ON_DEVICE] = "DtoD DtoA AtoD AtoA D2D DeviceToDevice DEVICE_TO_DEVICE",
+        [COPY_ON_HOST] = "HtoH H2H HostToHost HOST_TO_HOST",
+        [COPY_PEER] = "PtoP P2P PeerToPeer"};
+    Text word;
     for (uint8_t direction = COPY_UNKNOWN + 1; direction < (uint8_t)COPY_COUNT; direction++)
-        for (size_t i = 0; i < COUNT_OF(spellings[0]); i++)
-            if (text_find(name, spellings[direction][i]))
+        for (Text rest = text_of(spellings[direction]);
+             name.length && text_split(&rest, " ", &word);)
+            if (memmem(name.bytes, name.length, word.bytes, word.length))
                 payload->direction = direction;
     Text target = text_after(name, " -> ");
     payload->from_memory = target.bytes ? memory_named(text_after(name, "(")) : MEMORY_UNKNOWN;

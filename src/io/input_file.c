@@ -61,6 +61,11 @@ static bool copy_unpacked(InputFile *file, int to, Progress *progress, Error *er
         is_done = file_write_all(to, bytes, count) || fail_to_copy(error);
     }
     is_done = is_done && stream_check(stream, error);
+    if (is_done && stream_is_damaged(stream))
+        is_done = FAIL(error,
+                       "its %s data is damaged or fails its checksum, so any of it may be wrong; "
+                       "copy it again",
+                       file->contents.codec->name);
     file->has_unread_bytes = stream_is_cut(stream) || stream_has_trailing_bytes(stream);
     stream_close(stream);
     return is_done;

@@ -236,6 +236,11 @@ bool stream_check(const Stream *stream, Error *error)
                                     strerror(stream->failure));
 }
 
+bool stream_is_damaged(const Stream *stream)
+{
+    return stream->status == DECODE_DAMAGED;
+}
+
 bool stream_is_cut(const Stream *stream)
 {
     return stream->status == DECODE_CUT || stream->status == DECODE_DAMAGED;

@@ -78,7 +78,7 @@ void trace_add_producer(Buffer *out, const Trace *trace)
     for (size_t i = 0; i < trace->sources.count; i++)
         if (strcmp(trace->sources.items[i].producer, producer) != 0)
             producer = "mixed formats";
-    buffer_printf(out, "%s%s", trace_partial_source(trace) ? "PARTIAL · " : "", producer);
+    buffer_printf(out, "%s%s", trace_partial_path(trace) ? "PARTIAL · " : "", producer);
 }
 
 void trace_add_headline(Buffer *out, const Trace *trace)

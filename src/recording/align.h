@@ -1,10 +1,10 @@
-/* Relates the files of a run to each other. */
+/* Puts the files of a run on one clock. */
 #ifndef GPUSCOPE_RECORDING_ALIGN_H
 #define GPUSCOPE_RECORDING_ALIGN_H
 
 #include "gpuscope/trace/trace.h"
 
-/* Gives every source its rank, and its shift onto the trace's clock. */
+/* Sets each source's shift, and whether the trace has one clock. Ranks must have been assigned. */
 void sources_align(Trace *trace, Messages *warnings);
 
 #endif

@@ -156,17 +156,27 @@ static bool write_file(Writing *writing, size_t index, Error *error)
     return output_finish(slice->output, error);
 }
 
-/* Every rank gets a file, but a step that is not selected does not. */
-static bool is_left_out(const FileSlice *slice)
+/* Every rank gets a file, but a capture with nothing selected does not if another of its rank does.
+ */
+static bool is_left_out(const Writing *writing, size_t index)
 {
-    return slice->trace->sources.items[slice->source].step >= 0 && !slice->events.count;
+    const Source *sources = writing->recording->trace.sources.items;
+    if (writing->slices[index].events.count || !writing->recording->trace.has_captures)
+        return false;
+    for (size_t i = 0; i < writing->recording->input_count; i++) {
+        bool is_same_party =
+            sources[i].rank == sources[index].rank && sources[i].twin == sources[index].twin;
+        if (is_same_party && (writing->slices[i].events.count || i < index))
+            return true;
+    }
+    return false;
 }
 
 static void run_file(void *context, size_t index)
 {
     Writing *writing = context;
     writing->successes[index] =
-        is_left_out(&writing->slices[index]) || write_file(writing, index, &writing->errors[index]);
+        is_left_out(writing, index) || write_file(writing, index, &writing->errors[index]);
 }
 
 static bool write_and_commit(Writing *writing, Progress *progress, SliceResult *result,
@@ -193,7 +203,7 @@ static bool write_and_commit(Writing *writing, Progress *progress, SliceResult *
     if (progress_cancelled(progress))
         return FAIL(error, "cancelled; nothing was changed");
     for (size_t i = 0; i < recording->input_count; i++) {
-        if (is_left_out(&writing->slices[i]))
+        if (is_left_out(writing, i))
             continue;
         if (!output_commit(&writing->outputs[i], error))
             return false;
@@ -237,7 +247,7 @@ bool slice_check_sources(const Recording *recording, const SliceOptions *options
             return FAIL(error,
                         "%s: a trace is not replaced by another format; name the output with -o",
                         input->file.path);
-        if (input->format->schema && recording->trace.sources.items[i].is_partial &&
+        if (input->format->schema && recording->trace.sources.items[i].is_damaged &&
             !options->as_chrome)
             return FAIL(error,
                         "%s: the database is damaged, so its tables cannot be copied; copy it "

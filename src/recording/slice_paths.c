@@ -109,7 +109,8 @@ static bool check_replaceable(const Recording *recording, size_t index, Error *e
     const char *reason = NULL;
     if (input->file.log_descriptor >= 0)
         reason = "it has a pending write-ahead log";
-    else if (recording->trace.sources.items[index].is_partial || input->file.has_unread_bytes)
+    else if (source_is_partial(&recording->trace.sources.items[index]) ||
+             input->file.has_unread_bytes)
         reason = "only a part of it could be read, and the rest would be lost";
     else if (!input_file_is_still_at_path(&input->file))
         reason = "it has changed since it was opened";

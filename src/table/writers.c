@@ -1,15 +1,13 @@
 /* CSV and JSON. */
 #include "gpuscope/table/writers.h"
 
-#include <inttypes.h>
-
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/json.h"
 
 static void add_exact_number(Buffer *out, Value cell, ValueType type)
 {
     if (!type_is_real(type))
-        buffer_printf(out, "%" PRId64, cell.integer);
+        buffer_add_integer(out, cell.integer);
     else
         buffer_printf(out, "%.*f", type == VALUE_BANDWIDTH ? 0 : 3, cell.real);
 }

@@ -167,6 +167,7 @@ static bool run_assembly(Assembly *assembly, Demand demand, Error *error)
         free(assembly->correlations);
         assembly->correlations = NULL;
         parallel_for(assembly->jobs, trace->gpus.count, order_gpu_work, trace);
+        assemble_pauses(trace);
     } else {
         assemble_loose_rows(trace);
     }

@@ -46,7 +46,8 @@ static void add_samples(Trace *trace, const Batch *batch, Interner *known, size_
         const CounterKey *key = interner_get(&builder->counter_keys, i);
         NameId name = names_add(&trace->names, interner_text(&builder->names, key->name));
         Counter *counter =
-            find_counter(trace, known, first, (SeriesKey){source->rank, key->gpu, name, key->unit});
+            find_counter(trace, known, first,
+                         (SeriesKey){member_rank(source, key->member), key->gpu, name, key->unit});
         const SampleArray *samples = &builder->samples.items[i];
         for (size_t j = 0; j < samples->count; j++)
             ARRAY_PUSH(counter->samples,
@@ -66,21 +67,34 @@ void trace_add_counters(Trace *trace, const Batch *batches, size_t count)
     interner_free(&known);
 }
 
+static int rank_of_asker(const Source *source, const Builder *builder,
+                         const AllocationRecord *record)
+{
+    if (record->track == NO_TRACK)
+        return source->rank;
+    const TrackKey *key = interner_get(&builder->tracks, record->track);
+    return member_rank(source, key->member);
+}
+
 static void add_allocations(Trace *trace, const Batch *batch, const Translation *translation,
                             Interner *pools)
 {
     const Source *source = &trace->sources.items[batch->source];
     for (size_t i = 0; i < batch->builder->allocations.count; i++) {
         const AllocationRecord *record = &batch->builder->allocations.items[i];
-        SeriesKey key = {source->rank, record->gpu, translation->names[record->pool], UNIT_BYTES};
+        uint32_t track = record->track == NO_TRACK ? NO_TRACK : translation->tracks[record->track];
+        int rank = rank_of_asker(source, batch->builder, record);
+        SeriesKey key = {rank, record->gpu, translation->names[record->pool], UNIT_BYTES};
         uint32_t pool = interner_add(pools, &key, sizeof key);
         if (pool == trace->pools.count)
-            ARRAY_PUSH(trace->pools, (Pool){(NameId)key.name, source->rank, record->gpu});
+            ARRAY_PUSH(trace->pools, (Pool){(NameId)key.name, rank, record->gpu});
         int64_t time = CLAMP(saturating_add(record->time, source->shift), -TIME_LIMIT, TIME_LIMIT);
-        uint32_t track = record->track == NO_TRACK ? NO_TRACK : translation->tracks[record->track];
+        int64_t asked_at =
+            record->asked_at ? saturating_add(record->asked_at, source->shift) : time;
         EventId event = track == NO_TRACK || !(trace->loaded.needs & NEED_TIMELINE)
                             ? NO_EVENT
-                            : track_innermost(trace, &trace->tracks.items[track], time);
+                            : track_innermost(trace, &trace->tracks.items[track],
+                                              CLAMP(asked_at, -TIME_LIMIT, TIME_LIMIT));
         ARRAY_PUSH(trace->allocations, (Allocation){time, record->bytes, record->allocated,
                                                     record->reserved, pool, event});
     }
@@ -92,30 +106,68 @@ static int compare_allocations(const void *context, uint32_t first, uint32_t sec
     return COMPARE(allocations[first].time, allocations[second].time);
 }
 
-/* Sorts them, fills in missing totals with a running sum, and plots each pool. */
-static void settle_allocations(Trace *trace, Interner *known_counters)
+static void sort_allocations(Trace *trace)
 {
     size_t count = trace->allocations.count;
     uint32_t *order = sort_sequence(0, count, compare_allocations, trace->allocations.items);
     Allocation *sorted = memory_allocate(count, sizeof *sorted);
-    int64_t *in_use = memory_zeroed(trace->pools.count, sizeof *in_use);
-    for (size_t i = 0; i < count; i++) {
-        Allocation allocation = trace->allocations.items[order[i]];
-        if (allocation.allocated == UNKNOWN_BYTES)
-            allocation.allocated = saturating_add(in_use[allocation.pool], allocation.bytes);
-        in_use[allocation.pool] = allocation.allocated;
-        sorted[i] = allocation;
-        const Pool *pool = &trace->pools.items[allocation.pool];
-        Counter *counter =
-            find_counter(trace, known_counters, 0,
-                         (SeriesKey){pool->rank, pool->gpu_number, pool->name, UNIT_BYTES});
-        ARRAY_PUSH(counter->samples, (Sample){allocation.time, (double)allocation.allocated});
-    }
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = trace->allocations.items[order[i]];
     free(trace->allocations.items);
     trace->allocations.items = sorted;
     trace->allocations.capacity = count;
-    free(in_use);
     free(order);
+}
+
+/* Where the file has no totals, a pool must have begun with at least what its running sum would
+ * otherwise fall below zero. That amount gets a record of its own, which allocates nothing. */
+static void add_opening_balances(Trace *trace)
+{
+    typedef struct {
+        int64_t sum, lowest, first_time;
+        bool has_begun;
+    } Balance;
+    Balance *balances = memory_zeroed(trace->pools.count, sizeof *balances);
+    for (size_t i = 0; i < trace->allocations.count; i++) {
+        const Allocation *allocation = &trace->allocations.items[i];
+        Balance *balance = &balances[allocation->pool];
+        if (allocation->allocated != UNKNOWN_BYTES)
+            continue;
+        if (!balance->has_begun)
+            *balance = (Balance){.first_time = allocation->time, .has_begun = true};
+        balance->sum =
+            CLAMP(saturating_add(balance->sum, allocation->bytes), -TIME_LIMIT, TIME_LIMIT);
+        balance->lowest = MIN(balance->lowest, balance->sum);
+    }
+    size_t count = trace->allocations.count;
+    for (uint32_t pool = 0; pool < trace->pools.count; pool++)
+        if (balances[pool].lowest < 0)
+            ARRAY_PUSH(trace->allocations,
+                       (Allocation){balances[pool].first_time - 1, 0, -balances[pool].lowest,
+                                    UNKNOWN_BYTES, pool, NO_EVENT});
+    if (trace->allocations.count > count)
+        sort_allocations(trace);
+    free(balances);
+}
+
+/* Fills in missing totals with a running sum, and plots each pool. */
+static void settle_allocations(Trace *trace, Interner *known_counters)
+{
+    sort_allocations(trace);
+    add_opening_balances(trace);
+    int64_t *in_use = memory_zeroed(trace->pools.count, sizeof *in_use);
+    for (size_t i = 0; i < trace->allocations.count; i++) {
+        Allocation *allocation = &trace->allocations.items[i];
+        if (allocation->allocated == UNKNOWN_BYTES)
+            allocation->allocated = saturating_add(in_use[allocation->pool], allocation->bytes);
+        in_use[allocation->pool] = allocation->allocated;
+        const Pool *pool = &trace->pools.items[allocation->pool];
+        Counter *counter =
+            find_counter(trace, known_counters, 0,
+                         (SeriesKey){pool->rank, pool->gpu_number, pool->name, UNIT_BYTES});
+        ARRAY_PUSH(counter->samples, (Sample){allocation->time, (double)allocation->allocated});
+    }
+    free(in_use);
 }
 
 static void add_entries_and_companions(Trace *trace, const Batch *batch,

@@ -60,6 +60,14 @@ static size_t count_calls_until(const Assembly *assembly, const IndexArray *call
     return low;
 }
 
+/* Ids can start again in each capture. */
+static bool may_have_launched(const Assembly *assembly, EventId call, EventId work)
+{
+    const Trace *trace = assembly->trace;
+    return assembly->correlations[call] == assembly->correlations[work] &&
+           (!trace->has_captures || event_source(trace, call) == event_source(trace, work));
+}
+
 /* The launch is the latest call with the same correlation that started before the work, or, where
  * the two clocks are a little apart, the first one after. */
 static void link_stream(void *context, size_t index)
@@ -78,14 +86,21 @@ static void link_stream(void *context, size_t index)
         if (!correlations[work])
             continue;
         before = count_calls_until(assembly, calls, work, before);
-        if (before > 0 && correlations[calls->items[before - 1]] == correlations[work])
+        if (before > 0 && may_have_launched(assembly, calls->items[before - 1], work))
             links[work] = calls->items[before - 1];
-        else if (before < calls->count && correlations[calls->items[before]] == correlations[work])
+        else if (before < calls->count && may_have_launched(assembly, calls->items[before], work))
             links[work] = calls->items[before];
         else
             unlaunched_count++;
     }
     linking->unlaunched_count += unlaunched_count;
+}
+
+static bool share_launch_ids(const Trace *trace, const Process *first, const Process *second)
+{
+    const Source *sources = trace->sources.items;
+    return first->rank == second->rank && !sources[second->source].ids_per_process &&
+           sources[first->source].twin == sources[second->source].twin;
 }
 
 void assemble_launches(Assembly *assembly)
@@ -96,8 +111,7 @@ void assemble_launches(Assembly *assembly)
                        memory_zeroed(count, sizeof(IndexArray)), 0};
     for (uint32_t i = 0; i < count; i++) {
         const Process *process = &trace->processes.items[i];
-        bool joins_previous = i > 0 && process[-1].rank == process->rank &&
-                              !trace->sources.items[process->source].ids_per_process;
+        bool joins_previous = i > 0 && share_launch_ids(trace, process - 1, process);
         linking.scope_of_process[i] = joins_previous ? linking.scope_of_process[i - 1] : i;
     }
     parallel_for(assembly->jobs, count, collect_calls, &linking);

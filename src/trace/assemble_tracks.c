@@ -6,11 +6,11 @@
 
 /* A track across all files. The fields are in the order in which tracks are sorted. */
 typedef struct {
-    int64_t is_on_gpu, rank, gpu, stream_type, pid, thread_type, id, name;
+    int64_t is_on_gpu, rank, twin, gpu, stream_type, pid, thread_type, id, name;
 } Identity;
 
 typedef struct {
-    int64_t rank, owner, thread, type;
+    int64_t source, owner, thread, type;
 } LabelKey;
 
 typedef struct {
@@ -34,7 +34,7 @@ static int compare_fields(const void *context, uint32_t first, uint32_t second)
 
 static void register_tracks(TrackRegistry *registry, const Batch *batch, Translation *translation)
 {
-    int rank = registry->assembly->trace->sources.items[batch->source].rank;
+    const Source *source = &registry->assembly->trace->sources.items[batch->source];
     uint32_t count = interner_count(&batch->builder->tracks);
     translation->tracks = memory_allocate(count, sizeof *translation->tracks);
     for (uint32_t i = 0; i < count; i++) {
@@ -43,8 +43,15 @@ static void register_tracks(TrackRegistry *registry, const Batch *batch, Transla
             continue;
         const TrackKey *key = interner_get(&batch->builder->tracks, i);
         bool is_on_gpu = key->type >= TRACK_STREAM;
-        Identity identity = {is_on_gpu, rank,      key->gpu, is_on_gpu ? key->type : 0,
-                             key->pid,  key->type, key->id,  translation->names[key->name]};
+        Identity identity = {is_on_gpu,
+                             member_rank(source, key->member),
+                             source->twin,
+                             key->gpu,
+                             is_on_gpu ? key->type : 0,
+                             key->pid,
+                             key->type,
+                             key->id,
+                             translation->names[key->name]};
         size_t index = interner_add(&registry->identities, &identity, sizeof identity);
         ARRAY_EXTEND(registry->sizes, index + 1);
         ARRAY_EXTEND(registry->sources, index + 1);
@@ -54,7 +61,7 @@ static void register_tracks(TrackRegistry *registry, const Batch *batch, Transla
     }
     for (size_t i = 0; i < batch->builder->labels.count; i++) {
         const Label *label = &batch->builder->labels.items[i];
-        LabelKey key = {rank, label->owner, label->thread, label->type};
+        LabelKey key = {batch->source, label->owner, label->thread, label->type};
         size_t index = interner_add(&registry->label_keys, &key, sizeof key);
         ARRAY_EXTEND(registry->label_names, index + 1);
         registry->label_names.items[index] = translation->names[label->name];
@@ -67,35 +74,40 @@ static NameId find_label(const TrackRegistry *registry, LabelKey key)
     return index == NOT_INTERNED ? 0 : registry->label_names.items[index];
 }
 
-/* Fills `numbers` so that each (rank, pid) is interned under its process's index. */
+/* Fills `numbers` so that each (rank, twin, pid) is interned under its process's index. */
 static void make_processes(const TrackRegistry *registry, Interner *numbers)
 {
     Trace *trace = registry->assembly->trace;
     Interner found = {0};
     for (uint32_t i = 0; i < interner_count(&registry->identities); i++) {
         const Identity *identity = interner_get(&registry->identities, i);
-        int64_t key[] = {identity->rank, identity->pid};
+        int64_t key[] = {identity->rank, identity->twin, identity->pid};
         interner_add(&found, key, sizeof key);
     }
     uint32_t *order = sort_sequence(0, interner_count(&found), compare_fields, &found);
     for (uint32_t i = 0; i < interner_count(&found); i++) {
         const int64_t *key = interner_get(&found, order[i]);
-        interner_add(numbers, key, 2 * sizeof *key);
-        NameId name = find_label(registry, (LabelKey){key[0], key[1], 0, LABEL_PROCESS});
-        ARRAY_PUSH(trace->processes, (Process){.pid = key[1], .rank = (int)key[0], .name = name});
+        interner_add(numbers, key, 3 * sizeof *key);
+        ARRAY_PUSH(trace->processes, (Process){.pid = key[2], .rank = (int)key[0]});
     }
     free(order);
     interner_free(&found);
 }
 
-static uint32_t join_gpu(const TrackRegistry *registry, const Identity *identity)
+static bool is_on(const Identity *identity, const Gpu *gpu)
+{
+    return gpu->rank == identity->rank && gpu->twin == identity->twin &&
+           gpu->number == identity->gpu;
+}
+
+static uint32_t join_gpu(const TrackRegistry *registry, const Identity *identity, int64_t source)
 {
     Trace *trace = registry->assembly->trace;
     uint32_t track = (uint32_t)trace->tracks.count;
-    if (!trace->gpus.count || ARRAY_LAST(trace->gpus).rank != identity->rank ||
-        ARRAY_LAST(trace->gpus).number != identity->gpu) {
-        NameId name = find_label(registry, (LabelKey){identity->rank, identity->gpu, 0, LABEL_GPU});
+    if (!trace->gpus.count || !is_on(identity, &ARRAY_LAST(trace->gpus))) {
+        NameId name = find_label(registry, (LabelKey){source, identity->gpu, 0, LABEL_GPU});
         ARRAY_PUSH(trace->gpus, (Gpu){.rank = (int)identity->rank,
+                                      .twin = (int)identity->twin,
                                       .number = identity->gpu,
                                       .name = name,
                                       .first_track = track});
@@ -109,11 +121,12 @@ static void add_track(const TrackRegistry *registry, const Interner *process_num
 {
     Trace *trace = registry->assembly->trace;
     const Identity *identity = interner_get(&registry->identities, index);
-    int64_t process_key[] = {identity->rank, identity->pid};
+    int64_t source = registry->sources.items[index];
+    int64_t process_key[] = {identity->rank, identity->twin, identity->pid};
     Track track = {
         .type = (TrackType)identity->thread_type,
         .process = interner_find(process_numbers, process_key, sizeof process_key),
-        .gpu = identity->is_on_gpu ? join_gpu(registry, identity) : NO_GPU,
+        .gpu = identity->is_on_gpu ? join_gpu(registry, identity, source) : NO_GPU,
         .id = identity->id,
         .name = (NameId)identity->name,
         .first = (EventId)trace->events.count,
@@ -121,10 +134,12 @@ static void add_track(const TrackRegistry *registry, const Interner *process_num
     trace->events.count += (size_t)registry->sizes.items[index];
     track.end = (EventId)trace->events.count;
     if (track.type == TRACK_THREAD && !track.name)
-        track.name = find_label(
-            registry, (LabelKey){identity->rank, identity->pid, identity->id, LABEL_THREAD});
+        track.name =
+            find_label(registry, (LabelKey){source, identity->pid, identity->id, LABEL_THREAD});
     Process *process = &trace->processes.items[track.process];
-    process->source = (uint32_t)registry->sources.items[index];
+    process->source = (uint32_t)source;
+    if (!process->name)
+        process->name = find_label(registry, (LabelKey){source, identity->pid, 0, LABEL_PROCESS});
     if (!identity->is_on_gpu) {
         if (!process->end_track)
             process->first_track = (uint32_t)trace->tracks.count;

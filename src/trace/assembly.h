@@ -22,12 +22,20 @@ typedef struct {
     uint32_t *correlations; /* one for each event while links are wanted, else NULL */
 } Assembly;
 
+/* The rank of a track or counter with this `member`. */
+static inline int member_rank(const Source *source, int64_t member)
+{
+    return member ? (int)member - 1 : source->rank;
+}
+
 /* Makes the trace's processes, GPUs and tracks, and gives each track its range of events. */
 bool assemble_tracks(Assembly *assembly, Error *error);
 /* Sorts each track, packs it into rows, and links host events to their parents. */
 void assemble_rows(Assembly *assembly);
 /* Links GPU work to the calls that launched it. */
 void assemble_launches(Assembly *assembly);
+/* Finds the time between each GPU's captures. */
+void assemble_pauses(Trace *trace);
 /* Brings over allocations, counters, entries and companions. */
 void assemble_extras(Assembly *assembly);
 

@@ -11,10 +11,11 @@ static const struct {
     Need need;
     unsigned implied;
 } needs[] = {
-    {NAMED(NEED_TIMELINE), 0},   {NAMED(NEED_LINKS), NEED_TIMELINE},
-    {NAMED(NEED_PAYLOADS), 0},   {NAMED(NEED_RESOURCES), NEED_PAYLOADS},
-    {NAMED(NEED_CLOCK), 0},      {NAMED(NEED_COUNTERS), 0},
-    {NAMED(NEED_COMPANIONS), 0}, {NAMED(NEED_ROW_COUNTS), 0},
+    {NAMED(NEED_TIMELINE), 0},     {NAMED(NEED_LINKS), NEED_TIMELINE},
+    {NAMED(NEED_PAYLOADS), 0},     {NAMED(NEED_RESOURCES), NEED_PAYLOADS},
+    {NAMED(NEED_CLOCK), 0},        {NAMED(NEED_COUNTERS), 0},
+    {NAMED(NEED_COMPANIONS), 0},   {NAMED(NEED_ROW_COUNTS), 0},
+    {NAMED(NEED_SURROUNDINGS), 0},
 };
 
 Demand demand_union(Demand first, Demand second)

@@ -28,3 +28,11 @@ void payload_set_shared_bytes(Payload *payload, int64_t bytes)
     payload->has_shared_bytes = bytes >= 0 && bytes <= UINT32_MAX;
     payload->shared_bytes = payload->has_shared_bytes ? (uint32_t)bytes : 0;
 }
+
+void payload_count_grid_in_blocks(Payload *payload)
+{
+    for (size_t axis = 0; axis < 3; axis++) {
+        uint64_t block = payload->block[axis];
+        payload->grid[axis] = block ? (uint32_t)((payload->grid[axis] + block - 1) / block) : 0;
+    }
+}

@@ -15,20 +15,14 @@ static void free_events(Events *events)
     free(events->kind);
 }
 
-static void free_source(Source *source)
-{
-    for (size_t i = 0; i < source->tables.count; i++)
-        free(source->tables.items[i].name);
-    ARRAY_FREE(source->tables);
-    free(source->path);
-}
-
 void trace_free(Trace *trace)
 {
-    for (size_t i = 0; i < trace->gpus.count; i++)
+    for (size_t i = 0; i < trace->gpus.count; i++) {
         free(trace->gpus.items[i].work);
+        ARRAY_FREE(trace->gpus.items[i].pauses);
+    }
     for (size_t i = 0; i < trace->sources.count; i++)
-        free_source(&trace->sources.items[i]);
+        source_free(&trace->sources.items[i]);
     for (size_t i = 0; i < trace->counters.count; i++) {
         ARRAY_FREE(trace->counters.items[i].samples);
         ARRAY_FREE(trace->counters.items[i].block_peaks);
@@ -36,6 +30,7 @@ void trace_free(Trace *trace)
     for (size_t i = 0; i < trace->tracks.count; i++)
         free(trace->tracks.items[i].by_start);
     free_events(&trace->events);
+    messages_free(&trace->unread_paths);
     names_free(&trace->names);
     interner_free(&trace->payloads);
     ARRAY_FREE(trace->rows);
@@ -73,12 +68,20 @@ size_t trace_count(const Trace *trace, KindSet kinds)
     return count;
 }
 
-const Source *trace_partial_source(const Trace *trace)
+const char *trace_partial_path(const Trace *trace)
 {
     for (size_t i = 0; i < trace->sources.count; i++)
-        if (trace->sources.items[i].is_partial)
-            return &trace->sources.items[i];
-    return NULL;
+        if (source_is_partial(&trace->sources.items[i]))
+            return trace->sources.items[i].path;
+    return trace->unread_paths.count ? trace->unread_paths.items[0] : NULL;
+}
+
+int64_t gpu_recorded_time(const Gpu *gpu, Range range)
+{
+    int64_t time = range_length(range);
+    for (size_t i = 0; i < gpu->pauses.count; i++)
+        time -= range_length(range_intersection(range, gpu->pauses.items[i]));
+    return time;
 }
 
 bool trace_has_unloaded_counters(const Trace *trace)

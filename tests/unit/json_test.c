@@ -75,7 +75,7 @@ TEST(a_cut_anywhere_keeps_what_came_before)
         Recording recording;
         open_whole(&recording, "t.json");
         assert_int_equal(recording.trace.events.count, length < strlen(whole) - 2 ? 1 : 2);
-        assert_true(recording.trace.sources.items[0].is_partial);
+        assert_true(recording.trace.sources.items[0].is_damaged);
         recording_close(&recording);
         buffer_free(&text);
     }

@@ -33,4 +33,12 @@ static inline int64_t rounded_mean(int64_t total, int64_t count)
     return count ? total / count + (total % count * 2 >= count) : 0;
 }
 
+/* Folds a number into a hash, which starts as 0. */
+static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
+{
+    const uint64_t golden_ratio = UINT64_C(0x9E3779B97F4A7C15);
+    hash = (hash ^ value) * golden_ratio;
+    return hash ^ hash >> 32;
+}
+
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
@@ -15,6 +16,8 @@ typedef struct {
 void buffer_add_bytes(Buffer *buffer, const char *bytes, size_t length);
 void buffer_add(Buffer *buffer, const char *text);
 void buffer_add_char(Buffer *buffer, char character);
+/* In decimal, several times as fast as buffer_printf(). */
+void buffer_add_integer(Buffer *buffer, int64_t number);
 void buffer_repeat(Buffer *buffer, const char *text, int times);
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments)

@@ -54,4 +54,10 @@ void number_map_set(NumberMap *map, int64_t key, int64_t value);
 int64_t number_map_get(const NumberMap *map, int64_t key, int64_t fallback);
 void number_map_free(NumberMap *map);
 
+/* The key that belongs to `values.items[index]`. */
+static inline int64_t number_map_key(const NumberMap *map, size_t index)
+{
+    return *(const int64_t *)interner_get(&map->keys, (uint32_t)index);
+}
+
 #endif

@@ -49,6 +49,7 @@ typedef struct {
     size_t skipped; /* beyond what the builders count */
     Error error;
     bool has_failed;
+    bool lacks_memory; /* that is why */
 } Load;
 
 /* A new builder, owned by the load. */
@@ -79,7 +80,8 @@ typedef struct {
 typedef struct {
     uint64_t *kept; /* a bit for each event */
     size_t selected_count, kept_count;
-    Range window; /* for what is not an event: samples, counters */
+    Range window;    /* for what is not an event: samples, counters */
+    FaultSet faults; /* that the whole run has, and the slice may no longer show */
 } SlicePlan;
 
 /* One file's part of a slice, while it is measured or written. */

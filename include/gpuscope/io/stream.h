@@ -36,6 +36,8 @@ size_t stream_read(Stream *stream, char *bytes, size_t size);
 bool stream_check(const Stream *stream, Error *error);
 /* After the end: whether the compressed data stopped short or was damaged. */
 bool stream_is_cut(const Stream *stream);
+/* After the end: whether it was damaged, so that what was read may be wrong. */
+bool stream_is_damaged(const Stream *stream);
 /* After the end: whether bytes that are not compressed data followed it. */
 bool stream_has_trailing_bytes(const Stream *stream);
 /* How much of the file has been read, from 0 to 1. */

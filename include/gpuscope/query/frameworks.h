@@ -8,7 +8,9 @@
 #define NAMED_KINDS (KINDS(KIND_RANGE) | KINDS(KIND_OP))
 
 /* Patterns are PCRE2's. */
-#define DEFAULT_COMM_PATTERN "(?i)[nrxh]ccl|dpsk::ep::|deep_ep::"
+#define DEFAULT_COMM_PATTERN                                                                       \
+    "(?i)[nrxh]ccl|msccl|nvshmem|dpsk::ep::|deep_ep::|cross_device_reduce|all_?reduce|all_?"       \
+    "gather|reduce_?scatter|all_?to_?all"
 #define AUTOGRAD_PATTERN "^(?:autograd::engine::|torch::autograd::)|Backward\\d*$"
 
 typedef struct {

@@ -19,7 +19,8 @@ typedef struct {
     KindSet left_out; /* kinds to do without, as if the files had none */
     CatalogOptions catalog;
     /* Only what touches this is needed, with its launches and the ranges around them.
-     * Files that together are smaller than `whole_below` bytes are loaded whole all the same. */
+     * Files that together are smaller than `whole_below` bytes are loaded whole all the same, and
+     * so is whatever fits in memory if the demand has NEED_SURROUNDINGS. */
     Range window;
     int64_t whole_below;
     uint64_t memory_limit; /* bytes; 0 for what the system has */

@@ -24,10 +24,11 @@ typedef struct {
 /* Interned, so it has no padding. */
 typedef struct {
     int64_t pid;
-    int64_t gpu;   /* its number; 0 on the host */
-    int64_t id;    /* of the thread or stream */
-    uint32_t type; /* a TrackType */
-    NameId name;   /* of an extra track */
+    int64_t gpu;    /* its number; 0 on the host */
+    int64_t id;     /* of the thread or stream */
+    int64_t member; /* in a merged file its rank plus one; else 0 */
+    uint32_t type;  /* a TrackType */
+    NameId name;    /* of an extra track */
 } TrackKey;
 
 typedef struct {
@@ -55,7 +56,8 @@ typedef struct {
 typedef struct {
     int64_t gpu; /* its number, or -1 on the host */
     NameId name;
-    uint32_t unit; /* a CounterUnit */
+    uint32_t unit;  /* a CounterUnit */
+    int64_t member; /* as for a track */
 } CounterKey;
 
 typedef ARRAY(Sample) SampleArray;
@@ -65,7 +67,8 @@ typedef struct {
     int64_t allocated, reserved; /* UNKNOWN_BYTES where the file has no totals */
     int64_t gpu;                 /* its number, or -1 on the host */
     NameId pool;
-    uint32_t track; /* the thread that asked, or NO_TRACK */
+    uint32_t track;   /* the thread that asked, or NO_TRACK */
+    int64_t asked_at; /* when it did, if that is not `time`; else 0 */
 } AllocationRecord;
 
 typedef struct {

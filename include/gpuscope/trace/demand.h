@@ -16,6 +16,7 @@ typedef enum {
     NEED_COUNTERS = 1 << 5,
     NEED_COMPANIONS = 1 << 6,
     NEED_ROW_COUNTS = 1 << 7,
+    NEED_SURROUNDINGS = 1 << 8,
 } Need;
 
 typedef struct {

@@ -104,6 +104,8 @@ typedef struct {
 
 _Static_assert(sizeof(Payload) == 72, "a payload must have no padding");
 
+/* For a grid that was given in work-items, as ROCm does. */
+void payload_count_grid_in_blocks(Payload *payload);
 /* These leave out an amount that no GPU has. */
 void payload_set_registers(Payload *payload, int64_t registers);
 void payload_set_shared_bytes(Payload *payload, int64_t bytes);

@@ -11,6 +11,7 @@
 #include "gpuscope/base/units.h"
 #include "gpuscope/trace/demand.h"
 #include "gpuscope/trace/names.h"
+#include "gpuscope/trace/source.h"
 
 typedef struct {
     size_t count;
@@ -54,12 +55,13 @@ typedef struct {
 } Process;
 
 typedef struct {
-    int rank;
+    int rank, twin; /* as for a Source */
     int64_t number;
     NameId name;
     uint32_t first_track, end_track;
     EventId *work; /* the work of all its streams, by start */
     size_t work_count;
+    ARRAY(Range) pauses; /* in order: the times between captures, in which it was not recorded */
 } Gpu;
 
 typedef struct {
@@ -135,30 +137,6 @@ typedef struct {
 } Companion;
 
 typedef struct {
-    char *name;
-    int64_t rows;
-} TableCount;
-
-/* One file of the trace. */
-typedef struct {
-    char *path;
-    const char *format;   /* for scripts: "nsys" */
-    const char *producer; /* for people: "Nsight Systems" */
-    int rank, world_size; /* -1 and 0 while unknown */
-    int64_t step;         /* -1 unless the whole file is one step */
-    int64_t zero;         /* where time starts, on the file's clock; TIME_LIMIT while unknown */
-    int64_t epoch;        /* added to the file's clock it gives Unix time, if `has_epoch` */
-    int64_t shift;        /* added to the file's clock it gives the trace's */
-    int64_t slack;        /* how far rounding can make a child outlast its parent */
-    Range extent;         /* of every event seen, loaded or not, on the file's clock */
-    bool has_epoch;
-    bool counts_from_boot; /* files of one machine then share a clock */
-    bool ids_per_process;  /* else launch ids hold for the whole file */
-    bool has_environment, has_unloaded_counters, is_partial;
-    ARRAY(TableCount) tables;
-} Source;
-
-typedef struct {
     Demand loaded;
     Events events;
     Names names;
@@ -179,8 +157,10 @@ typedef struct {
     size_t skipped;
     size_t unlaunched_count; /* GPU work that names a launch which is not in the trace */
     int rank_count;
+    bool has_captures;  /* some rank has several files, one after the other */
     bool has_one_clock; /* else the files' starts were aligned */
     Messages warnings;
+    Messages unread_paths; /* files of the run that could not be read at all */
 } Trace;
 
 void trace_free(Trace *trace);
@@ -215,6 +195,12 @@ static inline const char *event_name(const Trace *trace, EventId event)
 static inline Kind event_kind(const Trace *trace, EventId event)
 {
     return (Kind)trace->events.kind[event];
+}
+
+/* The number of its file. */
+static inline uint32_t event_source(const Trace *trace, EventId event)
+{
+    return locator_source(trace->events.locator[event]);
 }
 
 static inline const Payload *event_payload(const Trace *trace, EventId event)
@@ -257,8 +243,10 @@ static inline Range trace_main_extent(const Trace *trace)
     return range_is_empty(trace->work_extent) ? trace->extent : trace->work_extent;
 }
 
-/* The first source that could not be read whole, or NULL. */
-const Source *trace_partial_source(const Trace *trace);
+/* The first file that makes the run partial, or NULL. */
+const char *trace_partial_path(const Trace *trace);
+/* The length of the range without the GPU's pauses. */
+int64_t gpu_recorded_time(const Gpu *gpu, Range range);
 bool trace_has_unloaded_counters(const Trace *trace);
 
 /* The first event of the row that starts at or after `time`, or row->end. */

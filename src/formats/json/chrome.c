@@ -1,12 +1,20 @@
 /* Chrome trace JSON: the top-level keys, and each event by its phase. */
+#include <inttypes.h>
+
+#include "../mark.h"
+#include "counters.h"
 #include "gpuscope/base/memory.h"
 #include "gpuscope/query/frameworks.h"
+#include "merge.h"
 #include "settle.h"
 #include "slice.h"
 #include "span.h"
 #include "tensorflow.h"
 
 enum { EVENTS_BETWEEN_CHECKS = 1 << 18 };
+/* XLA cuts its export at a time by which no more than this many events had begun. Instants count
+ * too, so a capped file can have a few spans less. */
+enum { XLA_EVENT_CAP = 1000000, XLA_CAP_SLACK = XLA_EVENT_CAP / 100 };
 
 typedef struct {
     Chrome chrome;
@@ -33,9 +41,22 @@ static void read_rank(Source *source, Text information)
     int64_t size = 0;
     json_integer(json_member(information, "rank"), &rank);
     json_integer(json_member(information, "world_size"), &size);
-    if (source->rank < 0 && rank >= 0 && rank < INT32_MAX)
-        source->rank = (int)rank;
-    source->world_size = (int)CLAMP(size, 0, INT32_MAX);
+    source_state_rank(source, rank, size);
+}
+
+static void read_private_name(Chrome *chrome, ShortText *name, Text value)
+{
+    Text text = json_string(value, &chrome->scratch);
+    *name = format_text("%.*s", (int)text.length, text.bytes);
+    chrome->load->source->has_environment = true;
+}
+
+static uint64_t hash_of(Text text)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < text.length; i++)
+        hash = hash_mix(hash, (unsigned char)text.bytes[i]);
+    return hash;
 }
 
 static bool on_member(void *context, Text key, Text value)
@@ -51,8 +72,14 @@ static bool on_member(void *context, Text key, Text value)
         read_rank(chrome->load->source, value);
     else if (text_is(key, "span_indx"))
         chrome->dialect = DIALECT_PADDLE;
-    else if (text_is(key, "host_name") || text_is(key, "username"))
-        chrome->load->source->has_environment = true;
+    else if (text_is(key, "host_name"))
+        read_private_name(chrome, &chrome->load->source->host, value);
+    else if (text_is(key, "username"))
+        read_private_name(chrome, &chrome->load->source->user, value);
+    else if (text_is(key, "trace_id"))
+        chrome->fingerprint.session = hash_of(json_bare(value));
+    else if (text_is(key, MARK_NAME))
+        mark_read(chrome->load->source, value);
     return true;
 }
 
@@ -60,6 +87,8 @@ static void read_metadata(Chrome *chrome, const JsonEvent *event)
 {
     Text what = json_bare(event_value(event, KEY_NAME));
     chrome->sizes->fixed += (int64_t)event->text.length;
+    if (text_is(what, MARK_NAME))
+        mark_read(chrome->load->source, event_value(event, KEY_ARGS));
     if (!text_is(what, "process_name") && !text_is(what, "thread_name"))
         return;
     int64_t key[] = {chrome_id(chrome, event_value(event, KEY_PID)),
@@ -76,33 +105,6 @@ static void read_metadata(Chrome *chrome, const JsonEvent *event)
     if (!framework_names_autograd_thread(
             interner_text(&chrome->builder->names, chrome->thread_names.items[index])))
         chrome->thread_names.items[index] = name;
-}
-
-static void read_counter(Chrome *chrome, const JsonEvent *event, int64_t time)
-{
-    bool is_allocator = text_is(json_bare(event_value(event, KEY_CATEGORY)), "Memory");
-    Text series;
-    Text value;
-    double number = 0;
-    int64_t bytes = 0;
-    for (JsonItems items = json_members(event_value(event, KEY_ARGS));
-         json_next_member(&items, &series, &value);) {
-        Text name = json_string(event_value(event, KEY_NAME), &chrome->scratch);
-        bool is_only_name =
-            text_is(series, "value") || (series.length == name.length && name.length &&
-                                         memcmp(series.bytes, name.bytes, name.length) == 0);
-        if (is_allocator && is_only_name && json_integer(value, &bytes)) {
-            tensorflow_read_memory(chrome, name, time, bytes);
-        } else if (json_real(value, &number)) {
-            NameId label = is_only_name
-                               ? builder_name(chrome->builder, name)
-                               : builder_name_printf(chrome->builder, "%.*s %.*s", (int)name.length,
-                                                     name.length ? name.bytes : "",
-                                                     (int)series.length, series.bytes);
-            builder_add_sample(chrome->builder, (CounterKey){-1, label, UNIT_NUMBER},
-                               (Sample){time, number});
-        }
-    }
 }
 
 static void read_complete(Chrome *chrome, const JsonEvent *event, Record record)
@@ -144,6 +146,9 @@ static int64_t async_key(Chrome *chrome, const JsonEvent *event)
     buffer_truncate(&chrome->text, 0);
     buffer_add_bytes(&chrome->text, category.bytes, category.length);
     buffer_add_bytes(&chrome->text, id.bytes, id.length);
+    if (json_is(id, '{') && json_member(id, "local").bytes)
+        buffer_printf(&chrome->text, " of %" PRId64,
+                      chrome_id(chrome, event_value(event, KEY_PID)));
     return -1 - (int64_t)interner_add(&chrome->pair_keys, chrome->text.bytes, chrome->text.length);
 }
 
@@ -163,7 +168,8 @@ static void read_pair_end(Chrome *chrome, const JsonEvent *event, Record record,
             chrome->builder, json_string(event_value(event, KEY_NAME), &chrome->scratch));
         pair_end.record.kind = KIND_RANGE;
         if (!is_end)
-            chrome->spans = range_union(chrome->spans, (Range){record.start, record.start});
+            chrome->fingerprint.extent =
+                range_union(chrome->fingerprint.extent, (Range){record.start, record.start});
     } else if (!is_end) {
         pair_end.record.end =
             TIME_LIMIT; /* so that a beginning at time 0 is not taken for unmeasured */
@@ -187,7 +193,7 @@ static void read_timed(Chrome *chrome, const JsonEvent *event, char phase)
     else if (strchr("BEbeSF", phase))
         read_pair_end(chrome, event, record, phase != 'B' && phase != 'E', strchr("EeF", phase));
     else if (phase == 'C')
-        read_counter(chrome, event, record.start);
+        chrome_read_counter(chrome, event, record.start);
     else
         read_instant(chrome, event, record);
 }
@@ -235,17 +241,26 @@ static void describe_source(const Chrome *chrome, Source *source)
     static const char *const producers[] = {"Chrome trace", "PyTorch",      "PyTorch (legacy)",
                                             "Paddle",       "TensorFlow 1", "TensorFlow 2/JAX"};
     source->producer = producers[chrome->dialect];
-    source->zero = chrome->spans.start;
+    source->fingerprint = chrome->fingerprint;
+    source->zero = chrome->fingerprint.extent.start;
     source->epoch = chrome->base_time;
     source->has_epoch = is_plausible_date(saturating_add(source->zero, source->epoch));
     source->slack = chrome->has_fractions || chrome->dialect == DIALECT_GENERIC ? 0 : MICROSECOND;
-    if (chrome->dialect == DIALECT_TENSORFLOW1)
+    if (chrome->dialect == DIALECT_TENSORFLOW1 && source->step < 0)
         source->step = step_in_name(source->path);
+    /* Their GPU work is told by its lanes, and so was not noticed span by span. */
+    source->fingerprint.has_work |=
+        chrome->dialect == DIALECT_TENSORFLOW1 || chrome->dialect == DIALECT_TENSORFLOW2;
+    int64_t below_cap = XLA_EVENT_CAP - chrome->fingerprint.events;
+    if (chrome->dialect == DIALECT_TENSORFLOW2 && below_cap >= 0 && below_cap < XLA_CAP_SLACK)
+        source->faults |= FAULTS(FAULT_EVENT_CAP);
 }
 
 static void free_chrome(Chrome *chrome)
 {
     number_map_free(&chrome->process_names);
+    number_map_free(&chrome->merged_pids);
+    number_map_free(&chrome->pid_ranks);
     number_map_free(&chrome->tensor_shapes);
     number_map_free(&chrome->tensor_types);
     number_map_free(&chrome->pool_totals);
@@ -270,6 +285,7 @@ static bool finish_load(Reading *reading, const ScanReport *report)
         return FAIL(&load->error, "JSON, but not a trace: none of its objects has a \"ph\"; see "
                                   "gpuscope-formats(7) for how to record one");
     chrome_join_pairs(chrome);
+    merge_find_ranks(chrome);
     chrome_settle(chrome);
     describe_source(chrome, load->source);
     scan_report_warn(report, &load->warnings);
@@ -277,7 +293,7 @@ static bool finish_load(Reading *reading, const ScanReport *report)
         messages_add(&load->warnings, "%s left out: \"ts\" or \"dur\" is not a usable time",
                      format_counted((int64_t)chrome->malformed, "event").text);
     load->skipped += report->skipped.count + chrome->malformed;
-    load->source->is_partial = report->cut.count || report->trailing.count;
+    load->source->is_damaged = report->cut.count || report->trailing.count;
     load->input->file.has_unread_bytes = stream_has_trailing_bytes(reading->stream);
     chrome->sizes->total = report->size;
     return true;
@@ -293,7 +309,7 @@ static bool load_chrome(Load *load)
                                   .sizes = sizes,
                                   .builder = load_add_builder(load),
                                   .demand = load->scope.demand,
-                                  .spans = NO_TIME}};
+                                  .fingerprint = {.pid = NO_PID, .extent = NO_TIME}}};
     /* Provisional events are kept whatever their kind, with hints in their payloads. */
     reading.chrome.builder->scope.demand =
         (Demand){ALL_KINDS, load->scope.demand.needs | NEED_PAYLOADS};

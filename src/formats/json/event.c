@@ -62,6 +62,10 @@ static const struct {
     SPELLING("step_name", ARG_STEP_NAME),
     SPELLING("group_id", ARG_STEP_GROUP),
     SPELLING("snapshot", ARG_SNAPSHOT),
+    SPELLING("rank", ARG_RANK),
+    SPELLING("pid_raw", ARG_PID_BEFORE_MERGE),
+    SPELLING("gpuscope_tid", ARG_OWN_THREAD),
+    SPELLING("gpuscope_phase", ARG_MODEL_PHASE),
 };
 
 static size_t slot_of(Text key)

@@ -45,6 +45,10 @@ typedef enum {
     ARG_STEP_NAME,
     ARG_STEP_GROUP,
     ARG_SNAPSHOT,
+    ARG_RANK,
+    ARG_PID_BEFORE_MERGE,
+    ARG_OWN_THREAD,
+    ARG_MODEL_PHASE,
     KEY_COUNT
 } Key;
 

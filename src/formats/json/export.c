@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#include "../mark.h"
+#include "../scrub.h"
 #include "gpuscope/base/bitset.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/sort.h"
@@ -27,6 +29,7 @@ typedef struct {
     int64_t origin;      /* Perfetto drops what is before time 0 */
     uint64_t *overflows; /* events that do not nest, and so go to a thread of their row's own */
     uint64_t *named_rows, *named_processes, *named_gpus, *launches;
+    Scrubber *scrubber; /* NULL without --scrub */
 } Export;
 
 int64_t chrome_export_zero(const FileSlice *slice)
@@ -44,27 +47,44 @@ static int compare_nesting(const void *context, uint32_t first, uint32_t second)
     return order ? order : COMPARE(event_end(trace, second), event_end(trace, first));
 }
 
+/* Makes room for an event by moving Python frames that end inside it, since other tools count a
+ * range's work by its thread. False if something else is in the way. */
+static bool displace_frames(Export *export, IndexArray *open, EventId event)
+{
+    const Trace *trace = export->trace;
+    size_t count = open->count;
+    for (; count && event_end(trace, open->items[count - 1]) < event_end(trace, event); count--)
+        if (event_kind(trace, open->items[count - 1]) != KIND_PYTHON ||
+            event_kind(trace, event) == KIND_PYTHON)
+            return false;
+    while (open->count > count)
+        bitset_add(export->overflows, open->items[--open->count]);
+    return true;
+}
+
 /* Viewers refuse spans of one thread that overlap without nesting. */
 static void find_overflows(Export *export, const Track *track)
 {
     const Trace *trace = export->trace;
     IndexArray order = {0};
-    NumberArray open_ends = {0};
+    IndexArray open = {0};
     const uint64_t *kept = export->slice->plan->kept;
     for (size_t event = bitset_next(kept, track->first, track->end); event < track->end;
          event = bitset_next(kept, event + 1, track->end))
         ARRAY_PUSH(order, (EventId)event);
     sort_indexes(order.items, order.count, compare_nesting, trace);
     for (size_t i = 0; i < order.count; i++) {
-        Range time = event_range(trace, order.items[i]);
-        while (open_ends.count && ARRAY_LAST(open_ends) <= time.start)
-            open_ends.count--;
-        if (open_ends.count && (time.end > ARRAY_LAST(open_ends) || track->type == TRACK_STREAM))
-            bitset_add(export->overflows, order.items[i]);
+        EventId event = order.items[i];
+        while (open.count && event_end(trace, ARRAY_LAST(open)) <= trace->events.start[event])
+            open.count--;
+        bool fits =
+            !open.count || (track->type != TRACK_STREAM && displace_frames(export, &open, event));
+        if (fits)
+            ARRAY_PUSH(open, event);
         else
-            ARRAY_PUSH(open_ends, time.end);
+            bitset_add(export->overflows, event);
     }
-    ARRAY_FREE(open_ends);
+    ARRAY_FREE(open);
     ARRAY_FREE(order);
 }
 
@@ -83,13 +103,22 @@ static size_t lane_of(const Export *export, const Track *track, EventId event)
                                                 : 2 * (size_t)track->first_row;
 }
 
-static void add_place(const Export *export, const Track *track, EventId event)
+static int64_t tid_of(const Track *track, size_t lane)
 {
-    size_t lane = lane_of(export, track, event);
     bool has_own_id =
         lane % 2 == 0 && track->type == TRACK_THREAD && track->id > 0 && track->id < FIRST_TID;
+    return has_own_id ? track->id : FIRST_TID + (int64_t)lane;
+}
+
+static void add_place(const Export *export, const Track *track, EventId event)
+{
     buffer_printf(export->out, "\"pid\": %" PRId64 ", \"tid\": %" PRId64, pid_of(export, track),
-                  has_own_id ? track->id : FIRST_TID + (int64_t)lane);
+                  tid_of(track, lane_of(export, track, event)));
+}
+
+static void add_text(const Export *export, Text text)
+{
+    escape_for_json(export->out, export->scrubber ? scrubber_clean(export->scrubber, text) : text);
 }
 
 static void add_time(Buffer *out, const char *key, int64_t time)
@@ -104,7 +133,7 @@ static void add_name_event(const Export *export, const char *what, const Track *
     buffer_printf(export->out, ",\n{\"ph\": \"M\", \"name\": \"%s\", ", what);
     add_place(export, track, event);
     buffer_add(export->out, ", \"args\": {\"name\": ");
-    escape_for_json(export->out, text_of_buffer(label));
+    add_text(export, text_of_buffer(label));
     buffer_add(export->out, "}}");
     buffer_free(label);
 }
@@ -117,6 +146,8 @@ static void name_tracks(Export *export, const Track *track, EventId event)
     size_t lane = lane_of(export, track, event);
     Buffer label = {0};
     if (!bitset_has(named, owner)) {
+        if (trace->sources.items[export->slice->source].merged_ranks.count)
+            buffer_printf(&label, "rank %d: ", track_rank(trace, track));
         if (track_is_on_gpu(track))
             trace_add_gpu_label(&label, trace, &trace->gpus.items[owner]);
         else
@@ -161,6 +192,11 @@ static void add_arguments(const Export *export, const Track *track, EventId even
         buffer_printf(out, ", \"correlation\": %u", event_link(trace, event));
     if (bitset_has(export->launches, event))
         buffer_printf(out, ", \"correlation\": %u", event);
+    if (track->type == TRACK_THREAD && bitset_has(export->overflows, event))
+        buffer_printf(out, ", \"gpuscope_tid\": %" PRId64,
+                      tid_of(track, 2 * (size_t)track->first_row));
+    if (payload->phase)
+        buffer_printf(out, ", \"gpuscope_phase\": %d", payload->phase);
     if (payload->is_step)
         buffer_printf(out, ", \"step_num\": %" PRId64, payload->step);
     if (payload->has_bytes)
@@ -192,7 +228,7 @@ static void add_event(Export *export, EventId event)
     buffer_printf(export->out, ",\n{\"ph\": \"X\", \"cat\": \"%s\", \"name\": ",
                   track->type == TRACK_GPU_EXTRA ? "gpu_user_annotation"
                                                  : chrome_category_of(event_kind(trace, event)));
-    escape_for_json(export->out, text_of(event_name(trace, event)));
+    add_text(export, text_of(event_name(trace, event)));
     buffer_add(export->out, ", ");
     add_place(export, track, event);
     add_time(export->out, "ts", trace->events.start[event] - export->origin);
@@ -220,17 +256,19 @@ static void add_header(const Export *export)
     const Trace *trace = export->trace;
     const Source *source = &trace->sources.items[export->slice->source];
     Buffer *out = export->out;
-    buffer_printf(
-        out,
-        "{\"schemaVersion\": 1, \"displayTimeUnit\": \"ms\", \"distributedInfo\": {\"rank\": %d}, ",
-        source->rank);
+    buffer_add(out, "{\"" MARK_NAME "\": ");
+    mark_add(out, export->slice);
+    buffer_printf(out,
+                  ",\n\"schemaVersion\": 1, \"displayTimeUnit\": \"ms\", \"distributedInfo\": "
+                  "{\"rank\": %d}, ",
+                  source->rank);
     if (source->has_epoch)
         buffer_printf(
             out, "\"baseTimeNanoseconds\": %" PRId64 ", ",
             saturating_add(source->epoch, saturating_add(export->origin, -source->shift)));
     buffer_add(out, "\"deviceProperties\": [");
     for (size_t i = 0, count = 0; i < trace->gpus.count; i++) {
-        if (trace->gpus.items[i].rank != source->rank)
+        if (!source_holds_rank(source, trace->gpus.items[i].rank))
             continue;
         buffer_printf(out, "%s{\"id\": %" PRId64 ", \"name\": ", count++ ? ", " : "",
                       trace->gpus.items[i].number);
@@ -244,19 +282,21 @@ static void add_header(const Export *export)
 bool chrome_export(const FileSlice *slice, Error *error)
 {
     const Trace *trace = slice->trace;
-    Export export = {slice,
-                     trace,
-                     slice_open_sink(slice),
-                     NULL,
-                     MIN(trace->extent.start - MICROSECOND, 0),
-                     bitset_new(trace->events.count),
-                     bitset_new(2 * trace->rows.count),
-                     bitset_new(trace->processes.count),
-                     bitset_new(trace->gpus.count),
-                     bitset_new(trace->events.count)};
+    const Source *source = &trace->sources.items[slice->source];
+    Scrubber scrubber = slice->options->scrubs ? scrubber_start(trace, source) : (Scrubber){0};
+    Export export = {.slice = slice,
+                     .trace = trace,
+                     .sink = slice_open_sink(slice),
+                     .origin = MIN(trace->extent.start - MICROSECOND, 0),
+                     .overflows = bitset_new(trace->events.count),
+                     .named_rows = bitset_new(2 * trace->rows.count),
+                     .named_processes = bitset_new(trace->processes.count),
+                     .named_gpus = bitset_new(trace->gpus.count),
+                     .launches = bitset_new(trace->events.count),
+                     .scrubber = slice->options->scrubs ? &scrubber : NULL};
     export.out = sink_buffer(export.sink);
     for (size_t i = 0; i < trace->tracks.count; i++)
-        if (track_rank(trace, &trace->tracks.items[i]) == trace->sources.items[slice->source].rank)
+        if (source_holds_rank(source, track_rank(trace, &trace->tracks.items[i])))
             find_overflows(&export, &trace->tracks.items[i]);
     for (size_t i = 0; i < slice->events.count; i++)
         if (kind_is_work(event_kind(trace, slice->events.items[i])) &&
@@ -276,6 +316,7 @@ bool chrome_export(const FileSlice *slice, Error *error)
     free(export.named_processes);
     free(export.named_gpus);
     free(export.launches);
+    scrubber_free(&scrubber);
     return sink_close(export.sink, error);
 }
 

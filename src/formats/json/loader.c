@@ -22,8 +22,10 @@ Text chrome_id_text(const Chrome *chrome, int64_t id)
 
 uint32_t chrome_thread(Chrome *chrome, const JsonEvent *event)
 {
+    /* An export moves what does not nest to a thread of its own, and says where it belongs. */
+    Key thread = event_has(event, ARG_OWN_THREAD) ? ARG_OWN_THREAD : KEY_TID;
     TrackKey key = {.pid = chrome_id(chrome, event_value(event, KEY_PID)),
-                    .id = chrome_id(chrome, event_value(event, KEY_TID)),
+                    .id = chrome_id(chrome, event_value(event, thread)),
                     .type = TRACK_THREAD};
     return builder_track(chrome->builder, &key);
 }

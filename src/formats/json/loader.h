@@ -9,7 +9,8 @@
 #include "gpuscope/formats/format.h"
 #include "scanner.h"
 
-/* The pid of GPU tracks until the process that drives them is known. */
+/* The pid of GPU tracks until the process that drives them is known. Until then the `member` of
+ * such a track, and of a counter, is the pid that the file gives it. */
 #define DRIVING_PROCESS INT64_MIN
 
 typedef enum {
@@ -46,7 +47,10 @@ typedef struct {
     bool has_fractions; /* some time is not a whole microsecond */
     bool has_phases;    /* some object is an event */
     size_t malformed;
-    Range spans;             /* the extent of all spans, wanted or not */
+    Fingerprint fingerprint; /* of all spans, wanted or not */
+    bool has_seen_call;
+    NumberMap merged_pids; /* those that a merge has relabelled: the rank, or NO_RANK for a label */
+    NumberMap pid_ranks;   /* in a merged file, once it has been read */
     NumberMap process_names; /* NameIds, by pid */
     Interner thread_keys;
     IndexArray thread_names;

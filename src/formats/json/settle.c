@@ -1,8 +1,10 @@
 /* What can only be done once the whole file has been read: pairing, and the final lanes. */
 #include "settle.h"
 
+#include "counters.h"
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
+#include "merge.h"
 #include "tensorflow.h"
 
 enum { FARTHEST_NAMESAKE = 64 };
@@ -105,27 +107,52 @@ static Destination find_lane(Chrome *chrome, uint32_t track)
     return lane;
 }
 
-/* A file's GPU events name no process. They belong to the one that makes the most calls. */
-static int64_t find_driving_process(const Builder *builder, const Destination *lanes,
-                                    uint32_t lane_count)
+/* A file's GPU events name no process. They belong to the one of their rank that makes the most
+ * calls. The result has that pid for each `member`. */
+static NumberMap find_driving_processes(const Chrome *chrome, const Destination *lanes,
+                                        uint32_t lane_count)
 {
     enum { WEIGHT_OF_A_CALL = 1 << 20 };
+    const Builder *builder = chrome->builder;
     int64_t *weights = memory_zeroed(lane_count, sizeof *weights);
     for (size_t i = 0; i < builder->count; i++) {
         const Record *record = builder_record(builder, i);
         weights[record->track] += record->kind == KIND_API ? WEIGHT_OF_A_CALL : 1;
     }
-    int64_t pid = 0;
-    int64_t heaviest = 0;
+    NumberMap drivers = {0};
+    NumberMap heaviest = {0};
     for (uint32_t track = 0; track < lane_count; track++) {
         const TrackKey *key = interner_get(&builder->tracks, lanes[track].track);
-        if (key->type != TRACK_THREAD || weights[track] <= heaviest)
+        int64_t member = merge_member(chrome, key->pid);
+        if (key->type != TRACK_THREAD || weights[track] <= number_map_get(&heaviest, member, 0))
             continue;
-        heaviest = weights[track];
-        pid = key->pid;
+        number_map_set(&heaviest, member, weights[track]);
+        number_map_set(&drivers, member, key->pid);
     }
+    number_map_free(&heaviest);
     free(weights);
-    return pid;
+    return drivers;
+}
+
+/* Gives each lane its process and its rank. */
+static void place_lanes(Chrome *chrome, Destination *lanes, uint32_t count)
+{
+    Builder *builder = chrome->builder;
+    NumberMap drivers = find_driving_processes(chrome, lanes, count);
+    for (uint32_t track = 0; track < count; track++) {
+        TrackKey key = *(const TrackKey *)interner_get(&builder->tracks, lanes[track].track);
+        bool is_driven = key.pid == DRIVING_PROCESS;
+        key.member = merge_member(chrome, is_driven ? key.member : key.pid);
+        if (is_driven)
+            key.pid = number_map_get(&drivers, key.member, 0);
+        lanes[track].track = builder_track(builder, &key);
+    }
+    for (size_t i = 0; i < builder->allocations.count; i++) {
+        AllocationRecord *allocation = &builder->allocations.items[i];
+        if (allocation->track != NO_TRACK)
+            allocation->track = lanes[allocation->track].track;
+    }
+    number_map_free(&drivers);
 }
 
 static void settle_record(const Chrome *chrome, const Destination *lane, Record *record)
@@ -154,13 +181,8 @@ void chrome_settle(Chrome *chrome)
     for (uint32_t track = 0; track < count; track++)
         lanes[track] = find_lane(chrome, track);
     tensorflow_settle(chrome, lanes);
-    int64_t driver = find_driving_process(builder, lanes, count);
-    for (uint32_t track = 0; track < count; track++) {
-        TrackKey key = *(const TrackKey *)interner_get(&builder->tracks, lanes[track].track);
-        if (key.pid == DRIVING_PROCESS)
-            key.pid = driver;
-        lanes[track].track = builder_track(builder, &key);
-    }
+    place_lanes(chrome, lanes, count);
+    chrome_settle_counters(chrome);
     for (size_t i = 0; i < builder->count; i++) {
         Record *record = builder_record(builder, i);
         const Destination *lane = &lanes[record->track];

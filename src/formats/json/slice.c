@@ -1,6 +1,8 @@
 /* Writes a slice of a Chrome trace by reading it once more and copying the text that is wanted. */
 #include "slice.h"
 
+#include "../mark.h"
+#include "../scrub.h"
 #include "gpuscope/base/bitset.h"
 
 typedef struct {
@@ -17,11 +19,12 @@ typedef struct {
     Buffer *out;
     size_t next_position, next_event;
     Range flow_window; /* the extent of the kept events, on the file's clock */
-    bool has_members, has_events, is_object, is_whole;
+    bool has_events, is_object, is_whole;
     Interner threads, flows, objects;
     ARRAY(const Track *) tracks; /* for each thread, that of its kept events */
     ARRAY(FlowEnd) flow_ends;
     Buffer key;
+    Scrubber scrubber;
 } TextCopy;
 
 /* Whatever else a profiler puts at the top level can name a user, a host or a job. */
@@ -37,20 +40,32 @@ static bool is_harmless(Text key)
     return text_ends(key, "_runtime_version") || text_ends(key, "_driver_version");
 }
 
+/* The mark comes first, so that a reader knows of it before any event. */
 static void begin_member(TextCopy *copy, Text key)
 {
-    buffer_printf(copy->out, "%s\n\"%.*s\": ", copy->has_members ? "," : "{", (int)key.length,
-                  key.bytes);
-    copy->has_members = copy->is_object = true;
+    if (!copy->is_object) {
+        buffer_add(copy->out, "{\n\"" MARK_NAME "\": ");
+        mark_add(copy->out, copy->slice);
+    }
+    buffer_printf(copy->out, ",\n\"%.*s\": ", (int)key.length, key.bytes);
+    copy->is_object = true;
+}
+
+static void add_value(TextCopy *copy, Text value)
+{
+    if (copy->slice->options->scrubs)
+        scrubber_add_json(&copy->scrubber, copy->out, value);
+    else
+        buffer_add_bytes(copy->out, value.bytes, value.length);
 }
 
 static bool on_member(void *context, Text key, Text value)
 {
     TextCopy *copy = context;
-    if (copy->slice->options->scrubs && !is_harmless(key))
+    if (text_is(key, MARK_NAME) || (copy->slice->options->scrubs && !is_harmless(key)))
         return true;
     begin_member(copy, key);
-    buffer_add_bytes(copy->out, value.bytes, value.length);
+    add_value(copy, value);
     return sink_drain(copy->sink);
 }
 
@@ -60,14 +75,20 @@ static bool on_begin_events(void *context, bool is_in_object)
     if (is_in_object)
         begin_member(copy, TEXT("traceEvents"));
     buffer_add(copy->out, "[");
-    copy->has_events = false;
+    copy->has_events = !is_in_object;
+    if (is_in_object)
+        return true;
+    /* A bare array has no other place for the mark. */
+    buffer_add(copy->out, "\n{\"ph\": \"M\", \"name\": \"" MARK_NAME "\", \"args\": ");
+    mark_add(copy->out, copy->slice);
+    buffer_add(copy->out, "}");
     return true;
 }
 
 static bool write_event(TextCopy *copy, Text text)
 {
     buffer_add(copy->out, copy->has_events ? ",\n" : "\n");
-    buffer_add_bytes(copy->out, text.bytes, text.length);
+    add_value(copy, text);
     copy->has_events = true;
     return sink_drain(copy->sink);
 }
@@ -124,7 +145,11 @@ static void hold_flow_end(TextCopy *copy, const JsonEvent *event, int64_t time)
     FlowEnd end = {intern_pair(copy, &copy->flows, event, KEY_CATEGORY, KEY_ID),
                    intern_pair(copy, &copy->threads, event, KEY_PID, KEY_TID), time,
                    event_phase(event) == 's', event->text};
-    end.text.bytes = interner_keep(&copy->flows, event->text);
+    /* The text is read as JSON again if it is scrubbed, which needs room after it. */
+    buffer_truncate(&copy->key, 0);
+    buffer_add_bytes(&copy->key, event->text.bytes, event->text.length);
+    buffer_repeat(&copy->key, " ", JSON_PADDING);
+    end.text.bytes = interner_keep(&copy->flows, text_of_buffer(&copy->key));
     ARRAY_PUSH(copy->flow_ends, end);
 }
 
@@ -146,7 +171,8 @@ static bool on_event(void *context, const JsonEvent *event)
         return write_event(copy, event->text);
     }
     if (phase == 'M')
-        return write_event(copy, event->text);
+        return text_is(json_bare(event_value(event, KEY_NAME)), MARK_NAME) ||
+               write_event(copy, event->text);
     int64_t time = 0;
     bool is_capture_span = copy->is_whole && text_is(event_value(event, KEY_CATEGORY), "\"Trace\"");
     if (!phase || (phase == 'X' && !is_capture_span) || !event_time(event, KEY_TIME, &time))
@@ -218,6 +244,34 @@ static Range find_flow_window(const FileSlice *slice)
     return window;
 }
 
+static bool learn_from_member(void *scrubber, Text key, Text value)
+{
+    (void)key;
+    scrubber_learn(scrubber, value);
+    return true;
+}
+
+static bool learn_from_event(void *scrubber, const JsonEvent *event)
+{
+    scrubber_learn(scrubber, event->text);
+    return true;
+}
+
+/* A name may stand alone in one event, and show what it is only in a later one. */
+static Scrubber learn_private_names(const FileSlice *slice)
+{
+    Scrubber scrubber = scrubber_start(slice->trace, &slice->trace->sources.items[slice->source]);
+    Stream *stream = stream_open(&slice->input->file.contents, 0, slice->progress);
+    ScanReport report;
+    Error ignored; /* the copying will meet it too */
+    json_scan(stream,
+              &(JsonVisitor){
+                  .context = &scrubber, .member = learn_from_member, .event = learn_from_event},
+              &report, &ignored);
+    stream_close(stream);
+    return scrubber;
+}
+
 bool chrome_write_slice(const FileSlice *slice, Error *error)
 {
     TextCopy copy = {.slice = slice,
@@ -225,6 +279,8 @@ bool chrome_write_slice(const FileSlice *slice, Error *error)
                      .flow_window = find_flow_window(slice),
                      .is_whole = range_is_all(slice->plan->window)};
     copy.out = sink_buffer(copy.sink);
+    if (slice->options->scrubs)
+        copy.scrubber = learn_private_names(slice);
     Stream *stream = stream_open(&slice->input->file.contents, 0, slice->progress);
     ScanReport report;
     error_set(error, "cancelled");
@@ -241,6 +297,7 @@ bool chrome_write_slice(const FileSlice *slice, Error *error)
     ARRAY_FREE(copy.tracks);
     ARRAY_FREE(copy.flow_ends);
     buffer_free(&copy.key);
+    scrubber_free(&copy.scrubber);
     return sink_close(copy.sink, error) && is_read;
 }
 

@@ -7,6 +7,7 @@
 #include "../transfer.h"
 #include "gpuscope/query/frames.h"
 #include "gpuscope/query/frameworks.h"
+#include "merge.h"
 #include "paddle.h"
 #include "tensorflow.h"
 
@@ -43,6 +44,7 @@ static const Category categories[] = {
     {"host_other", KIND_OTHER, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
     {"cuda_driver", KIND_API, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
     {"gpu_user_annotation", KIND_OTHER, PLACE_GPU_NOTE, DIALECT_PYTORCH, PHASE_NONE},
+    {"cuda_event", KIND_OTHER, PLACE_GPU_NOTE, DIALECT_PYTORCH, PHASE_NONE},
     {"Memcpy", KIND_MEMCPY, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
     {"Memset", KIND_MEMSET, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
     {"Runtime", KIND_API, PLACE_THREAD, DIALECT_GENERIC, PHASE_NONE},
@@ -96,14 +98,15 @@ static uint32_t choose_track(Chrome *chrome, const JsonEvent *event, Placement p
 {
     if (place == PLACE_THREAD || place == PLACE_PROVISIONAL)
         return chrome_thread(chrome, event);
-    TrackKey key = {.pid = DRIVING_PROCESS, .type = TRACK_HOST_EXTRA};
+    int64_t pid = chrome_id(chrome, event_value(event, KEY_PID));
+    TrackKey key = {.pid = DRIVING_PROCESS, .member = pid, .type = TRACK_HOST_EXTRA};
     if (place == PLACE_SYNC || place == PLACE_OVERHEAD) {
         key.name =
             builder_name(chrome->builder, place == PLACE_SYNC ? TEXT("sync") : TEXT("overhead"));
         return builder_track(chrome->builder, &key);
     }
     if (!json_integer(event_value(event, ARG_DEVICE), &key.gpu))
-        key.gpu = MAX(chrome_id(chrome, event_value(event, KEY_PID)), 0);
+        key.gpu = MAX(pid, 0);
     key.type = place == PLACE_STREAM ? TRACK_STREAM : TRACK_GPU_EXTRA;
     Text thread = event_value(event, KEY_TID);
     if (place == PLACE_GPU_NOTE)
@@ -129,9 +132,12 @@ static int64_t element_size(Text type)
     static const struct {
         const char *prefix;
         int64_t bytes;
-    } sizes[] = {{"Float8", 1}, {"Float", 4}, {"Half", 2}, {"BFloat16", 2},
-                 {"Double", 8}, {"Long", 8},  {"Int", 4},  {"Short", 2},
-                 {"Byte", 1},   {"Char", 1},  {"Bool", 1}};
+    } sizes[] = {{"Float8", 1},       {"Float4", 1},         {"Float", 4},  {"Half", 2},
+                 {"BFloat16", 2},     {"Double", 8},         {"Long", 8},   {"Int", 4},
+                 {"Short", 2},        {"Byte", 1},           {"Char", 1},   {"Bool", 1},
+                 {"UInt16", 2},       {"UInt32", 4},         {"UInt64", 8}, {"ComplexHalf", 4},
+                 {"ComplexFloat", 8}, {"ComplexDouble", 16}, {"QInt8", 1},  {"QUInt8", 1},
+                 {"QInt32", 4}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         if (text_starts(type, sizes[i].prefix))
             return sizes[i].bytes;
@@ -186,6 +192,10 @@ static void read_operator(Chrome *chrome, const JsonEvent *event, Payload *paylo
 {
     payload->is_step =
         json_integer(event_value(event, ARG_STEP), &payload->step) && payload->step >= 0;
+    int64_t phase = PHASE_NONE;
+    if (json_integer(event_value(event, ARG_MODEL_PHASE), &phase) && phase > 0 &&
+        phase < PHASE_COUNT)
+        payload->phase = (uint8_t)phase;
     payload->shapes = compact_name(chrome, event_value(event, ARG_DIMS));
     payload->types = compact_name(chrome, event_value(event, ARG_TYPES));
     if (event_has(event, ARG_NAMED_SHAPES))
@@ -243,6 +253,36 @@ static void read_payload(Chrome *chrome, const JsonEvent *event, const Category 
     record->payload = builder_payload(chrome->builder, &payload);
 }
 
+/* The process is the one that makes the first call, or failing that runs the first operator. */
+static void note_process(Chrome *chrome, const JsonEvent *event, Kind kind)
+{
+    bool is_better = kind == KIND_API ? !chrome->has_seen_call
+                                      : kind != KIND_PYTHON && chrome->fingerprint.pid == NO_PID;
+    if (is_better)
+        chrome->fingerprint.pid = MAX(chrome_id(chrome, event_value(event, KEY_PID)), NO_PID);
+    chrome->has_seen_call |= kind == KIND_API;
+}
+
+/* What is learnt about the file from every span, wanted or not. */
+static void note_span(Chrome *chrome, const JsonEvent *event, const Category *category,
+                      const Record *record)
+{
+    Fingerprint *fingerprint = &chrome->fingerprint;
+    fingerprint->events++;
+    fingerprint->checksum =
+        hash_mix(fingerprint->checksum, (uint64_t)record->start + event->text.length);
+    fingerprint->has_work |= category->place == PLACE_STREAM;
+    int64_t end = record->end == TIME_LIMIT ? record->start : record->end;
+    if (end >= record->start && (record->start || record->end))
+        fingerprint->extent = range_union(fingerprint->extent, (Range){record->start, end});
+    if (category->place == PLACE_THREAD)
+        note_process(chrome, event, category->kind);
+    else if (category == &provisional &&
+             text_is(event_value(event, KEY_CATEGORY), "\"cuda_profiler_range\""))
+        chrome->load->source->faults |= FAULTS(FAULT_REPLAYED);
+    merge_note_span(chrome, event);
+}
+
 bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record)
 {
     notice_dialect(chrome, event);
@@ -251,8 +291,7 @@ bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record)
         return false;
     if (chrome->dialect == DIALECT_GENERIC)
         chrome->dialect = category->dialect;
-    if (record->end >= record->start && (record->start || record->end))
-        chrome->spans = range_union(chrome->spans, (Range){record->start, record->start});
+    note_span(chrome, event, category, record);
     Kind kind = category->kind == KIND_OP &&
                         is_old_annotation(event, json_bare(event_value(event, KEY_NAME)))
                     ? KIND_RANGE
@@ -267,7 +306,9 @@ bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record)
     record->name = kind == KIND_PYTHON ? python_name(chrome->builder, name)
                                        : builder_name(chrome->builder, name);
     int64_t correlation = 0;
-    if ((kind == KIND_API || kind_is_work(kind)) &&
+    /* In TensorFlow 1, and so in its exports, operators launch their kernels themselves. */
+    bool may_launch = kind == KIND_API || (kind == KIND_OP && chrome->load->source->is_slice);
+    if ((may_launch || kind_is_work(kind)) &&
         json_integer(event_value(event, ARG_CORRELATION), &correlation))
         record->correlation = correlation_of(correlation);
     read_payload(chrome, event, category, record);

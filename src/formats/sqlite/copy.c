@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "../mark.h"
+#include "../scrub.h"
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
 #include "schema.h"
@@ -16,6 +18,7 @@ typedef struct {
     Database database;
     const int64_t *next_position; /* the first kept row that the running scan has not reached */
     int64_t table_position;       /* what the running scan's row ids are added to */
+    Scrubber scrubber;
 } DatabaseCopy;
 
 static void is_kept(sqlite3_context *call, int count, sqlite3_value **values)
@@ -28,13 +31,40 @@ static void is_kept(sqlite3_context *call, int count, sqlite3_value **values)
     sqlite3_result_int(call, copy->next_position < end && *copy->next_position == position);
 }
 
+static void scrub_value(sqlite3_context *call, int count, sqlite3_value **values)
+{
+    DatabaseCopy *copy = sqlite3_user_data(call);
+    sqlite3_value *value = values[count - 1];
+    Text text = {0};
+    if (sqlite3_value_type(value) == SQLITE_TEXT) {
+        text.bytes = (const char *)sqlite3_value_text(value);
+        text.length = (size_t)sqlite3_value_bytes(value);
+    }
+    Text clean = scrubber_clean(&copy->scrubber, text);
+    if (clean.bytes == text.bytes)
+        sqlite3_result_value(call, value);
+    else
+        sqlite3_result_text64(call, clean.bytes, clean.length, SQLITE_TRANSIENT, SQLITE_UTF8);
+}
+
+static bool write_mark(const DatabaseCopy *copy)
+{
+    Buffer mark = {0};
+    mark_add(&mark, copy->slice);
+    bool is_done =
+        database_run(&copy->database, "CREATE TABLE main." MARK_NAME " (mark TEXT)") &&
+        database_run(&copy->database, "INSERT INTO main." MARK_NAME " VALUES (%Q)", mark.bytes);
+    buffer_free(&mark);
+    return is_done;
+}
+
 static bool create_objects(const DatabaseCopy *copy, const char *condition)
 {
-    sqlite3_stmt *objects =
-        database_prepare(&copy->database,
-                         "SELECT sql FROM source.sqlite_master WHERE sql LIKE 'CREATE %%' AND name "
-                         "NOT LIKE 'sqlite!_%%' ESCAPE '!' AND %s",
-                         condition);
+    sqlite3_stmt *objects = database_prepare(
+        &copy->database,
+        "SELECT sql FROM source.sqlite_master WHERE sql LIKE 'CREATE %%' AND name "
+        "NOT LIKE 'sqlite!_%%' ESCAPE '!' AND lower(tbl_name) != '" MARK_NAME "' AND %s",
+        condition);
     Messages statements = {0};
     while (database_next(objects))
         messages_add_raw(&statements, column_text(objects, 0).bytes);
@@ -51,7 +81,9 @@ static void add_insertion(Buffer *sql, const DatabaseCopy *copy, const char *tab
                           const SliceRule *rule, const Messages *columns)
 {
     const char *blanked = copy->slice->options->scrubs && rule ? rule->blanked : NULL;
-    sql_append(sql, "INSERT INTO main.\"%w\" SELECT ", table);
+    /* A row that is an event may also be one that its rule keeps. */
+    sql_append(sql, "INSERT %s INTO main.\"%w\" SELECT ", rule && rule->where ? "OR IGNORE" : "",
+               table);
     for (size_t i = 0; i < columns->count; i++) {
         const char *column = columns->items[i];
         buffer_add(sql, i ? ", " : "");
@@ -59,7 +91,7 @@ static void add_insertion(Buffer *sql, const DatabaseCopy *copy, const char *tab
             sql_append(sql, "CASE WHEN \"%w\" GLOB '{*' THEN '{}' ELSE '%s' END", column,
                        strcmp(column, "machine_id") == 0 ? "' || rowid || '" : "");
         else
-            sql_append(sql, "\"%w\"", column);
+            sql_append(sql, copy->slice->options->scrubs ? "scrubbed(\"%w\")" : "\"%w\"", column);
     }
     sql_append(sql, " FROM source.\"%w\" NOT INDEXED WHERE ", table);
 }
@@ -205,7 +237,7 @@ static bool copy_tables(DatabaseCopy *copy)
     for (size_t turn = 0; turn <= copy->schema->rule_count; turn++) {
         const SliceRule *rule = turn ? &copy->schema->rules[turn - 1] : NULL;
         for (size_t i = 0; i < tables->count && is_done; i++)
-            if (rules[i] == rule)
+            if (rules[i] == rule && sqlite3_stricmp(tables->items[i], MARK_NAME) != 0)
                 is_done = copy_table(copy, tables->items[i], rule);
     }
     free(rules);
@@ -215,14 +247,19 @@ static bool copy_tables(DatabaseCopy *copy)
 static bool write_database(const FileSlice *slice, int descriptor, Error *error)
 {
     DatabaseCopy copy = {.slice = slice, .schema = slice->input->format->schema};
+    if (slice->options->scrubs)
+        copy.scrubber = scrubber_start(slice->trace, &slice->trace->sources.items[slice->source]);
     Database *database = &copy.database;
     bool is_done = database_open_for_copying(database, slice, descriptor, error);
     if (is_done) {
         sqlite3_create_function(database->handle, "is_kept", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
                                 &copy, is_kept, NULL, NULL);
+        sqlite3_create_function(database->handle, "scrubbed", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                &copy, scrub_value, NULL, NULL);
         is_done = (database_run(database, "BEGIN") &&
                    create_objects(&copy, "type = 'table' AND rootpage > 0") && copy_tables(&copy) &&
-                   create_objects(&copy, "type != 'table'") && database_run(database, "COMMIT")) ||
+                   create_objects(&copy, "type != 'table'") && write_mark(&copy) &&
+                   database_run(database, "COMMIT")) ||
                   database_fail(database, error);
     }
     int failure = 0;
@@ -232,6 +269,7 @@ static bool write_database(const FileSlice *slice, int descriptor, Error *error)
     else if (!is_done)
         error_prefix(error, slice->input->file.path);
     database_close(database);
+    scrubber_free(&copy.scrubber);
     return is_done && !failure;
 }
 

@@ -52,13 +52,27 @@ void cupti_add_work(Scan *scan, const Cells *cells, uint32_t stream, int pageabl
     builder_add(scan->builder, &record);
 }
 
-void cupti_add_sync(Scan *scan, const Cells *cells, int64_t pid)
+/* By CUPTI's type of wait: its name, and a part of the name of the calls that make it. */
+static const struct {
+    const char *name, *call;
+} waits[] = {{"Synchronize", NULL},
+             {"Event Sync", "EventSynchronize"},
+             {"Stream Wait Event", "StreamWaitEvent"},
+             {"Stream Sync", "StreamSynchronize"},
+             {"Context Sync", "Synchronize"}};
+
+int64_t cupti_wait_type(Text call)
 {
-    static const char *const names[] = {"Synchronize", "Event Sync", "Stream Wait Event",
-                                        "Stream Sync", "Context Sync"};
-    uint64_t type =
-        (uint64_t)(cells->value[CELL_TYPE] ? cells->value[CELL_TYPE] : cells->value[CELL_KEY]);
-    NameId name = builder_name(scan->builder, text_of(names[type < COUNT_OF(names) ? type : 0]));
+    for (size_t type = 1; type < COUNT_OF(waits); type++)
+        if (text_find(call, waits[type].call))
+            return (int64_t)type;
+    return 0;
+}
+
+void cupti_add_sync(Scan *scan, const Cells *cells, int64_t pid, int64_t type)
+{
+    NameId name = builder_name(scan->builder,
+                               text_of(waits[(uint64_t)type < COUNT_OF(waits) ? type : 0].name));
     Record record = cells_record(cells, KIND_SYNC, name,
                                  scan_extra_track(scan, TRACK_HOST_EXTRA, pid, 0, "sync"));
     builder_add(scan->builder, &record);

@@ -25,7 +25,9 @@
  */
 void cupti_add_work(Scan *scan, const Cells *cells, uint32_t stream, int pageable);
 /* Adds a wait, whose type is in CELL_TYPE. */
-void cupti_add_sync(Scan *scan, const Cells *cells, int64_t pid);
+void cupti_add_sync(Scan *scan, const Cells *cells, int64_t pid, int64_t type);
+/* The type of wait that a call of this name makes; 0 if none. */
+int64_t cupti_wait_type(Text call);
 /* "cudaMalloc_v3020" is "cudaMalloc". */
 Text cupti_call_name(Text name);
 

@@ -1,5 +1,6 @@
 /* Nsight Systems, as `nsys export --type sqlite` writes it. */
 #include "nsys_session.h"
+#include "survey.h"
 
 /* The eventClass of a row that only holds the backtrace of the call it surrounds. */
 #define BACKTRACE_WRAPPER 67
@@ -45,9 +46,15 @@ static void read_overhead(Scan *scan, const Cells *cells)
     builder_add(scan->builder, &record);
 }
 
+/* Old reports, exported by a newer nsys, have no type, and a deprecated one that is wrong. */
 static void read_sync(Scan *scan, const Cells *cells)
 {
-    cupti_add_sync(scan, cells, global_pid(cells->value[CELL_PROCESS]));
+    const Session *session = scan->context;
+    int64_t pid = global_pid(cells->value[CELL_PROCESS]);
+    int64_t type = cells->value[CELL_TYPE];
+    if (!type)
+        type = number_map_get(&session->wait_types, session_key(pid, cells->value[CELL_KEY]), 0);
+    cupti_add_sync(scan, cells, pid, type);
 }
 
 static void read_nvtx(Scan *scan, const Cells *cells)
@@ -91,6 +98,9 @@ static void read_memory_usage(Scan *scan, const Cells *cells)
                         : DEVICE_MEMORY;
     int64_t pid = global_pid(cells->value[CELL_PROCESS]);
     int64_t bytes = CLAMP(cells->value[CELL_VALUE], 0, TIME_LIMIT);
+    const Session *session = scan->context;
+    int64_t call = session_key(pid, cells->value[CELL_NAME]);
+    int64_t thread = number_map_get(&session->call_threads, call, -1);
     builder_add_allocation(
         scan->builder,
         (AllocationRecord){.time = cells->value[CELL_START],
@@ -101,24 +111,25 @@ static void read_memory_usage(Scan *scan, const Cells *cells)
                                       ? -1
                                       : session_gpu(scan->context, pid, cells->value[CELL_DEVICE]),
                            .pool = builder_name(scan->builder, text_of(pools[kind])),
-                           .track = scan_thread(scan, pid, pid)});
+                           .track = thread < 0 ? NO_TRACK : scan_thread(scan, pid, thread),
+                           .asked_at = number_map_get(&session->call_starts, call, 0)});
 }
 
 static void read_metric(Scan *scan, const Cells *cells)
 {
-    NameId *name = scan_cached_name(scan, cells->value[CELL_NAME]);
+    const Session *session = scan->context;
+    int64_t key = session_metric_key(cells->value[CELL_DEVICE], cells->value[CELL_NAME]);
+    NameId *name = scan_cached_name(scan, key);
     if (!*name) {
-        sqlite3_stmt *row = scan_lookup(
-            scan, 0, "SELECT metricName FROM TARGET_INFO_GPU_METRICS WHERE metricId = ?",
-            cells->value[CELL_NAME]);
-        *name = row && column_text(row, 0).length
-                    ? builder_name(scan->builder, column_text(row, 0))
-                    : builder_name_printf(scan->builder, "metric %lld",
-                                          (long long)cells->value[CELL_NAME]);
+        int64_t number = number_map_get(&session->metric_numbers, key, -1);
+        *name = number >= 0 ? builder_name(scan->builder,
+                                           interner_text(&session->metric_names, (uint32_t)number))
+                            : builder_name_printf(scan->builder, "metric %lld",
+                                                  (long long)cells->value[CELL_NAME]);
     }
     builder_add_sample(
         scan->builder,
-        (CounterKey){cells->value[CELL_DEVICE] & METRIC_GPU_MASK, *name, UNIT_NUMBER},
+        (CounterKey){.gpu = cells->value[CELL_DEVICE] & METRIC_GPU_MASK, .name = *name},
         (Sample){cells->value[CELL_START], (double)cells->value[CELL_VALUE]});
 }
 
@@ -153,7 +164,7 @@ static const EventTable tables[] = {
     {CUPTI "SYNCHRONIZATION",
      KINDS(KIND_SYNC),
      {CUPTI_TIMES, [CELL_PROCESS] = "globalPid", [CELL_TYPE] = "syncType",
-      [CELL_KEY] = "deprecatedSyncType"},
+      [CELL_KEY] = "correlationId"},
      .read = read_sync},
     {CUPTI "OVERHEAD", KINDS(KIND_OVERHEAD), {CALL}, .read = read_overhead},
     {"PROFILER_OVERHEAD", KINDS(KIND_OVERHEAD), {CALL}, .read = read_overhead},
@@ -174,6 +185,7 @@ static const EventTable tables[] = {
       [CELL_DEVICE] = "deviceId",
       [CELL_VALUE] = "bytes",
       [CELL_KEY] = "memKind",
+      [CELL_NAME] = "correlationId",
       [CELL_TYPE] = "memoryOperationType"},
      read_memory_usage,
      .is_whole = true},
@@ -247,7 +259,7 @@ static const Schema schema = {
 static bool read_database(Load *load, bool wants_lazy)
 {
     Database database;
-    bool is_read = database_open(&database, load->input, load->progress, &load->error);
+    bool is_read = database_open_for_load(&database, load);
     if (is_read) {
         Session session;
         session_read(&session, load, &database);

@@ -1,18 +1,13 @@
 /* Reads the tables that describe an Nsight Systems session. */
 #include "nsys_session.h"
 
-static int64_t pair_key(int64_t pid, int64_t number)
-{
-    return (int64_t)((uint64_t)number << GLOBAL_ID_BITS | ((uint64_t)pid & GLOBAL_ID_MASK));
-}
-
 static void read_gpus(Session *session, Builder *builder, const Database *database)
 {
     for (sqlite3_stmt *row =
              database_prepare(database, "SELECT pid, cudaId, gpuId FROM TARGET_INFO_CUDA_DEVICE");
          database_next(row);)
         number_map_set(&session->physical_gpus,
-                       pair_key(sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)),
+                       session_key(sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)),
                        sqlite3_column_int64(row, 2));
     /* That column is not per process, so it is trusted only where it gives each ordinal one GPU. */
     bool is_one_to_one = database_number(
@@ -66,7 +61,7 @@ static void read_domains(Session *session, const Database *database)
     while (database_next(row)) {
         Text name = column_text(row, 2);
         int64_t key =
-            pair_key(global_pid(sqlite3_column_int64(row, 0)), sqlite3_column_int64(row, 1));
+            session_key(global_pid(sqlite3_column_int64(row, 0)), sqlite3_column_int64(row, 1));
         if (sqlite3_column_int(row, 3) == NVTX_DOMAIN_CREATE)
             number_map_set(&session->domain_numbers, key,
                            interner_add(&session->domains, name.bytes, name.length));
@@ -77,42 +72,110 @@ static void read_domains(Session *session, const Database *database)
             database_number(database, 0, "SELECT max(coalesce(\"end\", start)) FROM NVTX_EVENTS");
 }
 
-/* The value of NAME=123 among variables, which may be joined by anything. */
-static int64_t variable_in(Text environment, const char *assignment)
+/* What follows "NAME=" among variables, which may be joined by anything; absent if it is not there.
+ */
+static Text variable_in(Text environment, const char *assignment)
 {
-    int64_t value = -1;
     for (Text rest = text_after(environment, assignment); rest.bytes;
          rest = text_after(rest, assignment)) {
         const char *name = rest.bytes - strlen(assignment);
-        bool is_whole_name = name == environment.bytes || !(name[-1] == '_' || is_digit(name[-1]) ||
-                                                            (name[-1] >= 'A' && name[-1] <= 'Z'));
-        if (is_whole_name && text_integer(rest, &value))
-            break;
+        if (name == environment.bytes ||
+            !(name[-1] == '_' || is_digit(name[-1]) || (name[-1] >= 'A' && name[-1] <= 'Z')))
+            return rest;
     }
-    return value >= 0 && value < INT32_MAX ? value : -1;
+    return (Text){0};
+}
+
+static int64_t number_in(Text environment, const char *assignment)
+{
+    int64_t value = -1;
+    text_integer(variable_in(environment, assignment), &value);
+    return value;
+}
+
+static ShortText word_in(Text environment, const char *assignment)
+{
+    Text rest = variable_in(environment, assignment);
+    const char *value = rest.bytes ? rest.bytes + (*rest.bytes == '"') : "";
+    return format_text("%.*s", (int)strcspn(value, "\"\n ,;"), value);
 }
 
 static void read_environment(Source *source, const Database *database)
 {
     static const char *const queries[] = {
         "SELECT value FROM META_DATA_CAPTURE WHERE name LIKE '%%ENVIRONMENT%%'",
-        "SELECT value FROM TARGET_INFO_SYSTEM_ENV WHERE name = 'DeviceEnvironment'"};
+        "SELECT value FROM TARGET_INFO_SYSTEM_ENV WHERE name = 'DeviceEnvironment'",
+        "SELECT 'HOSTNAME=' || value FROM TARGET_INFO_SYSTEM_ENV WHERE name = 'Hostname'"};
+    /* The innermost launcher first: the processes of mpirun inherit SLURM_PROCID from sbatch. */
     static const char *const variables[][2] = {{"RANK=", "WORLD_SIZE="},
-                                               {"SLURM_PROCID=", "SLURM_NTASKS="},
-                                               {"OMPI_COMM_WORLD_RANK=", "OMPI_COMM_WORLD_SIZE="}};
+                                               {"OMPI_COMM_WORLD_RANK=", "OMPI_COMM_WORLD_SIZE="},
+                                               {"MV2_COMM_WORLD_RANK=", "MV2_COMM_WORLD_SIZE="},
+                                               {"PMI_RANK=", "PMI_SIZE="},
+                                               {"PMIX_RANK=", "SLURM_NTASKS="},
+                                               {"SLURM_PROCID=", "SLURM_NTASKS="}};
     Buffer environment = {0};
     for (size_t i = 0; i < COUNT_OF(queries); i++)
         for (sqlite3_stmt *row = database_prepare(database, queries[i]); database_next(row);) {
             buffer_add_bytes(&environment, column_text(row, 0).bytes, column_text(row, 0).length);
             buffer_add(&environment, "\n");
         }
-    for (size_t i = 0; i < COUNT_OF(variables) && source->rank < 0; i++) {
-        source->rank = (int)variable_in(text_of_buffer(&environment), variables[i][0]);
-        source->world_size =
-            source->rank < 0 ? 0 : (int)variable_in(text_of_buffer(&environment), variables[i][1]);
-    }
-    source->has_environment = text_find(text_of_buffer(&environment), "=");
+    Text text = text_of_buffer(&environment);
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        source_state_rank(source, number_in(text, variables[i][0]),
+                          number_in(text, variables[i][1]));
+    source->user = word_in(text, variable_in(text, "USER=").bytes ? "USER=" : "LOGNAME=");
+    source->host = word_in(text, "HOSTNAME=");
+    source->has_environment = text_find(text, "=");
     buffer_free(&environment);
+}
+
+/* `nsys export --ts-normalize` has added the session's start to every time, and that is undone. */
+static void read_clock(Source *source, const Database *database)
+{
+    int64_t start =
+        database_number(database, 0, "SELECT utcEpochNs FROM TARGET_INFO_SESSION_START_TIME");
+    Range extent = source->fingerprint.extent;
+    int64_t first = range_is_empty(extent)
+                        ? database_number(database, 0, "SELECT start FROM NVTX_EVENTS")
+                        : extent.start;
+    bool is_normalized = is_plausible_date(first);
+    source->has_epoch = is_normalized || is_plausible_date(start);
+    source->epoch = is_normalized ? 0 : start;
+    source->zero = 0;
+    if (is_normalized)
+        source->zero = is_plausible_date(start) ? start : first;
+    source->fingerprint.session = is_plausible_date(start) ? (uint64_t)start : 0;
+}
+
+#define CALLS_BEHIND                                                                               \
+    "SELECT globalTid, correlationId, start, (SELECT value FROM StringIds WHERE id = nameId) "     \
+    "FROM " CUPTI "RUNTIME WHERE correlationId IN (SELECT correlationId FROM %s)"
+
+static void read_calls_behind(Session *session, const Database *database, const char *rows)
+{
+    if (!database_number(database, 0, "SELECT 1 FROM %s", rows))
+        return;
+    for (sqlite3_stmt *row = database_prepare(database, CALLS_BEHIND, rows); database_next(row);) {
+        int64_t thread = sqlite3_column_int64(row, 0);
+        int64_t key = session_key(global_pid(thread), sqlite3_column_int64(row, 1));
+        number_map_set(&session->call_threads, key, global_thread(thread));
+        number_map_set(&session->call_starts, key, sqlite3_column_int64(row, 2));
+        number_map_set(&session->wait_types, key, cupti_wait_type(column_text(row, 3)));
+    }
+}
+
+static void read_metric_names(Session *session, const Database *database)
+{
+    for (sqlite3_stmt *row = database_prepare(
+             database, "SELECT typeId, metricId, metricName FROM TARGET_INFO_GPU_METRICS");
+         database_next(row);) {
+        Text name = column_text(row, 2);
+        int64_t key =
+            session_metric_key(sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1));
+        if (name.length)
+            number_map_set(&session->metric_numbers, key,
+                           interner_add(&session->metric_names, name.bytes, name.length));
+    }
 }
 
 void session_read(Session *session, Load *load, const Database *database)
@@ -126,10 +189,13 @@ void session_read(Session *session, Load *load, const Database *database)
     if (load->scope.demand.kinds & (SCOPE_KINDS | KINDS(KIND_OTHER)))
         read_domains(session, database);
     read_environment(source, database);
-    source->zero = 0;
-    source->epoch =
-        database_number(database, 0, "SELECT utcEpochNs FROM TARGET_INFO_SESSION_START_TIME");
-    source->has_epoch = is_plausible_date(source->epoch);
+    read_clock(source, database);
+    if (load->scope.demand.kinds & KINDS(KIND_SYNC))
+        read_calls_behind(session, database, CUPTI "SYNCHRONIZATION WHERE syncType = 0");
+    if (load->scope.demand.needs & NEED_COUNTERS) {
+        read_calls_behind(session, database, "CUDA_GPU_MEMORY_USAGE_EVENTS");
+        read_metric_names(session, database);
+    }
     source->ids_per_process = true;
 }
 
@@ -138,18 +204,23 @@ void session_free(Session *session)
     number_map_free(&session->physical_gpus);
     number_map_free(&session->ordinal_gpus);
     number_map_free(&session->domain_numbers);
+    number_map_free(&session->call_threads);
+    number_map_free(&session->call_starts);
+    number_map_free(&session->wait_types);
+    number_map_free(&session->metric_numbers);
+    interner_free(&session->metric_names);
     interner_free(&session->domains);
 }
 
 int64_t session_gpu(const Session *session, int64_t pid, int64_t ordinal)
 {
-    return number_map_get(&session->physical_gpus, pair_key(pid, ordinal),
+    return number_map_get(&session->physical_gpus, session_key(pid, ordinal),
                           number_map_get(&session->ordinal_gpus, ordinal, ordinal));
 }
 
 Text session_domain(const Session *session, int64_t pid, int64_t domain)
 {
     int64_t number =
-        domain ? number_map_get(&session->domain_numbers, pair_key(pid, domain), -1) : -1;
+        domain ? number_map_get(&session->domain_numbers, session_key(pid, domain), -1) : -1;
     return number < 0 ? (Text){0} : interner_text(&session->domains, (uint32_t)number);
 }

@@ -26,6 +26,10 @@ typedef struct {
     NumberMap ordinal_gpus;   /* by CUDA ordinal alone, where that is all there is */
     NumberMap domain_numbers; /* by process and domain id, into `domains` */
     Interner domains;
+    /* Of the calls behind allocations and behind waits of no type, by process and correlation. */
+    NumberMap call_threads, call_starts, wait_types;
+    NumberMap metric_numbers; /* by session_metric_key(), into `metric_names` */
+    Interner metric_names;
     int64_t last_nvtx_time; /* where ranges that were never closed end */
 } Session;
 
@@ -44,6 +48,18 @@ static inline int64_t global_pid(int64_t id)
 static inline int64_t global_thread(int64_t id)
 {
     return id & GLOBAL_ID_MASK;
+}
+
+/* The key of a process's ordinal, domain or correlation. */
+static inline int64_t session_key(int64_t pid, int64_t number)
+{
+    return (int64_t)((uint64_t)number << GLOBAL_ID_BITS | ((uint64_t)pid & GLOBAL_ID_MASK));
+}
+
+/* A metric's id means something else for each type, which is a GPU and its set of metrics. */
+static inline int64_t session_metric_key(int64_t type, int64_t metric)
+{
+    return (int64_t)(hash_mix(hash_mix(0, (uint64_t)type), (uint64_t)metric) >> 1);
 }
 
 int64_t session_gpu(const Session *session, int64_t pid, int64_t ordinal);

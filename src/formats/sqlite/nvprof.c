@@ -1,6 +1,7 @@
 /* nvprof and the NVIDIA Visual Profiler. A file holds one process. */
 #include "cupti.h"
 #include "gpuscope/base/memory.h"
+#include "survey.h"
 
 /* The objectKind of a row of the NAME table. */
 #define OBJECT_PROCESS 1
@@ -59,7 +60,7 @@ static void read_driver_call(Scan *scan, const Cells *cells)
 
 static void read_sync(Scan *scan, const Cells *cells)
 {
-    cupti_add_sync(scan, cells, pid_of(scan));
+    cupti_add_sync(scan, cells, pid_of(scan), cells->value[CELL_TYPE]);
 }
 
 static void read_overhead(Scan *scan, const Cells *cells)
@@ -229,7 +230,7 @@ static void read_environment(Scan *scan, const Cells *cells)
         if (readings[i].kind != cells->value[CELL_TYPE])
             continue;
         CounterKey key = {cells->value[CELL_DEVICE],
-                          builder_name(scan->builder, text_of(readings[i].name)), UNIT_NUMBER};
+                          builder_name(scan->builder, text_of(readings[i].name)), UNIT_NUMBER, 0};
         builder_add_sample(scan->builder, key,
                            (Sample){cells->value[CELL_START],
                                     word_of(cells->text, readings[i].word) * readings[i].scale});
@@ -373,16 +374,25 @@ static void read_labels(Builder *builder, const Database *database, int64_t pid)
                                            builder_name(builder, column_text(row, 1))});
 }
 
+/* With --metrics or --events, nvprof runs kernels one at a time, and each several times over. */
+static bool has_counted_kernels(const Database *database)
+{
+    return database_number(database, 0, "SELECT 1 FROM " CUPTI "METRIC") ||
+           database_number(database, 0, "SELECT 1 FROM " CUPTI "EVENT");
+}
+
 static bool load_nvprof(Load *load)
 {
     Database database;
-    bool is_read = database_open(&database, load->input, load->progress, &load->error);
+    bool is_read = database_open_for_load(&database, load);
     if (is_read) {
         int64_t pid = find_pid(&database);
         read_labels(load_add_builder(load), &database, pid);
         is_read = scan_tables(load, &database, &pid, false);
         load->source->has_epoch = is_plausible_date(load->source->zero);
         load->source->counts_from_boot = true;
+        if (has_counted_kernels(&database))
+            load->source->faults |= FAULTS(FAULT_REPLAYED);
     }
     database_close(&database);
     return is_read;

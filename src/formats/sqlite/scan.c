@@ -146,7 +146,7 @@ static bool build_query(Reader *reader, Buffer *sql, Error *error)
     add_window(sql, reader);
     return !missing || FAIL(error,
                             "an unknown schema: table %s has no column \"%s\"; it may come from a "
-                            "newer profiler than this gpuscope knows, so export it as Chrome JSON",
+                            "newer profiler than this gpuscope knows, so try a newer gpuscope",
                             table->name, missing);
 }
 
@@ -287,7 +287,7 @@ static bool collect(Load *load, const Pieces *pieces)
         free(piece->failure);
     }
     load->skipped += sum.unpaired;
-    load->source->is_partial |= sum.is_damaged;
+    load->source->is_damaged |= sum.is_damaged;
     if (sum.is_damaged)
         messages_add(
             &load->warnings,

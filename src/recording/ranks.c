@@ -1,0 +1,243 @@
+/* A rank that a file states stays. The others are taken from the path, or from an earlier capture
+ * of the same process, or else numbered in the order of the files. */
+#include "ranks.h"
+
+#include <ctype.h>
+
+#include "gpuscope/base/memory.h"
+
+/* The last "rank7", "rank_7" or "RANK-7" that starts a word. */
+static int rank_in_path(const char *path)
+{
+    int64_t rank = NO_RANK;
+    for (const char *at = strcasestr(path, "rank"); at; at = strcasestr(at + 1, "rank")) {
+        bool is_camel_case = at > path && *at == 'R' && islower((unsigned char)at[-1]);
+        if (at > path && isalpha((unsigned char)at[-1]) && !is_camel_case)
+            continue;
+        const char *digits = at + strlen("rank");
+        digits += *digits && strchr("-_=.", *digits);
+        if (is_digit(*digits))
+            text_integer(text_of(digits), &rank);
+    }
+    return rank >= 0 && rank < MOST_RANK ? (int)rank : NO_RANK;
+}
+
+int source_known_rank(const Source *source)
+{
+    return source->rank != NO_RANK ? source->rank : rank_in_path(source->path);
+}
+
+Range source_shared_extent(const Source *source)
+{
+    Range extent = source->fingerprint.extent;
+    if (!source->has_epoch || range_is_empty(extent))
+        return extent;
+    return (Range){saturating_add(extent.start, source->epoch),
+                   saturating_add(extent.end, source->epoch)};
+}
+
+bool sources_overlap(const Source *first, const Source *second)
+{
+    Range one = source_shared_extent(first);
+    Range other = source_shared_extent(second);
+    return !range_is_empty(one) && !range_is_empty(other) && one.start < other.end &&
+           other.start < one.end;
+}
+
+bool sources_may_be_one_process(const Source *first, const Source *second)
+{
+    bool hosts_differ =
+        *first->host.text && *second->host.text && strcmp(first->host.text, second->host.text) != 0;
+    return first->fingerprint.pid != NO_PID && first->fingerprint.pid == second->fingerprint.pid &&
+           !hosts_differ;
+}
+
+/* The files that are one rank and twin, as a list that runs back from `last`. */
+typedef struct {
+    int rank, twin;
+    uint32_t last; /* the file that joined last */
+    bool has_work;
+} Party;
+
+typedef struct {
+    Trace *trace;
+    ARRAY(Party) parties;
+    uint32_t *party_of, *previous; /* for each file; `previous` is NO_FILE for a party's first */
+    NumberMap taken;               /* for each rank, how many twins it has */
+} Numbering;
+
+#define NO_FILE UINT32_MAX
+
+/* Files whose clocks cannot be compared cannot be put one after the other. */
+static bool fits_between(const Numbering *numbering, const Party *party, const Source *source)
+{
+    for (uint32_t i = party->last; i != NO_FILE; i = numbering->previous[i]) {
+        const Source *other = &numbering->trace->sources.items[i];
+        bool are_steps = source->step >= 0 && other->step >= 0;
+        if (!are_steps && (other->has_epoch != source->has_epoch || sources_overlap(source, other)))
+            return range_is_empty(source->fingerprint.extent) ||
+                   range_is_empty(other->fingerprint.extent);
+    }
+    return true;
+}
+
+static void join(Numbering *numbering, size_t party_index, uint32_t file)
+{
+    Party *party = &numbering->parties.items[party_index];
+    numbering->trace->has_captures |= party->last != NO_FILE;
+    numbering->party_of[file] = (uint32_t)party_index;
+    numbering->previous[file] = party->last;
+    party->last = file;
+    party->has_work |= numbering->trace->sources.items[file].fingerprint.has_work;
+}
+
+static void found_party(Numbering *numbering, int rank, uint32_t file)
+{
+    int twin = rank == NO_RANK ? 0 : (int)number_map_get(&numbering->taken, rank, 0);
+    if (rank != NO_RANK)
+        number_map_set(&numbering->taken, rank, twin + 1);
+    ARRAY_PUSH(numbering->parties, (Party){rank, twin, NO_FILE, false});
+    join(numbering, numbering->parties.count - 1, file);
+}
+
+static bool join_rank(Numbering *numbering, int rank, uint32_t file)
+{
+    if (!number_map_get(&numbering->taken, rank, 0))
+        return false;
+    for (size_t i = 0; i < numbering->parties.count; i++) {
+        const Party *party = &numbering->parties.items[i];
+        if (party->rank == rank &&
+            fits_between(numbering, party, &numbering->trace->sources.items[file])) {
+            join(numbering, i, file);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void place_by_statement(Numbering *numbering, uint32_t file)
+{
+    const Source *source = &numbering->trace->sources.items[file];
+    if (!join_rank(numbering, source->rank, file))
+        found_party(numbering, source->rank, file);
+    for (size_t i = 0; i < source->merged_ranks.count; i++)
+        if (!number_map_get(&numbering->taken, source->merged_ranks.items[i], 0))
+            number_map_set(&numbering->taken, source->merged_ranks.items[i], 1);
+}
+
+/* A number in a path may mean something else, so it gives way if that rank is there already. */
+static void place_by_path(Numbering *numbering, uint32_t file)
+{
+    const Source *source = &numbering->trace->sources.items[file];
+    int rank = rank_in_path(source->path);
+    if (rank == NO_RANK && source->step >= 0)
+        rank = 0;
+    if (rank != NO_RANK && !join_rank(numbering, rank, file) &&
+        !number_map_get(&numbering->taken, rank, 0))
+        found_party(numbering, rank, file);
+}
+
+/* "node3_4000" of "run/node3_4000.1767225601.pt.trace.json". */
+static Text worker_name(const Source *source)
+{
+    const char *slash = strrchr(source->path, '/');
+    return text_before(text_of(slash ? slash + 1 : source->path), ".");
+}
+
+static bool have_one_worker_name(const Source *first, const Source *second)
+{
+    Text one = worker_name(first);
+    Text other = worker_name(second);
+    return one.length == other.length && memcmp(one.bytes, other.bytes, one.length) == 0;
+}
+
+/* Containers on different machines hand out the same pids, and then the name decides. */
+static void place_by_process(Numbering *numbering, uint32_t file)
+{
+    const Source *sources = numbering->trace->sources.items;
+    size_t chosen = numbering->parties.count;
+    for (size_t i = numbering->parties.count; i-- > 0;) {
+        const Party *party = &numbering->parties.items[i];
+        if (!sources_may_be_one_process(&sources[file], &sources[party->last]) ||
+            !fits_between(numbering, party, &sources[file]))
+            continue;
+        chosen = i;
+        if (have_one_worker_name(&sources[file], &sources[party->last]))
+            break;
+    }
+    if (chosen < numbering->parties.count)
+        join(numbering, chosen, file);
+    else
+        found_party(numbering, NO_RANK, file);
+}
+
+/* Numbers the parties that have no rank yet, with or without work, from `first` on. */
+static void number_parties(Numbering *numbering, bool have_work, int first)
+{
+    int rank = first;
+    for (size_t i = 0; i < numbering->parties.count; i++) {
+        Party *party = &numbering->parties.items[i];
+        if (party->rank != NO_RANK || party->has_work != have_work)
+            continue;
+        while (number_map_get(&numbering->taken, rank, 0))
+            rank++;
+        party->rank = rank;
+        number_map_set(&numbering->taken, rank, 1);
+        for (uint32_t file = party->last; file != NO_FILE; file = numbering->previous[file])
+            numbering->trace->sources.items[file].has_guessed_rank = true;
+    }
+}
+
+/* A process without GPU work, such as a server's front end, comes after every real rank. */
+static int first_spare_rank(const Numbering *numbering)
+{
+    int64_t first = 0;
+    for (size_t i = 0; i < numbering->taken.values.count; i++)
+        first = MAX(first, number_map_key(&numbering->taken, i) + 1);
+    for (size_t i = 0; i < numbering->trace->sources.count && first; i++)
+        first = MAX(first, numbering->trace->sources.items[i].world_size);
+    return (int)first;
+}
+
+static void place_files(Numbering *numbering)
+{
+    size_t count = numbering->trace->sources.count;
+    for (uint32_t i = 0; i < count; i++) {
+        numbering->party_of[i] = NO_FILE;
+        if (numbering->trace->sources.items[i].rank != NO_RANK)
+            place_by_statement(numbering, i);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (numbering->party_of[i] == NO_FILE)
+            place_by_path(numbering, i);
+    for (uint32_t i = 0; i < count; i++)
+        if (numbering->party_of[i] == NO_FILE)
+            place_by_process(numbering, i);
+}
+
+void ranks_assign(Trace *trace, Messages *warnings)
+{
+    size_t count = trace->sources.count;
+    Numbering numbering = {.trace = trace,
+                           .party_of = memory_allocate(count, sizeof(uint32_t)),
+                           .previous = memory_allocate(count, sizeof(uint32_t))};
+    place_files(&numbering);
+    number_parties(&numbering, true, 0);
+    number_parties(&numbering, false, first_spare_rank(&numbering));
+    for (size_t i = 0; i < count; i++) {
+        Source *source = &trace->sources.items[i];
+        const Party *party = &numbering.parties.items[numbering.party_of[i]];
+        source->rank = party->rank;
+        source->twin = party->twin;
+        if (party->twin && party->last == i)
+            messages_add(warnings,
+                         "%s: another file says that it is rank %d too; both keep that number, and "
+                         "their GPUs are listed apart",
+                         source->path, source->rank);
+    }
+    trace->rank_count = (int)numbering.taken.values.count;
+    number_map_free(&numbering.taken);
+    ARRAY_FREE(numbering.parties);
+    free(numbering.party_of);
+    free(numbering.previous);
+}

@@ -1,0 +1,104 @@
+/* Finds the time in which each GPU was not recorded. Ranks that capture together never start and
+ * stop at quite the same moment, so captures that overlap are taken as one sitting, and a GPU
+ * counts as recorded for all of a sitting that it takes part in. */
+#include "assembly.h"
+
+#include "gpuscope/base/memory.h"
+#include "gpuscope/base/search.h"
+
+typedef ARRAY(Range) Ranges;
+
+static int compare_starts(const void *first, const void *second)
+{
+    return COMPARE(((const Range *)first)->start, ((const Range *)second)->start);
+}
+
+static void join_overlapping(Ranges *ranges)
+{
+    ARRAY_SORT(*ranges, compare_starts);
+    size_t kept = 0;
+    for (size_t i = 0; i < ranges->count; i++) {
+        if (kept && ranges->items[i].start <= ranges->items[kept - 1].end)
+            ranges->items[kept - 1] = range_union(ranges->items[kept - 1], ranges->items[i]);
+        else
+            ranges->items[kept++] = ranges->items[i];
+    }
+    ranges->count = kept;
+}
+
+/* The extent of the GPU's work in each file. */
+static Ranges find_captures(const Trace *trace, const Gpu *gpu)
+{
+    Ranges captures = {0};
+    for (size_t i = 0; i < gpu->work_count; i++) {
+        EventId event = gpu->work[i];
+        if (i == 0 || event_source(trace, event) != event_source(trace, gpu->work[i - 1]))
+            ARRAY_PUSH(captures, NO_TIME);
+        ARRAY_LAST(captures) = range_union(ARRAY_LAST(captures), event_range(trace, event));
+    }
+    join_overlapping(&captures);
+    return captures;
+}
+
+/* A sitting is the extent of the work of files that overlap, on whichever GPUs. */
+static Ranges find_sittings(const Trace *trace)
+{
+    Range *extents = memory_allocate(trace->sources.count, sizeof *extents);
+    for (size_t i = 0; i < trace->sources.count; i++)
+        extents[i] = NO_TIME;
+    for (size_t i = 0; i < trace->gpus.count; i++) {
+        const Gpu *gpu = &trace->gpus.items[i];
+        for (size_t j = 0; j < gpu->work_count; j++) {
+            Range *extent = &extents[event_source(trace, gpu->work[j])];
+            *extent = range_union(*extent, event_range(trace, gpu->work[j]));
+        }
+    }
+    Ranges sittings = {0};
+    for (size_t i = 0; i < trace->sources.count; i++)
+        if (!range_is_empty(extents[i]))
+            ARRAY_PUSH(sittings, extents[i]);
+    free(extents);
+    join_overlapping(&sittings);
+    return sittings;
+}
+
+static Range sitting_of(const Ranges *sittings, Range capture)
+{
+    size_t started = 0;
+    BINARY_SEARCH(started, sittings->count, sittings->items[probe].start <= capture.start);
+    return sittings->items[started - 1];
+}
+
+static void add_pause(Gpu *gpu, int64_t start, int64_t end)
+{
+    if (start < end)
+        ARRAY_PUSH(gpu->pauses, (Range){start, end});
+}
+
+static void add_pauses(const Trace *trace, Gpu *gpu, const Ranges *captures, const Ranges *sittings)
+{
+    add_pause(gpu, trace->work_extent.start, sitting_of(sittings, captures->items[0]).start);
+    for (size_t i = 1; i < captures->count; i++) {
+        Range before = sitting_of(sittings, captures->items[i - 1]);
+        Range after = sitting_of(sittings, captures->items[i]);
+        if (range_equals(before, after))
+            add_pause(gpu, captures->items[i - 1].end, captures->items[i].start);
+        else
+            add_pause(gpu, before.end, after.start);
+    }
+    add_pause(gpu, sitting_of(sittings, ARRAY_LAST(*captures)).end, trace->work_extent.end);
+}
+
+void assemble_pauses(Trace *trace)
+{
+    if (!trace->has_captures)
+        return;
+    Ranges sittings = find_sittings(trace);
+    for (size_t i = 0; i < trace->gpus.count; i++) {
+        Ranges captures = find_captures(trace, &trace->gpus.items[i]);
+        if (captures.count)
+            add_pauses(trace, &trace->gpus.items[i], &captures, &sittings);
+        ARRAY_FREE(captures);
+    }
+    ARRAY_FREE(sittings);
+}
