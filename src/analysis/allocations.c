@@ -65,11 +65,8 @@ static bool is_selected(const Selection *selection, const Allocation *allocation
     const Pool *pool = &trace->pools.items[allocation->pool];
     if (!range_touches(selection->range, (Range){allocation->time, allocation->time}))
         return false;
-    for (size_t i = 0; i < trace->gpus.count && selection->subset->members; i++)
-        if (trace->gpus.items[i].rank == pool->rank &&
-            trace->gpus.items[i].number == pool->gpu_number &&
-            !bitset_has(selection->subset->gpus, i))
-            return false;
+    if (!selection_has_pool(selection, pool))
+        return false;
     if (allocation->event != NO_EVENT)
         return subset_has(selection->subset, allocation->event);
     return range_touches(selection->subset->step_extent,

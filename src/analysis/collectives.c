@@ -2,8 +2,12 @@
  * collective's kernel starts when its GPU arrives, and ends for all only after the last has. */
 #include "gpuscope/analysis/collectives.h"
 
-/* Clocks of different machines differ by about this much. */
-#define CLOCK_TOLERANCE (2 * MILLISECOND)
+#include "gpuscope/base/sort.h"
+#include "gpuscope/query/frameworks.h"
+#include "gpuscope/query/labels.h"
+
+/* The kernels of one collective end within this time of each other, on any machine's clock. */
+#define END_TOLERANCE (2 * MILLISECOND)
 /* If fewer of the pairings by order are possible, the order itself is in doubt. */
 #define LEAST_PLAUSIBLE_SHARE 0.8
 /* A straggler causes this share of all waiting, and costs this share of the span. */
@@ -11,7 +15,7 @@
 #define STRAGGLER_SHARE_OF_SPAN 0.02
 
 typedef struct {
-    uint32_t gpu;
+    uint32_t peer;
     IndexArray kernels;
     size_t next;
 } Member;
@@ -23,27 +27,104 @@ typedef struct {
     ARRAY(Members) list;
 } Groups;
 
-/* Where the file names no group, kernels of one name are taken for one. */
+int peer_rank(const Trace *trace, size_t peer)
+{
+    return peer < trace->gpus.count ? trace->gpus.items[peer].rank
+                                    : trace->processes.items[peer - trace->gpus.count].rank;
+}
+
+ShortText peer_label(const Trace *trace, size_t peer)
+{
+    Buffer label = {0};
+    if (peer < trace->gpus.count)
+        trace_add_gpu_label(&label, trace, &trace->gpus.items[peer]);
+    else
+        trace_add_process_label(&label, trace, &trace->processes.items[peer - trace->gpus.count]);
+    ShortText text = format_text("%s", label.bytes);
+    buffer_free(&label);
+    return text;
+}
+
+/* Where the file names no group, collectives of one name are taken for one. A peer's must be added
+ * together, and in order. */
+static void add_to_group(Groups *groups, const Trace *trace, uint32_t peer, EventId event)
+{
+    NameId group = event_payload(trace, event)->group;
+    NameId key =
+        group && kind_is_work(event_kind(trace, event)) ? group : trace->events.name[event];
+    size_t index = interner_add(&groups->keys, &key, sizeof key);
+    ARRAY_EXTEND(groups->list, index + 1);
+    Members *members = &groups->list.items[index];
+    if (!members->count || ARRAY_LAST(*members).peer != peer)
+        ARRAY_PUSH(*members, (Member){.peer = peer});
+    ARRAY_PUSH(ARRAY_LAST(*members).kernels, event);
+}
+
+/* The GPU with the process's longest stream, or else the process itself. */
+static uint32_t peer_of_process(const Trace *trace, uint32_t process)
+{
+    uint32_t peer = (uint32_t)trace->gpus.count + process;
+    EventId longest = 0;
+    for (const Track *track = trace->tracks.items;
+         track < trace->tracks.items + trace->tracks.count; track++) {
+        if (track->type == TRACK_STREAM && track->process == process &&
+            track->end - track->first > longest) {
+            longest = track->end - track->first;
+            peer = track->gpu;
+        }
+    }
+    return peer;
+}
+
+static int compare_starts(const void *context, uint32_t first, uint32_t second)
+{
+    const int64_t *starts = context;
+    return COMPARE(starts[first], starts[second]);
+}
+
+static void add_host_collectives(Groups *groups, const Selection *selection, const uint64_t *names,
+                                 uint32_t index)
+{
+    const Trace *trace = selection->trace;
+    const Process *process = &trace->processes.items[index];
+    IndexArray calls = {0};
+    for (const Track *track = &trace->tracks.items[process->first_track];
+         track < trace->tracks.items + process->end_track; track++)
+        for (EventId event = track->first; event < track->end; event++)
+            if (bitset_has(names, trace->events.name[event]) &&
+                (KINDS(event_kind(trace, event)) & NAMED_KINDS))
+                ARRAY_PUSH(calls, event);
+    sort_indexes(calls.items, calls.count, compare_starts, trace->events.start);
+    uint32_t peer = calls.count ? peer_of_process(trace, index) : NO_PEER;
+    bool is_ruled_out = peer < trace->gpus.count && !selection_has_gpu(selection, peer);
+    for (size_t i = 0; i < calls.count && !is_ruled_out; i++)
+        add_to_group(groups, trace, peer, calls.items[i]);
+    ARRAY_FREE(calls);
+}
+
 static Groups collect_groups(const Selection *selection)
 {
     const Trace *trace = selection->trace;
+    trace_require(trace, (Demand){NAMED_KINDS, NEED_TIMELINE});
     Groups groups = {0};
     for (uint32_t gpu = 0; gpu < trace->gpus.count; gpu++) {
-        for (size_t i = 0;
-             i < trace->gpus.items[gpu].work_count && selection_has_gpu(selection, gpu); i++) {
-            EventId event = trace->gpus.items[gpu].work[i];
-            if (catalog_class(selection->catalog, event) != CLASS_COMM)
-                continue;
-            NameId key = event_payload(trace, event)->group ? event_payload(trace, event)->group
-                                                            : trace->events.name[event];
-            size_t index = interner_add(&groups.keys, &key, sizeof key);
-            ARRAY_EXTEND(groups.list, index + 1);
-            Members *members = &groups.list.items[index];
-            if (!members->count || ARRAY_LAST(*members).gpu != gpu)
-                ARRAY_PUSH(*members, (Member){.gpu = gpu});
-            ARRAY_PUSH(ARRAY_LAST(*members).kernels, event);
+        const Gpu *own = &trace->gpus.items[gpu];
+        for (size_t i = 0; i < own->work_count && selection_has_gpu(selection, gpu); i++)
+            if (catalog_class(selection->catalog, own->work[i]) == CLASS_COMM)
+                add_to_group(&groups, trace, gpu, own->work[i]);
+    }
+    uint64_t *names = bitset_new(names_count(&trace->names));
+    bool has_any = false;
+    for (NameId name = 0; name < names_count(&trace->names); name++) {
+        if ((trace->names.kinds.items[name] & NAMED_KINDS) &&
+            framework_is_host_collective(text_of(trace_text(trace, name)))) {
+            bitset_add(names, name);
+            has_any = true;
         }
     }
+    for (uint32_t process = 0; process < trace->processes.count && has_any; process++)
+        add_host_collectives(&groups, selection, names, process);
+    free(names);
     return groups;
 }
 
@@ -96,8 +177,19 @@ static Meeting examine(const Selection *selection, const Members *members, size_
             trace->events.name[kernel] == trace->events.name[kernel_of(members->items, round)];
         meeting.is_selected |= selection_has(selection, kernel);
     }
-    meeting.is_plausible &= first_end + CLOCK_TOLERANCE >= meeting.last_arrival;
+    /* Nobody can have waited for longer than its own kernel ran. */
+    meeting.is_plausible &= first_end >= meeting.last_arrival;
     return meeting;
+}
+
+/* One file has one clock. Between files, a later start may be only a clock that is ahead; then the
+ * kernel also ends later, whereas one that really waited ran for longer. */
+static int64_t wait_of(const Trace *trace, EventId kernel, EventId last)
+{
+    int64_t wait = trace->events.start[last] - trace->events.start[kernel];
+    if (event_source(trace, kernel) == event_source(trace, last))
+        return wait;
+    return CLAMP(trace->events.duration[kernel] - trace->events.duration[last], 0, wait);
 }
 
 static void record_meeting(const Trace *trace, const Members *members, size_t round,
@@ -106,12 +198,12 @@ static void record_meeting(const Trace *trace, const Members *members, size_t ro
     int64_t all_waits = 0;
     for (const Member *member = members->items; member < members->items + members->count;
          member++) {
-        int64_t wait = meeting->last_arrival - trace->events.start[kernel_of(member, round)];
-        arrivals[member->gpu].collectives++;
-        arrivals[member->gpu].waited = saturating_add(arrivals[member->gpu].waited, wait);
+        int64_t wait = wait_of(trace, kernel_of(member, round), kernel_of(meeting->last, round));
+        arrivals[member->peer].collectives++;
+        arrivals[member->peer].waited = saturating_add(arrivals[member->peer].waited, wait);
         all_waits = saturating_add(all_waits, wait);
     }
-    Arrivals *last = &arrivals[meeting->last->gpu];
+    Arrivals *last = &arrivals[meeting->last->peer];
     int64_t delay = rounded_mean(all_waits, (int64_t)members->count - 1);
     last->times_last++;
     last->delayed = saturating_add(last->delayed, delay);
@@ -141,9 +233,8 @@ static bool match_by_time(const Selection *selection, Members *members, Arrivals
         }
         Meeting meeting = examine(selection, members, 0);
         int64_t first_end = event_end(trace, kernel_of(earliest, 0));
-        bool is_one =
-            meeting.is_plausible && meeting.last_arrival < first_end &&
-            last_end - first_end <= MIN(CLOCK_TOLERANCE, first_end - meeting.last_arrival);
+        bool is_one = meeting.is_plausible && meeting.last_arrival < first_end &&
+                      last_end - first_end <= MIN(END_TOLERANCE, first_end - meeting.last_arrival);
         if (is_one && meeting.is_selected)
             record_meeting(trace, members, 0, &meeting, arrivals);
         has_any |= is_one;
@@ -174,10 +265,10 @@ static bool match_group(const Selection *selection, Members *members, Arrivals *
 
 Arrivals *match_collectives(const Selection *selection)
 {
-    if (!selection->trace->has_one_clock)
+    if (!selection->trace->has_one_clock || catalog_is_blind(selection->catalog))
         return NULL;
     Groups groups = collect_groups(selection);
-    Arrivals *arrivals = memory_zeroed(selection->trace->gpus.count, sizeof *arrivals);
+    Arrivals *arrivals = memory_zeroed(peer_count(selection->trace), sizeof *arrivals);
     bool has_any = false;
     for (size_t i = 0; i < groups.list.count; i++) {
         Members *members = &groups.list.items[i];
@@ -198,14 +289,13 @@ uint32_t find_straggler(const Selection *selection, const Arrivals *arrivals)
 {
     uint32_t worst = 0;
     int64_t all_delays = 0;
-    for (uint32_t gpu = 0; gpu < selection->trace->gpus.count; gpu++) {
-        all_delays = saturating_add(all_delays, arrivals[gpu].delayed);
-        if (arrivals[gpu].delayed > arrivals[worst].delayed)
-            worst = gpu;
+    for (uint32_t peer = 0; peer < peer_count(selection->trace); peer++) {
+        all_delays = saturating_add(all_delays, arrivals[peer].delayed);
+        if (arrivals[peer].delayed > arrivals[worst].delayed)
+            worst = peer;
     }
     int64_t delayed = arrivals[worst].delayed;
     bool stands_out = ratio(delayed, all_delays) >= STRAGGLER_SHARE_OF_WAITING;
-    bool matters =
-        ratio(delayed, range_length(selection_span(selection))) >= STRAGGLER_SHARE_OF_SPAN;
-    return stands_out && matters ? worst : NO_GPU;
+    bool matters = ratio(delayed, selection_mean_recorded(selection)) >= STRAGGLER_SHARE_OF_SPAN;
+    return stands_out && matters ? worst : NO_PEER;
 }

@@ -11,6 +11,7 @@
 typedef struct {
     EventId example;
     int64_t count, gpu, cpu;
+    int64_t nested_cpu; /* the part that is in another measure too, and so not in the total */
 } Measure;
 
 typedef ARRAY(Measure) Measures;
@@ -22,7 +23,7 @@ static void measure_kernels(const Selection *selection, int jobs, Measures *meas
     for (size_t i = 0; i < tally.count; i++) {
         const Totals *totals = &tally.items[i].totals;
         ARRAY_PUSH(*measures,
-                   (Measure){grouper.groups.items[i].first, totals->count, totals->total, 0});
+                   (Measure){grouper.groups.items[i].first, totals->count, totals->total, 0, 0});
     }
     ARRAY_FREE(tally);
     grouper_free(&grouper);
@@ -36,7 +37,7 @@ static void measure_operators(const Selection *selection, Measures *measures)
     for (size_t i = 0; i < operators.groups.count; i++) {
         const OperatorTimes *times = &operators.groups.items[i];
         ARRAY_PUSH(*measures, (Measure){grouper.groups.items[i].first, times->cpu.count,
-                                        times->self_gpu, times->self_cpu});
+                                        times->self_gpu, times->self_cpu, 0});
     }
     operators_free(&operators);
     grouper_free(&grouper);
@@ -47,9 +48,26 @@ static void measure_ranges(const Selection *selection, Measures *measures)
     RangeTree tree = ranges_measure(selection, true);
     for (size_t i = 0; i < tree.count; i++) {
         const RangeBranch *branch = &tree.items[i];
-        ARRAY_PUSH(*measures, (Measure){branch->first, branch->cpu.count, 0, branch->cpu.total});
+        ARRAY_PUSH(*measures, (Measure){branch->first, branch->cpu.count, 0, branch->cpu.total,
+                                        branch->cpu.total - branch->outermost_cpu});
     }
     ARRAY_FREE(tree);
+}
+
+/* The work of all GPUs that belongs to no step. */
+static void measure_left_out(Comparison *comparison, const Selection *selection, int side)
+{
+    const Trace *trace = selection->trace;
+    const Steps *steps = catalog_steps(selection->catalog);
+    Subset everything = {.catalog = selection->catalog};
+    Selection whole = selection_of(&everything, ALL_TIME, selection->progress);
+    LeftOut *left_out = &comparison->left_out[side];
+    for (Walk walk = walk_start(&whole, WORK_KINDS); walk_next(&walk);) {
+        int64_t duration = trace->events.duration[walk.event];
+        left_out->all_time = saturating_add(left_out->all_time, duration);
+        if (steps_of_event(steps, trace, walk.track, walk.event) == NO_STEP)
+            left_out->time = saturating_add(left_out->time, duration);
+    }
 }
 
 static bool measure_side(Comparison *comparison, const CompareRequest *request, Compared what,
@@ -75,6 +93,8 @@ static bool measure_side(Comparison *comparison, const CompareRequest *request, 
     const Steps *steps = catalog_steps(catalog);
     for (size_t i = 0; i < steps->list.count; i++)
         comparison->steps[side] += selection_has_step(&selection, &steps->list.items[i]);
+    if (comparison->is_per_step && range_is_empty(request->criteria.steps))
+        measure_left_out(comparison, &selection, side);
     subset_free(subset);
     return true;
 }
@@ -106,6 +126,7 @@ static Change *find_change(Comparison *comparison, const Trace *trace, EventId e
 static void add_side(Comparison *comparison, const Trace *trace, int side, const Measures *measures)
 {
     int64_t divisor = comparison->is_per_step ? comparison->steps[side] : 1;
+    int64_t nested = 0;
     for (const Measure *measure = measures->items; measure < measures->items + measures->count;
          measure++) {
         Amount *amount = &find_change(comparison, trace, measure->example)->sides[side];
@@ -113,12 +134,14 @@ static void add_side(Comparison *comparison, const Trace *trace, int side, const
         amount->time =
             saturating_add(amount->time, comparison->is_gpu_time ? measure->gpu : measure->cpu);
         amount->count += ratio(measure->count, divisor);
+        nested = saturating_add(nested, measure->nested_cpu);
     }
     for (size_t i = 0; i < comparison->changes.count; i++) {
         Amount *amount = &comparison->changes.items[i].sides[side];
         amount->time = rounded_mean(amount->time, divisor);
         comparison->totals[side] = saturating_add(comparison->totals[side], amount->time);
     }
+    comparison->totals[side] -= rounded_mean(nested, divisor);
 }
 
 bool comparison_make(Comparison *comparison, const CompareRequest *request, Compared what,

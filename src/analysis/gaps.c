@@ -15,20 +15,64 @@ const char *gap_cause_name(GapCause cause)
     return names[cause];
 }
 
-GapCause gap_cause(const Trace *trace, const Gap *gap)
+static bool is_running_on(const Trace *trace, const Gpu *gpu, uint32_t process, int64_t time)
 {
+    for (const Track *track = &trace->tracks.items[gpu->first_track];
+         track < trace->tracks.items + gpu->end_track; track++)
+        if (track->type == TRACK_STREAM && track->process == process &&
+            track_innermost(trace, track, time) != NO_EVENT)
+            return true;
+    return false;
+}
+
+/* The GPU itself runs nothing in a gap, so a stream that it waits for is on another of its
+ * process's, and is still running shortly before the wait ends. */
+static bool is_another_stream_running(const Trace *trace, EventId next, Range wait)
+{
+    const Track *own = event_track(trace, next);
+    int rank = trace->gpus.items[own->gpu].rank;
+    size_t gpu = own->gpu;
+    while (gpu > 0 && trace->gpus.items[gpu - 1].rank == rank)
+        gpu--;
+    for (; gpu < trace->gpus.count && trace->gpus.items[gpu].rank == rank; gpu++)
+        if (gpu != own->gpu && is_running_on(trace, &trace->gpus.items[gpu], own->process,
+                                             wait.end - LONGEST_TURNAROUND))
+            return true;
+    return false;
+}
+
+GapParts gap_divide(const Catalog *catalog, const Gap *gap)
+{
+    const Trace *trace = catalog->trace;
+    Range time = gap->time;
     EventId launch = event_link(trace, gap->next);
     if (gap->hides_work)
-        return CAUSE_UNSELECTED;
-    if (launch == NO_EVENT)
-        return CAUSE_UNKNOWN;
-    if (trace->events.start[launch] > gap->time.start)
-        return CAUSE_LATE_LAUNCH;
-    if (range_length(gap->time) < LONGEST_TURNAROUND)
-        return CAUSE_OVERHEAD;
-    return event_end(trace, launch) > gap->time.start + range_length(gap->time) / 2
-               ? CAUSE_LATE_LAUNCH
-               : CAUSE_OTHER_STREAM;
+        return (GapParts){NO_TIME, time, CAUSE_UNSELECTED};
+    if (launch == NO_EVENT || catalog_is_blind(catalog))
+        return (GapParts){NO_TIME, time, CAUSE_UNKNOWN};
+    if (trace->events.start[launch] <= time.start && range_length(time) < LONGEST_TURNAROUND)
+        return (GapParts){NO_TIME, time, CAUSE_OVERHEAD};
+    int64_t launched = CLAMP(event_end(trace, launch), time.start, time.end);
+    /* Work takes a moment to start after any launch, which a launch in time would have hidden. */
+    if (time.end - launched < LONGEST_TURNAROUND)
+        return (GapParts){time, NO_TIME, CAUSE_OVERHEAD};
+    Range rest = {launched, time.end};
+    return (GapParts){{time.start, launched},
+                      rest,
+                      is_another_stream_running(trace, gap->next, rest) ? CAUSE_OTHER_STREAM
+                                                                        : CAUSE_UNKNOWN};
+}
+
+static GapCause main_cause(const GapParts *parts)
+{
+    return range_length(parts->host) > range_length(parts->rest) ? CAUSE_LATE_LAUNCH
+                                                                 : parts->rest_cause;
+}
+
+GapCause gap_cause(const Catalog *catalog, const Gap *gap)
+{
+    GapParts parts = gap_divide(catalog, gap);
+    return main_cause(&parts);
 }
 
 typedef struct {
@@ -73,6 +117,11 @@ EventId gap_add_host_activity(Buffer *out, const Catalog *catalog, const Gap *ga
     return event;
 }
 
+static void add_time(int64_t *sum, Range time, Range span)
+{
+    *sum = saturating_add(*sum, range_length(range_intersection(time, span)));
+}
+
 GapSurvey gaps_survey(const Selection *selection, size_t limit)
 {
     Range span = selection_span(selection);
@@ -82,9 +131,10 @@ GapSurvey gaps_survey(const Selection *selection, size_t limit)
         for (GapWalk walk = coverage_gaps(selection_coverage(selection, i), span);
              gap_next(&walk, &gap) && !progress_cancelled(selection->progress);) {
             Range inside = range_intersection(gap.time, span);
-            GapCause cause = gap_cause(selection->trace, &gap);
-            survey.times[cause] = saturating_add(survey.times[cause], range_length(inside));
-            ranking_offer(&survey.longest, (Ranked){inside, gap.next, cause});
+            GapParts parts = gap_divide(selection->catalog, &gap);
+            add_time(&survey.times[CAUSE_LATE_LAUNCH], parts.host, span);
+            add_time(&survey.times[parts.rest_cause], parts.rest, span);
+            ranking_offer(&survey.longest, (Ranked){inside, gap.next, main_cause(&parts)});
         }
     }
     ranking_settle(&survey.longest);

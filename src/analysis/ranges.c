@@ -13,8 +13,11 @@ static uint32_t stem_of(const Trace *trace, EventId event, Interner *stems)
     return 2 * interner_add(stems, stem.bytes, stem.length) + is_numbered;
 }
 
-static void add_scope(RangeBranch *branch, const Trace *trace, const Scope *scope)
+static void add_scope(RangeBranch *branch, const Trace *trace, const Scope *scope, bool is_nested)
 {
+    if (!is_nested)
+        branch->outermost_cpu =
+            saturating_add(branch->outermost_cpu, trace->events.duration[scope->event]);
     branch->has_several_names |=
         trace->events.name[scope->event] != trace->events.name[branch->first];
     totals_add(&branch->cpu, trace->events.duration[scope->event]);
@@ -28,11 +31,14 @@ RangeTree ranges_measure(const Selection *selection, bool is_flat)
     Scopes scopes;
     scopes_collect(&scopes, selection, KIND_RANGE);
     uint32_t *branch_of_scope = memory_allocate(scopes.list.count, sizeof *branch_of_scope);
+    bool *is_within_counted = memory_allocate(scopes.list.count, sizeof *is_within_counted);
     RangeTree tree = {0};
     Interner keys = {0};
     Interner stems = {0};
     for (size_t i = 0; i < scopes.list.count; i++) {
         const Scope *scope = &scopes.list.items[i];
+        bool is_nested = scope->parent != NO_SCOPE && is_within_counted[scope->parent];
+        is_within_counted[i] = is_nested || scope->counts;
         if (is_flat && !scope->counts)
             continue;
         uint32_t parent =
@@ -43,8 +49,9 @@ RangeTree ranges_measure(const Selection *selection, bool is_flat)
         if (branch_of_scope[i] == tree.count)
             ARRAY_PUSH(tree, (RangeBranch){.first = scope->event, .parent = parent});
         if (scope->counts)
-            add_scope(&tree.items[branch_of_scope[i]], trace, scope);
+            add_scope(&tree.items[branch_of_scope[i]], trace, scope, is_nested);
     }
+    free(is_within_counted);
     interner_free(&stems);
     interner_free(&keys);
     free(branch_of_scope);

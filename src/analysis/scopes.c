@@ -1,6 +1,8 @@
 /* Adds up the GPU work that each operator or range launched. */
 #include "scopes.h"
 
+#include "gpuscope/trace/crossed.h"
+
 /* Adds the event's scope, and before it those around it that are still missing. */
 static uint32_t add_scope(Scopes *scopes, EventId event)
 {
@@ -38,6 +40,42 @@ static void add_work(Scopes *scopes, bool adds_scopes)
     }
 }
 
+typedef struct {
+    Scopes *scopes;
+    bool adds_scopes;
+    EventId work;
+} MissedWork;
+
+static bool add_missed_work(void *context, EventId event)
+{
+    MissedWork *missed = context;
+    Scopes *scopes = missed->scopes;
+    const Trace *trace = scopes->work.trace;
+    bool is_wanted =
+        scopes->numbers[event] ||
+        (missed->adds_scopes && (scopes->ancestry.kinds & KINDS(event_kind(trace, event))));
+    if (!is_wanted)
+        return false;
+    uint32_t index = add_scope(scopes, event);
+    Scope *scope = &scopes->list.items[index];
+    scope->missed_gpu = saturating_add(scope->missed_gpu, trace->events.duration[missed->work]);
+    scope->projected = range_union(scope->projected, event_range(trace, missed->work));
+    return false;
+}
+
+/* A launch inside two scopes that cross belongs to both, and its links lead only to the later one.
+ */
+static void add_work_of_crossed(Scopes *scopes, bool adds_scopes)
+{
+    const Trace *trace = scopes->work.trace;
+    for (Walk walk = walk_start(&scopes->work, WORK_KINDS); walk_next(&walk);) {
+        EventId launch = event_link(trace, walk.event);
+        if (launch != NO_EVENT)
+            crossed_visit(event_track(trace, launch), event_range(trace, launch), add_missed_work,
+                          &(MissedWork){scopes, adds_scopes, walk.event});
+    }
+}
+
 /* Work launched by an unselected scope inside a selected one belongs to the selected one too. */
 static void add_inner_scopes(Scopes *scopes, Kind kind)
 {
@@ -65,15 +103,18 @@ void scopes_collect(Scopes *scopes, const Selection *selection, Kind kind)
         add_inner_scopes(scopes, kind);
     }
     add_work(scopes, has_work);
+    if (trace->has_crossed)
+        add_work_of_crossed(scopes, has_work);
     for (size_t i = scopes->list.count; i-- > 0;) {
         Scope *scope = &scopes->list.items[i];
         scope->gpu = saturating_add(scope->gpu, scope->self_gpu);
         scope->counts |= has_work && !range_is_empty(scope->projected);
-        if (scope->parent == NO_SCOPE)
-            continue;
-        Scope *parent = &scopes->list.items[scope->parent];
-        parent->gpu = saturating_add(parent->gpu, scope->gpu);
-        parent->projected = range_union(parent->projected, scope->projected);
+        if (scope->parent != NO_SCOPE) {
+            Scope *parent = &scopes->list.items[scope->parent];
+            parent->gpu = saturating_add(parent->gpu, scope->gpu);
+            parent->projected = range_union(parent->projected, scope->projected);
+        }
+        scope->gpu = saturating_add(scope->gpu, scope->missed_gpu);
     }
 }
 

@@ -15,7 +15,8 @@ typedef struct {
     EventId event;
     uint32_t parent; /* an earlier scope of the same kind, or NO_SCOPE */
     int64_t gpu, self_gpu;
-    Range projected; /* from its first work's start to its last one's end */
+    int64_t missed_gpu; /* the part of `gpu` found by time, which its parents find for themselves */
+    Range projected;    /* from its first work's start to its last one's end */
     bool counts;
 } Scope;
 

@@ -1,29 +1,6 @@
 /* Gives GPU work and allocations to their steps. */
 #include "gpuscope/analysis/step_times.h"
 
-#include "gpuscope/base/sort.h"
-
-enum { FEWEST_FOR_OUTLIERS = 4 };
-
-int64_t usual_step_length(const Selection *selection)
-{
-    const Steps *steps = catalog_steps(selection->catalog);
-    NumberArray lengths = {0};
-    for (size_t i = 0; i < steps->list.count; i++)
-        if (selection_has_step(selection, &steps->list.items[i]))
-            ARRAY_PUSH(lengths, range_length(steps->list.items[i].time));
-    int64_t median =
-        lengths.count >= FEWEST_FOR_OUTLIERS ? sort_median(lengths.items, lengths.count) : 0;
-    ARRAY_FREE(lengths);
-    return median;
-}
-
-bool is_outlier_step(const Steps *steps, size_t index, int64_t usual_length)
-{
-    return index > 0 && usual_length &&
-           range_length(steps->list.items[index].time) > usual_length + usual_length / 2;
-}
-
 /* `reaches` has room for how far each step's union has got on this GPU. */
 static void measure_gpu(const Selection *selection, const Gpu *gpu, int64_t *reaches,
                         StepTimes *times)
@@ -61,8 +38,9 @@ static void measure_memory(const Selection *selection, StepTimes *times)
     for (size_t i = 0; i < trace->allocations.count; i++) {
         const Allocation *allocation = &trace->allocations.items[i];
         uint32_t step = steps_at(catalog_steps(selection->catalog), allocation->time);
-        if (step == NO_STEP ||
-            (has_gpu_pool && trace->pools.items[allocation->pool].gpu_number < 0))
+        const Pool *pool = &trace->pools.items[allocation->pool];
+        if (step == NO_STEP || (has_gpu_pool && pool->gpu_number < 0) ||
+            !selection_has_pool(selection, pool))
             continue;
         times[step].peak_bytes = MAX(times[step].peak_bytes, allocation->allocated);
         times[step].has_peak = true;

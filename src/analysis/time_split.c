@@ -5,16 +5,17 @@
 
 GpuSplit time_split_gpus(const Selection *selection)
 {
-    int64_t span = range_length(selection_span(selection));
     GpuSplit split = {0};
     for (size_t i = 0; i < selection->trace->gpus.count; i++) {
         if (!selection_has_gpu(selection, i))
             continue;
-        Covered covered = selection_covered(selection, i);
+        Covered covered =
+            coverage_within(selection_all_running(selection, i), selection_span(selection));
         for (WorkClass part = 0; part < CLASS_COUNT; part++)
             split.exposed[part] =
                 saturating_add(split.exposed[part], covered_exposed(&covered, part));
-        split.idle = saturating_add(split.idle, span - covered.time[UNION_BUSY]);
+        split.idle =
+            saturating_add(split.idle, selection_recorded(selection, i) - covered.time[UNION_BUSY]);
         split.gpu_count++;
     }
     for (WorkClass part = 0; part < CLASS_COUNT; part++)

@@ -7,6 +7,8 @@ static void add_transfer(TransferTotals *totals, const Trace *trace, EventId eve
     const Payload *payload = event_payload(trace, event);
     int64_t duration = trace->events.duration[event];
     Covered covered = coverage_within(all_work, event_range(trace, event));
+    Range time = event_range(trace, event);
+    totals->leaves_window |= !range_equals(range_intersection(time, trace->window), time);
     totals_add(&totals->time, duration);
     totals->hidden_time = saturating_add(totals->hidden_time, covered.time[UNION_KERNELS]);
     if (!payload->has_bytes)

@@ -105,7 +105,7 @@ static ExitStatus open_and_compare(Diff *diff)
         if (!diff_offers(diff->views.items[i]))
             return print_usage_error(
                 COMMAND_DIFF, "the views that can be compared are kernel, operator and range");
-    Demand demand = LINKED_DEMAND(0, 0);
+    Demand demand = LINKED_DEMAND(0, NEED_SURROUNDINGS);
     bool are_open = open_path(&diff->runs[BEFORE], arguments, BEFORE, demand) &&
                     open_path(&diff->runs[AFTER], arguments, AFTER, demand);
     ExitStatus status = are_open ? compare(diff) : STATUS_FAILED;

@@ -21,8 +21,8 @@ ExitStatus run_info(const Arguments *arguments)
             "info is printed as text or json; for a table, use `summary --views device`");
     Opened opened;
     Buffer out = {0};
-    bool is_open =
-        open_files(&opened, arguments, (Demand)LINKED_DEMAND(ALL_KINDS, NEED_ROW_COUNTS));
+    bool is_open = open_files(
+        &opened, arguments, (Demand)LINKED_DEMAND(ALL_KINDS, NEED_ROW_COUNTS | NEED_SURROUNDINGS));
     if (is_open)
         add_info(&out, &opened.selection, &options);
     close_files(&opened);

@@ -27,7 +27,7 @@ static void say_gpu(const Info *info, size_t index)
     const Trace *trace = info->selection->trace;
     const Gpu *gpu = &trace->gpus.items[index];
     Covered covered = selection_covered(info->selection, index);
-    int64_t span = range_length(selection_span(info->selection));
+    int64_t span = selection_recorded(info->selection, index);
     Buffer label = {0};
     trace_add_gpu_label(&label, trace, gpu);
     say(info, "  %s: %.2f %%", label.bytes,
@@ -115,7 +115,7 @@ void info_write_text(const Info *info)
     const Source *source = trace->sources.items;
     const Steps *steps = catalog_steps(info->selection->catalog);
     Buffer headline = {0};
-    views_for(trace)->add_headline(&headline, trace);
+    views_for(trace)->add_headline(&headline, info->selection->catalog);
     say(info, "%s%s: %s", source->path,
         trace->sources.count > 1 ? format_text(" and %zu more", trace->sources.count - 1).text : "",
         headline.bytes);

@@ -49,7 +49,8 @@ ExitStatus run_timeline(const Arguments *arguments)
     Opened opened;
     Buffer out = {0};
     WriteOptions options = write_options_for(arguments);
-    bool is_open = open_files(&opened, arguments, (Demand)LINKED_DEMAND(ALL_KINDS, NEED_COUNTERS));
+    bool is_open = open_files(&opened, arguments,
+                              (Demand)LINKED_DEMAND(ALL_KINDS, NEED_COUNTERS | NEED_SURROUNDINGS));
     if (is_open && opened.run.subset->count)
         add_timeline(&out, &opened.selection, &options);
     else if (is_open)

@@ -2,6 +2,7 @@
 #include "gpuscope/query/ancestry.h"
 
 #include "gpuscope/base/sort.h"
+#include "gpuscope/trace/crossed.h"
 
 /* An answer is stored plus two, so that untouched memory means "not asked" and NO_EVENT wraps to 1.
  */
@@ -84,7 +85,7 @@ static bool wants(const Ancestry *ancestry, EventId event)
 }
 
 /* Climbs to the first event whose answer is known, then answers for each on the way back down. */
-EventId ancestry_find(Ancestry *ancestry, EventId event)
+static EventId find_by_links(Ancestry *ancestry, EventId event)
 {
     const Catalog *catalog = ancestry->catalog;
     if (!ancestry->answers)
@@ -105,6 +106,51 @@ EventId ancestry_find(Ancestry *ancestry, EventId event)
     return found;
 }
 
+/* The scopes around a host event that its links miss, on its thread and on its main thread. */
+static bool visit_missed(const Catalog *catalog, const Track *track, EventId event,
+                         CrossedVisitor visit, void *context)
+{
+    Range time = event_range(catalog->trace, event);
+    if (crossed_visit(track, time, visit, context))
+        return true;
+    if (!catalog_is_autograd_thread(catalog, track))
+        return false;
+    const Track *main_thread =
+        &catalog->trace->tracks.items[catalog_main_thread(catalog, track->process)];
+    return crossed_visit(main_thread, (Range){time.start, time.start}, visit, context);
+}
+
+typedef struct {
+    const Ancestry *ancestry;
+    EventId best;
+} Contest;
+
+/* Of two scopes around one event, the one that began later is the nearer. */
+static bool consider(void *context, EventId scope)
+{
+    Contest *contest = context;
+    const int64_t *starts = contest->ancestry->catalog->trace->events.start;
+    bool is_nearer = contest->best != NO_EVENT &&
+                     (starts[scope] != starts[contest->best] ? starts[scope] > starts[contest->best]
+                                                             : scope > contest->best);
+    bool is_better = contest->best == NO_EVENT || is_nearer != contest->ancestry->prefers_outermost;
+    if (is_better && wants(contest->ancestry, scope))
+        contest->best = scope;
+    return false;
+}
+
+EventId ancestry_find(Ancestry *ancestry, EventId event)
+{
+    const Trace *trace = ancestry->catalog->trace;
+    Contest contest = {ancestry, find_by_links(ancestry, event)};
+    if (!trace->has_crossed || ancestry->reach == ON_ITS_THREAD)
+        return contest.best;
+    EventId origin = kind_is_work(event_kind(trace, event)) ? event_link(trace, event) : event;
+    if (origin != NO_EVENT)
+        visit_missed(ancestry->catalog, event_track(trace, origin), origin, consider, &contest);
+    return contest.best;
+}
+
 EventId ancestry_climb(const Trace *trace, EventId event, AncestorTest passes, const void *context)
 {
     while (event != NO_EVENT && !passes(context, event))
@@ -116,6 +162,36 @@ void ancestry_add_to_set(const Trace *trace, EventId event, uint64_t *set)
 {
     for (; event != NO_EVENT && !bitset_has(set, event); event = event_link(trace, event))
         bitset_add(set, event);
+}
+
+typedef struct {
+    const Trace *trace;
+    const uint64_t *names;
+} NameTest;
+
+static bool has_name(void *context, EventId scope)
+{
+    const NameTest *test = context;
+    return bitset_has(test->names, test->trace->events.name[scope]);
+}
+
+static bool any_crossed_has_name(NameTest *test)
+{
+    for (size_t i = 0; i < test->trace->tracks.count; i++) {
+        const Track *track = &test->trace->tracks.items[i];
+        for (size_t j = 0; j < track->crossed.count; j++)
+            if (has_name(test, track->crossed.items[j].scope))
+                return true;
+    }
+    return false;
+}
+
+static void mark_inside_crossed(const Catalog *catalog, const Track *track, NameTest *test,
+                                uint64_t *inside)
+{
+    for (EventId event = track->first; event < track->end && track->type == TRACK_THREAD; event++)
+        if (visit_missed(catalog, track, event, has_name, test))
+            bitset_add(inside, event);
 }
 
 /* A parent on the same track lies in an earlier row, so it has been decided already. */
@@ -150,6 +226,10 @@ uint64_t *ancestry_find_all_inside(const Catalog *catalog, const uint64_t *names
 {
     const Trace *trace = catalog->trace;
     uint64_t *inside = bitset_new(trace->events.count);
+    NameTest test = {trace, names};
+    if (any_crossed_has_name(&test))
+        for (size_t i = 0; i < trace->tracks.count && !progress_cancelled(progress); i++)
+            mark_inside_crossed(catalog, &trace->tracks.items[i], &test, inside);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         for (size_t i = 0; i < trace->tracks.count && !progress_cancelled(progress); i++)
             if (stage_of(catalog, &trace->tracks.items[i]) == stage)

@@ -40,6 +40,7 @@ bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options,
             KINDS(KIND_KERNEL), error),
         .name_phases = memory_zeroed(names_count(&trace->names), 1),
         .autograd_threads = bitset_new(trace->tracks.count),
+        .trust = trust_examine(trace),
     };
     if (!catalog->comm_names) {
         error_prefix(error, "--comm");

@@ -1,6 +1,7 @@
 /* Sweeps a GPU's work once, and answers for any range from saved states of that sweep. */
 #include "gpuscope/query/coverage.h"
 
+#include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
 
 enum { EVENTS_PER_SAVE = 48 };
@@ -104,6 +105,14 @@ GapWalk coverage_gaps(const Coverage *coverage, Range range)
                      coverage->saves[saves - 1].reach[UNION_BUSY], range, -TIME_LIMIT};
 }
 
+/* A gap before the first work of a capture began no earlier than that capture did. */
+static int64_t recorded_from(const Gpu *gpu, Range gap)
+{
+    size_t ended = 0;
+    BINARY_SEARCH(ended, gpu->pauses.count, gpu->pauses.items[probe].end <= gap.end);
+    return ended ? MAX(gap.start, gpu->pauses.items[ended - 1].end) : gap.start;
+}
+
 bool gap_next(GapWalk *walk, Gap *gap)
 {
     const Coverage *coverage = walk->coverage;
@@ -115,6 +124,8 @@ bool gap_next(GapWalk *walk, Gap *gap)
             continue;
         }
         *gap = (Gap){{walk->reach, time.start}, event, walk->hidden_reach > walk->reach};
+        if (coverage->gpu->pauses.count && walk->reach > -TIME_LIMIT)
+            gap->time.start = recorded_from(coverage->gpu, gap->time);
         walk->reach = MAX(walk->reach, time.end);
         if (gap->time.start > -TIME_LIMIT &&
             gap->time.end > MAX(gap->time.start, walk->range.start))

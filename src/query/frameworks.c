@@ -44,6 +44,23 @@ bool framework_is_pytorch_kernel(Text name)
     return text_find(name, "at::native::");
 }
 
+bool framework_is_optimizer_kernel(const char *name)
+{
+    static const char *const signs[] = {
+        "multi_tensor_apply",  "adam", "sgd", "adagrad", "rmsprop", "ApplyMomentum",
+        "ApplyGradientDescent"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strcasestr(name, signs[i]) && !strcasestr(name, "hadamard"))
+            return true;
+    return false;
+}
+
+bool framework_is_host_collective(Text name)
+{
+    return text_starts(name, "gloo:") && !text_starts(name, "gloo:send") &&
+           !text_starts(name, "gloo:recv");
+}
+
 bool framework_is_operator(Text label)
 {
     return text_starts(label, "aten::") || text_starts(label, "autograd::") ||

@@ -8,11 +8,12 @@
 enum { FEWEST_PERIODS = 4, SHORTEST_PERIOD = 3, LONGEST_STRIDE = 6, MOST_COMPARISONS = 16 };
 /* A kernel that runs several times a step is a landmark only if it is rare: one in this many. */
 enum { LEAST_RARITY = 10 };
-enum { PAUSE_LOOKBACK = 32 };
+enum { PAUSE_LOOKBACK = 32, MOST_TURNS = 32 };
 
 #define LEAST_SCORE 0.5
 #define SCORE_TIE 0.01
 #define LENGTH_TOLERANCE 0.1
+#define LEAST_LIKENESS 0.75
 
 typedef struct {
     const Trace *trace;
@@ -21,6 +22,7 @@ typedef struct {
     Interner names;           /* numbers the names that occur, from 0 */
     uint32_t *positions;      /* in `kernels`, grouped by name */
     uint32_t *first_position; /* for each name, and one more */
+    bool takes_turns;         /* with other streams, each of which runs whole steps */
 } Sequence;
 
 /* Every `stride`-th launch of one name, since even the rarest kernel may run a few times a step. */
@@ -138,6 +140,8 @@ static int64_t pause_before(const Sequence *sequence, size_t position)
     const EventId *work = sequence->gpu->work;
     int64_t start = trace->events.start[sequence->kernels.items[position]];
     int64_t busy_until = event_end(trace, sequence->kernels.items[position - 1]);
+    if (sequence->takes_turns)
+        return start - busy_until;
     size_t earlier = trace_count_starting_before(trace, work, sequence->gpu->work_count, start);
     for (size_t i = earlier - MIN(earlier, (size_t)PAUSE_LOOKBACK); i < earlier; i++)
         if (event_kind(trace, work[i]) == KIND_KERNEL && event_end(trace, work[i]) <= start)
@@ -163,11 +167,28 @@ static size_t choose_lead(const Sequence *sequence, const Anchor *anchor)
     return chosen;
 }
 
+/* A step lies in one capture: the one that has its middle kernel. */
+static void add_step(StepSpans *spans, const Sequence *sequence, size_t first, size_t end,
+                     uint32_t process)
+{
+    const Trace *trace = sequence->trace;
+    const EventId *kernels = sequence->kernels.items;
+    uint32_t source = event_source(trace, kernels[first + (end - first) / 2]);
+    while (event_source(trace, kernels[first]) != source)
+        first++;
+    while (event_source(trace, kernels[end - 1]) != source)
+        end--;
+    bool goes_on = end < sequence->kernels.count && event_source(trace, kernels[end]) == source;
+    Range time = {trace->events.start[kernels[first]],
+                  goes_on ? trace->events.start[kernels[end]]
+                          : event_end(trace, kernels[end - 1]) + 1};
+    ARRAY_PUSH(*spans, (StepSpan){process, NO_STEP, -1, time, source});
+}
+
 /* A part of a period at either end is a step if it is the larger part. */
 static void add_periods(StepSpans *spans, const Sequence *sequence, const Anchor *anchor,
                         uint32_t process)
 {
-    const EventId *kernels = sequence->kernels.items;
     int64_t total = (int64_t)sequence->kernels.count;
     int64_t lead = (int64_t)choose_lead(sequence, anchor);
     int64_t next = anchor->count ? (int64_t)position_of(anchor, 0) - lead - anchor->period : 0;
@@ -176,11 +197,7 @@ static void add_periods(StepSpans *spans, const Sequence *sequence, const Anchor
         next = i < anchor->count ? (int64_t)position_of(anchor, i) - lead : next + anchor->period;
         if ((MIN(next, total) - first) * 2 <= anchor->period)
             continue;
-        int64_t end = next < total ? sequence->trace->events.start[kernels[next]]
-                                   : event_end(sequence->trace, kernels[total - 1]) + 1;
-        ARRAY_PUSH(
-            *spans,
-            (StepSpan){process, NO_STEP, -1, {sequence->trace->events.start[kernels[first]], end}});
+        add_step(spans, sequence, (size_t)first, (size_t)MIN(next, total), process);
     }
 }
 
@@ -198,8 +215,81 @@ static Sequence make_sequence(const Trace *trace, const Gpu *gpu, const Track *f
     return sequence;
 }
 
-/* Streams that race blur the order of all kernels, and streams that take turns each see only some
- * of the steps. So both sequences are tried, and the finer period wins. */
+static void free_sequence(Sequence *sequence)
+{
+    ARRAY_FREE(sequence->kernels);
+    interner_free(&sequence->names);
+    free(sequence->positions);
+    free(sequence->first_position);
+}
+
+static size_t count_named(const Trace *trace, const Track *stream, NameId name)
+{
+    size_t count = 0;
+    for (EventId event = stream->first; event < stream->end; event++)
+        count += trace->events.name[event] == name;
+    return count;
+}
+
+static bool are_near(size_t first, size_t second)
+{
+    return (double)MIN(first, second) >= LEAST_LIKENESS * (double)MAX(first, second);
+}
+
+/* Whether a stream has about as many events as the model, and runs its landmark as often. */
+static bool is_alike(const Trace *trace, const Track *stream, const Track *model, NameId landmark)
+{
+    return stream->type == TRACK_STREAM &&
+           are_near(stream->end - stream->first, model->end - model->first) &&
+           are_near(count_named(trace, stream, landmark), count_named(trace, model, landmark));
+}
+
+/* Whether the streams seldom run at once. */
+static bool take_turns(const Trace *trace, const Gpu *gpu, const IndexArray *streams)
+{
+    int64_t summed = 0;
+    int64_t busy = 0;
+    int64_t reach = -TIME_LIMIT;
+    for (size_t i = 0; i < gpu->work_count; i++) {
+        EventId event = gpu->work[i];
+        bool is_theirs = false;
+        for (size_t j = 0; j < streams->count; j++)
+            is_theirs |= event >= trace->tracks.items[streams->items[j]].first &&
+                         event < trace->tracks.items[streams->items[j]].end;
+        if (!is_theirs)
+            continue;
+        summed = saturating_add(summed, trace->events.duration[event]);
+        busy += MAX(event_end(trace, event) - MAX(reach, trace->events.start[event]), 0);
+        reach = MAX(reach, event_end(trace, event));
+    }
+    return ratio(busy, summed) >= LEAST_LIKENESS;
+}
+
+/* Streams that run the same steps in turn each see only some of them, so each is asked for its own.
+ * False if the streams from `first` up to `end` hold no such partner of the busiest. */
+static bool infer_in_turns(StepSpans *spans, const Trace *trace, const Track *busiest,
+                           const Track *first, const Track *end, NameId landmark)
+{
+    const Gpu *gpu = &trace->gpus.items[busiest->gpu];
+    IndexArray streams = {0};
+    for (const Track *stream = first; stream < end && streams.count < MOST_TURNS; stream++)
+        if (is_alike(trace, stream, busiest, landmark))
+            ARRAY_PUSH(streams, (uint32_t)(stream - trace->tracks.items));
+    bool have_turns = streams.count > 1 && take_turns(trace, gpu, &streams);
+    for (size_t i = 0; i < streams.count && have_turns; i++) {
+        const Track *stream = &trace->tracks.items[streams.items[i]];
+        Sequence sequence = make_sequence(trace, gpu, stream, stream + 1);
+        sequence.takes_turns = true;
+        Anchor anchor = choose_anchor(&sequence);
+        add_periods(spans, &sequence, &anchor, stream->process);
+        free_sequence(&sequence);
+    }
+    ARRAY_FREE(streams);
+    return have_turns;
+}
+
+/* Streams that race blur the order of all kernels, and one stream may see only some of the steps.
+ * So both sequences are tried, and the finer period wins. */
 static void infer_on_stream(StepSpans *spans, const Trace *trace, const Track *stream)
 {
     const Gpu *gpu = &trace->gpus.items[stream->gpu];
@@ -209,18 +299,18 @@ static void infer_on_stream(StepSpans *spans, const Trace *trace, const Track *s
         first--;
     while (end < trace->tracks.items + gpu->end_track && end->process == stream->process)
         end++;
-    Sequence sequences[] = {make_sequence(trace, gpu, stream, stream + 1), {.trace = trace}};
-    if (end - first > 1)
-        sequences[1] = make_sequence(trace, gpu, first, end);
-    Anchor anchors[] = {choose_anchor(&sequences[0]), choose_anchor(&sequences[1])};
-    size_t chosen = anchors[1].count * 2 > anchors[0].count * 3;
-    add_periods(spans, &sequences[chosen], &anchors[chosen], stream->process);
-    for (Sequence *sequence = sequences; sequence < sequences + COUNT_OF(sequences); sequence++) {
-        ARRAY_FREE(sequence->kernels);
-        interner_free(&sequence->names);
-        free(sequence->positions);
-        free(sequence->first_position);
-    }
+    Sequence alone = make_sequence(trace, gpu, stream, stream + 1);
+    Sequence together =
+        end - first > 1 ? make_sequence(trace, gpu, first, end) : (Sequence){.trace = trace};
+    Anchor own = choose_anchor(&alone);
+    Anchor shared = choose_anchor(&together);
+    if (shared.count * 2 > own.count * 3)
+        add_periods(spans, &together, &shared, stream->process);
+    else if (own.count && !infer_in_turns(spans, trace, stream, first, end,
+                                          name_at(&alone, position_of(&own, 0))))
+        add_periods(spans, &alone, &own, stream->process);
+    free_sequence(&alone);
+    free_sequence(&together);
 }
 
 void steps_infer(StepSpans *spans, const Trace *trace)

@@ -72,19 +72,28 @@ static void add_ranks(Buffer *out, const Trace *trace)
         buffer_printf(out, " · %d ranks", trace->rank_count);
 }
 
-void trace_add_producer(Buffer *out, const Trace *trace)
+void catalog_add_producer(Buffer *out, const Catalog *catalog)
 {
+    const Trace *trace = catalog->trace;
     const char *producer = trace->sources.items[0].producer;
     for (size_t i = 0; i < trace->sources.count; i++)
         if (strcmp(trace->sources.items[i].producer, producer) != 0)
             producer = "mixed formats";
-    buffer_printf(out, "%s%s", trace_partial_path(trace) ? "PARTIAL · " : "", producer);
+    if (trace_partial_path(trace))
+        buffer_add(out, "PARTIAL · ");
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+        if (catalog->trust.faults & FAULTS(fault))
+            buffer_printf(out, "! %s · ", fault_label(fault));
+    buffer_add(out, producer);
 }
 
-void trace_add_headline(Buffer *out, const Trace *trace)
+void catalog_add_headline(Buffer *out, const Catalog *catalog)
 {
-    trace_add_producer(out, trace);
+    const Trace *trace = catalog->trace;
+    catalog_add_producer(out, catalog);
     add_ranks(out, trace);
+    if (trace->has_captures)
+        buffer_printf(out, " · %zu captures", trace->sources.count);
     if (range_is_all(trace->window))
         buffer_printf(out, " · %s", format_duration(range_length(trace->extent)).text);
     else

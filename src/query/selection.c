@@ -108,11 +108,14 @@ static void index_part(void *context, size_t part)
     const Indexing *indexing = context;
     Subset *subset = indexing->subset;
     const Trace *trace = subset->catalog->trace;
-    if (part == trace->gpus.count)
+    if (part == trace->gpus.count) {
         tree_build(&subset->tree, trace, subset->members, indexing->jobs);
-    else
-        coverage_build(&subset->coverages[part], subset->catalog, &trace->gpus.items[part],
-                       subset->members);
+        return;
+    }
+    const Gpu *gpu = &trace->gpus.items[part];
+    coverage_build(&subset->coverages[part], subset->catalog, gpu, subset->members);
+    if (subset->unchosen_too)
+        coverage_build(&subset->unchosen_too[part], subset->catalog, gpu, NULL);
 }
 
 void subset_index(Subset *subset, int jobs)
@@ -120,6 +123,8 @@ void subset_index(Subset *subset, int jobs)
     trace_require_needs(subset->catalog->trace, NEED_TIMELINE);
     size_t gpu_count = subset->catalog->trace->gpus.count;
     subset->coverages = memory_allocate(gpu_count, sizeof *subset->coverages);
+    if (!range_is_empty(subset->steps) && !subset->hides_work)
+        subset->unchosen_too = memory_allocate(gpu_count, sizeof *subset->unchosen_too);
     parallel_for(jobs, gpu_count + 1, index_part, &(Indexing){subset, jobs});
 }
 
@@ -127,8 +132,12 @@ void subset_free(Subset *subset)
 {
     if (!subset)
         return;
-    for (size_t i = 0; subset->coverages && i < subset->catalog->trace->gpus.count; i++)
+    for (size_t i = 0; subset->coverages && i < subset->catalog->trace->gpus.count; i++) {
         coverage_free(&subset->coverages[i]);
+        if (subset->unchosen_too)
+            coverage_free(&subset->unchosen_too[i]);
+    }
+    free(subset->unchosen_too);
     free(subset->coverages);
     tree_free(&subset->tree);
     free(subset->members);
@@ -204,6 +213,42 @@ const Coverage *selection_coverage(const Selection *selection, size_t gpu)
 Covered selection_covered(const Selection *selection, size_t gpu)
 {
     return coverage_within(selection_coverage(selection, gpu), selection_span(selection));
+}
+
+const Coverage *selection_all_running(const Selection *selection, size_t gpu)
+{
+    const Coverage *selected = selection_coverage(selection, gpu);
+    return selection->subset->unchosen_too ? &selection->subset->unchosen_too[gpu] : selected;
+}
+
+int64_t selection_recorded(const Selection *selection, size_t gpu)
+{
+    return gpu_recorded_time(&selection->trace->gpus.items[gpu], selection_span(selection));
+}
+
+int64_t selection_mean_recorded(const Selection *selection)
+{
+    int64_t span = range_length(selection_span(selection));
+    int64_t paused = 0;
+    int64_t count = 0;
+    for (size_t i = 0; i < selection->trace->gpus.count; i++) {
+        if (!selection_has_gpu(selection, i))
+            continue;
+        paused = saturating_add(paused, span - selection_recorded(selection, i));
+        count++;
+    }
+    return span - rounded_mean(paused, count);
+}
+
+bool selection_has_pool(const Selection *selection, const Pool *pool)
+{
+    const Trace *trace = selection->trace;
+    for (size_t i = 0; i < trace->gpus.count && selection->subset->members; i++) {
+        const Gpu *gpu = &trace->gpus.items[i];
+        if (gpu->rank == pool->rank && gpu->number == pool->gpu_number)
+            return bitset_has(selection->subset->gpus, i);
+    }
+    return true;
 }
 
 bool selection_has_step(const Selection *selection, const Step *step)

@@ -10,9 +10,9 @@
 
 enum { NOT_A_STEP = -2, UNNUMBERED = -1 };
 
-static void add_span(Steps *steps, uint32_t process, int64_t number, Range time)
+static void add_span(Steps *steps, uint32_t process, int64_t number, Range time, uint32_t source)
 {
-    ARRAY_PUSH(steps->spans, (StepSpan){process, NO_STEP, number, time});
+    ARRAY_PUSH(steps->spans, (StepSpan){process, NO_STEP, number, time, source});
 }
 
 static void add_file_spans(Steps *steps, const Trace *trace)
@@ -24,7 +24,7 @@ static void add_file_spans(Steps *steps, const Trace *trace)
         Range time = {source->extent.start + source->shift, source->extent.end + source->shift + 1};
         for (uint32_t process = 0; process < trace->processes.count; process++)
             if (trace->processes.items[process].rank == source->rank)
-                add_span(steps, process, source->step, time);
+                add_span(steps, process, source->step, time, (uint32_t)i);
         steps->ignores_launches = true;
     }
 }
@@ -41,10 +41,10 @@ static void add_event_spans(Steps *steps, const Trace *trace, const int64_t *num
                 continue;
             if (numbers && numbers[trace->events.name[event]] != NOT_A_STEP)
                 add_span(steps, track->process, numbers[trace->events.name[event]],
-                         event_range(trace, event));
+                         event_range(trace, event), event_source(trace, event));
             else if (!numbers && event_payload(trace, event)->is_step)
                 add_span(steps, track->process, event_payload(trace, event)->step,
-                         event_range(trace, event));
+                         event_range(trace, event), event_source(trace, event));
         }
     }
 }
@@ -148,7 +148,9 @@ static void merge_spans(Steps *steps)
         number_map_set(&occurrences, span->number, key[1] + 1);
         span->step = interner_add(&known, key, sizeof key);
         if (span->step == steps->list.count)
-            ARRAY_PUSH(steps->list, (Step){span->number, span->time});
+            ARRAY_PUSH(steps->list, (Step){span->number, span->time, true});
+        if (i && span[-1].process == span->process && span[-1].source == span->source)
+            steps->list.items[span->step].begins_capture = false;
         steps->list.items[span->step].time =
             range_union(steps->list.items[span->step].time, span->time);
     }

@@ -17,7 +17,10 @@ bool recording_open(Recording *recording, const char *const *paths, size_t count
     for (size_t i = 0; i < listing.warnings.count; i++)
         messages_add_raw(&trace->warnings, listing.warnings.items[i]);
     messages_free(&listing.warnings);
-    return is_open && catalog_build(&recording->catalog, trace, options->catalog, error);
+    if (!is_open || !catalog_build(&recording->catalog, trace, options->catalog, error))
+        return false;
+    trust_warn(&recording->catalog.trust, &trace->warnings);
+    return true;
 }
 
 void recording_close(Recording *recording)

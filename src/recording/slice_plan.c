@@ -47,7 +47,9 @@ static void keep_launches(const Selection *selection, uint64_t *kept)
 SlicePlan slice_plan(const Selection *selection, bool drops_api)
 {
     const Trace *trace = selection->trace;
-    SlicePlan plan = {.kept = bitset_new(trace->events.count), .window = NO_TIME};
+    SlicePlan plan = {.kept = bitset_new(trace->events.count),
+                      .window = NO_TIME,
+                      .faults = selection->catalog->trust.faults & BLINDING_FAULTS};
     keep_launches(selection, plan.kept);
     for (Walk walk = walk_start(selection, drops_api ? ALL_KINDS & ~KINDS(KIND_API) : ALL_KINDS);
          walk_next(&walk);) {

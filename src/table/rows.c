@@ -36,7 +36,8 @@ RowHandle table_add_gpu_row(Table *table, const Selection *selection, size_t gpu
     row_set_gpu(row, &trace->gpus.items[gpu]);
     row.about->target = target_time(span, track->first);
     for (WorkClass part = 0; part < CLASS_COUNT; part++)
-        row.about->stack[part] = (float)ratio(covered_exposed(covered, part), range_length(span));
+        row.about->stack[part] =
+            (float)ratio(covered_exposed(covered, part), selection_recorded(selection, gpu));
     if (!table->has_stacks && selection->subset->hides_work)
         messages_add(&table->notes, "Only work that matches the filter is counted here.");
     table->has_stacks = true;

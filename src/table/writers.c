@@ -12,22 +12,39 @@ static void add_exact_number(Buffer *out, Value cell, ValueType type)
         buffer_printf(out, "%.*f", type == VALUE_BANDWIDTH ? 0 : 3, cell.real);
 }
 
+static void add_csv_cell(Buffer *out, Value cell, ValueType type)
+{
+    if (cell.is_present && type_is_text(type))
+        escape_for_csv(out, cell.text);
+    else if (cell.is_present)
+        add_exact_number(out, cell, type);
+}
+
+/* The header is the line of NO_ROW_INDEX. */
+static void add_csv_line(Buffer *out, const Table *table, uint32_t row)
+{
+    bool is_first = true;
+    for (int i = 0; i < table->column_count; i++) {
+        const Column *column = &table->columns[i];
+        if (column->flags & COLUMN_NOT_IN_CSV)
+            continue;
+        if (!is_first)
+            buffer_add_char(out, ',');
+        is_first = false;
+        if (row == NO_ROW_INDEX)
+            buffer_add(out, column->key);
+        else
+            add_csv_cell(out, table_cell(table, row, i), column->type);
+    }
+    buffer_add_char(out, '\n');
+}
+
 void table_write_csv(Buffer *out, const Table *table, bool is_continuation)
 {
-    for (int column = 0; column < table->column_count && !is_continuation; column++)
-        buffer_printf(out, "%s%c", table->columns[column].key,
-                      column + 1 < table->column_count ? ',' : '\n');
-    for (size_t place = 0; place < table->order.count; place++) {
-        for (int column = 0; column < table->column_count; column++) {
-            ValueType type = table->columns[column].type;
-            Value cell = table_cell(table, table->order.items[place], column);
-            if (cell.is_present && type_is_text(type))
-                escape_for_csv(out, cell.text);
-            else if (cell.is_present)
-                add_exact_number(out, cell, type);
-            buffer_add_char(out, column + 1 < table->column_count ? ',' : '\n');
-        }
-    }
+    if (!is_continuation)
+        add_csv_line(out, table, NO_ROW_INDEX);
+    for (size_t place = 0; place < table->order.count; place++)
+        add_csv_line(out, table, table->order.items[place]);
 }
 
 static void add_json_cell(Buffer *out, Value cell, ValueType type, Buffer *scratch)

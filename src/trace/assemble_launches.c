@@ -1,6 +1,7 @@
 /* Links GPU work to the call that launched it. */
 #include "assembly.h"
 
+#include "gpuscope/base/bitset.h"
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
@@ -10,7 +11,6 @@ typedef struct {
     Assembly *assembly;
     uint32_t *scope_of_process; /* the scope's first process */
     IndexArray *calls;          /* for each scope, sorted by correlation and then by start */
-    atomic_size_t unlaunched_count;
 } Linking;
 
 static int compare_calls(const void *context, uint32_t first, uint32_t second)
@@ -81,7 +81,6 @@ static void link_stream(void *context, size_t index)
     const uint32_t *correlations = assembly->correlations;
     EventId *links = assembly->trace->events.link;
     size_t before = 0;
-    size_t unlaunched_count = 0;
     for (EventId work = track->first; work < track->end; work++) {
         if (!correlations[work])
             continue;
@@ -90,10 +89,25 @@ static void link_stream(void *context, size_t index)
             links[work] = calls->items[before - 1];
         else if (before < calls->count && may_have_launched(assembly, calls->items[before], work))
             links[work] = calls->items[before];
-        else
-            unlaunched_count++;
     }
-    linking->unlaunched_count += unlaunched_count;
+}
+
+/* Some work has no launch by its nature, such as a migration of unified memory. Its id is 0. */
+static void note_lost_launches(const Assembly *assembly)
+{
+    Trace *trace = assembly->trace;
+    trace->lost_launches = bitset_new(trace->events.count);
+    for (const Track *track = trace->tracks.items;
+         track < trace->tracks.items + trace->tracks.count; track++) {
+        for (EventId work = track->first; work < track->end && track->type == TRACK_STREAM;
+             work++) {
+            if (trace->events.link[work] != NO_EVENT ||
+                assembly->correlations[work] <= correlation_of(0))
+                continue;
+            bitset_add(trace->lost_launches, work);
+            trace->unlaunched_count++;
+        }
+    }
 }
 
 static bool share_launch_ids(const Trace *trace, const Process *first, const Process *second)
@@ -108,7 +122,7 @@ void assemble_launches(Assembly *assembly)
     const Trace *trace = assembly->trace;
     size_t count = trace->processes.count;
     Linking linking = {assembly, memory_allocate(count, sizeof(uint32_t)),
-                       memory_zeroed(count, sizeof(IndexArray)), 0};
+                       memory_zeroed(count, sizeof(IndexArray))};
     for (uint32_t i = 0; i < count; i++) {
         const Process *process = &trace->processes.items[i];
         bool joins_previous = i > 0 && share_launch_ids(trace, process - 1, process);
@@ -116,7 +130,7 @@ void assemble_launches(Assembly *assembly)
     }
     parallel_for(assembly->jobs, count, collect_calls, &linking);
     parallel_for(assembly->jobs, trace->tracks.count, link_stream, &linking);
-    assembly->trace->unlaunched_count = linking.unlaunched_count;
+    note_lost_launches(assembly);
     for (size_t i = 0; i < count; i++)
         ARRAY_FREE(linking.calls[i]);
     free(linking.calls);

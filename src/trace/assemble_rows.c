@@ -3,6 +3,7 @@
 
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
+#include "gpuscope/trace/crossed.h"
 
 enum { MOST_ROWS_TO_SEARCH = 24 };
 
@@ -79,8 +80,25 @@ typedef struct {
     uint32_t *largest_first;
 } Packing;
 
+/* Takes off the stack whatever cannot hold an event at this time. */
+static inline void close_scopes(const Trace *trace, Track *track, IndexArray *open, Range time,
+                                int64_t slack)
+{
+    for (; open->count; open->count--) {
+        EventId parent = ARRAY_LAST(*open);
+        int64_t parent_end = event_end(trace, parent);
+        if (time.start >= parent_end)
+            continue;
+        if (time.end <= parent_end + slack)
+            return;
+        if (track->type == TRACK_THREAD && (KINDS(event_kind(trace, parent)) & SCOPE_KINDS))
+            ARRAY_PUSH(track->crossed,
+                       (Crossed){.scope = parent, .rest = {time.start, parent_end}});
+    }
+}
+
 /* Gives each event its row, and writes its parent's present number to the link column. */
-static void choose_rows(Trace *trace, const Track *track, const EventId *order, uint32_t *rows,
+static void choose_rows(Trace *trace, Track *track, const EventId *order, uint32_t *rows,
                         IndexArray *row_sizes)
 {
     int64_t slack = trace->sources.items[trace->processes.items[track->process].source].slack;
@@ -89,12 +107,7 @@ static void choose_rows(Trace *trace, const Track *track, const EventId *order, 
     for (size_t i = 0; i < track->end - track->first; i++) {
         EventId event = order[i];
         Range time = event_range(trace, event);
-        while (open.count) {
-            int64_t parent_end = event_end(trace, ARRAY_LAST(open));
-            if (time.start < parent_end && time.end <= parent_end + slack)
-                break;
-            open.count--;
-        }
+        close_scopes(trace, track, &open, time, slack);
         EventId parent = open.count ? ARRAY_LAST(open) : NO_EVENT;
         uint32_t row = finder_take(&finder, open.count ? rows[parent - track->first] + 1 : 0, time);
         rows[event - track->first] = row;
@@ -181,6 +194,11 @@ static void pack_track(void *context, size_t turn)
     } else {
         free(order);
     }
+    for (size_t i = 0; i < track->crossed.count; i++) {
+        Crossed *crossed = &track->crossed.items[i];
+        crossed->scope = track->first + places[crossed->scope - track->first];
+    }
+    crossed_index(track);
     if (moves)
         move_events(packing->assembly, track, places);
     free(places);
@@ -205,6 +223,7 @@ void assemble_rows(Assembly *assembly)
         IndexArray *sizes = &packing.row_sizes[i];
         track->first_row = (uint32_t)trace->rows.count;
         track->row_count = (uint32_t)sizes->count;
+        trace->has_crossed |= track->crossed.count > 0;
         EventId first = track->first;
         for (size_t row = 0; row < sizes->count; row++) {
             ARRAY_PUSH(trace->rows, (Row){first, first + sizes->items[row], i});

@@ -32,32 +32,51 @@ static int compare_fields(const void *context, uint32_t first, uint32_t second)
     return 0;
 }
 
-static void register_tracks(TrackRegistry *registry, const Batch *batch, Translation *translation)
+static Identity identity_of(const TrackRegistry *registry, size_t batch_index, uint32_t track)
 {
+    const Batch *batch = &registry->assembly->batches[batch_index];
     const Source *source = &registry->assembly->trace->sources.items[batch->source];
+    const TrackKey *key = interner_get(&batch->builder->tracks, track);
+    bool is_on_gpu = key->type >= TRACK_STREAM;
+    return (Identity){.is_on_gpu = is_on_gpu,
+                      .rank = member_rank(source, key->member),
+                      .twin = source->twin,
+                      .gpu = key->gpu,
+                      .stream_type = is_on_gpu ? key->type : 0,
+                      .pid = key->pid,
+                      .thread_type = key->type,
+                      .id = key->id,
+                      .name = registry->assembly->translations[batch_index].names[key->name]};
+}
+
+/* A builder may name a thread for an allocation, while that thread's events are another builder's.
+ */
+static void translate_tracks(const TrackRegistry *registry, size_t batch_index)
+{
+    Translation *translation = &registry->assembly->translations[batch_index];
+    for (uint32_t i = 0;
+         i < interner_count(&registry->assembly->batches[batch_index].builder->tracks); i++) {
+        Identity identity = identity_of(registry, batch_index, i);
+        uint32_t index = interner_find(&registry->identities, &identity, sizeof identity);
+        translation->tracks[i] = index == NOT_INTERNED ? NO_TRACK : index;
+    }
+}
+
+static void register_tracks(TrackRegistry *registry, size_t batch_index)
+{
+    const Batch *batch = &registry->assembly->batches[batch_index];
+    Translation *translation = &registry->assembly->translations[batch_index];
     uint32_t count = interner_count(&batch->builder->tracks);
     translation->tracks = memory_allocate(count, sizeof *translation->tracks);
     for (uint32_t i = 0; i < count; i++) {
-        translation->tracks[i] = NO_TRACK;
         if (!translation->counts[i])
             continue;
-        const TrackKey *key = interner_get(&batch->builder->tracks, i);
-        bool is_on_gpu = key->type >= TRACK_STREAM;
-        Identity identity = {is_on_gpu,
-                             member_rank(source, key->member),
-                             source->twin,
-                             key->gpu,
-                             is_on_gpu ? key->type : 0,
-                             key->pid,
-                             key->type,
-                             key->id,
-                             translation->names[key->name]};
+        Identity identity = identity_of(registry, batch_index, i);
         size_t index = interner_add(&registry->identities, &identity, sizeof identity);
         ARRAY_EXTEND(registry->sizes, index + 1);
         ARRAY_EXTEND(registry->sources, index + 1);
         registry->sizes.items[index] += translation->counts[i];
         registry->sources.items[index] = batch->source;
-        translation->tracks[i] = (uint32_t)index;
     }
     for (size_t i = 0; i < batch->builder->labels.count; i++) {
         const Label *label = &batch->builder->labels.items[i];
@@ -188,7 +207,9 @@ bool assemble_tracks(Assembly *assembly, Error *error)
 {
     TrackRegistry registry = {.assembly = assembly};
     for (size_t i = 0; i < assembly->batch_count; i++)
-        register_tracks(&registry, &assembly->batches[i], &assembly->translations[i]);
+        register_tracks(&registry, i);
+    for (size_t i = 0; i < assembly->batch_count; i++)
+        translate_tracks(&registry, i);
     bool fits = interner_count(&registry.identities) <= MOST_TRACKS;
     if (fits)
         make_tracks(&registry);

@@ -8,7 +8,7 @@
 typedef struct {
     NameId *names;
     uint32_t *payloads;
-    uint32_t *tracks; /* NO_TRACK for one without events */
+    uint32_t *tracks; /* NO_TRACK for one on which no builder has events */
     uint32_t *counts; /* the events on each of its tracks, and later where the next one goes */
 } Translation;
 

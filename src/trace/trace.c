@@ -27,10 +27,13 @@ void trace_free(Trace *trace)
         ARRAY_FREE(trace->counters.items[i].samples);
         ARRAY_FREE(trace->counters.items[i].block_peaks);
     }
-    for (size_t i = 0; i < trace->tracks.count; i++)
+    for (size_t i = 0; i < trace->tracks.count; i++) {
         free(trace->tracks.items[i].by_start);
+        ARRAY_FREE(trace->tracks.items[i].crossed);
+    }
     free_events(&trace->events);
     messages_free(&trace->unread_paths);
+    free(trace->lost_launches);
     names_free(&trace->names);
     interner_free(&trace->payloads);
     ARRAY_FREE(trace->rows);

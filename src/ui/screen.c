@@ -71,7 +71,7 @@ static void draw_title(App *app, Box box)
     Buffer name = {0};
     Buffer headline = {0};
     add_source_name(&name, app);
-    app->views->add_headline(&headline, app->trace);
+    app->views->add_headline(&headline, app->catalog);
     /* The headline loses whole fields from its end before the name loses anything. */
     for (char *joint = NULL;
          text_width(headline.bytes) + MIN(text_width(name.bytes), end / 2) + 5 > end &&

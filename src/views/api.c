@@ -13,7 +13,11 @@ static void build(const ViewRequest *request, Table *table)
     Tally tally = tally_durations(selection, KINDS(KIND_API), &grouper, request->jobs);
     Totals *delays = tally_launch_delays(selection, &grouper);
     table_add_tally(table, &grouper, &tally);
-    for (uint32_t i = 0; i < tally.count; i++) {
+    bool is_window = trace_is_window(selection->trace);
+    if (is_window)
+        messages_add(&table->notes,
+                     "Only a window is loaded, so what the calls launched is unknown.");
+    for (uint32_t i = 0; i < tally.count && !is_window; i++) {
         if (!delays[i].count)
             continue;
         RowHandle row = table_row(table, i);

@@ -17,11 +17,14 @@ static const Column columns[] = {
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    int64_t span = range_length(selection_span(selection));
+    if (trace_is_window(selection->trace))
+        messages_add(&table->notes,
+                     "Only a window is loaded, so a GPU with no work in it is not listed.");
     for (size_t i = 0; i < selection->trace->gpus.count; i++) {
         if (!selection_has_gpu(selection, i))
             continue;
         Covered covered = selection_covered(selection, i);
+        int64_t span = selection_recorded(selection, i);
         int64_t busy = covered.time[UNION_BUSY];
         RowHandle row = table_add_gpu_row(table, selection, i, &covered);
         row_set(

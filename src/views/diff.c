@@ -77,6 +77,16 @@ static void add_totals_note(const Comparison *comparison, Table *table)
     buffer_free(&note);
 }
 
+static void add_left_out_note(const LeftOut *left_out, const char *run, Table *table)
+{
+    if (left_out->time)
+        messages_add(
+            &table->notes,
+            "Left out %s: %s of GPU work (%.1f%%) whose launch is in no step, or was not recorded.",
+            run, format_duration(left_out->time).text,
+            100 * ratio(left_out->time, left_out->all_time));
+}
+
 bool diff_build(const CompareRequest *request, const View *view, Table *table, double *growth,
                 Error *error)
 {
@@ -89,6 +99,8 @@ bool diff_build(const CompareRequest *request, const View *view, Table *table, d
         add_row(request, &comparison.changes.items[i], table);
     if (table->rows.count)
         add_totals_note(&comparison, table);
+    add_left_out_note(&comparison.left_out[BEFORE], "before", table);
+    add_left_out_note(&comparison.left_out[AFTER], "after", table);
     size_t gpus_before = request->catalogs[BEFORE]->trace->gpus.count;
     size_t gpus_after = request->catalogs[AFTER]->trace->gpus.count;
     if (gpus_before != gpus_after)

@@ -16,8 +16,7 @@ static const Column columns[] = {
     {"waited_for", "Waited for", VALUE_TEXT, 0, 0},
 };
 
-static void add_row(const Selection *selection, size_t gpu, const Arrivals *own, bool is_straggler,
-                    Table *table)
+static RowHandle add_gpu_row(const Selection *selection, size_t gpu, Table *table)
 {
     Covered covered = selection_covered(selection, gpu);
     int64_t overlap = covered_overlap(&covered);
@@ -27,6 +26,18 @@ static void add_row(const Selection *selection, size_t gpu, const Arrivals *own,
     row_set(row, "overlap_ns", value_integer(overlap));
     if (!selection->subset->hides_work)
         row_set(row, "hidden_percent", value_percent(overlap, covered.time[UNION_COMM]));
+    return row;
+}
+
+static RowHandle add_process_row(const Trace *trace, size_t peer, Table *table)
+{
+    RowHandle row = table_add_row(table, NO_ROW_INDEX);
+    row_set(row, "rank", value_integer(peer_rank(trace, peer)));
+    return row;
+}
+
+static void set_arrivals(RowHandle row, const Arrivals *own, bool is_straggler)
+{
     if (!own || !own->collectives) {
         row_set(row, "waited_for", value_text("unknown"));
         return;
@@ -40,45 +51,54 @@ static void add_row(const Selection *selection, size_t gpu, const Arrivals *own,
         row.about->target = target_event(own->worst);
 }
 
+static const char *why_unknown(const Selection *selection, const Table *table)
+{
+    if (catalog_is_blind(selection->catalog))
+        return "the recording cannot be trusted";
+    if (!selection->trace->has_one_clock)
+        return "the files' clocks cannot be related";
+    return table->rows.count > 1 ? "no GPUs run the same collectives together"
+                                 : "only one GPU is here; open all ranks together";
+}
+
 static void add_note(const Selection *selection, const Arrivals *arrivals, uint32_t straggler,
                      Table *table)
 {
     if (!arrivals) {
-        const char *reason = table->rows.count > 1
-                                 ? "no GPUs run the same collectives together"
-                                 : "only one GPU is here; open all ranks together";
         messages_add(&table->notes, "Who waits for whom is unknown: %s.",
-                     selection->trace->has_one_clock ? reason
-                                                     : "the files' clocks cannot be related");
-    } else if (straggler == NO_GPU) {
+                     why_unknown(selection, table));
+    } else if (straggler == NO_PEER) {
         messages_add(&table->notes, "No one GPU holds the others up.");
     } else {
-        Buffer label = {0};
         const Arrivals *own = &arrivals[straggler];
-        trace_add_gpu_label(&label, selection->trace, &selection->trace->gpus.items[straggler]);
         messages_add(&table->notes,
                      "The others wait for %s: last at %s of %s collectives, holding them up %s.",
-                     label.bytes, format_count(own->times_last).text,
-                     format_count(own->collectives).text, format_duration(own->delayed).text);
-        buffer_free(&label);
+                     peer_label(selection->trace, straggler).text,
+                     format_count(own->times_last).text, format_count(own->collectives).text,
+                     format_duration(own->delayed).text);
     }
 }
 
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    size_t gpu_count = selection->trace->gpus.count;
-    bool has_communication = false;
-    for (size_t i = 0; i < gpu_count; i++)
-        has_communication |= selection_covered(selection, i).time[UNION_COMM] > 0;
-    if (!has_communication)
-        return;
+    const Trace *trace = selection->trace;
     Arrivals *arrivals = match_collectives(selection);
-    uint32_t straggler = arrivals ? find_straggler(selection, arrivals) : NO_GPU;
-    for (size_t i = 0; i < gpu_count; i++)
-        if (selection_has_gpu(selection, i))
-            add_row(selection, i, arrivals ? &arrivals[i] : NULL, i == straggler, table);
-    add_note(selection, arrivals, straggler, table);
+    bool has_communication = false;
+    for (size_t i = 0; i < trace->gpus.count; i++)
+        has_communication |= selection_covered(selection, i).time[UNION_COMM] > 0;
+    for (size_t i = 0; arrivals && i < peer_count(trace); i++)
+        has_communication |= arrivals[i].collectives > 0;
+    uint32_t straggler = arrivals ? find_straggler(selection, arrivals) : NO_PEER;
+    for (size_t i = 0; i < peer_count(trace) && has_communication; i++) {
+        const Arrivals *own = arrivals ? &arrivals[i] : NULL;
+        if (i < trace->gpus.count && selection_has_gpu(selection, i))
+            set_arrivals(add_gpu_row(selection, i, table), own, i == straggler);
+        else if (own && own->collectives)
+            set_arrivals(add_process_row(trace, i, table), own, i == straggler);
+    }
+    if (has_communication)
+        add_note(selection, arrivals, straggler, table);
     free(arrivals);
 }
 
@@ -89,7 +109,8 @@ const View distributed_view = {
     .paddle_name = "DistributedView",
     VIEW_COLUMNS(columns),
     .sort_key = "delayed",
-    .demand = {WORK_KINDS, NEED_TIMELINE | NEED_PAYLOADS},
-    .advice = "This needs communication kernels; --comm says which names those are.",
+    .demand = LINKED_DEMAND(0, 0),
+    .advice = "This needs communication kernels, or gloo's collectives; --comm says which names "
+              "those are.",
     .build = build,
 };

@@ -55,6 +55,9 @@ static void build(const ViewRequest *request, Table *table)
                 table);
     }
     add_note(table, survey.times, survey.longest.offered);
+    if (trace_is_window(selection->trace))
+        messages_add(&table->notes,
+                     "Only a window is loaded, so gaps that reach its edges are missing.");
     ARRAY_FREE(survey.longest.kept);
 }
 

@@ -22,6 +22,7 @@ const View kernel_view = {
     .sort_key = "total",
     .demand = {KINDS(KIND_KERNEL), 0},
     .grouped_kinds = KINDS(KIND_KERNEL),
+    .is_local = true,
     .variant = VARIANT_SHORT,
     .advice = "Record CUDA activity to see kernels; for those inside CUDA graphs, use nsys "
               "--cuda-graph-trace=node.",

@@ -29,7 +29,8 @@ static void fill_row(RowHandle row, const Payload *payload, const TransferTotals
     row_set(row, "bytes", value_if(totals->has_bytes, value_integer(totals->bytes)));
     if (totals->sized_time)
         row_set(row, "bytes_per_s", value_real(SECOND * ratio(totals->bytes, totals->sized_time)));
-    row_set(row, "hidden_percent", value_percent(totals->hidden_time, time->total));
+    if (!totals->leaves_window)
+        row_set(row, "hidden_percent", value_percent(totals->hidden_time, time->total));
 }
 
 static void build(const ViewRequest *request, Table *table)

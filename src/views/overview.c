@@ -24,11 +24,12 @@ static RowHandle add_row(Table *table, const char *type, const char *name, int64
     return row;
 }
 
-static void add_gpu_row(Table *table, const char *name, int64_t time, Range span, Subject subject)
+static void add_gpu_row(Table *table, const char *name, int64_t time, const Selection *selection,
+                        Subject subject)
 {
-    RowHandle row = add_row(table, "time", name, time, range_length(span));
+    RowHandle row = add_row(table, "time", name, time, selection_mean_recorded(selection));
     row.about->subject = subject;
-    row.about->target = target_time(span, NO_EVENT);
+    row.about->target = target_time(selection_span(selection), NO_EVENT);
 }
 
 static void add_gpu_rows(const Selection *selection, Table *table)
@@ -36,12 +37,11 @@ static void add_gpu_rows(const Selection *selection, Table *table)
     static const char *const names[CLASS_COUNT] = {"GPU compute", "GPU comm, exposed",
                                                    "GPU copies, exposed"};
     GpuSplit split = time_split_gpus(selection);
-    Range span = selection_span(selection);
     for (WorkClass part = 0; part < CLASS_COUNT; part++)
         if (split.exposed[part])
-            add_gpu_row(table, names[part], split.exposed[part], span, class_subject(part));
+            add_gpu_row(table, names[part], split.exposed[part], selection, class_subject(part));
     if (split.gpu_count)
-        add_gpu_row(table, "GPU idle", split.idle, span, (Subject){.topic = TOPIC_IDLE});
+        add_gpu_row(table, "GPU idle", split.idle, selection, (Subject){.topic = TOPIC_IDLE});
 }
 
 static void add_host_row(const Selection *selection, Kind kind, const char *name, Table *table)
@@ -63,22 +63,49 @@ static void add_finding_row(const Finding *finding, int64_t span, Table *table)
     row_set(row, "finding", table_keep_text(table, finding->text.bytes));
 }
 
-static void build(const ViewRequest *request, Table *table)
+static void add_findings(const Selection *selection, Table *table)
 {
-    const Selection *selection = &request->selection;
-    add_gpu_rows(selection, table);
-    add_host_row(selection, KIND_API, "host API calls", table);
-    add_host_row(selection, KIND_OP, "host operators", table);
     Findings findings = findings_collect(selection);
     table->first_notable = findings.count ? table->rows.count : 0;
     for (size_t i = 0; i < findings.count; i++)
-        add_finding_row(&findings.items[i], range_length(selection_span(selection)), table);
+        add_finding_row(&findings.items[i], selection_mean_recorded(selection), table);
     if (selection->subset->hides_work)
         messages_add(&table->notes,
                      "Only matching work counts as busy, so the GPUs are not judged.");
-    else if (!findings.count && table->rows.count)
+    else if (!findings.count && table->rows.count && !catalog_is_blind(selection->catalog))
         messages_add(&table->notes, "No findings: none of the usual problems shows here.");
     findings_free(&findings);
+}
+
+static void add_cautions(const Trust *trust, Table *table)
+{
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++) {
+        if (!(trust->faults & FAULTS(fault)))
+            continue;
+        Buffer problem = {0};
+        trust_add_fault(&problem, trust, fault);
+        messages_add(&table->notes, "%s: %s.",
+                     FAULTS(fault) & BLINDING_FAULTS ? "Nothing is concluded" : "Take care",
+                     problem.bytes);
+        buffer_free(&problem);
+    }
+}
+
+/* A GPU that is idle all through a window is not in it, so nothing can be said about the GPUs. */
+static void build(const ViewRequest *request, Table *table)
+{
+    const Selection *selection = &request->selection;
+    bool is_window = trace_is_window(selection->trace);
+    add_cautions(&selection->catalog->trust, table);
+    if (!is_window)
+        add_gpu_rows(selection, table);
+    add_host_row(selection, KIND_API, "host API calls", table);
+    add_host_row(selection, KIND_OP, "host operators", table);
+    if (is_window)
+        messages_add(&table->notes,
+                     "Only a window is loaded, so the GPUs' time and the findings are unknown.");
+    else
+        add_findings(selection, table);
 }
 
 const View overview_view = {

@@ -40,9 +40,9 @@ static const View *first_report_view(const Trace *trace)
                                                                : &report_operator_view;
 }
 
-const ViewSet timed_views = {timed_rows, COUNT_OF(timed_rows), true, trace_add_headline,
+const ViewSet timed_views = {timed_rows, COUNT_OF(timed_rows), true, catalog_add_headline,
                              first_timed_view};
-const ViewSet report_views = {report_rows, COUNT_OF(report_rows), false, trace_add_producer,
+const ViewSet report_views = {report_rows, COUNT_OF(report_rows), false, catalog_add_producer,
                               first_report_view};
 
 const ViewSet *views_for(const Trace *trace)

@@ -1,11 +1,13 @@
 /* The step view: the length, GPU work and memory of each step. */
+#include "gpuscope/analysis/periods.h"
 #include "gpuscope/analysis/step_times.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {
     {"step", "Step", VALUE_ID, 0, 0},
     {"start_ns", "Start", VALUE_INSTANT, 0, 2},
-    {"dur_ns", "Duration", VALUE_DURATION, 0, 0},
+    {"period_ns", "Period", VALUE_DURATION, COLUMN_NOT_IN_CSV, 0},
+    {"dur_ns", "Range", VALUE_DURATION, 0, 5},
     {"busy_ns", "GPU busy", VALUE_DURATION, 0, 0},
     {"kernels", "Kernels", VALUE_COUNT, 0, 1},
     {"source", "Source", VALUE_TEXT, 0, 6},
@@ -17,52 +19,54 @@ static const Column columns[] = {
     {"outlier", "Outlier", VALUE_TEXT, 0, 0},
 };
 
-static void add_row(const ViewRequest *request, size_t index, const StepTimes *times,
-                    int64_t usual_length, Table *table)
+static void set_work(RowHandle row, const Step *step, const StepTimes *times)
 {
-    const Steps *steps = catalog_steps(request->selection.catalog);
-    const Step *step = &steps->list.items[index];
-    int64_t length = range_length(step->time);
     int64_t span = range_length(times->work);
-    RowHandle row = table_add_row(table, NO_ROW_INDEX);
-    row.about->target = target_time(range_union(step->time, times->work), NO_EVENT);
-    row.about->subject = class_subject(CLASS_COMPUTE);
-    row_set(row, "step", value_integer(step->number));
-    row_set(row, "start_ns", value_integer(step->time.start));
-    row_set(row, "dur_ns", value_integer(length));
     row_set(row, "busy_ns", value_integer(times->busy));
     row_set(row, "kernels", value_integer(times->kernels));
-    row_set(row, "source", value_text(steps->is_inferred ? "inferred" : "annotation"));
     row_set(row, "gpu_span_ns", value_integer(span));
-    row_set(row, "busy_percent", value_percent(times->busy, MAX(length, span)));
+    row_set(row, "busy_percent", value_percent(times->busy, MAX(range_length(step->time), span)));
     row_set(row, "peak_bytes", value_if(times->has_peak, value_integer(times->peak_bytes)));
-    row_set(row, "steps_per_s", value_real(ratio(SECOND, length)));
-    if (request->batch_size)
-        row_set(row, "samples_per_s",
-                value_real((double)request->batch_size * ratio(SECOND, length)));
-    if (is_outlier_step(steps, index, usual_length))
-        row_set(row, "outlier",
-                table_keep_text(table, format_text("%.1fx", ratio(length, usual_length)).text));
 }
 
-static void add_notes(const ViewRequest *request, Range covered, Table *table)
+static void set_period(RowHandle row, const Period *period, int64_t usual, int64_t batch_size)
 {
-    const Selection *selection = &request->selection;
+    int64_t length = range_length(period->time);
+    double rate = ratio(SECOND, length);
+    row_set(row, "period_ns", value_integer(length));
+    row_set(row, "steps_per_s", value_if(length, value_real(rate)));
+    row_set(row, "samples_per_s",
+            value_if(length && batch_size, value_real((double)batch_size * rate)));
+    if (period->is_outlier)
+        row_set(row, "outlier",
+                table_keep_text(row.table, format_text("%.1fx", ratio(length, usual)).text));
+}
+
+static RowHandle add_row(const Selection *selection, const Step *step, Range work, Table *table)
+{
     const Steps *steps = catalog_steps(selection->catalog);
-    if (!table->rows.count)
-        return;
-    double rate = (double)table->rows.count * ratio(SECOND, range_length(covered));
+    bool has_number = !(trace_is_window(selection->trace) && steps->is_numbered_by_position);
+    RowHandle row = table_add_row(table, NO_ROW_INDEX);
+    row.about->target = target_time(range_union(step->time, work), NO_EVENT);
+    row.about->subject = class_subject(CLASS_COMPUTE);
+    row_set(row, "step", value_if(has_number, value_integer(step->number)));
+    row_set(row, "start_ns", value_integer(step->time.start));
+    row_set(row, "dur_ns", value_integer(range_length(step->time)));
+    row_set(row, "source", value_text(steps->is_inferred ? "inferred" : "annotation"));
+    return row;
+}
+
+static void add_rate_note(const ViewRequest *request, const Totals *periods, Table *table)
+{
+    double rate = (double)periods->count * ratio(SECOND, periods->total);
     ShortText samples = request->batch_size
                             ? format_text(", %.1f samples/s", rate * (double)request->batch_size)
                             : (ShortText){""};
-    messages_add(&table->notes, "%s%s in %s: %.2f steps/s%s",
-                 format_counted((int64_t)table->rows.count, "step").text,
-                 steps->is_inferred ? ", inferred from the kernels," : "",
-                 format_duration(range_length(covered)).text, rate, samples.text);
-    if (!range_is_all(selection->trace->window))
-        messages_add(
-            &table->notes, "Only a window is loaded: the steps at its edges lack some work%s.",
-            steps->is_numbered_by_position ? ", and steps are numbered from its start" : "");
+    messages_add(
+        &table->notes, "%s%s in %s: %.2f steps/s%s", format_counted(periods->count, "step").text,
+        catalog_steps(request->selection.catalog)->is_inferred ? ", inferred from the kernels,"
+                                                               : "",
+        format_duration(periods->total).text, rate, samples.text);
 }
 
 static void build(const ViewRequest *request, Table *table)
@@ -70,15 +74,28 @@ static void build(const ViewRequest *request, Table *table)
     const Selection *selection = &request->selection;
     const Steps *steps = catalog_steps(selection->catalog);
     StepTimes *times = step_times_measure(selection);
-    int64_t usual_length = usual_step_length(selection);
-    Range covered = NO_TIME;
+    Periods periods = periods_measure(selection);
+    Totals known = {0};
     for (size_t i = 0; i < steps->list.count; i++) {
-        if (!selection_has_step(selection, &steps->list.items[i]))
+        const Step *step = &steps->list.items[i];
+        const Period *period = &periods.items[i];
+        if (!selection_has_step(selection, step))
             continue;
-        add_row(request, i, &times[i], usual_length, table);
-        covered = range_union(covered, steps->list.items[i].time);
+        RowHandle row = add_row(selection, step, times[i].work, table);
+        if (period->is_whole)
+            set_work(row, step, &times[i]);
+        if (period->is_known) {
+            set_period(row, period, periods.usual, request->batch_size);
+            totals_add(&known, range_length(period->time));
+        }
     }
-    add_notes(request, covered, table);
+    if (known.count)
+        add_rate_note(request, &known, table);
+    if (table->rows.count && periods.may_be_layers)
+        messages_add(&table->notes, "They may be layers, so none is called an outlier.");
+    if (trace_is_window(selection->trace))
+        messages_add(&table->notes, "Only a window is loaded, so what needs more is left empty.");
+    free(periods.items);
     free(times);
 }
 

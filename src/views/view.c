@@ -13,8 +13,9 @@ bool view_offers(const View *view, Grouping by)
 Demand view_demand(const View *view, Grouping by)
 {
     bool is_split = by.field && view_offers(view, by);
-    return demand_union(view->demand,
-                        is_split ? field_demand(by.field, view->grouped_kinds) : (Demand){0});
+    Demand own = {view->demand.kinds,
+                  view->demand.needs | (view->is_local ? 0 : NEED_SURROUNDINGS)};
+    return demand_union(own, is_split ? field_demand(by.field, view->grouped_kinds) : (Demand){0});
 }
 
 void view_build(const View *view, ViewRequest request, Table *table)

@@ -4,7 +4,20 @@
 
 #include "gpuscope/query/selection.h"
 
-/* How one GPU fared at the collectives that could be matched with other GPUs'. */
+/* A peer takes part in collectives. The first ones are the GPUs, and the processes follow. A
+ * process is a peer only if it has no GPU; otherwise its collectives on the host count as its
+ * GPU's. */
+#define NO_PEER UINT32_MAX
+
+static inline size_t peer_count(const Trace *trace)
+{
+    return trace->gpus.count + trace->processes.count;
+}
+
+int peer_rank(const Trace *trace, size_t peer);
+ShortText peer_label(const Trace *trace, size_t peer);
+
+/* How one peer fared at the collectives that could be matched with others'. */
 typedef struct {
     int64_t collectives, times_last;
     int64_t waited;  /* for the last to arrive */
@@ -13,9 +26,9 @@ typedef struct {
     int64_t worst_delay;
 } Arrivals;
 
-/* A new array with one for each GPU; NULL if no collective can be matched. */
+/* A new array with one for each peer; NULL if no collective can be matched. */
 Arrivals *match_collectives(const Selection *selection);
-/* The GPU that the others clearly wait for, or NO_GPU. */
+/* The peer that the others clearly wait for, or NO_PEER. */
 uint32_t find_straggler(const Selection *selection, const Arrivals *arrivals);
 
 #endif

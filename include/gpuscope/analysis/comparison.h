@@ -28,12 +28,18 @@ typedef struct {
     Amount sides[SIDE_COUNT];
 } Change;
 
+/* The summed work that a comparison per step leaves out, and all there is. */
+typedef struct {
+    int64_t time, all_time;
+} LeftOut;
+
 typedef struct {
     ARRAY(Change) changes;
     int64_t totals[SIDE_COUNT];
     bool is_gpu_time; /* else it is CPU time */
     bool is_per_step; /* if both runs have steps, and no range of time is chosen */
     int64_t steps[SIDE_COUNT];
+    LeftOut left_out[SIDE_COUNT];
     Interner names;
 } Comparison;
 

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef ARRAY(Finding) Findings;
 
-/* At most five, the costliest first. */
+/* The costliest first. */
 Findings findings_collect(const Selection *selection);
 void findings_free(Findings *findings);
 

@@ -15,7 +15,16 @@ typedef enum {
     CAUSE_COUNT
 } GapCause;
 
-GapCause gap_cause(const Trace *trace, const Gap *gap);
+/* The host is to blame for a gap only until it has launched what ends it. Either part may be empty.
+ */
+typedef struct {
+    Range host, rest;
+    GapCause rest_cause;
+} GapParts;
+
+GapParts gap_divide(const Catalog *catalog, const Gap *gap);
+/* The cause of the longer part. */
+GapCause gap_cause(const Catalog *catalog, const Gap *gap);
 const char *gap_cause_name(GapCause cause);
 /* Adds what the launching thread spent most of the gap in, as "range › call". Returns that event,
  * or NO_EVENT. */

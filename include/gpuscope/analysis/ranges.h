@@ -12,6 +12,7 @@ typedef struct {
     EventId first;
     uint32_t parent; /* an earlier branch, or NO_BRANCH */
     Totals cpu, gpu;
+    int64_t outermost_cpu;  /* of the calls that no other selected range holds */
     int64_t gpu_span;       /* summed over the ranges: from their first work to their last */
     bool has_several_names; /* which differ in a last number */
 } RangeBranch;

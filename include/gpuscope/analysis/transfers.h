@@ -10,6 +10,7 @@ typedef struct {
     Totals time;
     int64_t hidden_time;       /* in which a kernel ran, selected or not */
     int64_t bytes, sized_time; /* of those whose size is known */
+    bool leaves_window;        /* so that the hidden time is not known */
     bool has_bytes;
 } TransferTotals;
 

@@ -6,8 +6,10 @@
 #include "gpuscope/query/catalog.h"
 
 typedef enum {
-    ON_ITS_THREAD,
-    ACROSS_THREADS, /* also from an autograd thread to what its main thread is in at the time */
+    ON_ITS_THREAD, /* by the links alone, which form a tree */
+    /* Also from an autograd thread to what its main thread is in at the time, and to scopes that
+     * hold the event without nesting with the others. */
+    ACROSS_THREADS,
 } Reach;
 
 typedef bool (*AncestorTest)(const void *context, EventId event);

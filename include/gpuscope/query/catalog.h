@@ -5,6 +5,7 @@
 
 #include "gpuscope/base/bitset.h"
 #include "gpuscope/query/steps.h"
+#include "gpuscope/query/trust.h"
 
 typedef enum { CLASS_COMPUTE, CLASS_COMM, CLASS_MEMORY, CLASS_COUNT } WorkClass;
 
@@ -19,6 +20,7 @@ typedef struct {
     uint32_t *main_threads;     /* for each process, a track or NO_TRACK */
     uint64_t *autograd_threads; /* a bit for each track */
     Steps steps;
+    Trust trust;
 } Catalog;
 
 /* It holds as much as the trace was loaded for. Whatever the result, end with catalog_free(). */
@@ -33,6 +35,12 @@ static inline WorkClass catalog_class(const Catalog *catalog, EventId event)
         return CLASS_MEMORY;
     return bitset_has(catalog->comm_names, catalog->trace->events.name[event]) ? CLASS_COMM
                                                                                : CLASS_COMPUTE;
+}
+
+/* Whether the recording has a fault that forbids conclusions. */
+static inline bool catalog_is_blind(const Catalog *catalog)
+{
+    return catalog->trust.faults & BLINDING_FAULTS;
 }
 
 const char *class_name(WorkClass work_class);

@@ -29,6 +29,10 @@ extern const size_t step_pattern_count;
 
 bool framework_names_autograd_thread(Text thread);
 bool framework_is_pytorch_kernel(Text name);
+/* Whether a kernel updates weights, which happens once in a step. */
+bool framework_is_optimizer_kernel(const char *name);
+/* Whether a host event is a collective of gloo's. */
+bool framework_is_host_collective(Text name);
 /* Whether the bare label of an NVTX range is an operator's name. */
 bool framework_is_operator(Text label);
 /* Whether it is one of the ranges that old versions of PyTorch filed as operators. */

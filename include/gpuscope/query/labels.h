@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_QUERY_LABELS_H
 #define GPUSCOPE_QUERY_LABELS_H
 
-#include "gpuscope/trace/trace.h"
+#include "gpuscope/query/catalog.h"
 
 /* Such as "r1 GPU 3", "stream 7", "r1 host". Ranks and pids appear only where there are several. */
 void trace_add_gpu_label(Buffer *out, const Trace *trace, const Gpu *gpu);
@@ -11,9 +11,9 @@ void trace_add_track_label(Buffer *out, const Trace *trace, const Track *track);
 /* Where a track is: "r1 GPU 3 · stream 7". */
 void trace_add_place(Buffer *out, const Trace *trace, const Track *track);
 /* "PyTorch", or "PARTIAL · PyTorch". */
-void trace_add_producer(Buffer *out, const Trace *trace);
+void catalog_add_producer(Buffer *out, const Catalog *catalog);
 /* "PyTorch · 2 of 128 ranks · 1.240 s · 9,487 events". */
-void trace_add_headline(Buffer *out, const Trace *trace);
+void catalog_add_headline(Buffer *out, const Catalog *catalog);
 
 /* The date of the trace's time zero in UTC, in a format of strftime(); "" if the file has none. */
 ShortText source_start_date(const Source *source, const char *format);

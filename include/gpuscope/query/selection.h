@@ -26,6 +26,8 @@ typedef struct {
     Range step_extent; /* of the chosen steps' work; ALL_TIME without such a choice */
     IntervalTree tree; /* these two only after subset_index() */
     Coverage *coverages;
+    Coverage
+        *unchosen_too; /* of all work, if steps are chosen and nothing else is hidden; or NULL */
 } Subset;
 
 /* NULL on an error or if cancelled. */
@@ -75,11 +77,21 @@ static inline bool selection_has(const Selection *selection, EventId event)
 /* What busy and idle times are measured over: the range, whose open ends are the GPU work's. */
 Range selection_span(const Selection *selection);
 
+/* The length of the span, without the time between the GPU's captures. */
+int64_t selection_recorded(const Selection *selection, size_t gpu);
+/* The mean of that over the selected GPUs; without any, the span's length. */
+int64_t selection_mean_recorded(const Selection *selection);
+
 /* Whether a GPU has work, and is not ruled out. */
 bool selection_has_gpu(const Selection *selection, size_t gpu);
 /* The unions of a GPU's selected work, and how much of the span they cover. */
 const Coverage *selection_coverage(const Selection *selection, size_t gpu);
 Covered selection_covered(const Selection *selection, size_t gpu);
+/* What a GPU is judged by: its selected work, and with a choice of steps the other steps' too,
+ * which may hide a copy or fill a gap. */
+const Coverage *selection_all_running(const Selection *selection, size_t gpu);
+/* Whether a pool of memory is on no GPU that is ruled out. */
+bool selection_has_pool(const Selection *selection, const Pool *pool);
 /* Whether a step is among those that the selection touches or names. */
 bool selection_has_step(const Selection *selection, const Step *step);
 

@@ -11,6 +11,7 @@ typedef struct {
     uint32_t process, step;
     int64_t number; /* -1 while it has none */
     Range time;
+    uint32_t source;
 } StepSpan;
 
 typedef ARRAY(StepSpan) StepSpans;

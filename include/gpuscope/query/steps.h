@@ -6,8 +6,9 @@
 #include "gpuscope/query/step_span.h"
 
 typedef struct {
-    int64_t number; /* the annotation's, else the position from 0; epochs may repeat one */
-    Range time;     /* over all processes */
+    int64_t number;      /* the annotation's, else the position from 0; epochs may repeat one */
+    Range time;          /* over all processes */
+    bool begins_capture; /* the time before it was not recorded */
 } Step;
 
 typedef struct {

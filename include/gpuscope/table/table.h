@@ -8,13 +8,14 @@
 enum {
     COLUMN_TRAILS = 1 << 0, /* in text it goes last and shares the room that is left, as names do */
     COLUMN_RARE = 1 << 1,   /* in text only while the table is sorted by it */
-    COLUMN_WITH_BAR = 1 << 2,  /* a percentage, with a bar after it in text */
-    COLUMN_ASCENDS = 1 << 3,   /* the order it is first sorted in */
-    COLUMN_IF_VARIED = 1 << 4, /* in text only if the rows differ */
-    COLUMN_PROSE = 1 << 5,     /* sentences, which text prints in full below the rows */
-    COLUMN_SIGNED = 1 << 6,    /* a change, which text gives a plus sign */
-    COLUMN_HIDDEN = 1 << 7,    /* never in text */
-    COLUMN_DEPTH = 1 << 8,     /* the row's depth in the tree, which the table fills in */
+    COLUMN_WITH_BAR = 1 << 2,   /* a percentage, with a bar after it in text */
+    COLUMN_ASCENDS = 1 << 3,    /* the order it is first sorted in */
+    COLUMN_IF_VARIED = 1 << 4,  /* in text only if the rows differ */
+    COLUMN_PROSE = 1 << 5,      /* sentences, which text prints in full below the rows */
+    COLUMN_SIGNED = 1 << 6,     /* a change, which text gives a plus sign */
+    COLUMN_HIDDEN = 1 << 7,     /* never in text */
+    COLUMN_DEPTH = 1 << 8,      /* the row's depth in the tree, which the table fills in */
+    COLUMN_NOT_IN_CSV = 1 << 9, /* newer than its view, whose CSV must keep exactly its columns */
 };
 
 /* A table has at most one column of VALUE_NAME. */

@@ -34,7 +34,7 @@ typedef struct {
 /* All that the browser can show. */
 #define EVERY_NEED                                                                                 \
     (NEED_TIMELINE | NEED_LINKS | NEED_PAYLOADS | NEED_RESOURCES | NEED_CLOCK | NEED_COUNTERS |    \
-     NEED_COMPANIONS)
+     NEED_COMPANIONS | NEED_SURROUNDINGS)
 
 /* Both together, and whatever their needs need in turn. */
 Demand demand_union(Demand first, Demand second);

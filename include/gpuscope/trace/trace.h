@@ -31,6 +31,14 @@ typedef struct {
 /* The extra tracks hold what is drawn but neither nests with calls nor counts as work. */
 typedef enum { TRACK_THREAD, TRACK_HOST_EXTRA, TRACK_STREAM, TRACK_GPU_EXTRA } TrackType;
 
+/* A scope that something begins in and outlasts. Links follow that other event from then on, so the
+ * rest of the scope's contents can only be found by time; see crossed.h. */
+typedef struct {
+    EventId scope;
+    Range rest;
+    int64_t latest_end; /* for searching */
+} Crossed;
+
 #define NO_GPU UINT32_MAX
 #define NO_TRACK UINT32_MAX
 
@@ -43,6 +51,7 @@ typedef struct {
     uint32_t first_row, row_count;
     EventId *by_start; /* its events, if it has too many rows to search one by one; else NULL */
     EventId first, end;
+    ARRAY(Crossed) crossed; /* by the start of their rest */
 } Track;
 
 typedef struct {
@@ -156,7 +165,9 @@ typedef struct {
     size_t kind_counts[KIND_COUNT];
     size_t skipped;
     size_t unlaunched_count; /* GPU work that names a launch which is not in the trace */
+    uint64_t *lost_launches; /* with NEED_LINKS, a bit for each of those */
     int rank_count;
+    bool has_crossed;   /* some track has */
     bool has_captures;  /* some rank has several files, one after the other */
     bool has_one_clock; /* else the files' starts were aligned */
     Messages warnings;
@@ -241,6 +252,12 @@ size_t trace_count(const Trace *trace, KindSet kinds);
 static inline Range trace_main_extent(const Trace *trace)
 {
     return range_is_empty(trace->work_extent) ? trace->extent : trace->work_extent;
+}
+
+/* Whether only a part of the time was loaded. */
+static inline bool trace_is_window(const Trace *trace)
+{
+    return !range_is_all(trace->window);
 }
 
 /* The first file that makes the run partial, or NULL. */

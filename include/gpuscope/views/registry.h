@@ -13,7 +13,7 @@ typedef struct {
     const ViewRow *rows; /* in the order of their tabs */
     size_t count;
     bool has_timeline;
-    void (*add_headline)(Buffer *out, const Trace *trace);
+    void (*add_headline)(Buffer *out, const Catalog *catalog);
     const View *(*first_for)(const Trace *trace); /* the one that the browser opens on */
 } ViewSet;
 

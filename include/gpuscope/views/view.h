@@ -22,8 +22,9 @@ typedef struct {
     Demand demand;
     KindSet grouped_kinds; /* it offers the keys of --by that these events have */
     Variant variant;       /* and this one */
-    bool ignores_top;      /* its rows are only of use together */
-    const char *advice;    /* what to record, when there are no rows */
+    bool is_local;      /* it needs nothing outside the range of time, so a window can be loaded */
+    bool ignores_top;   /* its rows are only of use together */
+    const char *advice; /* what to record, when there are no rows */
     void (*build)(const ViewRequest *request, Table *table);
 } View;
 

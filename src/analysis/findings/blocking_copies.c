@@ -24,7 +24,7 @@ bool check_blocking_copies(const Inspection *inspection, Finding *finding)
             continue;
         Range time =
             range_intersection(event_range(selection->trace, walk.event), inspection->span);
-        Covered covered = coverage_within(selection_coverage(selection, walk.track->gpu), time);
+        Covered covered = coverage_within(selection_all_running(selection, walk.track->gpu), time);
         cost_add(&costs[walk.track->gpu], range_length(time) - covered.time[UNION_KERNELS],
                  (Ranked){time, walk.event, 0});
     }

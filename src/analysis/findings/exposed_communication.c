@@ -13,9 +13,10 @@ bool check_exposed_communication(const Inspection *inspection, Finding *finding)
                      (Ranked){event_range(selection->trace, walk.event), walk.event, 0});
     for (size_t gpu = 0; gpu < selection->trace->gpus.count; gpu++) {
         /* Time spent waiting for a slow rank is that rank's finding, not the network's. */
-        int64_t waited = inspection->slow_gpu == NO_GPU ? 0 : inspection->arrivals[gpu].waited;
-        Covered covered = selection_covered(selection, gpu);
-        costs[gpu].time = MAX(covered_exposed(&covered, CLASS_COMM) - waited, 0);
+        int64_t waited = inspection->slow_peer == NO_PEER ? 0 : inspection->arrivals[gpu].waited;
+        Covered covered = coverage_within(selection_all_running(selection, gpu), inspection->span);
+        if (costs[gpu].count)
+            costs[gpu].time = MAX(covered_exposed(&covered, CLASS_COMM) - waited, 0);
     }
     WorstGpu worst;
     bool is_found = inspection_find_worst(inspection, costs, LEAST_SHARE, &worst, finding);

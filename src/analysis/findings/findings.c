@@ -1,23 +1,27 @@
 /* The table of findings. It runs each one's check, and ranks what they find. */
 #include "inspection.h"
 
-enum { MOST_FINDINGS = 5 };
+Check check_starved_by_input, check_launch_bound, check_host_stalls, check_unexplained_idle,
+    check_slow_rank, check_exposed_communication, check_blocking_copies, check_outlier_step;
 
-Check check_starved_by_input, check_launch_bound, check_host_stalls, check_slow_rank,
-    check_exposed_communication, check_blocking_copies, check_outlier_step;
+enum {
+    JUDGES_GPUS = 1, /* which cannot be done when a filter hides their work */
+    BLAMES = 2,      /* which must not be done from a recording that cannot be trusted */
+};
 
 static const struct {
     const char *name;
     Check *check;
-    bool judges_gpus; /* which cannot be done when a filter hides their work */
+    unsigned flags;
 } checks[] = {
-    {"starved by input", check_starved_by_input, true},
-    {"launch-bound", check_launch_bound, true},
-    {"host stalls", check_host_stalls, true},
-    {"slow rank", check_slow_rank, true},
-    {"exposed communication", check_exposed_communication, true},
-    {"blocking copies", check_blocking_copies, true},
-    {"outlier step", check_outlier_step, false},
+    {"starved by input", check_starved_by_input, JUDGES_GPUS | BLAMES},
+    {"launch-bound", check_launch_bound, JUDGES_GPUS | BLAMES},
+    {"host stalls", check_host_stalls, JUDGES_GPUS | BLAMES},
+    {"unexplained idle", check_unexplained_idle, JUDGES_GPUS},
+    {"slow rank", check_slow_rank, JUDGES_GPUS | BLAMES},
+    {"exposed communication", check_exposed_communication, JUDGES_GPUS | BLAMES},
+    {"blocking copies", check_blocking_copies, JUDGES_GPUS | BLAMES},
+    {"outlier step", check_outlier_step, BLAMES},
 };
 
 static int compare_findings(const void *first, const void *second)
@@ -28,20 +32,17 @@ static int compare_findings(const void *first, const void *second)
 
 Findings findings_collect(const Selection *selection)
 {
-    Inspection inspection = {.selection = selection, .span = selection_span(selection)};
-    bool can_judge_gpus = selection->trace->gpus.count && !selection->subset->hides_work;
-    if (can_judge_gpus)
-        inspection_measure_gpus(&inspection);
+    unsigned forbidden = (selection->subset->hides_work ? JUDGES_GPUS : 0) |
+                         (catalog_is_blind(selection->catalog) ? BLAMES : 0);
+    Inspection inspection = inspection_start(selection);
     Findings findings = {0};
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         Finding finding = {.name = checks[i].name};
-        if ((can_judge_gpus || !checks[i].judges_gpus) && checks[i].check(&inspection, &finding))
+        if (!(checks[i].flags & forbidden) && checks[i].check(&inspection, &finding))
             ARRAY_PUSH(findings, finding);
     }
     inspection_free(&inspection);
     ARRAY_SORT(findings, compare_findings);
-    while (findings.count > MOST_FINDINGS)
-        buffer_free(&findings.items[--findings.count].text);
     return findings;
 }
 

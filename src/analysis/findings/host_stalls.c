@@ -7,8 +7,7 @@
 bool check_host_stalls(const Inspection *inspection, Finding *finding)
 {
     WorstGpu worst;
-    if (!inspection_find_worst(inspection, inspection->idle[IDLE_LONG], LEAST_SHARE, &worst,
-                               finding))
+    if (!inspection_find_idle(inspection, IDLE_LONG, LEAST_SHARE, &worst, finding))
         return false;
     Gap longest = {.time = worst.cost.worst.time, .next = worst.cost.worst.event};
     Buffer host = {0};

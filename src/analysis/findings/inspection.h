@@ -19,6 +19,7 @@ typedef enum {
     IDLE_STARVED, /* the host was loading data; the occurrence's event is that phase */
     IDLE_SHORT,   /* before a late launch; the event is the work that ended the gap */
     IDLE_LONG,
+    IDLE_UNEXPLAINED, /* all the rest; the event may be NO_EVENT */
     IDLE_TYPE_COUNT
 } IdleType;
 
@@ -26,25 +27,29 @@ typedef enum {
 typedef struct {
     const Selection *selection;
     Range span;
+    int64_t length; /* of the span, without the time between captures */
     Cost *idle[IDLE_TYPE_COUNT];
+    int64_t *turnarounds; /* the part of IDLE_UNEXPLAINED between work that was launched in time */
+    /* The types that must be reported, however small, to account for a GPU that idles much. */
+    bool is_needed[IDLE_TYPE_COUNT];
     Arrivals *arrivals; /* NULL if no collective could be matched */
-    uint32_t slow_gpu;  /* the one that holds up the others enough to report, or NO_GPU */
+    uint32_t slow_peer; /* the one that holds up the others enough to report, or NO_PEER */
 } Inspection;
 
 /* Fills in all but the finding's name, and says whether there is one. */
 typedef bool Check(const Inspection *inspection, Finding *finding);
 
-/* Makes the shared measurements, for an inspection that has its selection and span. */
-void inspection_measure_gpus(Inspection *inspection);
+/* Makes the shared measurements, unless a filter hides some of the work. */
+Inspection inspection_start(const Selection *selection);
 void inspection_free(Inspection *inspection);
 
 /* Of the span, from 0 to 1. */
 double inspection_share(const Inspection *inspection, int64_t time);
 /* "1.20 ms (12%)". */
 ShortText inspection_amount(const Inspection *inspection, int64_t time);
-ShortText inspection_gpu_label(const Inspection *inspection, size_t gpu);
 
 typedef struct {
+    size_t index;
     Cost cost;
     ShortText gpu, amount;
 } WorstGpu;
@@ -53,5 +58,8 @@ typedef struct {
  * and target. */
 bool inspection_find_worst(const Inspection *inspection, const Cost *costs, double least_share,
                            WorstGpu *worst, Finding *finding);
+/* The same for a type of idle time, which is also reported if it is needed. */
+bool inspection_find_idle(const Inspection *inspection, IdleType type, double least_share,
+                          WorstGpu *worst, Finding *finding);
 
 #endif

@@ -6,8 +6,7 @@
 bool check_launch_bound(const Inspection *inspection, Finding *finding)
 {
     WorstGpu worst;
-    if (!inspection_find_worst(inspection, inspection->idle[IDLE_SHORT], LEAST_SHARE, &worst,
-                               finding))
+    if (!inspection_find_idle(inspection, IDLE_SHORT, LEAST_SHARE, &worst, finding))
         return false;
     buffer_printf(&finding->text,
                   "%s idles %s in %s, waiting for the next launch. Use larger batches, fusion or "

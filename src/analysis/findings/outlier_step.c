@@ -1,19 +1,22 @@
 /* Steps that take much longer than the others. */
-#include "gpuscope/analysis/step_times.h"
+#include "gpuscope/analysis/periods.h"
 #include "inspection.h"
 
 bool check_outlier_step(const Inspection *inspection, Finding *finding)
 {
     const Selection *selection = inspection->selection;
     const Steps *steps = catalog_steps(selection->catalog);
-    int64_t usual = usual_step_length(selection);
+    Periods periods = periods_measure(selection);
+    int64_t usual = periods.usual;
     Cost cost = {0};
     for (size_t i = 0; i < steps->list.count; i++) {
         const Step *step = &steps->list.items[i];
-        if (selection_has_step(selection, step) && is_outlier_step(steps, i, usual))
-            cost_add(&cost, range_length(step->time) - usual,
-                     (Ranked){step->time, NO_EVENT, step->number});
+        const Period *period = &periods.items[i];
+        if (period->is_outlier && selection_has_step(selection, step))
+            cost_add(&cost, range_length(period->time) - usual,
+                     (Ranked){period->time, NO_EVENT, step->number});
     }
+    free(periods.items);
     if (!cost.count)
         return false;
     int64_t longest = range_length(cost.worst.time);

@@ -6,8 +6,7 @@
 bool check_starved_by_input(const Inspection *inspection, Finding *finding)
 {
     WorstGpu worst;
-    if (!inspection_find_worst(inspection, inspection->idle[IDLE_STARVED], LEAST_SHARE, &worst,
-                               finding))
+    if (!inspection_find_idle(inspection, IDLE_STARVED, LEAST_SHARE, &worst, finding))
         return false;
     buffer_printf(&finding->text,
                   "%s idles %s while the host is in data loading (\"%.60s\"). Add loader workers "

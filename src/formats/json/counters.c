@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
+#include "gpuscope/base/memory.h"
 #include "merge.h"
 #include "tensorflow.h"
-#include "gpuscope/base/memory.h"
 
 /* Whether the series adds nothing to the counter's name. */
 static bool is_only_series(Text name, Text series)

@@ -66,7 +66,7 @@ static void show_gap(App *app, const Gap *gap)
     navigation_center_on(app, range_middle(gap->time));
     gap_add_host_activity(&host, app->catalog, gap);
     app_say(app, "Idle for %s: %s%s%s", format_duration(range_length(gap->time)).text,
-            gap_cause_name(gap_cause(app->trace, gap)), host.length ? "; the host was in " : "",
+            gap_cause_name(gap_cause(app->catalog, gap)), host.length ? "; the host was in " : "",
             buffer_text(&host));
     buffer_free(&host);
 }

@@ -1,0 +1,25 @@
+/* How long each step took. The host runs ahead of the GPU, so a step's range says little. A step
+ * finishes when both its range and the work it launched have ended, and its period runs from the
+ * finish of the step before. */
+#ifndef GPUSCOPE_ANALYSIS_PERIODS_H
+#define GPUSCOPE_ANALYSIS_PERIODS_H
+
+#include "gpuscope/query/selection.h"
+
+typedef struct {
+    Range time;      /* the period; the first of a capture begins with its own range */
+    bool is_whole;   /* all its work was loaded */
+    bool is_known;   /* and so was that of the step before */
+    bool is_outlier; /* the first of a capture never is, since it warms up */
+} Period;
+
+typedef struct {
+    Period *items; /* for each of the catalog's steps */
+    int64_t usual; /* the median of the selected ones; 0 if they are too few to have outliers */
+    bool may_be_layers; /* they were inferred, and nothing shows that they are whole steps */
+} Periods;
+
+/* A filter does not change a period. The caller frees `items`. */
+Periods periods_measure(const Selection *selection);
+
+#endif
