@@ -18,6 +18,7 @@ typedef struct {
     uint32_t peer;
     IndexArray kernels;
     size_t next;
+    int64_t waited_until; /* gloo runs several at once, and a wait for two is one wait */
 } Member;
 
 typedef ARRAY(Member) Members;
@@ -56,7 +57,7 @@ static void add_to_group(Groups *groups, const Trace *trace, uint32_t peer, Even
     ARRAY_EXTEND(groups->list, index + 1);
     Members *members = &groups->list.items[index];
     if (!members->count || ARRAY_LAST(*members).peer != peer)
-        ARRAY_PUSH(*members, (Member){.peer = peer});
+        ARRAY_PUSH(*members, (Member){.peer = peer, .waited_until = -TIME_LIMIT});
     ARRAY_PUSH(ARRAY_LAST(*members).kernels, event);
 }
 
@@ -192,15 +193,21 @@ static int64_t wait_of(const Trace *trace, EventId kernel, EventId last)
     return CLAMP(trace->events.duration[kernel] - trace->events.duration[last], 0, wait);
 }
 
-static void record_meeting(const Trace *trace, const Members *members, size_t round,
+static void record_meeting(const Trace *trace, Members *members, size_t round,
                            const Meeting *meeting, Arrivals *arrivals)
 {
     int64_t all_waits = 0;
-    for (const Member *member = members->items; member < members->items + members->count;
-         member++) {
-        int64_t wait = wait_of(trace, kernel_of(member, round), kernel_of(meeting->last, round));
-        arrivals[member->peer].collectives++;
-        arrivals[member->peer].waited = saturating_add(arrivals[member->peer].waited, wait);
+    for (Member *member = members->items; member < members->items + members->count; member++) {
+        EventId kernel = kernel_of(member, round);
+        int64_t start = trace->events.start[kernel];
+        int64_t end = start + wait_of(trace, kernel, kernel_of(meeting->last, round));
+        int64_t wait = MAX(end - MAX(start, member->waited_until), 0);
+        member->waited_until = MAX(member->waited_until, end);
+        Arrivals *own = &arrivals[member->peer];
+        own->collectives++;
+        own->waited = saturating_add(own->waited, wait);
+        if (!kind_is_work(event_kind(trace, kernel)))
+            own->waited_on_host = saturating_add(own->waited_on_host, wait);
         all_waits = saturating_add(all_waits, wait);
     }
     Arrivals *last = &arrivals[meeting->last->peer];

@@ -1,7 +1,7 @@
 /* Adds up the GPU work that each operator or range launched. */
 #include "scopes.h"
 
-#include "gpuscope/trace/crossed.h"
+#include "launched.h"
 
 /* Adds the event's scope, and before it those around it that are still missing. */
 static uint32_t add_scope(Scopes *scopes, EventId event)
@@ -40,27 +40,10 @@ static void add_work(Scopes *scopes, bool adds_scopes)
     }
 }
 
-typedef struct {
-    Scopes *scopes;
-    bool adds_scopes;
-    EventId work;
-} MissedWork;
-
-static bool add_missed_work(void *context, EventId event)
+static bool wants_crossed(const Scopes *scopes, EventId event, bool adds_scopes)
 {
-    MissedWork *missed = context;
-    Scopes *scopes = missed->scopes;
-    const Trace *trace = scopes->work.trace;
-    bool is_wanted =
-        scopes->numbers[event] ||
-        (missed->adds_scopes && (scopes->ancestry.kinds & KINDS(event_kind(trace, event))));
-    if (!is_wanted)
-        return false;
-    uint32_t index = add_scope(scopes, event);
-    Scope *scope = &scopes->list.items[index];
-    scope->missed_gpu = saturating_add(scope->missed_gpu, trace->events.duration[missed->work]);
-    scope->projected = range_union(scope->projected, event_range(trace, missed->work));
-    return false;
+    return scopes->numbers[event] ||
+           (adds_scopes && (scopes->ancestry.kinds & KINDS(event_kind(scopes->work.trace, event))));
 }
 
 /* A launch inside two scopes that cross belongs to both, and its links lead only to the later one.
@@ -68,12 +51,25 @@ static bool add_missed_work(void *context, EventId event)
 static void add_work_of_crossed(Scopes *scopes, bool adds_scopes)
 {
     const Trace *trace = scopes->work.trace;
-    for (Walk walk = walk_start(&scopes->work, WORK_KINDS); walk_next(&walk);) {
-        EventId launch = event_link(trace, walk.event);
-        if (launch != NO_EVENT)
-            crossed_visit(event_track(trace, launch), event_range(trace, launch), add_missed_work,
-                          &(MissedWork){scopes, adds_scopes, walk.event});
+    LaunchIndex index = {0};
+    for (const Track *track = trace->tracks.items;
+         track < trace->tracks.items + trace->tracks.count; track++) {
+        for (size_t i = 0; i < track->crossed.count; i++) {
+            const Crossed *crossed = &track->crossed.items[i];
+            if (!wants_crossed(scopes, crossed->scope, adds_scopes))
+                continue;
+            if (!index.trace)
+                index = launch_index_build(&scopes->work);
+            Launched launched = launch_index_sum(&index, track, crossed->rest);
+            if (range_is_empty(launched.extent))
+                continue;
+            uint32_t number = add_scope(scopes, crossed->scope);
+            Scope *scope = &scopes->list.items[number];
+            scope->missed_gpu = launched.time;
+            scope->projected = range_union(scope->projected, launched.extent);
+        }
     }
+    launch_index_free(&index);
 }
 
 /* Work launched by an unselected scope inside a selected one belongs to the selected one too. */
@@ -103,8 +99,7 @@ void scopes_collect(Scopes *scopes, const Selection *selection, Kind kind)
         add_inner_scopes(scopes, kind);
     }
     add_work(scopes, has_work);
-    if (trace->has_crossed)
-        add_work_of_crossed(scopes, has_work);
+    add_work_of_crossed(scopes, has_work);
     for (size_t i = scopes->list.count; i-- > 0;) {
         Scope *scope = &scopes->list.items[i];
         scope->gpu = saturating_add(scope->gpu, scope->self_gpu);

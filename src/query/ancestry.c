@@ -88,8 +88,6 @@ static bool wants(const Ancestry *ancestry, EventId event)
 static EventId find_by_links(Ancestry *ancestry, EventId event)
 {
     const Catalog *catalog = ancestry->catalog;
-    if (!ancestry->answers)
-        ancestry->answers = memory_zeroed(catalog->trace->events.count, sizeof *ancestry->answers);
     EventId above = step_up(catalog, ancestry->reach, &ancestry->crossing, event);
     while (above != NO_EVENT && !ancestry->answers[above]) {
         ARRAY_PUSH(ancestry->path, above);
@@ -139,11 +137,27 @@ static bool consider(void *context, EventId scope)
     return false;
 }
 
+static bool wants_any_crossed(const Ancestry *ancestry)
+{
+    const Trace *trace = ancestry->catalog->trace;
+    for (size_t i = 0; i < trace->tracks.count && ancestry->reach == ACROSS_THREADS; i++) {
+        const Track *track = &trace->tracks.items[i];
+        for (size_t j = 0; j < track->crossed.count; j++)
+            if (wants(ancestry, track->crossed.items[j].scope))
+                return true;
+    }
+    return false;
+}
+
 EventId ancestry_find(Ancestry *ancestry, EventId event)
 {
     const Trace *trace = ancestry->catalog->trace;
+    if (!ancestry->answers) {
+        ancestry->answers = memory_zeroed(trace->events.count, sizeof *ancestry->answers);
+        ancestry->wants_crossed = wants_any_crossed(ancestry);
+    }
     Contest contest = {ancestry, find_by_links(ancestry, event)};
-    if (!trace->has_crossed || ancestry->reach == ON_ITS_THREAD)
+    if (!ancestry->wants_crossed)
         return contest.best;
     EventId origin = kind_is_work(event_kind(trace, event)) ? event_link(trace, event) : event;
     if (origin != NO_EVENT)

@@ -265,6 +265,23 @@ static bool take_turns(const Trace *trace, const Gpu *gpu, const IndexArray *str
     return ratio(busy, summed) >= LEAST_LIKENESS;
 }
 
+static int compare_starts(const void *first, const void *second)
+{
+    return COMPARE(((const StepSpan *)first)->time.start, ((const StepSpan *)second)->time.start);
+}
+
+/* Each step lasts until the next one begins, on whichever stream. */
+static void add_interleaved(StepSpans *spans, StepSpans *turns)
+{
+    ARRAY_SORT(*turns, compare_starts);
+    for (size_t i = 0; i < turns->count; i++) {
+        StepSpan span = turns->items[i];
+        if (i + 1 < turns->count && turns->items[i + 1].source == span.source)
+            span.time.end = turns->items[i + 1].time.start;
+        ARRAY_PUSH(*spans, span);
+    }
+}
+
 /* Streams that run the same steps in turn each see only some of them, so each is asked for its own.
  * False if the streams from `first` up to `end` hold no such partner of the busiest. */
 static bool infer_in_turns(StepSpans *spans, const Trace *trace, const Track *busiest,
@@ -276,14 +293,17 @@ static bool infer_in_turns(StepSpans *spans, const Trace *trace, const Track *bu
         if (is_alike(trace, stream, busiest, landmark))
             ARRAY_PUSH(streams, (uint32_t)(stream - trace->tracks.items));
     bool have_turns = streams.count > 1 && take_turns(trace, gpu, &streams);
+    StepSpans turns = {0};
     for (size_t i = 0; i < streams.count && have_turns; i++) {
         const Track *stream = &trace->tracks.items[streams.items[i]];
         Sequence sequence = make_sequence(trace, gpu, stream, stream + 1);
         sequence.takes_turns = true;
         Anchor anchor = choose_anchor(&sequence);
-        add_periods(spans, &sequence, &anchor, stream->process);
+        add_periods(&turns, &sequence, &anchor, stream->process);
         free_sequence(&sequence);
     }
+    add_interleaved(spans, &turns);
+    ARRAY_FREE(turns);
     ARRAY_FREE(streams);
     return have_turns;
 }

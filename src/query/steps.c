@@ -148,7 +148,8 @@ static void merge_spans(Steps *steps)
         number_map_set(&occurrences, span->number, key[1] + 1);
         span->step = interner_add(&known, key, sizeof key);
         if (span->step == steps->list.count)
-            ARRAY_PUSH(steps->list, (Step){span->number, span->time, true});
+            ARRAY_PUSH(steps->list,
+                       (Step){.number = span->number, .time = span->time, .begins_capture = true});
         if (i && span[-1].process == span->process && span[-1].source == span->source)
             steps->list.items[span->step].begins_capture = false;
         steps->list.items[span->step].time =
@@ -188,6 +189,59 @@ static void order_steps(Steps *steps, const Trace *trace)
     free(order);
 }
 
+/* The event whose start decides the step of this one; NO_EVENT for work without a launch. */
+static EventId deciding_event(const Steps *steps, const Trace *trace, const Track *track,
+                              EventId event)
+{
+    return track->type == TRACK_STREAM && !steps->ignores_launches ? event_link(trace, event)
+                                                                   : event;
+}
+
+static const StepSpan *span_at(const Steps *steps, uint32_t process, int64_t time)
+{
+    size_t first = steps->first_span[process];
+    size_t after = first;
+    BINARY_SEARCH(after, steps->first_span[process + 1],
+                  steps->spans.items[probe].time.start <= time);
+    return after > first && time < steps->spans.items[after - 1].time.end
+               ? &steps->spans.items[after - 1]
+               : NULL;
+}
+
+/* Neighbours on a stream are nearly always of one step, which saves the search. */
+static void note_finishes(Steps *steps, const Trace *trace, const Track *stream)
+{
+    const StepSpan *span = NULL;
+    for (EventId work = stream->first; work < stream->end; work++) {
+        EventId deciding = deciding_event(steps, trace, stream, work);
+        if (deciding == NO_EVENT)
+            continue;
+        int64_t time = trace->events.start[deciding];
+        if (!span || time < span->time.start || time >= span->time.end)
+            span = span_at(steps, stream->process, time);
+        if (!span)
+            continue;
+        Step *step = &steps->list.items[span->step];
+        step->period.end = MAX(step->period.end, event_end(trace, work));
+        step->has_work = true;
+    }
+}
+
+static void find_periods(Steps *steps, const Trace *trace)
+{
+    Step *list = steps->list.items;
+    for (size_t i = 0; i < steps->list.count; i++)
+        list[i].period = list[i].time;
+    for (size_t i = 0; i < trace->tracks.count && steps->list.count; i++)
+        if (trace->tracks.items[i].type == TRACK_STREAM)
+            note_finishes(steps, trace, &trace->tracks.items[i]);
+    for (size_t i = 1; i < steps->list.count; i++) {
+        if (!list[i].begins_capture)
+            list[i].period.start = list[i - 1].period.end;
+        list[i].period.end = MAX(list[i].period.end, list[i].period.start);
+    }
+}
+
 static bool has_any_launch(const Trace *trace)
 {
     for (size_t i = 0; i < trace->gpus.count; i++)
@@ -222,6 +276,7 @@ bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, Erro
     tidy_spans(steps);
     merge_spans(steps);
     order_steps(steps, trace);
+    find_periods(steps, trace);
     return true;
 }
 
@@ -235,18 +290,11 @@ void steps_free(Steps *steps)
 
 uint32_t steps_of_event(const Steps *steps, const Trace *trace, const Track *track, EventId event)
 {
-    if (track->type == TRACK_STREAM && !steps->ignores_launches)
-        event = event_link(trace, event);
-    if (event == NO_EVENT || !steps->spans.count)
-        return NO_STEP;
-    int64_t time = trace->events.start[event];
-    size_t first = steps->first_span[track->process];
-    size_t after = first;
-    BINARY_SEARCH(after, steps->first_span[track->process + 1],
-                  steps->spans.items[probe].time.start <= time);
-    if (after == first || time >= steps->spans.items[after - 1].time.end)
-        return NO_STEP;
-    return steps->spans.items[after - 1].step;
+    event = deciding_event(steps, trace, track, event);
+    const StepSpan *span = event == NO_EVENT || !steps->spans.count
+                               ? NULL
+                               : span_at(steps, track->process, trace->events.start[event]);
+    return span ? span->step : NO_STEP;
 }
 
 size_t steps_started(const Steps *steps, int64_t time)

@@ -10,8 +10,9 @@
 #define LEAST_EARLY_SHARE 0.1
 /* Clocks that agree still differ by some microseconds. */
 #define MOST_EARLINESS MILLISECOND
-/* A GPU starts its very first work at once, since nothing is queued before it. */
-#define LONGEST_FIRST_DELAY (100 * MILLISECOND)
+/* A queue can hold seconds of work from before the recording, but not this much. */
+#define LONGEST_QUEUE (30 * SECOND)
+#define MOST_LATENESS (10 * MILLISECOND)
 
 static const struct {
     const char *label, *problem, *advice;
@@ -64,14 +65,13 @@ void trust_warn(const Trust *trust, Messages *warnings)
 
 typedef struct {
     int64_t launched, early; /* counts of work */
-    int64_t least_delay;     /* from the end of a launch to its work */
     int64_t unlaunched;
     int64_t time, unlaunched_time;
 } LaunchSurvey;
 
 static LaunchSurvey survey_launches(const Trace *trace, const Gpu *gpu)
 {
-    LaunchSurvey survey = {.least_delay = TIME_LIMIT};
+    LaunchSurvey survey = {0};
     const Track *tracks = trace->tracks.items;
     for (const Track *track = tracks + gpu->first_track; track < tracks + gpu->end_track; track++) {
         for (EventId work = track->first; work < track->end && track->type == TRACK_STREAM;
@@ -82,8 +82,6 @@ static LaunchSurvey survey_launches(const Trace *trace, const Gpu *gpu)
                 survey.launched++;
                 survey.early +=
                     trace->events.start[work] + MOST_EARLINESS < trace->events.start[launch];
-                survey.least_delay =
-                    MIN(survey.least_delay, trace->events.start[work] - event_end(trace, launch));
             } else if (bitset_has(trace->lost_launches, work)) {
                 survey.unlaunched++;
                 survey.unlaunched_time =
@@ -94,20 +92,40 @@ static LaunchSurvey survey_launches(const Trace *trace, const Gpu *gpu)
     return survey;
 }
 
-static bool has_clocks_apart(const LaunchSurvey *survey, bool is_from_start)
+static bool waits_for_device(const char *call)
 {
-    bool runs_late = is_from_start && survey->launched && !survey->unlaunched &&
-                     survey->least_delay > LONGEST_FIRST_DELAY;
-    return runs_late || ratio(survey->early, survey->launched) >= LEAST_EARLY_SHARE;
+    return strstr(call, "DeviceSynchronize") || strstr(call, "CtxSynchronize");
 }
 
-static void examine_launches(const Trace *trace, bool is_from_start, Trust *trust)
+/* Whether the GPU's clock is ahead. Its first work then seems to start long after its launch, and
+ * even after the launching thread has waited for the device to finish. */
+static bool starts_too_late(const Trace *trace, const Gpu *gpu)
+{
+    EventId launch = gpu->work_count ? event_link(trace, gpu->work[0]) : NO_EVENT;
+    if (launch == NO_EVENT)
+        return false;
+    Range queued = {event_end(trace, launch), trace->events.start[gpu->work[0]] - MOST_LATENESS};
+    if (range_is_empty(queued) || range_length(queued) > LONGEST_QUEUE)
+        return !range_is_empty(queued);
+    /* With several GPUs, the thread may have waited for another. */
+    if (trace->gpus.count > (size_t)trace->rank_count)
+        return false;
+    const Track *thread = event_track(trace, launch);
+    for (EventId call = thread->first; call < thread->end; call++)
+        if (event_kind(trace, call) == KIND_API && trace->events.start[call] >= queued.start &&
+            event_end(trace, call) <= queued.end && waits_for_device(event_name(trace, call)))
+            return true;
+    return false;
+}
+
+static void examine_launches(const Trace *trace, Trust *trust)
 {
     int64_t time = 0;
     int64_t unlaunched_time = 0;
     for (size_t i = 0; i < trace->gpus.count; i++) {
         LaunchSurvey survey = survey_launches(trace, &trace->gpus.items[i]);
-        if (has_clocks_apart(&survey, is_from_start))
+        if (ratio(survey.early, survey.launched) >= LEAST_EARLY_SHARE ||
+            starts_too_late(trace, &trace->gpus.items[i]))
             trust->faults |= FAULTS(FAULT_CLOCKS_APART);
         trust->unlaunched_count += survey.unlaunched;
         time = saturating_add(time, survey.time);
@@ -192,7 +210,7 @@ Trust trust_examine(const Trace *trace)
     if (!demand_covers(trace->loaded, (Demand){WORK_KINDS | KINDS(KIND_API), NEED_LINKS}) ||
         !trace->kind_counts[KIND_API])
         return trust;
-    examine_launches(trace, !is_cut, &trust);
+    examine_launches(trace, &trust);
     uint64_t *graph_launches = is_cut ? NULL : find_graph_launch_names(trace);
     if (graph_launches && lacks_graph_work(trace, graph_launches))
         trust.faults |= FAULTS(FAULT_GRAPHS_UNRECORDED);

@@ -120,7 +120,7 @@ static void draw_gpu_shares(const Timeline *timeline, uint32_t gpu, Buffer *labe
     Range measured =
         range_intersection(viewport_range(timeline->viewport), timeline->subset->step_extent);
     Covered all = coverage_within(coverage, measured);
-    int64_t shown = range_length(measured);
+    int64_t shown = gpu_recorded_time(coverage->gpu, measured);
     ShortText busy = format_text("%.0f%%", 100 * ratio(all.time[UNION_BUSY], shown));
     ShortText compute = format_text("%.0f%%", 100 * ratio(all.time[UNION_COMPUTE], shown));
     trace_add_gpu_label(label, coverage->catalog->trace, coverage->gpu);

@@ -223,7 +223,6 @@ void assemble_rows(Assembly *assembly)
         IndexArray *sizes = &packing.row_sizes[i];
         track->first_row = (uint32_t)trace->rows.count;
         track->row_count = (uint32_t)sizes->count;
-        trace->has_crossed |= track->crossed.count > 0;
         EventId first = track->first;
         for (size_t row = 0; row < sizes->count; row++) {
             ARRAY_PUSH(trace->rows, (Row){first, first + sizes->items[row], i});

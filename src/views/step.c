@@ -29,9 +29,9 @@ static void set_work(RowHandle row, const Step *step, const StepTimes *times)
     row_set(row, "peak_bytes", value_if(times->has_peak, value_integer(times->peak_bytes)));
 }
 
-static void set_period(RowHandle row, const Period *period, int64_t usual, int64_t batch_size)
+static void set_period(RowHandle row, int64_t length, const Period *period, int64_t usual,
+                       int64_t batch_size)
 {
-    int64_t length = range_length(period->time);
     double rate = ratio(SECOND, length);
     row_set(row, "period_ns", value_integer(length));
     row_set(row, "steps_per_s", value_if(length, value_real(rate)));
@@ -85,8 +85,8 @@ static void build(const ViewRequest *request, Table *table)
         if (period->is_whole)
             set_work(row, step, &times[i]);
         if (period->is_known) {
-            set_period(row, period, periods.usual, request->batch_size);
-            totals_add(&known, range_length(period->time));
+            set_period(row, range_length(step->period), period, periods.usual, request->batch_size);
+            totals_add(&known, range_length(step->period));
         }
     }
     if (known.count)

@@ -118,6 +118,20 @@ const char *view_rows(const char *path, const char *options, const char *columns
                      path, options, columns);
 }
 
+const char *view_values(const char *path, const char *options, const char *key)
+{
+    return output_of("gpuscope summary %s --format json --views %s >view.json && sed -n "
+                     "'s/.*\"%s\": \\([^,}]*\\).*/\\1/p' view.json | tr '\\n' ' '",
+                     path, options, key);
+}
+
+const char *findings_of(const char *path, const char *options)
+{
+    return output_of("gpuscope summary %s --views overview --format csv %s >overview.csv && awk "
+                     "-F, '$1 == \"finding\" { print $2 \",\" $4 }' overview.csv",
+                     path, options);
+}
+
 void write_file(const char *path, const char *text)
 {
     FILE *file = fopen(path, "we");

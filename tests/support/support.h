@@ -47,6 +47,11 @@ void expect_failure(int status, const char *message, const char *command);
  */
 const char *view_rows(const char *path, const char *options, const char *columns);
 
+/* The values of one key in the JSON of `summary PATH --views OPTIONS`, each followed by a space. */
+const char *view_values(const char *path, const char *options, const char *key);
+/* The overview's findings as "name,time_ns", a line each. */
+const char *findings_of(const char *path, const char *options);
+
 void write_file(const char *path, const char *text);
 /* The same with ' for ", which keeps JSON in C strings readable. */
 void write_json(const char *path, const char *text);

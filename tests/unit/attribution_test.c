@@ -41,7 +41,60 @@ TEST(rounding_may_let_a_child_outlast_its_parent_by_a_microsecond)
     assert_string_equal(view_rows("exact.json", "operator", "name,gpu_ns"), "aten::mm,0\n");
 }
 
+TEST(ranges_that_cross_both_keep_their_work)
+{
+    /* "late" is launched inside all three ranges, and "after" inside the GIL's alone. */
+    WRITE_SPANS("t.json", "", RANGE("outer", 0, 200), RANGE("forward", 10, 100),
+                RANGE("GIL", 95, 130), LAUNCH(30, 32, 1), LAUNCH(96, 98, 2), LAUNCH(110, 112, 3),
+                KERNEL("early", 300, 301, 1), KERNEL("late", 310, 320, 2),
+                KERNEL("after", 400, 500, 3));
+    output_of("gpuscope slice t.json --to chrome -o export.json");
+    static const char *const files[] = {"t.json", "export.json"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        assert_string_equal(view_rows(files[i], "range --by name", "name,gpu_ns"),
+                            "outer,111000\nforward,11000\nGIL,110000\n");
+        assert_string_equal(view_rows(files[i], "kernel -f in:forward", "name"), "late\nearly\n");
+        assert_contains(view_rows(files[i], "model", "phase,gpu_ns"), "forward,11000\n");
+    }
+}
+
+TEST(an_export_moves_a_frame_and_not_the_range_that_it_crosses)
+{
+    WRITE_SPANS("t.json", "", FRAME("profiler.py(1): __enter__", 10, 20), RANGE("forward", 15, 500),
+                LAUNCH(100, 105, 1), KERNEL("gemm", 110, 310, 1));
+    assert_contains(output_of("gpuscope slice t.json --to chrome -o - | grep forward"),
+                    "\"tid\": 90,");
+}
+
+TEST(an_export_keeps_phases_and_what_operators_launched)
+{
+    const Writer *writers[] = {&paddle_writer, &tensorflow1_writer};
+    static const char *const views[][2] = {{"model", "phase,gpu_ns"}, {"operator", "name,gpu_ns"}};
+    for (size_t i = 0; i < COUNT_OF(writers); i++) {
+        output_of("rm -rf run export");
+        generate(writers[i], "run", &(Run){.gpus = 1, .steps = 3, .seed = 1});
+        output_of("sed -i 's/\"name\": *\"[Ff]orward/\"name\": \"Net/' $(find run -type f) && "
+                  "gpuscope slice run --to chrome -o export");
+        char *expected = memory_copy_text(view_rows("run", views[i][0], views[i][1]));
+        assert_string_equal(view_rows("export", views[i][0], views[i][1]), expected);
+        free(expected);
+    }
+}
+
+TEST(a_diff_of_ranges_does_not_add_nested_ones_together)
+{
+    /* The outer range grows by a tenth. With the inner one added, the sum would grow by half. */
+    WRITE_SPANS("a.json", "", RANGE("outer", 0, 100), RANGE("inner", 0, 20));
+    WRITE_SPANS("b.json", "", RANGE("outer", 0, 110), RANGE("inner", 0, 70));
+    assert_contains(output_of("gpuscope diff a.json b.json --views range --fail-over 11"),
+                    "(+10.0%)");
+}
+
 RUN_TESTS(T(work_of_an_autograd_thread_is_in_its_main_threads_range),
           T(a_slice_keeps_the_ranges_of_other_threads_over_its_launches),
           T(an_operator_that_only_calls_its_namesake_is_one_call),
-          T(rounding_may_let_a_child_outlast_its_parent_by_a_microsecond))
+          T(rounding_may_let_a_child_outlast_its_parent_by_a_microsecond),
+          T(ranges_that_cross_both_keep_their_work),
+          T(an_export_moves_a_frame_and_not_the_range_that_it_crosses),
+          T(an_export_keeps_phases_and_what_operators_launched),
+          T(a_diff_of_ranges_does_not_add_nested_ones_together))

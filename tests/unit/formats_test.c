@@ -97,10 +97,12 @@ TEST(a_window_holds_all_that_the_whole_does_there)
         Recording part;
         Error error;
         open_whole(&whole, path);
-        assert_true(recording_open(
-            &part, &path, 1,
-            &(LoadOptions){.demand = {ALL_KINDS, EVERY_NEED}, .window = window, .jobs = 2},
-            &error));
+        assert_true(
+            recording_open(&part, &path, 1,
+                           &(LoadOptions){.demand = {ALL_KINDS, EVERY_NEED & ~NEED_SURROUNDINGS},
+                                          .window = window,
+                                          .jobs = 2},
+                           &error));
         assert_true(part.trace.events.count < whole.trace.events.count);
         int64_t figures[2][KIND_COUNT] = {{0}};
         summarize_window(&whole, window, figures[0]);

@@ -2,13 +2,6 @@
 #include "../support/spans.h"
 #include "../support/support.h"
 
-static const char *findings(const char *path)
-{
-    return output_of("gpuscope summary %s --views overview --format csv | "
-                     "awk -F, '$1 == \"finding\" { print $2 \",\" $4 }'",
-                     path);
-}
-
 TEST(work_that_was_launched_in_time_waits_on_another_stream)
 {
     /* All three are launched at once. "second" starts when "elsewhere" ends, 80 after "first". */
@@ -25,10 +18,98 @@ TEST(a_long_gap_before_a_late_launch_is_a_host_stall)
     WRITE_SPANS("t.json", "", LAUNCH(0, 5, 1), KERNEL("a", 10, 1000, 1),
                 OPERATOR("aten::sort", 900, 6990), LAUNCH(6995, 7000, 2),
                 KERNEL("b", 7000, 10000, 2));
-    assert_string_equal(findings("t.json"), "host stalls,6000000\n");
+    assert_string_equal(findings_of("t.json", ""), "host stalls,6000000\n");
     assert_contains(output_of("gpuscope summary t.json --views overview"),
                     "the host is in aten::sort");
 }
 
+TEST(the_host_is_to_blame_only_until_it_launches)
+{
+    /* Of the gap from 100 to 9,000, the launch takes the first 45. Nothing else is running. */
+    WRITE_SPANS("t.json", "", LAUNCH(0, 5, 1), KERNEL("a", 10, 100, 1), LAUNCH(138, 145, 2),
+                KERNEL("b", 9000, 9010, 2));
+    assert_string_equal(view_rows("t.json", "idle", "dur_ns,cause"), "8900000,unknown\n");
+    assert_contains(output_of("gpuscope summary t.json --views idle"), "host launched late 45.0");
+    assert_string_equal(findings_of("t.json", ""), "unexplained idle,8855000\n");
+}
+
+TEST(causes_that_each_miss_their_threshold_are_still_reported)
+{
+    /* Of 10,000: a long gap of 2,000, a short one of 900, and 500 after a launch in time. */
+    WRITE_SPANS("t.json", "", LAUNCH(0, 5, 1), KERNEL("a", 10, 2000, 1), LAUNCH(3995, 4000, 2),
+                KERNEL("b", 4000, 6000, 2), LAUNCH(6890, 6895, 3), LAUNCH(6896, 6900, 4),
+                KERNEL("c", 6900, 8000, 3), KERNEL("d", 8500, 10010, 4));
+    assert_string_equal(findings_of("t.json", ""), "host stalls,2000000\nlaunch-bound,900000\n");
+    /* From 5,000 on, only 1,400 of 5,010 is idle; from 6,900 on, too little to matter. */
+    assert_string_equal(findings_of("t.json", "-s 5ms"),
+                        "launch-bound,900000\nunexplained idle,500000\n");
+    assert_string_equal(findings_of("t.json", "-s 6.9ms"), "");
+}
+
+static const char *const window_views[] = {"overview", "device", "idle", "step", "api", "memcpy"};
+
+/* The GPU idles for 800 ms, all through the window from 200 to 800. */
+static void write_stall(const char *path)
+{
+    WRITE_SPANS(path, "", RANGE("ProfilerStep#1", 0, 1e6), LAUNCH(10, 15, 1),
+                KERNEL("a", 20, 1e5, 1), LAUNCH(9e5, 9e5 + 5, 2), KERNEL("b", 9e5 + 10, 1e6, 2),
+                LAUNCH(5e5, 5e5 + 5, 3), KERNEL_ON(1, 7, "c", 9.5e5, 1e6, 3));
+}
+
+TEST(a_window_of_a_large_file_gives_the_same_answers)
+{
+    write_stall("small.json");
+    output_of("{ cat small.json && head -c 40000000 /dev/zero | tr '\\0' ' '; } >large.json");
+    assert_string_equal(view_rows("large.json", "idle -s .2 -e .8", "dur_ns,cause"),
+                        "600000000,host launched late\n");
+    for (size_t i = 0; i < COUNT_OF(window_views); i++)
+        output_of("for size in small large; do gpuscope summary $size.json -s .2 -e .8 --views %s "
+                  "--format json >$size.out || exit; done && cmp small.out large.out",
+                  window_views[i]);
+}
+
+static void build_in_window(const Recording *recording, const char *view, Table *table)
+{
+    Error error;
+    Subset *subset = subset_new(&recording->catalog, EVERYTHING, 1, NULL, &error);
+    subset_index(subset, 1);
+    view_build(
+        views_find(&timed_views, text_of(view)),
+        (ViewRequest){.selection = selection_of(subset, recording->trace.window, NULL), .jobs = 1},
+        table);
+    subset_free(subset);
+}
+
+TEST(where_only_a_window_fits_the_unknown_is_left_empty)
+{
+    enum { ROOM_FOR_SOME_EVENTS = 49 << 20 };
+    generate(&nsys_writer, "t.sqlite", &(Run){.gpus = 1, .steps = 200, .seed = 1});
+    Recording recording;
+    Error error;
+    LoadOptions options = {.demand = {ALL_KINDS, EVERY_NEED},
+                           .window = {SECOND, SECOND + 200 * MILLISECOND},
+                           .memory_limit = ROOM_FOR_SOME_EVENTS};
+    assert_true(recording_open(&recording, (const char *const[]){"t.sqlite"}, 1, &options, &error));
+    assert_contains(recording.trace.warnings.items[0], "only the chosen window fits");
+    Table table;
+    build_in_window(&recording, "step", &table);
+    assert_false(table_get(&table, 0, "period_ns").is_present);
+    assert_true(table_get(&table, table.rows.count / 2, "period_ns").is_present);
+    assert_false(table_get(&table, table.rows.count - 1, "kernels").is_present);
+    table_free(&table);
+    build_in_window(&recording, "overview", &table);
+    assert_string_equal(table_get(&table, 0, "name").text, "host API calls");
+    table_free(&table);
+    build_in_window(&recording, "api", &table);
+    for (size_t row = 0; row < table.rows.count; row++)
+        assert_false(table_get(&table, row, "launches").is_present);
+    table_free(&table);
+    recording_close(&recording);
+}
+
 RUN_TESTS(T(work_that_was_launched_in_time_waits_on_another_stream),
-          T(a_long_gap_before_a_late_launch_is_a_host_stall))
+          T(a_long_gap_before_a_late_launch_is_a_host_stall),
+          T(the_host_is_to_blame_only_until_it_launches),
+          T(causes_that_each_miss_their_threshold_are_still_reported),
+          T(a_window_of_a_large_file_gives_the_same_answers),
+          T(where_only_a_window_fits_the_unknown_is_left_empty))

@@ -205,6 +205,10 @@ TEST(a_failed_write_loses_nothing)
         check_fault(sources[i], "FAULT=full", 1, false);
         check_fault(sources[i], "ulimit -f 20;", 1, false);
         check_fault(sources[i], "FAULT=2", 128 + SIGINT, false);
+        const int others[] = {SIGUSR1, SIGALRM, SIGRTMIN + 1};
+        for (size_t j = 0; j < COUNT_OF(others); j++)
+            check_fault(sources[i], format_text("FAULT=%d", others[j]).text, 128 + others[j],
+                        false);
         check_fault(sources[i], "FAULT=9", 128 + SIGKILL, true);
     }
     expect_failure(1, "No space left", "gpuscope slice nsys -o - >/dev/full");

@@ -46,8 +46,9 @@ TEST(host_views)
                          "forward,1,29000,30000,26000,29000,29000,29000,30000,30000,30000,1\n");
     expect_rows("api --top 1",
                 "cudaLaunchKernel,3,9000,69.231,3000,3000,2000,4000,1000,3,9333,20000\n");
+    /* Its last kernel ends at 110, so that is its period. */
     expect_rows("step --batch-size 2",
-                "7,0,100000,80000,3,annotation,100000,80.000,3072,10000.000,20000.000,\n");
+                "7,0,100000,80000,3,annotation,100000,80.000,3072,9090.909,18181.818,\n");
     expect_rows("memory", "GPU 0 memory,3072,8192,1,2048,0,2048,GPU 0 "
                           "memory,0\naten::mm,,,1,2048,0,2048,GPU 0 memory,1\n");
     expect_rows("source", "(no Python frame),75000,78.947,3,\nnet.py:3,20000,21.053,1,forward\n");

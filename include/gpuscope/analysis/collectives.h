@@ -20,9 +20,10 @@ ShortText peer_label(const Trace *trace, size_t peer);
 /* How one peer fared at the collectives that could be matched with others'. */
 typedef struct {
     int64_t collectives, times_last;
-    int64_t waited;  /* for the last to arrive */
-    int64_t delayed; /* the others, on average, when it was last */
-    EventId worst;   /* its latest arrival */
+    int64_t waited;         /* for the last to arrive */
+    int64_t waited_on_host; /* the part of that in which the GPU had nothing to run */
+    int64_t delayed;        /* the others, on average, when it was last */
+    EventId worst;          /* its latest arrival */
     int64_t worst_delay;
 } Arrivals;
 

@@ -1,13 +1,10 @@
-/* How long each step took. The host runs ahead of the GPU, so a step's range says little. A step
- * finishes when both its range and the work it launched have ended, and its period runs from the
- * finish of the step before. */
+/* What can be said of the steps' periods: which are known, and which stand out. */
 #ifndef GPUSCOPE_ANALYSIS_PERIODS_H
 #define GPUSCOPE_ANALYSIS_PERIODS_H
 
 #include "gpuscope/query/selection.h"
 
 typedef struct {
-    Range time;      /* the period; the first of a capture begins with its own range */
     bool is_whole;   /* all its work was loaded */
     bool is_known;   /* and so was that of the step before */
     bool is_outlier; /* the first of a capture never is, since it warms up */

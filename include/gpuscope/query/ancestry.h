@@ -30,6 +30,7 @@ typedef struct {
     AncestorTest is_wanted; /* and passes this, unless it is NULL */
     const void *context;
     bool prefers_outermost;
+    bool wants_crossed; /* known once there are answers */
     uint32_t *answers;
     IndexArray path;
     Crossing crossing;

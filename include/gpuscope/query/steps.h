@@ -6,8 +6,13 @@
 #include "gpuscope/query/step_span.h"
 
 typedef struct {
-    int64_t number;      /* the annotation's, else the position from 0; epochs may repeat one */
-    Range time;          /* over all processes */
+    int64_t number; /* the annotation's, else the position from 0; epochs may repeat one */
+    Range time;     /* over all processes */
+    /* The host runs ahead of the GPU, so `time` says little. A step finishes when its range and the
+     * work it launched have both ended, and its period runs from the finish of the step before, or
+     * for the first of a capture from its own start. */
+    Range period;
+    bool has_work;
     bool begins_capture; /* the time before it was not recorded */
 } Step;
 

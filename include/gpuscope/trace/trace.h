@@ -167,7 +167,6 @@ typedef struct {
     size_t unlaunched_count; /* GPU work that names a launch which is not in the trace */
     uint64_t *lost_launches; /* with NEED_LINKS, a bit for each of those */
     int rank_count;
-    bool has_crossed;   /* some track has */
     bool has_captures;  /* some rank has several files, one after the other */
     bool has_one_clock; /* else the files' starts were aligned */
     Messages warnings;

@@ -13,7 +13,8 @@ bool check_exposed_communication(const Inspection *inspection, Finding *finding)
                      (Ranked){event_range(selection->trace, walk.event), walk.event, 0});
     for (size_t gpu = 0; gpu < selection->trace->gpus.count; gpu++) {
         /* Time spent waiting for a slow rank is that rank's finding, not the network's. */
-        int64_t waited = inspection->slow_peer == NO_PEER ? 0 : inspection->arrivals[gpu].waited;
+        const Arrivals *own = inspection->slow_peer == NO_PEER ? NULL : &inspection->arrivals[gpu];
+        int64_t waited = own ? own->waited - own->waited_on_host : 0;
         Covered covered = coverage_within(selection_all_running(selection, gpu), inspection->span);
         if (costs[gpu].count)
             costs[gpu].time = MAX(covered_exposed(&covered, CLASS_COMM) - waited, 0);

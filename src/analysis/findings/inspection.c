@@ -149,6 +149,11 @@ Inspection inspection_start(const Selection *selection)
     measure_idle_time(&inspection);
     inspection.arrivals = match_collectives(selection);
     inspection.slow_peer = find_slow_peer(&inspection);
+    /* A host that waits for a slow rank has not stalled; that time is the slow rank's finding. */
+    for (size_t gpu = 0; gpu < gpu_count && inspection.slow_peer != NO_PEER; gpu++) {
+        Cost *stalls = &inspection.idle[IDLE_LONG][gpu];
+        stalls->time = MAX(stalls->time - inspection.arrivals[gpu].waited_on_host, 0);
+    }
     return inspection;
 }
 
@@ -185,7 +190,7 @@ bool inspection_find_worst(const Inspection *inspection, const Cost *costs, doub
                         inspection_amount(inspection, cost->time)};
     finding->cost = cost->time;
     finding->target = target_time(cost->worst.time, cost->worst.event);
-    return inspection_share(inspection, cost->time) >= least_share;
+    return cost->time > 0 && inspection_share(inspection, cost->time) >= least_share;
 }
 
 bool inspection_find_idle(const Inspection *inspection, IdleType type, double least_share,

@@ -13,8 +13,8 @@ bool check_outlier_step(const Inspection *inspection, Finding *finding)
         const Step *step = &steps->list.items[i];
         const Period *period = &periods.items[i];
         if (period->is_outlier && selection_has_step(selection, step))
-            cost_add(&cost, range_length(period->time) - usual,
-                     (Ranked){period->time, NO_EVENT, step->number});
+            cost_add(&cost, range_length(step->period) - usual,
+                     (Ranked){step->period, NO_EVENT, step->number});
     }
     free(periods.items);
     if (!cost.count)

@@ -2,6 +2,7 @@
  */
 #include "span.h"
 
+#include <limits.h>
 #include <strings.h>
 
 #include "../transfer.h"
@@ -263,14 +264,32 @@ static void note_process(Chrome *chrome, const JsonEvent *event, Kind kind)
     chrome->has_seen_call |= kind == KIND_API;
 }
 
+/* The last bytes of a value, as a number. */
+static uint64_t tail_of(Text value)
+{
+    uint64_t tail = 0;
+    if (value.length >= sizeof tail)
+        memcpy(&tail, value.bytes + value.length - sizeof tail, sizeof tail);
+    else
+        for (size_t i = 0; i < value.length; i++)
+            tail = tail << CHAR_BIT | (unsigned char)value.bytes[i];
+    return tail;
+}
+
+/* Enough of a span to tell ranks apart that run in step, and cheap enough to take of every one. */
+static uint64_t digest_of(const JsonEvent *event, const Record *record)
+{
+    uint64_t digest = hash_mix((uint64_t)record->start, tail_of(event_value(event, KEY_PID)));
+    return hash_mix(digest + (uint64_t)record->end, tail_of(event_value(event, KEY_NAME)));
+}
+
 /* What is learnt about the file from every span, wanted or not. */
 static void note_span(Chrome *chrome, const JsonEvent *event, const Category *category,
                       const Record *record)
 {
     Fingerprint *fingerprint = &chrome->fingerprint;
     fingerprint->events++;
-    fingerprint->checksum =
-        hash_mix(fingerprint->checksum, (uint64_t)record->start + event->text.length);
+    fingerprint->checksum = hash_mix(fingerprint->checksum, digest_of(event, record));
     fingerprint->has_work |= category->place == PLACE_STREAM;
     int64_t end = record->end == TIME_LIMIT ? record->start : record->end;
     if (end >= record->start && (record->start || record->end))

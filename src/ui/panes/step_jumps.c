@@ -14,8 +14,11 @@ static void show_step(App *app, const Step *step)
     navigation_fit(app, step->time);
     if (!range_is_empty(app->position.steps))
         position_set_filter(app, app->position.filter, (Range){step->number, step->number});
-    app_say(app, "Step %lld: %s. M selects it.", (long long)step->number,
-            format_duration(range_length(step->time)).text);
+    if (trace_is_window(app->trace))
+        app_say(app, "Step %lld. M selects it.", (long long)step->number);
+    else
+        app_say(app, "Step %lld: %s. M selects it.", (long long)step->number,
+                format_duration(range_length(step->period)).text);
 }
 
 bool jump_is_on_step(const App *app)

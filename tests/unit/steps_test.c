@@ -1,0 +1,102 @@
+/* The periods of steps, and which of them stand out. Values are worked out by hand. */
+#include "../support/spans.h"
+#include "../support/support.h"
+
+/* The host launches a step in 100, and waits in the last. The GPU takes `lengths`, back to back. */
+static void write_running_ahead(const char *path, const double lengths[5])
+{
+    Span spans[15];
+    double gpu = 50;
+    for (int step = 0; step < 5; step++) {
+        Span *own = spans + (size_t)3 * step;
+        own[0] = LAUNCH(100 * step + 10, 100 * step + 15, step + 1);
+        own[1] = KERNEL("gemm", gpu, gpu + lengths[step], step + 1);
+        gpu += lengths[step];
+        own[2] = RANGE("step", 100 * step, step == 4 ? gpu : 100 * step + 100);
+    }
+    write_spans(path, "", spans, COUNT_OF(spans));
+}
+
+TEST(a_step_lasts_until_its_work_ends)
+{
+    write_running_ahead("t.json", (const double[]){1000, 1000, 1000, 1000, 1000});
+    assert_string_equal(view_values("t.json", "step", "period_ns"),
+                        "1050000 1000000 1000000 1000000 1000000 ");
+    assert_string_equal(
+        view_rows("t.json", "step --step 4 -f nothing", "dur_ns,steps_per_s,outlier"),
+        "4650000,1000.000,\n");
+    assert_string_equal(findings_of("t.json", ""), "");
+    assert_null(strstr(output_of("gpuscope summary t.json --views step --format csv"), "period"));
+}
+
+TEST(a_slow_period_is_an_outlier_whatever_its_range)
+{
+    write_running_ahead("t.json", (const double[]){4000, 1000, 3000, 1000, 1000});
+    assert_string_equal(view_rows("t.json", "step", "outlier"), "\n\n3.0x\n\n\n");
+    assert_string_equal(findings_of("t.json", ""), "outlier step,2000000\n");
+}
+
+TEST(a_steps_peak_is_that_of_the_chosen_gpu)
+{
+    WRITE_SPANS("t.json", "", RANGE("step", 0, 100), KERNEL_ON(0, 7, "a", 20, 25),
+                KERNEL_ON(1, 7, "b", 20, 25));
+    output_of("for gpu in 0 1; do sed -i '2i {\"ph\": \"i\", \"name\": \"[memory]\", \"ts\": 1005, "
+              "\"args\": "
+              "{\"Device Type\": 1, \"Device Id\": '$gpu', \"Bytes\": 1, \"Total Allocated\": "
+              "1'$gpu'}},' t.json; done");
+    assert_string_equal(view_rows("t.json", "step", "peak_bytes"), "11\n");
+    assert_string_equal(view_rows("t.json", "step --gpu 0", "peak_bytes"), "10\n");
+}
+
+enum { REPEATS = 12, KERNELS_IN_EACH = 4 };
+
+/* Four kernels of 10 and a pause of 5, over and over. One of the sixth takes 100 more. */
+static void write_repeats(const char *path, const char *last_name, int streams)
+{
+    const char *const names[KERNELS_IN_EACH] = {"a", "b", "c", last_name};
+    Span spans[REPEATS * KERNELS_IN_EACH];
+    double time = 0;
+    for (int i = 0; i < REPEATS * KERNELS_IN_EACH; i++) {
+        int repeat = i / KERNELS_IN_EACH;
+        double length = i == 5 * KERNELS_IN_EACH + 1 ? 110 : 10;
+        /* Streams that take turns overlap, so that their kernels come in no fixed order. */
+        if (i % KERNELS_IN_EACH == 0)
+            time += streams == 1 ? 5 : -(repeat % 3) * 11;
+        spans[i] = KERNEL_ON(0, 7 + repeat % streams, names[i % KERNELS_IN_EACH], time + 50,
+                             time + 50 + length);
+        time += length;
+    }
+    write_spans(path, "", spans, COUNT_OF(spans));
+}
+
+TEST(inferred_steps_that_may_be_layers_raise_no_outlier)
+{
+    write_repeats("layers.json", "d", 1);
+    write_repeats("steps.json", "fused_adam", 1);
+    assert_string_equal(findings_of("layers.json", ""), "");
+    assert_string_equal(findings_of("steps.json", ""), "outlier step,100000\n");
+}
+
+TEST(streams_that_take_turns_do_not_pair_their_steps)
+{
+    write_repeats("t.json", "d", 2);
+    assert_contains(output_of("gpuscope info t.json --format json"), "\"steps\": 12,");
+}
+
+TEST(a_step_is_judged_against_all_that_ran_in_it)
+{
+    /* Step 1's pageable copy runs behind step 0's kernel, which also fills the time until its own.
+     */
+    WRITE_SPANS("t.json", "", RANGE("step", 0, 100), LAUNCH(0, 5, 1), KERNEL("a", 10, 1000, 1),
+                RANGE("step", 100, 200), CALL("cudaMemcpyAsync", 100, 105, 2),
+                (Span){"gpu_memcpy", "Memcpy HtoD (Pageable -> Device)", 0, 8, 200, 600, 2},
+                LAUNCH(110, 115, 3), KERNEL("b", 1000, 1200, 3));
+    assert_string_equal(view_rows("t.json", "overview --step 1", "name,time_ns"),
+                        "GPU compute,1000000\nGPU idle,0\nhost API calls,10000\n");
+}
+
+RUN_TESTS(T(a_step_lasts_until_its_work_ends), T(a_slow_period_is_an_outlier_whatever_its_range),
+          T(a_steps_peak_is_that_of_the_chosen_gpu),
+          T(inferred_steps_that_may_be_layers_raise_no_outlier),
+          T(streams_that_take_turns_do_not_pair_their_steps),
+          T(a_step_is_judged_against_all_that_ran_in_it))
