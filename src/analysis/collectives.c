@@ -2,7 +2,6 @@
  * collective's kernel starts when its GPU arrives, and ends for all only after the last has. */
 #include "gpuscope/analysis/collectives.h"
 
-#include "gpuscope/base/sort.h"
 #include "gpuscope/query/frameworks.h"
 #include "gpuscope/query/labels.h"
 
@@ -77,12 +76,6 @@ static uint32_t peer_of_process(const Trace *trace, uint32_t process)
     return peer;
 }
 
-static int compare_starts(const void *context, uint32_t first, uint32_t second)
-{
-    const int64_t *starts = context;
-    return COMPARE(starts[first], starts[second]);
-}
-
 static void add_host_collectives(Groups *groups, const Selection *selection, const uint64_t *names,
                                  uint32_t index)
 {
@@ -95,7 +88,7 @@ static void add_host_collectives(Groups *groups, const Selection *selection, con
             if (bitset_has(names, trace->events.name[event]) &&
                 (KINDS(event_kind(trace, event)) & NAMED_KINDS))
                 ARRAY_PUSH(calls, event);
-    sort_indexes(calls.items, calls.count, compare_starts, trace->events.start);
+    trace_sort_by_start(trace, calls.items, calls.count);
     uint32_t peer = calls.count ? peer_of_process(trace, index) : NO_PEER;
     bool is_ruled_out = peer < trace->gpus.count && !selection_has_gpu(selection, peer);
     for (size_t i = 0; i < calls.count && !is_ruled_out; i++)

@@ -1,7 +1,6 @@
 /* Follows the links of events, upwards from one or for all at once. */
 #include "gpuscope/query/ancestry.h"
 
-#include "gpuscope/base/sort.h"
 #include "gpuscope/trace/crossed.h"
 
 /* An answer is stored plus two, so that untouched memory means "not asked" and NO_EVENT wraps to 1.
@@ -251,12 +250,6 @@ uint64_t *ancestry_find_all_inside(const Catalog *catalog, const uint64_t *names
     return inside;
 }
 
-static int compare_starts(const void *context, uint32_t first, uint32_t second)
-{
-    const Trace *trace = context;
-    return COMPARE(trace->events.start[first], trace->events.start[second]);
-}
-
 /* What lies inside an event is on its track, in a later row, within its time. */
 void ancestry_find_launched(const Trace *trace, EventId event, size_t limit, IndexArray *work)
 {
@@ -276,5 +269,5 @@ void ancestry_find_launched(const Trace *trace, EventId event, size_t limit, Ind
                 ARRAY_PUSH(*work, candidate);
         }
     }
-    sort_indexes(work->items, work->count, compare_starts, trace);
+    trace_sort_by_start(trace, work->items, work->count);
 }

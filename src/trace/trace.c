@@ -168,3 +168,14 @@ EventId track_innermost(const Trace *trace, const Track *track, int64_t time)
     int64_t until = 0;
     return track_innermost_until(trace, track, time, &until);
 }
+
+static int compare_starts(const void *context, uint32_t first, uint32_t second)
+{
+    const int64_t *starts = context;
+    return COMPARE(starts[first], starts[second]);
+}
+
+void trace_sort_by_start(const Trace *trace, EventId *events, size_t count)
+{
+    sort_indexes(events, count, compare_starts, trace->events.start);
+}

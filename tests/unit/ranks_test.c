@@ -60,6 +60,14 @@ TEST(captures_of_one_process_are_one_rank_with_no_idle_time_between)
     assert_string_equal(findings_of("run", ""), "");
 }
 
+TEST(work_is_not_joined_to_a_launch_in_another_capture)
+{
+    write_capture("run/rank0.1.json", "", 40, 0);
+    WRITE_SPANS("run/rank0.2.json", EPOCH, (Span){"cpu_op", "later", 40, 40, 1e6, 2e6},
+                KERNEL("early", 1e6, 1e6 + 900, 2));
+    assert_string_equal(view_rows("run", "step", "kernels"), "1\n1\n");
+}
+
 TEST(a_folder_for_each_iteration_holds_captures)
 {
     write_capture("run/iteration_10/rank0_trace.json", "", 40, 0);
@@ -207,6 +215,7 @@ TEST(normalized_timestamps_are_put_back)
 }
 
 RUN_TESTS(T(captures_of_one_process_are_one_rank_with_no_idle_time_between),
+          T(work_is_not_joined_to_a_launch_in_another_capture),
           T(a_folder_for_each_iteration_holds_captures), T(one_pid_at_one_time_is_two_machines),
           T(stated_ranks_stay_whatever_is_beside_them), T(a_path_names_a_rank_only_with_the_word),
           T(a_merged_file_keeps_its_ranks_apart), T(nothing_counts_twice),

@@ -273,6 +273,8 @@ Row row_touching(const Trace *trace, const Row *row, Range range);
 EventId track_innermost(const Trace *trace, const Track *track, int64_t time);
 /* The same, and `until` gets a later time before which the answer stays the same. */
 EventId track_innermost_until(const Trace *trace, const Track *track, int64_t time, int64_t *until);
+/* Puts events in order of start. */
+void trace_sort_by_start(const Trace *trace, EventId *events, size_t count);
 /* How many of these events, which are in order of start, start before the time. */
 size_t trace_count_starting_before(const Trace *trace, const EventId *by_start, size_t count,
                                    int64_t time);

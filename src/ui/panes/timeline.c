@@ -23,7 +23,14 @@ static Range first_range(const App *app)
         return app->position.mark;
     if (!range_is_all(app->run.subset->step_extent))
         return app->run.subset->step_extent;
-    return trace_main_extent(app->trace);
+    /* Captures can be minutes apart, and together would be slivers at the edges of the screen. */
+    Range first = trace_main_extent(app->trace);
+    for (size_t i = 0; i < app->trace->gpus.count; i++) {
+        const Gpu *gpu = &app->trace->gpus.items[i];
+        if (gpu->pauses.count && gpu->pauses.items[0].start > first.start)
+            first.end = MIN(first.end, gpu->pauses.items[0].start);
+    }
+    return first;
 }
 
 static void set_up(App *app)
@@ -103,8 +110,11 @@ static void describe_cursor(const App *app, Buffer *name, Buffer *rest)
             buffer_printf(rest, "%s (peak %s) ", counter_format(counter, value).text,
                           counter_format(counter, counter->peak).text);
     }
-    if (lane.type == LANE_GPU && pane->lanes.list.count)
-        buffer_add(name, "idle");
+    if (lane.type == LANE_GPU && pane->lanes.list.count) {
+        bool is_recorded =
+            gpu_recorded_time(&app->trace->gpus.items[lane.index], navigation_cursor_cell(app)) > 0;
+        buffer_add(name, is_recorded ? "idle" : "between captures");
+    }
     buffer_printf(rest, "at %s", format_instant(app->position.cursor, viewport.cell).text);
     if ((lane.type == LANE_PROCESS || lane.type == LANE_COUNTERS) &&
         lane_is_folded(&pane->lanes, lane))
