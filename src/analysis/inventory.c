@@ -30,5 +30,6 @@ void inventory_free(Inventory *inventory)
 double inventory_utilization(const Inventory *inventory, const Selection *selection, size_t gpu)
 {
     return 100 * ratio(selection_covered(selection, gpu).time[UNION_KERNELS],
-                       range_length(inventory->kernel_extents[gpu]));
+                       gpu_recorded_time(&selection->trace->gpus.items[gpu],
+                                         inventory->kernel_extents[gpu]));
 }

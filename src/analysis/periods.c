@@ -6,6 +6,7 @@
 
 enum { FEWEST_FOR_OUTLIERS = 4 };
 #define OUTLIER_FACTOR 1.5
+#define MOST_OVERRUN_SHARE 0.25
 /* Of inferred steps, this share must take input or update weights for them to count as real. */
 #define LEAST_EVIDENT_SHARE 0.75
 
@@ -77,17 +78,30 @@ static void find_outliers(const Selection *selection, const Steps *steps, Period
     }
 }
 
+/* Without launches, work counts in the step that it runs in. That is its own only if the host waits
+ * for the GPU in each, and then little work runs across the end of a step. */
+static bool lack_launches(const Steps *steps)
+{
+    int64_t overrun = 0;
+    for (size_t i = 0; i < steps->list.count; i++)
+        overrun += steps->list.items[i].period.end > steps->list.items[i].time.end;
+    return steps->ignores_launches && !steps->is_inferred &&
+           ratio(overrun, (int64_t)steps->list.count) > MOST_OVERRUN_SHARE;
+}
+
 Periods periods_measure(const Selection *selection)
 {
     const Trace *trace = selection->trace;
     const Steps *steps = catalog_steps(selection->catalog);
     Periods periods = {.items = memory_zeroed(steps->list.count, sizeof(Period)),
-                       .may_be_layers = may_be_layers(selection, steps)};
+                       .may_be_layers = may_be_layers(selection, steps),
+                       .lack_launches = lack_launches(steps)};
     for (size_t i = 0; i < steps->list.count; i++) {
         Period *period = &periods.items[i];
         period->is_whole = is_whole(trace, steps, i);
         period->is_known =
             !trace_is_window(trace) || (period->is_whole && i > 0 && period[-1].is_whole);
+        period->is_known &= !periods.lack_launches;
     }
     if (!periods.may_be_layers && !catalog_is_blind(selection->catalog))
         find_outliers(selection, steps, &periods);

@@ -47,6 +47,15 @@ static void measure_memory(const Selection *selection, StepTimes *times)
     }
 }
 
+static int64_t count_recorded_gpus(const Selection *selection, Range time)
+{
+    int64_t count = 0;
+    for (size_t i = 0; i < selection->trace->gpus.count; i++)
+        count += selection_has_gpu(selection, i) &&
+                 gpu_recorded_time(&selection->trace->gpus.items[i], time) > 0;
+    return count;
+}
+
 StepTimes *step_times_measure(const Selection *selection)
 {
     size_t count = catalog_steps(selection->catalog)->list.count;
@@ -54,13 +63,10 @@ StepTimes *step_times_measure(const Selection *selection)
     int64_t *reaches = memory_allocate(count, sizeof *reaches);
     for (size_t i = 0; i < count; i++)
         times[i] = (StepTimes){.work = NO_TIME};
-    int64_t gpu_count = 0;
-    for (size_t i = 0; i < selection->trace->gpus.count && count; i++) {
-        gpu_count += selection_has_gpu(selection, i);
+    for (size_t i = 0; i < selection->trace->gpus.count && count; i++)
         measure_gpu(selection, &selection->trace->gpus.items[i], reaches, times);
-    }
     for (size_t i = 0; i < count; i++)
-        times[i].busy = rounded_mean(times[i].busy, gpu_count);
+        times[i].busy = rounded_mean(times[i].busy, count_recorded_gpus(selection, times[i].work));
     measure_memory(selection, times);
     free(reaches);
     return times;

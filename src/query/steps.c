@@ -135,16 +135,53 @@ static void tidy_spans(Steps *steps)
     steps->spans.count = kept;
 }
 
-/* The k-th span numbered n of every process is one step. */
-static void merge_spans(Steps *steps)
+static int compare_extents(const void *context, uint32_t first, uint32_t second)
 {
+    const Range *extents = context;
+    return COMPARE(extents[first].start, extents[second].start);
+}
+
+/* A new array that numbers each process's run. A job that is started again counts its steps anew.
+ */
+static uint32_t *find_runs(const Steps *steps, size_t process_count)
+{
+    Range *extents = memory_allocate(process_count, sizeof *extents);
+    for (size_t i = 0; i < process_count; i++)
+        extents[i] = NO_TIME;
+    for (size_t i = 0; i < steps->spans.count; i++) {
+        const StepSpan *span = &steps->spans.items[i];
+        /* One rank's host may be a step behind another's. */
+        int64_t end =
+            saturating_add(span->time.end, range_length(span->time) + LEAST_TIME_BETWEEN_RUNS);
+        extents[span->process] =
+            range_union(extents[span->process], (Range){span->time.start, end});
+    }
+    uint32_t *order = sort_sequence(0, process_count, compare_extents, extents);
+    uint32_t *runs = memory_allocate(process_count, sizeof *runs);
+    uint32_t run = 0;
+    int64_t reach = -TIME_LIMIT;
+    for (size_t i = 0; i < process_count; i++) {
+        run += extents[order[i]].start > reach;
+        reach = MAX(reach, extents[order[i]].end);
+        runs[order[i]] = run;
+    }
+    free(order);
+    free(extents);
+    return runs;
+}
+
+/* The k-th span numbered n of every process of a run is one step. */
+static void merge_spans(Steps *steps, const Trace *trace)
+{
+    uint32_t *runs = find_runs(steps, trace->processes.count);
     Interner known = {0};
     NumberMap occurrences = {0};
     for (size_t i = 0; i < steps->spans.count; i++) {
         StepSpan *span = &steps->spans.items[i];
         if (i && span[-1].process != span->process)
             number_map_free(&occurrences);
-        int64_t key[] = {span->number, number_map_get(&occurrences, span->number, 0)};
+        int64_t key[] = {span->number, number_map_get(&occurrences, span->number, 0),
+                         runs[span->process]};
         number_map_set(&occurrences, span->number, key[1] + 1);
         span->step = interner_add(&known, key, sizeof key);
         if (span->step == steps->list.count)
@@ -157,6 +194,7 @@ static void merge_spans(Steps *steps)
     }
     number_map_free(&occurrences);
     interner_free(&known);
+    free(runs);
 }
 
 static int compare_steps(const void *context, uint32_t first, uint32_t second)
@@ -227,6 +265,19 @@ static void note_finishes(Steps *steps, const Trace *trace, const Track *stream)
     }
 }
 
+/* A slice lacks the work that its first step waited for, and its mark says how long that was. */
+static void restore_first_periods(Steps *steps, const Trace *trace)
+{
+    for (size_t i = 0; i < steps->spans.count && !steps->is_inferred; i++) {
+        const StepSpan *span = &steps->spans.items[i];
+        const Source *source = &trace->sources.items[span->source];
+        Step *step = &steps->list.items[span->step];
+        if (step->begins_capture && source->first_wait)
+            step->period.start =
+                MIN(saturating_add(span->time.start, source->first_wait), step->period.end);
+    }
+}
+
 static void find_periods(Steps *steps, const Trace *trace)
 {
     Step *list = steps->list.items;
@@ -235,6 +286,7 @@ static void find_periods(Steps *steps, const Trace *trace)
     for (size_t i = 0; i < trace->tracks.count && steps->list.count; i++)
         if (trace->tracks.items[i].type == TRACK_STREAM)
             note_finishes(steps, trace, &trace->tracks.items[i]);
+    restore_first_periods(steps, trace);
     for (size_t i = 1; i < steps->list.count; i++) {
         if (!list[i].begins_capture)
             list[i].period.start = list[i - 1].period.end;
@@ -274,7 +326,7 @@ bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, Erro
         return false;
     steps->ignores_launches |= !has_any_launch(trace);
     tidy_spans(steps);
-    merge_spans(steps);
+    merge_spans(steps, trace);
     order_steps(steps, trace);
     find_periods(steps, trace);
     return true;

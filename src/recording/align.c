@@ -2,6 +2,8 @@
  * all count from boot, and began near each other. Otherwise their first captures start together. */
 #include "align.h"
 
+#include "ranks.h"
+
 /* Ranks that start further apart than this are not of one run. */
 #define FARTHEST_STARTS (3600 * SECOND)
 
@@ -43,6 +45,24 @@ static bool count_alike(const Trace *trace)
     return all_have_epoch || all_from_boot;
 }
 
+/* Whether some rank began well after another had ended. */
+static bool are_far_apart(const Trace *trace, int64_t last_start)
+{
+    NumberMap ends = {0};
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        const Source *source = &trace->sources.items[i];
+        Range extent = source_shared_extent(source);
+        if (source->fingerprint.has_work && !range_is_empty(extent))
+            number_map_set(&ends, party_key(source),
+                           MAX(extent.end, number_map_get(&ends, party_key(source), extent.end)));
+    }
+    bool are_apart = false;
+    for (size_t i = 0; i < ends.values.count && ends.values.count > 1; i++)
+        are_apart |= saturating_add(ends.values.items[i], LEAST_TIME_BETWEEN_RUNS) < last_start;
+    number_map_free(&ends);
+    return are_apart;
+}
+
 void sources_align(Trace *trace, Messages *warnings)
 {
     NumberMap starts = find_starts(trace);
@@ -54,6 +74,9 @@ void sources_align(Trace *trace, Messages *warnings)
     if (!trace->has_one_clock)
         messages_add(warnings, "the files' clocks cannot be related, so their starts are aligned; "
                                "times between files mean nothing");
+    else if (are_far_apart(trace, spread.end))
+        messages_add(warnings, "some of the files were recorded one after the other, so they may "
+                               "be of different runs; compare runs with `gpuscope diff`");
     for (size_t i = 0; i < trace->sources.count; i++) {
         Source *source = &trace->sources.items[i];
         int64_t start =

@@ -28,11 +28,10 @@ static bool is_copy(const Source *source, const Source *other)
 }
 
 /* Slices of release 0.1.0 have no mark, and other tools cut traces too. */
-static bool are_of_one_recording(const Source *source, const Source *other)
+static bool may_hold_part_of(const Source *source, const Source *other)
 {
-    if (source->is_slice || other->is_slice)
-        if (source_origin(source) && source_origin(source) == source_origin(other))
-            return true;
+    if (sources_are_sibling_slices(source, other))
+        return false; /* each may hold what the other lacks; see shared_events.h */
     bool share_session =
         source->fingerprint.session && source->fingerprint.session == other->fingerprint.session;
     bool share_rank = source->rank != NO_RANK && source->rank == other->rank;
@@ -59,8 +58,8 @@ static const char *reason_to_prefer(const Sifting *sifting, size_t kept, size_t 
     int order = COMPARE(other->fingerprint.events, source->fingerprint.events);
     bool is_larger =
         (order > 0 || (order == 0 && kept < file)) && (source->is_slice || !other->is_slice);
-    return is_larger && are_of_one_recording(source, other) && sources_overlap(source, other)
-               ? "it holds a part of"
+    return is_larger && may_hold_part_of(source, other) && sources_overlap(source, other)
+               ? "it overlaps the same process's recording in"
                : NULL;
 }
 

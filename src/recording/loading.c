@@ -4,6 +4,7 @@
 #include "align.h"
 #include "duplicates.h"
 #include "ranks.h"
+#include "shared_events.h"
 
 /* A launch is seldom further than this before its work. If one is, the margin grows. */
 #define FIRST_MARGIN (SECOND / 4)
@@ -118,6 +119,23 @@ static void drop_files(Loading *loading, const bool *is_dropped)
     recording->input_count = recording->trace.sources.count = kept;
 }
 
+/* Alone, a trace with nothing in it opens. Among others it is a rank whose recording was lost. */
+static void fail_empty_files(Loading *loading)
+{
+    size_t count = loading->recording->input_count;
+    size_t sound = 0;
+    for (size_t i = 0; i < count; i++)
+        sound += !loading->loads[i].has_failed && !loading->loads[i].is_empty;
+    for (size_t i = 0; i < count && sound; i++) {
+        Load *load = &loading->loads[i];
+        if (load->is_empty && !load->source->is_slice && !strstr(load->source->path, ".slice")) {
+            error_set(&load->error, "%s: it holds no events; record or copy it again",
+                      load->source->path);
+            load->has_failed = true;
+        }
+    }
+}
+
 /* A file that cannot be read makes the run partial, unless no other is left. */
 static bool drop_failed_files(Loading *loading, bool *is_dropped, Error *error)
 {
@@ -144,6 +162,7 @@ static bool settle_sources(Loading *loading, Error *error)
     Messages *warnings = &loading->listing->warnings;
     size_t count = loading->recording->input_count;
     bool *is_dropped = memory_zeroed(count, sizeof *is_dropped);
+    fail_empty_files(loading);
     bool has_any = drop_failed_files(loading, is_dropped, error);
     if (has_any) {
         memset(is_dropped, 0, count * sizeof *is_dropped);
@@ -196,6 +215,7 @@ static bool assemble(Loading *loading, Error *error)
 {
     Recording *recording = loading->recording;
     Batches batches = {0};
+    shared_events_withdraw(loading->loads, recording->input_count);
     for (size_t i = 0; i < recording->input_count; i++) {
         report_losses(&recording->trace, &loading->loads[i]);
         loading_take_builders(&batches, &loading->loads[i], i);

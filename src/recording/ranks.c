@@ -3,6 +3,7 @@
 #include "ranks.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 
 #include "gpuscope/base/memory.h"
 
@@ -44,18 +45,47 @@ bool sources_overlap(const Source *first, const Source *second)
            other.start < one.end;
 }
 
+/* "node3_4000" of "run/node3_4000.1767225601.pt.trace.json". */
+static Text worker_name(const Source *source)
+{
+    const char *slash = strrchr(source->path, '/');
+    return text_before(text_of(slash ? slash + 1 : source->path), ".");
+}
+
+static bool have_one_worker_name(const Source *first, const Source *second)
+{
+    Text one = worker_name(first);
+    Text other = worker_name(second);
+    return one.length == other.length && memcmp(one.bytes, other.bytes, one.length) == 0;
+}
+
+/* PyTorch names a worker after its host and its pid. */
+static bool is_named_by_host(const Source *source)
+{
+    return text_ends(worker_name(source), format_text("_%" PRId64, source->fingerprint.pid).text);
+}
+
+static bool hosts_differ(const Source *first, const Source *second)
+{
+    if (*first->host.text && *second->host.text)
+        return strcmp(first->host.text, second->host.text) != 0;
+    return !have_one_worker_name(first, second) && is_named_by_host(first) &&
+           is_named_by_host(second);
+}
+
 bool sources_may_be_one_process(const Source *first, const Source *second)
 {
-    bool hosts_differ =
-        *first->host.text && *second->host.text && strcmp(first->host.text, second->host.text) != 0;
+    if (sources_are_sibling_slices(first, second))
+        return true;
     return first->fingerprint.pid != NO_PID && first->fingerprint.pid == second->fingerprint.pid &&
-           !hosts_differ;
+           !hosts_differ(first, second);
 }
 
 /* The files that are one rank and twin, as a list that runs back from `last`. */
 typedef struct {
     int rank, twin;
     uint32_t last; /* the file that joined last */
+    int file_count;
     bool has_work;
 } Party;
 
@@ -64,6 +94,7 @@ typedef struct {
     ARRAY(Party) parties;
     uint32_t *party_of, *previous; /* for each file; `previous` is NO_FILE for a party's first */
     NumberMap taken;               /* for each rank, how many twins it has */
+    NumberMap false_ranks;         /* numbers in paths that mean something else */
 } Numbering;
 
 #define NO_FILE UINT32_MAX
@@ -74,7 +105,8 @@ static bool fits_between(const Numbering *numbering, const Party *party, const S
     for (uint32_t i = party->last; i != NO_FILE; i = numbering->previous[i]) {
         const Source *other = &numbering->trace->sources.items[i];
         bool are_steps = source->step >= 0 && other->step >= 0;
-        if (!are_steps && (other->has_epoch != source->has_epoch || sources_overlap(source, other)))
+        if (!are_steps && !sources_are_sibling_slices(source, other) &&
+            (other->has_epoch != source->has_epoch || sources_overlap(source, other)))
             return range_is_empty(source->fingerprint.extent) ||
                    range_is_empty(other->fingerprint.extent);
     }
@@ -88,6 +120,7 @@ static void join(Numbering *numbering, size_t party_index, uint32_t file)
     numbering->party_of[file] = (uint32_t)party_index;
     numbering->previous[file] = party->last;
     party->last = file;
+    party->file_count++;
     party->has_work |= numbering->trace->sources.items[file].fingerprint.has_work;
 }
 
@@ -96,7 +129,7 @@ static void found_party(Numbering *numbering, int rank, uint32_t file)
     int twin = rank == NO_RANK ? 0 : (int)number_map_get(&numbering->taken, rank, 0);
     if (rank != NO_RANK)
         number_map_set(&numbering->taken, rank, twin + 1);
-    ARRAY_PUSH(numbering->parties, (Party){rank, twin, NO_FILE, false});
+    ARRAY_PUSH(numbering->parties, (Party){rank, twin, NO_FILE, 0, false});
     join(numbering, numbering->parties.count - 1, file);
 }
 
@@ -125,30 +158,37 @@ static void place_by_statement(Numbering *numbering, uint32_t file)
             number_map_set(&numbering->taken, source->merged_ranks.items[i], 1);
 }
 
-/* A number in a path may mean something else, so it gives way if that rank is there already. */
+/* As in "lora_rank16/": a number that files with GPU work share at one time is not their rank. */
+static void find_false_ranks(Numbering *numbering)
+{
+    const Source *sources = numbering->trace->sources.items;
+    NumberMap first_files = {0};
+    for (size_t i = 0; i < numbering->trace->sources.count; i++) {
+        int rank = rank_in_path(sources[i].path);
+        if (sources[i].rank != NO_RANK || rank == NO_RANK || !sources[i].fingerprint.has_work)
+            continue;
+        int64_t first = number_map_get(&first_files, rank, -1);
+        if (first < 0)
+            number_map_set(&first_files, rank, (int64_t)i);
+        else if (sources_overlap(&sources[first], &sources[i]) &&
+                 !sources_are_sibling_slices(&sources[first], &sources[i]))
+            number_map_set(&numbering->false_ranks, rank, 1);
+    }
+    number_map_free(&first_files);
+}
+
+/* A number in a path gives way if that rank is there already. */
 static void place_by_path(Numbering *numbering, uint32_t file)
 {
     const Source *source = &numbering->trace->sources.items[file];
     int rank = rank_in_path(source->path);
+    if (number_map_get(&numbering->false_ranks, rank, 0))
+        rank = NO_RANK;
     if (rank == NO_RANK && source->step >= 0)
         rank = 0;
     if (rank != NO_RANK && !join_rank(numbering, rank, file) &&
         !number_map_get(&numbering->taken, rank, 0))
         found_party(numbering, rank, file);
-}
-
-/* "node3_4000" of "run/node3_4000.1767225601.pt.trace.json". */
-static Text worker_name(const Source *source)
-{
-    const char *slash = strrchr(source->path, '/');
-    return text_before(text_of(slash ? slash + 1 : source->path), ".");
-}
-
-static bool have_one_worker_name(const Source *first, const Source *second)
-{
-    Text one = worker_name(first);
-    Text other = worker_name(second);
-    return one.length == other.length && memcmp(one.bytes, other.bytes, one.length) == 0;
 }
 
 /* Containers on different machines hand out the same pids, and then the name decides. */
@@ -215,12 +255,32 @@ static void place_files(Numbering *numbering)
             place_by_process(numbering, i);
 }
 
+static void warn_of_missing_captures(const Numbering *numbering, Messages *warnings)
+{
+    const Party *fewest = NULL;
+    int most = 0;
+    for (size_t i = 0; i < numbering->parties.count; i++) {
+        const Party *party = &numbering->parties.items[i];
+        if (!party->has_work)
+            continue;
+        most = MAX(most, party->file_count);
+        if (!fewest || party->file_count < fewest->file_count)
+            fewest = party;
+    }
+    if (fewest && fewest->file_count < most)
+        messages_add(warnings,
+                     "rank %d has %s where another has %d, so totals cover some ranks for longer "
+                     "than others",
+                     fewest->rank, format_counted(fewest->file_count, "capture").text, most);
+}
+
 void ranks_assign(Trace *trace, Messages *warnings)
 {
     size_t count = trace->sources.count;
     Numbering numbering = {.trace = trace,
                            .party_of = memory_allocate(count, sizeof(uint32_t)),
                            .previous = memory_allocate(count, sizeof(uint32_t))};
+    find_false_ranks(&numbering);
     place_files(&numbering);
     number_parties(&numbering, true, 0);
     number_parties(&numbering, false, first_spare_rank(&numbering));
@@ -236,6 +296,8 @@ void ranks_assign(Trace *trace, Messages *warnings)
                          source->path, source->rank);
     }
     trace->rank_count = (int)numbering.taken.values.count;
+    warn_of_missing_captures(&numbering, warnings);
+    number_map_free(&numbering.false_ranks);
     number_map_free(&numbering.taken);
     ARRAY_FREE(numbering.parties);
     free(numbering.party_of);

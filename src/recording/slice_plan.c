@@ -44,12 +44,25 @@ static void keep_launches(const Selection *selection, uint64_t *kept)
     free(launches);
 }
 
+static void note_first_waits(const Selection *selection, SlicePlan *plan)
+{
+    const Steps *steps = catalog_steps(selection->catalog);
+    for (size_t i = steps->spans.count; i-- > 0 && !steps->is_inferred;) {
+        const StepSpan *span = &steps->spans.items[i];
+        const Step *step = &steps->list.items[span->step];
+        if (selection_has_step(selection, step))
+            number_map_set(&plan->first_waits, span->source, step->period.start - span->time.start);
+    }
+}
+
 SlicePlan slice_plan(const Selection *selection, bool drops_api)
 {
     const Trace *trace = selection->trace;
     SlicePlan plan = {.kept = bitset_new(trace->events.count),
                       .window = NO_TIME,
                       .faults = selection->catalog->trust.faults & BLINDING_FAULTS};
+    if (!range_is_empty(selection->subset->steps))
+        note_first_waits(selection, &plan);
     keep_launches(selection, plan.kept);
     for (Walk walk = walk_start(selection, drops_api ? ALL_KINDS & ~KINDS(KIND_API) : ALL_KINDS);
          walk_next(&walk);) {
@@ -73,5 +86,6 @@ SlicePlan slice_plan(const Selection *selection, bool drops_api)
 void slice_plan_free(SlicePlan *plan)
 {
     free(plan->kept);
+    number_map_free(&plan->first_waits);
     *plan = (SlicePlan){0};
 }

@@ -64,8 +64,13 @@ static size_t count_calls_until(const Assembly *assembly, const IndexArray *call
 static bool may_have_launched(const Assembly *assembly, EventId call, EventId work)
 {
     const Trace *trace = assembly->trace;
-    return assembly->correlations[call] == assembly->correlations[work] &&
-           (!trace->has_captures || event_source(trace, call) == event_source(trace, work));
+    if (assembly->correlations[call] != assembly->correlations[work])
+        return false;
+    if (!trace->has_captures)
+        return true;
+    const Source *calls = &trace->sources.items[event_source(trace, call)];
+    const Source *works = &trace->sources.items[event_source(trace, work)];
+    return calls == works || sources_are_sibling_slices(calls, works);
 }
 
 /* The launch is the latest call with the same correlation that started before the work, or, where

@@ -13,12 +13,13 @@ static int compare_starts(const void *first, const void *second)
     return COMPARE(((const Range *)first)->start, ((const Range *)second)->start);
 }
 
-static void join_overlapping(Ranges *ranges)
+/* Also joins those that are no further apart than `slack`. */
+static void join_overlapping(Ranges *ranges, int64_t slack)
 {
     ARRAY_SORT(*ranges, compare_starts);
     size_t kept = 0;
     for (size_t i = 0; i < ranges->count; i++) {
-        if (kept && ranges->items[i].start <= ranges->items[kept - 1].end)
+        if (kept && ranges->items[i].start - slack <= ranges->items[kept - 1].end)
             ranges->items[kept - 1] = range_union(ranges->items[kept - 1], ranges->items[i]);
         else
             ranges->items[kept++] = ranges->items[i];
@@ -36,7 +37,7 @@ static Ranges find_captures(const Trace *trace, const Gpu *gpu)
             ARRAY_PUSH(captures, NO_TIME);
         ARRAY_LAST(captures) = range_union(ARRAY_LAST(captures), event_range(trace, event));
     }
-    join_overlapping(&captures);
+    join_overlapping(&captures, 0);
     return captures;
 }
 
@@ -58,7 +59,7 @@ static Ranges find_sittings(const Trace *trace)
         if (!range_is_empty(extents[i]))
             ARRAY_PUSH(sittings, extents[i]);
     free(extents);
-    join_overlapping(&sittings);
+    join_overlapping(&sittings, trace->has_captures ? 0 : LEAST_TIME_BETWEEN_RUNS);
     return sittings;
 }
 
@@ -86,12 +87,16 @@ static void add_pauses(const Trace *trace, Gpu *gpu, const Ranges *captures, con
         else
             add_pause(gpu, before.end, after.start);
     }
-    add_pause(gpu, sitting_of(sittings, ARRAY_LAST(*captures)).end, trace->work_extent.end);
+    /* What a file that was cut short lacks is not idle time. */
+    Range last = ARRAY_LAST(*captures);
+    bool is_cut =
+        trace->sources.items[event_source(trace, gpu->work[gpu->work_count - 1])].is_damaged;
+    add_pause(gpu, is_cut ? last.end : sitting_of(sittings, last).end, trace->work_extent.end);
 }
 
 void assemble_pauses(Trace *trace)
 {
-    if (!trace->has_captures)
+    if (trace->sources.count < 2)
         return;
     Ranges sittings = find_sittings(trace);
     for (size_t i = 0; i < trace->gpus.count; i++) {

@@ -91,6 +91,9 @@ static void build(const ViewRequest *request, Table *table)
     }
     if (known.count)
         add_rate_note(request, &known, table);
+    if (table->rows.count && periods.lack_launches)
+        messages_add(&table->notes, "Without launches the periods are unknown, and work counts in "
+                                    "the step that it ran in.");
     if (table->rows.count && periods.may_be_layers)
         messages_add(&table->notes, "They may be layers, so none is called an outlier.");
     if (trace_is_window(selection->trace))

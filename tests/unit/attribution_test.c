@@ -90,6 +90,15 @@ TEST(a_diff_of_ranges_does_not_add_nested_ones_together)
                     "(+10.0%)");
 }
 
+TEST(an_export_keeps_the_work_of_several_processes_apart)
+{
+    generate(&nsys_writer, "t.sqlite", &USUAL_RUN);
+    output_of("gpuscope slice t.sqlite --to chrome -o t.json");
+    char *expected = memory_copy_text(view_rows("t.sqlite", "step", "kernels,busy_ns"));
+    assert_string_equal(view_rows("t.json", "step", "kernels,busy_ns"), expected);
+    free(expected);
+}
+
 RUN_TESTS(T(work_of_an_autograd_thread_is_in_its_main_threads_range),
           T(a_slice_keeps_the_ranges_of_other_threads_over_its_launches),
           T(an_operator_that_only_calls_its_namesake_is_one_call),
@@ -97,4 +106,5 @@ RUN_TESTS(T(work_of_an_autograd_thread_is_in_its_main_threads_range),
           T(ranges_that_cross_both_keep_their_work),
           T(an_export_moves_a_frame_and_not_the_range_that_it_crosses),
           T(an_export_keeps_phases_and_what_operators_launched),
-          T(a_diff_of_ranges_does_not_add_nested_ones_together))
+          T(a_diff_of_ranges_does_not_add_nested_ones_together),
+          T(an_export_keeps_the_work_of_several_processes_apart))

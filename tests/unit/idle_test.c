@@ -107,9 +107,17 @@ TEST(where_only_a_window_fits_the_unknown_is_left_empty)
     recording_close(&recording);
 }
 
+TEST(idle_time_after_a_gpus_last_work_is_found_there)
+{
+    WRITE_SPANS("t.json", "", KERNEL("long", 0, 1000), KERNEL_ON(1, 7, "short", 0, 300));
+    assert_contains(view_rows("t.json", "overview", "name,time_ns,start_ns"),
+                    "unexplained idle,700000,300000\n");
+}
+
 RUN_TESTS(T(work_that_was_launched_in_time_waits_on_another_stream),
           T(a_long_gap_before_a_late_launch_is_a_host_stall),
           T(the_host_is_to_blame_only_until_it_launches),
           T(causes_that_each_miss_their_threshold_are_still_reported),
           T(a_window_of_a_large_file_gives_the_same_answers),
-          T(where_only_a_window_fits_the_unknown_is_left_empty))
+          T(where_only_a_window_fits_the_unknown_is_left_empty),
+          T(idle_time_after_a_gpus_last_work_is_found_there))

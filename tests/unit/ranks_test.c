@@ -54,6 +54,7 @@ TEST(captures_of_one_process_are_one_rank_with_no_idle_time_between)
     /* Each capture's work runs from 50 to 1,950, with one gap of 100. */
     assert_string_equal(view_rows("run", "device", "span_ns,busy_ns,idle_ns"),
                         "3800000,3600000,200000\n");
+    assert_contains(output_of("gpuscope info run"), "Compute utilization (mean): 94.74 %");
     assert_string_equal(view_rows("run", "idle", "dur_ns"), "100000\n100000\n");
     assert_string_equal(view_values("run", "step", "period_ns"),
                         "1000000 1000000 1000000 1000000 ");
@@ -76,6 +77,8 @@ TEST(a_folder_for_each_iteration_holds_captures)
     assert_string_equal(kernels_of("run"), "of40,0 of41,1 6\n");
     /* Rank 1 was not recorded the second time, so it was not idle then. */
     assert_string_equal(view_rows("run", "device", "rank,idle_ns"), "0,200000\n1,100000\n");
+    assert_string_equal(view_rows("run", "step", "busy_ns"), "900000\n900000\n900000\n900000\n");
+    assert_contains(warnings_of("run"), "rank 1 has 1 capture where another has 2");
     assert_string_equal(output_of("gpuscope slice run --step 3 -o cut && ls cut | wc -l"), "2\n");
 }
 
@@ -167,9 +170,12 @@ TEST(a_database_does_not_count_twice_either)
 
 TEST(a_rank_that_cannot_be_read_makes_the_run_partial)
 {
-    static const char *const damages[] = {": >", "echo '{\"traceEv' >",
+    static const char *const damages[] = {": >",
+                                          "echo '{\"traceEv' >",
                                           "echo '{\"deviceProperties\": [], \"x' >",
-                                          "echo garbage >", "ln -s nowhere "};
+                                          "echo garbage >",
+                                          "echo '{\"traceEvents\": []}' >",
+                                          "ln -s nowhere "};
     write_capture("run/rank0.json", "", 40, 0);
     write_capture("run/rank2.json", "", 42, 0);
     output_of("cp -r run whole && echo '{\"lr\": 1}' >run/config.json && : >run/job.log");
@@ -214,6 +220,49 @@ TEST(normalized_timestamps_are_put_back)
                     "_LL,10300000,");
 }
 
+TEST(slices_of_one_recording_add_up_and_share_nothing)
+{
+    write_capture("t.json", "", 40, 0);
+    output_of("mkdir run && gpuscope slice t.json -e 1.5ms -o run/a.json && gpuscope slice t.json "
+              "-s 1.5ms -o run/b.json");
+    assert_string_equal(kernels_of("run"), "of40,0 2\n");
+    assert_string_equal(view_rows("run", "step", "kernels"), "1\n1\n");
+    assert_string_equal(warnings_of("run"), "");
+}
+
+TEST(a_job_that_was_started_again_counts_its_steps_anew)
+{
+    write_capture("stated/a.json", RANK(0), 40, 0);
+    write_capture("stated/b.json", RANK(0), 50, 600e6);
+    write_capture("unstated/a.json", "", 40, 0);
+    write_capture("unstated/b.json", "", 50, 600e6);
+    static const char *const folders[] = {"stated", "unstated"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        assert_string_equal(view_values(folders[i], "step", "period_ns"),
+                            "1000000 1000000 1000000 1000000 ");
+        assert_string_equal(findings_of(folders[i], ""), "");
+    }
+    assert_contains(warnings_of("unstated"), "may be of different runs");
+}
+
+TEST(names_tell_hosts_apart_and_a_shared_number_is_no_rank)
+{
+    write_capture("run/node0_7.17.pt.trace.json", "", 7, 0);
+    write_capture("run/node1_7.17.pt.trace.json", "", 7, 5000);
+    assert_string_equal(view_rows("run", "device", "rank"), "0\n1\n");
+    write_capture("lora_rank16/a.json", "", 40, 0);
+    write_capture("lora_rank16/b.json", "", 41, 0);
+    assert_string_equal(kernels_of("lora_rank16"), "of40,0 of41,1 4\n");
+}
+
+TEST(what_a_file_that_was_cut_short_lacks_is_not_idle_time)
+{
+    write_capture("run/rank0.json", "", 40, 0);
+    write_capture("whole.json", "", 41, 0);
+    output_of("head -n 5 whole.json >run/rank1.json");
+    assert_string_equal(view_rows("run", "device", "idle_ns"), "100000\n0\n");
+}
+
 RUN_TESTS(T(captures_of_one_process_are_one_rank_with_no_idle_time_between),
           T(work_is_not_joined_to_a_launch_in_another_capture),
           T(a_folder_for_each_iteration_holds_captures), T(one_pid_at_one_time_is_two_machines),
@@ -221,4 +270,8 @@ RUN_TESTS(T(captures_of_one_process_are_one_rank_with_no_idle_time_between),
           T(a_merged_file_keeps_its_ranks_apart), T(nothing_counts_twice),
           T(a_database_does_not_count_twice_either),
           T(a_rank_that_cannot_be_read_makes_the_run_partial),
-          T(slices_keep_their_ranks_and_stay_partial), T(normalized_timestamps_are_put_back))
+          T(slices_keep_their_ranks_and_stay_partial), T(normalized_timestamps_are_put_back),
+          T(slices_of_one_recording_add_up_and_share_nothing),
+          T(a_job_that_was_started_again_counts_its_steps_anew),
+          T(names_tell_hosts_apart_and_a_shared_number_is_no_rank),
+          T(what_a_file_that_was_cut_short_lacks_is_not_idle_time))

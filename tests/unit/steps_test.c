@@ -95,8 +95,28 @@ TEST(a_step_is_judged_against_all_that_ran_in_it)
                         "GPU compute,1000000\nGPU idle,0\nhost API calls,10000\n");
 }
 
+TEST(a_slice_of_a_step_keeps_its_period)
+{
+    write_running_ahead("t.json", (const double[]){1000, 1000, 1200, 1000, 1000});
+    output_of("gpuscope slice t.json --step 2-3 -o a.json && gpuscope slice a.json --to chrome -o "
+              "b.json");
+    assert_string_equal(view_values("a.json", "step", "period_ns"), "1200000 1000000 ");
+    assert_string_equal(view_values("b.json", "step", "period_ns"), "1200000 1000000 ");
+}
+
+TEST(without_launches_a_host_that_runs_ahead_has_no_periods)
+{
+    write_running_ahead("t.json", (const double[]){1000, 1000, 1000, 1000, 1000});
+    assert_string_equal(findings_of("t.json", "--no-api"), "");
+    assert_string_equal(view_values("t.json", "step --no-api", "period_ns"),
+                        "null null null null null ");
+    WRITE_SPANS("waits.json", "", RANGE("step", 0, 100), KERNEL("a", 10, 90));
+    assert_string_equal(view_values("waits.json", "step", "period_ns"), "100000 ");
+}
+
 RUN_TESTS(T(a_step_lasts_until_its_work_ends), T(a_slow_period_is_an_outlier_whatever_its_range),
           T(a_steps_peak_is_that_of_the_chosen_gpu),
           T(inferred_steps_that_may_be_layers_raise_no_outlier),
           T(streams_that_take_turns_do_not_pair_their_steps),
-          T(a_step_is_judged_against_all_that_ran_in_it))
+          T(a_step_is_judged_against_all_that_ran_in_it), T(a_slice_of_a_step_keeps_its_period),
+          T(without_launches_a_host_that_runs_ahead_has_no_periods))

@@ -86,6 +86,8 @@ TEST(work_without_a_launch_is_named_and_spoils_nothing_else)
     WRITE_SPANS("after.json", "", RANGE("step", 0, 1e4), STALL, KERNEL("early", -1990, 0, 77));
     expect_trusted("before.json");
     expect_fault("after.json", "launches missing", "(1 event, 50% of the GPU time)");
+    output_of("gpuscope slice after.json --to chrome -o export.json");
+    expect_fault("export.json", "launches missing", "(1 event, 50% of the GPU time)");
     assert_string_equal(findings_of("after.json", ""), "host stalls,8000000\n");
     assert_contains(output_of("gpuscope diff before.json after.json"),
                     "Left out after: 1.99 ms of GPU work (50.0%)");

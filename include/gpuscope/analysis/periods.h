@@ -14,6 +14,7 @@ typedef struct {
     Period *items; /* for each of the catalog's steps */
     int64_t usual; /* the median of the selected ones; 0 if they are too few to have outliers */
     bool may_be_layers; /* they were inferred, and nothing shows that they are whole steps */
+    bool lack_launches; /* the host runs ahead, and nothing says which step launched what */
 } Periods;
 
 /* A filter does not change a period. The caller frees `items`. */

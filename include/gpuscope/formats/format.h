@@ -48,6 +48,7 @@ typedef struct {
     Messages warnings;
     size_t skipped; /* beyond what the builders count */
     Error error;
+    bool is_empty; /* it has no events, and not even metadata */
     bool has_failed;
     bool lacks_memory; /* that is why */
 } Load;
@@ -80,8 +81,9 @@ typedef struct {
 typedef struct {
     uint64_t *kept; /* a bit for each event */
     size_t selected_count, kept_count;
-    Range window;    /* for what is not an event: samples, counters */
-    FaultSet faults; /* that the whole run has, and the slice may no longer show */
+    Range window;          /* for what is not an event: samples, counters */
+    FaultSet faults;       /* that the whole run has, and the slice may no longer show */
+    NumberMap first_waits; /* by source, if steps are chosen; see Source */
 } SlicePlan;
 
 /* One file's part of a slice, while it is measured or written. */

@@ -7,6 +7,9 @@
 
 enum { NO_RANK = -1, MOST_RANK = 1 << 30, NO_PID = -1 };
 
+/* Ranks of one run overlap in time, or nearly so. No job restarts as fast as this. */
+#define LEAST_TIME_BETWEEN_RUNS SECOND
+
 /* Why a recording cannot be trusted, though its file is whole. Slices store sets of these as
  * numbers, so their order is fixed. */
 typedef enum {
@@ -59,7 +62,9 @@ typedef struct {
     bool ids_per_process;  /* else launch ids hold for the whole rank */
 
     bool is_slice;
-    uint64_t origin;  /* of a slice: the checksum of the recording that it was cut from */
+    uint64_t origin; /* of a slice: the checksum of the recording that it was cut from */
+    int64_t
+        first_wait; /* of a slice: from the start of its first step's range to that of its period */
     bool is_damaged;  /* not all of the file could be read */
     bool was_partial; /* of a slice: the run that it was cut from was */
     FaultSet faults;  /* those that the file itself shows, or that a slice's source had */
@@ -80,6 +85,11 @@ static inline bool source_is_partial(const Source *source)
 static inline uint64_t source_origin(const Source *source)
 {
     return source->is_slice ? source->origin : source->fingerprint.checksum;
+}
+
+static inline bool sources_are_sibling_slices(const Source *first, const Source *second)
+{
+    return first->is_slice && second->is_slice && first->origin && first->origin == second->origin;
 }
 
 bool source_holds_rank(const Source *source, int rank);

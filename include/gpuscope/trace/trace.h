@@ -70,7 +70,7 @@ typedef struct {
     uint32_t first_track, end_track;
     EventId *work; /* the work of all its streams, by start */
     size_t work_count;
-    ARRAY(Range) pauses; /* in order: the times between captures, in which it was not recorded */
+    ARRAY(Range) pauses; /* in order: when it was not recorded, as between captures */
 } Gpu;
 
 typedef struct {

@@ -65,20 +65,30 @@ static void sort_gap(Inspection *inspection, size_t gpu, const Gap *gap, Ancestr
             range_length(range_intersection(parts.rest, inspection->span));
 }
 
+static void consider_edge(Cost *cost, const Gpu *gpu, Range edge)
+{
+    int64_t time = gpu_recorded_time(gpu, edge);
+    if (time)
+        cost_add(cost, time, (Ranked){edge, NO_EVENT, 0});
+}
+
 /* Returns all its idle time. That before its first work and after its last is in no gap. */
 static int64_t sort_idle_time(Inspection *inspection, size_t gpu, Ancestry *phases)
 {
     const Selection *selection = inspection->selection;
     const Coverage *coverage = selection_all_running(selection, gpu);
     Gap gap;
-    for (GapWalk walk = coverage_gaps(coverage, inspection->span);
-         gap_next(&walk, &gap) && !progress_cancelled(selection->progress);)
+    GapWalk walk = coverage_gaps(coverage, inspection->span);
+    while (gap_next(&walk, &gap) && !progress_cancelled(selection->progress))
         sort_gap(inspection, gpu, &gap, phases);
     int64_t idle = selection_recorded(selection, gpu) -
                    coverage_within(coverage, inspection->span).time[UNION_BUSY];
     Cost *rest = &inspection->idle[IDLE_UNEXPLAINED][gpu];
-    if (!rest->count)
-        rest->worst = (Ranked){inspection->span, NO_EVENT, 0};
+    int64_t first_start = selection->trace->events.start[coverage->gpu->work[0]];
+    consider_edge(rest, coverage->gpu,
+                  range_intersection(inspection->span, (Range){-TIME_LIMIT, first_start}));
+    consider_edge(rest, coverage->gpu,
+                  range_intersection(inspection->span, (Range){walk.reach, TIME_LIMIT}));
     rest->time = idle;
     for (IdleType type = 0; type < IDLE_UNEXPLAINED; type++)
         rest->time -= inspection->idle[type][gpu].time;

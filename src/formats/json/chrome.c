@@ -295,6 +295,7 @@ static bool finish_load(Reading *reading, const ScanReport *report)
     load->skipped += report->skipped.count + chrome->malformed;
     load->source->is_damaged = report->cut.count || report->trailing.count;
     load->input->file.has_unread_bytes = stream_has_trailing_bytes(reading->stream);
+    load->is_empty = !reading->seen;
     chrome->sizes->total = report->size;
     return true;
 }

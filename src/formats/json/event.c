@@ -64,6 +64,7 @@ static const struct {
     SPELLING("snapshot", ARG_SNAPSHOT),
     SPELLING("rank", ARG_RANK),
     SPELLING("pid_raw", ARG_PID_BEFORE_MERGE),
+    SPELLING("gpuscope_pid", ARG_OWN_PROCESS),
     SPELLING("gpuscope_tid", ARG_OWN_THREAD),
     SPELLING("gpuscope_phase", ARG_MODEL_PHASE),
 };

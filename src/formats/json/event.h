@@ -47,6 +47,7 @@ typedef enum {
     ARG_SNAPSHOT,
     ARG_RANK,
     ARG_PID_BEFORE_MERGE,
+    ARG_OWN_PROCESS,
     ARG_OWN_THREAD,
     ARG_MODEL_PHASE,
     KEY_COUNT

@@ -88,12 +88,16 @@ static void find_overflows(Export *export, const Track *track)
     ARRAY_FREE(order);
 }
 
+static int64_t process_pid(const Trace *trace, uint32_t process)
+{
+    int64_t pid = trace->processes.items[process].pid;
+    return pid > 0 && pid < FIRST_GPU_PID ? pid : FIRST_HOST_PID + (int64_t)process;
+}
+
 static int64_t pid_of(const Export *export, const Track *track)
 {
-    if (track_is_on_gpu(track))
-        return FIRST_GPU_PID + (int64_t)track->gpu;
-    int64_t pid = export->trace->processes.items[track->process].pid;
-    return pid > 0 && pid < FIRST_GPU_PID ? pid : FIRST_HOST_PID + (int64_t)track->process;
+    return track_is_on_gpu(track) ? FIRST_GPU_PID + (int64_t)track->gpu
+                                  : process_pid(export->trace, track->process);
 }
 
 /* Each row has two ids to use: for the track if it is the first row, and for what overflows. */
@@ -178,23 +182,36 @@ static void add_json_argument(const Export *export, const char *key, NameId name
     buffer_free(&value);
 }
 
+/* Where the event ran, and what joins work to its launch. */
+static void add_links(const Export *export, const Track *track, EventId event)
+{
+    const Trace *trace = export->trace;
+    Buffer *out = export->out;
+    if (track_is_on_gpu(track))
+        buffer_printf(out, ", \"device\": %" PRId64, trace->gpus.items[track->gpu].number);
+    if (track->type == TRACK_THREAD && bitset_has(export->overflows, event))
+        buffer_printf(out, ", \"gpuscope_tid\": %" PRId64,
+                      tid_of(track, 2 * (size_t)track->first_row));
+    /* Work whose launch was lost gets an id that no call has, so that it stays lost. */
+    if (bitset_has(export->launches, event) || bitset_has(trace->lost_launches, event))
+        buffer_printf(out, ", \"correlation\": %u", event);
+    if (track->type != TRACK_STREAM)
+        return;
+    buffer_printf(out, ", \"stream\": %" PRId64, track->id);
+    if (has_kept_launch(export, event))
+        buffer_printf(out, ", \"correlation\": %u", event_link(trace, event));
+    bool has_one_rank = !trace->sources.items[export->slice->source].merged_ranks.count;
+    if (has_one_rank && trace->processes.count > (size_t)trace->rank_count)
+        buffer_printf(out, ", \"gpuscope_pid\": %" PRId64, process_pid(trace, track->process));
+}
+
 static void add_arguments(const Export *export, const Track *track, EventId event)
 {
     const Trace *trace = export->trace;
     const Payload *payload = event_payload(trace, event);
     Buffer *out = export->out;
     buffer_printf(out, ", \"args\": {\"kind\": \"%s\"", kind_name(event_kind(trace, event)));
-    if (track_is_on_gpu(track))
-        buffer_printf(out, ", \"device\": %" PRId64, trace->gpus.items[track->gpu].number);
-    if (track->type == TRACK_STREAM)
-        buffer_printf(out, ", \"stream\": %" PRId64, track->id);
-    if (track->type == TRACK_STREAM && has_kept_launch(export, event))
-        buffer_printf(out, ", \"correlation\": %u", event_link(trace, event));
-    if (bitset_has(export->launches, event))
-        buffer_printf(out, ", \"correlation\": %u", event);
-    if (track->type == TRACK_THREAD && bitset_has(export->overflows, event))
-        buffer_printf(out, ", \"gpuscope_tid\": %" PRId64,
-                      tid_of(track, 2 * (size_t)track->first_row));
+    add_links(export, track, event);
     if (payload->phase)
         buffer_printf(out, ", \"gpuscope_phase\": %d", payload->phase);
     if (payload->is_step)

@@ -108,6 +108,8 @@ static uint32_t choose_track(Chrome *chrome, const JsonEvent *event, Placement p
     }
     if (!json_integer(event_value(event, ARG_DEVICE), &key.gpu))
         key.gpu = MAX(pid, 0);
+    if (event_has(event, ARG_OWN_PROCESS))
+        key.pid = chrome_id(chrome, event_value(event, ARG_OWN_PROCESS));
     key.type = place == PLACE_STREAM ? TRACK_STREAM : TRACK_GPU_EXTRA;
     Text thread = event_value(event, KEY_TID);
     if (place == PLACE_GPU_NOTE)

@@ -137,7 +137,7 @@ static void read_allocation(Scan *scan, const Cells *cells)
 
 #define CATEGORY                                                                                   \
     [CELL_TYPE] = "(SELECT category_id FROM \"rocpd_event$\" e WHERE e.id = t.event_id)"
-#define OF_TRACK(column) "(SELECT " column " FROM \"rocpd_track$\" k WHERE k.id = t.track_id)"
+#define OF_TRACK(column) ("(SELECT " column " FROM \"rocpd_track$\" k WHERE k.id = t.track_id)")
 
 static const EventTable tables[] = {
     {"rocpd_kernel_dispatch",

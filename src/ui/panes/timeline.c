@@ -27,7 +27,8 @@ static Range first_range(const App *app)
     Range first = trace_main_extent(app->trace);
     for (size_t i = 0; i < app->trace->gpus.count; i++) {
         const Gpu *gpu = &app->trace->gpus.items[i];
-        if (gpu->pauses.count && gpu->pauses.items[0].start > first.start)
+        if (app->trace->has_captures && gpu->pauses.count &&
+            gpu->pauses.items[0].start > first.start)
             first.end = MIN(first.end, gpu->pauses.items[0].start);
     }
     return first;
@@ -113,7 +114,7 @@ static void describe_cursor(const App *app, Buffer *name, Buffer *rest)
     if (lane.type == LANE_GPU && pane->lanes.list.count) {
         bool is_recorded =
             gpu_recorded_time(&app->trace->gpus.items[lane.index], navigation_cursor_cell(app)) > 0;
-        buffer_add(name, is_recorded ? "idle" : "between captures");
+        buffer_add(name, is_recorded ? "idle" : "not recorded");
     }
     buffer_printf(rest, "at %s", format_instant(app->position.cursor, viewport.cell).text);
     if ((lane.type == LANE_PROCESS || lane.type == LANE_COUNTERS) &&
