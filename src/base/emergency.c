@@ -60,10 +60,10 @@ void emergency_install(void)
     signal(SIGXFSZ, SIG_IGN); /* a size limit then fails the write, which is reported */
     struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = (int)SA_RESETHAND};
     for (int number = 1; number < NSIG; number++) {
-        /* What is ignored or handled already stays so, as under nohup or a profiler. */
+        /* What is ignored stays so, as under nohup. */
         struct sigaction inherited;
         if (is_fatal(number) && sigaction(number, NULL, &inherited) == 0 &&
-            inherited.sa_handler == SIG_DFL)
+            inherited.sa_handler != SIG_IGN)
             sigaction(number, &action, NULL);
     }
 }
