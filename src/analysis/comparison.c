@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "gpuscope/analysis/family_times.h"
 #include "gpuscope/analysis/operators.h"
 #include "gpuscope/analysis/ranges.h"
 #include "gpuscope/analysis/tally.h"
@@ -12,6 +13,8 @@ typedef struct {
     EventId example;
     int64_t count, gpu, cpu;
     int64_t nested_cpu; /* the part that is in another measure too, and so not in the total */
+    const char *name;   /* NULL for the example's own */
+    uint32_t parent;    /* an earlier measure, or NO_BRANCH */
 } Measure;
 
 typedef ARRAY(Measure) Measures;
@@ -22,11 +25,20 @@ static void measure_kernels(const Selection *selection, int jobs, Measures *meas
     Tally tally = tally_durations(selection, KINDS(KIND_KERNEL), &grouper, jobs);
     for (size_t i = 0; i < tally.count; i++) {
         const Totals *totals = &tally.items[i].totals;
-        ARRAY_PUSH(*measures,
-                   (Measure){grouper.groups.items[i].first, totals->count, totals->total, 0, 0});
+        ARRAY_PUSH(*measures, (Measure){grouper.groups.items[i].first, totals->count, totals->total,
+                                        0, 0, NULL, NO_BRANCH});
     }
     ARRAY_FREE(tally);
     grouper_free(&grouper);
+}
+
+static void measure_families(const Selection *selection, Measures *measures)
+{
+    FamilyTimes times = family_times_measure(selection);
+    for (const FamilyTime *own = times.items; own < times.items + times.count; own++)
+        ARRAY_PUSH(*measures,
+                   (Measure){own->first, own->count, own->time, 0, 0, own->family, NO_BRANCH});
+    ARRAY_FREE(times);
 }
 
 /* Self times, since only those add up to a total. */
@@ -37,7 +49,7 @@ static void measure_operators(const Selection *selection, Measures *measures)
     for (size_t i = 0; i < operators.groups.count; i++) {
         const OperatorTimes *times = &operators.groups.items[i];
         ARRAY_PUSH(*measures, (Measure){grouper.groups.items[i].first, times->cpu.count,
-                                        times->self_gpu, times->self_cpu, 0});
+                                        times->self_gpu, times->self_cpu, 0, NULL, NO_BRANCH});
     }
     operators_free(&operators);
     grouper_free(&grouper);
@@ -48,10 +60,24 @@ static void measure_ranges(const Selection *selection, Measures *measures)
     RangeTree tree = ranges_measure(selection, true);
     for (size_t i = 0; i < tree.count; i++) {
         const RangeBranch *branch = &tree.items[i];
-        ARRAY_PUSH(*measures, (Measure){branch->first, branch->cpu.count, 0, branch->cpu.total,
-                                        branch->cpu.total - branch->outermost_cpu});
+        ARRAY_PUSH(*measures,
+                   (Measure){branch->first, branch->cpu.count, 0, branch->cpu.total,
+                             branch->cpu.total - branch->outermost_cpu, NULL, NO_BRANCH});
     }
     ARRAY_FREE(tree);
+}
+
+static void measure_tree(Comparison *comparison, const Selection *selection, bool by_module,
+                         Measures *measures)
+{
+    CallTree tree = call_tree_measure(selection, by_module);
+    for (size_t i = 0; i < tree.branches.count; i++) {
+        const Branch *own = &tree.branches.items[i];
+        const char *name = interner_keep(&comparison->names, text_of(own->name));
+        ARRAY_PUSH(*measures,
+                   (Measure){own->first, own->count, own->gpu, own->cpu, 0, name, own->parent});
+    }
+    call_tree_free(&tree);
 }
 
 /* The work of all GPUs that belongs to no step. */
@@ -86,10 +112,14 @@ static bool measure_side(Comparison *comparison, const CompareRequest *request, 
     progress_begin(request->progress, "Computing", catalog->trace->events.count);
     if (what == COMPARE_KERNELS)
         measure_kernels(&selection, request->jobs, measures);
+    else if (what == COMPARE_FAMILIES)
+        measure_families(&selection, measures);
     else if (what == COMPARE_OPERATORS)
         measure_operators(&selection, measures);
-    else
+    else if (what == COMPARE_RANGES)
         measure_ranges(&selection, measures);
+    else
+        measure_tree(comparison, &selection, what == COMPARE_MODULES, measures);
     const Steps *steps = catalog_steps(catalog);
     for (size_t i = 0; i < steps->list.count; i++)
         comparison->steps[side] += selection_has_step(&selection, &steps->list.items[i]);
@@ -108,38 +138,50 @@ static bool has_gpu_time(const Measures *measures)
 }
 
 /* Ranges that differ in a trailing number, such as steps, are compared as one. */
-static Change *find_change(Comparison *comparison, const Trace *trace, EventId event)
+static uint32_t find_change(Comparison *comparison, const Trace *trace, const Measure *measure,
+                            uint32_t parent)
 {
+    EventId event = measure->example;
     Buffer name = {0};
-    if (event_kind(trace, event) == KIND_RANGE)
+    if (measure->name)
+        buffer_add(&name, measure->name);
+    else if (event_kind(trace, event) == KIND_RANGE)
         add_unnumbered_name(&name, event_name(trace, event));
     else
         buffer_add(&name, event_name(trace, event));
-    uint32_t index = interner_add(&comparison->names, buffer_text(&name), name.length);
+    uint32_t key[] = {parent, interner_add(&comparison->names, buffer_text(&name), name.length)};
     buffer_free(&name);
+    uint32_t index = interner_add(&comparison->places, key, sizeof key);
     if (index == comparison->changes.count)
-        ARRAY_PUSH(comparison->changes, (Change){interner_get(&comparison->names, index),
-                                                 {{.example = NO_EVENT}, {.example = NO_EVENT}}});
-    return &comparison->changes.items[index];
+        ARRAY_PUSH(comparison->changes,
+                   (Change){.name = interner_get(&comparison->names, key[1]), .parent = parent});
+    return index;
 }
 
 static void add_side(Comparison *comparison, const Trace *trace, int side, const Measures *measures)
 {
     int64_t divisor = comparison->is_per_step ? comparison->steps[side] : 1;
     int64_t nested = 0;
-    for (const Measure *measure = measures->items; measure < measures->items + measures->count;
-         measure++) {
-        Amount *amount = &find_change(comparison, trace, measure->example)->sides[side];
+    uint32_t *changes = memory_allocate(measures->count, sizeof *changes);
+    for (size_t i = 0; i < measures->count; i++) {
+        const Measure *measure = &measures->items[i];
+        changes[i] =
+            find_change(comparison, trace, measure,
+                        measure->parent == NO_BRANCH ? NO_BRANCH : changes[measure->parent]);
+        Amount *amount = &comparison->changes.items[changes[i]].sides[side];
+        amount->is_present = true;
         amount->example = measure->example;
         amount->time =
             saturating_add(amount->time, comparison->is_gpu_time ? measure->gpu : measure->cpu);
         amount->count += ratio(measure->count, divisor);
         nested = saturating_add(nested, measure->nested_cpu);
     }
+    free(changes);
     for (size_t i = 0; i < comparison->changes.count; i++) {
         Amount *amount = &comparison->changes.items[i].sides[side];
         amount->time = rounded_mean(amount->time, divisor);
-        comparison->totals[side] = saturating_add(comparison->totals[side], amount->time);
+        if (comparison->changes.items[i].parent == NO_BRANCH)
+            comparison->totals[side] = saturating_add(comparison->totals[side], amount->time);
     }
     comparison->totals[side] -= rounded_mean(nested, divisor);
 }
@@ -153,7 +195,7 @@ bool comparison_make(Comparison *comparison, const CompareRequest *request, Comp
     Measures measures[SIDE_COUNT] = {0};
     bool is_made = measure_side(comparison, request, what, BEFORE, &measures[BEFORE], error) &&
                    measure_side(comparison, request, what, AFTER, &measures[AFTER], error);
-    comparison->is_gpu_time = what == COMPARE_KERNELS ||
+    comparison->is_gpu_time = what == COMPARE_KERNELS || what == COMPARE_FAMILIES ||
                               (has_gpu_time(&measures[BEFORE]) && has_gpu_time(&measures[AFTER]));
     for (int side = BEFORE; side < SIDE_COUNT; side++) {
         if (is_made)
@@ -167,6 +209,7 @@ void comparison_free(Comparison *comparison)
 {
     ARRAY_FREE(comparison->changes);
     interner_free(&comparison->names);
+    interner_free(&comparison->places);
 }
 
 double comparison_growth(const Comparison *comparison)

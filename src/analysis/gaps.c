@@ -1,6 +1,7 @@
 /* Finds the gaps in a GPU's work, and the cause of each. */
 #include "gpuscope/analysis/gaps.h"
 
+#include "gpuscope/base/sort.h"
 #include "gpuscope/query/ancestry.h"
 #include "gpuscope/query/labels.h"
 
@@ -126,6 +127,7 @@ GapSurvey gaps_survey(const Selection *selection, size_t limit)
 {
     Range span = selection_span(selection);
     GapSurvey survey = {.longest.limit = limit};
+    NumberArray lengths = {0};
     for (size_t i = 0; i < selection->trace->gpus.count; i++) {
         Gap gap;
         for (GapWalk walk = coverage_gaps(selection_coverage(selection, i), span);
@@ -134,9 +136,14 @@ GapSurvey gaps_survey(const Selection *selection, size_t limit)
             GapParts parts = gap_divide(selection->catalog, &gap);
             add_time(&survey.times[CAUSE_LATE_LAUNCH], parts.host, span);
             add_time(&survey.times[parts.rest_cause], parts.rest, span);
+            ARRAY_PUSH(lengths, range_length(inside));
             ranking_offer(&survey.longest, (Ranked){inside, gap.next, main_cause(&parts)});
         }
     }
     ranking_settle(&survey.longest);
+    survey.median = sort_median(lengths.items, lengths.count);
+    survey.p90 = sort_percentile(lengths.items, lengths.count, 90);
+    survey.p99 = sort_percentile(lengths.items, lengths.count, 99);
+    ARRAY_FREE(lengths);
     return survey;
 }

@@ -1,6 +1,7 @@
 /* The keys of --by, and the numbering of groups. */
 #include "gpuscope/analysis/grouping.h"
 
+#include "gpuscope/query/frameworks.h"
 #include "gpuscope/query/labels.h"
 
 bool grouping_at(size_t index, Grouping *by)
@@ -20,7 +21,7 @@ bool grouping_at(size_t index, Grouping *by)
 
 const char *grouping_name(Grouping by)
 {
-    static const char *const variants[VARIANT_COUNT] = {"default", "short", "name", "module"};
+    static const char *const variants[VARIANT_COUNT] = {"default", "short", "name"};
     if (!by.field)
         return variants[by.variant];
     return by.field->key.name ? by.field->key.name : by.field->name;
@@ -65,7 +66,10 @@ static Value get_short_name(Grouper *grouper, EventId event)
 {
     const Trace *trace = grouper->reader.trace;
     Buffer name = {0};
-    if (event_kind(trace, event) == KIND_RANGE)
+    Text module = framework_module_class(framework_module(text_of(event_name(trace, event))));
+    if (module.length)
+        buffer_add_bytes(&name, module.bytes, module.length);
+    else if (event_kind(trace, event) == KIND_RANGE)
         add_unnumbered_name(&name, event_name(trace, event));
     else
         short_name(&name, event_name(trace, event), event_kind(trace, event));
@@ -92,7 +96,7 @@ uint32_t grouper_add(Grouper *grouper, EventId event)
     const struct {
         int64_t bits;
         uint32_t name, is_present;
-    } identity = {key.integer, grouper->by.variant == VARIANT_SHORT ? 0 : name, key.is_present};
+    } identity = {key.integer, grouping_ignores_names(grouper->by) ? 0 : name, key.is_present};
     /* By name alone, a name that has no group yet always starts one. */
     bool is_by_name = !grouper->by.field && grouper->by.variant != VARIANT_SHORT;
     uint32_t group = is_by_name ? (uint32_t)grouper->groups.count

@@ -10,7 +10,7 @@ void instances_find(Instances *instances, const Selection *selection, EventId ex
     uint32_t wanted = grouper_group(&grouper, example);
     for (Walk walk = walk_start(selection, KINDS(event_kind(trace, example))); walk_next(&walk);) {
         bool has_its_name = trace->events.name[walk.event] == trace->events.name[example];
-        if ((!has_its_name && by.variant != VARIANT_SHORT) ||
+        if ((!has_its_name && !grouping_ignores_names(by)) ||
             grouper_group(&grouper, walk.event) != wanted)
             continue;
         ranking_offer(&instances->longest, (Ranked){event_range(trace, walk.event), walk.event, 0});

@@ -92,7 +92,7 @@ Operators operators_measure(const Selection *selection, Grouper *grouper)
 {
     Operators operators = {0};
     Scopes scopes;
-    scopes_collect(&scopes, selection, KIND_OP);
+    scopes_collect(&scopes, selection, scope_rule_of(KIND_OP));
     Children *children = measure_children(&scopes, selection);
     add_calls(&operators, &scopes, children, grouper);
     add_work(&operators, &scopes, children);

@@ -9,24 +9,12 @@ typedef struct {
     PhaseTimes *times;
 } Model;
 
-static bool is_autograd(const void *context, EventId event)
-{
-    const Catalog *catalog = context;
-    const Trace *trace = catalog->trace;
-    if (event_kind(trace, event) == KIND_OP &&
-        bitset_has(catalog->autograd_names, trace->events.name[event]))
-        return true;
-    return event_link(trace, event) == NO_EVENT &&
-           (KINDS(event_kind(trace, event)) & (SCOPE_KINDS | KINDS(KIND_API))) &&
-           catalog_is_autograd_thread(catalog, event_track(trace, event));
-}
-
 static void add_host_event(Model *model, EventId event)
 {
     const Trace *trace = model->selection->trace;
     Phase phase = catalog_phase(model->selection->catalog, event);
     bool is_inferred = phase == PHASE_NONE;
-    if (is_inferred && (!is_autograd(model->selection->catalog, event) ||
+    if (is_inferred && (!catalog_starts_backward(model->selection->catalog, event) ||
                         ancestry_find(&model->autograd, event) != NO_EVENT))
         return;
     if (ancestry_find(&model->phases, event) != NO_EVENT)
@@ -76,8 +64,7 @@ void phases_measure(const Selection *selection, PhaseTimes times[PHASE_COUNT])
 {
     const Catalog *catalog = selection->catalog;
     memset(times, 0, PHASE_COUNT * sizeof *times);
-    Model model = {selection, ancestry_of_phase(catalog),
-                   ancestry_start(catalog, ON_ITS_THREAD, is_autograd, catalog), times};
+    Model model = {selection, ancestry_of_phase(catalog), ancestry_of_autograd(catalog), times};
     for (Walk walk = walk_start(selection, SCOPE_KINDS | KINDS(KIND_API)); walk_next(&walk);)
         if (event_kind(selection->trace, walk.event) != KIND_API ||
             catalog_is_autograd_thread(catalog, walk.track))

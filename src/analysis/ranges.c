@@ -29,7 +29,7 @@ RangeTree ranges_measure(const Selection *selection, bool is_flat)
 {
     const Trace *trace = selection->trace;
     Scopes scopes;
-    scopes_collect(&scopes, selection, KIND_RANGE);
+    scopes_collect(&scopes, selection, scope_rule_of(KIND_RANGE));
     uint32_t *branch_of_scope = memory_allocate(scopes.list.count, sizeof *branch_of_scope);
     bool *is_within_counted = memory_allocate(scopes.list.count, sizeof *is_within_counted);
     RangeTree tree = {0};

@@ -1,7 +1,25 @@
-/* Adds up the GPU work that each operator or range launched. */
+/* Builds the call tree, and adds up the GPU work that each of its scopes launched. */
 #include "scopes.h"
 
 #include "launched.h"
+
+static uint32_t add_below(Scopes *scopes, uint32_t parent, EventId event)
+{
+    const ScopeRule *rule = &scopes->rule;
+    uint32_t scope = (uint32_t)scopes->list.count;
+    if (rule->merge_key) {
+        uint32_t key[] = {parent, rule->merge_key(rule->context, event)};
+        scope = interner_add(&scopes->keys, key, sizeof key);
+        ARRAY_EXTEND(scopes->merged, scope + 1);
+        MergedCalls *merged = &scopes->merged.items[scope];
+        merged->calls++;
+        merged->cpu = saturating_add(merged->cpu, scopes->work.trace->events.duration[event]);
+    }
+    if (scope == scopes->list.count)
+        ARRAY_PUSH(scopes->list, (Scope){.event = event, .parent = parent, .projected = NO_TIME});
+    scopes->numbers[event] = scope + 1;
+    return scope;
+}
 
 /* Adds the event's scope, and before it those around it that are still missing. */
 static uint32_t add_scope(Scopes *scopes, EventId event)
@@ -11,12 +29,8 @@ static uint32_t add_scope(Scopes *scopes, EventId event)
          above = ancestry_find(&scopes->ancestry, above))
         ARRAY_PUSH(scopes->chain, above);
     uint32_t scope = above == NO_EVENT ? NO_SCOPE : scopes->numbers[above] - 1;
-    while (scopes->chain.count) {
-        EventId below = scopes->chain.items[--scopes->chain.count];
-        ARRAY_PUSH(scopes->list, (Scope){.event = below, .parent = scope, .projected = NO_TIME});
-        scope = (uint32_t)scopes->list.count - 1;
-        scopes->numbers[below] = scope + 1;
-    }
+    while (scopes->chain.count)
+        scope = add_below(scopes, scope, scopes->chain.items[--scopes->chain.count]);
     return scope;
 }
 
@@ -26,18 +40,25 @@ uint32_t scopes_around(Scopes *scopes, EventId event)
     return around == NO_EVENT ? NO_SCOPE : scopes->numbers[around] - 1;
 }
 
-static void add_work(Scopes *scopes, bool adds_scopes)
+static bool is_scope(const ScopeRule *rule, EventId event)
+{
+    return !rule->is_scope || rule->is_scope(rule->context, event);
+}
+
+static void add_work(Scopes *scopes, EventId work)
 {
     const Trace *trace = scopes->work.trace;
-    for (Walk walk = walk_start(&scopes->work, WORK_KINDS); walk_next(&walk);) {
-        EventId around = ancestry_find(&scopes->ancestry, walk.event);
-        if (around == NO_EVENT || (!adds_scopes && !scopes->numbers[around]))
-            continue;
-        uint32_t index = add_scope(scopes, around);
-        Scope *scope = &scopes->list.items[index];
-        scope->self_gpu = saturating_add(scope->self_gpu, trace->events.duration[walk.event]);
-        scope->projected = range_union(scope->projected, event_range(trace, walk.event));
+    EventId around = ancestry_find(&scopes->ancestry, work);
+    if (around == NO_EVENT) {
+        totals_add(&scopes->outside, trace->events.duration[work]);
+        return;
     }
+    uint32_t index = add_scope(scopes, around);
+    Scope *scope = &scopes->list.items[index];
+    scope->self_gpu = saturating_add(scope->self_gpu, trace->events.duration[work]);
+    scope->projected = range_union(scope->projected, event_range(trace, work));
+    if (scopes->rule.merge_key)
+        scopes->merged.items[index].launched++;
 }
 
 static bool wants_crossed(const Scopes *scopes, EventId event, bool adds_scopes)
@@ -72,34 +93,38 @@ static void add_work_of_crossed(Scopes *scopes, bool adds_scopes)
     launch_index_free(&index);
 }
 
-/* Work launched by an unselected scope inside a selected one belongs to the selected one too. */
-static void add_inner_scopes(Scopes *scopes, Kind kind)
+typedef struct {
+    const Selection *selection;
+    const ScopeRule *rule;
+} Choice;
+
+static bool is_chosen(const void *context, EventId event)
 {
-    for (Walk walk = walk_start(&scopes->work, KINDS(kind)); walk_next(&walk);)
-        if (scopes_around(scopes, walk.event) != NO_SCOPE)
-            add_scope(scopes, walk.event);
+    const Choice *choice = context;
+    return selection_has(choice->selection, event) && is_scope(choice->rule, event);
 }
 
-void scopes_collect(Scopes *scopes, const Selection *selection, Kind kind)
+/* For a selection without work: the scopes and the work inside its scopes, selected or not. */
+static void add_contents(Scopes *scopes, const Selection *selection)
 {
-    const Trace *trace = selection->trace;
-    *scopes =
-        (Scopes){.numbers = memory_zeroed(trace->events.count, sizeof(uint32_t)),
-                 .ancestry = ancestry_of_kinds(selection->catalog, ON_ITS_THREAD, KINDS(kind)),
-                 .everything = {.catalog = selection->catalog},
-                 .work = *selection};
-    for (Walk walk = walk_start(selection, KINDS(kind)); walk_next(&walk);) {
-        uint32_t index = add_scope(scopes, walk.event);
-        scopes->list.items[index].counts = true;
+    const ScopeRule *rule = &scopes->rule;
+    Choice choice = {selection, rule};
+    Ancestry chosen = ancestry_start(selection->catalog, rule->reach, is_chosen, &choice);
+    chosen.kinds = rule->kinds;
+    scopes->work = selection_of(&scopes->everything, ALL_TIME, selection->progress);
+    for (Walk walk = walk_start(&scopes->work, rule->kinds | WORK_KINDS); walk_next(&walk);) {
+        if (ancestry_find(&chosen, walk.event) == NO_EVENT)
+            continue;
+        if (kind_is_work(event_kind(selection->trace, walk.event)))
+            add_work(scopes, walk.event);
+        else if (is_scope(rule, walk.event))
+            add_scope(scopes, walk.event);
     }
-    Walk any_work = walk_start(selection, WORK_KINDS);
-    bool has_work = walk_next(&any_work) || !selection->subset->members;
-    if (!has_work) {
-        scopes->work = selection_of(&scopes->everything, ALL_TIME, selection->progress);
-        add_inner_scopes(scopes, kind);
-    }
-    add_work(scopes, has_work);
-    add_work_of_crossed(scopes, has_work);
+    ancestry_free(&chosen);
+}
+
+static void add_up(Scopes *scopes, bool has_work)
+{
     for (size_t i = scopes->list.count; i-- > 0;) {
         Scope *scope = &scopes->list.items[i];
         scope->gpu = saturating_add(scope->gpu, scope->self_gpu);
@@ -113,10 +138,39 @@ void scopes_collect(Scopes *scopes, const Selection *selection, Kind kind)
     }
 }
 
+void scopes_collect(Scopes *scopes, const Selection *selection, ScopeRule rule)
+{
+    *scopes = (Scopes){
+        .rule = rule,
+        .numbers = memory_zeroed(selection->trace->events.count, sizeof(uint32_t)),
+        .ancestry = ancestry_start(selection->catalog, rule.reach, rule.is_scope, rule.context),
+        .everything = {.catalog = selection->catalog},
+        .work = *selection};
+    scopes->ancestry.kinds = rule.kinds;
+    for (Walk walk = walk_start(selection, rule.is_of_work_alone ? 0 : rule.kinds);
+         walk_next(&walk);) {
+        if (!is_scope(&rule, walk.event))
+            continue;
+        uint32_t index = add_scope(scopes, walk.event);
+        scopes->list.items[index].counts = true;
+    }
+    bool has_work = !selection->subset->members || rule.is_of_work_alone;
+    for (Walk walk = walk_start(selection, WORK_KINDS); walk_next(&walk); has_work = true)
+        add_work(scopes, walk.event);
+    if (!has_work)
+        add_contents(scopes, selection);
+    /* A merged tree adds up to the work, so there a launch has only its nearest scope. */
+    if (!rule.merge_key)
+        add_work_of_crossed(scopes, has_work);
+    add_up(scopes, has_work);
+}
+
 void scopes_free(Scopes *scopes)
 {
     ARRAY_FREE(scopes->list);
+    ARRAY_FREE(scopes->merged);
     ARRAY_FREE(scopes->chain);
+    interner_free(&scopes->keys);
     free(scopes->numbers);
     ancestry_free(&scopes->ancestry);
 }

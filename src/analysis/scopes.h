@@ -1,38 +1,65 @@
-/* The operators or ranges of a selection, each with the GPU work launched inside it on its own
- * thread.
+/* The one call tree: the scopes of a selection, each with the GPU work launched inside it.
  *
  * A scope counts if it is selected or launched selected work. If the selection has no GPU work at
  * all, as when a filter names an operator, everything that selected scopes launched is taken. */
 #ifndef GPUSCOPE_ANALYSIS_SCOPES_H
 #define GPUSCOPE_ANALYSIS_SCOPES_H
 
+#include "gpuscope/analysis/totals.h"
 #include "gpuscope/query/ancestry.h"
 #include "gpuscope/query/selection.h"
 
 #define NO_SCOPE UINT32_MAX
 
+/* Which events are the tree's scopes, and how they are put together. */
 typedef struct {
-    EventId event;
-    uint32_t parent; /* an earlier scope of the same kind, or NO_SCOPE */
+    KindSet kinds;
+    Reach reach;
+    AncestorTest is_scope; /* NULL for all of those kinds */
+    /* Siblings with one key are one scope, so that a tree of any trace is small. With NULL, each
+     * event is its own. */
+    uint32_t (*merge_key)(const void *context, EventId event);
+    const void *context;
+    bool is_of_work_alone; /* scopes without selected work are left out */
+} ScopeRule;
+
+/* For the operators or the ranges, one by one, on their own threads. */
+static inline ScopeRule scope_rule_of(Kind kind)
+{
+    return (ScopeRule){.kinds = KINDS(kind), .reach = ON_ITS_THREAD};
+}
+
+typedef struct {
+    EventId event;   /* the first, if it is merged */
+    uint32_t parent; /* an earlier scope, or NO_SCOPE */
     int64_t gpu, self_gpu;
     int64_t missed_gpu; /* the part of `gpu` found by time, which its parents find for themselves */
     Range projected;    /* from its first work's start to its last one's end */
     bool counts;
 } Scope;
 
+/* What a merged scope stands for. */
 typedef struct {
+    int64_t calls, cpu;
+    int64_t launched; /* the pieces of work that make up its `self_gpu` */
+} MergedCalls;
+
+typedef struct {
+    ScopeRule rule;
     ARRAY(Scope) list;
-    uint32_t *numbers; /* for each event, its scope plus one */
+    ARRAY(MergedCalls) merged; /* one for each scope, if they are merged */
+    Totals outside;            /* the selected work that is in no scope */
+    uint32_t *numbers;         /* for each event, its scope plus one */
     Ancestry ancestry;
     Subset everything;
     Selection work; /* what the GPU work was taken from */
     IndexArray chain;
+    Interner keys;
 } Scopes;
 
 /* The scopes must not move afterwards. */
-void scopes_collect(Scopes *scopes, const Selection *selection, Kind kind);
+void scopes_collect(Scopes *scopes, const Selection *selection, ScopeRule rule);
 void scopes_free(Scopes *scopes);
-
 /* The innermost scope around an event, or NO_SCOPE. */
 uint32_t scopes_around(Scopes *scopes, EventId event);
 

@@ -25,6 +25,8 @@ static void summarize_group(void *context, size_t group)
     if (samples->count > 1)
         durations.deviation = llround(sqrt(squares / (double)(samples->count - 1)));
     durations.median = sort_median(samples->items, samples->count);
+    durations.p90 = sort_percentile(samples->items, samples->count, 90);
+    durations.p99 = sort_percentile(samples->items, samples->count, 99);
     tallying->tally.items[group] = durations;
     ARRAY_FREE(*samples);
 }

@@ -1,6 +1,8 @@
 /* Sorts indexes, and selects medians. */
 #include "gpuscope/base/sort.h"
 
+#include <math.h>
+
 #include <string.h>
 
 #include "gpuscope/base/array.h"
@@ -139,4 +141,17 @@ int64_t sort_median(int64_t *values, size_t count)
     for (size_t i = 1; i < count / 2; i++)
         lower = MAX(lower, values[i]);
     return upper - (upper - lower) / 2;
+}
+
+int64_t sort_percentile(int64_t *values, size_t count, double percent)
+{
+    if (!count)
+        return 0;
+    double place = (double)(count - 1) * percent / 100;
+    size_t below = MIN((size_t)place, count - 1);
+    select_rank(values, count, below);
+    int64_t above = below + 1 < count ? values[below + 1] : values[below];
+    for (size_t i = below + 2; i < count; i++)
+        above = MIN(above, values[i]);
+    return values[below] + llround((double)(above - values[below]) * (place - (double)below));
 }

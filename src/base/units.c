@@ -49,7 +49,7 @@ ShortText format_text(const char *format, ...)
     return figure;
 }
 
-static ShortText format_scaled(int64_t nanoseconds, const TimeUnit *unit, int decimals)
+static ShortText format_in_unit(int64_t nanoseconds, const TimeUnit *unit, int decimals)
 {
     decimals = MIN(decimals, unit->digits);
     uint64_t step = power_of_ten(unit->digits - decimals);
@@ -66,14 +66,14 @@ ShortText format_duration(int64_t nanoseconds)
 {
     static const int decimals_by_unit[] = {0, 1, 2, 3};
     const TimeUnit *unit = unit_for(nanoseconds);
-    return format_scaled(nanoseconds, unit, decimals_by_unit[unit->digits / 3]);
+    return format_in_unit(nanoseconds, unit, decimals_by_unit[unit->digits / 3]);
 }
 
 ShortText format_duration_in(int64_t nanoseconds, int64_t unit)
 {
     if (!unit)
         return format_duration(nanoseconds);
-    return format_scaled(nanoseconds, unit_for(unit), unit == SECOND ? 6 : 3);
+    return format_in_unit(nanoseconds, unit_for(unit), unit == SECOND ? 6 : 3);
 }
 
 ShortText format_instant(int64_t nanoseconds, int64_t resolution)
@@ -82,12 +82,12 @@ ShortText format_instant(int64_t nanoseconds, int64_t resolution)
     int decimals = 0;
     for (int64_t step = unit->size; step > resolution && step > 1; step /= 10)
         decimals++;
-    return format_scaled(nanoseconds, unit, decimals);
+    return format_in_unit(nanoseconds, unit, decimals);
 }
 
 ShortText format_time_argument(int64_t nanoseconds)
 {
-    ShortText figure = format_scaled(nanoseconds, time_units, time_units->digits);
+    ShortText figure = format_in_unit(nanoseconds, time_units, time_units->digits);
     int length = (int)strcspn(figure.text, " ");
     while (figure.text[length - 1] == '0')
         length--;
@@ -104,13 +104,35 @@ ShortText format_bytes(int64_t bytes)
     return format_text("%.*f %s", unit > 0, value, names[unit]);
 }
 
+/* The prefixes of the powers of a thousand. */
+static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
+
+ShortText format_scaled(double amount, const char *unit)
+{
+    size_t power = 0;
+    for (; amount >= 1000 && power + 1 < COUNT_OF(prefixes); power++)
+        amount /= 1000;
+    return format_text("%.1f %s%s", amount, prefixes[power], unit);
+}
+
 ShortText format_bandwidth(double bytes_per_second)
 {
-    static const char *const names[] = {"B/s", "kB/s", "MB/s", "GB/s", "TB/s"};
-    size_t unit = 0;
-    for (; bytes_per_second >= 1000 && unit + 1 < COUNT_OF(names); unit++)
-        bytes_per_second /= 1000;
-    return format_text("%.1f %s", bytes_per_second, names[unit]);
+    return format_scaled(bytes_per_second, "B/s");
+}
+
+bool parse_scaled(Text text, int64_t *amount)
+{
+    enum { DIGITS_A_PREFIX = 3 };
+    size_t length = parse_decimal(text, 0, amount);
+    while (length && length < text.length && text.bytes[length] == ' ')
+        length++;
+    Text unit = {text.bytes + length, text.length - length};
+    int power = (int)COUNT_OF(prefixes) - 1;
+    while (!text_starts(unit, prefixes[power]))
+        power--;
+    unit = text_between(unit.bytes + strlen(prefixes[power]), unit.bytes + unit.length);
+    bool is_unit = !unit.length || text_starts(unit, "FLOP") || text_is(unit, "B/s");
+    return length && is_unit && parse_decimal(text, DIGITS_A_PREFIX * power, amount);
 }
 
 ShortText format_count(int64_t count)

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { READABLE_DIGITS = 10 };
+
 int value_compare(Value first, Value second, ValueType type)
 {
     if (type_is_text(type))
@@ -34,6 +36,15 @@ ShortText value_format(Value value, ValueType type, int64_t time_unit)
         return format_text("%.1f%%", value.real);
     case VALUE_BANDWIDTH:
         return format_bandwidth(value.real);
+    case VALUE_FLOPS:
+        return format_scaled((double)value.integer, "FLOP");
+    case VALUE_FLOP_RATE:
+        return format_scaled(value.real, "FLOP/s");
+    case VALUE_EXACT:
+        return format_text("%.*g", READABLE_DIGITS, value.real);
+    case VALUE_EXACT_DURATION:
+        return format_duration_in(
+            llround(CLAMP(value.real, (double)-TIME_LIMIT, (double)TIME_LIMIT)), time_unit);
     default:
         return format_text(
             "%.*f", fabs(value.real) < 1000 && value.real != floor(value.real) ? 2 : 0, value.real);

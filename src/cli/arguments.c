@@ -5,10 +5,17 @@
 #include "gpuscope/query/pattern.h"
 
 enum { LARGEST_COUNT = 1 << 30 };
+/* No GPU is slower, so a smaller number has lost its prefix. */
+enum { LEAST_RATE = 1000000 };
 
 static bool store_choice(const Option *option, const char *value, int *field, Error *error)
 {
     const char *wanted = strcmp(value, "µs") == 0 ? "us" : value;
+    /* A field is also known by its own name, and without its "_ns". */
+    const Field *key =
+        option->offset == offsetof(Arguments, by) ? field_find(text_of(value)) : NULL;
+    if (key && key->key.kinds)
+        wanted = grouping_name((Grouping){key, VARIANT_NONE});
     for (size_t i = 0; option->choice(i); i++) {
         if (strcmp(option->choice(i), wanted) == 0) {
             *field = (int)i;
@@ -48,6 +55,10 @@ static bool store_value(Arguments *arguments, const Option *option, const char *
         return (text.length && parse_decimal(text, PERCENT_DECIMALS, number) == text.length &&
                 *number >= 0) ||
                FAIL(error, "--%s takes a percentage such as 5, not \"%s\"", option->name, value);
+    case OPTION_RATE:
+        return (parse_scaled(text, number) && *number >= LEAST_RATE) ||
+               FAIL(error, "--%s takes a rate with its prefix, such as 989T or 3350G, not \"%s\"",
+                    option->name, value);
     case OPTION_CHOICE:
         return store_choice(option, value, field, error);
     default:

@@ -11,7 +11,7 @@ ExitStatus run_browse(const Arguments *arguments)
     Buffer filter = {0};
     BrowserOptions options = {
         .run = run_request_for(arguments, (Demand){ALL_KINDS, EVERY_NEED}, &filter),
-        .batch_size = arguments->batch_size,
+        .settings = arguments->settings,
         .is_ascii = arguments->is_ascii,
         .has_mouse = !arguments->has_no_mouse,
         .has_colour = wants_colour(arguments),

@@ -27,8 +27,10 @@ const Command commands[COMMAND_COUNT] = {
      run_slice},
     {"truncate", "FILE...", "slice --no-api, over the whole trace",
      "gpuscope truncate report.sqlite -o small.sqlite", run_slice},
-    {"diff", "BEFORE AFTER", "compare the kernels, operators or ranges of two runs",
+    {"diff", "BEFORE AFTER", "compare the kernels, operators or layers of two runs",
      "gpuscope diff before.sqlite after.sqlite --fail-over 5", run_diff},
+    {"query", "FILE... --sql TEXT", "ask in SQL, of events, gpus, counters and every view",
+     "gpuscope query report.sqlite --sql 'select max(dur_ns) from events'", run_query},
     {"completion", "bash|zsh|fish", "print a completion script",
      "gpuscope completion bash > gpuscope.bash", run_completion},
 };
@@ -43,8 +45,7 @@ static bool check_filter(const char *text)
         return true;
     Buffer shown = {0};
     escape_for_terminal(&shown, text_of(text));
-    print_note("bad filter at column %d: %s", error.column, error.message);
-    fprintf(stderr, "  %s\n  %*s\n", shown.bytes, error.column, "^");
+    print_typing_error("filter", shown.bytes, &error);
     buffer_free(&shown);
     return false;
 }

@@ -13,6 +13,7 @@ ExitStatus run_events(const Arguments *arguments);
 ExitStatus run_timeline(const Arguments *arguments);
 ExitStatus run_slice(const Arguments *arguments);
 ExitStatus run_diff(const Arguments *arguments);
+ExitStatus run_query(const Arguments *arguments);
 ExitStatus run_completion(const Arguments *arguments);
 void add_help(Buffer *out, CommandId id);
 void add_version(Buffer *out);
@@ -43,6 +44,8 @@ bool print_buffer(Buffer *out);
 /* The same as the last thing a command does; it frees the buffer. */
 ExitStatus finish_output(Buffer *out);
 void print_note(const char *format, ...) PRINTF_LIKE(1);
+/* With a mark under the error's place in the line, which must be safe for a terminal. */
+void print_typing_error(const char *what, const char *line, const Error *error);
 ExitStatus print_usage_error(CommandId command, const char *format, ...) PRINTF_LIKE(2);
 
 typedef ARRAY(const View *) ViewList;
@@ -56,7 +59,7 @@ void add_table(Buffer *out, const Arguments *arguments, const View *view, Table 
                bool is_first);
 /* Ends a list of tables. */
 void add_tables_end(Buffer *out, const Arguments *arguments, bool has_any);
-/* False, with the error printed, if --sort fits none of the tables. */
+/* False, with the error printed, if --sort or one of --columns fits none of the tables. */
 bool sort_tables(const Arguments *arguments, Table *tables, size_t count);
 
 #endif

@@ -38,8 +38,11 @@ static bool build_tables(Diff *diff, Error *error)
         .range = arguments->range,
         .jobs = (int)arguments->jobs,
     };
+    Grouping by;
+    grouping_at((size_t)arguments->by, &by);
     for (size_t i = 0; i < diff->views.count; i++) {
-        if (!diff_build(&request, diff->views.items[i], &diff->tables[i], &diff->growths[i], error))
+        if (!diff_build(&request, diff->views.items[i], by, &diff->tables[i], &diff->growths[i],
+                        error))
             return false;
         if (arguments->fail_over != NOT_GIVEN && !can_gate(diff, diff->growths[i], error))
             return false;
@@ -94,6 +97,16 @@ static ExitStatus compare(Diff *diff)
     return status;
 }
 
+static bool splits_by_module(const Diff *diff)
+{
+    Grouping by;
+    grouping_at((size_t)diff->arguments->by, &by);
+    for (size_t i = 0; i < diff->views.count; i++)
+        if (diff->views.items[i]->own_key && view_offers(diff->views.items[i], by))
+            return true;
+    return false;
+}
+
 static ExitStatus open_and_compare(Diff *diff)
 {
     const Arguments *arguments = diff->arguments;
@@ -104,7 +117,10 @@ static ExitStatus open_and_compare(Diff *diff)
     for (size_t i = 0; i < diff->views.count; i++)
         if (!diff_offers(diff->views.items[i]))
             return print_usage_error(
-                COMMAND_DIFF, "the views that can be compared are kernel, operator and range");
+                COMMAND_DIFF,
+                "the views that can be compared are kernel, family, operator, range and tree");
+    if (arguments->by && !splits_by_module(diff))
+        return print_usage_error(COMMAND_DIFF, "--by applies only as in --views tree --by module");
     Demand demand = LINKED_DEMAND(0, NEED_SURROUNDINGS);
     bool are_open = open_path(&diff->runs[BEFORE], arguments, BEFORE, demand) &&
                     open_path(&diff->runs[AFTER], arguments, AFTER, demand);

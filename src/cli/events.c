@@ -16,12 +16,13 @@ static bool print_pages(EventPages *pages, const WriteOptions *options, Buffer *
     return true;
 }
 
-static ExitStatus print_events(const Selection *selection, const WriteOptions *options)
+static ExitStatus print_events(const Selection *selection, const EventColumns *columns,
+                               const WriteOptions *options)
 {
     bool is_json = options->format == FORMAT_JSON;
     Buffer out = {0};
     buffer_add(&out, is_json ? "[" : "");
-    EventPages pages = event_pages_start(selection);
+    EventPages pages = event_pages_start(selection, columns);
     bool is_written = print_pages(&pages, options, &out);
     event_pages_free(&pages);
     if (!is_written) {
@@ -32,17 +33,28 @@ static ExitStatus print_events(const Selection *selection, const WriteOptions *o
     return finish_output(&out);
 }
 
-ExitStatus run_events(const Arguments *arguments)
+static ExitStatus open_and_print(const Arguments *arguments, const EventColumns *columns)
 {
     Error ignored; /* the filter has been checked */
     Filter *filter = filter_parse(arguments->filter, &ignored);
-    Demand demand = event_pages_demand(filter_kinds(filter));
+    Demand demand = event_pages_demand(columns, filter_kinds(filter));
     filter_free(filter);
     Opened opened;
     WriteOptions options = write_options_for(arguments);
     ExitStatus status = open_files(&opened, arguments, demand)
-                            ? print_events(&opened.selection, &options)
+                            ? print_events(&opened.selection, columns, &options)
                             : STATUS_FAILED;
     close_files(&opened);
+    return status;
+}
+
+ExitStatus run_events(const Arguments *arguments)
+{
+    EventColumns columns = {0};
+    Error error;
+    ExitStatus status = event_columns_parse(&columns, arguments->columns, &error)
+                            ? open_and_print(arguments, &columns)
+                            : print_usage_error(COMMAND_EVENTS, "%s", error.message);
+    ARRAY_FREE(columns);
     return status;
 }

@@ -86,6 +86,8 @@ static bool open_request(Opened *opened, const Arguments *arguments, const RunRe
         print_note("%s", opening.error.message);
         return false;
     }
+    for (size_t i = 0; i < opened->run.subset->notes.count; i++)
+        print_note("warning: %s", opened->run.subset->notes.items[i]);
     bool is_selecting = opened->filter.length || !range_is_all(arguments->range);
     if (is_selecting && !views_for(trace)->has_timeline)
         print_note("warning: a report has no events, so the selection options do not apply to it");

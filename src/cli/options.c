@@ -8,6 +8,8 @@
 #define ONLY(command) COMMAND_BIT(COMMAND_##command)
 #define SLICERS (ONLY(SLICE) | ONLY(TRUNCATE))
 #define TABLES (ONLY(SUMMARY) | ONLY(DIFF))
+#define VIEWERS (ONLY(SUMMARY) | ONLY(BROWSE) | ONLY(QUERY))
+#define PRINTERS (TABLES | ONLY(EVENTS) | ONLY(QUERY))
 #define READERS READING_COMMANDS
 #define FIELD(name) offsetof(Arguments, name)
 
@@ -57,27 +59,33 @@ const Option option_table[] = {
     {"gpu", 0, OPTION_TEXT, "LIST", FIELD(gpus), READERS, "these GPUs: 0,2-3", NULL},
     {"filter", 'f', OPTION_TEXT, "EXPR", FIELD(filter), READERS,
      "matching events: 'gemm dur>10us in:backward'", NULL},
+    {"sql", 0, OPTION_TEXT, "TEXT", FIELD(sql), ONLY(QUERY), "one SELECT statement", NULL},
     {"views", 0, OPTION_TEXT, "LIST", FIELD(views), TABLES,
      "the views to print, separated by commas", view_choice},
     {"sort", 0, OPTION_TEXT, "KEY", FIELD(sort), TABLES,
      "a column, or one of Paddle's keys such as GPUTotal", NULL},
+    {"columns", 0, OPTION_TEXT, "LIST", FIELD(columns), TABLES | ONLY(EVENTS),
+     "the columns to print, or all", NULL},
     {"top", 0, OPTION_COUNT, "N", FIELD(top), TABLES,
      "only the first N rows of each level; 0 for all", NULL},
-    {"by", 0, OPTION_CHOICE, "KEY", FIELD(by), ONLY(SUMMARY),
-     "group by grid, shape, gpu, rank, range, short...", grouping_choice},
-    {"expand", 0, OPTION_NONE, NULL, FIELD(expands), ONLY(SUMMARY), "list each operator's kernels",
-     NULL},
-    {"batch-size", 0, OPTION_COUNT, "N", FIELD(batch_size), ONLY(SUMMARY) | ONLY(BROWSE),
+    {"by", 0, OPTION_CHOICE, "KEY", FIELD(by), TABLES,
+     "split rows by a field: grid, family, operator...", grouping_choice},
+    {"expand", 0, OPTION_NONE, NULL, FIELD(expands), TABLES,
+     "unfold every row, as operators into their kernels", NULL},
+    {"batch-size", 0, OPTION_COUNT, "N", FIELD(settings.batch_size), VIEWERS,
      "samples in a step, for samples a second", NULL},
+    {"peak-flops", 0, OPTION_RATE, "RATE", FIELD(settings.peaks.flops), VIEWERS,
+     "a GPU's best FLOP/s, such as 989T", NULL},
+    {"peak-bandwidth", 0, OPTION_RATE, "RATE", FIELD(settings.peaks.bandwidth), VIEWERS,
+     "its memory's bytes a second, such as 3350G", NULL},
     {"fail-over", 0, OPTION_PERCENT, "PERCENT", FIELD(fail_over), ONLY(DIFF),
      "exit with 3 if the total grew by more", NULL},
-    {"format", 0, OPTION_CHOICE, "NAME", FIELD(format),
-     TABLES | ONLY(EVENTS) | ONLY(INFO) | ONLY(BROWSE), "text, json, or for tables csv or markdown",
-     format_choice},
-    {"time-unit", 0, OPTION_CHOICE, "UNIT", FIELD(time_unit), TABLES | ONLY(EVENTS),
+    {"format", 0, OPTION_CHOICE, "NAME", FIELD(format), PRINTERS | ONLY(INFO) | ONLY(BROWSE),
+     "text, json, or for tables csv or markdown", format_choice},
+    {"time-unit", 0, OPTION_CHOICE, "UNIT", FIELD(time_unit), PRINTERS,
      "ns, us, ms or s for all times in text", unit_choice},
-    {"width", 0, OPTION_COUNT, "N", FIELD(width), TABLES | ONLY(EVENTS) | ONLY(TIMELINE),
-     "columns of text", NULL},
+    {"width", 0, OPTION_COUNT, "N", FIELD(width), PRINTERS | ONLY(TIMELINE), "columns of text",
+     NULL},
     {"output", 'o', OPTION_PATH, "OUT", FIELD(slice.path), SLICERS,
      "a file, a directory for several, or - for stdout", NULL},
     {"in-place", 0, OPTION_NONE, NULL, FIELD(slice.in_place), SLICERS,

@@ -47,6 +47,16 @@ ExitStatus print_usage_error(CommandId command, const char *format, ...)
     return STATUS_USAGE;
 }
 
+void print_typing_error(const char *what, const char *line, const Error *error)
+{
+    if (!error->column) {
+        print_note("bad %s: %s", what, error->message);
+        return;
+    }
+    print_note("bad %s at column %d: %s", what, error->column, error->message);
+    fprintf(stderr, "  %s\n  %*s\n", line, error->column, "^");
+}
+
 bool print_buffer(Buffer *out)
 {
     bool is_written = file_write_all(STDOUT_FILENO, out->bytes, out->length);

@@ -16,7 +16,7 @@ static void build_tables(void *context, Progress *progress)
     const Arguments *arguments = summary->arguments;
     ViewRequest request = {.selection = summary->selection,
                            .by = summary->by,
-                           .batch_size = arguments->batch_size,
+                           .settings = arguments->settings,
                            .jobs = (int)arguments->jobs};
     request.selection.progress = progress;
     for (size_t i = 0; i < summary->views.count; i++)
@@ -57,7 +57,8 @@ static bool choose_views(const Arguments *arguments, ViewList *views)
         return parse_views(arguments, arguments->views, views);
     uint32_t *order = sort_sequence(0, timed_views.count, compare_places, timed_views.rows);
     for (size_t i = 0; i < timed_views.count; i++)
-        ARRAY_PUSH(*views, views_at(&timed_views, order[i]));
+        if (timed_views.rows[order[i]].summary_place != ONLY_BY_NAME)
+            ARRAY_PUSH(*views, views_at(&timed_views, order[i]));
     free(order);
     return true;
 }

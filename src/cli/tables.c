@@ -1,6 +1,7 @@
 /* What `summary` and `diff` share: choosing views, and printing several tables as one document. */
 #include "commands.h"
 #include "gpuscope/table/order.h"
+#include "gpuscope/table/projection.h"
 
 enum { USUAL_TEXT_ROWS = 15 };
 
@@ -45,20 +46,42 @@ bool check_table_count(const Arguments *arguments, size_t count)
     return false;
 }
 
+static bool refuse_column(const Arguments *arguments, Text key, const char *purpose,
+                          const Table *tables, size_t count)
+{
+    Buffer keys = {0};
+    for (int i = 0; i < tables->column_count; i++)
+        buffer_printf(&keys, "%s%s", i ? ", " : "", tables->columns[i].key);
+    print_usage_error(arguments->command, "no column \"%.*s\" to %s; the %s has %s",
+                      (int)key.length, key.bytes, purpose, count > 1 ? "first view" : "view",
+                      keys.bytes);
+    buffer_free(&keys);
+    return false;
+}
+
+static bool check_columns(const Arguments *arguments, const Table *tables, size_t count)
+{
+    if (!arguments->columns || strcmp(arguments->columns, ALL_COLUMNS) == 0)
+        return true;
+    Text key;
+    for (Text rest = text_of(arguments->columns); text_split(&rest, ",", &key);) {
+        bool fits_any = false;
+        for (size_t i = 0; i < count; i++)
+            fits_any |= table_find_column(&tables[i], key) != NO_COLUMN;
+        if (!fits_any)
+            return refuse_column(arguments, key, "print", tables, count);
+    }
+    return true;
+}
+
 bool sort_tables(const Arguments *arguments, Table *tables, size_t count)
 {
     bool fits_any = !arguments->sort || is_paddle_sort_key(arguments->sort);
     for (size_t i = 0; i < count && arguments->sort; i++)
         fits_any |= table_choose_sort(&tables[i], arguments->sort);
-    if (fits_any || !count)
-        return true;
-    Buffer keys = {0};
-    for (int i = 0; i < tables->column_count; i++)
-        buffer_printf(&keys, "%s%s", i ? ", " : "", tables->columns[i].key);
-    print_usage_error(arguments->command, "no column \"%s\" to sort by; the %s has %s",
-                      arguments->sort, count > 1 ? "first view" : "view", keys.bytes);
-    buffer_free(&keys);
-    return false;
+    if (!fits_any)
+        return refuse_column(arguments, text_of(arguments->sort), "sort by", tables, count);
+    return check_columns(arguments, tables, count);
 }
 
 /* Sentences read better below a table than squeezed into one of its columns. */
@@ -78,7 +101,7 @@ static void add_prose(Buffer *out, const Table *table, int column, const WriteOp
     buffer_free(&line);
 }
 
-static void add_heading(Buffer *out, const View *view, const Table *table,
+static void add_heading(Buffer *out, const char *filter, const View *view, const Table *table,
                         const WriteOptions *options)
 {
     write_line(out, options, BOLD, view->title);
@@ -87,7 +110,10 @@ static void add_heading(Buffer *out, const View *view, const Table *table,
     if (table->rows.count)
         return;
     Buffer advice = {0};
-    buffer_printf(&advice, "Nothing in this selection. %s", view->advice);
+    if (filter && *filter)
+        buffer_add(&advice, "Nothing here matches the filter.");
+    else
+        buffer_printf(&advice, "Nothing in this selection. %s", view->advice);
     write_line(out, options, PLAIN, advice.bytes);
     buffer_free(&advice);
 }
@@ -107,14 +133,14 @@ static void add_count_left_out(Buffer *out, const Table *table, const WriteOptio
     write_line(out, options, FAINT, line.text);
 }
 
-static void add_readable_table(Buffer *out, const View *view, Table *table,
+static void add_readable_table(Buffer *out, const char *filter, const View *view, Table *table,
                                const WriteOptions *options)
 {
     int prose =
         options->format == FORMAT_TEXT ? table_find_flagged(table, COLUMN_PROSE) : NO_COLUMN;
     if (prose != NO_COLUMN)
         table->columns[prose].flags |= COLUMN_RARE;
-    add_heading(out, view, table, options);
+    add_heading(out, filter, view, table, options);
     table_write(out, table, options, false);
     if (prose != NO_COLUMN)
         add_prose(out, table, prose, options);
@@ -141,12 +167,14 @@ void add_table(Buffer *out, const Arguments *arguments, const View *view, Table 
                bool is_first)
 {
     WriteOptions options = write_options_for(arguments);
-    for (size_t i = 0; i < table->rows.count && arguments->expands; i++)
-        table->rows.items[i].is_closed = false;
+    if (arguments->expands || !is_for_people(arguments))
+        table_unfold(table, arguments->expands);
     table_sort(table, row_limit(arguments, view, table));
+    if (arguments->columns)
+        table_project(table, arguments->columns);
     if (is_for_people(arguments)) {
         buffer_add(out, is_first ? "" : "\n");
-        add_readable_table(out, view, table, &options);
+        add_readable_table(out, arguments->filter, view, table, &options);
     } else if (options.format == FORMAT_JSON) {
         buffer_printf(out, "%s\"%s\": [", is_first ? "{" : ",\n", view->name);
         table_write(out, table, &options, false);

@@ -6,6 +6,7 @@
 /* An answer is stored plus two, so that untouched memory means "not asked" and NO_EVENT wraps to 1.
  */
 enum { ANSWER_OFFSET = 2 };
+enum { STEPS_TO_FORGET = 2 };
 
 /* An autograd thread's outermost events are inside whatever its main thread is in as they start. */
 static EventId cross_threads(const Catalog *catalog, Crossing *crossing, EventId event)
@@ -70,6 +71,16 @@ Ancestry ancestry_of_phase(const Catalog *catalog)
     return ancestry;
 }
 
+static bool starts_backward(const void *catalog, EventId event)
+{
+    return catalog_starts_backward(catalog, event);
+}
+
+Ancestry ancestry_of_autograd(const Catalog *catalog)
+{
+    return ancestry_start(catalog, ON_ITS_THREAD, starts_backward, catalog);
+}
+
 void ancestry_free(Ancestry *ancestry)
 {
     free(ancestry->answers);
@@ -88,6 +99,13 @@ static EventId find_by_links(Ancestry *ancestry, EventId event)
 {
     const Catalog *catalog = ancestry->catalog;
     EventId above = step_up(catalog, ancestry->reach, &ancestry->crossing, event);
+    /* Most answers are near, and remembering those would cost more memory than it saves time. */
+    for (int step = 0; step < STEPS_TO_FORGET && above != NO_EVENT && !ancestry->prefers_outermost;
+         step++) {
+        if (wants(ancestry, above))
+            return above;
+        above = step_up(catalog, ancestry->reach, &ancestry->crossing, above);
+    }
     while (above != NO_EVENT && !ancestry->answers[above]) {
         ARRAY_PUSH(ancestry->path, above);
         above = step_up(catalog, ancestry->reach, &ancestry->crossing, above);

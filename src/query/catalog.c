@@ -92,3 +92,14 @@ Phase catalog_phase(const Catalog *catalog, EventId event)
     uint8_t stated = event_payload(trace, event)->phase;
     return (Phase)(stated ? stated : catalog->name_phases[trace->events.name[event]]);
 }
+
+bool catalog_starts_backward(const Catalog *catalog, EventId event)
+{
+    const Trace *trace = catalog->trace;
+    if (event_kind(trace, event) == KIND_OP &&
+        bitset_has(catalog->autograd_names, trace->events.name[event]))
+        return true;
+    return event_link(trace, event) == NO_EVENT &&
+           (KINDS(event_kind(trace, event)) & (SCOPE_KINDS | KINDS(KIND_API))) &&
+           catalog_is_autograd_thread(catalog, event_track(trace, event));
+}

@@ -1,255 +1,114 @@
-/* The getters of an event's fields, and the table of them. */
+/* The table of fields. */
 #include "gpuscope/query/field.h"
 
+#include "families.h"
+#include "fields/getters.h"
 #include "gpuscope/base/emergency.h"
-#include "gpuscope/query/labels.h"
 
-static bool has_shapes(const void *trace, EventId event)
-{
-    return event_payload(trace, event)->shapes;
-}
-
-FieldReader field_reader_start(const Catalog *catalog)
-{
-    return (FieldReader){.catalog = catalog,
-                         .trace = catalog->trace,
-                         .shapes =
-                             ancestry_start(catalog, ON_ITS_THREAD, has_shapes, catalog->trace),
-                         .ranges = ancestry_of_kinds(catalog, ACROSS_THREADS, KINDS(KIND_RANGE))};
-}
-
-void field_reader_free(FieldReader *reader)
-{
-    ancestry_free(&reader->shapes);
-    ancestry_free(&reader->ranges);
-    frame_finder_free(reader->frames);
-    interner_free(&reader->made_keys);
-    ARRAY_FREE(reader->made_texts);
-}
-
-EventId field_reader_shaped(FieldReader *reader, EventId event)
-{
-    if (kind_is_work(event_kind(reader->trace, event)))
-        return ancestry_find(&reader->shapes, event);
-    return has_shapes(reader->trace, event) ? event : NO_EVENT;
-}
-
-static inline const Track *track_of(FieldReader *reader, EventId event)
-{
-    if (!reader->track || event < reader->track->first || event >= reader->track->end)
-        reader->track = event_track(reader->trace, event);
-    return reader->track;
-}
-
-static Value name_value(const FieldReader *reader, NameId name)
-{
-    return value_known_text(trace_text(reader->trace, name));
-}
-
-typedef void (*TextMaker)(Buffer *out, const Trace *trace, uint32_t number);
-
-/* Calls `make` once for each number, so that equal inputs give the very same text. */
-static Value made_text(FieldReader *reader, TextMaker make, uint32_t number)
-{
-    const uintptr_t key[] = {(uintptr_t)make, number};
-    uint32_t index = interner_add(&reader->made_keys, key, sizeof key);
-    if (index == reader->made_texts.count) {
-        Buffer text = {0};
-        make(&text, reader->trace, number);
-        ARRAY_PUSH(reader->made_texts, interner_keep(&reader->made_keys, text_of_buffer(&text)));
-        buffer_free(&text);
-    }
-    return value_known_text(reader->made_texts.items[index]);
-}
-
-static Value get_name(FieldReader *reader, EventId event)
-{
-    return value_text(event_name(reader->trace, event));
-}
-
-static const char *kind_choice(unsigned index)
-{
-    return index < KIND_COUNT ? kind_name((Kind)index) : NULL;
-}
-
-static Value get_kind(FieldReader *reader, EventId event)
-{
-    return value_text(kind_name(event_kind(reader->trace, event)));
-}
-
-static const char *class_choice(unsigned index)
-{
-    return index < CLASS_COUNT ? class_name((WorkClass)index) : NULL;
-}
-
-static Value get_class(FieldReader *reader, EventId event)
-{
-    if (!kind_is_work(event_kind(reader->trace, event)))
-        return NO_VALUE;
-    return value_text(class_name(catalog_class(reader->catalog, event)));
-}
-
-static void make_grid(Buffer *out, const Trace *trace, uint32_t payload_number)
-{
-    const Payload *payload = interner_get(&trace->payloads, payload_number);
-    buffer_printf(out, "%u,%u,%u x %u,%u,%u", payload->grid[0], payload->grid[1], payload->grid[2],
-                  payload->block[0], payload->block[1], payload->block[2]);
-}
-
-static Value get_grid(FieldReader *reader, EventId event)
-{
-    if (!event_payload(reader->trace, event)->grid[0])
-        return NO_VALUE;
-    return made_text(reader, make_grid, reader->trace->events.payload[event]);
-}
-
-static Value get_shapes(FieldReader *reader, EventId event)
-{
-    EventId shaped = field_reader_shaped(reader, event);
-    return shaped == NO_EVENT ? NO_VALUE
-                              : name_value(reader, event_payload(reader->trace, shaped)->shapes);
-}
-
-static Value get_gpu(FieldReader *reader, EventId event)
-{
-    const Track *track = track_of(reader, event);
-    return track_is_on_gpu(track) ? value_integer(reader->trace->gpus.items[track->gpu].number)
-                                  : NO_VALUE;
-}
-
-static void make_gpu_label(Buffer *out, const Trace *trace, uint32_t gpu)
-{
-    trace_add_gpu_label(out, trace, &trace->gpus.items[gpu]);
-}
-
-/* GPUs of different ranks may have the same number, so they are grouped by their labels. */
-static Value get_gpu_label(FieldReader *reader, EventId event)
-{
-    const Track *track = track_of(reader, event);
-    return track_is_on_gpu(track) ? made_text(reader, make_gpu_label, track->gpu) : NO_VALUE;
-}
-
-static Value get_stream(FieldReader *reader, EventId event)
-{
-    const Track *track = track_of(reader, event);
-    return value_if(track->type == TRACK_STREAM && track->id >= 0, value_integer(track->id));
-}
-
-static Value get_rank(FieldReader *reader, EventId event)
-{
-    return value_integer(track_rank(reader->trace, track_of(reader, event)));
-}
-
-static Value get_step(FieldReader *reader, EventId event)
-{
-    const Steps *steps = catalog_steps(reader->catalog);
-    uint32_t step = steps_of_event(steps, reader->trace, track_of(reader, event), event);
-    return step == NO_STEP ? NO_VALUE : value_integer(steps->list.items[step].number);
-}
-
-static Value get_start(FieldReader *reader, EventId event)
-{
-    trace_require_needs(reader->trace, NEED_CLOCK);
-    return value_integer(reader->trace->events.start[event]);
-}
-
-static Value get_duration(FieldReader *reader, EventId event)
-{
-    return value_integer(reader->trace->events.duration[event]);
-}
-
-static Value get_bytes(FieldReader *reader, EventId event)
-{
-    const Payload *payload = event_payload(reader->trace, event);
-    return value_if(payload->has_bytes, value_integer(payload->bytes));
-}
-
-static void make_range_name(Buffer *out, const Trace *trace, uint32_t name)
-{
-    add_unnumbered_name(out, trace_text(trace, name));
-}
-
-static Value get_range(FieldReader *reader, EventId event)
-{
-    EventId range = ancestry_find(&reader->ranges, event);
-    return range == NO_EVENT
-               ? NO_VALUE
-               : made_text(reader, make_range_name, reader->trace->events.name[range]);
-}
-
-static Value get_source(FieldReader *reader, EventId event)
-{
-    if (!reader->frames)
-        reader->frames = frame_finder_new(reader->catalog);
-    EventId frame = frame_finder_source(reader->frames, event);
-    return frame == NO_EVENT ? NO_VALUE : name_value(reader, event_frame(reader->trace, frame));
-}
-
-static Value get_process_group(FieldReader *reader, EventId event)
-{
-    return name_value(reader, event_payload(reader->trace, event)->group);
-}
-
-static const Payload *resources_of(const FieldReader *reader, EventId event)
-{
-    trace_require_needs(reader->trace, NEED_RESOURCES);
-    return event_payload(reader->trace, event);
-}
-
-static Value get_registers(FieldReader *reader, EventId event)
-{
-    const Payload *payload = resources_of(reader, event);
-    return value_if(payload->has_registers, value_integer(payload->registers));
-}
-
-static Value get_shared_bytes(FieldReader *reader, EventId event)
-{
-    const Payload *payload = resources_of(reader, event);
-    return value_if(payload->has_shared_bytes, value_integer(payload->shared_bytes));
-}
+#define PAYLOADS .demand = {0, NEED_PAYLOADS}
+#define RESOURCES .demand = {0, NEED_RESOURCES}
+#define LINKED .demand = LINKED_DEMAND(0, 0)
+#define KEY_OF(set) .key = {.kinds = (set)}
+#define USUAL_KEY_OF(set) .key = {.kinds = (set), .is_usual = true}
+#define KERNELS KINDS(KIND_KERNEL)
 
 /* Terms, keys and details are listed in this order. */
 static const Field fields[] = {
     {"name", "Name", VALUE_NAME, .get = get_name},
     {"kind", "Kind", VALUE_TEXT, get_kind,
      .term = {"kind:kernel,memcpy", "also memset graph api op range python sync overhead other",
-              .choice = kind_choice}},
+              .choice = kind_choice, .is_original = true},
+     KEY_OF(ALL_KINDS)},
     {"class", "Class", VALUE_TEXT, get_class,
      .term = {"class:comm", "GPU work by class: compute, comm or memory", .choice = class_choice,
-              .kinds = WORK_KINDS}},
-    {"grid", "Grid × block", VALUE_TEXT, get_grid, .demand = {0, NEED_PAYLOADS},
-     .key = {.kinds = KINDS(KIND_KERNEL)}},
-    {"shapes", "Input shapes", VALUE_JSON, get_shapes, .demand = {0, NEED_PAYLOADS},
-     .work_demand = LINKED_DEMAND(0, 0),
-     .key = {.kinds = KINDS(KIND_KERNEL) | KINDS(KIND_OP), .name = "shape"}},
+              .kinds = WORK_KINDS, .is_original = true},
+     KEY_OF(WORK_KINDS)},
+    {"grid", "Grid", VALUE_TEXT, get_grid, PAYLOADS,
+     .key =
+         {.kinds = KERNELS, .get = get_grid_and_block, .title = "Grid × block", .is_usual = true}},
+    {"block", "Block", VALUE_TEXT, get_block, PAYLOADS, KEY_OF(KERNELS)},
+    {"shapes", "Input shapes", VALUE_JSON, get_shapes, PAYLOADS, .work_demand = LINKED_DEMAND(0, 0),
+     .key = {.kinds = KERNELS | KINDS(KIND_OP), .name = "shape", .is_usual = true}},
     {"gpu", "GPU", VALUE_ID, get_gpu,
-     .term = {"gpu:0,2-3", "those GPUs, and the host", .spares_host = true},
-     .key = {.kinds = WORK_KINDS, .get = get_gpu_label}},
+     .term = {"gpu:0,2-3", "those GPUs, and the host", .is_original = true, .spares_host = true},
+     .key = {.kinds = WORK_KINDS, .get = get_gpu_label, .is_usual = true}},
     {"stream", "Stream", VALUE_ID, get_stream,
-     .term = {"stream:7", "GPU work on those streams", .kinds = WORK_KINDS}},
+     .term = {"stream:7", "GPU work on those streams", .kinds = WORK_KINDS, .is_original = true},
+     KEY_OF(WORK_KINDS)},
     {"rank", "Rank", VALUE_ID, get_rank,
-     .term = {.example = "rank:12", .help = "everything of those ranks"},
-     .key = {.kinds = ALL_KINDS}},
-    {"step", "Step", VALUE_ID, get_step, .demand = LINKED_DEMAND(0, 0)},
-    {"start_ns", "Start", VALUE_INSTANT, get_start, .demand = {0, NEED_CLOCK}},
+     .term = {"rank:12", "everything of those ranks", .is_original = true},
+     USUAL_KEY_OF(ALL_KINDS)},
+    {"thread", "Thread", VALUE_ID, get_thread,
+     .work_demand = {KINDS(KIND_API) | SCOPE_KINDS, NEED_LINKS}, KEY_OF(ALL_KINDS)},
+    {"step", "Step", VALUE_ID, get_step, .demand = LINKED_DEMAND(0, NEED_SURROUNDINGS),
+     KEY_OF(ALL_KINDS)},
+    {"start_ns", "Start", VALUE_INSTANT, get_start, .demand = {0, NEED_CLOCK}, KEY_OF(ALL_KINDS)},
+    {"end_ns", "End", VALUE_INSTANT, get_end, .demand = {0, NEED_CLOCK}, KEY_OF(ALL_KINDS)},
     {"dur_ns", "Duration", VALUE_DURATION, get_duration,
-     .term = {.example = "dur>=10us", .help = "by duration, with < <= = >= >"}},
-    {"bytes", "Bytes", VALUE_BYTES, get_bytes, .demand = {0, NEED_PAYLOADS},
-     .term = {.example = "bytes>1MiB", .help = "copies, fills and collectives by size"}},
-    {"range", "Range", VALUE_TEXT, get_range, .demand = LINKED_DEMAND(0, 0),
-     .key = {.kinds = ALL_KINDS}},
-    {"source", "Source", VALUE_TEXT, get_source, .demand = LINKED_DEMAND(0, 0)},
-    {"process_group", "Process group", VALUE_TEXT, get_process_group, .demand = {0, NEED_PAYLOADS},
+     .term = {"dur>=10us", "by duration, with < <= = >= >", .is_original = true},
+     KEY_OF(ALL_KINDS)},
+    {"bytes", "Bytes", VALUE_BYTES, get_bytes, PAYLOADS,
+     .term = {"bytes>1MiB", "copies, fills and collectives by size", .is_original = true},
+     KEY_OF(WORK_KINDS)},
+    {"range", "Range", VALUE_TEXT, get_range, LINKED, USUAL_KEY_OF(ALL_KINDS)},
+    {"family", "Family", VALUE_TEXT, get_family,
+     .term = {"family:gemm", "also attention convolution elementwise layout...",
+              .choice = family_choice},
+     KEY_OF(KERNELS), .detail = "family"},
+    {"tensor_core", "Tensor cores", VALUE_TEXT, get_tensor_core,
+     .term = {.choice = tensor_core_choice}, KEY_OF(KERNELS), .detail = "tensor cores"},
+    {"phase", "Phase", VALUE_TEXT, get_phase, LINKED, USUAL_KEY_OF(ALL_KINDS), .detail = "phase"},
+    {"operator", "Operator", VALUE_TEXT, get_operator, LINKED,
+     .term = {.example = "operator:aten::mm", .help = "or by any other field of the manual"},
+     USUAL_KEY_OF(ALL_KINDS)},
+    {"module", "Module", VALUE_TEXT, get_module, LINKED, USUAL_KEY_OF(ALL_KINDS),
+     .detail = "module"},
+    {"source", "Source", VALUE_TEXT, get_source, LINKED, KEY_OF(ALL_KINDS)},
+    {"origin", "Origin", VALUE_TEXT, get_origin, LINKED, KEY_OF(ALL_KINDS), .detail = "origin"},
+    {"dtype", "Dtype", VALUE_TEXT, get_dtype, PAYLOADS, .work_demand = LINKED_DEMAND(0, 0),
+     KEY_OF(KERNELS | KINDS(KIND_OP)), .detail = "dtype"},
+    {"flops", "FLOPs", VALUE_FLOPS, get_flops, LINKED, KEY_OF(KINDS(KIND_OP)),
+     .detail = "arithmetic"},
+    {"collective", "Collective", VALUE_TEXT, get_collective, PAYLOADS,
+     .work_demand = LINKED_DEMAND(0, 0), KEY_OF(KERNELS), .detail = "collective"},
+    {"group_size", "Group size", VALUE_COUNT, get_group_size, PAYLOADS,
+     .work_demand = LINKED_DEMAND(0, 0), KEY_OF(KERNELS), .detail = "group size"},
+    {"process_group", "Process group", VALUE_TEXT, get_process_group, PAYLOADS, KEY_OF(KERNELS),
      .detail = "process group"},
-    {"registers", "Registers", VALUE_COUNT, get_registers, .demand = {0, NEED_RESOURCES},
+    {"registers", "Registers", VALUE_COUNT, get_registers, RESOURCES, KEY_OF(KERNELS),
      .detail = "registers"},
-    {"shared_bytes", "Shared memory", VALUE_BYTES, get_shared_bytes, .demand = {0, NEED_RESOURCES},
+    {"shared_bytes", "Shared memory", VALUE_BYTES, get_shared_bytes, RESOURCES, KEY_OF(KERNELS),
      .detail = "shared memory"},
+    {"occupancy", "Occupancy", VALUE_PERCENT, get_occupancy, RESOURCES,
+     .term = {.example = "occupancy<25", .help = "the theoretical one, in percent"},
+     KEY_OF(KERNELS), .detail = "occupancy"},
+    {"occupancy_limit", "Limited by", VALUE_TEXT, get_occupancy_limit, RESOURCES, KEY_OF(KERNELS),
+     .detail = "limited by"},
+    {"waves", "Waves", VALUE_REAL, get_waves, RESOURCES, KEY_OF(KERNELS), .detail = "waves"},
+    {"launch_delay_ns", "Launch delay", VALUE_DURATION, get_launch_delay,
+     .work_demand = {KINDS(KIND_API) | SCOPE_KINDS, NEED_LINKS},
+     .term = {.example = "launch_delay>1ms",
+              .help = "from the start of the launch to that of the work"},
+     KEY_OF(WORK_KINDS)},
+    {"gap_ns", "Gap", VALUE_DURATION, get_gap, .demand = {WORK_KINDS, NEED_TIMELINE},
+     KEY_OF(WORK_KINDS), .detail = "gap before"},
 };
 
 const Field *field_at(size_t index)
 {
     return index < COUNT_OF(fields) ? &fields[index] : NULL;
+}
+
+const Field *field_find(Text name)
+{
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        Text bare = text_before(text_of(fields[i].name), "_ns");
+        bool is_bare_name =
+            name.length == bare.length && memcmp(name.bytes, bare.bytes, bare.length) == 0;
+        if (is_bare_name || text_is(name, fields[i].name))
+            return &fields[i];
+    }
+    return NULL;
 }
 
 const Field *field_named(const char *name)

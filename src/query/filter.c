@@ -53,16 +53,20 @@ static bool read_comparison(const char **at, Text name, unsigned *orders)
     return true;
 }
 
+static bool read_name(const char **at, Text name, TermTest test, Term *term)
+{
+    return test == TEST_COMPARISON ? read_comparison(at, name, &term->orders)
+                                   : read_label(at, name);
+}
+
 /* A term that names nothing, such as "nccl:all_reduce", stays a pattern. */
 static void read_subject(Term *term, const char **at)
 {
     for (size_t i = 0; field_at(i); i++) {
         const Field *field = field_at(i);
-        Text name = text_before(text_of(field->name), "_ns");
         TermTest test = term_test_for(field);
-        if (field->term.example &&
-            (test == TEST_COMPARISON ? read_comparison(at, name, &term->orders)
-                                     : read_label(at, name))) {
+        if (read_name(at, text_before(text_of(field->name), "_ns"), test, term) ||
+            read_name(at, text_of(field->name), test, term)) {
             term->field = field;
             term->test = test;
             return;
@@ -93,13 +97,11 @@ static bool read_value(const char **at, Buffer *value, Error *error)
 }
 
 /* On an error, `at` is left on the place that is wrong. */
-static bool parse_term(Term *term, const char **at, Error *error)
+static bool parse_value(Term *term, const char **at, Error *error)
 {
-    term->is_negated = **at == '!';
-    *at += term->is_negated;
-    read_subject(term, at);
     if (term->test == TEST_COMPARISON && !term->orders)
-        return FAIL(error, "expected < <= = >= or >, as in %s", term->field->term.example);
+        return FAIL(error, "expected < <= = >= or >, as in %s",
+                    term->field->term.example ? term->field->term.example : "dur>=10us");
     const char *start = *at;
     bool is_quoted = *start == '"';
     bool (*parse)(Term *, Text, bool, Error *) =
@@ -112,6 +114,46 @@ static bool parse_term(Term *term, const char **at, Error *error)
     }
     buffer_free(&value);
     return is_valid;
+}
+
+/* Whether the term is of a field that is newer than release 0.1.0, where it was a pattern. */
+static bool was_a_pattern(const Term *term, const char *start)
+{
+    return term->field && (!term->field->term.is_original || text_starts(text_of(start), "dur_ns"));
+}
+
+/* Such a term must still parse wherever it did then, and keeps that pattern beside its field. */
+static bool parse_newer_term(Term *term, const char *start, const char **at, Error *error)
+{
+    bool is_valid = parse_value(term, at, error);
+    Term plain = {.is_negated = term->is_negated};
+    const char *end = start;
+    Error ignored;
+    bool is_pattern = parse_value(&plain, &end, &ignored);
+    if (is_valid || !is_pattern) {
+        term->as_pattern = plain.pattern;
+        return is_valid;
+    }
+    term_free(term);
+    *term = plain;
+    term->problem = memory_copy_text(error->message);
+    *at = end;
+    return true;
+}
+
+static bool parse_term(Term *term, const char **at, Error *error)
+{
+    term->is_negated = **at == '!';
+    *at += term->is_negated;
+    const char *start = *at;
+    read_subject(term, at);
+    if (!(was_a_pattern(term, start) ? parse_newer_term(term, start, at, error)
+                                     : parse_value(term, at, error)))
+        return false;
+    Buffer text = {0};
+    buffer_add_bytes(&text, start, (size_t)(*at - start));
+    term->text = buffer_take(&text);
+    return true;
 }
 
 Filter *filter_parse(const char *text, Error *error)

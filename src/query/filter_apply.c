@@ -1,5 +1,6 @@
 /* Applies a filter's terms to the events, a word of the bitset at a time and on many threads. */
 #include "term.h"
+#include "typos.h"
 
 enum { WORD_BITS = 64, MOST_CHOICES = 32 };
 enum { EVENTS_PER_TASK = 1 << 18 }; /* whole words, so that tasks share none */
@@ -113,16 +114,51 @@ static void apply_to_block(void *context, size_t task)
     field_reader_free(&tester.reader);
 }
 
-static bool prepare(Pass *pass)
+static bool matches_any(const Pass *pass)
+{
+    size_t count = names_count(&pass->catalog->trace->names);
+    return bitset_next(pass->names, 0, count) < count;
+}
+
+static bool match_names(Pass *pass, Pattern *pattern)
+{
+    pass->names = pattern_match_names(pattern, &pass->catalog->trace->names, ALL_KINDS,
+                                      pass->progress, pass->error);
+    return pass->names;
+}
+
+static void note_pattern_without_match(const Term *term, Messages *notes)
+{
+    Text nearest = nearest_subject(term->text);
+    if (term->problem)
+        messages_add(notes, "%s matches no name, and as a field: %s", term->text, term->problem);
+    else if (nearest.bytes)
+        messages_add(notes, "%s matches no name; is the field %.*s meant?", term->text,
+                     (int)nearest.length, nearest.bytes);
+}
+
+static bool prepare(Pass *pass, Messages *notes)
 {
     const Term *term = pass->term;
+    if (term->as_pattern) {
+        if (!match_names(pass, term->as_pattern))
+            return false;
+        if (matches_any(pass)) {
+            messages_add(notes,
+                         "%s is taken as a pattern and not as a field, since it matches a name",
+                         term->text);
+            return true;
+        }
+        free(pass->names);
+        pass->names = NULL;
+    }
     if (term->relation) {
         pass->events = term->relation->find(term, pass->catalog, pass->progress, pass->error);
         return pass->events;
     }
     if (!term->field) {
-        pass->names = pattern_match_names(term->pattern, &pass->catalog->trace->names, ALL_KINDS,
-                                          pass->progress, pass->error);
+        if (match_names(pass, term->pattern) && !matches_any(pass))
+            note_pattern_without_match(term, notes);
         return pass->names;
     }
     for (unsigned i = 0; i < MOST_CHOICES; i++)
@@ -132,7 +168,7 @@ static bool prepare(Pass *pass)
 }
 
 bool filter_apply(Filter *filter, const Catalog *catalog, uint64_t *members, int jobs,
-                  Progress *progress, Error *error)
+                  Progress *progress, Messages *notes, Error *error)
 {
     size_t tasks = (catalog->trace->events.count + EVENTS_PER_TASK - 1) / EVENTS_PER_TASK;
     progress_begin(progress, "Filtering", tasks * filter->terms.count);
@@ -140,10 +176,10 @@ bool filter_apply(Filter *filter, const Catalog *catalog, uint64_t *members, int
         const Term *term = &filter->terms.items[i];
         Pass pass = {.term = term, .catalog = catalog, .progress = progress, .error = error};
         pass.members = members;
-        if (!prepare(&pass))
+        if (!prepare(&pass, notes))
             return false;
         /* A pattern serves one thread at a time. */
-        bool matches_texts = term->field && term->test == TEST_PATTERN;
+        bool matches_texts = term->field && term->test == TEST_PATTERN && !pass.names;
         parallel_for(matches_texts ? 1 : jobs, tasks, apply_to_block, &pass);
         free(pass.names);
         free(pass.events);

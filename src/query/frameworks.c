@@ -1,7 +1,10 @@
 /* The names that frameworks use, as tables and tests. */
 #include "gpuscope/query/frameworks.h"
 
+#include <ctype.h>
+
 #include "gpuscope/base/arithmetic.h"
+#include "gpuscope/base/buffer.h"
 
 #define RANGE_KINDS KINDS(KIND_RANGE)
 
@@ -44,6 +47,12 @@ bool framework_is_pytorch_kernel(Text name)
     return text_find(name, "at::native::");
 }
 
+int64_t framework_copied_bytes(Text kernel)
+{
+    int64_t bytes = 0;
+    return text_integer_after(kernel, "OpaqueType<", &bytes) && bytes > 0 ? bytes : 0;
+}
+
 bool framework_is_optimizer_kernel(const char *name)
 {
     static const char *const signs[] = {
@@ -55,10 +64,66 @@ bool framework_is_optimizer_kernel(const char *name)
     return false;
 }
 
+bool framework_communicates_on_host(Text name)
+{
+    /* Older versions of Nsight Systems record MPI as ranges in a domain of that name. */
+    return text_starts(name, "gloo:") || text_starts(name, "MPI_") || text_starts(name, "MPI:MPI_");
+}
+
 bool framework_is_host_collective(Text name)
 {
-    return text_starts(name, "gloo:") && !text_starts(name, "gloo:send") &&
-           !text_starts(name, "gloo:recv");
+    const char *collective =
+        framework_communicates_on_host(name) ? framework_collective(name) : NULL;
+    if (text_starts(name, "gloo:"))
+        return !framework_is_point_to_point(collective);
+    /* The others of MPI let some ranks go on at once, as do those that only start one. */
+    return collective && !text_find(name, "MPI_I") &&
+           (text_starts(text_of(collective), "all_") || strcmp(collective, "barrier") == 0);
+}
+
+bool framework_returns_early(Text name)
+{
+    return text_find(name, "MPI_I") || text_ends(name, "MPI_Send") || text_ends(name, "MPI_Bsend");
+}
+
+bool framework_requests_collective(Text name)
+{
+    return text_starts(name, "nccl:") || text_starts(name, "NCCL:nccl");
+}
+
+bool framework_is_point_to_point(const char *collective)
+{
+    return collective && (strstr(collective, "send") || strstr(collective, "recv"));
+}
+
+const char *framework_collective(Text name)
+{
+    /* In lower case and without underscores. One that holds another comes before it. */
+    static const char *const spellings[][2] = {{"allreduce", "all_reduce"},
+                                               {"crossdevicereduce", "all_reduce"},
+                                               {"allgather", "all_gather"},
+                                               {"reducescatter", "reduce_scatter"},
+                                               {"alltoall", "all_to_all"},
+                                               {"broadcast", "broadcast"},
+                                               {"bcast", "broadcast"},
+                                               {"sendrecv", "send_recv"},
+                                               {"send", "send"},
+                                               {"recv", "recv"},
+                                               {"barrier", "barrier"},
+                                               {"reduce", "reduce"},
+                                               {"gather", "gather"},
+                                               {"scatter", "scatter"},
+                                               {"mpiwait", "wait"}};
+    Buffer plain = {0};
+    for (size_t i = 0; i < name.length; i++)
+        if (name.bytes[i] != '_')
+            buffer_add_char(&plain, (char)tolower((unsigned char)name.bytes[i]));
+    const char *collective = NULL;
+    for (size_t i = 0; i < COUNT_OF(spellings) && !collective; i++)
+        if (strstr(buffer_text(&plain), spellings[i][0]))
+            collective = spellings[i][1];
+    buffer_free(&plain);
+    return collective;
 }
 
 bool framework_is_operator(Text label)
@@ -109,4 +174,19 @@ Text framework_module(Text frame)
 {
     static const char prefix[] = "nn.Module: ";
     return text_starts(frame, prefix) ? text_after(frame, prefix) : (Text){0};
+}
+
+Text framework_module_class(Text module)
+{
+    size_t length = module.length;
+    while (length && is_digit(module.bytes[length - 1]))
+        length--;
+    bool is_numbered = length > 1 && length < module.length && module.bytes[length - 1] == '_';
+    return is_numbered ? (Text){module.bytes, length - 1} : module;
+}
+
+bool framework_is_plumbing(Text frame)
+{
+    return text_find(frame, "torch/nn/modules/module.py(") &&
+           (text_ends(frame, "_call_impl") || text_ends(frame, ": inner"));
 }

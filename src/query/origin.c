@@ -22,7 +22,7 @@ NameId event_frame(const Trace *trace, EventId event)
                                                    : event_payload(trace, event)->location;
 }
 
-static FrameType type_of(const FrameFinder *finder, EventId event)
+FrameType frame_finder_type(const FrameFinder *finder, EventId event)
 {
     NameId name = event_frame(finder->trace, event);
     if (!finder->types[name])
@@ -33,7 +33,7 @@ static FrameType type_of(const FrameFinder *finder, EventId event)
 static bool is_wanted(const void *context, EventId event)
 {
     const Search *search = context;
-    return type_of(search->finder, event) == search->wanted;
+    return frame_finder_type(search->finder, event) == search->wanted;
 }
 
 FrameFinder *frame_finder_new(const Catalog *catalog)
@@ -59,11 +59,17 @@ void frame_finder_free(FrameFinder *finder)
     free(finder);
 }
 
+EventId frame_finder_own(FrameFinder *finder, EventId event)
+{
+    return ancestry_find(&finder->searches[FRAME_OWN].ancestry, event);
+}
+
 EventId frame_finder_source(FrameFinder *finder, EventId event)
 {
-    if (!kind_is_work(event_kind(finder->trace, event)) && type_of(finder, event) >= FRAME_LIBRARY)
+    if (!kind_is_work(event_kind(finder->trace, event)) &&
+        frame_finder_type(finder, event) >= FRAME_LIBRARY)
         return event;
-    EventId own = ancestry_find(&finder->searches[FRAME_OWN].ancestry, event);
+    EventId own = frame_finder_own(finder, event);
     return own != NO_EVENT ? own : ancestry_find(&finder->searches[FRAME_LIBRARY].ancestry, event);
 }
 

@@ -68,7 +68,8 @@ static bool choose_members(Subset *subset, Filter *filter, Range steps, int jobs
         start_with_steps(subset, steps, progress);
     else
         return false;
-    if (!filter_apply(filter, subset->catalog, subset->members, jobs, progress, error))
+    if (!filter_apply(filter, subset->catalog, subset->members, jobs, progress, &subset->notes,
+                      error))
         return false;
     subset->count = 0;
     for (size_t word = 0; word < bitset_words(trace->events.count); word++)
@@ -140,6 +141,7 @@ void subset_free(Subset *subset)
     free(subset->unchosen_too);
     free(subset->coverages);
     tree_free(&subset->tree);
+    messages_free(&subset->notes);
     free(subset->members);
     free(subset->gpus);
     free(subset);

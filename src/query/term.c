@@ -61,6 +61,8 @@ static bool parse_bound(Term *term, Text value, Error *error)
     if (type == VALUE_BYTES)
         return parse_bytes(value, number) ||
                expected(error, value, value, "a size such as 512, 4kB or 1MiB");
+    if (type == VALUE_FLOPS)
+        return parse_scaled(value, number) || expected(error, value, value, "a number such as 2G");
     if (!value.length ||
         parse_decimal(value, type_is_real(type) ? REAL_DIGITS : 0, number) != value.length)
         return expected(error, value, value, "a number");
@@ -102,4 +104,7 @@ void term_free(Term *term)
 {
     ARRAY_FREE(term->numbers);
     pattern_free(term->pattern);
+    pattern_free(term->as_pattern);
+    free(term->text);
+    free(term->problem);
 }

@@ -33,6 +33,11 @@ struct Term {
     ARRAY(Range) numbers;
     unsigned orders; /* those that pass, in a comparison with `bound` */
     Value bound;
+    char *text; /* as it was typed, without any "!" */
+    /* For a field newer than release 0.1.0: the whole term as a pattern, which is what it meant
+     * then. NULL if it is none. */
+    Pattern *as_pattern;
+    char *problem; /* why it is only a pattern, though it names such a field; or NULL */
 };
 
 struct Filter {

@@ -43,6 +43,12 @@ static bool trails(const Table *table, int column)
                            (table->columns[column].flags & COLUMN_TRAILS));
 }
 
+/* Whether it shares the room that is left. */
+static bool stretches(const Table *table, int column)
+{
+    return trails(table, column) || (column >= 0 && (table->columns[column].flags & COLUMN_WHOLE));
+}
+
 static int indent_of(const TableRow *row)
 {
     return 2 * MIN(row->depth, MOST_INDENT) + SWATCH_WIDTH;
@@ -77,7 +83,7 @@ static int natural_width(const TableLayout *layout, int index)
         width =
             MAX(width, own + (column->type == VALUE_NAME ? indent_of(row_at(layout, place)) : 0));
     }
-    return trails(layout->table, index) ? width : MIN(width, MOST_TEXT);
+    return stretches(layout->table, index) ? width : MIN(width, MOST_TEXT);
 }
 
 static void add_slot(TableLayout *layout, int column, int width)
@@ -115,7 +121,7 @@ static int width_with(const TableLayout *layout, int most_trailing)
 {
     int width = -GAP;
     for (size_t i = 0; i < layout->slots.count; i++)
-        width += GAP + (trails(layout->table, layout->slots.items[i].column)
+        width += GAP + (stretches(layout->table, layout->slots.items[i].column)
                             ? MIN(layout->slots.items[i].width, most_trailing)
                             : layout->slots.items[i].width);
     return width;
@@ -147,7 +153,7 @@ static void place_slots(TableLayout *layout, int width)
     int x = 0;
     for (Slot *slot = layout->slots.items; slot < layout->slots.items + layout->slots.count;
          slot++) {
-        if (trails(layout->table, slot->column))
+        if (stretches(layout->table, slot->column))
             slot->width = MIN(slot->width, most_trailing);
         slot->x = x;
         x += slot->width + GAP;

@@ -43,7 +43,9 @@ static void write_markdown(Buffer *out, const TableLayout *layout, bool has_head
                 continue;
             const Column *column = &layout->table->columns[slot->column];
             const char *rule = type_is_text(column->type) ? "---" : "--:";
-            buffer_printf(out, "| %s ", line ? rule : column->title);
+            buffer_printf(out, "| %s", line ? rule : "");
+            escape_for_markdown(out, line ? "" : column->title);
+            buffer_add(out, " ");
         }
         buffer_add(out, "|\n");
     }

@@ -82,6 +82,12 @@ void table_sort(Table *table, size_t limit)
     free(sorted);
 }
 
+void table_unfold(Table *table, bool opens_all)
+{
+    for (TableRow *row = table->rows.items; row < table->rows.items + table->rows.count; row++)
+        row->is_closed &= !opens_all && !row->is_minor;
+}
+
 /* Each takes the first of its columns that a table has. For kernels any CPU key means GPUTotal. */
 static const struct {
     const char *name, *columns;

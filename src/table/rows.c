@@ -59,8 +59,10 @@ static Value keep(Table *table, Value value, ValueType type)
 
 void table_add_key_column(Table *table, const Grouper *grouper)
 {
-    if (grouper->by.field)
-        table_add_column(table, column_of(grouping_name(grouper->by), grouper->by.field->title,
+    const Field *field = grouper->by.field;
+    if (field)
+        table_add_column(table, column_of(grouping_name(grouper->by),
+                                          field->key.title ? field->key.title : field->title,
                                           grouper_key_type(grouper)));
 }
 
@@ -95,6 +97,8 @@ void table_add_tally(Table *table, const Grouper *grouper, const Tally *tally)
         row_set(row, "percent", value_real(100 * ratio(totals->total, total)));
         row_set(row, "avg_ns", value_integer(rounded_mean(totals->total, totals->count)));
         row_set(row, "median_ns", value_integer(tally->items[i].median));
+        row_set(row, "p90_ns", value_integer(tally->items[i].p90));
+        row_set(row, "p99_ns", value_integer(tally->items[i].p99));
         row_set(row, "min_ns", value_integer(totals->least));
         row_set(row, "max_ns", value_integer(totals->most));
         row_set(row, "stddev_ns", value_integer(tally->items[i].deviation));

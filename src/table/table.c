@@ -74,6 +74,11 @@ void row_set(RowHandle row, const char *key, Value value)
     *cell_of(row, row.table->last_set) = value;
 }
 
+void row_set_at(RowHandle row, int column, Value value)
+{
+    *cell_of(row, column) = value;
+}
+
 Value table_keep_text(Table *table, const char *text)
 {
     return value_text(

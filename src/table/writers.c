@@ -1,15 +1,29 @@
 /* CSV and JSON. */
 #include "gpuscope/table/writers.h"
 
+#include <float.h>
+
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/json.h"
 
+/* The fewest digits that read back as the same number. */
+static void add_all_digits(Buffer *out, double number)
+{
+    ShortText text = format_text("%.*g", DBL_DIG, number);
+    if (strtod(text.text, NULL) != number)
+        text = format_text("%.*g", DBL_DECIMAL_DIG, number);
+    buffer_add(out, text.text);
+}
+
 static void add_exact_number(Buffer *out, Value cell, ValueType type)
 {
+    bool is_rate = type == VALUE_BANDWIDTH || type == VALUE_FLOP_RATE;
     if (!type_is_real(type))
         buffer_add_integer(out, cell.integer);
+    else if (type >= VALUE_EXACT)
+        add_all_digits(out, cell.real);
     else
-        buffer_printf(out, "%.*f", type == VALUE_BANDWIDTH ? 0 : 3, cell.real);
+        buffer_printf(out, "%.*f", is_rate ? 0 : 3, cell.real);
 }
 
 static void add_csv_cell(Buffer *out, Value cell, ValueType type)
@@ -32,7 +46,7 @@ static void add_csv_line(Buffer *out, const Table *table, uint32_t row)
             buffer_add_char(out, ',');
         is_first = false;
         if (row == NO_ROW_INDEX)
-            buffer_add(out, column->key);
+            escape_for_csv(out, column->key);
         else
             add_csv_cell(out, table_cell(table, row, i), column->type);
     }
@@ -67,7 +81,9 @@ void table_write_json(Buffer *out, const Table *table, bool is_continuation)
     for (size_t place = 0; place < table->order.count; place++) {
         buffer_add(out, place || is_continuation ? ",\n  " : "\n  ");
         for (int column = 0; column < table->column_count; column++) {
-            buffer_printf(out, "%s\"%s\": ", column ? ", " : "{", table->columns[column].key);
+            buffer_add(out, column ? ", " : "{");
+            escape_for_json(out, text_of(table->columns[column].key));
+            buffer_add(out, ": ");
             add_json_cell(out, table_cell(table, table->order.items[place], column),
                           table->columns[column].type, &scratch);
         }

@@ -29,7 +29,10 @@ static void translate_batch(Trace *trace, const Builder *builder, Translation *t
         Payload payload = *(const Payload *)interner_get(&builder->payloads, i);
         payload.shapes = names[payload.shapes];
         payload.types = names[payload.types];
+        payload.values = names[payload.values];
+        payload.strides = names[payload.strides];
         payload.group = names[payload.group];
+        payload.collective = names[payload.collective];
         payload.location = names[payload.location];
         translation->payloads[i] = interner_add(&trace->payloads, &payload, sizeof payload);
     }

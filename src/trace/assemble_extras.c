@@ -1,4 +1,4 @@
-/* Assembles what is not an event: counters, allocations and entries. */
+/* Assembles what is not an event: counters, allocations, entries and what GPUs can hold. */
 #include "assembly.h"
 
 #include "gpuscope/base/memory.h"
@@ -187,12 +187,27 @@ static void add_entries_and_companions(Trace *trace, const Batch *batch,
     }
 }
 
+static void add_gpu_limits(Trace *trace, const Batch *batch)
+{
+    const Source *source = &trace->sources.items[batch->source];
+    const Builder *builder = batch->builder;
+    for (size_t i = 0; i < trace->gpus.count && builder->gpus.count; i++) {
+        Gpu *gpu = &trace->gpus.items[i];
+        if (!source_holds_rank(source, gpu->rank) || gpu->twin != source->twin)
+            continue;
+        for (size_t j = 0; j < builder->gpus.count; j++)
+            if (builder->gpus.items[j].number == gpu->number)
+                gpu->limits = builder->gpus.items[j].limits;
+    }
+}
+
 void assemble_extras(Assembly *assembly)
 {
     Trace *trace = assembly->trace;
     Interner counters = {0};
     Interner pools = {0};
     for (size_t i = 0; i < assembly->batch_count; i++) {
+        add_gpu_limits(trace, &assembly->batches[i]);
         add_samples(trace, &assembly->batches[i], &counters, 0);
         add_allocations(trace, &assembly->batches[i], &assembly->translations[i], &pools);
         add_entries_and_companions(trace, &assembly->batches[i], &assembly->translations[i]);

@@ -29,6 +29,7 @@ void builder_free(Builder *builder)
     ARRAY_FREE(builder->blocks);
     ARRAY_FREE(builder->samples);
     ARRAY_FREE(builder->labels);
+    ARRAY_FREE(builder->gpus);
     ARRAY_FREE(builder->allocations);
     ARRAY_FREE(builder->entries);
     ARRAY_FREE(builder->companions);

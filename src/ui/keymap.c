@@ -91,6 +91,7 @@ static const Action actions[] = {
      "group by grid, shape, GPU, rank, range..."},
     {"Tables", "compare", "c", MAIN, NEEDS_TIME, table_toggle_compare, 0,
      "compare with another run; again to stop"},
+    {"Tables", "sql", ":", MAIN, 0, table_ask_sql, 0, "ask in SQL"},
     {"Tables", "save", "e", MAIN, 0, table_ask_save, 0, "save the table as CSV"},
     {"General", "enter", "Enter", ANYWHERE, 0, action_enter, 0,
      "details of an event; from a row to its instances, and on to the timeline"},

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "gpuscope/analysis/family_times.h"
 #include "gpuscope/table/order.h"
 
 static const Column columns[] = {
@@ -20,8 +21,11 @@ static const Column columns[] = {
 static const struct {
     const char *view;
     Compared what;
-} comparable[] = {
-    {"kernel", COMPARE_KERNELS}, {"operator", COMPARE_OPERATORS}, {"range", COMPARE_RANGES}};
+} comparable[] = {{"kernel", COMPARE_KERNELS},
+                  {"family", COMPARE_FAMILIES},
+                  {"operator", COMPARE_OPERATORS},
+                  {"range", COMPARE_RANGES},
+                  {"tree", COMPARE_TREES}};
 
 static const Compared *compared_in(const View *view)
 {
@@ -36,18 +40,25 @@ bool diff_offers(const View *view)
     return compared_in(view);
 }
 
-static void add_row(const CompareRequest *request, const Change *change, Table *table)
+static void add_row(const CompareRequest *request, Compared what, const Change *change,
+                    Table *table)
 {
     const Amount *before = &change->sides[BEFORE];
     const Amount *after = &change->sides[AFTER];
     int64_t difference = after->time - before->time;
-    RowHandle row = table_add_row(table, NO_ROW_INDEX);
-    if (after->example != NO_EVENT) {
-        row_stand_for(row, request->catalogs[AFTER], after->example);
-    } else {
-        /* The earlier run is not the one on the screen, so its events lead nowhere. */
-        row_stand_for(row, request->catalogs[BEFORE], before->example);
+    RowHandle row =
+        table_add_row(table, change->parent == NO_BRANCH ? NO_ROW_INDEX : change->parent);
+    int side = after->is_present ? AFTER : BEFORE;
+    if (change->sides[side].example != NO_EVENT)
+        row_stand_for(row, request->catalogs[side], change->sides[side].example);
+    /* The earlier run is not the one on the screen, so its events lead nowhere. */
+    if (side == BEFORE)
         row.about->target.type = TARGET_NONE;
+    if (what == COMPARE_MODULES)
+        row.about->target.by.variant = VARIANT_SHORT;
+    if (what == COMPARE_FAMILIES) {
+        row.about->target.by = family_grouping();
+        row.about->kind = KIND_COUNT;
     }
     row_set(row, "name", table_keep_text(table, change->name));
     row_set(row, "before_ns", value_integer(before->time));
@@ -56,9 +67,22 @@ static void add_row(const CompareRequest *request, const Change *change, Table *
     row_set(row, "change_percent", value_percent(difference, before->time));
     row_set(row, "before_count", value_real(before->count));
     row_set(row, "after_count", value_real(after->count));
-    if (before->example == NO_EVENT || after->example == NO_EVENT)
-        row_set(row, "status", value_text(before->example == NO_EVENT ? "new" : "gone"));
+    if (!before->is_present || !after->is_present)
+        row_set(row, "status", value_text(after->is_present ? "new" : "gone"));
     row_set(row, "size_ns", value_integer(llabs(difference)));
+}
+
+/* People see a branch of a tree folded unless it changed by this share of the larger total. */
+#define LEAST_OPEN_SHARE 0.02
+
+static void fold_small_changes(const Comparison *comparison, Table *table)
+{
+    int64_t total = MAX(comparison->totals[BEFORE], comparison->totals[AFTER]);
+    for (size_t i = 0; i < table->rows.count; i++) {
+        TableRow *row = &table->rows.items[i];
+        row->is_closed = row->is_minor =
+            ratio(table_get(table, i, "size_ns").integer, total) < LEAST_OPEN_SHARE;
+    }
 }
 
 static void add_totals_note(const Comparison *comparison, Table *table)
@@ -87,16 +111,22 @@ static void add_left_out_note(const LeftOut *left_out, const char *run, Table *t
             100 * ratio(left_out->time, left_out->all_time));
 }
 
-bool diff_build(const CompareRequest *request, const View *view, Table *table, double *growth,
-                Error *error)
+bool diff_build(const CompareRequest *request, const View *view, Grouping by, Table *table,
+                double *growth, Error *error)
 {
     table_init(table, columns, COUNT_OF(columns));
     table->sort_column = table_find_column(table, TEXT("size_ns"));
+    Compared what = *compared_in(view);
+    if (what == COMPARE_TREES) {
+        table_add_column(table, (Column)DEPTH_COLUMN);
+        what = by.field && view_offers(view, by) ? COMPARE_MODULES : what;
+    }
     Comparison comparison;
-    bool is_built = comparison_make(&comparison, request, *compared_in(view), error);
+    bool is_built = comparison_make(&comparison, request, what, error);
     *growth = comparison_growth(&comparison);
     for (size_t i = 0; i < comparison.changes.count; i++)
-        add_row(request, &comparison.changes.items[i], table);
+        add_row(request, what, &comparison.changes.items[i], table);
+    fold_small_changes(&comparison, table);
     if (table->rows.count)
         add_totals_note(&comparison, table);
     add_left_out_note(&comparison.left_out[BEFORE], "before", table);

@@ -109,7 +109,7 @@ const View distributed_view = {
     .paddle_name = "DistributedView",
     VIEW_COLUMNS(columns),
     .sort_key = "delayed",
-    .demand = LINKED_DEMAND(0, 0),
+    .demand = LINKED_DEMAND(KINDS(KIND_OTHER), 0),
     .advice = "This needs communication kernels, or gloo's collectives; --comm says which names "
               "those are.",
     .build = build,

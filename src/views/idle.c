@@ -55,6 +55,10 @@ static void build(const ViewRequest *request, Table *table)
                 table);
     }
     add_note(table, survey.times, survey.longest.offered);
+    if (survey.longest.offered > 1)
+        messages_add(&table->notes, "The median gap is %s, p90 %s, p99 %s.",
+                     format_duration(survey.median).text, format_duration(survey.p90).text,
+                     format_duration(survey.p99).text);
     if (trace_is_window(selection->trace))
         messages_add(&table->notes,
                      "Only a window is loaded, so gaps that reach its edges are missing.");

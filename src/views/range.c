@@ -40,8 +40,7 @@ static void build(const ViewRequest *request, Table *table)
     RangeTree tree = ranges_measure(selection, request->by.variant == VARIANT_NAME);
     for (size_t i = 0; i < tree.count; i++)
         add_row(selection->catalog, &tree.items[i], table);
-    size_t tracks = selection->trace->tracks.count;
-    if (tree.count && bitset_next(selection->catalog->autograd_threads, 0, tracks) < tracks)
+    if (tree.count && catalog_has_autograd_threads(selection->catalog))
         messages_add(&table->notes,
                      "GPU time is of each range's own thread; the model view adds autograd's.");
     ARRAY_FREE(tree);

@@ -5,16 +5,19 @@
 
 #include "gpuscope/query/labels.h"
 
-extern const View kernel_view, overview_view, device_view, operator_view, step_view, idle_view,
-    memory_view, distributed_view, range_view, model_view, memcpy_view, api_view, source_view;
+extern const View kernel_view, family_view, efficiency_view, collective_view, tree_view,
+    overview_view, device_view, operator_view, step_view, idle_view, memory_view, distributed_view,
+    range_view, model_view, memcpy_view, api_view, source_view;
 extern const View report_operator_view, report_memory_view, report_source_view,
     report_overview_view, report_model_view, report_device_view;
 
 static const ViewRow timed_rows[] = {
-    {&kernel_view, 60},  {&overview_view, 10}, {&device_view, 20},  {&operator_view, 70},
-    {&step_view, 50},    {&idle_view, 120},    {&memory_view, 110}, {&distributed_view, 40},
-    {&range_view, 80},   {&model_view, 30},    {&memcpy_view, 90},  {&api_view, 100},
-    {&source_view, 130},
+    {&kernel_view, 60},     {&overview_view, 10},       {&device_view, 20},
+    {&operator_view, 70},   {&step_view, 50},           {&idle_view, 120},
+    {&memory_view, 110},    {&distributed_view, 40},    {&range_view, 80},
+    {&model_view, 30},      {&memcpy_view, 90},         {&api_view, 100},
+    {&source_view, 130},    {&family_view, 55},         {&efficiency_view, 75},
+    {&collective_view, 45}, {&tree_view, ONLY_BY_NAME},
 };
 
 static const ViewRow report_rows[] = {

@@ -45,7 +45,7 @@ static void add_row(const Trace *trace, const SourceLine *line, int64_t total, T
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    SourceLines lines = source_lines_measure(selection, request->by.variant == VARIANT_MODULE);
+    SourceLines lines = source_lines_measure(selection, request->by.field != NULL);
     int64_t total = 0;
     for (size_t i = 0; i < lines.count; i++)
         total = saturating_add(total, lines.items[i].time);
@@ -61,7 +61,7 @@ const View source_view = {
     VIEW_COLUMNS(columns),
     .sort_key = "gpu",
     .demand = LINKED_DEMAND(0, 0),
-    .variant = VARIANT_MODULE,
+    .own_key = "module",
     .advice = "Record GPU work together with Python stacks: with_stack=True.",
     .build = build,
 };

@@ -59,9 +59,10 @@ static RowHandle add_row(const Selection *selection, const Step *step, Range wor
 static void add_rate_note(const ViewRequest *request, const Totals *periods, Table *table)
 {
     double rate = (double)periods->count * ratio(SECOND, periods->total);
-    ShortText samples = request->batch_size
-                            ? format_text(", %.1f samples/s", rate * (double)request->batch_size)
-                            : (ShortText){""};
+    ShortText samples =
+        request->settings.batch_size
+            ? format_text(", %.1f samples/s", rate * (double)request->settings.batch_size)
+            : (ShortText){""};
     messages_add(
         &table->notes, "%s%s in %s: %.2f steps/s%s", format_counted(periods->count, "step").text,
         catalog_steps(request->selection.catalog)->is_inferred ? ", inferred from the kernels,"
@@ -85,7 +86,8 @@ static void build(const ViewRequest *request, Table *table)
         if (period->is_whole)
             set_work(row, step, &times[i]);
         if (period->is_known) {
-            set_period(row, range_length(step->period), period, periods.usual, request->batch_size);
+            set_period(row, range_length(step->period), period, periods.usual,
+                       request->settings.batch_size);
             totals_add(&known, range_length(step->period));
         }
     }

@@ -3,11 +3,22 @@
 
 #include "gpuscope/table/order.h"
 
+static bool has_column(const View *view, const char *key)
+{
+    for (size_t i = 0; i < view->column_count; i++)
+        if (strcmp(view->columns[i].key, key) == 0)
+            return true;
+    return false;
+}
+
 bool view_offers(const View *view, Grouping by)
 {
-    if (by.field)
-        return view->grouped_kinds && !(view->grouped_kinds & ~by.field->key.kinds);
-    return by.variant == VARIANT_NONE || by.variant == view->variant;
+    if (!by.field)
+        return by.variant == VARIANT_NONE || by.variant == view->variant;
+    if (view->own_key && by.field == field_named(view->own_key))
+        return true;
+    return view->grouped_kinds && !(view->grouped_kinds & ~by.field->key.kinds) &&
+           !has_column(view, grouping_name(by));
 }
 
 Demand view_demand(const View *view, Grouping by)

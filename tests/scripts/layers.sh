@@ -12,8 +12,8 @@ forbid() { # PATTERN, then folders
     if grep -rnE "$pattern" "$@"; then complain "not allowed there"; fi
 }
 
-layers="base io trace query formats recording analysis table views render ui cli"
-libraries="io:zlib query:pcre2 formats:sqlite3 ui:curses ui:term"
+layers="base io trace query formats recording analysis table views sql render ui cli"
+libraries="io:zlib query:pcre2 formats,sql:sqlite3 ui:curses ui:term"
 later=$layers
 for layer in $layers; do
     later=${later#"$layer"}
@@ -21,7 +21,7 @@ for layer in $layers; do
     set -- "src/$layer" "include/gpuscope/$layer"
     [ -z "$later" ] || forbid "#include \"(gpuscope|\\.\\.)/($(echo "$later" | tr ' ' '|'))/" "$@"
     for library in $libraries; do
-        [ "${library%:*}" = "$layer" ] || forbid "#include <${library#*:}\\.h>" "$@"
+        case ",${library%:*}," in *",$layer,"*) ;; *) forbid "#include <${library#*:}\\.h>" "$@" ;; esac
     done
     [ "$layer" = cli ] || forbid '[^_a-z](exit|printf|perror)\(.*;|stderr' "$@"
 done

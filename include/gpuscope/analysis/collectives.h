@@ -2,12 +2,8 @@
 #ifndef GPUSCOPE_ANALYSIS_COLLECTIVES_H
 #define GPUSCOPE_ANALYSIS_COLLECTIVES_H
 
+#include "gpuscope/analysis/meetings.h"
 #include "gpuscope/query/selection.h"
-
-/* A peer takes part in collectives. The first ones are the GPUs, and the processes follow. A
- * process is a peer only if it has no GPU; otherwise its collectives on the host count as its
- * GPU's. */
-#define NO_PEER UINT32_MAX
 
 static inline size_t peer_count(const Trace *trace)
 {

@@ -1,10 +1,18 @@
-/* Compares the kernels, operators or ranges of two runs by name. */
+/* Compares the kernels, families, operators, ranges or call trees of two runs by name. */
 #ifndef GPUSCOPE_ANALYSIS_COMPARISON_H
 #define GPUSCOPE_ANALYSIS_COMPARISON_H
 
+#include "gpuscope/analysis/branches.h"
 #include "gpuscope/query/selection.h"
 
-typedef enum { COMPARE_KERNELS, COMPARE_OPERATORS, COMPARE_RANGES } Compared;
+typedef enum {
+    COMPARE_KERNELS,
+    COMPARE_FAMILIES,
+    COMPARE_OPERATORS,
+    COMPARE_RANGES,
+    COMPARE_TREES,
+    COMPARE_MODULES
+} Compared;
 
 enum { BEFORE, AFTER, SIDE_COUNT };
 
@@ -18,13 +26,15 @@ typedef struct {
 
 /* One name in one run. Figures are for a step if the comparison is. */
 typedef struct {
-    EventId example; /* NO_EVENT if the run lacks the name */
+    bool is_present;
+    EventId example; /* may be NO_EVENT */
     int64_t time;
     double count;
 } Amount;
 
 typedef struct {
     const char *name;
+    uint32_t parent; /* in a tree, an earlier change; else NO_BRANCH */
     Amount sides[SIDE_COUNT];
 } Change;
 
@@ -40,7 +50,7 @@ typedef struct {
     bool is_per_step; /* if both runs have steps, and no range of time is chosen */
     int64_t steps[SIDE_COUNT];
     LeftOut left_out[SIDE_COUNT];
-    Interner names;
+    Interner names, places;
 } Comparison;
 
 /* Whatever the result, end with comparison_free(). */

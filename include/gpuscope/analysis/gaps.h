@@ -32,6 +32,7 @@ EventId gap_add_host_activity(Buffer *out, const Catalog *catalog, const Gap *ga
 
 typedef struct {
     int64_t times[CAUSE_COUNT]; /* of all gaps */
+    int64_t median, p90, p99;   /* of their lengths */
     Ranking longest;            /* each with the work that ended it, and its cause as `extra` */
 } GapSurvey;
 

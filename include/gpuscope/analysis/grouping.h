@@ -7,13 +7,13 @@
 /* The keys of --by that are no field, and change what a row is. A view offers at most one. */
 typedef enum {
     VARIANT_NONE,
-    VARIANT_SHORT,  /* by short name, so that a template's instances are one */
-    VARIANT_NAME,   /* by name alone, in place of a tree */
-    VARIANT_MODULE, /* by module, in place of source line */
-    VARIANT_COUNT
+    VARIANT_SHORT, /* by short name, so that a template's instances are one */
+    VARIANT_NAME,  /* by name alone, in place of a tree */
+    VARIANT_COUNT,
+    VARIANT_KEY_ALONE, /* no key of --by: by the field, whatever the name */
 } Variant;
 
-/* At most one of the two is set. A zeroed one is by name. */
+/* At most one of the two is set, but for VARIANT_KEY_ALONE. A zeroed one is by name. */
 typedef struct {
     const Field *field;
     Variant variant;
@@ -29,6 +29,11 @@ const char *grouping_name(Grouping by);
 static inline bool grouping_is(Grouping first, Grouping second)
 {
     return first.field == second.field && first.variant == second.variant;
+}
+
+static inline bool grouping_ignores_names(Grouping by)
+{
+    return by.variant == VARIANT_SHORT || by.variant == VARIANT_KEY_ALONE;
 }
 
 typedef struct {

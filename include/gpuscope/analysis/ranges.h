@@ -2,10 +2,9 @@
 #ifndef GPUSCOPE_ANALYSIS_RANGES_H
 #define GPUSCOPE_ANALYSIS_RANGES_H
 
+#include "gpuscope/analysis/branches.h"
 #include "gpuscope/analysis/totals.h"
 #include "gpuscope/query/selection.h"
-
-#define NO_BRANCH UINT32_MAX
 
 /* The ranges of one name, at one place in the tree. */
 typedef struct {

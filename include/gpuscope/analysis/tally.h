@@ -8,7 +8,7 @@
 
 typedef struct {
     Totals totals;
-    int64_t median, deviation;
+    int64_t median, p90, p99, deviation;
 } Durations;
 
 /* One for each of the grouper's groups. The caller frees it. */

@@ -21,6 +21,13 @@ static inline int64_t saturating_add(int64_t first, int64_t second)
     return sum;
 }
 
+/* A product of numbers that are not negative, which stops at INT64_MAX. */
+static inline int64_t saturating_multiply(int64_t first, int64_t second)
+{
+    int64_t product = 0;
+    return __builtin_mul_overflow(first, second, &product) ? INT64_MAX : product;
+}
+
 /* `part` over `whole`, and 0 of nothing. */
 static inline double ratio(int64_t part, int64_t whole)
 {

@@ -21,5 +21,8 @@ size_t sort_count_below(const int64_t *values, size_t count, int64_t value);
 /* The middle value, or the mean of the middle two rounded half up; 0 of nothing.
  * Reorders the values. Linear time. */
 int64_t sort_median(int64_t *values, size_t count);
+/* For a percent from 0 to 100, between the two nearest values. It reorders them; 0 if there are
+ * none. */
+int64_t sort_percentile(int64_t *values, size_t count, double percent);
 
 #endif

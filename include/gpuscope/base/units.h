@@ -82,6 +82,8 @@ ShortText format_instant(int64_t nanoseconds, int64_t resolution);
 /* Exact, and as parse_time() reads it: "1.25s". */
 ShortText format_time_argument(int64_t nanoseconds);
 ShortText format_bytes(int64_t bytes);
+/* With a prefix for the power of a thousand: "624.1 TFLOP/s". */
+ShortText format_scaled(double amount, const char *unit);
 ShortText format_bandwidth(double bytes_per_second);
 /* With thousands separators. */
 ShortText format_count(int64_t count);
@@ -95,6 +97,8 @@ size_t parse_decimal(Text text, int scale, int64_t *value);
 bool parse_time(Text text, int64_t *nanoseconds);
 /* A number with B, kB, MB, GB, TB or KiB, MiB, GiB, TiB, in any case; bare, it is bytes. */
 bool parse_bytes(Text text, int64_t *bytes);
+/* A number with k, M, G, T, P or E or none, perhaps followed by FLOP, FLOP/s or B/s. */
+bool parse_scaled(Text text, int64_t *amount);
 /* "3" or "3-7", as a Range of whole numbers. */
 bool parse_number_range(Text text, Range *numbers);
 

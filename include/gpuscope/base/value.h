@@ -14,9 +14,13 @@ typedef enum {
     VALUE_DURATION,
     VALUE_INSTANT,
     VALUE_BYTES,
+    VALUE_FLOPS,
     VALUE_PERCENT, /* from here on reals */
     VALUE_REAL,
     VALUE_BANDWIDTH,
+    VALUE_FLOP_RATE,
+    VALUE_EXACT,          /* CSV and JSON get all its digits */
+    VALUE_EXACT_DURATION, /* the same, in nanoseconds */
 } ValueType;
 
 /* Its type is known to whoever holds it. */

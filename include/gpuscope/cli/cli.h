@@ -4,6 +4,7 @@
 
 #include "gpuscope/recording/slice.h"
 #include "gpuscope/render/table_text.h"
+#include "gpuscope/views/view.h"
 
 typedef enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_REGRESSED } ExitStatus;
 
@@ -18,6 +19,7 @@ typedef enum {
     COMMAND_SLICE,
     COMMAND_TRUNCATE,
     COMMAND_DIFF,
+    COMMAND_QUERY,
     COMMAND_COMPLETION,
     COMMAND_COUNT
 } CommandId;
@@ -39,13 +41,14 @@ typedef struct {
     CommandId command;
     ARRAY(const char *) paths;
     Range range, steps;
-    const char *gpus, *filter, *views, *sort;
+    const char *gpus, *filter, *views, *sort, *columns, *sql;
     CatalogOptions catalog;
     SliceOptions slice;
     int format, time_unit, by, colour, target; /* each the index of a choice */
     int64_t top;                               /* or NOT_GIVEN */
-    int64_t width, batch_size, jobs;           /* 0 if not given */
-    int64_t fail_over;                         /* in millionths of a percent, or NOT_GIVEN */
+    ViewSettings settings;
+    int64_t width, jobs; /* 0 if not given */
+    int64_t fail_over;   /* in millionths of a percent, or NOT_GIVEN */
     bool is_ascii, has_no_mouse, expands, wants_help, wants_version;
 } Arguments;
 
@@ -64,6 +67,7 @@ typedef enum {
     OPTION_COUNT,
     OPTION_STEPS,
     OPTION_PERCENT,
+    OPTION_RATE,
     OPTION_CHOICE
 } OptionType;
 

@@ -10,4 +10,7 @@ bool input_open(Input *input, const char *path, Progress *progress, Error *error
 bool input_adopt(Input *input, int descriptor, Error *error);
 void input_close(Input *input);
 
+/* Whoever opens a database calls this first, since SQLite can be configured only before its use. */
+void set_up_sqlite(void);
+
 #endif

@@ -42,6 +42,8 @@ Ancestry ancestry_start(const Catalog *catalog, Reach reach, AncestorTest is_wan
 Ancestry ancestry_of_kinds(const Catalog *catalog, Reach reach, KindSet kinds);
 /* This finds the outermost event that stands for a phase, across threads. */
 Ancestry ancestry_of_phase(const Catalog *catalog);
+/* This finds the nearest event that catalog_starts_backward() holds for. */
+Ancestry ancestry_of_autograd(const Catalog *catalog);
 void ancestry_free(Ancestry *ancestry);
 
 /* The wanted ancestor of the event, which is never the event itself; or NO_EVENT. */

@@ -49,9 +49,19 @@ const char *phase_name(Phase phase);
 /* The phase that this event itself stands for. */
 Phase catalog_phase(const Catalog *catalog, EventId event);
 
+/* Whether it is one of autograd's operators, or is outermost on one of its threads. What lies in
+ * such an event is the backward pass, unless a range says otherwise. */
+bool catalog_starts_backward(const Catalog *catalog, EventId event);
+
 static inline bool catalog_is_autograd_thread(const Catalog *catalog, const Track *track)
 {
     return bitset_has(catalog->autograd_threads, (size_t)(track - catalog->trace->tracks.items));
+}
+
+static inline bool catalog_has_autograd_threads(const Catalog *catalog)
+{
+    size_t tracks = catalog->trace->tracks.count;
+    return bitset_next(catalog->autograd_threads, 0, tracks) < tracks;
 }
 
 /* The track of the thread that a process does its main work on, or NO_TRACK. */

@@ -1,11 +1,13 @@
 /* The fields of an event, each defined once. The filter, --by, the columns of event tables, the
- * details, help and completion all read this registry. A new one is a getter and a row in field.c.
+ * details, help and completion all read this registry. A new one is a getter in a
+ * file of fields/, and a row in field.c.
  */
 #ifndef GPUSCOPE_QUERY_FIELD_H
 #define GPUSCOPE_QUERY_FIELD_H
 
 #include "gpuscope/base/value.h"
 #include "gpuscope/query/ancestry.h"
+#include "gpuscope/query/costs.h"
 #include "gpuscope/query/origin.h"
 
 /* What getters remember between events. Texts that they give last as long as it does. One thread at
@@ -14,8 +16,12 @@ typedef struct {
     const Catalog *catalog;
     const Trace *trace;
     const Track *track; /* of the last event that was asked about */
-    Ancestry shapes, ranges;
-    FrameFinder *frames;
+    Ancestry shapes, ranges, operators, phases, autograd;
+    Ancestry costed, messages; /* these two start when they are needed */
+    Interner cost_keys;
+    ARRAY(Cost) costs;
+    FrameFinder *frames; /* NULL, like the sorter, until it is needed */
+    struct KernelSorter *sorter;
     Interner made_keys; /* texts that getters have made up, by what each was made from */
     ARRAY(const char *) made_texts;
 } FieldReader;
@@ -26,22 +32,38 @@ void field_reader_free(FieldReader *reader);
  * has any. NO_EVENT if there is none. */
 EventId field_reader_shaped(FieldReader *reader, EventId event);
 
+/* What one call of an operator costs. It lasts until the next is asked for. The reader must not
+ * move after a call of any of these three. */
+const Cost *field_reader_cost(FieldReader *reader, EventId event);
+/* The outermost operator around the event that has a formula, or NO_EVENT. */
+EventId field_reader_costed(FieldReader *reader, EventId event);
+
+/* What a collective moves. Figures that are not known are 0. */
+typedef struct {
+    const char *collective; /* static; NULL if the event is none, or of an unknown kind */
+    int64_t group_size, bytes;
+} Message;
+
+Message field_reader_message(FieldReader *reader, EventId event);
+
 typedef Value (*Getter)(FieldReader *reader, EventId event);
 
 /* How a field is a term of the filter. The term is the field's name, without any "_ns". Its type
  * decides what follows: a list of numbers, a comparison, or a pattern. */
 typedef struct {
-    const char *example, *help;            /* NULL if it is no term */
+    const char *example, *help;            /* NULL for one that the short help leaves out */
     const char *(*choice)(unsigned index); /* all the texts it can have, then NULL; may be NULL */
     KindSet kinds;                         /* the only ones that can pass; 0 for any */
-    bool spares_host;                      /* host events pass, negated or not */
+    bool is_original; /* release 0.1.0 had it; any other gives way to a name that looks like it */
+    bool spares_host; /* host events pass, negated or not */
 } FieldTerm;
 
 /* How a field is a key of --by. */
 typedef struct {
-    KindSet kinds;    /* it is offered by the views that group these; 0 if it is no key */
-    const char *name; /* NULL, like `get`, where it is the field's own */
-    Getter get;       /* gives text */
+    KindSet kinds;            /* it is offered by the views that group these; 0 if it is no key */
+    const char *name, *title; /* NULL, like `get`, where it is the field's own */
+    Getter get;               /* gives text */
+    bool is_usual;            /* the browser's key goes through these */
 } FieldKey;
 
 typedef struct {
@@ -57,6 +79,8 @@ typedef struct {
 
 /* NULL past the last. */
 const Field *field_at(size_t index);
+/* By its name, with or without any "_ns"; NULL if there is none. */
+const Field *field_find(Text name);
 /* It is a bug to ask for one that does not exist. */
 const Field *field_named(const char *name);
 /* What must be loaded to get the field of events of these kinds. */

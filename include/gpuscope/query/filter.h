@@ -29,9 +29,9 @@ Demand filter_demand(const Filter *filter);
 bool filter_allows_gpu(const Filter *filter, const Gpu *gpu);
 
 /* Clears the bits of the events that fail. False on a pattern that is too costly, or if cancelled.
- */
+ * `notes` gets a line for each term that may not do what its writer meant. */
 bool filter_apply(Filter *filter, const Catalog *catalog, uint64_t *members, int jobs,
-                  Progress *progress, Error *error);
+                  Progress *progress, Messages *notes, Error *error);
 
 /* Adds a term that selects exactly this text. */
 void filter_add_literal(Buffer *out, const char *text);

@@ -29,10 +29,22 @@ extern const size_t step_pattern_count;
 
 bool framework_names_autograd_thread(Text thread);
 bool framework_is_pytorch_kernel(Text name);
+/* The size of the elements that one of PyTorch's concatenating kernels copies; else 0. */
+int64_t framework_copied_bytes(Text kernel);
 /* Whether a kernel updates weights, which happens once in a step. */
 bool framework_is_optimizer_kernel(const char *name);
-/* Whether a host event is a collective of gloo's. */
+/* Whether a host event is a call of gloo's or MPI's; and whether it is one that ends only after all
+ * of its ranks have begun it. */
+bool framework_communicates_on_host(Text name);
 bool framework_is_host_collective(Text name);
+/* Whether such a call may return before its data has arrived. */
+bool framework_returns_early(Text name);
+/* Whether a range is around the launch of a collective's kernel. */
+bool framework_requests_collective(Text name);
+/* Whether a result of framework_collective() is between two ranks. */
+bool framework_is_point_to_point(const char *collective);
+/* "all_reduce" and so on for a name that holds any spelling of it; else NULL. */
+const char *framework_collective(Text name);
 /* Whether the bare label of an NVTX range is an operator's name. */
 bool framework_is_operator(Text label);
 /* Whether it is one of the ranges that old versions of PyTorch filed as operators. */
@@ -48,5 +60,10 @@ bool framework_is_library_file(Text path);
 Text framework_backward_function(Text name);
 /* "Linear_3" of the frame that stands for that module; absent for any other name. */
 Text framework_module(Text frame);
+
+/* "Linear" of the module "Linear_3". */
+Text framework_module_class(Text module);
+/* Whether a Python frame only passes a call on to a module, and so stands in every path. */
+bool framework_is_plumbing(Text frame);
 
 #endif

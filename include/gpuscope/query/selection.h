@@ -24,6 +24,7 @@ typedef struct {
     bool hides_work;   /* of GPUs that it includes, by more than their steps */
     Range steps;       /* as in the criteria */
     Range step_extent; /* of the chosen steps' work; ALL_TIME without such a choice */
+    Messages notes;    /* on terms of the filter that may not do what was meant */
     IntervalTree tree; /* these two only after subset_index() */
     Coverage *coverages;
     Coverage

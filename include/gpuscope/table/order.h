@@ -13,4 +13,7 @@ void table_sort(Table *table, size_t limit);
 bool table_choose_sort(Table *table, const char *key);
 bool is_paddle_sort_key(const char *key);
 
+/* Opens the rows that programs get the children of, or all. Sort afterwards. */
+void table_unfold(Table *table, bool opens_all);
+
 #endif

@@ -5,6 +5,11 @@
 #include "gpuscope/analysis/tally.h"
 #include "gpuscope/table/table.h"
 
+/* In JSON, but in text and CSV only if --columns asks for it. */
+#define OPTIONAL_COLUMN(key, title, type)                                                          \
+    {                                                                                              \
+        key, title, type, COLUMN_RARE | COLUMN_NOT_IN_CSV, 0                                       \
+    }
 #define NAME_COLUMN                                                                                \
     {                                                                                              \
         "name", "Name", VALUE_NAME, 0, 0                                                           \
@@ -24,9 +29,9 @@
         {"percent", "Share", VALUE_PERCENT, COLUMN_WITH_BAR, 1},                                   \
         {"avg_ns", "Avg", VALUE_DURATION, 0, 2}, {"median_ns", "Median", VALUE_DURATION, 0, 6},    \
         {"min_ns", "Min", VALUE_DURATION, 0, 7}, {"max_ns", "Max", VALUE_DURATION, 0, 3},          \
-    {                                                                                              \
-        "stddev_ns", "StdDev", VALUE_DURATION, 0, 8                                                \
-    }
+        {"stddev_ns", "StdDev", VALUE_DURATION, 0, 8},                                             \
+        OPTIONAL_COLUMN("p90_ns", "p90", VALUE_DURATION),                                          \
+        OPTIONAL_COLUMN("p99_ns", "p99", VALUE_DURATION)
 #define SPREAD_COLUMN(key, title)                                                                  \
     {                                                                                              \
         key, title, VALUE_DURATION, COLUMN_RARE, 0                                                 \

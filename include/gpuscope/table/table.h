@@ -16,6 +16,7 @@ enum {
     COLUMN_HIDDEN = 1 << 7,     /* never in text */
     COLUMN_DEPTH = 1 << 8,      /* the row's depth in the tree, which the table fills in */
     COLUMN_NOT_IN_CSV = 1 << 9, /* newer than its view, whose CSV must keep exactly its columns */
+    COLUMN_WHOLE = 1 << 10,     /* text that stays in its place, and is cut only for want of room */
 };
 
 /* A table has at most one column of VALUE_NAME. */
@@ -36,6 +37,7 @@ typedef struct {
     Subject subject;
     uint8_t kind; /* of the name, for shortening; KIND_COUNT for none */
     bool has_children, is_closed;
+    bool is_minor;            /* it is closed only to spare people, and programs get its children */
     float stack[CLASS_COUNT]; /* the shares of a stacked bar, in a table that has one */
 } TableRow;
 
@@ -75,6 +77,8 @@ RowHandle table_add_row(Table *table, uint32_t parent);
 RowHandle table_row(Table *table, uint32_t index);
 /* A text must last as long as the table. It is a bug to name a column that the table lacks. */
 void row_set(RowHandle row, const char *key, Value value);
+/* The same by position, for columns whose keys may repeat. */
+void row_set_at(RowHandle row, int column, Value value);
 /* A copy that lasts as long as the table. */
 Value table_keep_text(Table *table, const char *text);
 

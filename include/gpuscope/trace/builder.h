@@ -60,6 +60,11 @@ typedef struct {
     int64_t member; /* as for a track */
 } CounterKey;
 
+typedef struct {
+    int64_t number;
+    GpuLimits limits;
+} GpuRecord;
+
 typedef ARRAY(Sample) SampleArray;
 
 typedef struct {
@@ -78,6 +83,7 @@ typedef struct {
     size_t count;
     ARRAY(SampleArray) samples; /* for each counter key */
     ARRAY(Label) labels;
+    ARRAY(GpuRecord) gpus;
     ARRAY(AllocationRecord) allocations;
     ARRAY(Entry) entries;
     ARRAY(Companion) companions;

@@ -47,6 +47,7 @@ typedef struct {
     Fingerprint fingerprint;
 
     int rank, world_size;    /* NO_RANK and 0 while unknown */
+    bool has_one_group;      /* so that every collective is among all ranks */
     bool has_guessed_rank;   /* nothing says which it is, so it was numbered by its place */
     int twin;                /* from 0, among files of one rank that were recorded at once */
     IndexArray merged_ranks; /* sorted; empty unless it is a merge of several */

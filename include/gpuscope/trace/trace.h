@@ -63,10 +63,20 @@ typedef struct {
     uint32_t first_track, end_track; /* its host tracks */
 } Process;
 
+enum { WARP_SIZE = 32 };
+
+/* What an NVIDIA GPU can hold at once. A figure that the file lacks is 0. */
+typedef struct {
+    int64_t sm_count;
+    int64_t threads, registers, shared_bytes; /* of one SM */
+    int64_t major, minor;                     /* its compute capability */
+} GpuLimits;
+
 typedef struct {
     int rank, twin; /* as for a Source */
     int64_t number;
     NameId name;
+    GpuLimits limits;
     uint32_t first_track, end_track;
     EventId *work; /* the work of all its streams, by start */
     size_t work_count;

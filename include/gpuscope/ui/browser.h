@@ -4,10 +4,11 @@
 
 #include "gpuscope/query/selection.h"
 #include "gpuscope/recording/run.h"
+#include "gpuscope/views/view.h"
 
 typedef struct {
     RunRequest run; /* its range is marked at the start */
-    int64_t batch_size;
+    ViewSettings settings;
     bool is_ascii, has_mouse, has_colour;
 } BrowserOptions;
 

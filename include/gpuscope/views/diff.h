@@ -8,7 +8,7 @@
 bool diff_offers(const View *view);
 
 /* Fills the table, which must be freed whatever the result. `growth` is comparison_growth()'s. */
-bool diff_build(const CompareRequest *request, const View *view, Table *table, double *growth,
-                Error *error);
+bool diff_build(const CompareRequest *request, const View *view, Grouping by, Table *table,
+                double *growth, Error *error);
 
 #endif

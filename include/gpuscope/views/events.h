@@ -11,10 +11,14 @@ typedef struct {
     EventLister lister;
 } EventPages;
 
-/* What must be loaded to list events of these kinds. */
-Demand event_pages_demand(KindSet kinds);
+typedef ARRAY(FieldColumn) EventColumns;
 
-EventPages event_pages_start(const Selection *selection);
+/* Adds the fields that a list names, as --columns does; for NULL, the usual ones. */
+bool event_columns_parse(EventColumns *columns, const char *list, Error *error);
+/* What must be loaded to list events of these kinds. */
+Demand event_pages_demand(const EventColumns *columns, KindSet kinds);
+
+EventPages event_pages_start(const Selection *selection, const EventColumns *columns);
 /* Fills a fresh table with the next events. False once none is left; it then has only its columns.
  */
 bool event_pages_next(EventPages *pages, Table *table);

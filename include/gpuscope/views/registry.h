@@ -4,6 +4,9 @@
 
 #include "gpuscope/views/view.h"
 
+/* The place of a view that repeats others at great length. */
+enum { ONLY_BY_NAME = -1 };
+
 typedef struct {
     const View *view;
     int summary_place; /* where `summary` prints it, lowest first; a report's goes by its name */

@@ -3,12 +3,19 @@
 #ifndef GPUSCOPE_VIEWS_VIEW_H
 #define GPUSCOPE_VIEWS_VIEW_H
 
+#include "gpuscope/analysis/peaks.h"
 #include "gpuscope/table/rows.h"
+
+/* What the user knows of a run, and its trace does not. */
+typedef struct {
+    int64_t batch_size; /* samples in a step; 0 if unknown */
+    GivenPeaks peaks;
+} ViewSettings;
 
 typedef struct {
     Selection selection;
     Grouping by;
-    int64_t batch_size;  /* samples in a step; 0 if unknown */
+    ViewSettings settings;
     Target instances_of; /* for the instances view */
     int jobs;
 } ViewRequest;
@@ -22,6 +29,7 @@ typedef struct {
     Demand demand;
     KindSet grouped_kinds; /* it offers the keys of --by that these events have */
     Variant variant;       /* and this one */
+    const char *own_key;   /* and this field, which it groups by in its own way; may be NULL */
     bool is_local;      /* it needs nothing outside the range of time, so a window can be loaded */
     bool ignores_top;   /* its rows are only of use together */
     const char *advice; /* what to record, when there are no rows */

@@ -18,14 +18,14 @@ static bool is_blocking_copy(const Trace *trace, EventId copy)
 bool check_blocking_copies(const Inspection *inspection, Finding *finding)
 {
     const Selection *selection = inspection->selection;
-    Cost *costs = memory_zeroed(selection->trace->gpus.count, sizeof *costs);
+    Toll *costs = memory_zeroed(selection->trace->gpus.count, sizeof *costs);
     for (Walk walk = walk_start(selection, KINDS(KIND_MEMCPY)); walk_next(&walk);) {
         if (!is_blocking_copy(selection->trace, walk.event))
             continue;
         Range time =
             range_intersection(event_range(selection->trace, walk.event), inspection->span);
         Covered covered = coverage_within(selection_all_running(selection, walk.track->gpu), time);
-        cost_add(&costs[walk.track->gpu], range_length(time) - covered.time[UNION_KERNELS],
+        toll_add(&costs[walk.track->gpu], range_length(time) - covered.time[UNION_KERNELS],
                  (Ranked){time, walk.event, 0});
     }
     WorstGpu worst;

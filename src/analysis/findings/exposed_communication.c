@@ -6,10 +6,10 @@
 bool check_exposed_communication(const Inspection *inspection, Finding *finding)
 {
     const Selection *selection = inspection->selection;
-    Cost *costs = memory_zeroed(selection->trace->gpus.count, sizeof *costs);
+    Toll *costs = memory_zeroed(selection->trace->gpus.count, sizeof *costs);
     for (Walk walk = walk_start(selection, KINDS(KIND_KERNEL)); walk_next(&walk);)
         if (catalog_class(selection->catalog, walk.event) == CLASS_COMM)
-            cost_add(&costs[walk.track->gpu], 0,
+            toll_add(&costs[walk.track->gpu], 0,
                      (Ranked){event_range(selection->trace, walk.event), walk.event, 0});
     for (size_t gpu = 0; gpu < selection->trace->gpus.count; gpu++) {
         /* Time spent waiting for a slow rank is that rank's finding, not the network's. */

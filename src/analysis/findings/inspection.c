@@ -13,7 +13,7 @@
 /* For each collective. Hosts drift apart by tens of microseconds with nothing wrong. */
 #define SLOW_RANK_DELAY (100 * MICROSECOND)
 
-void cost_add(Cost *cost, int64_t time, Ranked occurrence)
+void toll_add(Toll *cost, int64_t time, Ranked occurrence)
 {
     if (!cost->count++ || range_length(occurrence.time) > range_length(cost->worst.time))
         cost->worst = occurrence;
@@ -38,7 +38,7 @@ static void add_idle(Inspection *inspection, IdleType type, size_t gpu, Range ti
 {
     Range inside = range_intersection(time, inspection->span);
     if (range_length(inside))
-        cost_add(&inspection->idle[type][gpu], range_length(inside), (Ranked){inside, event, 0});
+        toll_add(&inspection->idle[type][gpu], range_length(inside), (Ranked){inside, event, 0});
 }
 
 static void sort_gap(Inspection *inspection, size_t gpu, const Gap *gap, Ancestry *phases)
@@ -65,11 +65,11 @@ static void sort_gap(Inspection *inspection, size_t gpu, const Gap *gap, Ancestr
             range_length(range_intersection(parts.rest, inspection->span));
 }
 
-static void consider_edge(Cost *cost, const Gpu *gpu, Range edge)
+static void consider_edge(Toll *cost, const Gpu *gpu, Range edge)
 {
     int64_t time = gpu_recorded_time(gpu, edge);
     if (time)
-        cost_add(cost, time, (Ranked){edge, NO_EVENT, 0});
+        toll_add(cost, time, (Ranked){edge, NO_EVENT, 0});
 }
 
 /* Returns all its idle time. That before its first work and after its last is in no gap. */
@@ -83,7 +83,7 @@ static int64_t sort_idle_time(Inspection *inspection, size_t gpu, Ancestry *phas
         sort_gap(inspection, gpu, &gap, phases);
     int64_t idle = selection_recorded(selection, gpu) -
                    coverage_within(coverage, inspection->span).time[UNION_BUSY];
-    Cost *rest = &inspection->idle[IDLE_UNEXPLAINED][gpu];
+    Toll *rest = &inspection->idle[IDLE_UNEXPLAINED][gpu];
     int64_t first_start = selection->trace->events.start[coverage->gpu->work[0]];
     consider_edge(rest, coverage->gpu,
                   range_intersection(inspection->span, (Range){-TIME_LIMIT, first_start}));
@@ -153,7 +153,7 @@ Inspection inspection_start(const Selection *selection)
                              .turnarounds = memory_zeroed(gpu_count, sizeof(int64_t)),
                              .slow_peer = NO_PEER};
     for (IdleType type = 0; type < IDLE_TYPE_COUNT; type++)
-        inspection.idle[type] = memory_zeroed(gpu_count, sizeof(Cost));
+        inspection.idle[type] = memory_zeroed(gpu_count, sizeof(Toll));
     if (selection->subset->hides_work)
         return inspection;
     measure_idle_time(&inspection);
@@ -161,7 +161,7 @@ Inspection inspection_start(const Selection *selection)
     inspection.slow_peer = find_slow_peer(&inspection);
     /* A host that waits for a slow rank has not stalled; that time is the slow rank's finding. */
     for (size_t gpu = 0; gpu < gpu_count && inspection.slow_peer != NO_PEER; gpu++) {
-        Cost *stalls = &inspection.idle[IDLE_LONG][gpu];
+        Toll *stalls = &inspection.idle[IDLE_LONG][gpu];
         stalls->time = MAX(stalls->time - inspection.arrivals[gpu].waited_on_host, 0);
     }
     return inspection;
@@ -186,7 +186,7 @@ ShortText inspection_amount(const Inspection *inspection, int64_t time)
                        100 * inspection_share(inspection, time));
 }
 
-bool inspection_find_worst(const Inspection *inspection, const Cost *costs, double least_share,
+bool inspection_find_worst(const Inspection *inspection, const Toll *costs, double least_share,
                            WorstGpu *worst, Finding *finding)
 {
     if (!inspection->selection->trace->gpus.count)
@@ -195,7 +195,7 @@ bool inspection_find_worst(const Inspection *inspection, const Cost *costs, doub
     for (size_t i = 0; i < inspection->selection->trace->gpus.count; i++)
         if (costs[i].time > costs[gpu].time)
             gpu = i;
-    const Cost *cost = &costs[gpu];
+    const Toll *cost = &costs[gpu];
     *worst = (WorstGpu){gpu, *cost, peer_label(inspection->selection->trace, gpu),
                         inspection_amount(inspection, cost->time)};
     finding->cost = cost->time;

@@ -11,9 +11,9 @@
 typedef struct {
     int64_t time, count;
     Ranked worst;
-} Cost;
+} Toll;
 
-void cost_add(Cost *cost, int64_t time, Ranked occurrence);
+void toll_add(Toll *cost, int64_t time, Ranked occurrence);
 
 typedef enum {
     IDLE_STARVED, /* the host was loading data; the occurrence's event is that phase */
@@ -28,7 +28,7 @@ typedef struct {
     const Selection *selection;
     Range span;
     int64_t length; /* of the span, without the time between captures */
-    Cost *idle[IDLE_TYPE_COUNT];
+    Toll *idle[IDLE_TYPE_COUNT];
     int64_t *turnarounds; /* the part of IDLE_UNEXPLAINED between work that was launched in time */
     /* The types that must be reported, however small, to account for a GPU that idles much. */
     bool is_needed[IDLE_TYPE_COUNT];
@@ -50,13 +50,13 @@ ShortText inspection_amount(const Inspection *inspection, int64_t time);
 
 typedef struct {
     size_t index;
-    Cost cost;
+    Toll cost;
     ShortText gpu, amount;
 } WorstGpu;
 
 /* Finds the GPU with the highest of the costs. If that reaches the share, it is the finding's cost
  * and target. */
-bool inspection_find_worst(const Inspection *inspection, const Cost *costs, double least_share,
+bool inspection_find_worst(const Inspection *inspection, const Toll *costs, double least_share,
                            WorstGpu *worst, Finding *finding);
 /* The same for a type of idle time, which is also reported if it is needed. */
 bool inspection_find_idle(const Inspection *inspection, IdleType type, double least_share,

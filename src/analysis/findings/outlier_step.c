@@ -8,12 +8,12 @@ bool check_outlier_step(const Inspection *inspection, Finding *finding)
     const Steps *steps = catalog_steps(selection->catalog);
     Periods periods = periods_measure(selection);
     int64_t usual = periods.usual;
-    Cost cost = {0};
+    Toll cost = {0};
     for (size_t i = 0; i < steps->list.count; i++) {
         const Step *step = &steps->list.items[i];
         const Period *period = &periods.items[i];
         if (period->is_outlier && selection_has_step(selection, step))
-            cost_add(&cost, range_length(step->period) - usual,
+            toll_add(&cost, range_length(step->period) - usual,
                      (Ranked){step->period, NO_EVENT, step->number});
     }
     free(periods.items);

@@ -22,12 +22,25 @@ typedef struct {
     size_t seen;
 } Reading;
 
+static GpuLimits read_limits(Text device)
+{
+    GpuLimits limits = {0};
+    json_integer(json_member(device, "numSms"), &limits.sm_count);
+    json_integer(json_member(device, "maxThreadsPerMultiprocessor"), &limits.threads);
+    json_integer(json_member(device, "regsPerMultiprocessor"), &limits.registers);
+    json_integer(json_member(device, "sharedMemPerMultiprocessor"), &limits.shared_bytes);
+    json_integer(json_member(device, "computeMajor"), &limits.major);
+    json_integer(json_member(device, "computeMinor"), &limits.minor);
+    return limits;
+}
+
 static void read_devices(Builder *builder, Text devices, Buffer *scratch)
 {
     Text device;
     int64_t number = 0;
     for (JsonItems items = json_elements(devices); json_next_element(&items, &device); number++) {
         json_integer(json_member(device, "id"), &number);
+        ARRAY_PUSH(builder->gpus, (GpuRecord){number, read_limits(device)});
         builder_add_label(
             builder,
             (Label){LABEL_GPU, number, 0,
@@ -42,6 +55,9 @@ static void read_rank(Source *source, Text information)
     json_integer(json_member(information, "rank"), &rank);
     json_integer(json_member(information, "world_size"), &size);
     source_state_rank(source, rank, size);
+    int64_t groups = 0;
+    source->has_one_group =
+        json_integer(json_member(information, "pg_count"), &groups) && groups == 1;
 }
 
 static void read_private_name(Chrome *chrome, ShortText *name, Text value)

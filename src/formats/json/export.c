@@ -205,6 +205,15 @@ static void add_links(const Export *export, const Track *track, EventId event)
         buffer_printf(out, ", \"gpuscope_pid\": %" PRId64, process_pid(trace, track->process));
 }
 
+static void add_collective(const Export *export, const Payload *payload)
+{
+    buffer_add(export->out, ", \"Collective name\": ");
+    add_text(export, text_of(trace_text(export->trace, payload->collective)));
+    buffer_printf(export->out,
+                  ", \"Group size\": %u, \"Process Group Name\": ", payload->group_size);
+    add_text(export, text_of(trace_text(export->trace, payload->group)));
+}
+
 static void add_arguments(const Export *export, const Track *track, EventId event)
 {
     const Trace *trace = export->trace;
@@ -222,8 +231,16 @@ static void add_arguments(const Export *export, const Track *track, EventId even
         buffer_printf(out, ", \"grid\": [%u, %u, %u], \"block\": [%u, %u, %u]", payload->grid[0],
                       payload->grid[1], payload->grid[2], payload->block[0], payload->block[1],
                       payload->block[2]);
+    if (payload->has_registers)
+        buffer_printf(out, ", \"registers per thread\": %u", payload->registers);
+    if (payload->has_shared_bytes)
+        buffer_printf(out, ", \"shared memory\": %u", payload->shared_bytes);
     add_json_argument(export, "Input Dims", payload->shapes);
     add_json_argument(export, "Input type", payload->types);
+    add_json_argument(export, "Concrete Inputs", payload->values);
+    add_json_argument(export, "Input Strides", payload->strides);
+    if (payload->collective)
+        add_collective(export, payload);
     buffer_add(out, "}}");
 }
 
@@ -268,6 +285,19 @@ static void add_flow(const Export *export, EventId event)
     add_flow_end(export, event, event);
 }
 
+static void add_limits(Buffer *out, const GpuLimits *limits)
+{
+    if (!limits->sm_count)
+        return;
+    buffer_printf(out, ", \"computeMajor\": %" PRId64 ", \"computeMinor\": %" PRId64, limits->major,
+                  limits->minor);
+    buffer_printf(out, ", \"numSms\": %" PRId64 ", \"maxThreadsPerMultiprocessor\": %" PRId64,
+                  limits->sm_count, limits->threads);
+    buffer_printf(
+        out, ", \"regsPerMultiprocessor\": %" PRId64 ", \"sharedMemPerMultiprocessor\": %" PRId64,
+        limits->registers, limits->shared_bytes);
+}
+
 static void add_header(const Export *export)
 {
     const Trace *trace = export->trace;
@@ -290,6 +320,7 @@ static void add_header(const Export *export)
         buffer_printf(out, "%s{\"id\": %" PRId64 ", \"name\": ", count++ ? ", " : "",
                       trace->gpus.items[i].number);
         escape_for_json(out, text_of(trace_text(trace, trace->gpus.items[i].name)));
+        add_limits(out, &trace->gpus.items[i].limits);
         buffer_add(out, "}");
     }
     buffer_add(out, "],\n\"traceEvents\": [\n{\"ph\": \"M\", \"name\": \"process_sort_index\", "

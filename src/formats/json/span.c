@@ -6,6 +6,8 @@
 #include <strings.h>
 
 #include "../transfer.h"
+#include "gpuscope/query/costs.h"
+#include "gpuscope/query/dtypes.h"
 #include "gpuscope/query/frames.h"
 #include "gpuscope/query/frameworks.h"
 #include "merge.h"
@@ -130,35 +132,32 @@ static void read_dimensions(Text array, uint32_t *dimensions)
         dimensions[axis] = (uint32_t)number;
 }
 
-static int64_t element_size(Text type)
-{
-    static const struct {
-        const char *prefix;
-        int64_t bytes;
-    } sizes[] = {{"Float8", 1},       {"Float4", 1},         {"Float", 4},  {"Half", 2},
-                 {"BFloat16", 2},     {"Double", 8},         {"Long", 8},   {"Int", 4},
-                 {"Short", 2},        {"Byte", 1},           {"Char", 1},   {"Bool", 1},
-                 {"UInt16", 2},       {"UInt32", 4},         {"UInt64", 8}, {"ComplexHalf", 4},
-                 {"ComplexFloat", 8}, {"ComplexDouble", 16}, {"QInt8", 1},  {"QUInt8", 1},
-                 {"QInt32", 4}};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        if (text_starts(type, sizes[i].prefix))
-            return sizes[i].bytes;
-    return 0;
-}
-
 static void read_collective(Chrome *chrome, const JsonEvent *event, Payload *payload)
 {
     Text name = json_bare(event_value(event, ARG_GROUP));
     Text ranks = json_bare(event_value(event, ARG_GROUP_RANKS));
     if (name.length || ranks.length)
-        payload->group = builder_name_printf(chrome->builder, "%.*s %.*s", (int)name.length,
-                                             name.length ? name.bytes : "", (int)ranks.length,
-                                             ranks.length ? ranks.bytes : "");
-    int64_t size = element_size(json_bare(event_value(event, ARG_DTYPE)));
-    int64_t elements = 0;
-    if (size && json_integer(event_value(event, ARG_ELEMENTS), &elements) && elements >= 0 &&
-        elements < TIME_LIMIT / size) {
+        payload->group = builder_name_printf(chrome->builder, "%.*s%s%.*s", (int)name.length,
+                                             name.length ? name.bytes : "",
+                                             name.length && ranks.length ? " " : "",
+                                             (int)ranks.length, ranks.length ? ranks.bytes : "");
+    Text collective = json_bare(event_value(event, ARG_COLLECTIVE));
+    payload->collective = collective.length ? builder_name(chrome->builder, collective) : 0;
+    int64_t group_size = 0;
+    json_integer(event_value(event, ARG_GROUP_SIZE), &group_size);
+    payload->group_size = (uint32_t)CLAMP(group_size, 0, MOST_RANK);
+    const Dtype *dtype = dtype_of_collective(json_bare(event_value(event, ARG_DTYPE)));
+    int64_t size = dtype ? dtype->bytes : 0;
+    if (dtype)
+        payload->types = builder_name_printf(chrome->builder, "[\"%s\"]", dtype->name);
+    int64_t elements = -1;
+    int64_t received = -1;
+    json_integer(event_value(event, ARG_ELEMENTS), &elements);
+    json_integer(event_value(event, ARG_OUT_ELEMENTS), &received);
+    const char *kind = framework_collective(collective);
+    if (kind && strcmp(kind, "all_gather") == 0)
+        elements = received;
+    if (size && elements >= 0 && elements < TIME_LIMIT / size) {
         payload->bytes = elements * size;
         payload->has_bytes = true;
     }
@@ -176,7 +175,7 @@ static void read_work(Chrome *chrome, const JsonEvent *event, Kind kind, Payload
         payload_set_shared_bytes(payload, amount);
     if (kind == KIND_MEMCPY || kind == KIND_MEMSET)
         payload_read_transfer(payload, json_string(event_value(event, KEY_NAME), &chrome->scratch));
-    else if (event_has(event, ARG_ELEMENTS))
+    else if (event_has(event, ARG_ELEMENTS) || event_has(event, ARG_COLLECTIVE))
         read_collective(chrome, event, payload);
 }
 
@@ -191,6 +190,23 @@ static NameId compact_name(Chrome *chrome, Text array)
                : 0;
 }
 
+static bool has_zero(Text numbers)
+{
+    for (size_t i = 1; i < numbers.length; i++)
+        if (numbers.bytes[i] == '0' && !is_digit(numbers.bytes[i - 1]))
+            return true;
+    return false;
+}
+
+/* Most operators' values and strides are left in the file, since many differ in every call. */
+static void read_cost_inputs(Chrome *chrome, const JsonEvent *event, Payload *payload)
+{
+    if (cost_needs_values(json_bare(event_value(event, KEY_NAME))))
+        payload->values = compact_name(chrome, event_value(event, ARG_VALUES));
+    if (has_zero(event_value(event, ARG_STRIDES)))
+        payload->strides = compact_name(chrome, event_value(event, ARG_STRIDES));
+}
+
 static void read_operator(Chrome *chrome, const JsonEvent *event, Payload *payload)
 {
     payload->is_step =
@@ -201,6 +217,8 @@ static void read_operator(Chrome *chrome, const JsonEvent *event, Payload *paylo
         payload->phase = (uint8_t)phase;
     payload->shapes = compact_name(chrome, event_value(event, ARG_DIMS));
     payload->types = compact_name(chrome, event_value(event, ARG_TYPES));
+    if (payload->shapes)
+        read_cost_inputs(chrome, event, payload);
     if (event_has(event, ARG_NAMED_SHAPES))
         paddle_read_shapes(chrome, event, payload);
     Text stack = json_string(event_value(event, ARG_STACK), &chrome->scratch);

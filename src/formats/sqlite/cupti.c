@@ -52,6 +52,20 @@ void cupti_add_work(Scan *scan, const Cells *cells, uint32_t stream, int pageabl
     builder_add(scan->builder, &record);
 }
 
+void cupti_read_gpu_limits(Builder *builder, const Database *database, const char *query)
+{
+    enum { NUMBER, SMS, WARPS, REGISTERS, SHARED_BYTES, MAJOR, MINOR };
+    for (sqlite3_stmt *row = database_prepare(database, "%s", query); database_next(row);) {
+        GpuLimits limits = {.sm_count = sqlite3_column_int(row, SMS),
+                            .threads = (int64_t)WARP_SIZE * sqlite3_column_int(row, WARPS),
+                            .registers = sqlite3_column_int(row, REGISTERS),
+                            .shared_bytes = sqlite3_column_int(row, SHARED_BYTES),
+                            .major = sqlite3_column_int(row, MAJOR),
+                            .minor = sqlite3_column_int(row, MINOR)};
+        ARRAY_PUSH(builder->gpus, (GpuRecord){sqlite3_column_int64(row, NUMBER), limits});
+    }
+}
+
 /* By CUPTI's type of wait: its name, and a part of the name of the calls that make it. */
 static const struct {
     const char *name, *call;

@@ -25,6 +25,9 @@
  */
 void cupti_add_work(Scan *scan, const Cells *cells, uint32_t stream, int pageable);
 /* Adds a wait, whose type is in CELL_TYPE. */
+/* The query gives a GPU's number, its SMs, the warps, registers and shared bytes of one, and its
+ * compute capability. */
+void cupti_read_gpu_limits(Builder *builder, const Database *database, const char *query);
 void cupti_add_sync(Scan *scan, const Cells *cells, int64_t pid, int64_t type);
 /* The type of wait that a call of this name makes; 0 if none. */
 int64_t cupti_wait_type(Text call);

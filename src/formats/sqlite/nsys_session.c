@@ -184,6 +184,9 @@ void session_read(Session *session, Load *load, const Database *database)
     Source *source = load->source;
     *session = (Session){0};
     read_gpus(session, builder, database);
+    cupti_read_gpu_limits(builder, database,
+                          "SELECT id, smCount, maxWarpsPerSm, maxRegistersPerSm, maxShmemPerSm, "
+                          "computeMajor, computeMinor FROM TARGET_INFO_GPU");
     if (load->scope.demand.kinds & ~WORK_KINDS)
         read_host_names(builder, database);
     if (load->scope.demand.kinds & (SCOPE_KINDS | KINDS(KIND_OTHER)))

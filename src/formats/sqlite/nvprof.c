@@ -358,6 +358,10 @@ static int64_t find_pid(const Database *database)
 
 static void read_labels(Builder *builder, const Database *database, int64_t pid)
 {
+    cupti_read_gpu_limits(builder, database,
+                          "SELECT id, numMultiprocessors, maxWarpsPerMultiprocessor, "
+                          "maxRegistersPerMultiprocessor, maxSharedMemoryPerMultiprocessor, "
+                          "computeCapabilityMajor, computeCapabilityMinor FROM " CUPTI "DEVICE");
     for (sqlite3_stmt *row =
              database_prepare(database, "SELECT d.id, s.value FROM " CUPTI
                                         "DEVICE d JOIN StringTable s ON s._id_ = d.name");

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "gpuscope/formats/registry.h"
 #include "gpuscope/io/file.h"
 
 typedef struct {
@@ -187,7 +188,7 @@ static void register_vfs(void)
     sqlite3_vfs_register(&vfs, 0);
 }
 
-static void register_once(void)
+void set_up_sqlite(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_vfs);
@@ -195,13 +196,13 @@ static void register_once(void)
 
 ShortText vfs_source_uri(const InputFile *file)
 {
-    register_once();
+    set_up_sqlite();
     return format_text("file:/r%d/%d?vfs=gpuscope&%s", file->contents.descriptor,
                        file->log_descriptor, file->log_descriptor < 0 ? "immutable=1" : "mode=ro");
 }
 
 ShortText vfs_output_uri(int descriptor)
 {
-    register_once();
+    set_up_sqlite();
     return format_text("file:/w%d/-1?vfs=gpuscope", descriptor);
 }

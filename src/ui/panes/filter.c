@@ -108,8 +108,10 @@ static void add_remark(Buffer *out, const App *app)
     buffer_add(out, error->message);
     if (out->length || worker_is_busy_with(&app->worker, JOB_SUBSET))
         return;
-    if (!app->run.subset->count && strchr(app->position.filter, ':'))
-        buffer_add(out, "No match. A word that is not a field below is a pattern on names.");
+    if (app->run.subset->notes.count)
+        buffer_add(out, app->run.subset->notes.items[0]);
+    else if (!app->run.subset->count && strchr(app->position.filter, ':'))
+        buffer_add(out, "No match. A word that is not a field is a pattern on names.");
     if (out->length || bitset_next(app->run.subset->gpus, 0, trace->gpus.count) < trace->gpus.count)
         return;
     for (size_t i = 0; i < MIN(trace->gpus.count, MOST_LISTED_GPUS); i++) {

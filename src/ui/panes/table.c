@@ -4,6 +4,7 @@
 #include "navigation.h"
 #include "panes.h"
 #include "table_contents.h"
+#include "table_sql.h"
 #include "table_state.h"
 
 static void set_up(App *app)
@@ -18,6 +19,7 @@ static void tear_down(App *app)
     table_free(&pane->shown.table);
     table_free(&pane->parent.table);
     ARRAY_FREE(pane->tabs);
+    buffer_free(&pane->sql);
     buffer_free(&pane->other_path);
     if (pane->other)
         run_close(pane->other);
@@ -53,6 +55,20 @@ static ShortText coverage_of(const App *app)
                        format_instant(covered.end, resolution).text);
 }
 
+/* False unless the table is a query's. */
+static bool add_why_no_result(Buffer *out, const App *app)
+{
+    const TablePane *pane = table_of(app);
+    if (pane->shown.view != &sql_view)
+        return false;
+    if (*pane->sql_error.message)
+        sql_add_error(out, buffer_text(&pane->sql), &pane->sql_error);
+    else
+        buffer_add(out, "No rows.");
+    buffer_add(out, " Press : to edit the query.");
+    return true;
+}
+
 static void add_why_empty(Buffer *out, const App *app)
 {
     const ShownTable *shown = &table_of(app)->shown;
@@ -72,7 +88,8 @@ static void add_why_empty(Buffer *out, const App *app)
 static void draw(App *app, Box box)
 {
     Buffer why_empty = {0};
-    add_why_empty(&why_empty, app);
+    if (!add_why_no_result(&why_empty, app))
+        add_why_empty(&why_empty, app);
     table_pane_draw(app, box, coverage_of(app).text, why_empty.bytes);
     buffer_free(&why_empty);
 }
@@ -80,7 +97,8 @@ static void draw(App *app, Box box)
 static void draw_report(App *app, Box box)
 {
     Buffer why_empty = {0};
-    buffer_printf(&why_empty, "Nothing to show. %s", table_of(app)->shown.view->advice);
+    if (!add_why_no_result(&why_empty, app))
+        buffer_printf(&why_empty, "Nothing to show. %s", table_of(app)->shown.view->advice);
     table_pane_draw(app, box, "all", why_empty.bytes);
     buffer_free(&why_empty);
 }

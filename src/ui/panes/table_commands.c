@@ -4,11 +4,14 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "counters.h"
 #include "gpuscope/io/output.h"
+#include "gpuscope/sql/query.h"
 #include "gpuscope/table/writers.h"
 #include "gpuscope/views/diff.h"
 #include "prompt.h"
 #include "table_contents.h"
+#include "table_sql.h"
 #include "table_state.h"
 
 static bool write_new_file(const char *path, const Buffer *text, Error *error)
@@ -129,4 +132,23 @@ void table_toggle_compare(App *app, int unused)
         set_comparing(app, false);
     else
         prompt_open(app, &prompt, "");
+}
+
+static void run_sql(App *app, const char *text)
+{
+    QueryNeeds needs;
+    Error shown_later;
+    if (query_examine(text, &needs, &shown_later) && needs.reads_counters &&
+        trace_has_unloaded_counters(app->trace))
+        worker_want(&app->worker, &counters_job);
+    buffer_set(&table_of(app)->sql, text);
+    table_choose(app, &sql_view);
+    app_focus(app, PANE_TABLE);
+}
+
+void table_ask_sql(App *app, int unused)
+{
+    static const Prompt prompt = {"SQL", run_sql};
+    (void)unused;
+    prompt_open(app, &prompt, table_view(app) == &sql_view ? buffer_text(&table_of(app)->sql) : "");
 }

@@ -8,4 +8,6 @@ void table_ask_save(App *app, int unused);
 /* Asks for the other run, or ends a comparison. */
 void table_toggle_compare(App *app, int unused);
 
+void table_ask_sql(App *app, int unused);
+
 #endif

@@ -5,13 +5,14 @@
 
 #include "gpuscope/table/order.h"
 #include "gpuscope/views/diff.h"
+#include "table_sql.h"
 #include "table_state.h"
 
 typedef struct {
     ShownTable shown;
     ViewRequest request;
     CompareRequest diff;
-    char *filter;
+    char *filter, *sql;
     bool is_built;
     Error error;
 } Building;
@@ -23,9 +24,10 @@ static void *begin_table(App *app, Progress *progress)
     building->shown = pane->shown;
     building->shown.table = (Table){0};
     building->filter = memory_copy_text(app->position.filter);
+    building->sql = memory_copy_text(buffer_text(&pane->sql));
     building->request =
         (ViewRequest){selection_of(app->run.subset, pane->shown.range, progress), pane->shown.by,
-                      app->options->batch_size, pane->shown.instances_of, app->run.recording.jobs};
+                      app->options->settings, pane->shown.instances_of, app->run.recording.jobs};
     if (pane->shown.compares)
         building->diff = (CompareRequest){{&pane->other->recording.catalog, app->catalog},
                                           {building->filter, NO_TIME},
@@ -49,9 +51,14 @@ static void run_table(void *state)
     Building *building = state;
     ShownTable *shown = &building->shown;
     double growth = 0;
-    building->is_built = !shown->compares || diff_build(&building->diff, shown->view, &shown->table,
-                                                        &growth, &building->error);
-    if (!shown->compares)
+    building->is_built = true;
+    if (shown->compares)
+        building->is_built = diff_build(&building->diff, shown->view, shown->by, &shown->table,
+                                        &growth, &building->error);
+    else if (shown->view == &sql_view)
+        building->is_built =
+            sql_table_build(building->sql, building->request, &shown->table, &building->error);
+    else
         view_build(shown->view, building->request, &shown->table);
     if ((*shown->sort_key || shown->is_reversed) &&
         !progress_cancelled(building->request.selection.progress))
@@ -74,12 +81,15 @@ static void end_table(App *app, void *state, bool is_cancelled)
         if (!shown->is_built)
             shown->scroll.current = shown->table.first_notable;
         shown->is_built = true;
-        if (!building->is_built)
+        if (shown->view == &sql_view)
+            table_of(app)->sql_error = building->is_built ? (Error){0} : building->error;
+        else if (!building->is_built)
             app_warn(app, "%s", building->error.message);
     } else {
         table_free(&building->shown.table);
     }
     free(building->filter);
+    free(building->sql);
     free(building);
 }
 
@@ -237,7 +247,7 @@ static Grouping next_grouping(const View *view, Grouping present)
     bool is_past_present = false;
     Grouping by;
     for (size_t i = 0; grouping_at(i, &by); i++) {
-        if (is_past_present && view_offers(view, by))
+        if (is_past_present && (!by.field || by.field->key.is_usual) && view_offers(view, by))
             return by;
         is_past_present |= grouping_is(by, present);
     }
@@ -249,7 +259,7 @@ void table_group_by_next(App *app, int unused)
     (void)unused;
     ShownTable *shown = &table_of(app)->shown;
     Grouping next = next_grouping(shown->view, shown->by);
-    if (grouping_is(next, shown->by) || shown->compares) {
+    if (grouping_is(next, shown->by) || (shown->compares && !shown->view->own_key)) {
         app_say(app, "This table has no other grouping.");
         return;
     }

@@ -1,5 +1,7 @@
 /* Draws the table pane: its tabs, notes and rows. */
 #include "../widgets.h"
+#include "gpuscope/sql/query.h"
+#include "table_sql.h"
 #include "table_state.h"
 
 /* Column widths and names are worked out for this many rows at a time, so they hold still. */
@@ -69,6 +71,16 @@ static void draw_tabs(App *app, int y, int end)
         canvas_text(&app->canvas, x, y, end - x, " v more ", FAINT);
 }
 
+static void add_query_title(Buffer *title, const char *text, int room)
+{
+    enum { MARGINS = 10 };
+    Buffer line = {0};
+    buffer_add(&line, "SQL: ");
+    query_add_as_line(&line, text_of(text));
+    text_add_fitted(title, line.bytes, MAX(room - MARGINS, MARGINS));
+    buffer_free(&line);
+}
+
 static void draw_heading(App *app, Box box, const char *coverage)
 {
     TablePane *pane = table_of(app);
@@ -81,6 +93,8 @@ static void draw_heading(App *app, Box box, const char *coverage)
         buffer_printf(&title, "%s, against the other run", shown->view->title);
     else if (shown->view == &instances_view)
         buffer_add(&title, shown->instances_of.type == TARGET_EVENT ? "Launched" : "Instances");
+    else if (shown->view == &sql_view)
+        add_query_title(&title, pane->sql.bytes, box.width - text_width(note.bytes));
     draw_rule(&app->canvas, box, buffer_text(&title), note.bytes);
     pane->tabs.count = 0;
     ARRAY_EXTEND(pane->tabs, app->views->count);

@@ -15,7 +15,7 @@ typedef struct {
     bool is_built; /* for this view; it may still be for another range */
     Range range;   /* that it was, or is being, built for */
     Scroll scroll;
-    char sort_key[32]; /* "" for the view's own */
+    char sort_key[128]; /* "" for the view's own */
     bool is_reversed;
 } ShownTable;
 
@@ -31,6 +31,8 @@ typedef struct {
     int layout_width;
     Box rows;          /* where they were last drawn */
     ARRAY(Tab) tabs;   /* for each view */
+    Buffer sql;        /* the last query */
+    Error sql_error;   /* why it has no rows; its message is "" if it ran */
     Buffer other_path; /* of the run to compare with */
     OpenRun *other;    /* that run, or NULL */
 } TablePane;

@@ -1,0 +1,16 @@
+/* How many blocks of a kernel an NVIDIA GPU can hold at once, by the rules of CUDA's calculator. */
+#ifndef GPUSCOPE_QUERY_OCCUPANCY_H
+#define GPUSCOPE_QUERY_OCCUPANCY_H
+
+#include "gpuscope/trace/trace.h"
+
+typedef struct {
+    double percent;    /* of an SM's warps that can be resident; not what was achieved */
+    double waves;      /* the grid over what the whole GPU holds at once */
+    const char *limit; /* what binds: "warps", "registers", "shared memory" or "blocks" */
+} Occupancy;
+
+/* False if the file lacks one of the figures, or they allow no block at all. */
+bool occupancy_compute(const GpuLimits *gpu, const Payload *kernel, Occupancy *occupancy);
+
+#endif

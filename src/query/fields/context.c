@@ -1,0 +1,131 @@
+/* The fields that come from what an event, or its launch, is inside. */
+#include "getters.h"
+#include "gpuscope/base/json.h"
+#include "gpuscope/query/dtypes.h"
+#include "gpuscope/query/frameworks.h"
+#include "gpuscope/query/labels.h"
+
+Value get_shapes(FieldReader *reader, EventId event)
+{
+    EventId shaped = field_reader_shaped(reader, event);
+    return shaped == NO_EVENT ? NO_VALUE
+                              : name_value(reader, event_payload(reader->trace, shaped)->shapes);
+}
+
+Value get_step(FieldReader *reader, EventId event)
+{
+    const Steps *steps = catalog_steps(reader->catalog);
+    uint32_t step = steps_of_event(steps, reader->trace, track_of(reader, event), event);
+    return step == NO_STEP ? NO_VALUE : value_integer(steps->list.items[step].number);
+}
+
+static void make_range_name(Buffer *out, const Trace *trace, const uint32_t *name)
+{
+    add_unnumbered_name(out, trace_text(trace, *name));
+}
+
+Value get_range(FieldReader *reader, EventId event)
+{
+    EventId range = ancestry_find(&reader->ranges, event);
+    return range == NO_EVENT
+               ? NO_VALUE
+               : made_text(reader, make_range_name, reader->trace->events.name[range]);
+}
+
+Value get_phase(FieldReader *reader, EventId event)
+{
+    EventId owner = ancestry_find(&reader->phases, event);
+    Phase phase = catalog_phase(reader->catalog, owner == NO_EVENT ? event : owner);
+    if (phase == PHASE_NONE && (catalog_starts_backward(reader->catalog, event) ||
+                                ancestry_find(&reader->autograd, event) != NO_EVENT))
+        phase = PHASE_BACKWARD;
+    return value_if(phase != PHASE_NONE, value_text(phase_name(phase)));
+}
+
+Value get_operator(FieldReader *reader, EventId event)
+{
+    EventId around = ancestry_find(&reader->operators, event);
+    return around == NO_EVENT ? NO_VALUE : value_text(event_name(reader->trace, around));
+}
+
+static FrameFinder *frames_of(FieldReader *reader)
+{
+    if (!reader->frames)
+        reader->frames = frame_finder_new(reader->catalog);
+    return reader->frames;
+}
+
+Value get_module(FieldReader *reader, EventId event)
+{
+    EventId frame = frame_finder_module(frames_of(reader), event);
+    return frame == NO_EVENT
+               ? NO_VALUE
+               : value_text(framework_module(text_of(event_name(reader->trace, frame))).bytes);
+}
+
+Value get_source(FieldReader *reader, EventId event)
+{
+    EventId frame = frame_finder_source(frames_of(reader), event);
+    return frame == NO_EVENT ? NO_VALUE : name_value(reader, event_frame(reader->trace, frame));
+}
+
+static void make_frames(Buffer *out, const Trace *trace, const uint32_t *names)
+{
+    for (size_t i = 0; i < MOST_MAKINGS && names[i]; i++)
+        buffer_printf(out, "%s%s", i ? " < " : "", trace_text(trace, names[i]));
+}
+
+static void make_ranges(Buffer *out, const Trace *trace, const uint32_t *names)
+{
+    for (size_t i = 0; i < MOST_MAKINGS && names[i]; i++) {
+        buffer_separate(out, " < ");
+        add_unnumbered_name(out, trace_text(trace, names[i]));
+    }
+}
+
+Value get_origin(FieldReader *reader, EventId event)
+{
+    uint32_t names[MOST_MAKINGS] = {0};
+    size_t count = 0;
+    for (EventId frame = event;
+         count < MOST_MAKINGS && (frame = frame_finder_own(frames_of(reader), frame)) != NO_EVENT;)
+        names[count++] = event_frame(reader->trace, frame);
+    if (count)
+        return made_text_of(reader, make_frames, names);
+    for (EventId range = event;
+         count < MOST_MAKINGS && (range = ancestry_find(&reader->ranges, range)) != NO_EVENT;)
+        names[count++] = reader->trace->events.name[range];
+    return made_text_of(reader, make_ranges, names);
+}
+
+/* That of the first input that is a tensor. */
+static void make_dtype(Buffer *out, const Trace *trace, const uint32_t *types)
+{
+    Buffer list = {0};
+    buffer_add(&list, trace_text(trace, *types));
+    const Dtype *dtype = NULL;
+    Text type;
+    if (list.length && json_prepare(&list))
+        for (JsonItems items = json_elements(text_of_buffer(&list));
+             !dtype && json_next_element(&items, &type);)
+            dtype = dtype_of_operator(json_bare(type));
+    buffer_add(out, dtype ? dtype->name : "");
+    buffer_free(&list);
+}
+
+/* A collective states its own. */
+Value get_dtype(FieldReader *reader, EventId event)
+{
+    EventId typed =
+        event_payload(reader->trace, event)->types ? event : field_reader_shaped(reader, event);
+    return typed == NO_EVENT
+               ? NO_VALUE
+               : made_text(reader, make_dtype, event_payload(reader->trace, typed)->types);
+}
+
+/* Only the outermost operator with a formula has any, so that a sum counts nothing twice. */
+Value get_flops(FieldReader *reader, EventId event)
+{
+    int64_t flops = field_reader_cost(reader, event)->flops;
+    return value_if(flops && field_reader_costed(reader, event) == NO_EVENT, value_integer(flops));
+}

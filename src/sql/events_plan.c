@@ -1,0 +1,183 @@
+/* Chooses the index for a scan of `events`, and learns what must be loaded for it. */
+#include "events_plan.h"
+
+#include <math.h>
+
+/* What a constraint is used for. A plan has one letter for each of its arguments. */
+typedef enum {
+    ROLE_NONE = 0,
+    ROLE_ID = 'i',
+    ROLE_PARENT = 'p',
+    ROLE_KIND = 'k',
+    ROLE_NAME = 'n',
+    ROLE_AFTER = 'a',
+    ROLE_BEFORE = 'b'
+} Role;
+
+enum { MOST_ROLES = 6, PLAN_SORTED = 1 };
+
+/* Only their order matters: SQLite takes the plan that visits the fewest events. */
+#define ROWS_OF_A_SCAN 1e6
+static const struct {
+    Role role;
+    double share;
+} selectivities[] = {{ROLE_ID, 1e-6},  {ROLE_PARENT, 1e-5}, {ROLE_NAME, 0.01},
+                     {ROLE_KIND, 0.3}, {ROLE_AFTER, 0.1},   {ROLE_BEFORE, 0.1}};
+
+static bool is_field(int column, const char *name)
+{
+    return column >= EVENT_COLUMN_FIELDS &&
+           field_at((size_t)(column - EVENT_COLUMN_FIELDS)) == field_named(name);
+}
+
+static Role role_of(sqlite3_index_info *info, int index)
+{
+    const struct sqlite3_index_constraint *constraint = &info->aConstraint[index];
+    int column = constraint->iColumn;
+    if (!constraint->usable)
+        return ROLE_NONE;
+    if (is_field(column, "start_ns") || is_field(column, "end_ns")) {
+        if (constraint->op == SQLITE_INDEX_CONSTRAINT_GT ||
+            constraint->op == SQLITE_INDEX_CONSTRAINT_GE)
+            return ROLE_AFTER;
+        return constraint->op == SQLITE_INDEX_CONSTRAINT_LT ||
+                       constraint->op == SQLITE_INDEX_CONSTRAINT_LE
+                   ? ROLE_BEFORE
+                   : ROLE_NONE;
+    }
+    if (constraint->op != SQLITE_INDEX_CONSTRAINT_EQ ||
+        sqlite3_stricmp(sqlite3_vtab_collation(info, index), "BINARY") != 0)
+        return ROLE_NONE;
+    if (column < EVENT_COLUMN_FIELDS)
+        return column == EVENT_COLUMN_PARENT ? ROLE_PARENT : ROLE_ID;
+    if (is_field(column, "kind"))
+        return ROLE_KIND;
+    return is_field(column, "name") ? ROLE_NAME : ROLE_NONE;
+}
+
+/* KIND_COUNT if there is none of that name. */
+static Kind kind_called(sqlite3_value *value)
+{
+    const char *text = (const char *)sqlite3_value_text(value);
+    Kind kind = 0;
+    while (kind < KIND_COUNT && !(text && strcmp(text, kind_name(kind)) == 0))
+        kind++;
+    return kind;
+}
+
+/* The kinds that a constraint on the kind can let pass, as far as is known before it runs. */
+static KindSet kinds_passing(sqlite3_index_info *info, int index)
+{
+#if SQLITE_VERSION_NUMBER >= 3038000
+    sqlite3_value *constant = NULL;
+    if (sqlite3_vtab_rhs_value(info, index, &constant) == SQLITE_OK)
+        return KINDS(kind_called(constant)) & ALL_KINDS;
+#endif
+    (void)info;
+    (void)index;
+    return ALL_KINDS;
+}
+
+/* An event's number depends on all others, so for an id everything is loaded. */
+static Demand demand_of(const sqlite3_index_info *info, KindSet kinds, const char *roles)
+{
+    bool is_timed = strchr(roles, ROLE_AFTER) || strchr(roles, ROLE_BEFORE);
+    Demand demand = {kinds, is_timed ? NEED_TIMELINE : 0};
+    if (info->colUsed & ((1U << EVENT_COLUMN_FIELDS) - 1) || strchr(roles, ROLE_ID))
+        demand = demand_union(demand, (Demand)LINKED_DEMAND(ALL_KINDS, NEED_SURROUNDINGS));
+    for (size_t i = 0; field_at(i); i++)
+        if (info->colUsed >> (EVENT_COLUMN_FIELDS + i) & 1)
+            demand = demand_union(demand, field_demand(field_at(i), kinds));
+    return demand;
+}
+
+/* Walking the index of names saves SQLite a sort of every event for GROUP BY. */
+static bool wants_names_sorted(const sqlite3_index_info *info, const char *roles)
+{
+    bool scans_kind = !*roles || (roles[0] == ROLE_KIND && !roles[1]);
+    return scans_kind && info->nOrderBy == 1 && !info->aOrderBy[0].desc &&
+           is_field(info->aOrderBy[0].iColumn, "name");
+}
+
+int events_plan(Session *session, sqlite3_index_info *info)
+{
+    char roles[MOST_ROLES + 1] = "";
+    int count = 0;
+    KindSet kinds = ALL_KINDS;
+    for (int i = 0; i < info->nConstraint; i++) {
+        Role role = role_of(info, i);
+        if (role == ROLE_NONE || strchr(roles, (int)role))
+            continue;
+        roles[count++] = (char)role;
+        info->aConstraintUsage[i].argvIndex = count;
+        info->aConstraintUsage[i].omit = role == ROLE_KIND;
+        if (role == ROLE_KIND)
+            kinds = kinds_passing(info, i);
+    }
+    double rows = ROWS_OF_A_SCAN;
+    for (size_t i = 0; i < COUNT_OF(selectivities); i++)
+        if (strchr(roles, (int)selectivities[i].role))
+            rows *= selectivities[i].share;
+    info->estimatedCost = 1 + rows;
+    info->estimatedRows = 1 + (sqlite3_int64)rows;
+    info->orderByConsumed = wants_names_sorted(info, roles);
+    info->idxNum = info->orderByConsumed ? PLAN_SORTED : 0;
+    info->idxStr = sqlite3_mprintf("%s", roles);
+    info->needToFreeIdxStr = true;
+    session->needs.demand = demand_union(session->needs.demand, demand_of(info, kinds, roles));
+    return info->idxStr ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static bool is_number(sqlite3_value *value)
+{
+    int type = sqlite3_value_numeric_type(value);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+}
+
+static EventId event_numbered(const Trace *trace, sqlite3_value *value, bool *is_empty)
+{
+    int64_t number = is_number(value) ? sqlite3_value_int64(value) : -1;
+    bool exists = number >= 0 && (uint64_t)number < trace->events.count;
+    *is_empty |= !exists;
+    return exists ? (EventId)number : NO_EVENT;
+}
+
+/* Two nanoseconds wider, for a real number's rounding and for events that only meet the bound. */
+static int64_t bound_of(sqlite3_value *value, int direction)
+{
+    int64_t farthest = TIME_LIMIT - 2;
+    int64_t time = sqlite3_value_int64(value);
+    return is_number(value) ? CLAMP(time, -farthest, farthest) + 2 * (int64_t)direction
+                            : direction * TIME_LIMIT;
+}
+
+EventSearch events_search(const Trace *trace, int plan, const char *roles,
+                          sqlite3_value **arguments)
+{
+    EventSearch search = {.kind = KIND_COUNT,
+                          .id = NO_EVENT,
+                          .parent = NO_EVENT,
+                          .time = ALL_TIME,
+                          .is_sorted = plan == PLAN_SORTED};
+    for (size_t i = 0; roles[i]; i++) {
+        sqlite3_value *value = arguments[i];
+        search.is_empty |= sqlite3_value_type(value) == SQLITE_NULL;
+        if (roles[i] == ROLE_ID)
+            search.id = event_numbered(trace, value, &search.is_empty);
+        else if (roles[i] == ROLE_PARENT)
+            search.parent = event_numbered(trace, value, &search.is_empty);
+        else if (roles[i] == ROLE_NAME)
+            search.name = (const char *)sqlite3_value_text(value);
+        else if (roles[i] == ROLE_AFTER)
+            search.time.start = bound_of(value, -1);
+        else if (roles[i] == ROLE_BEFORE)
+            search.time.end = bound_of(value, 1);
+        else
+            search.kind = kind_called(value);
+        search.is_empty |= roles[i] == ROLE_KIND && search.kind == KIND_COUNT;
+    }
+    /* An event that ends after a time and starts before an earlier one touches both. */
+    if (search.time.start >= search.time.end)
+        search.time = (Range){search.time.end - 1, search.time.start + 1};
+    return search;
+}
