@@ -29,7 +29,7 @@ static void add_wrapped(Buffer *out, const char *label, const char *words)
 /* Whether a command's help has a line for this option, and does not just name it. */
 static bool is_explained(const Option *option, CommandId command)
 {
-    if (command == COMMAND_BROWSE)
+    if (command == COMMAND_BROWSE || option->is_rare)
         return false;
     bool is_central = command == COMMAND_SLICE && strcmp(option->name, "no-api") == 0;
     return is_central || option->commands != READING_COMMANDS;

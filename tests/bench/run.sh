@@ -44,6 +44,9 @@ peers() {
     job "kernel summary, Nsight Systems" run "gpuscope summary nsys.sqlite --views kernel >/dev/null"
     peer "nsys stats" "$nsys" "$nsys stats -r cuda_gpu_kern_sum nsys.sqlite"
     peer "sqlite3, GROUP BY" sqlite3 "$grouping"
+    job "kernel totals in SQL, Nsight Systems" run "gpuscope query nsys.sqlite --sql \\
+        \"select name, count(*), sum(dur_ns) from events where kind = 'kernel' group by 1\" >/dev/null"
+    peer "sqlite3, GROUP BY" sqlite3 "$grouping"
     job "first full screen, Nsight Systems" screen "exec gpuscope nsys.sqlite"
     peer "sqlite3, GROUP BY" sqlite3 "$grouping"
     job "full load and first screen, PyTorch JSON" screen "exec gpuscope torch.json"
@@ -76,7 +79,8 @@ scale() {
     input 1e7.sqlite nsys gpus=4 events=1e7
     echo "ten times the events (generated)"
     growth "first screen" screen "exec gpuscope FILE"
-    for view in overview device kernel operator model distributed memory memcpy range api step idle source; do
+    for view in overview device kernel operator model distributed memory memcpy range api step idle source \
+        family efficiency collective tree; do
         growth "$view" run "gpuscope summary FILE --views $view >/dev/null"
     done
     growth "slice" run "gpuscope slice FILE -f gemm --force -o cut.sqlite 2>/dev/null"

@@ -36,6 +36,8 @@ static void expect_alone_as_among_all(const char *path, const char *options)
     char *all = memory_copy_text(output_of("gpuscope summary %s --format json %s", path, options));
     for (size_t i = 0; i < timed_views.count; i++) {
         const char *name = views_at(&timed_views, i)->name;
+        if (timed_views.rows[i].summary_place == ONLY_BY_NAME)
+            continue;
         Outcome alone =
             shell("gpuscope summary %s --format json --views %s %s", path, name, options);
         if (alone.status == 2 && strstr(alone.errors, "does not apply"))

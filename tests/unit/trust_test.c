@@ -31,6 +31,16 @@ TEST(graph_launches_without_work_explain_nothing)
     expect_fault("cut.json", "graph work missing", "graphs were launched");
 }
 
+TEST(a_recording_that_cannot_be_trusted_blames_nothing)
+{
+#define PAGEABLE_COPY (Span){"gpu_memcpy", "Memcpy HtoD (Pageable -> Device)", 0, 7, 20, 9000, 1}
+    WRITE_SPANS("sound.json", "", CALL("cudaMemcpyAsync", 0, 9001, 1), PAGEABLE_COPY);
+    assert_contains(findings_of("sound.json", ""), "blocking copies");
+    WRITE_SPANS("t.json", "", CALL("cudaMemcpyAsync", 0, 9001, 1), PAGEABLE_COPY,
+                (Span){"cuda_profiler_range", "a", 0, 0, 10, 20});
+    assert_string_equal(findings_of("t.json", ""), "");
+}
+
 TEST(the_last_graph_of_a_recording_may_not_have_run_yet)
 {
     WRITE_SPANS("t.json", "", CALL("cudaGraphLaunch", 0, 5, 1), KERNEL("a", 10, 1000, 1),
@@ -94,6 +104,7 @@ TEST(work_without_a_launch_is_named_and_spoils_nothing_else)
 }
 
 RUN_TESTS(T(graph_launches_without_work_explain_nothing),
+          T(a_recording_that_cannot_be_trusted_blames_nothing),
           T(the_last_graph_of_a_recording_may_not_have_run_yet),
           T(a_counter_run_is_no_measure_of_time),
           T(clocks_that_are_apart_are_noticed_in_both_directions),

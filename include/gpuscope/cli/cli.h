@@ -81,6 +81,7 @@ typedef struct {
     const char *help;
     /* NULL past the last. For a text, these are what completion offers. */
     const char *(*choice)(size_t index);
+    bool is_rare; /* --help only names it, to fit a screen */
 } Option;
 
 extern const Option option_table[];
