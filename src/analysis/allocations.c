@@ -39,24 +39,19 @@ static bool is_owner(const void *trace, EventId event)
            !framework_is_allocation_helper(text_of(event_name(trace, event)));
 }
 
-/* The nearest operator; failing that the innermost event, unless that is a Python frame. */
-static EventId find_owner(Accounting *accounting, EventId innermost)
+Ancestry allocation_owners(const Catalog *catalog)
 {
-    if (innermost == NO_EVENT || is_owner(accounting->trace, innermost))
-        return innermost;
-    EventId owner = ancestry_find(&accounting->owners, innermost);
-    return owner == NO_EVENT && event_kind(accounting->trace, innermost) != KIND_PYTHON ? innermost
-                                                                                        : owner;
+    return ancestry_start(catalog, ON_ITS_THREAD, is_owner, catalog->trace);
 }
 
-static void add_to_owner(Accounting *accounting, const Allocation *allocation, uint32_t pool_use)
+EventId allocation_owner(Ancestry *owners, const Allocation *allocation)
 {
-    EventId owner = find_owner(accounting, allocation->event);
-    uint32_t key[] = {pool_use, owner == NO_EVENT ? 0 : accounting->trace->events.name[owner]};
-    uint32_t index = interner_add(&accounting->owner_keys, key, sizeof key);
-    if (index == accounting->use.owners.count)
-        ARRAY_PUSH(accounting->use.owners, (OwnerUse){.pool_use = pool_use, .first = owner});
-    add_bytes(&accounting->use.owners.items[index].turnover, allocation->bytes);
+    const Trace *trace = owners->catalog->trace;
+    EventId innermost = allocation->event;
+    if (innermost == NO_EVENT || is_owner(trace, innermost))
+        return innermost;
+    EventId owner = ancestry_find(owners, innermost);
+    return owner == NO_EVENT && event_kind(trace, innermost) != KIND_PYTHON ? innermost : owner;
 }
 
 static bool is_selected(const Selection *selection, const Allocation *allocation)
@@ -73,13 +68,31 @@ static bool is_selected(const Selection *selection, const Allocation *allocation
                          (Range){allocation->time, allocation->time});
 }
 
+static void add_to_owner(Accounting *accounting, const Selection *selection,
+                         const Allocation *allocation, uint32_t pool_use)
+{
+    const Allocation *origin = allocation;
+    if (allocation->bytes < 0 && allocation->address)
+        origin = allocation->partner == NO_PARTNER
+                     ? NULL
+                     : &accounting->trace->allocations.items[allocation->partner];
+    bool is_from_before = !origin || !is_selected(selection, origin);
+    EventId owner = is_from_before ? NO_EVENT : allocation_owner(&accounting->owners, origin);
+    uint32_t key[] = {pool_use, is_from_before,
+                      owner == NO_EVENT ? 0 : accounting->trace->events.name[owner]};
+    uint32_t index = interner_add(&accounting->owner_keys, key, sizeof key);
+    if (index == accounting->use.owners.count)
+        ARRAY_PUSH(
+            accounting->use.owners,
+            (OwnerUse){.pool_use = pool_use, .first = owner, .is_from_before = is_from_before});
+    add_bytes(&accounting->use.owners.items[index].turnover, allocation->bytes);
+}
+
 MemoryUse allocations_measure(const Selection *selection)
 {
     const Trace *trace = selection->trace;
     trace_require_needs(trace, NEED_COUNTERS);
-    Accounting accounting = {
-        .trace = trace,
-        .owners = ancestry_start(selection->catalog, ON_ITS_THREAD, is_owner, trace)};
+    Accounting accounting = {.trace = trace, .owners = allocation_owners(selection->catalog)};
     for (size_t i = 0; i < trace->allocations.count && !progress_cancelled(selection->progress);
          i++) {
         const Allocation *allocation = &trace->allocations.items[i];
@@ -87,7 +100,7 @@ MemoryUse allocations_measure(const Selection *selection)
             continue;
         uint32_t pool_use = add_to_pool(&accounting, allocation);
         if (allocation->bytes)
-            add_to_owner(&accounting, allocation, pool_use);
+            add_to_owner(&accounting, selection, allocation, pool_use);
     }
     interner_free(&accounting.pool_keys);
     interner_free(&accounting.owner_keys);

@@ -5,9 +5,6 @@
 #include "gpuscope/query/ancestry.h"
 #include "gpuscope/query/labels.h"
 
-/* A shorter gap after work that was launched in time is the GPU's own turnaround. */
-#define LONGEST_TURNAROUND (30 * MICROSECOND)
-
 const char *gap_cause_name(GapCause cause)
 {
     static const char *const names[CAUSE_COUNT] = {"host launched late",

@@ -3,8 +3,9 @@
 
 #include "gpuscope/base/sort.h"
 #include "gpuscope/query/frameworks.h"
+#include <math.h>
 
-enum { FEWEST_FOR_OUTLIERS = 4 };
+enum { FEWEST_FOR_START_UP = 3, FEWEST_FOR_OUTLIERS = 4 };
 #define OUTLIER_FACTOR 1.5
 #define MOST_OVERRUN_SHARE 0.25
 /* Of inferred steps, this share must take input or update weights for them to count as real. */
@@ -61,6 +62,44 @@ static bool is_whole(const Trace *trace, const Steps *steps, size_t index)
            index + 1 < steps->list.count && steps->list.items[index + 1].has_work;
 }
 
+/* It goes by all steps, so that a choice of them does not change which are start-up. */
+static void find_start_up(const Steps *steps, Periods *periods)
+{
+    NumberArray lengths = {0};
+    for (size_t i = 0; i < steps->list.count; i++)
+        if (periods->items[i].is_known && !steps->list.items[i].begins_capture)
+            ARRAY_PUSH(lengths, range_length(steps->list.items[i].period));
+    int64_t usual =
+        lengths.count + 1 >= FEWEST_FOR_START_UP ? sort_median(lengths.items, lengths.count) : 0;
+    ARRAY_FREE(lengths);
+    for (size_t i = 0; i < steps->list.count; i++) {
+        const Step *step = &steps->list.items[i];
+        Period *period = &periods->items[i];
+        bool is_early = step->begins_capture || (i > 0 && period[-1].is_start_up);
+        period->is_start_up = is_early && period->is_known &&
+                              ratio(range_length(step->period), usual) > OUTLIER_FACTOR;
+    }
+}
+
+static void find_step_time(const Selection *selection, const Steps *steps, Periods *periods)
+{
+    int64_t total = 0;
+    double squares = 0;
+    for (size_t i = 0; i < steps->list.count; i++) {
+        if (!period_is_steady(&periods->items[i]) ||
+            !selection_has_step(selection, &steps->list.items[i]))
+            continue;
+        int64_t length = range_length(steps->list.items[i].period);
+        periods->steady_count++;
+        total = saturating_add(total, length);
+        squares += (double)length * (double)length;
+    }
+    periods->step_time = rounded_mean(total, periods->steady_count);
+    double excess = squares - (double)total * ratio(total, periods->steady_count);
+    if (periods->steady_count > 1 && excess > 0)
+        periods->deviation = llround(sqrt(excess / (double)(periods->steady_count - 1)));
+}
+
 static void find_outliers(const Selection *selection, const Steps *steps, Periods *periods)
 {
     NumberArray lengths = {0};
@@ -73,7 +112,7 @@ static void find_outliers(const Selection *selection, const Steps *steps, Period
     for (size_t i = 0; i < steps->list.count; i++) {
         Period *period = &periods->items[i];
         period->is_outlier =
-            period->is_known && !steps->list.items[i].begins_capture &&
+            period_is_steady(period) && !steps->list.items[i].begins_capture &&
             ratio(range_length(steps->list.items[i].period), periods->usual) > OUTLIER_FACTOR;
     }
 }
@@ -103,7 +142,11 @@ Periods periods_measure(const Selection *selection)
             !trace_is_window(trace) || (period->is_whole && i > 0 && period[-1].is_whole);
         period->is_known &= !periods.lack_launches;
     }
-    if (!periods.may_be_layers && !catalog_is_blind(selection->catalog))
+    if (!periods.may_be_layers && !catalog_is_blind(selection->catalog)) {
+        find_start_up(steps, &periods);
         find_outliers(selection, steps, &periods);
+    }
+    if (!periods.may_be_layers)
+        find_step_time(selection, steps, &periods);
     return periods;
 }

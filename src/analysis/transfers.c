@@ -1,5 +1,6 @@
 /* Sums copies and fills, and how much of them ran behind kernels. */
 #include "gpuscope/analysis/transfers.h"
+#include "gpuscope/query/frameworks.h"
 
 static void add_transfer(TransferTotals *totals, const Trace *trace, EventId event,
                          const Coverage *all_work)
@@ -38,4 +39,15 @@ Transfers transfers_measure(const Selection *selection, Grouper *grouper)
         coverage_free(&unfiltered[i]);
     free(unfiltered);
     return transfers;
+}
+
+bool copy_blocks_host(const Trace *trace, EventId copy)
+{
+    const Payload *payload = event_payload(trace, copy);
+    EventId call = event_link(trace, copy);
+    bool is_pageable =
+        payload->from_memory == MEMORY_PAGEABLE || payload->to_memory == MEMORY_PAGEABLE;
+    bool crosses = payload->direction == COPY_TO_DEVICE || payload->direction == COPY_TO_HOST;
+    return is_pageable || (crosses && call != NO_EVENT &&
+                           framework_copies_synchronously(text_of(event_name(trace, call))));
 }

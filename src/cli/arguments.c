@@ -59,6 +59,9 @@ static bool store_value(Arguments *arguments, const Option *option, const char *
         return (parse_scaled(text, number) && *number >= LEAST_RATE) ||
                FAIL(error, "--%s takes a rate with its prefix, such as 989T or 3350G, not \"%s\"",
                     option->name, value);
+    case OPTION_TEXTS:
+        ARRAY_PUSH(*(Words *)field, value);
+        return true;
     case OPTION_CHOICE:
         return store_choice(option, value, field, error);
     default:
@@ -178,6 +181,10 @@ bool arguments_parse(Arguments *arguments, int count, char **words, Error *error
     for (size_t i = 0; i < option_count && !arguments->wants_help; i++) {
         const Option *option = &option_table[i];
         bool is_given = given & UINT64_C(1) << i;
+        if (is_given && option->type == OPTION_TEXTS &&
+            (arguments->command == COMMAND_SLICE || arguments->command == COMMAND_TRUNCATE))
+            return FAIL(error,
+                        "a prediction cannot be sliced, since it would pass for a recording");
         if (is_given && !option_is_for(option, arguments->command))
             return FAIL(error, "--%s is an option of `gpuscope %s`", option->name,
                         first_taker(option));

@@ -6,11 +6,17 @@
 
 ExitStatus run_browse(const Arguments *arguments)
 {
-    if (!isatty(STDOUT_FILENO) || arguments->format != FORMAT_TEXT)
+    bool is_interactive = isatty(STDOUT_FILENO) && arguments->format == FORMAT_TEXT;
+    if (!is_interactive && arguments->what_ifs.count)
+        return print_usage_error(COMMAND_SUMMARY,
+                                 "without a terminal, --what-if needs a command such as summary");
+    if (!is_interactive)
         return run_info(arguments);
     Buffer filter = {0};
     BrowserOptions options = {
         .run = run_request_for(arguments, (Demand){ALL_KINDS, EVERY_NEED}, &filter),
+        .what_ifs = arguments->what_ifs.items,
+        .what_if_count = arguments->what_ifs.count,
         .settings = arguments->settings,
         .is_ascii = arguments->is_ascii,
         .has_mouse = !arguments->has_no_mouse,

@@ -35,19 +35,26 @@ const Command commands[COMMAND_COUNT] = {
      "gpuscope completion bash > gpuscope.bash", run_completion},
 };
 
-/* Shows the filter with a mark under the place that is wrong. */
-static bool check_filter(const char *text)
+/* Shows the text with a mark under the place that is wrong. Always false. */
+static bool refuse_typed(const char *what, const char *text, const Error *error)
 {
-    Error error;
-    Filter *filter = filter_parse(text, &error);
-    filter_free(filter);
-    if (filter)
-        return true;
     Buffer shown = {0};
     escape_for_terminal(&shown, text_of(text));
-    print_typing_error("filter", shown.bytes, &error);
+    print_typing_error(what, buffer_text(&shown), error);
     buffer_free(&shown);
     return false;
+}
+
+static bool check_filters(const Arguments *arguments)
+{
+    Error error;
+    Demand ignored = {0};
+    for (size_t i = 0; i < arguments->what_ifs.count; i++)
+        if (!what_if_check(arguments->what_ifs.items[i], &ignored, &error))
+            return refuse_typed("what-if", arguments->what_ifs.items[i], &error);
+    Filter *filter = filter_parse(arguments->filter, &error);
+    filter_free(filter);
+    return filter || refuse_typed("filter", arguments->filter, &error);
 }
 
 /* Widths of characters need a UTF-8 locale even where the output is to be ASCII. */
@@ -83,7 +90,7 @@ static ExitStatus dispatch(Arguments *arguments, const char *program)
                                  arguments->command == COMMAND_COMPLETION
                                      ? "bash, zsh or fish"
                                      : "a trace file or a directory of them");
-    if (!check_filter(arguments->filter))
+    if (!check_filters(arguments))
         return STATUS_USAGE;
     /* Under the name of the program it replaces, it overwrites as that one does. */
     if (text_ends(text_of(program), "nvprof_tools") && !arguments->slice.path)
@@ -106,5 +113,6 @@ ExitStatus cli_main(int count, char **words)
     ExitStatus status = is_parsed ? dispatch(&arguments, count ? words[0] : "")
                                   : print_usage_error(arguments.command, "%s", error.message);
     ARRAY_FREE(arguments.paths);
+    ARRAY_FREE(arguments.what_ifs);
     return status;
 }

@@ -2,6 +2,7 @@
 #ifndef GPUSCOPE_CLI_COMMANDS_H
 #define GPUSCOPE_CLI_COMMANDS_H
 
+#include "gpuscope/analysis/prediction.h"
 #include "gpuscope/cli/cli.h"
 #include "gpuscope/recording/run.h"
 #include "gpuscope/views/registry.h"
@@ -21,7 +22,9 @@ void add_version(Buffer *out);
 /* Open files and the selection from them. It must not move. */
 typedef struct {
     OpenRun run;
-    Buffer filter; /* with --gpu as one of its terms */
+    Buffer filter;          /* with --gpu as one of its terms */
+    Prediction *prediction; /* NULL without --what-if; else the run's subset is of it */
+    const Recording *shown; /* the recording, or the prediction's */
     Selection selection;
 } Opened;
 

@@ -11,6 +11,11 @@ RunRequest run_request_for(const Arguments *arguments, Demand demand, Buffer *fi
     /* A slice leaves the calls out of its file, but needs them to find the ranges around work. */
     bool is_slicer = arguments->command == COMMAND_SLICE || arguments->command == COMMAND_TRUNCATE;
     KindSet left_out = arguments->slice.drops_api && !is_slicer ? KINDS(KIND_API) : 0;
+    Error checked;
+    for (size_t i = 0; i < arguments->what_ifs.count; i++) {
+        demand = demand_union(demand, (Demand)REPLAY_DEMAND(0));
+        what_if_check(arguments->what_ifs.items[i], &demand, &checked);
+    }
     return (RunRequest){
         .paths = arguments->paths.items,
         .path_count = arguments->paths.count,
@@ -24,16 +29,57 @@ RunRequest run_request_for(const Arguments *arguments, Demand demand, Buffer *fi
 }
 
 typedef struct {
-    OpenRun *run;
+    Opened *opened;
+    const Words *what_ifs;
     const RunRequest *request;
     bool is_open;
     Error error;
 } Opening;
 
+static bool predict(const Opening *opening, Progress *progress, Error *error)
+{
+    Opened *opened = opening->opened;
+    PredictionRequest request = {opening->what_ifs->items, opening->what_ifs->count,
+                                 opening->request->load.catalog};
+    opened->prediction = prediction_new(&opened->run.recording, &request, progress, error);
+    if (!opened->prediction) {
+        error_prefix(error, opened->run.recording.trace.sources.items[0].path);
+        return false;
+    }
+    opened->shown = &opened->prediction->recording;
+    subset_free(opened->run.subset);
+    opened->run.subset = subset_new(&opened->shown->catalog, opening->request->criteria,
+                                    opened->shown->jobs, progress, error);
+    if (opened->run.subset)
+        subset_index(opened->run.subset, opened->shown->jobs);
+    return opened->run.subset;
+}
+
 static void open_in_background(void *context, Progress *progress)
 {
     Opening *opening = context;
-    opening->is_open = run_open(opening->run, opening->request, progress, &opening->error);
+    opening->opened->shown = &opening->opened->run.recording;
+    opening->is_open =
+        run_open(&opening->opened->run, opening->request, progress, &opening->error) &&
+        (!opening->what_ifs->count || predict(opening, progress, &opening->error));
+}
+
+/* Text says so itself, and the rows of CSV and JSON are marked. */
+static void announce_prediction(const Arguments *arguments, const Prediction *prediction)
+{
+    for (size_t i = 0; i < prediction->notes.count; i++)
+        print_note("warning: %s", prediction->notes.items[i]);
+    if (arguments->format == FORMAT_CSV || arguments->format == FORMAT_JSON) {
+        print_note("prediction: %s", prediction->sentence.bytes);
+        return;
+    }
+    WriteOptions options = write_options_for(arguments);
+    Buffer line = {0};
+    Buffer out = {0};
+    buffer_printf(&line, "PREDICTION: %s", prediction->sentence.bytes);
+    write_line(&out, &options, BOLD, line.bytes);
+    finish_output(&out);
+    buffer_free(&line);
 }
 
 static bool has_gpu_among(const Trace *trace, Range numbers)
@@ -77,7 +123,7 @@ static void warn_of_missing_gpus(const char *list, const Trace *trace)
 
 static bool open_request(Opened *opened, const Arguments *arguments, const RunRequest *request)
 {
-    Opening opening = {.run = &opened->run, .request = request};
+    Opening opening = {.opened = opened, .what_ifs = &arguments->what_ifs, .request = request};
     run_with_progress(open_in_background, &opening);
     const Trace *trace = &opened->run.recording.trace;
     for (size_t i = 0; i < trace->warnings.count; i++)
@@ -88,6 +134,8 @@ static bool open_request(Opened *opened, const Arguments *arguments, const RunRe
     }
     for (size_t i = 0; i < opened->run.subset->notes.count; i++)
         print_note("warning: %s", opened->run.subset->notes.items[i]);
+    if (opened->prediction)
+        announce_prediction(arguments, opened->prediction);
     bool is_selecting = opened->filter.length || !range_is_all(arguments->range);
     if (is_selecting && !views_for(trace)->has_timeline)
         print_note("warning: a report has no events, so the selection options do not apply to it");
@@ -116,5 +164,6 @@ bool open_path(Opened *opened, const Arguments *arguments, size_t index, Demand 
 void close_files(Opened *opened)
 {
     run_close(&opened->run);
+    prediction_free(opened->prediction);
     buffer_free(&opened->filter);
 }

@@ -62,6 +62,8 @@ const Option option_table[] = {
     {"gpu", 0, OPTION_TEXT, "LIST", FIELD(gpus), READERS, "these GPUs: 0,2-3", NULL, USUAL},
     {"filter", 'f', OPTION_TEXT, "EXPR", FIELD(filter), READERS,
      "matching events: 'gemm dur>10us in:backward'", NULL, USUAL},
+    {"what-if", 0, OPTION_TEXTS, "CHANGE", FIELD(what_ifs), VIEWERS | ONLY(EVENTS) | ONLY(TIMELINE),
+     "predict the run after a change: '50% family:gemm'", NULL, USUAL},
     {"sql", 0, OPTION_TEXT, "TEXT", FIELD(sql), ONLY(QUERY), "one SELECT statement", NULL, USUAL},
     {"views", 0, OPTION_TEXT, "LIST", FIELD(views), TABLES,
      "the views to print, separated by commas", view_choice, USUAL},

@@ -16,7 +16,8 @@ static void start_query(void *context, Progress *progress)
 {
     Asking *asking = context;
     Recording *recording = &asking->opened.run.recording;
-    if (asking->needs.reads_counters && trace_has_unloaded_counters(&recording->trace)) {
+    if (asking->needs.reads_counters && !asking->opened.prediction &&
+        trace_has_unloaded_counters(&recording->trace)) {
         Batches batches = {0};
         bool is_read = recording_read_counters(recording, &batches, progress, &asking->error);
         if (is_read)
@@ -28,7 +29,8 @@ static void start_query(void *context, Progress *progress)
     const Arguments *arguments = asking->arguments;
     ViewRequest request = {.selection = asking->opened.selection,
                            .settings = arguments->settings,
-                           .jobs = (int)arguments->jobs};
+                           .jobs = (int)arguments->jobs,
+                           .recording = asking->opened.shown};
     asking->query = query_start(arguments->sql, request, &asking->error);
 }
 

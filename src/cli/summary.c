@@ -5,6 +5,7 @@
 typedef struct {
     const Arguments *arguments;
     Selection selection;
+    const Recording *recording;
     ViewList views;
     Grouping by;
     Table *tables;
@@ -17,7 +18,8 @@ static void build_tables(void *context, Progress *progress)
     ViewRequest request = {.selection = summary->selection,
                            .by = summary->by,
                            .settings = arguments->settings,
-                           .jobs = (int)arguments->jobs};
+                           .jobs = (int)arguments->jobs,
+                           .recording = summary->recording};
     request.selection.progress = progress;
     for (size_t i = 0; i < summary->views.count; i++)
         view_build(summary->views.items[i], request, &summary->tables[i]);
@@ -99,6 +101,7 @@ static ExitStatus open_and_print(Summary *summary)
     ExitStatus status = STATUS_FAILED;
     if (open_files(&opened, summary->arguments, summary_demand(summary))) {
         summary->selection = opened.selection;
+        summary->recording = opened.shown;
         use_views_of(opened.selection.trace, &summary->views);
         status = print_tables(summary);
     }

@@ -190,3 +190,69 @@ bool framework_is_plumbing(Text frame)
     return text_find(frame, "torch/nn/modules/module.py(") &&
            (text_ends(frame, "_call_impl") || text_ends(frame, ": inner"));
 }
+
+/* What follows the prefix of a runtime's or driver's call; absent for any other name. */
+static Text call_stem(Text call)
+{
+    static const char *const prefixes[] = {"cuda", "cu", "hip"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_starts(call, prefixes[i]))
+            return text_before(text_after(call, prefixes[i]), "_");
+    return (Text){0};
+}
+
+static bool is_among(Text word, const char *list)
+{
+    Text item;
+    for (Text rest = text_of(list); word.length && text_split(&rest, " ", &item);)
+        if (item.length == word.length && memcmp(item.bytes, word.bytes, word.length) == 0)
+            return true;
+    return false;
+}
+
+Awaited framework_awaits(Text call)
+{
+    Text stem = call_stem(call);
+    if (is_among(stem, "DeviceSynchronize ThreadSynchronize CtxSynchronize Free FreeHost HostFree "
+                       "MemFree DeviceReset"))
+        return AWAITS_DEVICE;
+    if (text_is(stem, "StreamSynchronize"))
+        return AWAITS_STREAM;
+    return text_is(stem, "EventSynchronize") ? AWAITS_EVENT : AWAITS_NOTHING;
+}
+
+bool framework_copies_synchronously(Text call)
+{
+    return text_find(call, "Memcpy") && !text_find(call, "Async");
+}
+
+bool framework_allocates(Text call)
+{
+    return is_among(call_stem(call),
+                    "Malloc Free MallocHost HostAlloc HostMalloc FreeHost HostFree MallocManaged "
+                    "MallocPitch HostRegister HostUnregister MemAlloc MemFree MemHostAlloc "
+                    "MemFreeHost MemCreate MemMap MemUnmap MemRelease MemSetAccess");
+}
+
+bool framework_launches_graph(Text call)
+{
+    return text_is(call_stem(call), "GraphLaunch");
+}
+
+bool framework_compiles(Text name)
+{
+    static const char *const signs[] = {"(dynamo_timed)",
+                                        "entire_frame_compile",
+                                        "_dynamo/convert_frame.py",
+                                        "triton/compiler/compiler.py",
+                                        "XlaCompile",
+                                        "XlaPassPipeline",
+                                        "backend_compile",
+                                        "Module Loading",
+                                        "Function Loading"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (text_find(name, signs[i]))
+            return true;
+    return text_starts(call_stem(name), "ModuleLoad") ||
+           text_starts(call_stem(name), "LibraryLoad");
+}

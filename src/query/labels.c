@@ -79,6 +79,8 @@ void catalog_add_producer(Buffer *out, const Catalog *catalog)
     for (size_t i = 0; i < trace->sources.count; i++)
         if (strcmp(trace->sources.items[i].producer, producer) != 0)
             producer = "mixed formats";
+    if (trace->prediction)
+        buffer_add(out, "PREDICTION · ");
     if (trace_partial_path(trace))
         buffer_add(out, "PARTIAL · ");
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
@@ -109,4 +111,18 @@ ShortText source_start_date(const Source *source, const char *format)
     if (source->has_epoch && gmtime_r(&seconds, &parts))
         strftime(date.text, sizeof date.text, format, &parts);
     return date;
+}
+
+ShortText pool_label(const Trace *trace, const Pool *pool)
+{
+    Buffer place = {0};
+    if (pool->gpu_number >= 0)
+        trace_add_gpu_label(&place, trace, &(Gpu){.rank = pool->rank, .number = pool->gpu_number});
+    else if (trace->rank_count > 1)
+        buffer_printf(&place, "r%d host", pool->rank);
+    else
+        buffer_add(&place, "host");
+    ShortText label = format_text("%s %s", place.bytes, trace_text(trace, pool->name));
+    buffer_free(&place);
+    return label;
 }

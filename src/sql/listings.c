@@ -1,4 +1,5 @@
 /* The tables `gpus`, `counters` and `allocations`, and one for each view. */
+#include "gpuscope/query/labels.h"
 #include "gpuscope/table/order.h"
 #include "listing.h"
 #include "tables.h"
@@ -84,7 +85,8 @@ static bool read_allocation(Listing *listing, ListingPlace *place, Value *cells)
         const Pool *pool = &trace->pools.items[own->pool];
         if (!is_within(selection, own->time) || !selection_has_pool(selection, pool))
             continue;
-        SET_CELLS(cells, value_text(trace_text(trace, pool->name)), value_integer(pool->rank),
+        SET_CELLS(cells, table_keep_text(&listing->table, pool_label(trace, pool).text),
+                  value_integer(pool->rank),
                   value_if(pool->gpu_number >= 0, value_integer(pool->gpu_number)),
                   value_integer(own->time), value_integer(own->bytes),
                   value_integer(own->allocated),

@@ -144,6 +144,7 @@ static void add_rows(Query *query, const ResultCells *cells, Table *table)
 bool query_next(Query *query, size_t limit, Table *table, Error *error)
 {
     table_init(table, NULL, 0);
+    table->is_prediction = query->session.request.selection.trace->prediction;
     ResultCells cells = {0};
     bool is_sound = true;
     for (size_t row = 0; row < limit && query->has_row; row++) {

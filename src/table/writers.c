@@ -50,6 +50,8 @@ static void add_csv_line(Buffer *out, const Table *table, uint32_t row)
         else
             add_csv_cell(out, table_cell(table, row, i), column->type);
     }
+    if (table->is_prediction)
+        buffer_add(out, row == NO_ROW_INDEX ? ",predicted" : ",true");
     buffer_add_char(out, '\n');
 }
 
@@ -87,7 +89,7 @@ void table_write_json(Buffer *out, const Table *table, bool is_continuation)
             add_json_cell(out, table_cell(table, table->order.items[place], column),
                           table->columns[column].type, &scratch);
         }
-        buffer_add(out, "}");
+        buffer_add(out, table->is_prediction ? ", \"predicted\": true}" : "}");
     }
     buffer_free(&scratch);
 }

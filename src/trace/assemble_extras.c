@@ -95,8 +95,9 @@ static void add_allocations(Trace *trace, const Batch *batch, const Translation 
                             ? NO_EVENT
                             : track_innermost(trace, &trace->tracks.items[track],
                                               CLAMP(asked_at, -TIME_LIMIT, TIME_LIMIT));
-        ARRAY_PUSH(trace->allocations, (Allocation){time, record->bytes, record->allocated,
-                                                    record->reserved, pool, event});
+        ARRAY_PUSH(trace->allocations,
+                   (Allocation){time, record->bytes, record->allocated, record->reserved, pool,
+                                event, NO_PARTNER, record->address});
     }
 }
 
@@ -144,10 +145,31 @@ static void add_opening_balances(Trace *trace)
         if (balances[pool].lowest < 0)
             ARRAY_PUSH(trace->allocations,
                        (Allocation){balances[pool].first_time - 1, 0, -balances[pool].lowest,
-                                    UNKNOWN_BYTES, pool, NO_EVENT});
+                                    UNKNOWN_BYTES, pool, NO_EVENT, NO_PARTNER, 0});
     if (trace->allocations.count > count)
         sort_allocations(trace);
     free(balances);
+}
+
+static void match_frees(Trace *trace)
+{
+    Interner places = {0};
+    IndexArray holders = {0}; /* for each place, its allocation plus one, or 0 while it is free */
+    for (uint32_t i = 0; i < trace->allocations.count; i++) {
+        Allocation *own = &trace->allocations.items[i];
+        if (!own->address || !own->bytes)
+            continue;
+        int64_t key[] = {own->pool, own->address};
+        uint32_t place = interner_add(&places, key, sizeof key);
+        ARRAY_EXTEND(holders, place + 1);
+        if (own->bytes < 0 && holders.items[place]) {
+            own->partner = holders.items[place] - 1;
+            trace->allocations.items[own->partner].partner = i;
+        }
+        holders.items[place] = own->bytes > 0 ? i + 1 : 0;
+    }
+    ARRAY_FREE(holders);
+    interner_free(&places);
 }
 
 /* Fills in missing totals with a running sum, and plots each pool. */
@@ -155,6 +177,7 @@ static void settle_allocations(Trace *trace, Interner *known_counters)
 {
     sort_allocations(trace);
     add_opening_balances(trace);
+    match_frees(trace);
     int64_t *in_use = memory_zeroed(trace->pools.count, sizeof *in_use);
     for (size_t i = 0; i < trace->allocations.count; i++) {
         Allocation *allocation = &trace->allocations.items[i];

@@ -3,6 +3,7 @@
 #ifndef GPUSCOPE_UI_APP_H
 #define GPUSCOPE_UI_APP_H
 
+#include "gpuscope/analysis/prediction.h"
 #include "gpuscope/render/lanes.h"
 #include "gpuscope/render/viewport.h"
 #include "gpuscope/ui/browser.h"
@@ -28,7 +29,9 @@ struct App {
     Layout layout;
     Worker worker;
     OpenRun run;
-    const Trace *trace; /* the run's, like the catalog */
+    Prediction *prediction;     /* NULL without a what-if; else the run's subset is of it */
+    const Recording *recording; /* the one that is shown: the run's or the prediction's */
+    const Trace *trace;         /* its own, like the catalog */
     const Catalog *catalog;
     const ViewSet *views;
     Messages warnings;

@@ -95,6 +95,7 @@ static void set_up_panes(App *app)
 static void set_up(App *app)
 {
     const RunRequest *request = &app->options->run;
+    app->recording = &app->run.recording;
     app->trace = &app->run.recording.trace;
     app->catalog = &app->run.recording.catalog;
     app->views = views_for(app->trace);

@@ -116,6 +116,7 @@ bool diff_build(const CompareRequest *request, const View *view, Grouping by, Ta
 {
     table_init(table, columns, COUNT_OF(columns));
     table->sort_column = table_find_column(table, TEXT("size_ns"));
+    table->is_prediction = request->catalogs[AFTER]->trace->prediction;
     Compared what = *compared_in(view);
     if (what == COMPARE_TREES) {
         table_add_column(table, (Column)DEPTH_COLUMN);

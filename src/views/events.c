@@ -68,6 +68,7 @@ EventPages event_pages_start(const Selection *selection, const EventColumns *col
 bool event_pages_next(EventPages *pages, Table *table)
 {
     table_init(table, pages->lister.columns.items, pages->lister.columns.count);
+    table->is_prediction = pages->lister.reader.trace->prediction;
     while (table->rows.count < ROWS_IN_A_PAGE) {
         EventId event = chronology_next(&pages->chronology);
         if (event == NO_EVENT)

@@ -15,21 +15,6 @@ static const Column columns[] = {
     DEPTH_COLUMN,
 };
 
-static Value pool_label(const Trace *trace, const Pool *pool, Table *table)
-{
-    Buffer label = {0};
-    if (pool->gpu_number >= 0)
-        trace_add_gpu_label(&label, trace, &(Gpu){.rank = pool->rank, .number = pool->gpu_number});
-    else if (trace->rank_count > 1)
-        buffer_printf(&label, "r%d host", pool->rank);
-    else
-        buffer_add(&label, "host");
-    buffer_printf(&label, " %s", trace_text(trace, pool->name));
-    Value cell = table_keep_text(table, label.bytes);
-    buffer_free(&label);
-    return cell;
-}
-
 static void set_turnover(RowHandle row, const Turnover *turnover)
 {
     row_set(row, "allocations", value_integer(turnover->allocations));
@@ -41,7 +26,7 @@ static void set_turnover(RowHandle row, const Turnover *turnover)
 static void add_pool_row(const Trace *trace, const PoolUse *use, Table *table)
 {
     const Allocation *peak = use->peak;
-    Value label = pool_label(trace, &trace->pools.items[use->pool], table);
+    Value label = table_keep_text(table, pool_label(trace, &trace->pools.items[use->pool]).text);
     RowHandle row = table_add_row(table, NO_ROW_INDEX);
     row.about->subject = class_subject(CLASS_MEMORY);
     row.about->target =
@@ -61,9 +46,9 @@ static void add_owner_row(const Catalog *catalog, const OwnerUse *use, Table *ta
     RowHandle row = table_add_row(table, use->pool_use);
     if (use->first != NO_EVENT)
         row_stand_for(row, catalog, use->first);
+    const char *nobody = use->is_from_before ? "(allocated earlier)" : "(outside operators)";
     row_set(row, "name",
-            value_text(use->first == NO_EVENT ? "(outside operators)"
-                                              : event_name(catalog->trace, use->first)));
+            value_text(use->first == NO_EVENT ? nobody : event_name(catalog->trace, use->first)));
     set_turnover(row, &use->turnover);
     row_set(row, "device", table_get(table, use->pool_use, "device"));
 }

@@ -6,8 +6,8 @@
 #include "gpuscope/query/labels.h"
 
 extern const View kernel_view, family_view, efficiency_view, collective_view, tree_view,
-    overview_view, device_view, operator_view, step_view, idle_view, memory_view, distributed_view,
-    range_view, model_view, memcpy_view, api_view, source_view;
+    critical_view, peak_view, overview_view, device_view, operator_view, step_view, idle_view,
+    memory_view, distributed_view, range_view, model_view, memcpy_view, api_view, source_view;
 extern const View report_operator_view, report_memory_view, report_source_view,
     report_overview_view, report_model_view, report_device_view;
 
@@ -17,7 +17,8 @@ static const ViewRow timed_rows[] = {
     {&memory_view, 110},    {&distributed_view, 40},    {&range_view, 80},
     {&model_view, 30},      {&memcpy_view, 90},         {&api_view, 100},
     {&source_view, 130},    {&family_view, 55},         {&efficiency_view, 75},
-    {&collective_view, 45}, {&tree_view, ONLY_BY_NAME},
+    {&collective_view, 45}, {&tree_view, ONLY_BY_NAME}, {&critical_view, 15},
+    {&peak_view, 115},
 };
 
 static const ViewRow report_rows[] = {

@@ -35,6 +35,7 @@ void view_build(const View *view, ViewRequest request, Table *table)
     if (!view_offers(view, request.by))
         request.by = USUAL_GROUPING;
     table_init(table, view->columns, view->column_count);
+    table->is_prediction = selection->trace->prediction;
     for (size_t i = 0; i < view->column_count; i++)
         if (view->columns[i].type == VALUE_INSTANT)
             trace_require_needs(selection->trace, NEED_CLOCK);

@@ -2,6 +2,7 @@
 #ifndef GPUSCOPE_ANALYSIS_ALLOCATIONS_H
 #define GPUSCOPE_ANALYSIS_ALLOCATIONS_H
 
+#include "gpuscope/query/ancestry.h"
 #include "gpuscope/query/selection.h"
 
 /* All in bytes, but for the count of allocations. */
@@ -16,10 +17,12 @@ typedef struct {
     int64_t peak_reserved;  /* 0 if unknown */
 } PoolUse;
 
-/* What the operators of one name do in one pool. */
+/* What the operators of one name allocate in one pool, and how much of that is freed, by whomever.
+ * Where the file has no addresses, a free counts for the operator that made it. */
 typedef struct {
     uint32_t pool_use;
-    EventId first; /* NO_EVENT for what happens outside operators */
+    EventId first;       /* NO_EVENT for what happens outside operators */
+    bool is_from_before; /* it stands for frees of what was allocated before the selection */
     Turnover turnover;
 } OwnerUse;
 
@@ -30,5 +33,9 @@ typedef struct {
 
 MemoryUse allocations_measure(const Selection *selection);
 void memory_use_free(MemoryUse *use);
+
+/* The nearest operator; failing that the innermost event, unless that is a Python frame. */
+Ancestry allocation_owners(const Catalog *catalog);
+EventId allocation_owner(Ancestry *owners, const Allocation *allocation);
 
 #endif

@@ -6,6 +6,9 @@
 #include "gpuscope/query/coverage.h"
 #include "gpuscope/query/selection.h"
 
+/* A shorter gap after work that was launched in time is the GPU's own turnaround. */
+#define LONGEST_TURNAROUND (30 * MICROSECOND)
+
 typedef enum {
     CAUSE_LATE_LAUNCH,
     CAUSE_OTHER_STREAM,

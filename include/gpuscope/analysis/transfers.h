@@ -19,4 +19,7 @@ typedef ARRAY(TransferTotals) Transfers;
 
 Transfers transfers_measure(const Selection *selection, Grouper *grouper);
 
+/* Whether the call that launched a copy returns only when that is done, or nearly so. */
+bool copy_blocks_host(const Trace *trace, EventId copy);
+
 #endif

@@ -36,10 +36,12 @@ typedef enum { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER } ColourChoice;
 
 enum { NOT_GIVEN = -1, PERCENT_DECIMALS = 6, MILLIONTHS = 1000000 };
 
+typedef ARRAY(const char *) Words;
+
 /* What the command line said. Texts are borrowed from it. */
 typedef struct {
     CommandId command;
-    ARRAY(const char *) paths;
+    Words paths, what_ifs;
     Range range, steps;
     const char *gpus, *filter, *views, *sort, *columns, *sql;
     CatalogOptions catalog;
@@ -62,6 +64,7 @@ extern const Command commands[COMMAND_COUNT];
 typedef enum {
     OPTION_NONE,
     OPTION_TEXT,
+    OPTION_TEXTS, /* it may be repeated */
     OPTION_PATH,
     OPTION_TIME,
     OPTION_COUNT,
@@ -92,7 +95,7 @@ static inline bool option_is_for(const Option *option, CommandId command)
     return option->commands & COMMAND_BIT(command);
 }
 
-/* Whatever the result, free the paths. */
+/* Whatever the result, free the paths and the what-ifs. */
 bool arguments_parse(Arguments *arguments, int count, char **words, Error *error);
 /* Adds an option's choices with `separator` between them. */
 void option_add_choices(Buffer *out, const Option *option, const char *separator);

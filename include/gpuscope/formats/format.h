@@ -106,6 +106,18 @@ static inline Sink *slice_open_sink(const FileSlice *slice)
     return sink_open(slice->output, slice->codec, slice->progress);
 }
 
+/* A stretch of a thread, on its file's clock. */
+typedef struct {
+    int64_t pid, thread;
+    Range time;
+} Sampling;
+
+/* The function that most of a thread's CPU samples are in. */
+typedef struct {
+    Buffer function;
+    int64_t count, all;
+} Sampled;
+
 struct Format {
     const char *name, *producer;
     const char *extension;    /* for a slice whose source has none */
@@ -114,6 +126,8 @@ struct Format {
     Verdict (*probe)(const Format *format, Probe *probe);
     bool (*load)(Load *load);
     bool (*load_counters)(Load *load); /* may be NULL, like those below */
+    /* May be NULL. It leaves the result as it is if there are no samples. */
+    void (*find_sampled)(const Input *input, const Sampling *sampling, Sampled *sampled);
     bool (*describe)(const Input *input, uint64_t position, Description *description, Error *error);
     bool (*write_slice)(const FileSlice *slice, Error *error);
     int64_t (*estimate_slice)(const FileSlice *slice);

@@ -38,6 +38,9 @@ const Cost *field_reader_cost(FieldReader *reader, EventId event);
 /* The outermost operator around the event that has a formula, or NO_EVENT. */
 EventId field_reader_costed(FieldReader *reader, EventId event);
 
+/* As the field `origin`, but an event that is itself a frame or a range is a part of it. */
+Value field_reader_place(FieldReader *reader, EventId event);
+
 /* What a collective moves. Figures that are not known are 0. */
 typedef struct {
     const char *collective; /* static; NULL if the event is none, or of an unknown kind */

@@ -66,4 +66,16 @@ Text framework_module_class(Text module);
 /* Whether a Python frame only passes a call on to a module, and so stands in every path. */
 bool framework_is_plumbing(Text frame);
 
+/* What a call of CUDA's or HIP's waits for before it returns, apart from a copy of its own. */
+typedef enum { AWAITS_NOTHING, AWAITS_DEVICE, AWAITS_STREAM, AWAITS_EVENT } Awaited;
+
+Awaited framework_awaits(Text call);
+/* Whether a call is a copy that returns only when that is done, whatever its memory. */
+bool framework_copies_synchronously(Text call);
+/* Whether a call gets memory from the driver or gives it back. */
+bool framework_allocates(Text call);
+bool framework_launches_graph(Text call);
+/* Whether a host event is the compiling or loading of code. */
+bool framework_compiles(Text name);
+
 #endif

@@ -8,6 +8,8 @@
 void trace_add_gpu_label(Buffer *out, const Trace *trace, const Gpu *gpu);
 void trace_add_process_label(Buffer *out, const Trace *trace, const Process *process);
 void trace_add_track_label(Buffer *out, const Trace *trace, const Track *track);
+/* "GPU 0 memory", "r1 host pinned memory". */
+ShortText pool_label(const Trace *trace, const Pool *pool);
 /* Where a track is: "r1 GPU 3 · stream 7". */
 void trace_add_place(Buffer *out, const Trace *trace, const Track *track);
 /* "PyTorch", or "PARTIAL · PyTorch". */

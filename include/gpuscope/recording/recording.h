@@ -44,6 +44,9 @@ Range recording_full_extent(Recording *recording, Progress *progress);
 bool recording_describe(const Recording *recording, EventId event, Description *description,
                         Error *error);
 
+/* Reads a thread's CPU samples from its file. The caller frees the function's name. */
+Sampled recording_find_sampled(const Recording *recording, const Track *thread, Range time);
+
 typedef ARRAY(Batch) Batches;
 
 /* Large counter tables are left in the file until they are wanted. Reading them changes nothing;

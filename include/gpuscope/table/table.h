@@ -52,6 +52,7 @@ typedef struct {
     int sort_column;  /* NO_COLUMN to keep the rows as they come */
     bool is_reversed; /* against the column's own direction */
     bool has_stacks;
+    bool is_prediction;   /* CSV and JSON then get a last column that says so */
     Messages notes;       /* findings in words, shown above the rows */
     size_t root_count;    /* the rows without a parent, shown or not */
     size_t first_notable; /* the row to look at first */

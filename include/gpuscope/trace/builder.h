@@ -69,6 +69,7 @@ typedef ARRAY(Sample) SampleArray;
 
 typedef struct {
     int64_t time, bytes;
+    int64_t address;             /* 0 if the file has none */
     int64_t allocated, reserved; /* UNKNOWN_BYTES where the file has no totals */
     int64_t gpu;                 /* its number, or -1 on the host */
     NameId pool;

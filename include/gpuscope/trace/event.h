@@ -90,23 +90,26 @@ typedef struct {
     int64_t bytes;
     int64_t step; /* the number of the step that this event is, if `is_step` */
     uint32_t grid[3], block[3];
-    NameId shapes;         /* input shapes as compact JSON */
-    NameId types;          /* a JSON array with a string for each shape */
-    NameId values;         /* one with a string for each, of operators whose cost depends on them */
-    NameId strides;        /* as the shapes, but only if some are 0 */
-    NameId group;          /* the process group of a collective */
-    NameId collective;     /* its name in the file's words, if the file states it */
-    uint32_t group_size;   /* the ranks in that group; 0 if unknown */
-    NameId location;       /* "file:line", from a stack stored with the event */
-    uint32_t shared_bytes; /* for a block of a kernel, static and dynamic */
-    uint16_t registers;    /* for a thread of a kernel */
+    NameId shapes;       /* input shapes as compact JSON */
+    NameId types;        /* a JSON array with a string for each shape */
+    NameId values;       /* one with a string for each, of operators whose cost depends on them */
+    NameId strides;      /* as the shapes, but only if some are 0 */
+    NameId group;        /* the process group of a collective */
+    NameId collective;   /* its name in the file's words, if the file states it */
+    uint32_t group_size; /* the ranks in that group; 0 if unknown */
+    NameId location;     /* "file:line", from a stack stored with the event */
+    uint32_t waiting_stream, awaited_stream; /* of a wait between streams: the id plus one, or 0 */
+    uint32_t shared_bytes;                   /* for a block of a kernel, static and dynamic */
+    uint16_t registers;                      /* for a thread of a kernel */
     uint8_t direction, from_memory, to_memory; /* CopyDirection and MemoryKinds */
     uint8_t phase;                             /* where the file states one */
     bool has_bytes, is_step, has_shared_bytes, has_registers;
     uint8_t unused[2];
 } Payload;
 
-_Static_assert(sizeof(Payload) == 88, "a payload must have no padding");
+_Static_assert(sizeof(Payload) == 96, "a payload must have no padding");
+
+#define STREAM_WAIT_NAME "Stream Wait Event"
 
 /* For a grid that was given in work-items, as ROCm does. */
 void payload_count_grid_in_blocks(Payload *payload);

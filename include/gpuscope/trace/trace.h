@@ -102,6 +102,7 @@ typedef struct {
 } Counter;
 
 #define UNKNOWN_BYTES INT64_MIN
+#define NO_PARTNER UINT32_MAX
 
 typedef struct {
     int64_t time;
@@ -109,7 +110,9 @@ typedef struct {
     int64_t allocated,
         reserved; /* totals of its pool afterwards; `reserved` may be UNKNOWN_BYTES */
     uint32_t pool;
-    EventId event; /* the innermost host event at the time, or NO_EVENT */
+    EventId event;    /* the innermost host event at the time, or NO_EVENT */
+    uint32_t partner; /* the free of an allocation, or the allocation of a free; or NO_PARTNER */
+    int64_t address;  /* 0 if the file has none */
 } Allocation;
 
 /* The memory of one device, or one kind of host memory. */
@@ -179,6 +182,8 @@ typedef struct {
     int rank_count;
     bool has_captures;  /* some rank has several files, one after the other */
     bool has_one_clock; /* else the files' starts were aligned */
+    const char
+        *prediction; /* NULL for a recording; else a sentence on what was changed, to what effect */
     Messages warnings;
     Messages unread_paths; /* files of the run that could not be read at all */
 } Trace;

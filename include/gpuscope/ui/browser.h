@@ -8,6 +8,8 @@
 
 typedef struct {
     RunRequest run; /* its range is marked at the start */
+    const char *const *what_ifs;
+    size_t what_if_count;
     ViewSettings settings;
     bool is_ascii, has_mouse, has_colour;
 } BrowserOptions;

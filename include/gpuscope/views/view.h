@@ -4,6 +4,7 @@
 #define GPUSCOPE_VIEWS_VIEW_H
 
 #include "gpuscope/analysis/peaks.h"
+#include "gpuscope/recording/recording.h"
 #include "gpuscope/table/rows.h"
 
 /* What the user knows of a run, and its trace does not. */
@@ -18,6 +19,7 @@ typedef struct {
     ViewSettings settings;
     Target instances_of; /* for the instances view */
     int jobs;
+    const Recording *recording; /* the selection's, for what stays in its files */
 } ViewRequest;
 
 typedef struct {

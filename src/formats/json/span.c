@@ -258,6 +258,18 @@ static void notice_dialect(Chrome *chrome, const JsonEvent *event)
         chrome->dialect = DIALECT_PADDLE;
 }
 
+static void read_stream_wait(const JsonEvent *event, Payload *payload)
+{
+    int64_t waiting = -1;
+    int64_t awaited = -1;
+    if (!text_is(json_bare(event_value(event, KEY_NAME)), STREAM_WAIT_NAME))
+        return;
+    json_integer(event_value(event, ARG_STREAM), &waiting);
+    json_integer(event_value(event, ARG_AWAITED_STREAM), &awaited);
+    payload->waiting_stream = (uint32_t)waiting + 1;
+    payload->awaited_stream = (uint32_t)awaited + 1;
+}
+
 static void read_payload(Chrome *chrome, const JsonEvent *event, const Category *category,
                          Record *record)
 {
@@ -269,6 +281,8 @@ static void read_payload(Chrome *chrome, const JsonEvent *event, const Category 
         return;
     else if (kind_is_work(record->kind))
         read_work(chrome, event, record->kind, &payload);
+    else if (record->kind == KIND_SYNC)
+        read_stream_wait(event, &payload);
     else
         read_operator(chrome, event, &payload);
     record->payload = builder_payload(chrome->builder, &payload);
@@ -367,6 +381,7 @@ void chrome_read_allocation(Chrome *chrome, const JsonEvent *event, int64_t time
     if (device_type)
         json_integer(event_value(event, ARG_DEVICE), &allocation.gpu);
     text_integer_after(place, "pu:", &allocation.gpu);
+    json_integer(event_value(event, ARG_ADDRESS), &allocation.address);
     json_integer(event_value(event, ARG_ALLOCATED), &allocation.allocated);
     json_integer(event_value(event, ARG_RESERVED), &allocation.reserved);
     if (text_starts(json_bare(event_value(event, KEY_CATEGORY)), "Reserved"))

@@ -89,6 +89,10 @@ void cupti_add_sync(Scan *scan, const Cells *cells, int64_t pid, int64_t type)
                                text_of(waits[(uint64_t)type < COUNT_OF(waits) ? type : 0].name));
     Record record = cells_record(cells, KIND_SYNC, name,
                                  scan_extra_track(scan, TRACK_HOST_EXTRA, pid, 0, "sync"));
+    if (cells_have(cells, CELL_STREAM) &&
+        text_is(interner_text(&scan->builder->names, name), STREAM_WAIT_NAME))
+        record.payload = builder_payload(
+            scan->builder, &(Payload){.waiting_stream = (uint32_t)cells->value[CELL_STREAM] + 1});
     builder_add(scan->builder, &record);
 }
 

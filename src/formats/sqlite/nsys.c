@@ -1,4 +1,5 @@
 /* Nsight Systems, as `nsys export --type sqlite` writes it. */
+#include "gpuscope/base/escape.h"
 #include "nsys_session.h"
 #include "survey.h"
 
@@ -105,6 +106,7 @@ static void read_memory_usage(Scan *scan, const Cells *cells)
         scan->builder,
         (AllocationRecord){.time = cells->value[CELL_START],
                            .bytes = cells->value[CELL_TYPE] ? -bytes : bytes,
+                           .address = cells->value[CELL_FROM],
                            .allocated = UNKNOWN_BYTES,
                            .reserved = UNKNOWN_BYTES,
                            .gpu = kind < DEVICE_MEMORY
@@ -164,7 +166,7 @@ static const EventTable tables[] = {
     {CUPTI "SYNCHRONIZATION",
      KINDS(KIND_SYNC),
      {CUPTI_TIMES, [CELL_PROCESS] = "globalPid", [CELL_TYPE] = "syncType",
-      [CELL_KEY] = "correlationId"},
+      [CELL_STREAM] = "streamId", [CELL_KEY] = "correlationId"},
      .read = read_sync},
     {CUPTI "OVERHEAD", KINDS(KIND_OVERHEAD), {CALL}, .read = read_overhead},
     {"PROFILER_OVERHEAD", KINDS(KIND_OVERHEAD), {CALL}, .read = read_overhead},
@@ -184,6 +186,7 @@ static const EventTable tables[] = {
       [CELL_PROCESS] = "globalPid",
       [CELL_DEVICE] = "deviceId",
       [CELL_VALUE] = "bytes",
+      [CELL_FROM] = "address",
       [CELL_KEY] = "memKind",
       [CELL_NAME] = "correlationId",
       [CELL_TYPE] = "memoryOperationType"},
@@ -280,6 +283,35 @@ static bool load_metrics(Load *load)
     return read_database(load, true);
 }
 
+/* Each sample counts for its innermost function that has a name. */
+static void find_sampled(const Input *input, const Sampling *sampling, Sampled *sampled)
+{
+    Database database;
+    Error ignored;
+    sqlite3_stmt *row = NULL;
+    Buffer sql = {0};
+    buffer_printf(&sql,
+                  "SELECT name, count(*), sum(count(*)) OVER () FROM (SELECT (SELECT value FROM "
+                  "SAMPLING_CALLCHAINS c JOIN StringIds s ON s.id = c.symbol "
+                  "WHERE c.id = e.id AND NOT coalesce(unresolved, 0) AND NOT "
+                  "coalesce(specialEntry, 0) ORDER BY stackDepth LIMIT 1) AS name "
+                  "FROM COMPOSITE_EVENTS e WHERE start BETWEEN %lld AND %lld AND globalTid & %lld "
+                  "= %lld) WHERE name IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 1",
+                  (long long)sampling->time.start, (long long)sampling->time.end,
+                  (1LL << 2 * GLOBAL_ID_BITS) - 1,
+                  (long long)session_key(sampling->thread, sampling->pid));
+    if (database_open(&database, input, NULL, &ignored) &&
+        sqlite3_prepare_v2(database.handle, sql.bytes, -1, &row, NULL) == SQLITE_OK &&
+        sqlite3_step(row) == SQLITE_ROW) {
+        escape_for_terminal(&sampled->function, text_of((const char *)sqlite3_column_text(row, 0)));
+        sampled->count = sqlite3_column_int64(row, 1);
+        sampled->all = sqlite3_column_int64(row, 2);
+    }
+    sqlite3_finalize(row);
+    database_close(&database);
+    buffer_free(&sql);
+}
+
 const Format nsys_format = {.name = "nsys",
                             .producer = "Nsight Systems",
                             .extension = ".sqlite",
@@ -287,4 +319,5 @@ const Format nsys_format = {.name = "nsys",
                             .schema = &schema,
                             .load = load_nsys,
                             .load_counters = load_metrics,
+                            .find_sampled = find_sampled,
                             DATABASE_FUNCTIONS};

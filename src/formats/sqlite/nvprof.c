@@ -287,7 +287,7 @@ static const EventTable tables[] = {
      .finish = finish_markers},
     {CUPTI "SYNCHRONIZATION",
      KINDS(KIND_SYNC),
-     {CUPTI_TIMES, [CELL_TYPE] = "type"},
+     {CUPTI_TIMES, [CELL_TYPE] = "type", [CELL_STREAM] = "streamId"},
      read_sync,
      .sets_zero = true},
     {CUPTI "OVERHEAD",

@@ -83,19 +83,33 @@ static void make_ranges(Buffer *out, const Trace *trace, const uint32_t *names)
     }
 }
 
-Value get_origin(FieldReader *reader, EventId event)
+static Value find_origin(FieldReader *reader, EventId event, bool takes_itself)
 {
     uint32_t names[MOST_MAKINGS] = {0};
     size_t count = 0;
+    if (takes_itself && frame_finder_type(frames_of(reader), event) == FRAME_OWN)
+        names[count++] = event_frame(reader->trace, event);
     for (EventId frame = event;
          count < MOST_MAKINGS && (frame = frame_finder_own(frames_of(reader), frame)) != NO_EVENT;)
         names[count++] = event_frame(reader->trace, frame);
     if (count)
         return made_text_of(reader, make_frames, names);
+    if (takes_itself && event_kind(reader->trace, event) == KIND_RANGE)
+        names[count++] = reader->trace->events.name[event];
     for (EventId range = event;
          count < MOST_MAKINGS && (range = ancestry_find(&reader->ranges, range)) != NO_EVENT;)
         names[count++] = reader->trace->events.name[range];
     return made_text_of(reader, make_ranges, names);
+}
+
+Value get_origin(FieldReader *reader, EventId event)
+{
+    return find_origin(reader, event, false);
+}
+
+Value field_reader_place(FieldReader *reader, EventId event)
+{
+    return find_origin(reader, event, true);
 }
 
 /* That of the first input that is a tensor. */

@@ -25,9 +25,12 @@ static void *begin_table(App *app, Progress *progress)
     building->shown.table = (Table){0};
     building->filter = memory_copy_text(app->position.filter);
     building->sql = memory_copy_text(buffer_text(&pane->sql));
-    building->request =
-        (ViewRequest){selection_of(app->run.subset, pane->shown.range, progress), pane->shown.by,
-                      app->options->settings, pane->shown.instances_of, app->run.recording.jobs};
+    building->request = (ViewRequest){selection_of(app->run.subset, pane->shown.range, progress),
+                                      pane->shown.by,
+                                      app->options->settings,
+                                      pane->shown.instances_of,
+                                      app->run.recording.jobs,
+                                      app->recording};
     if (pane->shown.compares)
         building->diff = (CompareRequest){{&pane->other->recording.catalog, app->catalog},
                                           {building->filter, NO_TIME},

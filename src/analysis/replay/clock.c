@@ -1,0 +1,153 @@
+/* How time passes on the host: at the pace that the changes give it, and in jumps where it waits.
+ */
+#include "gpuscope/base/search.h"
+#include "model.h"
+
+#include <math.h>
+
+/* Where an event that a change applies to begins or ends. */
+typedef struct {
+    int64_t time;
+    uint32_t change;
+    int32_t step; /* 1 or -1 */
+} Border;
+
+typedef ARRAY(Border) Borders;
+
+static int compare_borders(const void *first, const void *second)
+{
+    return COMPARE(((const Border *)first)->time, ((const Border *)second)->time);
+}
+
+static void add_borders(Borders *borders, const Track *track, const Subset *subset, uint32_t change)
+{
+    const Trace *trace = subset->catalog->trace;
+    for (EventId event = subset_next(subset, track->first, track->end); event < track->end;
+         event = subset_next(subset, event + 1, track->end)) {
+        EventId parent = event_link(trace, event);
+        if (!trace->events.duration[event] || (parent != NO_EVENT && subset_has(subset, parent)))
+            continue;
+        ARRAY_PUSH(*borders, (Border){trace->events.start[event], change, 1});
+        ARRAY_PUSH(*borders, (Border){event_end(trace, event), change, -1});
+    }
+}
+
+/* A change applies once however many of its events hold a moment, and different changes multiply.
+ */
+static void add_paces(Clock *clock, Borders *borders, const WhatIf *changes, size_t count)
+{
+    int32_t *depths = memory_zeroed(count, sizeof *depths);
+    ARRAY_SORT(*borders, compare_borders);
+    for (const Border *border = borders->items; border < borders->items + borders->count;
+         border++) {
+        depths[border->change] += border->step;
+        if (border + 1 < borders->items + borders->count && border[1].time == border->time)
+            continue;
+        double factor = 1;
+        for (size_t i = 0; i < count; i++)
+            factor *= depths[i] > 0 ? changes[i].factor : 1;
+        if (factor != ARRAY_LAST(clock->paces).factor)
+            ARRAY_PUSH(clock->paces, (Pace){border->time, factor});
+    }
+    free(depths);
+}
+
+void clocks_reset(Replay *replay, const WhatIf *changes, size_t count)
+{
+    const Trace *trace = replay->trace;
+    Borders *borders = memory_zeroed(replay->clocks.count, sizeof *borders);
+    for (size_t track = 0; track < trace->tracks.count; track++)
+        for (uint32_t change = 0; change < count && replay->track_clocks[track] != NO_CLOCK;
+             change++)
+            if (changes[change].subset)
+                add_borders(&borders[replay->track_clocks[track]], &trace->tracks.items[track],
+                            changes[change].subset, change);
+    for (size_t i = 0; i < replay->clocks.count; i++) {
+        Clock *clock = &replay->clocks.items[i];
+        clock->paces.count = clock->knots.count = clock->pace = 0;
+        clock->last_factor = -1;
+        ARRAY_PUSH(clock->paces, (Pace){-TIME_LIMIT, 1});
+        ARRAY_PUSH(clock->knots, (Knot){trace->extent.start, trace->extent.start});
+        add_paces(clock, &borders[i], changes, count);
+        ARRAY_FREE(borders[i]);
+    }
+    free(borders);
+}
+
+int64_t time_scaled(int64_t length, double factor)
+{
+    return factor == 1 ? length : llround(fmin((double)length * factor, (double)TIME_LIMIT));
+}
+
+int64_t time_after(int64_t time, int64_t length)
+{
+    return MIN(saturating_add(time, length), TIME_LIMIT - 1);
+}
+
+/* Moves `pace` on to the one that holds at `from`. Returns where that ends, or `until`. */
+static int64_t end_of_pace(const Clock *clock, size_t *pace, int64_t from, int64_t until)
+{
+    while (*pace + 1 < clock->paces.count && clock->paces.items[*pace + 1].recorded <= from)
+        ++*pace;
+    return *pace + 1 < clock->paces.count ? MIN(clock->paces.items[*pace + 1].recorded, until)
+                                          : until;
+}
+
+int64_t clock_peek(const Clock *clock, int64_t time)
+{
+    int64_t length = 0;
+    size_t pace = clock->pace;
+    for (int64_t from = ARRAY_LAST(clock->knots).recorded; from < time;) {
+        int64_t until = end_of_pace(clock, &pace, from, time);
+        length = saturating_add(length, time_scaled(until - from, clock->paces.items[pace].factor));
+        from = until;
+    }
+    return length;
+}
+
+void clock_advance(Clock *clock, int64_t time, double factor)
+{
+    for (Knot last = ARRAY_LAST(clock->knots); last.recorded < time;) {
+        int64_t until = end_of_pace(clock, &clock->pace, last.recorded, time);
+        double own = clock->paces.items[clock->pace].factor * factor;
+        last = (Knot){until, time_after(last.replayed, time_scaled(until - last.recorded, own))};
+        /* Other factors round, and merging their stretches would move the calls between them. */
+        clock->knots.count -= own == clock->last_factor && (own == 1 || own == 0);
+        clock->last_factor = own;
+        ARRAY_PUSH(clock->knots, last);
+    }
+}
+
+void clock_jump(Clock *clock, Knot knot)
+{
+    end_of_pace(clock, &clock->pace, knot.recorded, knot.recorded);
+    clock->last_factor = -1;
+    ARRAY_PUSH(clock->knots, knot);
+}
+
+int64_t time_within(Range recorded, Range replayed, int64_t time)
+{
+    if (time >= recorded.end)
+        return time_after(replayed.end, time - recorded.end);
+    int64_t offset = time_scaled(
+        time - recorded.start, ratio(replayed.end - replayed.start, recorded.end - recorded.start));
+    return MIN(replayed.start + offset, replayed.end);
+}
+
+int64_t replay_host_time(const Replay *replay, const Track *track, int64_t time)
+{
+    uint32_t index = replay->track_clocks[track - replay->trace->tracks.items];
+    if (index == NO_CLOCK)
+        index = replay->process_clocks[track->process];
+    if (index == NO_CLOCK)
+        return time;
+    const Clock *clock = &replay->clocks.items[index];
+    size_t next = 0;
+    BINARY_SEARCH(next, clock->knots.count, clock->knots.items[probe].recorded <= time);
+    if (!next)
+        return time;
+    const Knot *before = &clock->knots.items[next - 1];
+    const Knot *after = next < clock->knots.count ? before + 1 : before;
+    return time_within((Range){before->recorded, after->recorded},
+                       (Range){before->replayed, after->replayed}, time);
+}

@@ -1,0 +1,171 @@
+/* Builds a replay: its launches, collectives, clocks and usual lags, and then its nodes. */
+#include "model.h"
+#include "gpuscope/analysis/meetings.h"
+#include "gpuscope/analysis/transfers.h"
+#include "gpuscope/base/sort.h"
+
+/* For a trace that has no example of its own. Both are what an H200 under PyTorch shows. */
+#define USUAL_LAUNCH_LAG (2 * MICROSECOND)
+#define USUAL_STREAM_LAG (1500)
+/* With CUDA_LAUNCH_BLOCKING every kernel ends within its launch; else only some short ones do. */
+#define LEAST_BLOCKING_SHARE 0.9
+enum { LAG_SAMPLES = 4096 };
+
+const char *replay_refusal(const Catalog *catalog)
+{
+    const Trace *trace = catalog->trace;
+    if (trace_is_window(trace))
+        return "only a window of the trace is loaded";
+    if (catalog_is_blind(catalog))
+        return "the recording cannot be trusted";
+    for (size_t i = 0; i < trace->gpus.count; i++)
+        for (size_t j = 0; j < trace->gpus.items[i].work_count; j++)
+            if (event_link(trace, trace->gpus.items[i].work[j]) != NO_EVENT)
+                return NULL;
+    return range_is_empty(trace->work_extent)
+               ? "the trace has no GPU work"
+               : "the trace lacks the calls that launched its GPU work";
+}
+
+typedef struct {
+    Replay *replay;
+    IndexArray host_parties;
+} Gathering;
+
+static void add_meeting(void *context, const Meeting *meeting)
+{
+    Gathering *gathering = context;
+    Replay *replay = gathering->replay;
+    for (const Party *party = meeting->parties; party < meeting->parties + meeting->count;
+         party++) {
+        int64_t all_arrived = replay->trace->events.start[party->event] + party->wait;
+        number_map_set(&replay->attendance_numbers, party->event,
+                       (int64_t)replay->attendances.count);
+        ARRAY_PUSH(replay->attendances, (Attendance){(uint32_t)replay->lateness.count, all_arrived,
+                                                     meeting->parties[meeting->last].event});
+        if (!kind_is_work(event_kind(replay->trace, party->event)))
+            ARRAY_PUSH(gathering->host_parties, party->event);
+    }
+    ARRAY_PUSH(replay->lateness, 0);
+}
+
+static int64_t usual_lag(NumberArray *lags, int64_t fallback)
+{
+    int64_t median = lags->count ? sort_median(lags->items, lags->count) : fallback;
+    ARRAY_FREE(*lags);
+    return CLAMP(median, 0, LONGEST_START_DELAY);
+}
+
+static void measure_lags(Replay *replay, const Selection *whole)
+{
+    const Trace *trace = replay->trace;
+    NumberArray after_launch = {0};
+    NumberArray after_work = {0};
+    /* Odd, so as not to fall into step with what repeats. */
+    size_t stride = trace_count(trace, WORK_KINDS) / LAG_SAMPLES | 1;
+    for (Walk walk = walk_start(whole, WORK_KINDS); walk_next(&walk);) {
+        EventId work = walk.event;
+        if (work % stride || work == walk.track->first || event_link(trace, work) == NO_EVENT)
+            continue;
+        int64_t start = trace->events.start[work];
+        int64_t stream_free = event_end(trace, work - 1);
+        int64_t launched = launch_moment(trace, work, stream_free);
+        if (launched > stream_free)
+            ARRAY_PUSH(after_launch, start - launched);
+        else if (launched + LONGEST_START_DELAY < stream_free && start >= stream_free)
+            ARRAY_PUSH(after_work, start - stream_free);
+    }
+    replay->launch_lag = usual_lag(&after_launch, USUAL_LAUNCH_LAG);
+    replay->stream_lag = usual_lag(&after_work, USUAL_STREAM_LAG);
+}
+
+static bool ends_in_launch(const Trace *trace, EventId work)
+{
+    return event_end(trace, work) <= event_end(trace, event_link(trace, work));
+}
+
+static bool do_launches_block(const Selection *whole)
+{
+    int64_t count = 0;
+    int64_t blocked = 0;
+    for (Walk walk = walk_start(whole, KINDS(KIND_KERNEL));
+         walk_next(&walk) && count < LAG_SAMPLES;) {
+        EventId launch = event_link(whole->trace, walk.event);
+        if (launch == NO_EVENT || event_kind(whole->trace, launch) != KIND_API)
+            continue;
+        count++;
+        blocked += ends_in_launch(whole->trace, walk.event);
+    }
+    return ratio(blocked, count) >= LEAST_BLOCKING_SHARE;
+}
+
+static void find_launches(const Selection *whole, uint64_t *launches, uint64_t *self_awaiting)
+{
+    const Trace *trace = whole->trace;
+    bool all_block = do_launches_block(whole);
+    for (Walk walk = walk_start(whole, WORK_KINDS); walk_next(&walk);) {
+        EventId launch = event_link(trace, walk.event);
+        if (launch == NO_EVENT)
+            continue;
+        bitset_add(launches, launch);
+        if (all_block ||
+            (event_kind(trace, walk.event) == KIND_MEMCPY && copy_blocks_host(trace, walk.event)))
+            bitset_add(self_awaiting, launch);
+    }
+}
+
+Replay *replay_new(const Catalog *catalog, Progress *progress)
+{
+    const Trace *trace = catalog->trace;
+    trace_require(trace, (Demand){KINDS(KIND_SYNC), 0});
+    Replay *replay = memory_allocate(1, sizeof *replay);
+    *replay = (Replay){.catalog = catalog, .trace = trace, .progress = progress};
+    /* Only a GPU that is not ruled out has its collectives matched. */
+    Subset everything = {.catalog = catalog, .gpus = bitset_new(trace->gpus.count)};
+    for (size_t gpu = 0; gpu < trace->gpus.count; gpu++)
+        bitset_add(everything.gpus, gpu);
+    Selection whole = selection_of(&everything, ALL_TIME, progress);
+    Gathering gathering = {.replay = replay};
+    meetings_visit(&whole, add_meeting, &gathering);
+    replay_find_clocks(replay, &gathering.host_parties);
+    measure_lags(replay, &whole);
+
+    uint64_t *launches = bitset_new(trace->events.count);
+    uint64_t *self_awaiting = bitset_new(trace->events.count);
+    find_launches(&whole, launches, self_awaiting);
+    if (!progress_cancelled(progress))
+        replay_order(replay, launches, self_awaiting);
+    free(self_awaiting);
+    free(launches);
+    ARRAY_FREE(gathering.host_parties);
+    free(everything.gpus);
+    return replay;
+}
+
+void replay_free(Replay *replay)
+{
+    if (!replay)
+        return;
+    for (size_t i = 0; i < replay->clocks.count; i++) {
+        ARRAY_FREE(replay->clocks.items[i].paces);
+        ARRAY_FREE(replay->clocks.items[i].knots);
+    }
+    ARRAY_FREE(replay->clocks);
+    ARRAY_FREE(replay->nodes);
+    ARRAY_FREE(replay->attendances);
+    ARRAY_FREE(replay->lateness);
+    number_map_free(&replay->attendance_numbers);
+    free(replay->track_clocks);
+    free(replay->process_clocks);
+    free(replay->starts);
+    free(replay->ends);
+    free(replay);
+}
+
+void replay_list_waits(const Replay *replay, IndexArray *calls)
+{
+    for (const Node *node = replay->nodes.items; node < replay->nodes.items + replay->nodes.count;
+         node++)
+        if (node->type == NODE_RETURN && node->flags == WAS_HELD)
+            ARRAY_PUSH(*calls, node->event);
+}

@@ -1,0 +1,118 @@
+/* The replay's graph, as a list of nodes in which each comes after all that it depends on. */
+#ifndef GPUSCOPE_ANALYSIS_REPLAY_MODEL_H
+#define GPUSCOPE_ANALYSIS_REPLAY_MODEL_H
+
+#include "gpuscope/analysis/replay.h"
+
+/* A shorter delay after work was ready is the GPU's own, and no sign that it waited. */
+#define LONGEST_START_DELAY (10 * MICROSECOND)
+
+typedef enum {
+    NODE_CALL,   /* a clock reaches the start of a launch or a waiting call */
+    NODE_WAKE,   /* the same after a silence, which the process's leading clock ends */
+    NODE_RETURN, /* a clock reaches the end of a waiting call */
+    NODE_WORK,   /* work starts */
+    NODE_FINISH, /* the kernel of a matched collective ends */
+    NODE_NEED,   /* the next node of another type comes after this work */
+} NodeType;
+
+enum {
+    FOLLOWS_LAUNCH = 1,   /* of work */
+    FOLLOWS_PREVIOUS = 2, /* of work: the event that is numbered one lower */
+    WAS_HELD = 1,         /* of a return: what it needs ended during the call */
+    WAS_QUEUED = 2,       /* of a return: a launch waited for room in the queue */
+    IS_PARTY = 4,         /* to a matched collective */
+};
+
+typedef struct {
+    EventId event;
+    unsigned clock : 24;
+    unsigned type : 4;
+    unsigned flags : 4;
+} Node;
+
+/* From `recorded` on, host time passes at this factor. */
+typedef struct {
+    int64_t recorded;
+    double factor;
+} Pace;
+
+/* Between two knots, time is stretched evenly. */
+typedef struct {
+    int64_t recorded, replayed;
+} Knot;
+
+/* Threads that wait for each other keep one time: a main thread and its autograd threads, those
+ * that share a stream, and those that run its collectives. */
+typedef struct {
+    uint32_t leader; /* the clock of its process's main work, which may be itself */
+    ARRAY(Pace) paces;
+    size_t pace; /* the one that holds at the last knot */
+    ARRAY(Knot) knots;
+    double last_factor; /* of the stretch that ends at the last knot; negative for a wait */
+} Clock;
+
+#define NO_CLOCK UINT32_MAX
+
+/* One rank's part in a collective. */
+typedef struct {
+    uint32_t meeting;
+    int64_t all_arrived; /* as recorded, on this rank's own clock */
+    EventId last;        /* the party that arrived last */
+} Attendance;
+
+struct Replay {
+    const Catalog *catalog;
+    const Trace *trace;
+    Progress *progress;
+    ARRAY(Node) nodes;
+    ARRAY(Clock) clocks;
+    uint32_t *track_clocks;       /* NO_CLOCK for a track that launches nothing */
+    uint32_t *process_clocks;     /* the leaders; NO_CLOCK likewise */
+    NumberMap attendance_numbers; /* by event */
+    ARRAY(Attendance) attendances;
+    NumberArray
+        lateness; /* for each meeting: how much later than recorded its last party arrives */
+    int64_t launch_lag,
+        stream_lag;         /* what is usual from a launch, and from work, to the next start */
+    int64_t *starts, *ends; /* replayed, of work and launches */
+};
+
+/* Something that work or a return comes after: a moment of an event, usually its end. */
+typedef struct {
+    EventId event;
+    int64_t moment, lag;
+} Edge;
+
+typedef struct {
+    ARRAY(Edge) list;
+    size_t binding; /* the one that the recorded time follows from, if there are any */
+} Edges;
+
+/* Fills in the clocks, given the collectives that run on the host. */
+void replay_find_clocks(Replay *replay, const IndexArray *host_parties);
+/* Fills in the nodes. */
+void replay_order(Replay *replay, const uint64_t *launches, const uint64_t *self_awaiting);
+/* Replaces the edges with those of the work or return at this place among the nodes. */
+void replay_find_edges(const Replay *replay, size_t place, Edges *edges);
+/* When a launch had done its part for work, whose stream was busy until `stream_free`. */
+int64_t launch_moment(const Trace *trace, EventId work, int64_t stream_free);
+/* NULL for an event that is no party. */
+const Attendance *replay_attendance(const Replay *replay, EventId event);
+
+/* These two saturate. */
+int64_t time_scaled(int64_t length, double factor);
+int64_t time_after(int64_t time, int64_t length);
+/* Where a moment in or after a recorded stretch lies, once that stretch has moved. */
+int64_t time_within(Range recorded, Range replayed, int64_t time);
+
+/* Starts the clocks again, with the paces that the changes give them. */
+void clocks_reset(Replay *replay, const WhatIf *changes, size_t count);
+/* What the host time from its last knot until `time` would now take. */
+int64_t clock_peek(const Clock *clock, int64_t time);
+/* Lets the time pass, times a further factor. */
+void clock_advance(Clock *clock, int64_t time, double factor);
+/* Ends a wait at these times. */
+void clock_jump(Clock *clock, Knot knot);
+
+#endif

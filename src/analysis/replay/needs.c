@@ -1,0 +1,164 @@
+/* Works out which GPU work a waiting call, or work on another stream, waited for. */
+#include "gpuscope/base/search.h"
+#include "sweep.h"
+
+/* The GPU's clock may be this much ahead of the host's. */
+#define CLOCK_SLACK (50 * MICROSECOND)
+/* A record that names no stream is taken to mean all, which among more would be a wild guess. */
+enum { MOST_STREAMS_TO_AWAIT = 32 };
+
+static int64_t launch_time(const Trace *trace, EventId work)
+{
+    EventId launch = event_link(trace, work);
+    return launch == NO_EVENT ? -TIME_LIMIT : trace->events.start[launch];
+}
+
+static int64_t stream_key(uint32_t process, uint32_t id_plus_one)
+{
+    return (int64_t)((uint64_t)process << 32 | id_plus_one);
+}
+
+static int compare_waits(const void *first, const void *second)
+{
+    return COMPARE(((const StreamWait *)first)->time, ((const StreamWait *)second)->time);
+}
+
+void sweep_read_stream_waits(SweepState *sweep)
+{
+    const Trace *trace = sweep->trace;
+    NumberMap streams = {0};
+    for (uint32_t i = 0; i < trace->tracks.count; i++)
+        if (trace->tracks.items[i].type == TRACK_STREAM)
+            number_map_set(
+                &streams,
+                stream_key(trace->tracks.items[i].process, (uint32_t)trace->tracks.items[i].id + 1),
+                i);
+    Subset everything = {.catalog = sweep->replay->catalog};
+    Selection whole = selection_of(&everything, ALL_TIME, NULL);
+    for (Walk walk = walk_start(&whole, KINDS(KIND_SYNC)); walk_next(&walk);) {
+        const Payload *payload = event_payload(trace, walk.event);
+        int64_t waiting =
+            number_map_get(&streams, stream_key(walk.track->process, payload->waiting_stream), -1);
+        int64_t awaited =
+            number_map_get(&streams, stream_key(walk.track->process, payload->awaited_stream), -1);
+        bool awaits_idle_stream = payload->awaited_stream && awaited < 0;
+        if (payload->waiting_stream && waiting >= 0 && !awaits_idle_stream)
+            ARRAY_PUSH(sweep->tracks[waiting].waits,
+                       (StreamWait){trace->events.start[walk.event],
+                                    payload->awaited_stream ? (uint32_t)awaited : NO_TRACK});
+    }
+    for (size_t i = 0; i < trace->tracks.count; i++)
+        ARRAY_SORT(sweep->tracks[i].waits, compare_waits);
+    number_map_free(&streams);
+}
+
+/* No record says after which work the event lay. It is taken to be the last that was launched
+ * before the wait and had ended in time. */
+static void need_stream(SweepState *sweep, uint32_t stream, int64_t asked_at, int64_t start)
+{
+    const Trace *trace = sweep->trace;
+    const Row *row = &trace->rows.items[trace->tracks.items[stream].first_row];
+    EventId last = sweep->tracks[stream].last;
+    if (last == NO_EVENT)
+        return;
+    size_t end = row->first;
+    BINARY_SEARCH(end, row->end,
+                  launch_time(trace, (EventId)probe) <= asked_at &&
+                      event_end(trace, (EventId)probe) <= start &&
+                      (probe == last || trace->events.start[probe] < trace->events.start[last]));
+    if (end > row->first)
+        sweep_add_need(sweep, (EventId)end - 1);
+}
+
+static void add_recorded_needs(SweepState *sweep, uint32_t stream, EventId work)
+{
+    TrackState *own = &sweep->tracks[stream];
+    const IndexArray *streams = &sweep->processes[own->process].streams;
+    int64_t start = sweep->trace->events.start[work];
+    const StreamWait *vague = NULL;
+    for (; own->next_wait < own->waits.count &&
+           own->waits.items[own->next_wait].time <= launch_time(sweep->trace, work);
+         own->next_wait++) {
+        const StreamWait *wait = &own->waits.items[own->next_wait];
+        if (wait->awaited == NO_TRACK)
+            vague = wait;
+        else if (wait->awaited != stream)
+            need_stream(sweep, wait->awaited, wait->time, start);
+    }
+    for (size_t i = 0; vague && i < streams->count && streams->count <= MOST_STREAMS_TO_AWAIT; i++)
+        if (streams->items[i] != stream)
+            need_stream(sweep, streams->items[i], vague->time, start);
+}
+
+/* Work that was ready, and started only after other work had ended, is taken to have waited for it.
+ */
+void sweep_add_work_needs(SweepState *sweep, uint32_t stream, EventId work)
+{
+    const Trace *trace = sweep->trace;
+    const TrackState *own = &sweep->tracks[stream];
+    if (own->waits.count)
+        add_recorded_needs(sweep, stream, work);
+    EventId other = sweep->processes[own->process].last_ended;
+    if (other == NO_EVENT || other == own->last)
+        return;
+    int64_t ready = own->last == NO_EVENT ? -TIME_LIMIT : event_end(trace, own->last);
+    if (event_link(trace, work) != NO_EVENT)
+        ready = MAX(ready, launch_moment(trace, work, event_end(trace, other)));
+    int64_t start = trace->events.start[work];
+    if (event_end(trace, other) > ready && event_end(trace, other) <= start &&
+        start - ready > LONGEST_START_DELAY)
+        sweep_add_need(sweep, other);
+}
+
+/* Work that was launched after the call began, or that outlasted it, was not waited for. */
+static int64_t need_if_awaited(SweepState *sweep, EventId work, Range call)
+{
+    const Trace *trace = sweep->trace;
+    if (work == NO_EVENT || launch_time(trace, work) > call.start ||
+        event_end(trace, work) > call.end + CLOCK_SLACK)
+        return -TIME_LIMIT;
+    sweep_add_need(sweep, work);
+    return event_end(trace, work);
+}
+
+static int64_t need_device(SweepState *sweep, ProcessState *process, Range call)
+{
+    int64_t latest = -TIME_LIMIT;
+    for (size_t i = 0; i < process->unsynchronized.count; i++) {
+        TrackState *stream = &sweep->tracks[process->unsynchronized.items[i]];
+        int64_t end = need_if_awaited(sweep, stream->last, call);
+        latest = MAX(latest, end);
+        stream->is_unsynchronized = false;
+    }
+    process->unsynchronized.count = 0;
+    return latest;
+}
+
+int64_t sweep_add_call_needs(SweepState *sweep, uint32_t thread, EventId call)
+{
+    const Trace *trace = sweep->trace;
+    ProcessState *process = &sweep->processes[trace->tracks.items[thread].process];
+    Range time = event_range(trace, call);
+    if (bitset_has(sweep->self_awaiting, call)) {
+        EventId own = sweep->tracks[thread].last;
+        if (own == NO_EVENT || event_link(trace, own) != call)
+            return -TIME_LIMIT;
+        sweep_add_need(sweep, own);
+        return event_end(trace, own);
+    }
+    Awaited awaited = (Awaited)sweep->awaited[trace->events.name[call]];
+    int64_t latest = -TIME_LIMIT;
+    if (awaited == AWAITS_DEVICE)
+        latest = need_device(sweep, process, time);
+    /* A thread usually waits for the stream that it has just used. */
+    if (awaited == AWAITS_STREAM)
+        latest = need_if_awaited(
+            sweep, sweep->clocks[sweep->replay->track_clocks[thread]].last_work, time);
+    /* Whatever the call names, it returned when the last work before that ended. */
+    EventId last = process->last_ended;
+    if (event_kind(trace, call) != KIND_API || last == NO_EVENT ||
+        event_end(trace, last) <= MAX(time.start, latest))
+        return latest;
+    int64_t end = need_if_awaited(sweep, last, time);
+    return MAX(latest, end);
+}

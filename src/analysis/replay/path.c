@@ -1,0 +1,116 @@
+/* Walks the nodes backwards, and leaves each by the edge that bound. */
+#include "path.h"
+
+/* It is on a piece of work, or else on the clock of a call. */
+typedef struct {
+    const Replay *replay;
+    StretchVisitor visit;
+    void *context;
+    int64_t time;
+    EventId event;
+    uint32_t clock; /* NO_CLOCK on work, or once it has ended */
+    Edges edges;
+} Tracer;
+
+static void go_back_to(Tracer *tracer, int64_t time, StretchType type)
+{
+    if (time >= tracer->time)
+        return;
+    tracer->visit(tracer->context, type, tracer->event, (Range){time, tracer->time});
+    tracer->time = time;
+}
+
+static void go_to_call(Tracer *tracer, EventId call)
+{
+    const Trace *trace = tracer->replay->trace;
+    tracer->event = call;
+    tracer->clock = tracer->replay->track_clocks[event_track(trace, call) - trace->tracks.items];
+}
+
+/* Before its last rank had arrived, a collective was waiting for that one. */
+static void go_to_work(Tracer *tracer, EventId work)
+{
+    const Replay *replay = tracer->replay;
+    const Attendance *attendance =
+        catalog_class(replay->catalog, work) == CLASS_COMM ? replay_attendance(replay, work) : NULL;
+    tracer->event = work;
+    tracer->clock = NO_CLOCK;
+    if (attendance && attendance->all_arrived > replay->trace->events.start[work] &&
+        tracer->time >= event_end(replay->trace, work)) {
+        go_back_to(tracer, attendance->all_arrived, STRETCH_WORK);
+        tracer->event = attendance->last;
+    }
+}
+
+static void leave_work(Tracer *tracer, size_t place)
+{
+    const Trace *trace = tracer->replay->trace;
+    go_back_to(tracer, trace->events.start[tracer->event], STRETCH_WORK);
+    replay_find_edges(tracer->replay, place, &tracer->edges);
+    if (!tracer->edges.list.count) {
+        tracer->event = NO_EVENT;
+        return;
+    }
+    const Edge *edge = &tracer->edges.list.items[tracer->edges.binding];
+    bool follows_work = kind_is_work(event_kind(trace, edge->event));
+    go_back_to(tracer, edge->moment, follows_work ? STRETCH_AFTER_WORK : STRETCH_AFTER_LAUNCH);
+    if (follows_work)
+        go_to_work(tracer, edge->event);
+    else
+        go_to_call(tracer, edge->event);
+}
+
+static void leave_return(Tracer *tracer, size_t place)
+{
+    const Replay *replay = tracer->replay;
+    const Node *node = &replay->nodes.items[place];
+    go_back_to(tracer, event_end(replay->trace, node->event), STRETCH_HOST);
+    tracer->event = node->event;
+    if (node->flags & IS_PARTY) {
+        const Attendance *attendance = replay_attendance(replay, node->event);
+        go_back_to(tracer, attendance->all_arrived, STRETCH_HOST);
+        go_to_call(tracer, attendance->last);
+        return;
+    }
+    replay_find_edges(replay, place, &tracer->edges);
+    Edge edge = tracer->edges.list.items[tracer->edges.binding];
+    go_back_to(tracer, edge.moment, STRETCH_HOST);
+    go_to_work(tracer, edge.event);
+}
+
+static void pass_host_node(Tracer *tracer, size_t place)
+{
+    const Replay *replay = tracer->replay;
+    const Node *node = &replay->nodes.items[place];
+    Range call = event_range(replay->trace, node->event);
+    if (node->type == NODE_RETURN) {
+        if ((node->flags & WAS_HELD) && call.end <= tracer->time)
+            leave_return(tracer, place);
+    } else if (call.start <= tracer->time) {
+        go_back_to(tracer, call.start, STRETCH_HOST);
+        tracer->event = node->event;
+        if (node->type == NODE_WAKE)
+            tracer->clock = replay->clocks.items[node->clock].leader;
+    }
+}
+
+void path_trace(const Replay *replay, EventId last, int64_t start, StretchVisitor visit,
+                void *context)
+{
+    Tracer tracer = {.replay = replay,
+                     .visit = visit,
+                     .context = context,
+                     .time = event_end(replay->trace, last)};
+    go_to_work(&tracer, last);
+    for (size_t place = replay->nodes.count; place-- > 0 && tracer.time > start &&
+                                             tracer.event != NO_EVENT &&
+                                             !progress_cancelled(replay->progress);) {
+        const Node *node = &replay->nodes.items[place];
+        if (node->type == NODE_WORK && node->event == tracer.event)
+            leave_work(&tracer, place);
+        else if (node->type <= NODE_RETURN && node->clock == tracer.clock)
+            pass_host_node(&tracer, place);
+    }
+    go_back_to(&tracer, start, tracer.clock == NO_CLOCK ? STRETCH_UNKNOWN : STRETCH_HOST);
+    ARRAY_FREE(tracer.edges.list);
+}

@@ -1,0 +1,182 @@
+/* Moves everything in a trace that has a time. */
+#include "retime.h"
+#include "gpuscope/trace/counter.h"
+#include "gpuscope/trace/crossed.h"
+
+static void *copy_of(const void *items, size_t count, size_t size)
+{
+    void *copy = memory_allocate(count, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
+/* Makes an array that was copied with its struct own its items. */
+#define ARRAY_UNSHARE(array)                                                                       \
+    ((array).capacity = (array).count,                                                             \
+     (array).items = copy_of((array).items, (array).count, sizeof *(array).items))
+
+/* A moment on a GPU moves with the last work that began by then, but not past the next. */
+static int64_t gpu_time(const Replay *replay, const Gpu *gpu, int64_t time)
+{
+    const Trace *trace = replay->trace;
+    size_t begun = trace_count_starting_before(trace, gpu->work, gpu->work_count, time + 1);
+    int64_t next = begun < gpu->work_count ? replay->starts[gpu->work[begun]] : TIME_LIMIT;
+    if (!begun)
+        return gpu->work_count ? next - (trace->events.start[gpu->work[0]] - time) : time;
+    EventId last = gpu->work[begun - 1];
+    int64_t moved = time_within(event_range(trace, last), replay_work_time(replay, last), time);
+    return time > event_end(trace, last) ? MIN(moved, MAX(next, replay->ends[last])) : moved;
+}
+
+static int64_t track_time(const Replay *replay, const Track *track, int64_t time)
+{
+    return track_is_on_gpu(track) ? gpu_time(replay, &replay->trace->gpus.items[track->gpu], time)
+                                  : replay_host_time(replay, track, time);
+}
+
+/* Whatever was worked out, the events of a row stay in order and apart. */
+static void move_row(Replay *replay, const Row *row)
+{
+    const Trace *trace = replay->trace;
+    const Track *track = &trace->tracks.items[row->track];
+    int64_t reach = -TIME_LIMIT;
+    for (EventId event = row->first; event < row->end; event++) {
+        Range time = replay_work_time(replay, event);
+        if (track->type != TRACK_STREAM)
+            time = (Range){track_time(replay, track, trace->events.start[event]),
+                           track_time(replay, track, event_end(trace, event))};
+        replay->starts[event] = MAX(time.start, reach);
+        reach = replay->ends[event] = MAX(time.end, replay->starts[event]);
+    }
+}
+
+static void move_tracks(const Replay *replay, Trace *moved)
+{
+    ARRAY_UNSHARE(moved->tracks);
+    for (size_t i = 0; i < moved->tracks.count; i++) {
+        const Track *recorded = &replay->trace->tracks.items[i];
+        Track *track = &moved->tracks.items[i];
+        ARRAY_UNSHARE(track->crossed);
+        for (Crossed *crossed = track->crossed.items;
+             crossed < track->crossed.items + track->crossed.count; crossed++)
+            crossed->rest = (Range){track_time(replay, recorded, crossed->rest.start),
+                                    track_time(replay, recorded, crossed->rest.end)};
+        crossed_index(track);
+        if (track->by_start)
+            track->by_start = copy_of(track->by_start, track->end - track->first, sizeof(EventId));
+    }
+}
+
+static void move_pauses(const Replay *replay, Trace *moved)
+{
+    ARRAY_UNSHARE(moved->gpus);
+    for (size_t i = 0; i < moved->gpus.count; i++) {
+        const Gpu *recorded = &replay->trace->gpus.items[i];
+        Gpu *gpu = &moved->gpus.items[i];
+        gpu->work = copy_of(gpu->work, gpu->work_count, sizeof(EventId));
+        ARRAY_UNSHARE(gpu->pauses);
+        for (Range *pause = gpu->pauses.items; pause < gpu->pauses.items + gpu->pauses.count;
+             pause++)
+            *pause = (Range){gpu_time(replay, recorded, pause->start),
+                             gpu_time(replay, recorded, pause->end)};
+    }
+}
+
+/* A host track of the rank, on whose clock its memory is allocated; NULL if it has none. */
+static const Track *host_of_rank(const Replay *replay, int rank)
+{
+    const Trace *trace = replay->trace;
+    for (uint32_t i = 0; i < trace->processes.count; i++) {
+        uint32_t thread = catalog_main_thread(replay->catalog, i);
+        if (trace->processes.items[i].rank == rank && replay->process_clocks[i] != NO_CLOCK &&
+            thread != NO_TRACK)
+            return &trace->tracks.items[thread];
+    }
+    return NULL;
+}
+
+/* What hardware counters would have measured cannot be told, so only those of memory are kept. */
+static void move_counters(const Replay *replay, Trace *moved)
+{
+    memset(&moved->counters, 0, sizeof moved->counters);
+    for (size_t i = 0; i < replay->trace->counters.count; i++) {
+        Counter counter = replay->trace->counters.items[i];
+        const Track *host = counter.unit == UNIT_BYTES ? host_of_rank(replay, counter.rank) : NULL;
+        if (!host)
+            continue;
+        ARRAY_UNSHARE(counter.samples);
+        memset(&counter.block_peaks, 0, sizeof counter.block_peaks);
+        for (size_t j = 0; j < counter.samples.count; j++)
+            counter.samples.items[j].time =
+                replay_host_time(replay, host, counter.samples.items[j].time);
+        counter_index(&counter);
+        ARRAY_PUSH(moved->counters, counter);
+    }
+}
+
+static void move_allocations(const Replay *replay, Trace *moved)
+{
+    ARRAY_UNSHARE(moved->allocations);
+    for (uint32_t pool = 0; pool < moved->pools.count; pool++) {
+        const Track *host = host_of_rank(replay, moved->pools.items[pool].rank);
+        for (size_t i = 0; i < moved->allocations.count && host; i++)
+            if (moved->allocations.items[i].pool == pool)
+                moved->allocations.items[i].time =
+                    replay_host_time(replay, host, moved->allocations.items[i].time);
+    }
+}
+
+static void take_events(Replay *replay, Trace *moved)
+{
+    moved->events.start = replay->starts;
+    moved->events.duration = replay->ends;
+    replay->starts = replay->ends = NULL;
+    moved->extent = moved->work_extent = NO_TIME;
+    for (EventId event = 0; event < moved->events.count; event++) {
+        moved->events.duration[event] -= moved->events.start[event];
+        moved->extent = range_union(moved->extent, event_range(moved, event));
+        if (kind_is_work(event_kind(moved, event)))
+            moved->work_extent = range_union(moved->work_extent, event_range(moved, event));
+    }
+    for (size_t i = 0; i < moved->gpus.count; i++)
+        trace_sort_by_start(moved, moved->gpus.items[i].work, moved->gpus.items[i].work_count);
+    for (const Track *track = moved->tracks.items;
+         track < moved->tracks.items + moved->tracks.count; track++)
+        if (track->by_start)
+            trace_sort_by_start(moved, track->by_start, track->end - track->first);
+}
+
+Trace retimed_make(Replay *replay)
+{
+    Trace moved = *replay->trace;
+    ARRAY_FREE(replay->nodes);
+    for (size_t i = 0; i < moved.rows.count; i++)
+        move_row(replay, &moved.rows.items[i]);
+    move_tracks(replay, &moved);
+    move_pauses(replay, &moved);
+    move_counters(replay, &moved);
+    move_allocations(replay, &moved);
+    take_events(replay, &moved);
+    return moved;
+}
+
+void retimed_free(Trace *trace)
+{
+    for (size_t i = 0; i < trace->tracks.count; i++) {
+        ARRAY_FREE(trace->tracks.items[i].crossed);
+        free(trace->tracks.items[i].by_start);
+    }
+    for (size_t i = 0; i < trace->gpus.count; i++) {
+        ARRAY_FREE(trace->gpus.items[i].pauses);
+        free(trace->gpus.items[i].work);
+    }
+    for (size_t i = 0; i < trace->counters.count; i++) {
+        ARRAY_FREE(trace->counters.items[i].samples);
+        ARRAY_FREE(trace->counters.items[i].block_peaks);
+    }
+    ARRAY_FREE(trace->tracks);
+    ARRAY_FREE(trace->gpus);
+    ARRAY_FREE(trace->counters);
+    ARRAY_FREE(trace->allocations);
+    free(trace->events.start);
+    free(trace->events.duration);
+}

@@ -1,0 +1,158 @@
+/* Goes through the nodes once, and gives each its new time. */
+#include "model.h"
+
+typedef struct {
+    Replay *replay;
+    const WhatIf *changes;
+    size_t change_count;
+    double overhead_factor;
+    Edges edges;
+} Pass;
+
+Range replay_work_time(const Replay *replay, EventId work)
+{
+    return (Range){replay->starts[work], replay->ends[work]};
+}
+
+static int64_t moment_of(const Replay *replay, const Edge *edge)
+{
+    return time_within(event_range(replay->trace, edge->event),
+                       replay_work_time(replay, edge->event), edge->moment);
+}
+
+static double factor_of(const Pass *pass, EventId work)
+{
+    double factor = 1;
+    for (const WhatIf *change = pass->changes; change < pass->changes + pass->change_count;
+         change++)
+        if (change->subset && subset_has(change->subset, work))
+            factor *= change->factor;
+    return factor;
+}
+
+static void arrive(Replay *replay, EventId party)
+{
+    const Attendance *attendance = replay_attendance(replay, party);
+    int64_t *lateness = &replay->lateness.items[attendance->meeting];
+    *lateness = MAX(*lateness, replay->starts[party] - attendance->all_arrived);
+}
+
+static int64_t all_have_arrived(const Replay *replay, const Attendance *attendance)
+{
+    return time_after(attendance->all_arrived, replay->lateness.items[attendance->meeting]);
+}
+
+static double overhead_factor_of(const Pass *pass, int64_t length)
+{
+    return length < LONGEST_LAUNCH_GAP ? pass->overhead_factor : 1;
+}
+
+static void reach_call(Pass *pass, const Node *node)
+{
+    Replay *replay = pass->replay;
+    Clock *clock = &replay->clocks.items[node->clock];
+    Range call = event_range(replay->trace, node->event);
+    Knot last = ARRAY_LAST(clock->knots);
+    if (node->type == NODE_WAKE) {
+        const Clock *leader = &replay->clocks.items[clock->leader];
+        int64_t woken =
+            time_after(ARRAY_LAST(leader->knots).replayed, clock_peek(leader, call.start));
+        clock_jump(clock, (Knot){call.start, MAX(last.replayed, woken)});
+    } else {
+        clock_advance(clock, call.start, overhead_factor_of(pass, call.start - last.recorded));
+    }
+    int64_t length =
+        time_scaled(clock_peek(clock, call.end), overhead_factor_of(pass, range_length(call)));
+    replay->starts[node->event] = ARRAY_LAST(clock->knots).replayed;
+    replay->ends[node->event] = time_after(replay->starts[node->event], length);
+    if (node->flags & IS_PARTY)
+        arrive(replay, node->event);
+}
+
+/* The wait is what is left of the call since the clock last moved. What follows the awaited work is
+ * the call's own cost, and a change to the call applies to both. */
+static void return_from_call(Pass *pass, size_t place)
+{
+    Replay *replay = pass->replay;
+    const Node *node = &replay->nodes.items[place];
+    Clock *clock = &replay->clocks.items[node->clock];
+    Knot begun = ARRAY_LAST(clock->knots);
+    Knot released = begun;
+    int64_t end = event_end(replay->trace, node->event);
+    replay_find_edges(replay, place, &pass->edges);
+    for (const Edge *edge = pass->edges.list.items;
+         edge < pass->edges.list.items + pass->edges.list.count; edge++) {
+        released.recorded = MAX(released.recorded, edge->moment);
+        released.replayed = MAX(released.replayed, moment_of(replay, edge));
+    }
+    if (node->flags & IS_PARTY) {
+        const Attendance *attendance = replay_attendance(replay, node->event);
+        released.recorded = MAX(released.recorded, attendance->all_arrived);
+        released.replayed = MAX(released.replayed, all_have_arrived(replay, attendance));
+    }
+    double factor = end > begun.recorded ? ratio(clock_peek(clock, end), end - begun.recorded) : 1;
+    int64_t length = saturating_add(released.replayed - begun.replayed, end - released.recorded);
+    clock_jump(clock, (Knot){end, time_after(begun.replayed, time_scaled(length, factor))});
+}
+
+static void start_work(Pass *pass, size_t place)
+{
+    Replay *replay = pass->replay;
+    const Node *node = &replay->nodes.items[place];
+    EventId work = node->event;
+    replay_find_edges(replay, place, &pass->edges);
+    int64_t start = pass->edges.list.count ? -TIME_LIMIT : replay->trace->events.start[work];
+    for (const Edge *edge = pass->edges.list.items;
+         edge < pass->edges.list.items + pass->edges.list.count; edge++)
+        start = MAX(start, time_after(moment_of(replay, edge), edge->lag));
+    replay->starts[work] = start;
+    replay->ends[work] =
+        time_after(start, time_scaled(replay->trace->events.duration[work], factor_of(pass, work)));
+    if (node->flags & IS_PARTY)
+        arrive(replay, work);
+}
+
+/* A change applies to the transfer. The wait before it follows from the other ranks. */
+static void finish_collective(const Pass *pass, EventId work)
+{
+    Replay *replay = pass->replay;
+    const Attendance *attendance = replay_attendance(replay, work);
+    int64_t transfer = event_end(replay->trace, work) - attendance->all_arrived;
+    replay->ends[work] = time_after(all_have_arrived(replay, attendance),
+                                    time_scaled(transfer, factor_of(pass, work)));
+}
+
+static Pass start_pass(Replay *replay, const WhatIf *changes, size_t count)
+{
+    Pass pass = {.replay = replay, .changes = changes, .change_count = count, .overhead_factor = 1};
+    for (size_t i = 0; i < count; i++)
+        pass.overhead_factor *= changes[i].subset ? 1 : changes[i].factor;
+    if (!replay->starts) {
+        replay->starts = memory_zeroed(replay->trace->events.count, sizeof *replay->starts);
+        replay->ends = memory_zeroed(replay->trace->events.count, sizeof *replay->ends);
+    }
+    for (size_t i = 0; i < replay->lateness.count; i++)
+        replay->lateness.items[i] = -TIME_LIMIT;
+    clocks_reset(replay, changes, count);
+    return pass;
+}
+
+void replay_run(Replay *replay, const WhatIf *changes, size_t count)
+{
+    Pass pass = start_pass(replay, changes, count);
+    for (size_t place = 0; place < replay->nodes.count && !progress_cancelled(replay->progress);
+         place++) {
+        const Node *node = &replay->nodes.items[place];
+        if (node->type == NODE_CALL || node->type == NODE_WAKE)
+            reach_call(&pass, node);
+        else if (node->type == NODE_RETURN)
+            return_from_call(&pass, place);
+        else if (node->type == NODE_WORK)
+            start_work(&pass, place);
+        else if (node->type == NODE_FINISH)
+            finish_collective(&pass, node->event);
+    }
+    for (size_t i = 0; i < replay->clocks.count; i++)
+        clock_advance(&replay->clocks.items[i], replay->trace->extent.end, 1);
+    ARRAY_FREE(pass.edges.list);
+}

@@ -1,0 +1,81 @@
+/* The peak view: what is live when each device's use of memory is highest. */
+#include "gpuscope/analysis/allocations.h"
+#include "gpuscope/analysis/holdings.h"
+#include "gpuscope/query/labels.h"
+#include "gpuscope/views/view.h"
+
+static const Column columns[] = {
+    {"device", "Device", VALUE_TEXT, 0, 2},
+    {"origin", "Origin", VALUE_TEXT, COLUMN_TRAILS, 0},
+    {"operator", "Operator", VALUE_TEXT, 0, 1},
+    {"bytes", "Bytes", VALUE_BYTES, 0, 0},
+    {"percent", "Share", VALUE_PERCENT, COLUMN_WITH_BAR | COLUMN_NOT_IN_CSV, 3},
+    {"count", "Count", VALUE_COUNT, 0, 4},
+};
+
+static RowHandle add_row(const Trace *trace, const Allocation *peak, int64_t bytes, Table *table)
+{
+    RowHandle row = table_add_row(table, NO_ROW_INDEX);
+    row.about->subject = class_subject(CLASS_MEMORY);
+    row_set(row, "device",
+            table_keep_text(table, pool_label(trace, &trace->pools.items[peak->pool]).text));
+    row_set(row, "bytes", value_integer(bytes));
+    row_set(row, "percent", value_percent(bytes, peak->allocated));
+    return row;
+}
+
+static void add_pool(FieldReader *reader, const Allocation *peak, Table *table)
+{
+    const Trace *trace = reader->trace;
+    Holdings holdings = holdings_at(reader, peak, -TIME_LIMIT);
+    int64_t rest = peak->allocated;
+    for (const Holding *own = holdings.items; own < holdings.items + holdings.count; own++) {
+        RowHandle row = add_row(trace, peak, own->bytes, table);
+        if (own->largest->event != NO_EVENT)
+            row.about->target = target_event(own->largest->event);
+        row_set(row, "origin", own->origin ? table_keep_text(table, own->origin) : NO_VALUE);
+        row_set(row, "operator",
+                own->owner == NO_EVENT ? NO_VALUE : value_text(event_name(trace, own->owner)));
+        row_set(row, "count", value_integer(own->count));
+        rest = saturating_add(rest, -own->bytes);
+    }
+    if (rest > 0)
+        row_set(add_row(trace, peak, rest, table), "origin",
+                value_text(peak->address || !peak->bytes
+                               ? "(before the recording)"
+                               : "(unknown: no addresses were recorded)"));
+    if (rest < 0)
+        row_set(add_row(trace, peak, rest, table), "origin",
+                value_text("(freed, with no record of it)"));
+    ARRAY_FREE(holdings);
+}
+
+static void build(const ViewRequest *request, Table *table)
+{
+    enum { MOST_NOTES = 2 };
+    const Trace *trace = request->selection.trace;
+    MemoryUse use = allocations_measure(&request->selection);
+    FieldReader reader = field_reader_start(request->selection.catalog);
+    for (const PoolUse *pool = use.pools.items; pool < use.pools.items + use.pools.count; pool++) {
+        add_pool(&reader, pool->peak, table);
+        if (use.pools.count <= MOST_NOTES)
+            messages_add(&table->notes, "%s peaks at %s, at %s.",
+                         pool_label(trace, &trace->pools.items[pool->pool]).text,
+                         format_bytes(pool->peak->allocated).text,
+                         format_instant(pool->peak->time, MICROSECOND).text);
+    }
+    field_reader_free(&reader);
+    memory_use_free(&use);
+}
+
+const View peak_view = {
+    .name = "peak",
+    .title = "Peak",
+    .question = "What holds the memory when its use is highest, and which line allocated it?",
+    VIEW_COLUMNS(columns),
+    .sort_key = "bytes",
+    .demand = LINKED_DEMAND(KINDS(KIND_OTHER), NEED_COUNTERS),
+    .advice = "Record allocations with profile_memory=True and with_stack=True, or nsys "
+              "--cuda-memory-usage=true.",
+    .build = build,
+};
