@@ -97,15 +97,27 @@ static bool is_range(const void *trace, EventId event)
     return event_kind(trace, event) == KIND_RANGE;
 }
 
-EventId gap_add_host_activity(Buffer *out, const Catalog *catalog, const Gap *gap)
+EventId gap_find_host_activity(const Catalog *catalog, const Gap *gap, const Track **thread)
 {
     const Trace *trace = catalog->trace;
     EventId launch = event_link(trace, gap->next);
     const Track *track = event_track(trace, launch == NO_EVENT ? gap->next : launch);
-    EventId event = launch == NO_EVENT ? NO_EVENT : find_activity(trace, track, gap->time);
     uint32_t main_thread = catalog_main_thread(catalog, track->process);
-    if (event == NO_EVENT && main_thread != NO_TRACK)
-        event = find_activity(trace, &trace->tracks.items[main_thread], gap->time);
+    *thread = launch == NO_EVENT ? NULL : track;
+    EventId event = *thread ? find_activity(trace, track, gap->time) : NO_EVENT;
+    if (event != NO_EVENT || main_thread == NO_TRACK)
+        return event;
+    event = find_activity(trace, &trace->tracks.items[main_thread], gap->time);
+    if (event != NO_EVENT || !*thread || catalog_is_autograd_thread(catalog, track))
+        *thread = &trace->tracks.items[main_thread];
+    return event;
+}
+
+EventId gap_add_host_activity(Buffer *out, const Catalog *catalog, const Gap *gap)
+{
+    const Trace *trace = catalog->trace;
+    const Track *thread = NULL;
+    EventId event = gap_find_host_activity(catalog, gap, &thread);
     if (event == NO_EVENT)
         return event;
     EventId range = ancestry_climb(trace, event, is_range, trace);

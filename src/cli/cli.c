@@ -27,7 +27,7 @@ const Command commands[COMMAND_COUNT] = {
      run_slice},
     {"truncate", "FILE...", "slice --no-api, over the whole trace",
      "gpuscope truncate report.sqlite -o small.sqlite", run_slice},
-    {"diff", "BEFORE AFTER", "compare the kernels, operators or layers of two runs",
+    {"diff", "BEFORE AFTER", "compare the steps, kernels or layers of two runs",
      "gpuscope diff before.sqlite after.sqlite --fail-over 5", run_diff},
     {"query", "FILE... --sql TEXT", "ask in SQL, of events, gpus, counters and every view",
      "gpuscope query report.sqlite --sql 'select max(dur_ns) from events'", run_query},

@@ -29,15 +29,40 @@ static bool can_gate(const Diff *diff, double growth, Error *error)
                        "--fail-over cannot judge; check --views and the filter");
 }
 
-static bool build_tables(Diff *diff, Error *error)
+static CompareRequest request_for(const Diff *diff)
 {
     const Arguments *arguments = diff->arguments;
-    CompareRequest request = {
+    return (CompareRequest){
         .catalogs = {diff->runs[BEFORE].selection.catalog, diff->runs[AFTER].selection.catalog},
         .criteria = {buffer_text(&diff->runs[BEFORE].filter), arguments->steps},
         .range = arguments->range,
         .jobs = (int)arguments->jobs,
     };
+}
+
+/* Time that no kernel takes can change most, so people are always told of the step time first. */
+static void add_opening(Buffer *out, const Diff *diff)
+{
+    const View *steps = views_find(&timed_views, TEXT("step"));
+    WriteOptions options = write_options_for(diff->arguments);
+    if (diff->views.items[0] == steps || options.format == FORMAT_CSV ||
+        options.format == FORMAT_JSON)
+        return;
+    CompareRequest request = request_for(diff);
+    Table table;
+    double growth = 0;
+    Error error;
+    diff_build(&request, steps, USUAL_GROUPING, &table, &growth, &error);
+    for (size_t i = 0; i < table.notes.count; i++)
+        write_line(out, &options, PLAIN, table.notes.items[i]);
+    buffer_add(out, table.notes.count && options.format == FORMAT_TEXT ? "\n" : "");
+    table_free(&table);
+}
+
+static bool build_tables(Diff *diff, Error *error)
+{
+    const Arguments *arguments = diff->arguments;
+    CompareRequest request = request_for(diff);
     Grouping by;
     grouping_at((size_t)arguments->by, &by);
     for (size_t i = 0; i < diff->views.count; i++) {
@@ -75,6 +100,7 @@ static ExitStatus print_comparison(Diff *diff)
     if (!sort_tables(diff->arguments, diff->tables, diff->views.count))
         return STATUS_USAGE;
     Buffer out = {0};
+    add_opening(&out, diff);
     for (size_t i = 0; i < diff->views.count; i++)
         add_table(&out, diff->arguments, diff->views.items[i], &diff->tables[i], i == 0);
     add_tables_end(&out, diff->arguments, true);
@@ -116,9 +142,8 @@ static ExitStatus open_and_compare(Diff *diff)
             "expected two runs, BEFORE and AFTER; a run of several files is their directory");
     for (size_t i = 0; i < diff->views.count; i++)
         if (!diff_offers(diff->views.items[i]))
-            return print_usage_error(
-                COMMAND_DIFF,
-                "the views that can be compared are kernel, family, operator, range and tree");
+            return print_usage_error(COMMAND_DIFF, "the views that can be compared are step, "
+                                                   "kernel, family, operator, range and tree");
     if (arguments->by && !splits_by_module(diff))
         return print_usage_error(COMMAND_DIFF, "--by applies only as in --views tree --by module");
     Demand demand = LINKED_DEMAND(0, NEED_SURROUNDINGS);

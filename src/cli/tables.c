@@ -84,6 +84,18 @@ bool sort_tables(const Arguments *arguments, Table *tables, size_t count)
     return check_columns(arguments, tables, count);
 }
 
+static void add_remarks(Buffer *out, const char *remarks, const WriteOptions *options)
+{
+    Buffer line = {0};
+    Text part;
+    for (Text rest = remarks ? text_of(remarks) : (Text){0}; text_split(&rest, "\n", &part);) {
+        buffer_set(&line, "  ");
+        buffer_add_bytes(&line, part.bytes, part.length);
+        write_line(out, options, PLAIN, line.bytes);
+    }
+    buffer_free(&line);
+}
+
 /* Sentences read better below a table than squeezed into one of its columns. */
 static void add_prose(Buffer *out, const Table *table, int column, const WriteOptions *options)
 {
@@ -97,6 +109,7 @@ static void add_prose(Buffer *out, const Table *table, int column, const WriteOp
         buffer_printf(&line, "* %s: %s Worst at %s.", table_get(table, row, "name").text,
                       prose.text, format_instant(worst_at, MICROSECOND).text);
         write_line(out, options, PLAIN, line.bytes);
+        add_remarks(out, table->rows.items[row].remarks, options);
     }
     buffer_free(&line);
 }

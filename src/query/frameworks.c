@@ -132,6 +132,11 @@ bool framework_is_operator(Text label)
            text_starts(label, "torch::autograd::");
 }
 
+bool framework_is_tensor_operator(Text name)
+{
+    return text_starts(name, "aten::");
+}
+
 bool framework_is_annotation(Text name)
 {
     return text_starts(name, "ProfilerStep#") || text_starts(name, "Optimizer.") ||

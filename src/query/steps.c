@@ -362,3 +362,15 @@ uint32_t steps_at(const Steps *steps, int64_t time)
     return started && time < steps->list.items[started - 1].time.end ? (uint32_t)started - 1
                                                                      : NO_STEP;
 }
+
+uint32_t steps_of_range(const Steps *steps, const Trace *trace, EventId event)
+{
+    const Track *track = event_track(trace, event);
+    size_t span = steps->first_span[track->process];
+    size_t end = steps->first_span[track->process + 1];
+    BINARY_SEARCH(span, end, steps->spans.items[probe].time.start < trace->events.start[event]);
+    bool is_its_range = span < end && !track_is_on_gpu(track) &&
+                        steps->spans.items[span].time.start == trace->events.start[event] &&
+                        steps->spans.items[span].time.end <= event_end(trace, event);
+    return is_its_range ? steps->spans.items[span].step : NO_STEP;
+}

@@ -21,6 +21,11 @@ static int64_t *make_edges(Viewport viewport)
     return edges;
 }
 
+static bool is_unlit(const Timeline *timeline, EventId event)
+{
+    return timeline->lit && !bitset_has(timeline->lit, event);
+}
+
 static void draw_bar(const Timeline *timeline, EventId event, Box box)
 {
     Canvas *canvas = timeline->canvas;
@@ -28,6 +33,10 @@ static void draw_bar(const Timeline *timeline, EventId event, Box box)
     Style style = event_style(timeline->subset->catalog, event);
     uint32_t filling = canvas->has_colour ? ' ' : canvas_block(canvas, 1, style);
     style.flags = canvas->has_colour ? STYLE_FILLED : 0;
+    if (is_unlit(timeline, event)) {
+        style = FAINT;
+        filling = L'·';
+    }
     if (event == timeline->highlighted) {
         style = HIGHLIGHTED;
         filling = ' ';
@@ -58,7 +67,9 @@ static void draw_small_cell(const Timeline *timeline, const Occupancy *cell, int
 {
     if (cell->dominant == NO_EVENT)
         return;
-    Style style = event_style(timeline->subset->catalog, cell->dominant);
+    Style style = is_unlit(timeline, cell->dominant)
+                      ? FAINT
+                      : event_style(timeline->subset->catalog, cell->dominant);
     canvas_put(timeline->canvas, x, y,
                canvas_block(timeline->canvas, ratio(cell->busy, timeline->viewport.cell), style),
                cell->dominant == timeline->highlighted ? BOLD : style);

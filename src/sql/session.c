@@ -184,7 +184,7 @@ void query_add_as_line(Buffer *out, Text text)
 {
     Buffer line = {0};
     for (size_t i = 0; i < text.length; i++)
-        buffer_add_char(&line, strchr("\t\n\r", text.bytes[i]) ? ' ' : text.bytes[i]);
+        buffer_add_bytes(&line, strchr("\t\n\r", text.bytes[i]) ? " " : &text.bytes[i], 1);
     escape_for_terminal(out, text_of_buffer(&line));
     buffer_free(&line);
 }

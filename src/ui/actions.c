@@ -3,6 +3,7 @@
 
 #include "panes/jumps.h"
 #include "panes/navigation.h"
+#include "panes/prompt.h"
 #include "panes/table_contents.h"
 #include "position.h"
 
@@ -68,19 +69,6 @@ ACTION(action_mark)
     navigation_mark(app);
 }
 
-/* The step whose own range the event is, or NO_STEP. */
-static uint32_t step_of_range(const App *app, EventId event)
-{
-    const Steps *steps = catalog_steps(app->catalog);
-    const Track *track = event_track(app->trace, event);
-    for (size_t i = steps->first_span[track->process];
-         i < steps->first_span[track->process + 1] && !track_is_on_gpu(track); i++)
-        if (steps->spans.items[i].time.start == app->trace->events.start[event] &&
-            steps->spans.items[i].time.end <= event_end(app->trace, event))
-            return steps->spans.items[i].step;
-    return NO_STEP;
-}
-
 /* The step of a row of the step table, under a cursor on no chosen event, or of a step's range. */
 static uint32_t step_to_select(const App *app, EventId event)
 {
@@ -92,7 +80,7 @@ static uint32_t step_to_select(const App *app, EventId event)
     bool means_the_time = app->position.lane.type != LANE_ROW || jump_is_on_step(app);
     if (event == NO_EVENT || (app->position.event == NO_EVENT && means_the_time))
         return steps_at(steps, app->position.cursor);
-    return step_of_range(app, event);
+    return steps_of_range(steps, app->trace, event);
 }
 
 ACTION(action_mark_event)
@@ -130,6 +118,32 @@ ACTION(action_filter_name)
     buffer_free(&filter);
 }
 
+static void accept_what_if(App *app, const char *text)
+{
+    Demand ignored = {0};
+    Error error;
+    if (!what_if_check(text, &ignored, &error)) {
+        app_warn(app, "Column %d: %s", error.column, error.message);
+        return;
+    }
+    position_remember(app);
+    position_add_what_if(app, text);
+}
+
+/* On a finding it offers that one's own. */
+ACTION(action_ask_what_if)
+{
+    static const Prompt prompt = {"What if (as in 50% family:gemm)", accept_what_if};
+    const char *refusal = replay_refusal(&app->run.recording.catalog);
+    bool is_in_overview =
+        app->focus == PANE_TABLE && table_view(app) == views_find(app->views, TEXT("overview"));
+    Value offered = is_in_overview ? table_current_value(app, "what_if") : NO_VALUE;
+    if (refusal)
+        app_warn(app, "No prediction can be made: %s.", refusal);
+    else
+        prompt_open(app, &prompt, offered.is_present ? offered.text : "");
+}
+
 ACTION(action_maximize)
 {
     app->is_zoomed = !app->is_zoomed;
@@ -161,7 +175,9 @@ static bool cancel_job(App *app)
     JobId job = worker_slow_job(&app->worker);
     if (job == JOB_COUNT || !worker_is_busy_with(&app->worker, job) || job == JOB_ESTIMATE)
         return false;
-    if (job == JOB_SUBSET)
+    if (job == JOB_SUBSET && strcmp(app->position.what_ifs, buffer_text(&app->predicted)) != 0)
+        position_set_what_ifs(app, buffer_text(&app->predicted));
+    else if (job == JOB_SUBSET)
         position_set_filter(app, "", NO_TIME);
     else
         worker_cancel(&app->worker, job);
@@ -174,9 +190,12 @@ static bool cancel_job(App *app)
 static bool clear_choice(App *app)
 {
     bool is_marked = !range_is_empty(app_mark(app)) || !range_is_empty(app->position.steps);
-    if (!is_marked && !*app->position.filter)
+    bool is_narrowed = is_marked || *app->position.filter;
+    if (!is_narrowed && !*app->position.what_ifs)
         return false;
     position_remember(app);
+    if (!is_narrowed)
+        position_set_what_ifs(app, "");
     app_set_mark(app, NO_TIME);
     position_set_filter(app, is_marked ? app->position.filter : "", NO_TIME);
     return true;

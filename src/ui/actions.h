@@ -24,4 +24,6 @@ void action_undo(App *app, int unused);
 void action_back(App *app, int may_quit);
 void action_repaint(App *app, int unused);
 
+void action_ask_what_if(App *app, int unused);
+
 #endif

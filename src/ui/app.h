@@ -16,10 +16,11 @@ typedef struct {
     Viewport viewport;
     int64_t cursor;
     Lane lane;
-    EventId event; /* the one that was jumped to; NO_EVENT for whatever is under the cursor */
-    Range mark;    /* NO_TIME for none */
-    Range steps;   /* chosen by number; NO_TIME for none */
-    char *filter;  /* owned */
+    EventId event;  /* the one that was jumped to; NO_EVENT for whatever is under the cursor */
+    Range mark;     /* NO_TIME for none */
+    Range steps;    /* chosen by number; NO_TIME for none */
+    char *filter;   /* owned */
+    char *what_ifs; /* owned; a line each */
 } Position;
 
 struct App {
@@ -30,6 +31,7 @@ struct App {
     Worker worker;
     OpenRun run;
     Prediction *prediction;     /* NULL without a what-if; else the run's subset is of it */
+    Buffer predicted;           /* the what-ifs that it was made for */
     const Recording *recording; /* the one that is shown: the run's or the prediction's */
     const Trace *trace;         /* its own, like the catalog */
     const Catalog *catalog;

@@ -4,6 +4,7 @@
 #include "mouse.h"
 #include "panes/panes.h"
 #include "panes/table_contents.h"
+#include "position.h"
 #include "screen.h"
 #include "widgets.h"
 
@@ -107,9 +108,14 @@ static void set_up(App *app)
                     ? NO_TIME
                     : range_intersection(request->range, app->trace->extent),
         .steps = request->criteria.steps,
+        .what_ifs = memory_copy_text(""),
         .filter = memory_copy_text(request->criteria.filter ? request->criteria.filter : "")};
     terminal_begin_frame(app->terminal, &app->canvas);
     set_up_panes(app);
+    for (size_t i = 0; i < app->options->what_if_count; i++) {
+        position_remember(app);
+        position_add_what_if(app, app->options->what_ifs[i]);
+    }
 }
 
 static void handle(App *app, Keystroke stroke)
@@ -180,10 +186,12 @@ static void free_app(App *app)
         free(app->states[id]);
     }
     for (size_t i = 0; i < app->undo.count; i++)
-        free(app->undo.items[i].filter);
+        position_free(&app->undo.items[i]);
     ARRAY_FREE(app->undo);
-    free(app->position.filter);
+    position_free(&app->position);
     run_close(&app->run);
+    prediction_free(app->prediction);
+    buffer_free(&app->predicted);
     messages_free(&app->warnings);
     buffer_free(&app->message);
     canvas_free(&app->canvas);

@@ -7,6 +7,7 @@
 #include "gpuscope/ui/key_help.h"
 #include "panes/jumps.h"
 #include "panes/navigation.h"
+#include "panes/path.h"
 #include "panes/table_commands.h"
 #include "panes/table_contents.h"
 #include "position.h"
@@ -74,10 +75,13 @@ static const Action actions[] = {
      "mark the event; on a step, select it as --step does"},
     {"Select", "filter", "&", EVENTS, NEEDS_TIME, action_open, PANE_FILTER, "filter pane"},
     {"Select", "filter-name", "@", MAIN, JUMPS, action_filter_name, 0, "filter to this name"},
+    {"Select", "what-if", "W", MAIN, NEEDS_TIME, action_ask_what_if, 0,
+     "predict the run after a change"},
+    {"Select", "path", "p", MAIN, NEEDS_TIME, path_toggle, 0, "light the critical path"},
     {"Select", "slice", "x", EVENTS, NEEDS_TIME, action_open, PANE_SLICE,
      "slice pane: write the selection to a file"},
     {"Select", "undo", "u", EVENTS, NEEDS_TIME, action_undo, 0,
-     "undo a zoom, jump, mark or filter"},
+     "undo a zoom, jump, mark, filter or what-if"},
     {"Tables", "switch-pane", "Tab", EVENTS, 0, action_switch_pane, 0,
      "switch between the timeline and the table"},
     {"Tables", "view", "1 2 3 4 5 6 7 8 9", ANYWHERE, TAKES_DIGIT, table_choose_tab, 0,

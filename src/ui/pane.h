@@ -28,9 +28,10 @@ typedef enum { IN_TIMELINE = 1, IN_TABLE = 2, IN_TEXT = 4, IN_LIST = 8 } Context
 
 /* What every pane is told of, open or not. */
 typedef enum {
-    NOTICE_KEY,           /* a key has been handled */
-    NOTICE_FRAME,         /* a frame is about to be drawn, perhaps at a new size */
-    NOTICE_SUBSET,        /* other events are chosen now */
+    NOTICE_KEY,       /* a key has been handled */
+    NOTICE_FRAME,     /* a frame is about to be drawn, perhaps at a new size */
+    NOTICE_RECORDING, /* a prediction is shown now, or another, or none; NOTICE_SUBSET follows */
+    NOTICE_SUBSET,    /* other events are chosen now */
     NOTICE_FILTER_FAILED, /* the app's message says why */
     NOTICE_MARK,          /* the marked range was set or cleared */
     NOTICE_UNDO,          /* an earlier position was brought back */

@@ -5,27 +5,97 @@
 
 enum { MOST_UNDO = 200 };
 
+/* The subset is of the prediction, so one job makes both. */
+typedef struct {
+    Filtering *filtering;
+    const Recording *recorded;
+    CatalogOptions options;
+    Buffer what_ifs;
+    bool predicts_anew;
+    Prediction *prediction;
+} Choosing;
+
 static void *begin_subset(App *app, Progress *progress)
 {
-    Filtering *filtering = filtering_begin(app, progress);
-    filtering->needs_index = true;
-    return filtering;
+    Choosing *choosing = memory_allocate(1, sizeof *choosing);
+    *choosing = (Choosing){
+        filtering_begin(app, progress), &app->run.recording, app->options->run.load.catalog,
+        .predicts_anew = strcmp(app->position.what_ifs, buffer_text(&app->predicted)) != 0};
+    choosing->filtering->needs_index = true;
+    buffer_add(&choosing->what_ifs, app->position.what_ifs);
+    return choosing;
+}
+
+static Prediction *predict(const Choosing *choosing)
+{
+    ARRAY(const char *) list = {0};
+    char *lines = memory_copy_text(choosing->what_ifs.bytes);
+    for (char *rest = lines; rest;) {
+        const char *line = strsep(&rest, "\n");
+        ARRAY_PUSH(list, line);
+    }
+    PredictionRequest request = {list.items, list.count, choosing->options};
+    Prediction *prediction = prediction_new(
+        choosing->recorded, &request, choosing->filtering->progress, &choosing->filtering->error);
+    ARRAY_FREE(list);
+    free(lines);
+    return prediction;
+}
+
+static void run_subset(void *state)
+{
+    Choosing *choosing = state;
+    if (choosing->predicts_anew && choosing->what_ifs.length) {
+        choosing->prediction = predict(choosing);
+        if (!choosing->prediction)
+            return;
+        choosing->filtering->catalog = &choosing->prediction->recording.catalog;
+    } else if (choosing->predicts_anew) {
+        choosing->filtering->catalog = &choosing->recorded->catalog;
+    }
+    filtering_run(choosing->filtering);
+}
+
+/* Returns the prediction that was shown until now. */
+static Prediction *show_prediction(App *app, const Choosing *choosing)
+{
+    Prediction *earlier = app->prediction;
+    app->prediction = choosing->prediction;
+    app->recording = app->prediction ? &app->prediction->recording : &app->run.recording;
+    app->trace = &app->recording->trace;
+    app->catalog = &app->recording->catalog;
+    buffer_set(&app->predicted, buffer_text(&choosing->what_ifs));
+    if (app->prediction && app->prediction->notes.count)
+        app_warn(app, "%s", app->prediction->notes.items[0]);
+    else if (app->prediction)
+        app_say(app, "Prediction: %s. u undoes it.", app->trace->prediction);
+    app_notify(app, NOTICE_RECORDING);
+    return earlier;
 }
 
 static void end_subset(App *app, void *state, bool is_cancelled)
 {
-    if (!filtering_end(app, state, is_cancelled, &app->run.subset)) {
-        /* What is shown must be what the title says: a filter that failed is dropped. */
-        if (!is_cancelled)
+    Choosing *choosing = state;
+    Prediction *unwanted = choosing->prediction;
+    if (filtering_end(app, choosing->filtering, is_cancelled, &app->run.subset)) {
+        if (choosing->predicts_anew)
+            unwanted = show_prediction(app, choosing);
+        if (app->position.event != NO_EVENT && !subset_has(app->run.subset, app->position.event))
+            app->position.event = NO_EVENT;
+        app_notify(app, NOTICE_SUBSET);
+    } else if (!is_cancelled) {
+        /* What is shown must be what the title says: what failed is dropped. */
+        if (choosing->predicts_anew)
+            position_set_what_ifs(app, buffer_text(&app->predicted));
+        else
             position_set_filter(app, "", NO_TIME);
-        return;
     }
-    if (app->position.event != NO_EVENT && !subset_has(app->run.subset, app->position.event))
-        app->position.event = NO_EVENT;
-    app_notify(app, NOTICE_SUBSET);
+    prediction_free(unwanted);
+    buffer_free(&choosing->what_ifs);
+    free(choosing);
 }
 
-static const Job subset_job = {JOB_SUBSET, begin_subset, filtering_run, end_subset};
+static const Job subset_job = {JOB_SUBSET, begin_subset, run_subset, end_subset};
 
 void position_set_filter(App *app, const char *filter, Range steps)
 {
@@ -38,14 +108,41 @@ void position_set_filter(App *app, const char *filter, Range steps)
     worker_want(&app->worker, &subset_job);
 }
 
+void position_set_what_ifs(App *app, const char *lines)
+{
+    if (strcmp(lines, app->position.what_ifs) == 0)
+        return;
+    char *copy = memory_copy_text(lines);
+    free(app->position.what_ifs);
+    app->position.what_ifs = copy;
+    worker_want(&app->worker, &subset_job);
+}
+
+void position_add_what_if(App *app, const char *what_if)
+{
+    Buffer lines = {0};
+    buffer_add(&lines, app->position.what_ifs);
+    buffer_separate(&lines, "\n");
+    buffer_add(&lines, what_if);
+    position_set_what_ifs(app, lines.bytes);
+    buffer_free(&lines);
+}
+
+void position_free(Position *position)
+{
+    free(position->filter);
+    free(position->what_ifs);
+}
+
 void position_remember(App *app)
 {
     if (app->undo.count == MOST_UNDO) {
-        free(app->undo.items[0].filter);
+        position_free(&app->undo.items[0]);
         memmove(app->undo.items, app->undo.items + 1, --app->undo.count * sizeof(Position));
     }
     ARRAY_PUSH(app->undo, app->position);
     ARRAY_LAST(app->undo).filter = memory_copy_text(app->position.filter);
+    ARRAY_LAST(app->undo).what_ifs = memory_copy_text(app->position.what_ifs);
 }
 
 bool position_undo(App *app)
@@ -54,7 +151,8 @@ bool position_undo(App *app)
         return false;
     Position earlier = app->undo.items[--app->undo.count];
     position_set_filter(app, earlier.filter, earlier.steps);
-    free(app->position.filter);
+    position_set_what_ifs(app, earlier.what_ifs);
+    position_free(&app->position);
     app->position = earlier;
     app->is_marking = false;
     app_notify(app, NOTICE_UNDO);

@@ -11,4 +11,9 @@ void position_remember(App *app);
 /* Goes back to the last position pushed. False if there is none. */
 bool position_undo(App *app);
 
+/* Likewise for the what-ifs, a line each; "" shows the recording again. */
+void position_set_what_ifs(App *app, const char *lines);
+void position_add_what_if(App *app, const char *what_if);
+void position_free(Position *position);
+
 #endif

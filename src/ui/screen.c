@@ -29,6 +29,11 @@ static void add_choices(Buffer *out, const App *app, int width)
 {
     Range mark = app_mark(app);
     Range steps = app->position.steps;
+    if (app->prediction) {
+        buffer_add(out, " ");
+        text_add_fitted(out, app->trace->prediction, width / 2);
+        buffer_add(out, " ");
+    }
     if (*app->position.filter) {
         buffer_add(out, " filter ");
         text_add_fitted(out, app->position.filter, width / 4);

@@ -11,6 +11,7 @@ typedef enum {
     JOB_SUBSET,
     JOB_SEARCH,
     JOB_GAP,
+    JOB_PATH,
     JOB_COUNTERS,
     JOB_COMPARE,
     JOB_ESTIMATE,

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "diff_steps.h"
 #include "gpuscope/analysis/family_times.h"
 #include "gpuscope/table/order.h"
 
@@ -37,7 +38,7 @@ static const Compared *compared_in(const View *view)
 
 bool diff_offers(const View *view)
 {
-    return compared_in(view);
+    return compared_in(view) || strcmp(view->name, "step") == 0;
 }
 
 static void add_row(const CompareRequest *request, Compared what, const Change *change,
@@ -117,6 +118,8 @@ bool diff_build(const CompareRequest *request, const View *view, Grouping by, Ta
     table_init(table, columns, COUNT_OF(columns));
     table->sort_column = table_find_column(table, TEXT("size_ns"));
     table->is_prediction = request->catalogs[AFTER]->trace->prediction;
+    if (!compared_in(view))
+        return diff_steps_fill(request, table, growth, error);
     Compared what = *compared_in(view);
     if (what == COMPARE_TREES) {
         table_add_column(table, (Column)DEPTH_COLUMN);

@@ -1,6 +1,8 @@
 /* The overview: where the time went, and then the findings. */
 #include "gpuscope/analysis/findings.h"
+#include "gpuscope/analysis/replay.h"
 #include "gpuscope/analysis/time_split.h"
+#include "gpuscope/base/escape.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {
@@ -9,8 +11,12 @@ static const Column columns[] = {
     {"count", "Count", VALUE_COUNT, 0, 4},
     {"time_ns", "Time", VALUE_DURATION, 0, 0},
     {"percent", "Share", VALUE_PERCENT, COLUMN_WITH_BAR, 0},
+    {"gain_ns", "Gain", VALUE_DURATION, COLUMN_NOT_IN_CSV, 0},
     {"start_ns", "Worst at", VALUE_INSTANT, 0, 6},
     {"finding", "Finding", VALUE_TEXT, COLUMN_TRAILS | COLUMN_PROSE, 0},
+    OPTIONAL_COLUMN("gain_basis", "Basis", VALUE_TEXT),
+    OPTIONAL_COLUMN("origin", "Origin", VALUE_TEXT),
+    OPTIONAL_COLUMN("what_if", "What if", VALUE_TEXT),
 };
 
 static RowHandle add_row(Table *table, const char *type, const char *name, int64_t time,
@@ -54,25 +60,56 @@ static void add_host_row(const Selection *selection, Kind kind, const char *name
     row_set(row, "count", value_integer(total.count));
 }
 
-static void add_finding_row(const Finding *finding, int64_t span, Table *table)
+/* What people get below the sentence, a line each. */
+static void add_remarks(RowHandle row, const Findings *findings, const Finding *finding)
+{
+    Buffer lines = {0};
+    if (finding->origin.length)
+        buffer_printf(&lines, "Where: %s", finding->origin.bytes);
+    if (finding->basis != GAIN_NONE) {
+        buffer_separate(&lines, "\n");
+        buffer_printf(&lines, "Gain: %s", finding_gain_text(findings, finding).text);
+    }
+    if (finding->what_if.length) {
+        buffer_add(&lines, ", by --what-if ");
+        escape_for_shell(&lines, finding->what_if.bytes);
+    }
+    row.about->remarks = lines.length ? table_keep_text(row.table, lines.bytes).text : NULL;
+    buffer_free(&lines);
+}
+
+static Value keep_unless_empty(Table *table, const Buffer *text)
+{
+    return text->length ? table_keep_text(table, text->bytes) : NO_VALUE;
+}
+
+static void add_finding_row(const Findings *findings, const Finding *finding, int64_t span,
+                            Table *table)
 {
     RowHandle row = add_row(table, "finding", finding->name, finding->cost, span);
     row.about->target = finding->target;
     row.about->subject.topic = TOPIC_PROBLEM;
+    row_set(row, "gain_ns", value_if(finding->basis != GAIN_NONE, value_integer(finding->gain)));
     row_set(row, "start_ns", value_integer(finding->target.time.start));
     row_set(row, "finding", table_keep_text(table, finding->text.bytes));
+    row_set(row, "gain_basis", value_known_text(gain_basis_name(finding->basis)));
+    row_set(row, "origin", keep_unless_empty(table, &finding->origin));
+    row_set(row, "what_if", keep_unless_empty(table, &finding->what_if));
+    add_remarks(row, findings, finding);
 }
 
-static void add_findings(const Selection *selection, Table *table)
+static void add_findings(const ViewRequest *request, Table *table)
 {
-    Findings findings = findings_collect(selection);
-    table->first_notable = findings.count ? table->rows.count : 0;
-    for (size_t i = 0; i < findings.count; i++)
-        add_finding_row(&findings.items[i], selection_mean_recorded(selection), table);
+    const Selection *selection = &request->selection;
+    Findings findings = findings_collect(selection, request->recording, request->settings.peaks);
+    table->first_notable = findings.list.count ? table->rows.count : 0;
+    for (size_t i = 0; i < findings.list.count; i++)
+        add_finding_row(&findings, &findings.list.items[i], selection_mean_recorded(selection),
+                        table);
     if (selection->subset->hides_work)
         messages_add(&table->notes,
                      "Only matching work counts as busy, so the GPUs are not judged.");
-    else if (!findings.count && table->rows.count && !catalog_is_blind(selection->catalog))
+    else if (!findings.list.count && table->rows.count && !catalog_is_blind(selection->catalog))
         messages_add(&table->notes, "No findings: none of the usual problems shows here.");
     findings_free(&findings);
 }
@@ -105,7 +142,7 @@ static void build(const ViewRequest *request, Table *table)
         messages_add(&table->notes,
                      "Only a window is loaded, so the GPUs' time and the findings are unknown.");
     else
-        add_findings(selection, table);
+        add_findings(request, table);
 }
 
 const View overview_view = {
@@ -114,7 +151,7 @@ const View overview_view = {
     .question = "Where did the time go, and what is wrong?",
     .paddle_name = "OverView",
     VIEW_COLUMNS(columns),
-    .demand = LINKED_DEMAND(KINDS(KIND_OTHER), 0),
+    .demand = REPLAY_DEMAND(NEED_COUNTERS),
     .ignores_top = true,
     .advice = "Record CUDA activity, operators or API calls to see this.",
     .build = build,

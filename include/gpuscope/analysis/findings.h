@@ -1,21 +1,44 @@
-/* The usual reasons why a job is slow. */
+/* The usual reasons why a job is slow: what is wrong, where, and what fixing it would gain. */
 #ifndef GPUSCOPE_ANALYSIS_FINDINGS_H
 #define GPUSCOPE_ANALYSIS_FINDINGS_H
 
+#include "gpuscope/analysis/peaks.h"
 #include "gpuscope/analysis/target.h"
 #include "gpuscope/query/selection.h"
+#include "gpuscope/recording/recording.h"
+
+/* How a gain is known. */
+typedef enum {
+    GAIN_NONE,      /* it saves no time */
+    GAIN_REPLAYED,  /* by its what-if */
+    GAIN_AT_LEAST,  /* likewise, but the real fix does more */
+    GAIN_ESTIMATED, /* likewise, from rates that such a GPU reaches */
+    GAIN_AT_MOST,   /* it is the time that was lost, since no what-if stands for the fix */
+    GAIN_BASIS_COUNT
+} GainBasis;
 
 typedef struct {
-    const char *name; /* static */
-    Buffer text;
-    int64_t cost; /* the time it explains */
+    const char *name;       /* static */
+    Buffer text;            /* the evidence, and what to do */
+    Buffer origin, what_if; /* either may be empty */
+    int64_t cost;           /* the time it explains, in all */
+    int64_t gain;           /* a step, or in all where there are no steps */
+    GainBasis basis;
     Target target;
 } Finding;
 
-typedef ARRAY(Finding) Findings;
+typedef struct {
+    ARRAY(Finding) list; /* the largest gain first */
+    int64_t step_time;   /* 0 if there are no steps */
+    int64_t whole;       /* what a gain is a part of: the step time, or else the span */
+} Findings;
 
-/* The costliest first. */
-Findings findings_collect(const Selection *selection);
+/* The trace must have been loaded with REPLAY_DEMAND(NEED_COUNTERS). */
+Findings findings_collect(const Selection *selection, const Recording *recording, GivenPeaks peaks);
 void findings_free(Findings *findings);
+/* "replayed", "at least" and so on; "" for none. */
+const char *gain_basis_name(GainBasis basis);
+/* "about 19.0 ms a step (21%)"; "" for no gain. */
+ShortText finding_gain_text(const Findings *findings, const Finding *finding);
 
 #endif

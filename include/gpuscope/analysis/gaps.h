@@ -29,8 +29,10 @@ GapParts gap_divide(const Catalog *catalog, const Gap *gap);
 /* The cause of the longer part. */
 GapCause gap_cause(const Catalog *catalog, const Gap *gap);
 const char *gap_cause_name(GapCause cause);
-/* Adds what the launching thread spent most of the gap in, as "range › call". Returns that event,
- * or NO_EVENT. */
+/* The deepest event that the launching thread, or else its main thread, spent half of the gap in;
+ * or NO_EVENT. `thread` gets that one, or NULL. */
+EventId gap_find_host_activity(const Catalog *catalog, const Gap *gap, const Track **thread);
+/* Adds that event as "range › call", and returns it. */
 EventId gap_add_host_activity(Buffer *out, const Catalog *catalog, const Gap *gap);
 
 typedef struct {

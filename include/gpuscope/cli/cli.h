@@ -74,6 +74,7 @@ typedef enum {
     OPTION_CHOICE
 } OptionType;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for the rows that fill it. */
 typedef struct {
     const char *name;
     char letter; /* or NUL */

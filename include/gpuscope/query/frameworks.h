@@ -47,6 +47,8 @@ bool framework_is_point_to_point(const char *collective);
 const char *framework_collective(Text name);
 /* Whether the bare label of an NVTX range is an operator's name. */
 bool framework_is_operator(Text label);
+/* Whether an operator works on tensors, and is no part of autograd or of the user's. */
+bool framework_is_tensor_operator(Text name);
 /* Whether it is one of the ranges that old versions of PyTorch filed as operators. */
 bool framework_is_annotation(Text name);
 /* Whether an operator only gets memory for the one that calls it. */

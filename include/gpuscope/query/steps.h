@@ -36,4 +36,7 @@ size_t steps_started(const Steps *steps, int64_t time);
 /* The last step to have started, if it is still running at `time`. */
 uint32_t steps_at(const Steps *steps, int64_t time);
 
+/* The step whose own range the host event is, or NO_STEP. */
+uint32_t steps_of_range(const Steps *steps, const Trace *trace, EventId event);
+
 #endif

@@ -14,6 +14,7 @@ typedef struct {
     Viewport viewport;
     int gutter; /* the width of the labels, and so the x of the first cell */
     EventId highlighted;
+    const uint64_t *lit; /* a bitset; events that it lacks are grey. NULL for all */
 } Timeline;
 
 /* The gutter that suits a canvas of this width. */

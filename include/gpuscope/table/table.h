@@ -32,7 +32,8 @@ typedef struct {
 
 typedef struct {
     Target target;
-    uint32_t parent; /* an earlier row, or NO_ROW_INDEX */
+    const char *remarks; /* lines that people get below its prose; may be NULL */
+    uint32_t parent;     /* an earlier row, or NO_ROW_INDEX */
     uint16_t depth;
     Subject subject;
     uint8_t kind; /* of the name, for shortening; KIND_COUNT for none */

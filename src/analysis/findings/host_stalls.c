@@ -1,22 +1,27 @@
 /* The GPU idles in long gaps while the host does something else. */
-#include "gpuscope/analysis/gaps.h"
-#include "inspection.h"
+#include "gains.h"
+#include "stalls.h"
 
-#define LEAST_SHARE 0.25
+/* Logging and the profiler itself cause a few such gaps in any run. */
+#define LEAST_SHARE 0.10
 
-bool check_host_stalls(const Inspection *inspection, Finding *finding)
+bool check_host_stalls(Inspection *inspection, Finding *finding)
 {
     WorstGpu worst;
     if (!inspection_find_idle(inspection, IDLE_LONG, LEAST_SHARE, &worst, finding))
         return false;
-    Gap longest = {.time = worst.cost.worst.time, .next = worst.cost.worst.event};
-    Buffer host = {0};
-    gap_add_host_activity(&host, inspection->selection->catalog, &longest);
-    buffer_printf(&finding->text, "%s idles %s in %s. In the longest, %s, the host is in %.80s.",
+    const Selection *selection = inspection->selection;
+    Stall stall = stall_examine(
+        selection->catalog, &(Gap){.time = worst.toll.worst.time, .next = worst.toll.worst.event});
+    buffer_printf(&finding->text, "%s idles %s in %s. In the longest, %s, the host is ",
                   worst.gpu.text, worst.amount.text,
-                  format_counted(worst.cost.count, "long gap").text,
-                  format_duration(range_length(longest.time)).text,
-                  host.length ? host.bytes : "nothing that was traced");
-    buffer_free(&host);
+                  format_counted(worst.toll.count, "long gap").text,
+                  format_duration(range_length(stall.time)).text);
+    stall_describe(finding, inspection, &stall);
+    stall_advise(finding, selection->trace, &stall);
+    if (stall.innermost != NO_EVENT)
+        finding->target.event = stall.innermost;
+    Blamed blamed = blamed_for_idle(inspection, IDLE_LONG, worst.index);
+    gain_without_blamed(inspection, finding, &blamed);
     return true;
 }

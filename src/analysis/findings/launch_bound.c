@@ -1,17 +1,37 @@
-/* The GPU finishes its work faster than the host can launch more. */
-#include "inspection.h"
+/* The GPU finishes its kernels faster than the host can launch them. */
+#include "gains.h"
+#include "gpuscope/query/frameworks.h"
 
-#define LEAST_SHARE 0.20
+/* Every model has some runs of small kernels; only beyond this do they set the pace. */
+#define LEAST_SHARE 0.15
 
-bool check_launch_bound(const Inspection *inspection, Finding *finding)
+static bool replays_graphs(const Trace *trace)
+{
+    for (NameId name = 0; name < names_count(&trace->names); name++)
+        if ((trace->names.kinds.items[name] & KINDS(KIND_API)) &&
+            framework_launches_graph(text_of(trace_text(trace, name))))
+            return true;
+    return false;
+}
+
+bool check_launch_bound(Inspection *inspection, Finding *finding)
 {
     WorstGpu worst;
     if (!inspection_find_idle(inspection, IDLE_SHORT, LEAST_SHARE, &worst, finding))
         return false;
-    buffer_printf(&finding->text,
-                  "%s idles %s in %s, waiting for the next launch. Use larger batches, fusion or "
-                  "CUDA graphs.",
-                  worst.gpu.text, worst.amount.text,
-                  format_counted(worst.cost.count, "short gap").text);
+    const Trace *trace = inspection->selection->trace;
+    Covered covered = coverage_within(selection_all_running(inspection->selection, worst.index),
+                                      inspection->span);
+    buffer_printf(
+        &finding->text, "%s idles %s in %s before late launches; its work takes %s on average. %s",
+        worst.gpu.text, worst.amount.text, format_counted(worst.toll.count, "short gap").text,
+        format_duration(rounded_mean(covered.time[UNION_BUSY], covered.starts)).text,
+        replays_graphs(trace) ? "Graphs are replayed already, so cut what the host does between "
+                                "them, or use larger batches."
+                              : "Fuse kernels, use larger batches, or replay a CUDA graph.");
+    if (trace->kind_counts[KIND_PYTHON])
+        buffer_add(&finding->text, " Recording stacks slows the host, so check without.");
+    finding_set_origin(finding, inspection, worst.toll.worst.event);
+    gain_without(inspection, finding, LAUNCH_OVERHEAD);
     return true;
 }

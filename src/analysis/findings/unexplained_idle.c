@@ -1,6 +1,7 @@
 /* Idle time that the recording gives no cause for. It is reported so that it is not overlooked. */
-#include "inspection.h"
+#include "gains.h"
 
+/* Back-to-back small kernels leave up to this much between them. */
 #define LEAST_SHARE 0.20
 
 static void add_faults(Buffer *text, const Trust *trust, FaultSet faults)
@@ -16,7 +17,7 @@ static void add_faults(Buffer *text, const Trust *trust, FaultSet faults)
     buffer_add(text, ".");
 }
 
-bool check_unexplained_idle(const Inspection *inspection, Finding *finding)
+bool check_unexplained_idle(Inspection *inspection, Finding *finding)
 {
     WorstGpu worst;
     if (!inspection_find_idle(inspection, IDLE_UNEXPLAINED, LEAST_SHARE, &worst, finding))
@@ -27,7 +28,7 @@ bool check_unexplained_idle(const Inspection *inspection, Finding *finding)
     buffer_printf(text, "%s shows no work for %s.", worst.gpu.text, worst.amount.text);
     if (catalog_is_blind(catalog))
         add_faults(text, &catalog->trust, catalog->trust.faults & BLINDING_FAULTS);
-    else if (turnarounds > worst.cost.time / 2)
+    else if (turnarounds > worst.toll.time / 2)
         buffer_printf(text,
                       " Of that, %s lies in brief gaps between work that was launched in time, so "
                       "fewer and larger kernels would help.",
@@ -38,5 +39,7 @@ bool check_unexplained_idle(const Inspection *inspection, Finding *finding)
         buffer_add(text, " Record the API calls too, to see whether the host is late.");
     else
         buffer_add(text, " No late launch explains it; the idle view lists the gaps.");
+    if (!catalog_is_blind(catalog))
+        gain_at_most(inspection, finding);
     return true;
 }

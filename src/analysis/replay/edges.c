@@ -19,6 +19,12 @@ int64_t launch_moment(const Trace *trace, EventId work, int64_t stream_free)
     return stream_free > call.start ? call.start : MAX(start, call.start);
 }
 
+int64_t return_moment(const Replay *replay, EventId call, unsigned flags)
+{
+    return flags & IS_PARTY ? replay_attendance(replay, call)->released
+                            : event_end(replay->trace, call);
+}
+
 static void add_edge(Edges *edges, EventId event, int64_t moment, int64_t usual_lag)
 {
     const Edge *best = edges->list.count ? &edges->list.items[edges->binding] : NULL;

@@ -39,10 +39,13 @@ static void add_meeting(void *context, const Meeting *meeting)
     for (const Party *party = meeting->parties; party < meeting->parties + meeting->count;
          party++) {
         int64_t all_arrived = replay->trace->events.start[party->event] + party->wait;
+        EventId last = meeting->parties[meeting->last].event;
+        int64_t released =
+            MIN(replay->trace->events.start[last] + 1, event_end(replay->trace, party->event));
         number_map_set(&replay->attendance_numbers, party->event,
                        (int64_t)replay->attendances.count);
-        ARRAY_PUSH(replay->attendances, (Attendance){(uint32_t)replay->lateness.count, all_arrived,
-                                                     meeting->parties[meeting->last].event});
+        ARRAY_PUSH(replay->attendances,
+                   (Attendance){(uint32_t)replay->lateness.count, all_arrived, released, last});
         if (!kind_is_work(event_kind(replay->trace, party->event)))
             ARRAY_PUSH(gathering->host_parties, party->event);
     }

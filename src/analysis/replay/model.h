@@ -58,7 +58,8 @@ typedef struct {
 typedef struct {
     uint32_t meeting;
     int64_t all_arrived; /* as recorded, on this rank's own clock */
-    EventId last;        /* the party that arrived last */
+    int64_t released; /* on the host, when it is no longer taken to wait: it may go on to launch */
+    EventId last;     /* the party that arrived last */
 } Attendance;
 
 struct Replay {
@@ -97,6 +98,8 @@ void replay_order(Replay *replay, const uint64_t *launches, const uint64_t *self
 void replay_find_edges(const Replay *replay, size_t place, Edges *edges);
 /* When a launch had done its part for work, whose stream was busy until `stream_free`. */
 int64_t launch_moment(const Trace *trace, EventId work, int64_t stream_free);
+/* The recorded time of a return. */
+int64_t return_moment(const Replay *replay, EventId call, unsigned flags);
 /* NULL for an event that is no party. */
 const Attendance *replay_attendance(const Replay *replay, EventId event);
 

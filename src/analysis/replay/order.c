@@ -136,8 +136,8 @@ static void begin_call(Ordering *ordering, const Occasion *occasion)
         sweep->trace->events.duration[call] > LONGEST_FREE_LAUNCH)
         flags = WAS_QUEUED;
     if (waits || flags)
-        expect(ordering, (Occasion){event_end(sweep->trace, call), CALL_RETURNS, occasion->track,
-                                    call, flags});
+        expect(ordering, (Occasion){return_moment(sweep->replay, call, flags), CALL_RETURNS,
+                                    occasion->track, call, flags});
     process->queued += bitset_has(sweep->launches, call) && !bitset_has(ordering->begun, call);
     expect_next_call(ordering, occasion->track);
 }

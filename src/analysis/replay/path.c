@@ -64,7 +64,7 @@ static void leave_return(Tracer *tracer, size_t place)
 {
     const Replay *replay = tracer->replay;
     const Node *node = &replay->nodes.items[place];
-    go_back_to(tracer, event_end(replay->trace, node->event), STRETCH_HOST);
+    go_back_to(tracer, return_moment(replay, node->event, node->flags), STRETCH_HOST);
     tracer->event = node->event;
     if (node->flags & IS_PARTY) {
         const Attendance *attendance = replay_attendance(replay, node->event);
@@ -84,7 +84,8 @@ static void pass_host_node(Tracer *tracer, size_t place)
     const Node *node = &replay->nodes.items[place];
     Range call = event_range(replay->trace, node->event);
     if (node->type == NODE_RETURN) {
-        if ((node->flags & WAS_HELD) && call.end <= tracer->time)
+        if ((node->flags & WAS_HELD) &&
+            return_moment(replay, node->event, node->flags) <= tracer->time)
             leave_return(tracer, place);
     } else if (call.start <= tracer->time) {
         go_back_to(tracer, call.start, STRETCH_HOST);

@@ -78,7 +78,7 @@ static void return_from_call(Pass *pass, size_t place)
     Clock *clock = &replay->clocks.items[node->clock];
     Knot begun = ARRAY_LAST(clock->knots);
     Knot released = begun;
-    int64_t end = event_end(replay->trace, node->event);
+    int64_t end = return_moment(replay, node->event, node->flags);
     replay_find_edges(replay, place, &pass->edges);
     for (const Edge *edge = pass->edges.list.items;
          edge < pass->edges.list.items + pass->edges.list.count; edge++) {

@@ -33,7 +33,7 @@ static void read_event(App *app)
     DetailsPane *pane = state_of(app);
     pane->event = app->position.event;
     text_lines_clear(&pane->text);
-    details_of_event(&pane->text.lines, &app->run.recording, pane->event);
+    details_of_event(&pane->text.lines, app->recording, pane->event);
 }
 
 static bool open_on_event(App *app)

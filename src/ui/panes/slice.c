@@ -62,6 +62,10 @@ static Range rounded_view(Viewport viewport)
 
 static bool open_on_selection(App *app)
 {
+    if (app->prediction) {
+        app_warn(app, "A prediction cannot be sliced; u or Esc undoes it.");
+        return false;
+    }
     SliceForm *form = slice_form_of(app);
     Range steps = app->position.steps;
     app->position.mark = app_mark(app);

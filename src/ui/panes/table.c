@@ -196,6 +196,18 @@ static const Hint *hints(const App *app)
                                  {"quit", "quit"},
                                  {"switch-pane", "timeline"},
                                  {0}};
+    static const Hint findings[] = {{"enter", "go there"},
+                                    {"what-if", "try the fix"},
+                                    {"down up", "move"},
+                                    {"path", "critical path"},
+                                    {"list-views", "views"},
+                                    {"maximize", "enlarge"},
+                                    {"save", "save"},
+                                    {"quit", "quit"},
+                                    {"switch-pane", "timeline"},
+                                    {0}};
+    if (table_of(app)->shown.table.first_notable)
+        return findings;
     return table_of(app)->shown.view == &instances_view ? instances : usual;
 }
 

@@ -138,7 +138,7 @@ static void run_sql(App *app, const char *text)
 {
     QueryNeeds needs;
     Error shown_later;
-    if (query_examine(text, &needs, &shown_later) && needs.reads_counters &&
+    if (query_examine(text, &needs, &shown_later) && needs.reads_counters && !app->prediction &&
         trace_has_unloaded_counters(app->trace))
         worker_want(&app->worker, &counters_job);
     buffer_set(&table_of(app)->sql, text);

@@ -9,7 +9,7 @@ enum { ROWS_PER_LAYOUT = 500 };
 enum {
     NUMBERED_TABS = 9,
     HEADING_LINES = 2,
-    PROSE_LINES = 2,
+    PROSE_LINES = 5,
     FEWEST_ROW_LINES = 3,
     SHORT_TABLE = 12
 };
@@ -120,18 +120,32 @@ static const TableLayout *layout_for(App *app, size_t top, size_t count, int wid
     return layout;
 }
 
-/* A sentence too long for its column is spelled out below the rows. */
+/* A sentence too long for its column is spelled out below the rows, with its remarks. */
 static void draw_prose(App *app, Box *box)
 {
     const Table *table = &table_of(app)->shown.table;
-    if (!table->first_notable || box->height < PROSE_LINES + FEWEST_ROW_LINES)
+    int lines = MIN(PROSE_LINES, box->height - FEWEST_ROW_LINES);
+    if (!table->first_notable || lines < 1)
         return;
-    box->height -= PROSE_LINES;
-    Value sentence = table_cell(table, shown_current_row(&table_of(app)->shown),
-                                table_find_flagged(table, COLUMN_PROSE));
-    if (sentence.is_present)
-        draw_wrapped(&app->canvas, (Box){box->x, box->y + box->height, box->width, PROSE_LINES},
-                     sentence.text, BOLD);
+    box->height -= lines;
+    uint32_t row = shown_current_row(&table_of(app)->shown);
+    Value sentence = table_cell(table, row, table_find_flagged(table, COLUMN_PROSE));
+    int y = box->y + box->height;
+    int end = y + lines;
+    Buffer line = {0};
+    for (const char *rest = sentence.is_present ? sentence.text : ""; *rest && y < end;
+         rest += line.length + (rest[line.length] == ' ')) {
+        buffer_truncate(&line, 0);
+        buffer_add_bytes(&line, rest, text_wrap(rest, box->width));
+        canvas_text(&app->canvas, box->x, y++, box->width, line.bytes, BOLD);
+    }
+    buffer_free(&line);
+    Text part;
+    const char *remarks = table->rows.items[row].remarks;
+    for (Text rest = remarks ? text_of(remarks) : (Text){0};
+         y < end && text_split(&rest, "\n", &part);)
+        canvas_printf(&app->canvas, box->x, y++, box->width, PLAIN, "%.*s", (int)part.length,
+                      part.bytes);
 }
 
 /* Swatches and bars keep their colours. */

@@ -6,6 +6,7 @@
 #include "gpuscope/trace/counter.h"
 #include "navigation.h"
 #include "panes.h"
+#include "path.h"
 #include "timeline_state.h"
 
 /* Lanes are folded at first to fit this share of the screen, less the lines that are always there.
@@ -55,6 +56,7 @@ static void tear_down(App *app)
     ARRAY_FREE(pane->whole_shares);
     ARRAY_FREE(pane->trail);
     buffer_free(&pane->search);
+    free(pane->path);
     subset_free(pane->matches);
 }
 
@@ -66,7 +68,10 @@ static void notice(App *app, Notice what)
         *viewport = viewport_fit(viewport_range(*viewport), width_for_cells(app));
     if (what == NOTICE_FRAME || what == NOTICE_KEY)
         navigation_settle(app);
+    if (what == NOTICE_RECORDING)
+        pane->lanes.trace = app->trace;
     if (what == NOTICE_SUBSET) {
+        path_refresh(app);
         subset_free(pane->matches);
         pane->matches = NULL;
         pane->whole_shares.count = 0;
@@ -135,7 +140,8 @@ static void fold(App *app)
     app->position.lane = lanes_toggle(&timeline_of(app)->lanes, app->position.lane);
     app->position.event = NO_EVENT;
     navigation_rebuild_lanes(app);
-    if (app->position.lane.type == LANE_COUNTERS && trace_has_unloaded_counters(app->trace))
+    if (app->position.lane.type == LANE_COUNTERS && !app->prediction &&
+        trace_has_unloaded_counters(app->trace))
         worker_want(&app->worker, &counters_job);
 }
 

@@ -126,7 +126,8 @@ void timeline_pane_draw(App *app, Box box)
                          &pane->lanes,
                          app->position.viewport,
                          timeline_gutter(app->trace, box.width),
-                         navigation_event(app)};
+                         navigation_event(app),
+                         pane->path};
     if (app->layout.axis.height)
         draw_axis(app, &timeline, app->layout.axis);
     if (!app->run.subset->count || !pane->lanes.list.count) {

@@ -16,6 +16,8 @@ typedef struct {
     int direction;              /* of the search or gap job */
     Buffer search;              /* the last one that was typed */
     Subset *matches;            /* its events; NULL until they are wanted */
+    bool lights_path;
+    uint64_t *path; /* a bit for each event on the critical path, once that is known */
 } TimelinePane;
 
 static inline TimelinePane *timeline_of(const App *app)
