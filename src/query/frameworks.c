@@ -239,6 +239,13 @@ bool framework_allocates(Text call)
                     "MemFreeHost MemCreate MemMap MemUnmap MemRelease MemSetAccess");
 }
 
+bool framework_sets_up(Text call)
+{
+    return is_among(call_stem(call),
+                    "Init CtxCreate DevicePrimaryCtxRetain StreamCreate StreamCreateWithFlags "
+                    "StreamCreateWithPriority GetDeviceProperties DeviceEnablePeerAccess");
+}
+
 bool framework_launches_graph(Text call)
 {
     return text_is(call_stem(call), "GraphLaunch");

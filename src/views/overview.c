@@ -71,6 +71,9 @@ static void add_remarks(RowHandle row, const Findings *findings, const Finding *
         buffer_printf(&lines, "Gain: %s", finding_gain_text(findings, finding).text);
     }
     if (finding->what_if.length) {
+        if (finding->replayed > finding->gain)
+            buffer_printf(&lines, ", and %s with time that other findings share",
+                          format_duration(finding->replayed).text);
         buffer_add(&lines, ", by --what-if ");
         escape_for_shell(&lines, finding->what_if.bytes);
     }

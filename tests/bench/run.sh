@@ -80,7 +80,7 @@ scale() {
     echo "ten times the events (generated)"
     growth "first screen" screen "exec gpuscope FILE"
     for view in overview device kernel operator model distributed memory memcpy range api step idle source \
-        family efficiency collective tree; do
+        family efficiency collective tree critical peak; do
         growth "$view" run "gpuscope summary FILE --views $view >/dev/null"
     done
     growth "slice" run "gpuscope slice FILE -f gemm --force -o cut.sqlite 2>/dev/null"

@@ -10,12 +10,12 @@ typedef struct {
     Subset *subset;
     size_t added;
     uint64_t random;
-} Sampled;
+} SampledRow;
 
-static void make_trace(Sampled *sampled, uint64_t seed)
+static void make_trace(SampledRow *sampled, uint64_t seed)
 {
     static const char *const names[] = {"gemm", "ncclAllReduce", "relu"};
-    *sampled = (Sampled){.random = seed};
+    *sampled = (SampledRow){.random = seed};
     uint64_t *random = &sampled->random;
     Demand demand = {ALL_KINDS, EVERY_NEED};
     Batch batches[2];
@@ -45,10 +45,10 @@ static void make_trace(Sampled *sampled, uint64_t seed)
     subset_index(sampled->subset, 2);
 }
 
-static void for_each_trace(void (*check)(Sampled *sampled))
+static void for_each_trace(void (*check)(SampledRow *sampled))
 {
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        Sampled sampled;
+        SampledRow sampled;
         make_trace(&sampled, seed);
         check(&sampled);
         subset_free(sampled.subset);
@@ -57,13 +57,13 @@ static void for_each_trace(void (*check)(Sampled *sampled))
     }
 }
 
-static Range random_range(Sampled *sampled)
+static Range random_range(SampledRow *sampled)
 {
     int64_t start = random_below(&sampled->random, LENGTH) - 20;
     return (Range){start, start + random_below(&sampled->random, LENGTH / 2)};
 }
 
-static void check_rows(Sampled *sampled)
+static void check_rows(SampledRow *sampled)
 {
     const Trace *trace = &sampled->trace;
     assert_int_equal(trace->events.count, sampled->added);
@@ -94,7 +94,7 @@ TEST(rows_never_overlap_and_parents_are_innermost)
     for_each_trace(check_rows);
 }
 
-static void check_cell(const Sampled *sampled, const Row *row, Range cell, Occupancy found)
+static void check_cell(const SampledRow *sampled, const Row *row, Range cell, Occupancy found)
 {
     Occupancy expected = {0, NO_EVENT};
     int64_t longest = -1;
@@ -113,7 +113,7 @@ static void check_cell(const Sampled *sampled, const Row *row, Range cell, Occup
     assert_int_equal(found.dominant, expected.dominant);
 }
 
-static void check_tree(Sampled *sampled)
+static void check_tree(SampledRow *sampled)
 {
     enum { CELLS = 5 };
     for (size_t round = 0; round < 8 * sampled->trace.rows.count; round++) {
@@ -134,7 +134,7 @@ TEST(cells_agree_with_brute_force)
     for_each_trace(check_tree);
 }
 
-static void check_unions(Sampled *sampled)
+static void check_unions(SampledRow *sampled)
 {
     const Trace *trace = &sampled->trace;
     unsigned classes[2 * LENGTH] = {0};
@@ -160,7 +160,7 @@ TEST(busy_time_is_a_union)
     for_each_trace(check_unions);
 }
 
-static void check_walks(Sampled *sampled)
+static void check_walks(SampledRow *sampled)
 {
     Selection selection = selection_of(sampled->subset, random_range(sampled), NULL);
     size_t expected = 0;

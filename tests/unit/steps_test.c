@@ -33,7 +33,7 @@ TEST(a_slow_period_is_an_outlier_whatever_its_range)
 {
     write_running_ahead("t.json", (const double[]){4000, 1000, 3000, 1000, 1000});
     assert_string_equal(view_rows("t.json", "step", "outlier"), "\n\n3.0x\n\n\n");
-    assert_string_equal(findings_of("t.json", ""), "outlier step,2000000\n");
+    assert_string_equal(findings_of("t.json", ""), "outlier step,2000000\nstart-up,0\n");
 }
 
 TEST(a_steps_peak_is_that_of_the_chosen_gpu)

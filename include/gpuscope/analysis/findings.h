@@ -23,6 +23,8 @@ typedef struct {
     Buffer origin, what_if; /* either may be empty */
     int64_t cost;           /* the time it explains, in all */
     int64_t gain;           /* a step, or in all where there are no steps */
+    int64_t replayed;       /* what its what-if gains, of which a part may be other findings' too */
+    double share;           /* the gain's, of a step or of the span */
     GainBasis basis;
     Target target;
 } Finding;
@@ -30,7 +32,6 @@ typedef struct {
 typedef struct {
     ARRAY(Finding) list; /* the largest gain first */
     int64_t step_time;   /* 0 if there are no steps */
-    int64_t whole;       /* what a gain is a part of: the step time, or else the span */
 } Findings;
 
 /* The trace must have been loaded with REPLAY_DEMAND(NEED_COUNTERS). */

@@ -77,6 +77,8 @@ bool framework_copies_synchronously(Text call);
 /* Whether a call gets memory from the driver or gives it back. */
 bool framework_allocates(Text call);
 bool framework_launches_graph(Text call);
+/* Whether a call is one that a program makes only as it starts. */
+bool framework_sets_up(Text call);
 /* Whether a host event is the compiling or loading of code. */
 bool framework_compiles(Text name);
 

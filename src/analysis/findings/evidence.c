@@ -55,7 +55,7 @@ void blamed_offer(Blamed *blamed, const Toll *toll)
 
 Blamed blamed_for_idle(const Inspection *inspection, IdleType type, uint32_t gpu)
 {
-    Blamed blamed = {0};
+    Blamed blamed = {.only_long = type == IDLE_LONG};
     for (size_t i = 0; i < inspection->culprits.count; i++)
         if (inspection->culprits.items[i].type == type && inspection->culprits.items[i].gpu == gpu)
             blamed_offer(&blamed, &inspection->culprits.items[i].toll);

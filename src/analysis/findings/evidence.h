@@ -27,6 +27,7 @@ enum { MOST_BLAMED = 4 };
 typedef struct {
     Toll tolls[MOST_BLAMED]; /* the worst occurrence of each has an event with the name */
     size_t count;
+    bool only_long; /* their names may also be those of many short events, which are not to blame */
 } Blamed;
 
 void blamed_offer(Blamed *blamed, const Toll *toll);

@@ -1,5 +1,5 @@
 /* The table of findings. It runs each one's check, and ranks what they find. */
-#include "inspection.h"
+#include "gains.h"
 
 Check check_start_up, check_compilation, check_outlier_step, check_slow_rank,
     check_starved_by_input, check_allocator_churn, check_blocking_copies,
@@ -56,7 +56,7 @@ ShortText finding_gain_text(const Findings *findings, const Finding *finding)
         return (ShortText){""};
     return format_text("%s%s%s (%.0f%%)", bases[finding->basis].word,
                        format_duration(finding->gain).text, findings->step_time ? " a step" : "",
-                       100 * ratio(finding->gain, findings->whole));
+                       100 * finding->share);
 }
 
 static int compare_findings(const void *first_item, const void *second_item)
@@ -86,10 +86,12 @@ Findings findings_collect(const Selection *selection, const Recording *recording
     inspection.recording = recording;
     inspection.peaks = peaks;
     Findings findings = {.step_time = inspection.periods.step_time};
-    findings.whole = findings.step_time ? findings.step_time : selection_mean_recorded(selection);
     for (size_t i = 0; i < COUNT_OF(checks) && !progress_cancelled(selection->progress); i++) {
         Finding finding = {.name = checks[i].name};
-        if (!(checks[i].flags & forbidden) && checks[i].check(&inspection, &finding))
+        bool is_found = !(checks[i].flags & forbidden) && checks[i].check(&inspection, &finding);
+        if (finding.share == 0)
+            finding.share = gain_share(&inspection, finding.gain);
+        if (is_found)
             ARRAY_PUSH(findings.list, finding);
         else
             finding_free(&finding);

@@ -127,7 +127,7 @@ static void replay_change(Inspection *inspection, Finding *finding, const WhatIf
                           const char *filter)
 {
     int64_t changed = replayed_time(inspection, change);
-    finding->gain = MAX(inspection->unchanged - changed, 0);
+    finding->gain = finding->replayed = MAX(inspection->unchanged - changed, 0);
     buffer_printf(&finding->what_if, "%.0f%% %s", 100 * change->factor, filter);
 }
 
@@ -140,6 +140,12 @@ void gain_without(Inspection *inspection, Finding *finding, const char *filter)
         replay_change(inspection, finding, &change, filter);
         finding->basis = GAIN_REPLAYED;
     }
+    /* A replay keeps every delay that it cannot explain, and those may be all that hides the gain.
+     */
+    if (finding->gain < lost / 4 && inspection->is_needed[IDLE_UNEXPLAINED]) {
+        gain_at_most(inspection, finding);
+        buffer_truncate(&finding->what_if, 0);
+    }
     if (ratio(finding->gain, lost) > MOST_GAIN_OVER_COST) {
         finding->gain = lost;
         finding->basis = GAIN_AT_LEAST;
@@ -150,7 +156,9 @@ void gain_without(Inspection *inspection, Finding *finding, const char *filter)
 void gain_without_blamed(Inspection *inspection, Finding *finding, const Blamed *blamed)
 {
     Buffer term = {0};
-    if (blamed_add_term(&term, inspection->selection->trace, blamed) > finding->cost / 2)
+    int64_t explained = blamed_add_term(&term, inspection->selection->trace, blamed);
+    buffer_add(&term, blamed->only_long ? " dur>500us" : "");
+    if (explained > finding->cost / 2)
         gain_without(inspection, finding, term.bytes);
     else
         gain_at_most(inspection, finding);

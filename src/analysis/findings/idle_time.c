@@ -13,6 +13,7 @@ typedef struct {
     const Suspects *suspects; /* of all processes */
     uint32_t gpu;
     Interner culprit_keys;
+    Range longest_left; /* of the gap that is being divided */
 } Sorting;
 
 static void blame(Sorting *sorting, IdleType type, Ranked occurrence, int64_t time)
@@ -41,6 +42,8 @@ static void claim(Sorting *sorting, IdleType type, Ranked occurrence)
 /* Gives the time to the suspects from this type on, and returns how much is left. */
 static int64_t carve(Sorting *sorting, const Suspects *suspects, int type, Range time)
 {
+    if (type == SUSPECT_TYPE_COUNT && range_length(time) > range_length(sorting->longest_left))
+        sorting->longest_left = time;
     if (type == SUSPECT_TYPE_COUNT || time.end <= time.start)
         return range_length(time);
     const Stretches *list = &suspects->types[type];
@@ -87,9 +90,11 @@ static void sort_gap(Sorting *sorting, const Gap *gap)
                 .next = gap->next};
     if (!range_length(late.time))
         return;
+    sorting->longest_left = NO_TIME;
     int64_t left =
         carve(sorting, &sorting->suspects[event_track(trace, gap->next)->process], 0, late.time);
     int64_t claimed = range_length(late.time) - left;
+    late.time = sorting->longest_left;
     if (left && !has_only_ranges)
         add_lateness(sorting, &late, range_length(parts.host) - claimed >= LONGEST_LAUNCH_GAP,
                      left);

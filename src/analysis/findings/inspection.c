@@ -47,6 +47,19 @@ static void leave_out_start_up(Inspection *inspection)
     inspection->length = selection_mean_recorded(&inspection->steady);
 }
 
+/* The few events after a program's last first use say nothing of a steady state. */
+static bool is_all_start_up(const Inspection *inspection)
+{
+    enum { FEWEST_STEADY_EVENTS = 30 };
+    if (!range_length(inspection->start_up) || inspection->periods.step_time)
+        return false;
+    int64_t count = 0;
+    for (Walk walk = walk_start(&inspection->steady, WORK_KINDS);
+         count < FEWEST_STEADY_EVENTS && walk_next(&walk);)
+        count++;
+    return count < FEWEST_STEADY_EVENTS;
+}
+
 void inspection_start(Inspection *inspection, const Selection *selection)
 {
     const Trace *trace = selection->trace;
@@ -62,7 +75,12 @@ void inspection_start(Inspection *inspection, const Selection *selection)
     for (size_t gpu = 0; gpu < trace->gpus.count; gpu++)
         inspection->gpu_count += selection_has_gpu(selection, gpu);
     leave_out_start_up(inspection);
-    if (selection->subset->hides_work || !range_length(inspection->span))
+    /* What is lost outside the steps cannot be counted by the step. */
+    if (saturating_multiply(inspection->periods.steady_count, inspection->periods.step_time) <
+        inspection->length / 2)
+        inspection->periods.step_time = 0;
+    if (selection->subset->hides_work || !range_length(inspection->span) ||
+        is_all_start_up(inspection))
         return;
     sort_idle_time(inspection);
     sum_kernels(inspection);

@@ -66,7 +66,9 @@ static Padding find_best_padding(Inspection *inspection)
 
 static bool is_unaligned_kernel(const KernelSum *sum, const char *name)
 {
-    return !sum->avoids_tensor_cores && strstr(name, "tensorop") &&
+    /* Double precision has no other kernels. */
+    return !sum->avoids_tensor_cores && strstr(name, "tensorop") && !strstr(name, "d884") &&
+           !strstr(name, "z884") &&
            (strstr(name, "_align1>") || strstr(name, "_align2>") ||
             text_ends(text_of(name), "_align1") || text_ends(text_of(name), "_align2"));
 }

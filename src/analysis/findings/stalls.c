@@ -42,7 +42,7 @@ static EventId outermost_wrapper(const Trace *trace, EventId event)
 Stall stall_examine(const Catalog *catalog, const Gap *gap)
 {
     const Trace *trace = catalog->trace;
-    Stall stall = {gap->time, NULL, NO_EVENT, NO_EVENT, NO_EVENT, NO_EVENT};
+    Stall stall = {gap->time, NULL, NO_EVENT, NO_EVENT, NO_EVENT, NO_EVENT, false};
     stall.innermost = gap_find_host_activity(catalog, gap, &stall.thread);
     if (!stall.thread)
         return stall;
@@ -54,7 +54,11 @@ Stall stall_examine(const Catalog *catalog, const Gap *gap)
     Range whole = event_range(trace, stall.innermost);
     Range hole = {stall.before == NO_EVENT ? whole.start : event_end(trace, stall.before),
                   stall.after == NO_EVENT ? whole.end : trace->events.start[stall.after]};
-    bool is_in_hole = track_innermost(trace, stall.thread, middle) == stall.innermost;
+    EventId launch = event_link(trace, gap->next);
+    /* A main thread is quiet all the while that its autograd thread works. */
+    bool launches_itself = launch >= stall.thread->first && launch < stall.thread->end;
+    bool is_in_hole =
+        launches_itself && track_innermost(trace, stall.thread, middle) == stall.innermost;
     int64_t quiet = MAX(is_in_hole ? range_length(hole) : 0, range_length(gap->time));
     if (quiet >= range_length(whole) / 2 &&
         steps_of_range(catalog_steps(catalog), trace, stall.innermost) == NO_STEP) {
@@ -72,13 +76,14 @@ static void add_neighbour(Finding *finding, const Trace *trace, const char *join
     finding_add_name(finding, trace, event);
 }
 
-static void add_samples(Finding *finding, const Inspection *inspection, const Stall *stall)
+static void add_samples(Finding *finding, const Inspection *inspection, Stall *stall)
 {
     enum { FEWEST_SAMPLES = 3, LONGEST_FUNCTION = 60 };
     Sampled sampled =
         stall->thread ? recording_find_sampled(inspection->recording, stall->thread, stall->time)
                       : (Sampled){0};
-    if (sampled.count >= FEWEST_SAMPLES) {
+    stall->is_sampled = sampled.count >= FEWEST_SAMPLES;
+    if (stall->is_sampled) {
         buffer_printf(&finding->text, "; %lld of %lld CPU samples are in ",
                       (long long)sampled.count, (long long)sampled.all);
         text_add_fitted(&finding->text, sampled.function.bytes, LONGEST_FUNCTION);
@@ -86,7 +91,7 @@ static void add_samples(Finding *finding, const Inspection *inspection, const St
     buffer_free(&sampled.function);
 }
 
-void stall_describe(Finding *finding, Inspection *inspection, const Stall *stall)
+void stall_describe(Finding *finding, Inspection *inspection, Stall *stall)
 {
     const Trace *trace = inspection->selection->trace;
     finding_set_origin(finding, inspection, stall->innermost);
@@ -114,13 +119,17 @@ void stall_advise(Finding *finding, const Trace *trace, const Stall *stall)
         stall->culprit != NO_EVENT && event_kind(trace, stall->innermost) == KIND_OTHER;
     if (is_blocked)
         buffer_add(&finding->text, " Find what that call waits for, and start it earlier.");
-    else if (stall->culprit != NO_EVENT || trace->kind_counts[KIND_PYTHON])
+    else if (stall->culprit != NO_EVENT || stall->is_sampled || trace->kind_counts[KIND_PYTHON])
         buffer_add(&finding->text,
                    " Make that faster, or move it to another thread while the GPU works.");
     else if (strcmp(trace->sources.items[0].format, "nsys") == 0)
         buffer_add(&finding->text, " To see what that is, add NVTX ranges, or record with "
                                    "--trace=cuda,nvtx,osrt --sample=process-tree.");
-    else
+    else if (trace->kind_counts[KIND_OP])
         buffer_add(&finding->text, " To see what that is, mark it with a range, or record Python "
                                    "stacks (with_stack=True).");
+    else
+        buffer_add(
+            &finding->text,
+            " To see what that is, mark the parts of the program with NVTX or ROCTx ranges.");
 }

@@ -12,11 +12,12 @@ typedef struct {
     EventId culprit;       /* what takes the time, and does little else */
     EventId innermost;     /* the deepest event that covers half of it */
     EventId before, after; /* without a culprit: the events that it lies between */
+    bool is_sampled;       /* stall_describe() found CPU samples */
 } Stall;
 
 Stall stall_examine(const Catalog *catalog, const Gap *gap);
 /* Adds "in read_shard", or else whatever narrows the place down, and sets the origin. */
-void stall_describe(Finding *finding, Inspection *inspection, const Stall *stall);
+void stall_describe(Finding *finding, Inspection *inspection, Stall *stall);
 /* Adds a sentence on what to do, or what to record. */
 void stall_advise(Finding *finding, const Trace *trace, const Stall *stall);
 

@@ -32,8 +32,10 @@ bool check_start_up(Inspection *inspection, Finding *finding)
     Gap longest = {.time = NO_TIME, .next = NO_EVENT};
     finding->cost = find_longest_gap(inspection, &longest);
     finding->target = target_time(inspection->start_up, NO_EVENT);
-    buffer_printf(&finding->text, "The first %s (%.0f%%) are warm-up, with the GPU idle for %s.",
+    buffer_printf(&finding->text, "The first %s (%.0f%%) are %s, with the GPU idle for %s.",
                   format_duration(length).text, 100 * ratio(length, length + inspection->length),
+                  finding->cost > length / 2 ? "warm-up"
+                                             : "slow first steps, as of warm-up or a prefill",
                   format_duration(finding->cost).text);
     if (range_length(longest.time) >= LONGEST_LAUNCH_GAP) {
         Stall stall = stall_examine(inspection->selection->catalog, &longest);
@@ -44,7 +46,9 @@ bool check_start_up(Inspection *inspection, Finding *finding)
     buffer_add(&finding->text,
                " It is paid once, and the other findings leave it out; warm up before recording.");
     /* A step gains nothing. */
-    if (!inspection->periods.step_time)
+    if (!inspection->periods.step_time) {
         gain_at_most(inspection, finding);
+        finding->share = ratio(finding->gain, length + inspection->length);
+    }
     return true;
 }

@@ -3,7 +3,7 @@
 #include "gpuscope/query/frameworks.h"
 #include "suspects.h"
 
-/* The calls that held the host up, by their names and by those of their operators. Each counts
+/* The calls that held the host up, by the names of their operators, or else their own. Each counts
  * as 1. */
 typedef struct {
     Toll all;
@@ -71,11 +71,19 @@ static Waits find_waits(Inspection *inspection, const Replay *replay)
 
 static const char *advice_for(const Trace *trace, EventId cause)
 {
+    if (strcmp(event_name(trace, cause), "aten::to") == 0)
+        return "Copy from pinned memory with non_blocking=True, and read results later.";
     if (event_kind(trace, cause) == KIND_OP)
         return "Keep such values on the GPU, or read many at once and less often.";
     if (strstr(event_name(trace, cause), "Launch"))
         return "Every launch waits for its kernel: unset CUDA_LAUNCH_BLOCKING.";
     return "Wait only where a result is needed, and order streams with events.";
+}
+
+static ShortText how_often(int64_t count)
+{
+    return count > 2 ? format_counted(count, "time")
+                     : format_text("%s", count == 1 ? "once" : "twice");
 }
 
 static void describe(Inspection *inspection, Finding *finding, const Waits *waits,
@@ -86,7 +94,7 @@ static void describe(Inspection *inspection, Finding *finding, const Waits *wait
     int64_t steps = inspection->periods.steady_count;
     int64_t count = steps ? MAX(rounded_mean(waits->all.count, steps), 1) : waits->all.count;
     buffer_printf(&finding->text, "The host waits for the GPU %s%s, most often in ",
-                  count == 1 ? "once" : format_counted(count, "time").text, steps ? " a step" : "");
+                  how_often(count).text, steps ? " a step" : "");
     finding_add_name(finding, trace, usual->event);
     buffer_printf(&finding->text, ", and %s then idles %s until launches catch up. %s",
                   worst->gpu.text, inspection_amount(inspection, finding->cost).text,

@@ -37,6 +37,12 @@ bool check_unexplained_idle(Inspection *inspection, Finding *finding)
         add_faults(text, &catalog->trust, catalog->trust.faults);
     else if (!catalog->trace->kind_counts[KIND_API])
         buffer_add(text, " Record the API calls too, to see whether the host is late.");
+    else if (worst.toll.worst.event != NO_EVENT &&
+             event_link(catalog->trace, worst.toll.worst.event) != NO_EVENT)
+        buffer_printf(text,
+                      " In the longest gap, %s, work had been launched and did not start: another "
+                      "process may have held the GPU, or it ran work that was not recorded.",
+                      format_duration(range_length(worst.toll.worst.time)).text);
     else
         buffer_add(text, " No late launch explains it; the idle view lists the gaps.");
     if (!catalog_is_blind(catalog))

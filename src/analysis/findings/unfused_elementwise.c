@@ -76,15 +76,13 @@ bool check_unfused_elementwise(Inspection *inspection, Finding *finding)
         !gain_from_faster(inspection, finding, "family:" FUSABLE, fusion.saved))
         return false;
     finding->target = target_time(fusion.chains.worst.time, fusion.chains.worst.event);
-    buffer_printf(&finding->text,
-                  "%s that are bound by memory run in %s, and take %s. Fuse them, in PyTorch with "
-                  "torch.compile.",
+    buffer_printf(&finding->text, "%s that are bound by memory run in %s, and take %s. %s",
                   format_counted(fusion.kernels, "kernel").text,
                   format_counted(fusion.chains.count, "chain").text,
                   inspection_amount(inspection, finding->cost).text,
                   is_partly_compiled(inspection)
                       ? "Other kernels are compiled; bring these into the compiled part too."
-                      : "Fuse them, in PyTorch with torch.compile.");
+                      : "Fuse them, as torch.compile and XLA do.");
     finding_set_origin(finding, inspection, fusion.chains.worst.event);
     return true;
 }

@@ -1,5 +1,6 @@
 /* Finds where start-up ends: after slow first steps, or after the gaps before first uses. */
 #include "gpuscope/analysis/gaps.h"
+#include "gpuscope/query/frameworks.h"
 #include "idle_time.h"
 
 /* Loading a library or choosing an algorithm takes this long, and nothing else that precedes just a
@@ -17,15 +18,19 @@ static int64_t latest_start_up(const Inspection *inspection)
     return steps->list.items[0].time.start;
 }
 
-static bool is_cold(const Catalog *catalog, const Gap *gap)
+static bool is_cold(const Catalog *catalog, const Gap *gap, bool is_first_use)
 {
     const Track *thread = NULL;
+    if (range_length(gap->time) < LONGEST_LAUNCH_GAP)
+        return false;
     GapParts parts = gap_divide(catalog, gap);
     if (range_length(parts.host) < LONGEST_LAUNCH_GAP)
         return false;
     EventId activity = gap_find_host_activity(catalog, gap, &thread);
-    return range_length(parts.host) >= SHORTEST_COLD_GAP ||
-           (activity != NO_EVENT && event_kind(catalog->trace, activity) == KIND_API);
+    bool is_in_call = activity != NO_EVENT && event_kind(catalog->trace, activity) == KIND_API;
+    if (is_in_call && framework_sets_up(text_of(event_name(catalog->trace, activity))))
+        return true;
+    return is_first_use && (is_in_call || range_length(parts.host) >= SHORTEST_COLD_GAP);
 }
 
 /* The end of the last gap before a first use, as long as such gaps are most of the idle time. */
@@ -46,7 +51,7 @@ static int64_t find_last_first_use(const Inspection *inspection, size_t index, i
         for (; trace->events.start[gpu->work[next]] < gap.time.end; next++)
             bitset_add(used, trace->events.name[gpu->work[next]]);
         idle = saturating_add(idle, range_length(gap.time));
-        if (bitset_has(used, trace->events.name[gap.next]) || !is_cold(selection->catalog, &gap))
+        if (!is_cold(selection->catalog, &gap, !bitset_has(used, trace->events.name[gap.next])))
             continue;
         cold = saturating_add(cold, range_length(gap.time));
         if (cold >= idle / 2 && ratio(cold, range_length(trace->work_extent)) >= LEAST_COLD_SHARE)

@@ -141,10 +141,13 @@ int64_t sweep_add_call_needs(SweepState *sweep, uint32_t thread, EventId call)
     Range time = event_range(trace, call);
     if (bitset_has(sweep->self_awaiting, call)) {
         EventId own = sweep->tracks[thread].last;
-        if (own == NO_EVENT || event_link(trace, own) != call)
+        if (own != NO_EVENT && event_link(trace, own) == call) {
+            sweep_add_need(sweep, own);
+            return event_end(trace, own);
+        }
+        /* Its copy is yet to begin, but it may have waited for all that came before. */
+        if (process->queued > 1 || range_length(time) <= CLOCK_SLACK)
             return -TIME_LIMIT;
-        sweep_add_need(sweep, own);
-        return event_end(trace, own);
     }
     Awaited awaited = (Awaited)sweep->awaited[trace->events.name[call]];
     int64_t latest = -TIME_LIMIT;
