@@ -249,14 +249,16 @@ static const StepSpan *span_at(const Steps *steps, uint32_t process, int64_t tim
 /* Neighbours on a stream are nearly always of one step, which saves the search. */
 static void note_finishes(Steps *steps, const Trace *trace, const Track *stream)
 {
+    const Steps *recorded = steps->recorded ? steps->recorded : steps;
+    const int64_t *starts = (steps->recorded ? steps->recorded_trace : trace)->events.start;
     const StepSpan *span = NULL;
     for (EventId work = stream->first; work < stream->end; work++) {
         EventId deciding = deciding_event(steps, trace, stream, work);
         if (deciding == NO_EVENT)
             continue;
-        int64_t time = trace->events.start[deciding];
+        int64_t time = starts[deciding];
         if (!span || time < span->time.start || time >= span->time.end)
-            span = span_at(steps, stream->process, time);
+            span = span_at(recorded, stream->process, time);
         if (!span)
             continue;
         Step *step = &steps->list.items[span->step];
@@ -332,6 +334,28 @@ bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, Erro
     return true;
 }
 
+Steps steps_retimed(const Steps *recorded, const Trace *recorded_trace, const Trace *trace,
+                    const Range *times)
+{
+    Steps steps = {.first_span = memory_allocate(trace->processes.count + 1, sizeof(size_t)),
+                   .is_numbered_by_position = recorded->is_numbered_by_position,
+                   .recorded = recorded,
+                   .recorded_trace = recorded_trace};
+    memcpy(steps.first_span, recorded->first_span, (trace->processes.count + 1) * sizeof(size_t));
+    for (size_t i = 0; i < recorded->list.count; i++) {
+        ARRAY_PUSH(steps.list, recorded->list.items[i]);
+        ARRAY_LAST(steps.list).time = NO_TIME;
+    }
+    for (size_t i = 0; i < recorded->spans.count; i++) {
+        StepSpan span = recorded->spans.items[i];
+        span.time = times[i];
+        ARRAY_PUSH(steps.spans, span);
+        steps.list.items[span.step].time = range_union(steps.list.items[span.step].time, span.time);
+    }
+    find_periods(&steps, trace);
+    return steps;
+}
+
 void steps_free(Steps *steps)
 {
     ARRAY_FREE(steps->list);
@@ -342,6 +366,10 @@ void steps_free(Steps *steps)
 
 uint32_t steps_of_event(const Steps *steps, const Trace *trace, const Track *track, EventId event)
 {
+    if (steps->recorded) {
+        trace = steps->recorded_trace;
+        steps = steps->recorded;
+    }
     event = deciding_event(steps, trace, track, event);
     const StepSpan *span = event == NO_EVENT || !steps->spans.count
                                ? NULL
@@ -365,6 +393,10 @@ uint32_t steps_at(const Steps *steps, int64_t time)
 
 uint32_t steps_of_range(const Steps *steps, const Trace *trace, EventId event)
 {
+    if (steps->recorded) {
+        trace = steps->recorded_trace;
+        steps = steps->recorded;
+    }
     const Track *track = event_track(trace, event);
     size_t span = steps->first_span[track->process];
     size_t end = steps->first_span[track->process + 1];

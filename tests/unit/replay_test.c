@@ -182,7 +182,20 @@ TEST(every_output_is_marked_and_no_slice_is_made)
                    "gpuscope summary t.json --no-api --what-if '50% a'");
 }
 
-RUN_TESTS(T(predictions_equal_a_simulation_of_the_changed_program),
+/* Three steps of one kernel of 10 µs. Without the host's time their ranges have no length. */
+TEST(a_prediction_keeps_steps_whose_ranges_vanish)
+{
+    WRITE_SPANS("steps.json", "", RANGE("ProfilerStep#1", 0, 100), LAUNCH(10, 14, 1),
+                KERNEL("k", 20, 30, 1), RANGE("ProfilerStep#2", 100, 200), LAUNCH(110, 114, 2),
+                KERNEL("k", 120, 130, 2), RANGE("ProfilerStep#3", 200, 300), LAUNCH(210, 214, 3),
+                KERNEL("k", 220, 230, 3));
+    assert_string_equal(
+        view_rows("steps.json", "step --what-if '0% launch-overhead'", "step,kernels"),
+        "1,1\n2,1\n3,1\n");
+}
+
+RUN_TESTS(T(a_prediction_keeps_steps_whose_ranges_vanish),
+          T(predictions_equal_a_simulation_of_the_changed_program),
           T(an_unchanged_replay_of_real_runs_moves_nothing), T(a_wait_without_a_record_is_inferred),
           T(a_collective_ends_after_its_last_rank),
           T(a_launch_that_waits_for_room_in_the_queue_is_no_work),

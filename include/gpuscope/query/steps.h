@@ -16,17 +16,24 @@ typedef struct {
     bool begins_capture; /* the time before it was not recorded */
 } Step;
 
-typedef struct {
+typedef struct Steps {
     ARRAY(Step) list;   /* by start */
     StepSpans spans;    /* by process, then start; those of a process do not overlap */
     size_t *first_span; /* for each process, and one more */
     bool is_inferred;
     bool is_numbered_by_position;
     bool ignores_launches; /* work belongs to the step it runs in */
+    /* Of a prediction, the recording that tells each event's step; else NULL. Both are borrowed. */
+    const struct Steps *recorded;
+    const Trace *recorded_trace;
 } Steps;
 
 /* `name_pattern` says which ranges are steps; NULL means the usual names. */
 bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, Error *error);
+/* The same steps for a prediction, in which their ranges may have shrunk to nothing. Each event
+ * keeps its step. `times` has the new time of each span. */
+Steps steps_retimed(const Steps *recorded, const Trace *recorded_trace, const Trace *trace,
+                    const Range *times);
 void steps_free(Steps *steps);
 
 /* The step that holds a host event, or that launched GPU work from any thread of its process. */

@@ -53,6 +53,40 @@ static void write_sentence(Prediction *prediction, const Recording *recording,
     prediction->recording.trace.prediction = out->bytes;
 }
 
+/* A new array with the predicted time of each span of the steps. */
+static Range *predict_spans(const Replay *replay, const Catalog *catalog)
+{
+    const StepSpans *spans = &catalog->steps.spans;
+    Range *times = memory_zeroed(spans->count, sizeof *times);
+    for (size_t i = 0; i < spans->count; i++) {
+        const StepSpan *span = &spans->items[i];
+        uint32_t thread = catalog_main_thread(catalog, span->process);
+        if (thread == NO_TRACK)
+            thread = catalog->trace->processes.items[span->process].first_track;
+        const Track *track = &catalog->trace->tracks.items[thread];
+        times[i] = (Range){replay_host_time(replay, track, span->time.start),
+                           replay_host_time(replay, track, span->time.end)};
+    }
+    return times;
+}
+
+static bool build_catalog(Recording *predicted, const Recording *recording, CatalogOptions options,
+                          const Range *span_times, Error *error)
+{
+    Catalog *catalog = &predicted->catalog;
+    if (!catalog_build(catalog, &predicted->trace, options, error))
+        return false;
+    /* Work that waits far longer after its launch than it did is no sign of clocks that disagree.
+     */
+    catalog->trust = recording->catalog.trust;
+    if (span_times) {
+        steps_free(&catalog->steps);
+        catalog->steps = steps_retimed(&recording->catalog.steps, &recording->trace,
+                                       &predicted->trace, span_times);
+    }
+    return true;
+}
+
 static bool predict(Prediction *prediction, const Recording *recording,
                     const PredictionRequest *request, const WhatIf *changes, Progress *progress,
                     Error *error)
@@ -60,20 +94,22 @@ static bool predict(Prediction *prediction, const Recording *recording,
     progress_begin(progress, "Replaying", 0);
     Replay *replay = replay_new(&recording->catalog, progress);
     replay_run(replay, changes, request->count);
-    bool is_whole = !progress_cancelled(progress);
-    if (is_whole)
-        prediction->recording.trace = retimed_make(replay);
-    replay_free(replay);
-    if (!is_whole)
+    if (progress_cancelled(progress)) {
+        replay_free(replay);
         return FAIL(error, "cancelled");
-    if (!catalog_build(&prediction->recording.catalog, &prediction->recording.trace,
-                       request->catalog, error))
-        return false;
-    /* Work that waits far longer after its launch than it did is no sign of clocks that disagree.
-     */
-    prediction->recording.catalog.trust = recording->catalog.trust;
-    write_sentence(prediction, recording, request);
-    return true;
+    }
+    /* Steps that are told by the GPU's work alone are found again from that. */
+    Range *span_times = recording->catalog.steps.ignores_launches
+                            ? NULL
+                            : predict_spans(replay, &recording->catalog);
+    prediction->recording.trace = retimed_make(replay);
+    replay_free(replay);
+    bool is_built =
+        build_catalog(&prediction->recording, recording, request->catalog, span_times, error);
+    free(span_times);
+    if (is_built)
+        write_sentence(prediction, recording, request);
+    return is_built;
 }
 
 Prediction *prediction_new(const Recording *recording, const PredictionRequest *request,
