@@ -17,9 +17,9 @@ OTHER_GOALS := $(filter-out deps deps-dev,$(MAKECMDGOALS))
 
 # `deps` is for building and testing; `deps-dev` adds lint, fuzzing, screenshots and packaging.
 PACKAGES := gcc make libc6-dev pkg-config libncurses-dev ncurses-bin ncurses-term libsqlite3-dev libpcre2-dev \
-	zlib1g-dev libiberty-dev libcmocka-dev libvterm-dev
+	zlib1g-dev liblzma-dev libzstd-dev libiberty-dev libcmocka-dev libvterm-dev
 deps-dev: PACKAGES += clang libclang-rt-dev clang-format clang-tidy shellcheck mandoc git dpkg-dev sqlite3 python3 \
-	openssh-server openssh-client libfreetype-dev libpng-dev fonts-dejavu-core zsh fish
+	openssh-server openssh-client libfreetype-dev libpng-dev fonts-dejavu-core zsh fish xz-utils zstd
 INSTALLED_PACKAGES = $(shell dpkg-query -W -f '$${Package} $${Status}\n' | sed -n 's/ install ok installed$$//p')
 MISSING_PACKAGES = $(filter-out $(INSTALLED_PACKAGES),$(PACKAGES))
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
@@ -27,9 +27,10 @@ APT_INSTALL = $(SUDO) apt-get update && $(SUDO) env DEBIAN_FRONTEND=noninteracti
 
 define OTHER_SYSTEMS
 This is not Debian or Ubuntu. Install a C compiler, GNU make, pkg-config, tic, and the headers of
-ncursesw, SQLite 3, PCRE2, zlib and, if you can, libiberty. The tests also need cmocka and libvterm.
-  Fedora, RHEL  dnf install gcc make ncurses ncurses-devel sqlite-devel pcre2-devel zlib-devel binutils-devel
-  Arch          pacman -S base-devel ncurses sqlite pcre2 zlib cmocka libvterm
+ncursesw, SQLite 3, PCRE2, zlib, liblzma, zstd and, if you can, libiberty. The tests also need cmocka
+and libvterm.
+  Fedora, RHEL  dnf install gcc make ncurses ncurses-devel sqlite-devel pcre2-devel zlib-devel xz-devel libzstd-devel binutils-devel
+  Arch          pacman -S base-devel ncurses sqlite pcre2 zlib xz zstd cmocka libvterm
   no root       see "Without root" in README.md
 endef
 
@@ -51,9 +52,10 @@ else
 # pkg-config where it knows the library, else the plain name.
 library_cflags = $(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null)
 library_flags = $(shell $(PKG_CONFIG) $(PKG_CONFIG_FLAGS) --libs $(1) 2>/dev/null || echo $(2))
-LIBRARY_CFLAGS := $(filter-out -D_XOPEN_SOURCE% -D_GNU_SOURCE,$(foreach name,ncursesw sqlite3 libpcre2-8 zlib,$(call library_cflags,$(name))))
+LIBRARY_CFLAGS := $(filter-out -D_XOPEN_SOURCE% -D_GNU_SOURCE,$(foreach name,ncursesw sqlite3 libpcre2-8 zlib liblzma libzstd,$(call library_cflags,$(name))))
 LIBRARIES := $(call library_flags,ncursesw,-lncursesw) $(call library_flags,sqlite3,-lsqlite3) \
-	$(call library_flags,libpcre2-8,-lpcre2-8) $(call library_flags,zlib,-lz) -lm -pthread
+	$(call library_flags,libpcre2-8,-lpcre2-8) $(call library_flags,zlib,-lz) $(call library_flags,liblzma,-llzma) \
+	$(call library_flags,libzstd,-lzstd) -lm -pthread
 
 # libiberty demangles names of any length. Without it, the C++ runtime does the shorter ones.
 LIBIBERTY ?= $(shell echo 'int main(void) { return !cplus_demangle_v3; }' | $(CC) $(CPPFLAGS) $(LDFLAGS) \

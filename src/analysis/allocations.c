@@ -78,13 +78,16 @@ static void add_to_owner(Accounting *accounting, const Selection *selection,
                      : &accounting->trace->allocations.items[allocation->partner];
     bool is_from_before = !origin || !is_selected(selection, origin);
     EventId owner = is_from_before ? NO_EVENT : allocation_owner(&accounting->owners, origin);
+    NameId line = is_from_before ? 0 : origin->origin;
+    owner = line ? NO_EVENT : owner;
     uint32_t key[] = {pool_use, is_from_before,
-                      owner == NO_EVENT ? 0 : accounting->trace->events.name[owner]};
+                      owner == NO_EVENT ? line : accounting->trace->events.name[owner]};
     uint32_t index = interner_add(&accounting->owner_keys, key, sizeof key);
     if (index == accounting->use.owners.count)
-        ARRAY_PUSH(
-            accounting->use.owners,
-            (OwnerUse){.pool_use = pool_use, .first = owner, .is_from_before = is_from_before});
+        ARRAY_PUSH(accounting->use.owners, (OwnerUse){.pool_use = pool_use,
+                                                      .first = owner,
+                                                      .line = line,
+                                                      .is_from_before = is_from_before});
     add_bytes(&accounting->use.owners.items[index].turnover, allocation->bytes);
 }
 

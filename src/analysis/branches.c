@@ -106,6 +106,56 @@ static void merge_modules(CallTree *tree)
     interner_free(&keys);
 }
 
+static bool trace_states_scopes(const Trace *trace)
+{
+    for (uint32_t i = 0; i < interner_count(&trace->payloads); i++)
+        if (((const Payload *)interner_get(&trace->payloads, i))->scope)
+            return true;
+    return false;
+}
+
+static uint32_t add_stated_branch(CallTree *tree, Interner *keys, size_t first, uint32_t parent,
+                                  Text name)
+{
+    uint32_t key[] = {parent, interner_add(&tree->names, name.bytes, name.length)};
+    size_t index = first + interner_add(keys, key, sizeof key);
+    if (index == tree->branches.count)
+        ARRAY_PUSH(tree->branches, (Branch){.name = interner_get(&tree->names, key[1]),
+                                            .first = NO_EVENT,
+                                            .parent = parent});
+    return (uint32_t)index;
+}
+
+/* Work that names its own scopes, as XLA's does, goes below the host's call that launched it. */
+static void add_stated_scopes(CallTree *tree, Scopes *scopes)
+{
+    enum { DEEPEST_SCOPE = 64 };
+    const Trace *trace = scopes->work.trace;
+    size_t first = tree->branches.count;
+    Interner keys = {0};
+    for (Walk walk = walk_start(&scopes->work, trace_states_scopes(trace) ? WORK_KINDS : 0);
+         walk_next(&walk);) {
+        Text path = text_of(trace_text(trace, event_payload(trace, walk.event)->scope));
+        int64_t time = trace->events.duration[walk.event];
+        if (!path.length)
+            continue;
+        uint32_t branch = scopes_around(scopes, walk.event);
+        int64_t *rest =
+            branch == NO_SCOPE ? &scopes->outside.total : &tree->branches.items[branch].self_gpu;
+        *rest -= MIN(time, *rest);
+        scopes->outside.count -= branch == NO_SCOPE;
+        Text name;
+        for (int depth = 0; depth < DEEPEST_SCOPE && text_split(&path, "/", &name); depth++) {
+            branch = add_stated_branch(tree, &keys, first, branch, name);
+            tree->branches.items[branch].gpu =
+                saturating_add(tree->branches.items[branch].gpu, time);
+        }
+        tree->branches.items[branch].self_gpu =
+            saturating_add(tree->branches.items[branch].self_gpu, time);
+    }
+    interner_free(&keys);
+}
+
 CallTree call_tree_measure(const Selection *selection, bool by_module)
 {
     Naming naming = naming_start(selection->trace, by_module);
@@ -122,6 +172,8 @@ CallTree call_tree_measure(const Selection *selection, bool by_module)
                    branch_of(&tree, &naming, &scopes.list.items[i], &scopes.merged.items[i]));
     if (by_module)
         merge_modules(&tree);
+    else
+        add_stated_scopes(&tree, &scopes);
     if (tree.branches.count && scopes.outside.count)
         ARRAY_PUSH(tree.branches,
                    (Branch){.name = by_module ? "(outside any module)" : "(outside any call)",

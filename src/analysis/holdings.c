@@ -27,7 +27,9 @@ Holdings holdings_at(FieldReader *reader, const Allocation *last, int64_t since)
         if (own->pool != last->pool || own->bytes <= 0 || !own->address || own->partner < end ||
             own->time < since)
             continue;
-        Value origin = own->event == NO_EVENT ? NO_VALUE : field_reader_place(reader, own->event);
+        Value origin = value_known_text(trace_text(trace, own->origin));
+        if (!own->origin && own->event != NO_EVENT)
+            origin = field_reader_place(reader, own->event);
         add_allocation(&holdings, &keys,
                        (Holding){origin.is_present ? origin.text : NULL,
                                  allocation_owner(&owners, own), own, 0, 0},

@@ -68,24 +68,43 @@ static void add_calls(Operators *operators, const Scopes *scopes, Children *chil
     }
 }
 
+/* False if the work states no operator. Those that are stated are numbered after the groups. */
+static bool add_stated(Operators *operators, Interner *names, const Trace *trace, EventId work,
+                       uint32_t *group)
+{
+    NameId name = event_payload(trace, work)->operation;
+    if (!name)
+        return false;
+    uint32_t index = interner_add(names, &name, sizeof name);
+    if (index == operators->stated.count)
+        ARRAY_PUSH(operators->stated, (StatedOperator){.name = name});
+    totals_add(&operators->stated.items[index].gpu, trace->events.duration[work]);
+    *group = (uint32_t)operators->groups.count + index;
+    return true;
+}
+
 static void add_work(Operators *operators, Scopes *scopes, const Children *children)
 {
     const Trace *trace = scopes->work.trace;
     Interner keys = {0};
+    Interner stated = {0};
     for (Walk walk = walk_start(&scopes->work, WORK_KINDS); walk_next(&walk);) {
         uint32_t scope = scopes_around(scopes, walk.event);
-        if (scope == NO_SCOPE || !scopes->list.items[scope].counts)
+        uint32_t group = 0;
+        if (scope == NO_SCOPE ? !add_stated(operators, &stated, trace, walk.event, &group)
+                              : !scopes->list.items[scope].counts)
             continue;
-        uint32_t key[] = {children[scope].group, trace->events.name[walk.event]};
+        group = scope == NO_SCOPE ? group : children[scope].group;
+        uint32_t key[] = {group, trace->events.name[walk.event]};
         size_t index = interner_add(&keys, key, sizeof key);
         if (index == operators->work.count)
-            ARRAY_PUSH(operators->work,
-                       (OperatorWork){.group = children[scope].group, .first = walk.event});
+            ARRAY_PUSH(operators->work, (OperatorWork){.group = group, .first = walk.event});
         OperatorWork *work = &operators->work.items[index];
         work->count++;
         work->time = saturating_add(work->time, trace->events.duration[walk.event]);
     }
     interner_free(&keys);
+    interner_free(&stated);
 }
 
 Operators operators_measure(const Selection *selection, Grouper *grouper)
@@ -104,5 +123,6 @@ Operators operators_measure(const Selection *selection, Grouper *grouper)
 void operators_free(Operators *operators)
 {
     ARRAY_FREE(operators->groups);
+    ARRAY_FREE(operators->stated);
     ARRAY_FREE(operators->work);
 }

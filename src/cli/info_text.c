@@ -56,8 +56,9 @@ static void say_gpus(const Info *info)
     }
     say(info, "Number of GPUs: %zu", info->inventory.gpu_count);
     if (!info->inventory.gpu_count) {
-        say(info, "There is no GPU work in this %s.",
-            selection->trace->gpus.count ? "selection" : "trace");
+        say(info, "%s",
+            selection->trace->gpus.count ? "There is no GPU work in this selection."
+                                         : trace_lack_of_work(selection->trace));
         return;
     }
     say(info, "Compute utilization (mean): %.2f %%", sum / (double)info->inventory.gpu_count);

@@ -34,7 +34,7 @@ static Demand slice_demand(const Arguments *arguments)
 {
     Demand demand = {ALL_KINDS, NEED_LINKS | NEED_CLOCK | NEED_COMPANIONS};
     if (arguments->slice.as_chrome)
-        demand.needs |= NEED_RESOURCES;
+        demand.needs |= NEED_RESOURCES | NEED_COUNTERS;
     /* Calls are needed to find the ranges around the kept work, unless everything is kept. */
     bool keeps_all = range_is_all(arguments->range) && range_is_empty(arguments->steps) &&
                      !arguments->filter && !arguments->gpus;

@@ -53,6 +53,8 @@ static bool check_builders(Load *load)
 
 void load_run(Load *load)
 {
+    for (size_t i = 0; i < load->input->notes.count; i++)
+        messages_add_raw(&load->warnings, load->input->notes.items[i]);
     load->has_failed = !load->input->format->load(load) || !check_builders(load);
     if (load->has_failed)
         error_prefix(&load->error, load->input->file.path);

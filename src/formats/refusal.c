@@ -1,7 +1,7 @@
 /* The files that people take for traces, and the advice for each. */
 #include "refusal.h"
 
-enum { ZEROED_BYTES = 100, PROTOBUF_SEARCH_BYTES = 4096 };
+enum { ZEROED_BYTES = 100, TAR_MAGIC_OFFSET = 257 };
 
 static const char utf16_advice[] = "UTF-16 text; use `iconv -f UTF-16 -t UTF-8 FILE | gpuscope -`";
 
@@ -12,6 +12,11 @@ static const struct {
      "an Nsight Compute report, which has no timeline; read it with `ncu --import FILE`, and "
      "record a timeline with `nsys profile`"},
     {"PK\x03\x04", "a zip archive; unzip it and open the traces inside"},
+    {"7z\xBC\xAF", "a 7-Zip archive; unpack it with `7z x FILE` and open the traces inside"},
+    {"\x83\xAF\x70\xD1", "an XPlane profile in a riegeli container, which is not read; open the "
+                         ".xplane.pb or .trace.json.gz of the same recording"},
+    {"\n\xEF\xBF\xBD",
+     "a binary profile that was saved as text, which destroyed it; copy it again as binary"},
     {"\xFF\xFE", utf16_advice},
     {"\xFE\xFF", utf16_advice},
 };
@@ -24,12 +29,11 @@ static bool is_zeroed(Text head)
     return true;
 }
 
-/* Both kinds of profile start with field 1 as a message, and soon have a field 1 that is a number.
- */
-static bool is_protobuf(Text head)
+static bool is_tar(Text head)
 {
-    return head.bytes[0] == '\n' &&
-           memchr(head.bytes, '\x08', MIN(head.length, PROTOBUF_SEARCH_BYTES));
+    return head.length > TAR_MAGIC_OFFSET &&
+           text_starts(text_between(head.bytes + TAR_MAGIC_OFFSET, head.bytes + head.length),
+                       "ustar");
 }
 
 static const char *advice_for_contents(Text head)
@@ -42,15 +46,13 @@ static const char *advice_for_contents(Text head)
     for (size_t i = 0; i < COUNT_OF(known_files); i++)
         if (text_starts(head, known_files[i].magic))
             return known_files[i].advice;
-    if (!is_protobuf(head))
-        return "not a trace: neither a profiler's SQLite database nor Chrome JSON; see "
-               "gpuscope-formats(7)";
-    if (text_find(head, "/host:") || text_find(head, "/device:") ||
-        text_find(head, "Task Environment"))
-        return "a TensorFlow or JAX .xplane.pb profile; open the .trace.json.gz written beside it, "
-               "or export one from TensorBoard's trace viewer";
-    return "a Perfetto protobuf trace; convert it with `traceconv json FILE out.json` and open "
-           "that";
+    if (is_tar(head))
+        return "a tar archive; unpack it with `tar xf FILE` and open the traces inside";
+    if (text_find(text_before(head, "\n"), "Counter_Name"))
+        return "rocprofv3's table of counters, which has no timeline; record with --kernel-trace "
+               "and open the _kernel_trace.csv";
+    return "not a trace: neither a profiler's database, protobuf or CSV, nor Chrome JSON; see "
+           "gpuscope-formats(7)";
 }
 
 static const char *advice_for_tables(const Messages *tables)

@@ -4,12 +4,24 @@
 #include "refusal.h"
 
 extern const Format nsys_format, nsys_report_format, nvprof_format, rocpd_format, rpd_format,
-    deepview_time_format, deepview_memory_format, deepview_analysis_format, chrome_format;
+    deepview_time_format, deepview_memory_format, deepview_analysis_format, xplane_format,
+    perfetto_format, snapshot_format, rocprof_csv_format, rocprof_json_format, chrome_format;
 
 /* Each is asked in turn, so one that accepts more stands later. */
 static const Format *const formats[] = {
-    &nsys_format,   &nsys_report_format,   &nvprof_format,          &rocpd_format,
-    &rpd_format,    &deepview_time_format, &deepview_memory_format, &deepview_analysis_format,
+    &nsys_format,
+    &nsys_report_format,
+    &nvprof_format,
+    &rocpd_format,
+    &rpd_format,
+    &deepview_time_format,
+    &deepview_memory_format,
+    &xplane_format,
+    &perfetto_format,
+    &snapshot_format,
+    &rocprof_csv_format,
+    &rocprof_json_format,
+    &deepview_analysis_format,
     &chrome_format,
 };
 
@@ -43,7 +55,10 @@ static bool identify(Input *input, Progress *progress, Error *error)
         Stream *stream = stream_open(&input->file.contents, 0, NULL);
         size_t length = stream_read(stream, bytes, HEAD_BYTES);
         bytes[length] = '\0';
+        bool is_readable = stream_check(stream, error);
         stream_close(stream);
+        if (!is_readable)
+            return false;
         Probe probe = {
             .input = input, .head = {bytes, length}, .progress = progress, .error = error};
         verdict = ask_formats(&probe);
@@ -71,4 +86,5 @@ void input_close(Input *input)
 {
     input_file_close(&input->file);
     free(input->state);
+    messages_free(&input->notes);
 }

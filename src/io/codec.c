@@ -1,8 +1,9 @@
 /* The table of compression formats. */
 #include "gpuscope/io/codec.h"
 
+#include "codecs.h"
 #include "gpuscope/base/arithmetic.h"
-#include "gzip.h"
+#include "gpuscope/base/versions.h"
 
 #define MAGIC(literal)                                                                             \
     {                                                                                              \
@@ -11,8 +12,8 @@
 
 static const Codec codecs[] = {
     {"gzip", ".gz", MAGIC("\x1F\x8B"), 12, &gzip_decoding, &gzip_encoding},
-    {"xz", ".xz", .magic = MAGIC("\3757zXZ")},
-    {"zstd", ".zst", .magic = MAGIC("\x28\xB5\x2F\xFD")},
+    {"xz", ".xz", MAGIC("\3757zXZ"), 25, &xz_decoding, &xz_encoding},
+    {"zstd", ".zst", MAGIC("\x28\xB5\x2F\xFD"), 15, &zstd_decoding, &zstd_encoding},
     {"bzip2", ".bz2", .magic = MAGIC("BZh")},
 };
 
@@ -38,4 +39,31 @@ Text codec_strip_extension(Text name)
     const Codec *codec = codec_of_name(name);
     name.length -= codec ? strlen(codec->extension) : 0;
     return name;
+}
+
+void add_codec_library_versions(Buffer *out)
+{
+    buffer_printf(out, "zlib %s\nliblzma %s\nzstd %s\n", zlib_library_version(),
+                  xz_library_version(), zstd_library_version());
+}
+
+bool codec_unpack_block(Buffer *out, Text packed, size_t most)
+{
+    enum { PIECE_BYTES = 64 << 10 };
+    const Codec *codec = codec_of_contents(packed);
+    const Decoding *decoding = codec && codec->decoding ? codec->decoding : &zlib_decoding;
+    void *decoder = decoding->start();
+    unsigned char piece[PIECE_BYTES];
+    CodecBuffers buffers = {.input = (const unsigned char *)packed.bytes,
+                            .input_left = packed.length};
+    DecodeStatus status = DECODE_GOES_ON;
+    for (size_t total = 0; status == DECODE_GOES_ON && total <= most;) {
+        buffers.output = piece;
+        buffers.output_left = sizeof piece;
+        status = decoding->decode(decoder, &buffers);
+        total += sizeof piece - buffers.output_left;
+        buffer_add_bytes(out, (const char *)piece, sizeof piece - buffers.output_left);
+    }
+    decoding->end(decoder);
+    return status == DECODE_ENDED;
 }

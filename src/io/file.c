@@ -70,3 +70,11 @@ bool file_has_type(const char *path, mode_t type)
     struct stat status;
     return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
 }
+
+bool file_is_up_to_date(const char *path, const char *origin)
+{
+    struct stat made;
+    struct stat original;
+    return stat(path, &made) == 0 && S_ISREG(made.st_mode) && stat(origin, &original) == 0 &&
+           made.st_mtime >= original.st_mtime;
+}

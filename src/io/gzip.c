@@ -1,5 +1,5 @@
 /* gzip, through zlib. A file may hold several members, one after another. */
-#include "gzip.h"
+#include "codecs.h"
 
 #define ZLIB_CONST
 #include <stdlib.h>
@@ -7,9 +7,8 @@
 
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/memory.h"
-#include "gpuscope/base/versions.h"
 
-/* Adding 16 to the window's bits asks zlib for a gzip header and checksum. */
+/* Adding 16 to the window's bits asks zlib for a codecs.header and checksum. */
 enum { WINDOW_BITS = MAX_WBITS + 16, LEVEL = 4, MEMORY_LEVEL = 8, MAGIC_BYTES = 2 };
 
 typedef struct {
@@ -17,9 +16,9 @@ typedef struct {
     bool is_between_members;
 } Decoder;
 
-void add_codec_library_versions(Buffer *out)
+const char *zlib_library_version(void)
 {
-    buffer_printf(out, "zlib %s\n", zlibVersion());
+    return zlibVersion();
 }
 
 static void check_memory(int status)
@@ -40,11 +39,21 @@ static int run(z_stream *state, int (*step)(z_streamp, int), int flush, CodecBuf
     return status;
 }
 
-static void *start_decoding(void)
+static void *start_with_window(int bits)
 {
     Decoder *decoder = memory_zeroed(1, sizeof *decoder);
-    check_memory(inflateInit2(&decoder->state, WINDOW_BITS));
+    check_memory(inflateInit2(&decoder->state, bits));
     return decoder;
+}
+
+static void *start_decoding(void)
+{
+    return start_with_window(WINDOW_BITS);
+}
+
+static void *start_decoding_zlib(void)
+{
+    return start_with_window(MAX_WBITS);
 }
 
 static void *copy_decoder(void *state)
@@ -78,6 +87,7 @@ static void end_decoding(void *decoder)
 }
 
 const Decoding gzip_decoding = {start_decoding, copy_decoder, decode, end_decoding};
+const Decoding zlib_decoding = {start_decoding_zlib, copy_decoder, decode, end_decoding};
 
 static void *start_encoding(void)
 {

@@ -88,6 +88,24 @@ bool input_file_unpack(InputFile *file, Progress *progress, Error *error)
     return !file->contents.codec || replace_with_copy(file, progress, error);
 }
 
+bool input_file_join(InputFile *file, InputFile *const *parts, size_t count, Progress *progress,
+                     Error *error)
+{
+    int copy = file_open_scratch(error);
+    if (copy < 0)
+        return false;
+    bool is_done = true;
+    bool has_unread_bytes = false;
+    for (size_t i = 0; i < count && is_done; i++) {
+        has_unread_bytes |= parts[i]->has_unread_bytes;
+        is_done = copy_unpacked(parts[i], copy, progress, error) &&
+                  (file_write_all(copy, "\n", 1) || fail_to_copy(error));
+    }
+    input_file_replace(file, copy);
+    file->has_unread_bytes = has_unread_bytes;
+    return is_done;
+}
+
 /* One that cannot be unpacked is left as it is, for the formats to refuse by name. */
 static bool find_codec(Contents *contents, Error *error)
 {

@@ -11,9 +11,6 @@ enum {
     CHECKPOINT_SPACING = 16 << 20, /* each costs 40 KiB, and a seek unpacks at most this much */
     AHEAD_BYTES = 512 << 10,
     AHEAD_BLOCKS = 4,
-    /* Real traces unpack to 10 to 40 times their size. Beyond these it is a decompression bomb. */
-    MOST_RATIO = 250,
-    FREE_BYTES = 256 << 20,
 };
 
 struct Checkpoint {
@@ -94,7 +91,7 @@ static size_t unpack(Stream *stream, char *bytes, size_t size)
     }
     size_t count = size - buffers->output_left;
     stream->offset += (int64_t)count;
-    stream->is_bomb |= stream->offset > FREE_BYTES + stream->file_offset * MOST_RATIO;
+    stream->is_bomb |= codec_is_bomb(stream->file_offset, stream->offset);
     remember_checkpoint(stream);
     return count;
 }
@@ -192,7 +189,8 @@ static void free_ahead(Stream *stream)
 Stream *stream_open_whole(Contents *contents, bool remembers, int jobs, Progress *progress)
 {
     Stream *stream = stream_open(contents, 0, progress);
-    stream->remembering = remembers ? contents : NULL;
+    bool can_copy = contents->codec && contents->codec->decoding->copy;
+    stream->remembering = remembers && can_copy ? contents : NULL;
     if (jobs > 1 && (contents->codec || contents->size > (int64_t)AHEAD_BLOCKS * AHEAD_BYTES)) {
         stream->ahead = memory_zeroed(1, sizeof *stream->ahead);
         pthread_mutex_init(&stream->ahead->lock, NULL);
@@ -231,7 +229,11 @@ bool stream_check(const Stream *stream, Error *error)
         return FAIL(error,
                     "it unpacks to over %d times its size, which no real trace does; if it is one, "
                     "unpack it yourself",
-                    MOST_RATIO);
+                    MOST_PACKING_RATIO);
+    if (stream->status == DECODE_TOO_LARGE)
+        return FAIL(error,
+                    "it was packed with a window of more than %d MiB; unpack it with %s first",
+                    (1 << MOST_WINDOW_BITS) >> 20, stream->contents->codec->name);
     return !stream->failure || FAIL(error, "cannot read: %s; check the disk or copy the file again",
                                     strerror(stream->failure));
 }

@@ -29,7 +29,7 @@ const char *const step_patterns[] = {
     "^Profiler?Step#(\\d+)$",
     "(?i)^(?:[\\w.]+:)?(?:(?:train|training|global)[ _-]?)?(?:step|batch|iter|iteration)[ "
     "_#:=-]*(\\d+)$",
-    "^step\\[[A-Z]|^execute_\\w*context_\\d",
+    "^model_run$|^step\\[[A-Z]|^execute_\\w*context_\\d",
     "(?i)^(?:[\\w.]+:)?(?:(?:train|training)[ _-]?(?:step|batch)|step|iteration)$",
     "(?i)^(?:[\\w.]+:)?(?:forward[ _])?(?:prefill|decode)(?:[ _]step|[ "
     "_\\[(]+(?:bs|batch|\\d).*)?$",
@@ -98,7 +98,7 @@ bool framework_is_point_to_point(const char *collective)
 
 const char *framework_collective(Text name)
 {
-    /* In lower case and without underscores. One that holds another comes before it. */
+    /* In lower case and without underscores or hyphens. One that holds another comes before it. */
     static const char *const spellings[][2] = {{"allreduce", "all_reduce"},
                                                {"crossdevicereduce", "all_reduce"},
                                                {"allgather", "all_gather"},
@@ -116,7 +116,7 @@ const char *framework_collective(Text name)
                                                {"mpiwait", "wait"}};
     Buffer plain = {0};
     for (size_t i = 0; i < name.length; i++)
-        if (name.bytes[i] != '_')
+        if (name.bytes[i] != '_' && name.bytes[i] != '-')
             buffer_add_char(&plain, (char)tolower((unsigned char)name.bytes[i]));
     const char *collective = NULL;
     for (size_t i = 0; i < COUNT_OF(spellings) && !collective; i++)

@@ -126,3 +126,13 @@ ShortText pool_label(const Trace *trace, const Pool *pool)
     buffer_free(&place);
     return label;
 }
+
+const char *trace_lack_of_work(const Trace *trace)
+{
+    for (size_t i = 0; i < trace->sources.count; i++)
+        if (*trace->sources.items[i].unknown_lane.text)
+            return "Some lanes look like a device's, but their events are not understood.";
+    if (trace->sources.items[0].is_memory_only)
+        return "This file records memory alone: see the memory and peak views.";
+    return "There is no GPU work in this trace.";
+}

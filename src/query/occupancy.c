@@ -80,3 +80,21 @@ bool occupancy_compute(const GpuLimits *gpu, const Payload *kernel, Occupancy *o
                              grid / (double)(blocks * gpu->sm_count), limits[binding].name};
     return true;
 }
+
+void occupancy_complete_limits(GpuLimits *gpu)
+{
+    enum { REGISTERS = 64 << 10, KIB = 1024 };
+    /* From the technical specifications in NVIDIA's CUDA programming guide. */
+    static const struct {
+        int major, minor, threads, shared_kib;
+    } rows[] = {{6, 0, 2048, 64},  {6, 1, 2048, 96},   {7, 0, 2048, 96},  {7, 5, 1024, 64},
+                {8, 0, 2048, 164}, {8, 6, 1536, 100},  {8, 7, 1536, 164}, {8, 9, 1536, 100},
+                {9, 0, 2048, 228}, {10, 0, 2048, 228}, {12, 0, 1536, 100}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (!has_capability(gpu, rows[i].major, rows[i].minor))
+            continue;
+        gpu->threads = rows[i].threads;
+        gpu->registers = REGISTERS;
+        gpu->shared_bytes = (int64_t)rows[i].shared_kib * KIB;
+    }
+}

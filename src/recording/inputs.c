@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "gpuscope/base/memory.h"
+#include "siblings.h"
 
 enum { DEEPEST_DIRECTORY = 4 };
 
@@ -71,8 +72,11 @@ static bool pass_over_report(Search *search, const char *path)
     buffer_printf(&database, "%.*s.sqlite", (int)(strrchr(path, '.') - path), path);
     bool exists = file_has_type(database.bytes, S_IFREG);
     if (exists)
-        messages_add(&search->listing->warnings, "%s: passed over, since %s is its export", path,
-                     database.bytes);
+        messages_add(&search->listing->warnings, "%s: passed over, since %s is its export%s", path,
+                     database.bytes,
+                     file_is_up_to_date(database.bytes, path)
+                         ? ""
+                         : "; that is older, so name the report if it was recorded again");
     buffer_free(&database);
     return exists;
 }
@@ -233,5 +237,5 @@ bool inputs_open(Listing *listing, const char *const *paths, size_t count, Progr
         free(reject->cause);
     }
     ARRAY_FREE(search.rejects);
-    return is_sound;
+    return is_sound && siblings_sift(listing, progress, error);
 }

@@ -76,7 +76,8 @@ bool recording_describe(const Recording *recording, EventId event, Description *
 {
     Locator locator = recording->trace.events.locator[event];
     const Input *input = &recording->inputs[locator_source(locator)];
-    bool is_read = input->format->describe(input, locator_position(locator), description, error);
+    bool is_read = !input->format->describe ||
+                   input->format->describe(input, locator_position(locator), description, error);
     if (input_file_check_unchanged(&input->file, error) && is_read)
         return true;
     properties_free(&description->notable);

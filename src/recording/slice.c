@@ -37,8 +37,7 @@ static void list_positions(FileSlice *slice)
         if (locator_source(companion->event) != slice->source)
             continue;
         int64_t position = (int64_t)locator_position(companion->event);
-        size_t index = sort_count_below(slice->positions.items, own_count, position);
-        if (index < own_count && slice->positions.items[index] == position)
+        if (sort_holds(slice->positions.items, own_count, position))
             ARRAY_PUSH(slice->positions, (int64_t)locator_position(companion->other));
     }
     if (slice->positions.count > own_count)
@@ -238,10 +237,14 @@ bool slice_check_sources(const Recording *recording, const SliceOptions *options
 {
     for (size_t i = 0; i < recording->input_count; i++) {
         const Input *input = &recording->inputs[i];
-        if (!input->format->write_slice)
+        if (input->format->is_report)
             return FAIL(
                 error,
                 "%s: this report has no timestamps, so there is nothing to cut; copy it as it is",
+                input->file.path);
+        if (!input->format->write_slice && !options->as_chrome)
+            return FAIL(
+                error, "%s: this format is not written; add --to chrome for a slice as Chrome JSON",
                 input->file.path);
         if (options->in_place && options->as_chrome)
             return FAIL(error,

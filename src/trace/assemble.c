@@ -34,6 +34,8 @@ static void translate_batch(Trace *trace, const Builder *builder, Translation *t
         payload.group = names[payload.group];
         payload.collective = names[payload.collective];
         payload.location = names[payload.location];
+        payload.operation = names[payload.operation];
+        payload.scope = names[payload.scope];
         translation->payloads[i] = interner_add(&trace->payloads, &payload, sizeof payload);
     }
 }

@@ -97,7 +97,15 @@ static void add_allocations(Trace *trace, const Batch *batch, const Translation 
                                               CLAMP(asked_at, -TIME_LIMIT, TIME_LIMIT));
         ARRAY_PUSH(trace->allocations,
                    (Allocation){time, record->bytes, record->allocated, record->reserved, pool,
-                                event, NO_PARTNER, record->address});
+                                event, NO_PARTNER, translation->names[record->origin],
+                                record->address});
+    }
+    for (size_t i = 0; i < batch->builder->shortages.count; i++) {
+        Shortage shortage = batch->builder->shortages.items[i];
+        shortage.time = saturating_add(shortage.time, source->shift);
+        shortage.rank = source->rank;
+        shortage.origin = translation->names[shortage.origin];
+        ARRAY_PUSH(trace->shortages, shortage);
     }
 }
 
@@ -145,7 +153,7 @@ static void add_opening_balances(Trace *trace)
         if (balances[pool].lowest < 0)
             ARRAY_PUSH(trace->allocations,
                        (Allocation){balances[pool].first_time - 1, 0, -balances[pool].lowest,
-                                    UNKNOWN_BYTES, pool, NO_EVENT, NO_PARTNER, 0});
+                                    UNKNOWN_BYTES, pool, NO_EVENT, NO_PARTNER, 0, 0});
     if (trace->allocations.count > count)
         sort_allocations(trace);
     free(balances);

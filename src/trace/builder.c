@@ -31,6 +31,7 @@ void builder_free(Builder *builder)
     ARRAY_FREE(builder->labels);
     ARRAY_FREE(builder->gpus);
     ARRAY_FREE(builder->allocations);
+    ARRAY_FREE(builder->shortages);
     ARRAY_FREE(builder->entries);
     ARRAY_FREE(builder->companions);
     free(builder);

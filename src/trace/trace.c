@@ -44,6 +44,7 @@ void trace_free(Trace *trace)
     ARRAY_FREE(trace->counters);
     ARRAY_FREE(trace->pools);
     ARRAY_FREE(trace->allocations);
+    ARRAY_FREE(trace->shortages);
     ARRAY_FREE(trace->entries);
     ARRAY_FREE(trace->companions);
     messages_free(&trace->warnings);

@@ -47,6 +47,8 @@ static void add_owner_row(const Catalog *catalog, const OwnerUse *use, Table *ta
     if (use->first != NO_EVENT)
         row_stand_for(row, catalog, use->first);
     const char *nobody = use->is_from_before ? "(allocated earlier)" : "(outside operators)";
+    if (use->line)
+        nobody = trace_text(catalog->trace, use->line);
     row_set(row, "name",
             value_text(use->first == NO_EVENT ? nobody : event_name(catalog->trace, use->first)));
     set_turnover(row, &use->turnover);

@@ -24,6 +24,16 @@ static void fill_operator_row(RowHandle row, const OperatorTimes *times)
     row_set_spreads(row, &times->cpu, &times->gpu);
 }
 
+static void add_stated_row(const Trace *trace, const StatedOperator *stated, Table *table)
+{
+    RowHandle row = table_add_row(table, NO_ROW_INDEX);
+    row.about->is_closed = true;
+    row_set(row, "name", value_text(trace_text(trace, stated->name)));
+    row_set(row, "count", value_integer(stated->gpu.count));
+    row_set(row, "gpu_ns", value_integer(stated->gpu.total));
+    row_set(row, "self_gpu_ns", value_integer(stated->gpu.total));
+}
+
 static void add_work_row(const Catalog *catalog, const OperatorWork *work, Table *table)
 {
     RowHandle row = table_add_row(table, work->group);
@@ -42,6 +52,8 @@ static void build(const ViewRequest *request, Table *table)
     table_add_key_column(table, &grouper);
     for (size_t i = 0; i < operators.groups.count; i++)
         fill_operator_row(table_add_group_row(table, &grouper, i), &operators.groups.items[i]);
+    for (size_t i = 0; i < operators.stated.count; i++)
+        add_stated_row(selection->trace, &operators.stated.items[i], table);
     for (size_t i = 0; i < operators.work.count; i++)
         add_work_row(selection->catalog, &operators.work.items[i], table);
     if (!operators.work.count)

@@ -1,6 +1,7 @@
 /* The peak view: what is live when each device's use of memory is highest. */
 #include "gpuscope/analysis/allocations.h"
 #include "gpuscope/analysis/holdings.h"
+#include "gpuscope/analysis/shortages.h"
 #include "gpuscope/query/labels.h"
 #include "gpuscope/views/view.h"
 
@@ -64,6 +65,7 @@ static void build(const ViewRequest *request, Table *table)
                          format_bytes(pool->peak->allocated).text,
                          format_instant(pool->peak->time, MICROSECOND).text);
     }
+    shortages_describe(&table->notes, &request->selection);
     field_reader_free(&reader);
     memory_use_free(&use);
 }

@@ -13,7 +13,7 @@ forbid() { # PATTERN, then folders
 }
 
 layers="base io trace query formats recording analysis table views sql render ui cli"
-libraries="io:zlib query:pcre2 formats,sql:sqlite3 ui:curses ui:term"
+libraries="io:zlib io:lzma io:zstd query:pcre2 formats,sql:sqlite3 ui:curses ui:term"
 later=$layers
 for layer in $layers; do
     later=${later#"$layer"}

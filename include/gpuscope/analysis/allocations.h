@@ -21,7 +21,8 @@ typedef struct {
  * Where the file has no addresses, a free counts for the operator that made it. */
 typedef struct {
     uint32_t pool_use;
-    EventId first;       /* NO_EVENT for what happens outside operators */
+    EventId first; /* NO_EVENT for what happens outside operators */
+    NameId line;   /* in place of an operator, where the file states the line of each allocation */
     bool is_from_before; /* it stands for frees of what was allocated before the selection */
     Turnover turnover;
 } OwnerUse;

@@ -10,7 +10,8 @@
 /* The calls of one name at one place in the tree. */
 typedef struct {
     const char *name;
-    EventId first;   /* NO_EVENT for the root that holds the work outside all others */
+    EventId first;   /* NO_EVENT for a scope that work states, and for the root of work outside all
+                        others */
     uint32_t parent; /* an earlier branch, or NO_BRANCH */
     int64_t count, cpu, gpu, self_gpu;
     bool is_numbered; /* the names of its calls differ in a last number */

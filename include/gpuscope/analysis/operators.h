@@ -18,8 +18,15 @@ typedef struct {
     int64_t count, time;
 } OperatorWork;
 
+/* An operator that has no event on the host, and is known from the work that names it. */
 typedef struct {
-    ARRAY(OperatorTimes) groups; /* one for each of the grouper's */
+    NameId name;
+    Totals gpu;
+} StatedOperator;
+
+typedef struct {
+    ARRAY(OperatorTimes) groups;  /* one for each of the grouper's */
+    ARRAY(StatedOperator) stated; /* as groups, they are numbered after those */
     ARRAY(OperatorWork) work;
 } Operators;
 

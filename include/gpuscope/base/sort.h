@@ -2,6 +2,7 @@
 #ifndef GPUSCOPE_BASE_SORT_H
 #define GPUSCOPE_BASE_SORT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,6 +18,12 @@ int compare_numbers(const void *first, const void *second);
 
 /* How many of the sorted values are less than `value`. */
 size_t sort_count_below(const int64_t *values, size_t count, int64_t value);
+
+static inline bool sort_holds(const int64_t *values, size_t count, int64_t value)
+{
+    size_t below = sort_count_below(values, count, value);
+    return below < count && values[below] == value;
+}
 
 /* The middle value, or the mean of the middle two rounded half up; 0 of nothing.
  * Reorders the values. Linear time. */

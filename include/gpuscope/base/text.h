@@ -45,6 +45,20 @@ static inline bool text_is(Text text, const char *word)
     return text.length == strlen(word) && text_starts(text, word);
 }
 
+static inline bool text_equals(Text first, Text second)
+{
+    return first.length == second.length &&
+           (!first.length || memcmp(first.bytes, second.bytes, first.length) == 0);
+}
+
+static inline void buffer_add_text(Buffer *buffer, Text text)
+{
+    buffer_add_bytes(buffer, text.bytes, text.length);
+}
+
+/* The two arguments of "%.*s". */
+#define PRINTED(text) (int)(text).length, (text).bytes ? (text).bytes : ""
+
 static inline bool is_digit(char character)
 {
     return character >= '0' && character <= '9';

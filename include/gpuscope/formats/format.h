@@ -4,6 +4,7 @@
 #define GPUSCOPE_FORMATS_FORMAT_H
 
 #include "gpuscope/base/properties.h"
+#include "gpuscope/base/sort.h"
 #include "gpuscope/io/input_file.h"
 #include "gpuscope/io/sink.h"
 #include "gpuscope/trace/builder.h"
@@ -15,8 +16,9 @@ typedef struct Schema Schema; /* see sqlite/schema.h */
 typedef struct {
     InputFile file;
     const Format *format;
-    void *state; /* the format's own, from loading to slicing; one block, freed with the input */
-    bool is_cut; /* shorter than its header says */
+    void *state;    /* the format's own, from loading to slicing; one block, freed with the input */
+    Messages notes; /* on how it was opened; they become warnings */
+    bool is_cut;    /* shorter than its header says */
     bool is_foreign; /* it does not look like a trace, and in a directory is passed over */
 } Input;
 
@@ -36,6 +38,13 @@ typedef enum {
     PROBE_FAILED,    /* it is this format's, but cannot be read; the error says why */
     PROBE_CONVERTED, /* the file's contents were replaced, and the search starts again */
 } Verdict;
+
+/* The verdict of a format that reads through a Window, for which it unpacks the file. */
+static inline Verdict probe_accept_unpacked(const Probe *probe)
+{
+    return input_file_unpack(&probe->input->file, probe->progress, probe->error) ? PROBE_YES
+                                                                                 : PROBE_FAILED;
+}
 
 /* The loading of one file. */
 typedef struct {
@@ -101,6 +110,11 @@ typedef struct {
     Progress *progress; /* as for a Load */
 } FileSlice;
 
+static inline bool slice_has_position(const FileSlice *slice, int64_t position)
+{
+    return sort_holds(slice->positions.items, slice->positions.count, position);
+}
+
 static inline Sink *slice_open_sink(const FileSlice *slice)
 {
     return sink_open(slice->output, slice->codec, slice->progress);
@@ -123,6 +137,8 @@ struct Format {
     const char *extension;    /* for a slice whose source has none */
     const char *marker_table; /* of a database format, a GLOB for a table that only it has */
     const Schema *schema;
+    bool is_report; /* it has no timestamps */
+
     Verdict (*probe)(const Format *format, Probe *probe);
     bool (*load)(Load *load);
     bool (*load_counters)(Load *load); /* may be NULL, like those below */

@@ -17,11 +17,12 @@ typedef enum {
     DECODE_TRAILING, /* the data ended well, and other bytes follow */
     DECODE_CUT,      /* the input ran out in the middle of the data */
     DECODE_DAMAGED,
+    DECODE_TOO_LARGE, /* it needs a window of more than MOST_WINDOW_BITS */
 } DecodeStatus;
 
 typedef struct {
     void *(*start)(void);
-    void *(*copy)(void *decoder); /* for seeking back to this place */
+    void *(*copy)(void *decoder); /* for seeking back to this place; NULL if the library cannot */
     /* Empty input means the end of the file. */
     DecodeStatus (*decode)(void *decoder, CodecBuffers *buffers);
     void (*end)(void *decoder);
@@ -43,7 +44,19 @@ typedef struct {
     const Encoding *encoding;
 } Codec;
 
-enum { LONGEST_MAGIC = 8 };
+enum { LONGEST_MAGIC = 8, MOST_WINDOW_BITS = 28 };
+
+/* Real traces unpack to 10 to 40 times their size. Far beyond that it is a decompression bomb. */
+enum { MOST_PACKING_RATIO = 250 };
+
+static inline bool codec_is_bomb(int64_t packed, int64_t unpacked)
+{
+    const int64_t free_bytes = 256 << 20;
+    return unpacked > free_bytes + packed * MOST_PACKING_RATIO;
+}
+
+/* Adds a block of zlib or zstd data, unpacked. False if it is damaged or longer than `most`. */
+bool codec_unpack_block(Buffer *out, Text packed, size_t most);
 
 /* The codec whose magic these bytes start with, or NULL. */
 const Codec *codec_of_contents(Text head);

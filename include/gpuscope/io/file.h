@@ -20,4 +20,7 @@ int file_open_scratch(Error *error);
 /* Whether the path leads to a file of this type: S_IFREG or S_IFDIR. */
 bool file_has_type(const char *path, mode_t type);
 
+/* Whether the path names a file that is no older than the one it was made from. */
+bool file_is_up_to_date(const char *path, const char *origin);
+
 #endif

@@ -25,6 +25,10 @@ void input_file_close(InputFile *file);
 
 /* Replaces compressed contents with an unpacked scratch copy, for readers that seek a lot. */
 bool input_file_unpack(InputFile *file, Progress *progress, Error *error);
+/* Replaces the contents with a scratch copy of several text files' contents, one after another. */
+bool input_file_join(InputFile *file, InputFile *const *parts, size_t count, Progress *progress,
+                     Error *error);
+
 /* Replaces the contents with those of a scratch file, whose descriptor it takes over. */
 void input_file_replace(InputFile *file, int descriptor);
 /* Opens the file's real path plus `suffix`, if that exists and holds anything. Else -1. */

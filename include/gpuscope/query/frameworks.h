@@ -9,8 +9,8 @@
 
 /* Patterns are PCRE2's. */
 #define DEFAULT_COMM_PATTERN                                                                       \
-    "(?i)[nrxh]ccl|msccl|nvshmem|dpsk::ep::|deep_ep::|cross_device_reduce|all_?reduce|all_?"       \
-    "gather|reduce_?scatter|all_?to_?all"
+    "(?i)[nrxh]ccl|msccl|nvshmem|dpsk::ep::|deep_ep::|cross_device_reduce|all[-_]?reduce|"         \
+    "all[-_]?gather|reduce[-_]?scatter|all[-_]?to[-_]?all|collective-permute"
 #define AUTOGRAD_PATTERN "^(?:autograd::engine::|torch::autograd::)|Backward\\d*$"
 
 typedef struct {

@@ -30,4 +30,7 @@ Text unnumbered_name(Text name);
 /* The same with an N for the number: "step N". */
 void add_unnumbered_name(Buffer *out, const char *name);
 
+/* The sentence for a trace in which no GPU work was found. */
+const char *trace_lack_of_work(const Trace *trace);
+
 #endif

@@ -13,4 +13,7 @@ typedef struct {
 /* False if the file lacks one of the figures, or they allow no block at all. */
 bool occupancy_compute(const GpuLimits *gpu, const Payload *kernel, Occupancy *occupancy);
 
+/* Fills in what an SM holds from the compute capability, for a file that gives only that. */
+void occupancy_complete_limits(GpuLimits *gpu);
+
 #endif

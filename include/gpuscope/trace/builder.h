@@ -75,6 +75,7 @@ typedef struct {
     NameId pool;
     uint32_t track;   /* the thread that asked, or NO_TRACK */
     int64_t asked_at; /* when it did, if that is not `time`; else 0 */
+    NameId origin;
 } AllocationRecord;
 
 typedef struct {
@@ -86,6 +87,7 @@ typedef struct {
     ARRAY(Label) labels;
     ARRAY(GpuRecord) gpus;
     ARRAY(AllocationRecord) allocations;
+    ARRAY(Shortage) shortages;
     ARRAY(Entry) entries;
     ARRAY(Companion) companions;
     Range extent; /* of all that was offered */

@@ -98,6 +98,8 @@ typedef struct {
     NameId collective;   /* its name in the file's words, if the file states it */
     uint32_t group_size; /* the ranks in that group; 0 if unknown */
     NameId location;     /* "file:line", from a stack stored with the event */
+    NameId operation;    /* of work whose file states its operator */
+    NameId scope;        /* of the same: the names around that operator, joined by "/" */
     uint32_t waiting_stream, awaited_stream; /* of a wait between streams: the id plus one, or 0 */
     uint32_t shared_bytes;                   /* for a block of a kernel, static and dynamic */
     uint16_t registers;                      /* for a thread of a kernel */
@@ -107,7 +109,7 @@ typedef struct {
     uint8_t unused[2];
 } Payload;
 
-_Static_assert(sizeof(Payload) == 96, "a payload must have no padding");
+_Static_assert(sizeof(Payload) == 104, "a payload must have no padding");
 
 #define STREAM_WAIT_NAME "Stream Wait Event"
 

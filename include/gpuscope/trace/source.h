@@ -41,9 +41,10 @@ typedef struct {
 
 typedef struct {
     char *path;
-    const char *format;   /* for scripts: "nsys" */
-    const char *producer; /* for people: "Nsight Systems" */
-    ShortText host, user; /* "" if the file does not say */
+    const char *format;     /* for scripts: "nsys" */
+    const char *producer;   /* for people: "Nsight Systems" */
+    ShortText host, user;   /* "" if the file does not say */
+    ShortText unknown_lane; /* in a file without GPU work, one that looks like a device's; or "" */
     Fingerprint fingerprint;
 
     int rank, world_size;    /* NO_RANK and 0 while unknown */
@@ -62,6 +63,7 @@ typedef struct {
     bool counts_from_boot; /* files of one machine then share a clock */
     bool ids_per_process;  /* else launch ids hold for the whole rank */
 
+    bool is_memory_only; /* its format cannot hold GPU work */
     bool is_slice;
     uint64_t origin; /* of a slice: the checksum of the recording that it was cut from */
     int64_t

@@ -112,8 +112,18 @@ typedef struct {
     uint32_t pool;
     EventId event;    /* the innermost host event at the time, or NO_EVENT */
     uint32_t partner; /* the free of an allocation, or the allocation of a free; or NO_PARTNER */
+    NameId origin;    /* the line that made it, if the file states one */
     int64_t address;  /* 0 if the file has none */
 } Allocation;
+
+/* A request that failed for want of memory. */
+typedef struct {
+    int64_t time;
+    int64_t asked, free; /* in bytes; what was free is the device's, outside the allocator */
+    int64_t gpu_number;
+    int rank;
+    NameId origin;
+} Shortage;
 
 /* The memory of one device, or one kind of host memory. */
 typedef struct {
@@ -171,6 +181,7 @@ typedef struct {
     ARRAY(Counter) counters;
     ARRAY(Pool) pools;
     ARRAY(Allocation) allocations; /* by time */
+    ARRAY(Shortage) shortages;
     ARRAY(Entry) entries;
     ARRAY(Companion) companions;
     Range extent, work_extent; /* NO_TIME if there is none */

@@ -3,8 +3,11 @@
 
 #include "../mark.h"
 #include "counters.h"
+#include "dialects.h"
+#include "flows.h"
 #include "gpuscope/base/memory.h"
 #include "gpuscope/query/frameworks.h"
+#include "members.h"
 #include "merge.h"
 #include "settle.h"
 #include "slice.h"
@@ -86,6 +89,10 @@ static bool on_member(void *context, Text key, Text value)
         read_devices(chrome->builder, value, &chrome->scratch);
     else if (text_is(key, "distributedInfo"))
         read_rank(chrome->load->source, value);
+    else if (text_is(key, "schemaVersion"))
+        chrome->has_schema_version = !json_is(value, '"');
+    else if (text_is(key, "otherData"))
+        chrome->is_export = text_is(json_member(value, "writer"), "\"gpuscope\"");
     else if (text_is(key, "span_indx"))
         chrome->dialect = DIALECT_PADDLE;
     else if (text_is(key, "host_name"))
@@ -105,6 +112,11 @@ static void read_metadata(Chrome *chrome, const JsonEvent *event)
     chrome->sizes->fixed += (int64_t)event->text.length;
     if (text_is(what, MARK_NAME))
         mark_read(chrome->load->source, event_value(event, KEY_ARGS));
+    int64_t device = 0;
+    if (text_is(what, "process_labels") &&
+        text_integer_after(event_value(event, KEY_ARGS), "NPU ", &device))
+        number_map_set(&chrome->device_numbers, chrome_id(chrome, event_value(event, KEY_PID)),
+                       device);
     if (!text_is(what, "process_name") && !text_is(what, "thread_name"))
         return;
     int64_t key[] = {chrome_id(chrome, event_value(event, KEY_PID)),
@@ -222,6 +234,8 @@ static bool on_event(void *context, const JsonEvent *event)
     chrome->has_phases |= phase || event->text.length == strlen("{}");
     if (phase == 'M')
         read_metadata(chrome, event);
+    else if (phase == 's' || phase == 't' || phase == 'f')
+        flows_read_end(chrome, event);
     else if (phase == 'O')
         tensorflow_read_tensor(chrome, event);
     else if (phase == 'X' || (phase && strchr("BEbeSFCiIRn", phase)))
@@ -254,9 +268,10 @@ static int64_t step_in_name(const char *path)
 
 static void describe_source(const Chrome *chrome, Source *source)
 {
-    static const char *const producers[] = {"Chrome trace", "PyTorch",      "PyTorch (legacy)",
-                                            "Paddle",       "TensorFlow 1", "TensorFlow 2/JAX"};
-    source->producer = producers[chrome->dialect];
+    Dialect dialect = chrome->dialect == DIALECT_GENERIC && chrome->has_schema_version
+                          ? DIALECT_PYTORCH
+                          : chrome->dialect;
+    source->producer = chrome->is_export ? "gpuscope's export" : dialect_producer(dialect);
     source->fingerprint = chrome->fingerprint;
     source->zero = chrome->fingerprint.extent.start;
     source->epoch = chrome->base_time;
@@ -266,7 +281,8 @@ static void describe_source(const Chrome *chrome, Source *source)
         source->step = step_in_name(source->path);
     /* Their GPU work is told by its lanes, and so was not noticed span by span. */
     source->fingerprint.has_work |=
-        chrome->dialect == DIALECT_TENSORFLOW1 || chrome->dialect == DIALECT_TENSORFLOW2;
+        chrome->dialect == DIALECT_TENSORFLOW1 ||
+        (chrome->dialect == DIALECT_TENSORFLOW2 && !*source->unknown_lane.text);
     int64_t below_cap = XLA_EVENT_CAP - chrome->fingerprint.events;
     if (chrome->dialect == DIALECT_TENSORFLOW2 && below_cap >= 0 && below_cap < XLA_CAP_SLACK)
         source->faults |= FAULTS(FAULT_EVENT_CAP);
@@ -283,6 +299,8 @@ static void free_chrome(Chrome *chrome)
     interner_free(&chrome->thread_keys);
     interner_free(&chrome->pair_keys);
     ARRAY_FREE(chrome->thread_names);
+    number_map_free(&chrome->device_numbers);
+    ARRAY_FREE(chrome->flow_ends);
     ARRAY_FREE(chrome->pair_ends);
     buffer_free(&chrome->scratch);
     buffer_free(&chrome->text);
@@ -301,10 +319,18 @@ static bool finish_load(Reading *reading, const ScanReport *report)
         return FAIL(&load->error, "JSON, but not a trace: none of its objects has a \"ph\"; see "
                                   "gpuscope-formats(7) for how to record one");
     chrome_join_pairs(chrome);
+    flows_link(chrome);
     merge_find_ranks(chrome);
     chrome_settle(chrome);
     describe_source(chrome, load->source);
     scan_report_warn(report, &load->warnings);
+    if (load->source->fingerprint.has_work)
+        load->source->unknown_lane = (ShortText){""};
+    if (*load->source->unknown_lane.text)
+        messages_add(&load->warnings,
+                     "lanes such as \"%s\" look like a device's, but their events are not "
+                     "understood, and are shown as the host's; see gpuscope-formats(7)",
+                     load->source->unknown_lane.text);
     if (chrome->malformed)
         messages_add(&load->warnings, "%s left out: \"ts\" or \"dur\" is not a usable time",
                      format_counted((int64_t)chrome->malformed, "event").text);
@@ -343,31 +369,10 @@ static bool load_chrome(Load *load)
     return is_read;
 }
 
-static void add_members(Properties *properties, Text object)
-{
-    Buffer name = {0};
-    Buffer scratch = {0};
-    Text key;
-    Text value;
-    for (JsonItems items = json_members(object); json_next_member(&items, &key, &value);) {
-        if (text_is(key, "args") && json_is(value, '{'))
-            continue;
-        buffer_truncate(&name, 0);
-        buffer_truncate(&scratch, 0);
-        buffer_add_bytes(&name, key.bytes, key.length);
-        if (!json_is(value, '"'))
-            json_add_compact(&scratch, value);
-        Text text = json_is(value, '"') ? json_string(value, &scratch) : text_of_buffer(&scratch);
-        properties_add(properties, name.bytes, "%.*s", (int)text.length, text.bytes);
-    }
-    buffer_free(&scratch);
-    buffer_free(&name);
-}
-
 static bool on_described_event(void *properties, const JsonEvent *event)
 {
-    add_members(properties, event_value(event, KEY_ARGS));
-    add_members(properties, event->text);
+    json_describe_members(properties, event_value(event, KEY_ARGS));
+    json_describe_members(properties, event->text);
     return true;
 }
 

@@ -210,5 +210,6 @@ static Verdict probe_analysis(const Format *format, Probe *probe)
 const Format deepview_analysis_format = {.name = "deepview",
                                          .producer = "DeepView.Profile",
                                          .extension = ".json",
+                                         .is_report = true,
                                          .probe = probe_analysis,
                                          .load = load_analysis};

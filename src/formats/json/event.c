@@ -75,6 +75,13 @@ static const struct {
     SPELLING("gpuscope_pid", ARG_OWN_PROCESS),
     SPELLING("gpuscope_tid", ARG_OWN_THREAD),
     SPELLING("gpuscope_phase", ARG_MODEL_PHASE),
+    SPELLING("op_name", ARG_OPERATOR),
+    SPELLING("hlo_op", ARG_OPERATOR),
+    SPELLING("gpuscope_scope", ARG_SCOPE),
+    SPELLING("BeginNs", ARG_BEGIN),
+    SPELLING("desc", ARG_DESCRIPTION),
+    SPELLING("Task Type", ARG_TASK_TYPE),
+    SPELLING("connection_id", ARG_CONNECTION),
 };
 
 static size_t slot_of(Text key)

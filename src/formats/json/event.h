@@ -57,8 +57,16 @@ typedef enum {
     ARG_OWN_PROCESS,
     ARG_OWN_THREAD,
     ARG_MODEL_PHASE,
+    ARG_OPERATOR,
+    ARG_SCOPE,
+    ARG_BEGIN,
+    ARG_DESCRIPTION,
+    ARG_TASK_TYPE,
+    ARG_CONNECTION,
     KEY_COUNT
 } Key;
+
+_Static_assert(KEY_COUNT <= 64, "each key has a bit");
 
 typedef struct {
     Text text;          /* valid JSON, repaired if need be */

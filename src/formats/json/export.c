@@ -241,6 +241,12 @@ static void add_arguments(const Export *export, const Track *track, EventId even
     add_json_argument(export, "Input Strides", payload->strides);
     if (payload->collective)
         add_collective(export, payload);
+    if (payload->operation) {
+        buffer_add(out, ", \"hlo_op\": ");
+        add_text(export, text_of(trace_text(trace, payload->operation)));
+        buffer_add(out, ", \"gpuscope_scope\": ");
+        add_text(export, text_of(trace_text(trace, payload->scope)));
+    }
     buffer_add(out, "}}");
 }
 
@@ -285,6 +291,49 @@ static void add_flow(const Export *export, EventId event)
     add_flow_end(export, event, event);
 }
 
+static void add_allocation(const Export *export, const Allocation *allocation)
+{
+    const Trace *trace = export->trace;
+    Buffer *out = export->out;
+    int64_t gpu = trace->pools.items[allocation->pool].gpu_number;
+    buffer_add(out, ",\n{\"ph\": \"i\", \"s\": \"t\", \"cat\": \"cpu_instant_event\", \"name\": "
+                    "\"[memory]\", ");
+    if (allocation->event != NO_EVENT)
+        add_place(export, event_track(trace, allocation->event), allocation->event);
+    else
+        buffer_printf(out, "\"pid\": %d, \"tid\": 0", FIRST_HOST_PID);
+    add_time(out, "ts", allocation->time - export->origin);
+    buffer_printf(out,
+                  ", \"args\": {\"Device Type\": %d, \"Device Id\": %" PRId64 ", \"Addr\": %" PRId64
+                  ", \"Bytes\": %" PRId64 ", \"Total Allocated\": %" PRId64,
+                  gpu >= 0, gpu, allocation->address, allocation->bytes, allocation->allocated);
+    if (allocation->reserved != UNKNOWN_BYTES)
+        buffer_printf(out, ", \"Total Reserved\": %" PRId64, allocation->reserved);
+    if (allocation->origin) {
+        buffer_add(out, ", \"Call stack\": ");
+        add_text(export, text_of(trace_text(trace, allocation->origin)));
+    }
+    buffer_add(out, "}}");
+}
+
+/* Those of the file's rank, in the time that both the file and the slice cover. */
+static void add_allocations(const Export *export)
+{
+    const Trace *trace = export->trace;
+    const Source *source = &trace->sources.items[export->slice->source];
+    Range time =
+        range_intersection(export->slice->plan->window, (Range){export->origin, TIME_LIMIT});
+    if (trace->has_captures)
+        time = range_intersection(time, (Range){saturating_add(source->extent.start, source->shift),
+                                                saturating_add(source->extent.end, source->shift)});
+    for (size_t i = 0; i < trace->allocations.count && sink_drain(export->sink); i++) {
+        const Allocation *allocation = &trace->allocations.items[i];
+        if (range_holds(time, allocation->time) &&
+            source_holds_rank(source, trace->pools.items[allocation->pool].rank))
+            add_allocation(export, allocation);
+    }
+}
+
 static void add_limits(Buffer *out, const GpuLimits *limits)
 {
     if (!limits->sm_count)
@@ -306,8 +355,8 @@ static void add_header(const Export *export)
     buffer_add(out, "{\"" MARK_NAME "\": ");
     mark_add(out, export->slice);
     buffer_printf(out,
-                  ",\n\"schemaVersion\": 1, \"displayTimeUnit\": \"ms\", \"distributedInfo\": "
-                  "{\"rank\": %d}, ",
+                  ",\n\"otherData\": {\"writer\": \"gpuscope\"}, \"schemaVersion\": 1,  "
+                  "\"displayTimeUnit\": \"ms\", \"distributedInfo\": {\"rank\": %d}, ",
                   source->rank);
     if (source->has_epoch)
         buffer_printf(
@@ -358,6 +407,7 @@ bool chrome_export(const FileSlice *slice, Error *error)
     }
     for (size_t i = 0; i < slice->events.count && sink_drain(export.sink); i++)
         add_flow(&export, slice->events.items[i]);
+    add_allocations(&export);
     buffer_add(export.out, "\n]}\n");
     free(export.overflows);
     free(export.named_rows);

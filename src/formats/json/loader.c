@@ -44,3 +44,14 @@ Text chrome_thread_name(const Chrome *chrome, int64_t pid, int64_t thread)
                ? chrome_id_text(chrome, thread)
                : interner_text(&chrome->builder->names, chrome->thread_names.items[index]);
 }
+
+void chrome_read_stated_operator(Chrome *chrome, const JsonEvent *event, Key scope,
+                                 Payload *payload)
+{
+    if (!event_has(event, ARG_OPERATOR))
+        return;
+    payload->operation = builder_name(
+        chrome->builder, json_string(event_value(event, ARG_OPERATOR), &chrome->scratch));
+    payload->scope =
+        builder_name(chrome->builder, json_string(event_value(event, scope), &chrome->scratch));
+}

@@ -19,8 +19,20 @@ typedef enum {
     DIALECT_LEGACY_PYTORCH,
     DIALECT_PADDLE,
     DIALECT_TENSORFLOW1,
-    DIALECT_TENSORFLOW2
+    DIALECT_TENSORFLOW2,
+    DIALECT_ROCPROF1,
+    DIALECT_RPD,
+    DIALECT_ASCEND,
+    DIALECT_ONNX,
+    DIALECT_COUNT
 } Dialect;
+
+/* One end of a flow from a call to its work, in the dialects that have no launch ids. */
+typedef struct {
+    int64_t id, time;
+    uint32_t lane; /* a hash of its pid and tid */
+    bool is_start;
+} LaunchFlow;
 
 /* One end of a B/E or async pair. */
 typedef struct {
@@ -45,7 +57,9 @@ typedef struct {
     Dialect dialect;
     int64_t base_time;
     bool has_fractions; /* some time is not a whole microsecond */
-    bool has_phases;    /* some object is an event */
+    bool has_schema_version;
+    bool is_export;  /* one that gpuscope wrote */
+    bool has_phases; /* some object is an event */
     size_t malformed;
     Fingerprint fingerprint; /* of all spans, wanted or not */
     bool has_seen_call;
@@ -54,6 +68,8 @@ typedef struct {
     NumberMap process_names; /* NameIds, by pid */
     Interner thread_keys;
     IndexArray thread_names;
+    NumberMap device_numbers; /* by pid, where a label gives one */
+    ARRAY(LaunchFlow) flow_ends;
     ARRAY(PairEnd) pair_ends;
     Interner pair_keys;
     NumberMap tensor_shapes, tensor_types, pool_totals; /* TensorFlow 1's, by NameId */
@@ -82,5 +98,9 @@ typedef struct {
     LaneRole role;
     uint32_t track;
 } Destination;
+
+/* Reads the operator that work states, and its scope from the argument of that key. */
+void chrome_read_stated_operator(Chrome *chrome, const JsonEvent *event, Key scope,
+                                 Payload *payload);
 
 #endif

@@ -80,6 +80,23 @@ void chrome_join_pairs(Chrome *chrome)
     free(order);
 }
 
+static void notice_device_lane(Chrome *chrome, Text name)
+{
+    static const char *const signs[] = {"GPU",      "NPU",     "TPU",     "XPU",     "MLU",   "HPU",
+                                        "/device:", "Device ", "Stream ", "stream ", "Queue "};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (text_find(name, signs[i]))
+            chrome->load->source->unknown_lane = format_text("%.*s", PRINTED(name));
+}
+
+/* Ascend works out from its tasks when the device computes, communicates or is free. */
+static bool is_derived(const Chrome *chrome, Text process)
+{
+    return chrome->dialect == DIALECT_ASCEND &&
+           (text_is(process, "Overlap Analysis") || text_is(process, "Communication") ||
+            text_is(process, "HCCL"));
+}
+
 /* The legacy profiler's CUDA lane holds nested operators, not kernels. */
 static Destination find_lane(Chrome *chrome, uint32_t track)
 {
@@ -96,9 +113,20 @@ static Destination find_lane(Chrome *chrome, uint32_t track)
                           .name = builder_name(builder, TEXT("operators"))};
         return (Destination){LANE_NOTES, builder_track(builder, &notes)};
     }
+    if (is_derived(chrome, process)) {
+        TrackKey notes = {
+            .pid = DRIVING_PROCESS,
+            .gpu = chrome->device_numbers.values.count ? chrome->device_numbers.values.items[0] : 0,
+            .id = key->id,
+            .type = TRACK_GPU_EXTRA,
+            .name = builder_name(builder, process)};
+        return (Destination){LANE_NOTES, builder_track(builder, &notes)};
+    }
     if (text_is(process, "CPU functions"))
         chrome->dialect = DIALECT_LEGACY_PYTORCH;
     Text thread = chrome_thread_name(chrome, key->pid, key->id);
+    notice_device_lane(chrome, thread);
+    notice_device_lane(chrome, process);
     if (chrome->dialect == DIALECT_PADDLE)
         thread = text_before(thread, "(");
     builder_add_label(builder, (Label){LABEL_PROCESS, key->pid, 0, builder_name(builder, process)});

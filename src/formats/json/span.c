@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "../transfer.h"
+#include "dialects.h"
 #include "gpuscope/query/costs.h"
 #include "gpuscope/query/dtypes.h"
 #include "gpuscope/query/frames.h"
@@ -37,7 +38,7 @@ static const Category categories[] = {
     {"python_function", KIND_PYTHON, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
     {"cpu_op", KIND_OP, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
     {"cuda_runtime", KIND_API, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
-    {"kernel", KIND_KERNEL, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
+    {"kernel", KIND_KERNEL, PLACE_STREAM, DIALECT_GENERIC, PHASE_NONE},
     {"gpu_memcpy", KIND_MEMCPY, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
     {"gpu_memset", KIND_MEMSET, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
     {"gpu_graph", KIND_GRAPH, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
@@ -48,8 +49,8 @@ static const Category categories[] = {
     {"cuda_driver", KIND_API, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
     {"gpu_user_annotation", KIND_OTHER, PLACE_GPU_NOTE, DIALECT_PYTORCH, PHASE_NONE},
     {"cuda_event", KIND_OTHER, PLACE_GPU_NOTE, DIALECT_PYTORCH, PHASE_NONE},
-    {"Memcpy", KIND_MEMCPY, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
-    {"Memset", KIND_MEMSET, PLACE_STREAM, DIALECT_PYTORCH, PHASE_NONE},
+    {"Memcpy", KIND_MEMCPY, PLACE_STREAM, DIALECT_GENERIC, PHASE_NONE},
+    {"Memset", KIND_MEMSET, PLACE_STREAM, DIALECT_GENERIC, PHASE_NONE},
     {"Runtime", KIND_API, PLACE_THREAD, DIALECT_GENERIC, PHASE_NONE},
     {"Operator", KIND_OP, PLACE_THREAD, DIALECT_PYTORCH, PHASE_NONE},
     {"Trace", KIND_OTHER, PLACE_NOWHERE, DIALECT_GENERIC, PHASE_NONE},
@@ -168,6 +169,7 @@ static void read_work(Chrome *chrome, const JsonEvent *event, Kind kind, Payload
     payload->has_bytes = json_integer(event_value(event, ARG_BYTES), &payload->bytes);
     read_dimensions(event_value(event, ARG_GRID), payload->grid);
     read_dimensions(event_value(event, ARG_BLOCK), payload->block);
+    chrome_read_stated_operator(chrome, event, ARG_SCOPE, payload);
     int64_t amount = 0;
     if (json_integer(event_value(event, ARG_REGISTERS), &amount))
         payload_set_registers(payload, amount);
@@ -336,12 +338,59 @@ static void note_span(Chrome *chrome, const JsonEvent *event, const Category *ca
     merge_note_span(chrome, event);
 }
 
+static uint32_t dialect_track(Chrome *chrome, const JsonEvent *event, const DialectSpan *span)
+{
+    int64_t pid = chrome_id(chrome, event_value(event, KEY_PID));
+    TrackKey key = {.pid = span->pid ? span->pid : pid,
+                    .id = chrome_id(chrome, event_value(event, KEY_TID)),
+                    .type = TRACK_THREAD};
+    if (span->is_on_device)
+        key = (TrackKey){.pid = DRIVING_PROCESS,
+                         .gpu = span->gpu,
+                         .id = MAX(span->stream, -1),
+                         .member = pid,
+                         .type = TRACK_STREAM};
+    if (span->is_on_device && !kind_is_work(span->kind)) {
+        key = (TrackKey){.pid = DRIVING_PROCESS,
+                         .gpu = span->gpu,
+                         .member = pid,
+                         .type = TRACK_GPU_EXTRA,
+                         .name = builder_name(chrome->builder, TEXT("waits and events"))};
+    }
+    return builder_track(chrome->builder, &key);
+}
+
+static bool take_dialect_span(Chrome *chrome, const JsonEvent *event, const DialectSpan *span,
+                              Record *record)
+{
+    Placement place = span->is_on_device ? PLACE_GPU_NOTE : PLACE_THREAD;
+    note_span(chrome, event,
+              &(Category){"", span->kind, kind_is_work(span->kind) ? PLACE_STREAM : place,
+                          DIALECT_GENERIC, PHASE_NONE},
+              record);
+    if (span->pid)
+        chrome->fingerprint.pid = span->pid;
+    if (!(chrome->demand.kinds & KINDS(span->kind)))
+        return false;
+    if (!kind_is_work(span->kind) && span->kind != KIND_API)
+        record->correlation = 0;
+    record->kind = span->kind & KIND_MASK;
+    record->name = builder_name(chrome->builder, span->name);
+    record->payload = builder_payload(chrome->builder, &span->payload);
+    record->track = dialect_track(chrome, event, span) & TRACK_MASK;
+    return true;
+}
+
 bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record)
 {
     notice_dialect(chrome, event);
     const Category *category = find_category(chrome, event);
     if (category->place == PLACE_NOWHERE)
         return false;
+    DialectSpan span;
+    bool may_be_dialect = category == &provisional || event_has(event, ARG_OPERATOR);
+    if (may_be_dialect && dialects_read_span(chrome, event, record, &span))
+        return take_dialect_span(chrome, event, &span, record);
     if (chrome->dialect == DIALECT_GENERIC)
         chrome->dialect = category->dialect;
     note_span(chrome, event, category, record);
@@ -388,6 +437,8 @@ void chrome_read_allocation(Chrome *chrome, const JsonEvent *event, int64_t time
         allocation.bytes = 0;
     allocation.pool = builder_name(
         chrome->builder, text_find(place, "pinned") ? TEXT("pinned memory") : TEXT("memory"));
+    allocation.origin =
+        builder_name(chrome->builder, json_string(event_value(event, ARG_STACK), &chrome->scratch));
     allocation.track = chrome_thread(chrome, event);
     builder_add_allocation(chrome->builder, allocation);
 }

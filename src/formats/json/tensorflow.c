@@ -41,6 +41,7 @@ void tensorflow_read_hints(Chrome *chrome, const JsonEvent *event, Record *recor
     } else if (json_integer(event_value(event, ARG_CORRELATION), &correlation)) {
         record->kind = KIND_API;
         record->correlation = correlation_of(correlation);
+        chrome_read_stated_operator(chrome, event, ARG_NAME, payload);
     } else if (event_has(event, ARG_LONG_NAME)) {
         record->kind = KIND_OP;
     } else if (text_starts(event_value(event, KEY_NAME), "\"$")) {
@@ -183,7 +184,10 @@ static void make_work(Builder *builder, Record *record, bool is_copy)
 {
     const Payload *hints = interner_get(&builder->payloads, record->payload);
     Text name = interner_text(&builder->names, record->name);
-    Payload payload = {.bytes = hints->bytes, .has_bytes = hints->bytes > 0};
+    Payload payload = {.bytes = hints->bytes,
+                       .operation = hints->operation,
+                       .scope = hints->scope,
+                       .has_bytes = hints->bytes > 0};
     if (is_copy)
         payload_read_transfer(&payload, name);
     record->kind = is_copy ? KIND_MEMCPY : KIND_KERNEL;

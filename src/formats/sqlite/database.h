@@ -47,4 +47,6 @@ Text column_text(sqlite3_stmt *statement, int column);
 /* Explains the connection's last error. Always false. */
 bool database_fail(const Database *database, Error *error);
 
+#define DATABASE_MAGIC "SQLite format 3"
+
 #endif

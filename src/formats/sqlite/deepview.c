@@ -79,6 +79,7 @@ const Format deepview_time_format = {.name = "deepview",
                                      .producer = "DeepView.Profile",
                                      .extension = ".sqlite",
                                      .marker_table = "run_time_entries",
+                                     .is_report = true,
                                      .probe = database_probe,
                                      .load = load_run_time};
 
@@ -86,5 +87,6 @@ const Format deepview_memory_format = {.name = "deepview",
                                        .producer = "DeepView.Profile",
                                        .extension = ".sqlite",
                                        .marker_table = "weight_entries",
+                                       .is_report = true,
                                        .probe = database_probe,
                                        .load = load_memory};

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "database.h"
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/formats/format.h"
@@ -42,11 +43,28 @@ static int run_export(char *report, char *database, const Progress *progress)
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
+static void add_export_path(Buffer *out, const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
+    buffer_printf(out, "%.*s.sqlite", (int)stem, path);
+}
+
+static void add_export_command(Buffer *out, const char *path)
+{
+    Buffer database = {0};
+    add_export_path(&database, path);
+    buffer_add(out, "nsys export --type sqlite --force-overwrite true --output ");
+    escape_for_shell(out, database.bytes);
+    buffer_add(out, " ");
+    escape_for_shell(out, path);
+    buffer_free(&database);
+}
+
 static void explain(const char *path, int status, Error *error)
 {
     Buffer command = {0};
-    buffer_add(&command, "nsys export --type sqlite ");
-    escape_for_shell(&command, path);
+    add_export_command(&command, path);
     if (status == NOT_FOUND_STATUS)
         error_set(error,
                   "an Nsight Systems report, and nsys is not on the PATH to export it; open the "
@@ -87,6 +105,35 @@ static int export_report(const char *path, Progress *progress, Error *error)
     return descriptor;
 }
 
+/* The export of the report's own name beside it, unless the report is newer; else -1. */
+static int open_export(const InputFile *report)
+{
+    Buffer path = {0};
+    add_export_path(&path, report->path);
+    int descriptor =
+        file_is_up_to_date(path.bytes, report->path) ? open(path.bytes, O_RDONLY | O_CLOEXEC) : -1;
+    buffer_free(&path);
+
+    /* An export that is under way, or was interrupted, has no header yet. */
+    char magic[sizeof DATABASE_MAGIC] = "";
+    if (descriptor >= 0 && (file_read_at(descriptor, magic, sizeof magic, 0) < 0 ||
+                            memcmp(magic, DATABASE_MAGIC, sizeof magic) != 0)) {
+        close(descriptor);
+        return -1;
+    }
+    return descriptor;
+}
+
+static void advise_export(Input *input)
+{
+    Buffer command = {0};
+    add_export_command(&command, input->file.path);
+    messages_add(&input->notes,
+                 "it was exported for this opening only; to open it at once from now on, run: %s",
+                 command.bytes);
+    buffer_free(&command);
+}
+
 static Verdict probe_report(const Format *format, Probe *probe)
 {
     (void)format;
@@ -98,7 +145,11 @@ static Verdict probe_report(const Format *format, Probe *probe)
                                 "unpacked and open that file");
         return PROBE_FAILED;
     }
-    int database = export_report(file->path, probe->progress, probe->error);
+    int database = open_export(file);
+    if (database < 0) {
+        database = export_report(file->path, probe->progress, probe->error);
+        advise_export(probe->input);
+    }
     if (database < 0)
         return PROBE_FAILED;
     input_file_replace(file, database);

@@ -48,7 +48,7 @@ static bool list_tables(Probe *probe)
 
 Verdict database_probe(const Format *format, Probe *probe)
 {
-    if (!text_starts(probe->head, "SQLite format 3"))
+    if (!text_starts(probe->head, DATABASE_MAGIC))
         return PROBE_NO;
     if (!probe->has_listed_tables && !(prepare_file(probe) && list_tables(probe)))
         return PROBE_FAILED;

@@ -45,7 +45,8 @@ Value get_phase(FieldReader *reader, EventId event)
 Value get_operator(FieldReader *reader, EventId event)
 {
     EventId around = ancestry_find(&reader->operators, event);
-    return around == NO_EVENT ? NO_VALUE : value_text(event_name(reader->trace, around));
+    return name_value(reader, around == NO_EVENT ? event_payload(reader->trace, event)->operation
+                                                 : reader->trace->events.name[around]);
 }
 
 static FrameFinder *frames_of(FieldReader *reader)

@@ -2,6 +2,7 @@
 #include "jumps.h"
 
 #include "gpuscope/analysis/gaps.h"
+#include "gpuscope/query/labels.h"
 #include "navigation.h"
 #include "timeline_state.h"
 
@@ -89,5 +90,5 @@ void jump_to_gap(App *app, int direction)
     if (app->trace->gpus.count)
         worker_want(&app->worker, &gap_job);
     else
-        app_say(app, "There is no GPU work in this trace.");
+        app_say(app, "%s", trace_lack_of_work(app->trace));
 }

@@ -1,6 +1,7 @@
 /* The table pane, and its twin for reports: their words, and what Enter and the mouse do. */
 #include "../widgets.h"
 #include "details.h"
+#include "gpuscope/query/labels.h"
 #include "navigation.h"
 #include "panes.h"
 #include "table_contents.h"
@@ -80,8 +81,8 @@ static void add_why_empty(Buffer *out, const App *app)
     if (shown->range.start > everything.start || shown->range.end < everything.end)
         buffer_add(out, "Nothing in this range; 0 shows the whole trace. ");
     else
-        buffer_add(out, app->trace->gpus.count ? "Nothing to show. "
-                                               : "There is no GPU work in this trace. ");
+        buffer_printf(out, "%s ",
+                      app->trace->gpus.count ? "Nothing to show." : trace_lack_of_work(app->trace));
     buffer_add(out, shown->view->advice);
 }
 

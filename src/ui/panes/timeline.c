@@ -46,7 +46,7 @@ static void set_up(App *app)
     navigation_settle(app);
     app_focus(app, PANE_TIMELINE);
     if (!app->trace->gpus.count)
-        app_say(app, "There is no GPU work in this trace.");
+        app_say(app, "%s", trace_lack_of_work(app->trace));
 }
 
 static void tear_down(App *app)

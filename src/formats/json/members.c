@@ -1,0 +1,24 @@
+/* Lists an object's members for the details. */
+#include "members.h"
+#include "gpuscope/base/json.h"
+
+void json_describe_members(Properties *properties, Text object)
+{
+    Buffer name = {0};
+    Buffer scratch = {0};
+    Text key;
+    Text value;
+    for (JsonItems items = json_members(object); json_next_member(&items, &key, &value);) {
+        if (text_is(key, "args") && json_is(value, '{'))
+            continue;
+        buffer_truncate(&name, 0);
+        buffer_truncate(&scratch, 0);
+        buffer_add_bytes(&name, key.bytes, key.length);
+        if (!json_is(value, '"'))
+            json_add_compact(&scratch, value);
+        Text text = json_is(value, '"') ? json_string(value, &scratch) : text_of_buffer(&scratch);
+        properties_add(properties, name.bytes, "%.*s", (int)text.length, text.bytes);
+    }
+    buffer_free(&scratch);
+    buffer_free(&name);
+}

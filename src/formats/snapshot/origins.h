@@ -1,0 +1,16 @@
+/* The source line that a stack of a memory snapshot is blamed on. */
+#ifndef GPUSCOPE_FORMATS_SNAPSHOT_ORIGINS_H
+#define GPUSCOPE_FORMATS_SNAPSHOT_ORIGINS_H
+
+#include "pickle.h"
+
+typedef struct {
+    const Pickle *pickle;
+    Builder *builder;
+    NumberMap known; /* NameIds, by the address of a stack's items */
+} StackOrigins;
+
+/* Of an entry or a block. 0 if it has no frames. */
+NameId origins_find(StackOrigins *origins, const Pickled *holder);
+
+#endif
