@@ -17,9 +17,9 @@ OTHER_GOALS := $(filter-out deps deps-dev,$(MAKECMDGOALS))
 
 # `deps` is for building and testing; `deps-dev` adds lint, fuzzing, screenshots and packaging.
 PACKAGES := gcc make libc6-dev pkg-config libncurses-dev ncurses-bin ncurses-term libsqlite3-dev libpcre2-dev \
-	zlib1g-dev liblzma-dev libzstd-dev libiberty-dev libcmocka-dev libvterm-dev
+	zlib1g-dev liblzma-dev libzstd-dev libiberty-dev libcmocka-dev libvterm-dev xz-utils zstd
 deps-dev: PACKAGES += clang libclang-rt-dev clang-format clang-tidy shellcheck mandoc git dpkg-dev sqlite3 python3 \
-	openssh-server openssh-client libfreetype-dev libpng-dev fonts-dejavu-core zsh fish xz-utils zstd
+	openssh-server openssh-client libfreetype-dev libpng-dev fonts-dejavu-core zsh fish
 INSTALLED_PACKAGES = $(shell dpkg-query -W -f '$${Package} $${Status}\n' | sed -n 's/ install ok installed$$//p')
 MISSING_PACKAGES = $(filter-out $(INSTALLED_PACKAGES),$(PACKAGES))
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)

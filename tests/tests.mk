@@ -66,12 +66,12 @@ format:
 	clang-format -i $(C_FILES) $(HEADERS)
 
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS ?= json database filter time names
+FUZZ_TARGETS ?= json database xplane perfetto rocprof snapshot filter time names
 .PHONY: fuzzer
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 fuzzer:
 	@$(MAKE) --no-print-directory $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link'
-fuzz-%: fuzzer $(BUILD)/generate
+fuzz-%: fuzzer $(BUILD)/generate $(BUILD)/gpuscope
 	sh tests/fuzz/run.sh $(BUILD)/fuzz/fuzzer $(BUILD)/generate $(BUILD)/fuzz/work $(FUZZ_SECONDS) $*
 
 bench: $(BUILD)/gpuscope $(BUILD)/generate $(BUILD)/measure

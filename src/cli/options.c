@@ -100,7 +100,7 @@ const Option option_table[] = {
     {"scrub", 0, OPTION_NONE, NULL, FIELD(slice.scrubs), SLICERS,
      "drop the environment, command lines, user and host", NULL, USUAL},
     {"to", 0, OPTION_CHOICE, "FORMAT", FIELD(target), SLICERS,
-     "chrome: write Chrome JSON, gzipped for a .gz name", target_choice, USUAL},
+     "chrome: write Chrome JSON, packed for .gz, .xz or .zst", target_choice, USUAL},
     {"no-api", 0, OPTION_NONE, NULL, FIELD(slice.drops_api), READERS,
      "leave out the API calls, most of a trace", NULL, USUAL},
     {"comm", 0, OPTION_TEXT, "REGEX", FIELD(catalog.comm_pattern), READERS,

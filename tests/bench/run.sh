@@ -2,7 +2,7 @@
 # Runs gpuscope beside each peer that is installed, on the same files. README.md here has the settings.
 set -eu
 inputs=${INPUTS:-$1}
-parts=${PARTS:-peers scale frames shapes}
+parts=${PARTS:-peers formats scale frames shapes}
 mkdir -p "$inputs"
 cd "$inputs"
 
@@ -90,6 +90,16 @@ scale() {
     done
 }
 
+formats() {
+    echo "ten million events in each format, until the first screen (generated)"
+    for format in pytorch xplane perfetto; do
+        input "1e7.$format" "$format" gpus=1 events=1e7
+        events=$(gpuscope info "1e7.$format" | sed -n 's/^Total number of events: //p')
+        best screen "exec gpuscope 1e7.$format" | awk -v title="$format" -v events="$events" \
+            '{ printf "  %-20s %6.2f s: %4.1f million events a second, %3d bytes an event\n", title, $1, events / $1 / 1e6, $2 * 1e6 / events }'
+    done
+}
+
 frames() {
     echo "key to frame at 120x40, over 26 zoom levels (generated)"
     for events in 1e6 "${FRAME_EVENTS:-1e8}"; do
@@ -117,6 +127,7 @@ shapes() {
 for part in $parts; do
     case $part in
     peers) peers ;;
+    formats) formats ;;
     scale) scale ;;
     frames) frames ;;
     shapes) shapes ;;

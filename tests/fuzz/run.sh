@@ -13,13 +13,24 @@ json)
         "$generate" "$format" "$directory/whole.json" gpus=1 steps=1
         { head -n 14 "$directory/whole.json" && tail -n 12 "$directory/whole.json"; } >"$seeds/$format"
     done
-    cp tests/data/by-hand.json "$seeds/"
+    cp tests/data/by-hand.json tests/data/cases/ascend.json tests/data/cases/ort-cuda.json tests/data/cases/rocprof-v1.json "$seeds/"
     ;;
 database)
     length=80000
     for format in nsys nvprof rocpd rpd; do
         "$generate" "$format" "$seeds/$format" gpus=1 steps=1
     done
+    ;;
+xplane | perfetto)
+    length=8000
+    "$generate" "$target" "$directory/whole.$target" gpus=1 steps=1
+    "$(dirname "$generate")/gpuscope" slice "$directory/whole.$target" -e 1ms --force -o "$seeds/generated"
+    ;;
+rocprof) cp tests/data/cases/rocprofv3/* "$seeds/" ;;
+snapshot)
+    length=8000
+    xz -dc tests/data/h200/gpt-memory-snapshot.pickle.xz | head -c $length >"$seeds/recorded"
+    cp tests/data/cases/oom.pickle "$seeds/"
     ;;
 filter) printf '%s' 'gemm|conv !kind:api,op class:comm gpu:0,2-3 dur>=10us bytes>1MiB in:"a b" shape:8x4' >"$seeds/terms" ;;
 time) printf '%s' '-1712195495.519e3us' >"$seeds/time" ;;

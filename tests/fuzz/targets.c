@@ -41,8 +41,10 @@ static void use_views(const Recording *recording, Selection selection)
     grouping_at(trace->events.count % MAX(grouping_count, 1), &by);
     for (size_t i = 0; i < views_for(trace)->count; i++) {
         Table table;
-        view_build(views_at(views_for(trace), i),
-                   (ViewRequest){.selection = selection, .by = by, .jobs = 1}, &table);
+        view_build(
+            views_at(views_for(trace), i),
+            (ViewRequest){.selection = selection, .recording = recording, .by = by, .jobs = 1},
+            &table);
         table_sort(&table, 4);
         table_write(&out, &table, &(WriteOptions){.width = 70}, false);
         table_free(&table);
@@ -57,8 +59,10 @@ static void use_views(const Recording *recording, Selection selection)
 static void use_slice(const Recording *recording, const Selection *selection)
 {
     ShortText path = format_text("%s/gpuscope-fuzz-%d", file_scratch_directory(), (int)getpid());
-    SliceOptions options = {
-        .path = path.text, .force = true, .as_chrome = selection->trace->events.count % 2};
+    SliceOptions options = {.path = path.text,
+                            .force = true,
+                            .scrubs = selection->trace->events.count % 3 == 0,
+                            .as_chrome = selection->trace->events.count % 2};
     SlicePlan plan = slice_plan(selection, false);
     SliceResult result;
     Error error;
@@ -130,7 +134,7 @@ void fuzz_target(const char *target, const uint8_t *bytes, size_t size)
     Buffer input = {0};
     buffer_add_bytes(&input, (const char *)bytes, size);
     Text text = text_of_buffer(&input);
-    if (strcmp(target, "json") == 0 || strcmp(target, "database") == 0)
+    if (strstr("json database xplane perfetto rocprof snapshot", target))
         fuzz_file(text, NULL);
     else if (strcmp(target, "filter") == 0)
         fuzz_file(TEXT("[{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"aten::mm\",\"ts\":1,\"dur\":9,"

@@ -7,7 +7,7 @@
 static const char usage[] =
     "usage: generate FORMAT PATH [gpus=N] [steps=N | events=N] [seed=N] [faults=LIST] [bare=1]\n"
     "       generate streams|names|deep|spanning|overlapping PATH events=N\n"
-    "formats: nsys nvprof rocpd rpd pytorch paddle tensorflow1 tensorflow2\n"
+    "formats: nsys nvprof rocpd rpd pytorch paddle tensorflow1 tensorflow2 xplane perfetto\n"
     "faults:  none stall slow starved launch exposed pageable\n";
 
 static int64_t setting(char **words, const char *name, int64_t value)

@@ -32,6 +32,13 @@ int support_tear_down(void **state);
             fail_msg("\"%s\" is not in:\n%s", part, text);                                         \
     } while (0)
 
+/* Starts a command line with a cap on its memory, under which a sanitizer could not start. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define MEMORY_CAP ""
+#else
+#define MEMORY_CAP "ulimit -v 400000 &&"
+#endif
+
 typedef struct {
     int status;               /* the exit status, or 128 plus a signal */
     const char *out, *errors; /* valid until the next command */

@@ -63,9 +63,12 @@ TEST(each_bad_file_has_its_own_message)
         {"cp foreign bad", "not from nvprof"},
         {"cp future bad", "unknown schema"},
         {"printf 'NVR\\0' >bad", "ncu --import"},
-        {"printf '\\n\\20\\10\\1\\22/host:CPU' >bad", ".xplane.pb"},
-        {"printf '\\n\\20\\10\\1' >bad", "traceconv"},
-        {"echo NVIDIA Tegra Profiler Report >bad", "nsys export --type sqlite bad"},
+        {"tar cf - run | gzip >bad", "tar xf"},
+        {"printf '\\n\\357\\277\\275' >bad", "copy it again as binary"},
+        {"printf '\\200\\4cos\\ngetcwd\\n)R.' >bad", "opcode GLOBAL"},
+        {"printf '\\200\\4}.' >bad", "no PyTorch memory snapshot"},
+        {"echo Kernel_Name,Counter_Name,Start_Timestamp,End_Timestamp >bad", "--kernel-trace"},
+        {"echo NVIDIA Tegra Profiler Report >bad", "--output bad.sqlite bad"},
         {"cp run bad; printf '\\331\\325' >bad-journal", "hot journal"}};
     run_sql("foreign", "CREATE TABLE cookies (name)");
     run_sql("future", "CREATE TABLE rocpd_kernel_dispatch_1 AS SELECT 1 start_id, 2 end_id");

@@ -55,7 +55,8 @@ TEST(a_slice_keeps_what_its_work_needs)
     generate_all();
     /* 36 forward kernels in a step. They run after their launches, and after their range has ended.
      */
-    static const char *const names[] = {"nsys", "nvprof", "rocpd", "rpd", "pytorch", "paddle"};
+    static const char *const names[] = {"nsys",    "nvprof", "rocpd",  "rpd",
+                                        "pytorch", "paddle", "xplane", "perfetto"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_string_equal(output_of("rm -rf cut && gpuscope slice %s --step 3 --gpu 0 -f "
                                       "kind:kernel -o cut && gpuscope events cut --step 3 -f "
@@ -103,7 +104,7 @@ TEST(scrubbing_leaves_no_byte_of_the_environment)
 {
     generate_all();
     static const char *const paths[] = {"nsys", "nvprof/rank0.nvprof", "rocpd/rank0.db",
-                                        "pytorch/rank0.json"};
+                                        "pytorch/rank0.json", "perfetto/rank0.pftrace"};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         output_of("gpuscope slice %s -o - | grep -qa HF_TOKEN && gpuscope slice %s --scrub --force "
                   "-o clean && ! grep -qa HF_TOKEN clean",

@@ -112,7 +112,7 @@ typedef struct {
     uint32_t pool;
     EventId event;    /* the innermost host event at the time, or NO_EVENT */
     uint32_t partner; /* the free of an allocation, or the allocation of a free; or NO_PARTNER */
-    NameId origin;    /* the line that made it, if the file states one */
+    NameId origin;    /* the line or operator that made it, if the file states one */
     int64_t address;  /* 0 if the file has none */
 } Allocation;
 

@@ -167,13 +167,13 @@ static void add_entry(DeviceHistory *history, const Pickled *entry)
     int64_t size = size_in(pickle, entry, "size");
     history->allocated = saturating_add(history->allocated, effect.allocated * size);
     history->reserved = saturating_add(history->reserved, effect.reserved * size);
+    NameId origin = effect.allocated > 0 ? origins_find(&history->loader->origins, entry) : 0;
+    if (effect.allocated > 0 && !origin)
+        origin = builder_name(history->builder, TEXT(NO_PYTHON_FRAME));
     if (effect.allocated)
-        add_level(history,
-                  (AllocationRecord){.bytes = effect.allocated * size,
-                                     .address = pickle_integer(pickle, entry, "addr", 0),
-                                     .origin = effect.allocated > 0
-                                                   ? origins_find(&history->loader->origins, entry)
-                                                   : 0});
+        add_level(history, (AllocationRecord){.bytes = effect.allocated * size,
+                                              .address = pickle_integer(pickle, entry, "addr", 0),
+                                              .origin = origin});
     else if (effect.reserved)
         add_level(history, (AllocationRecord){0});
     else if (text_is(pickle_text(pickle, entry, "action"), "oom"))

@@ -32,7 +32,7 @@ static NameId choose_frame(const StackOrigins *origins, const Pickled *frames)
     }
     if (best < BLAME_TORCH)
         return builder_name(origins->builder, best == BLAME_AUTOGRAD ? TEXT("(the backward pass)")
-                                                                     : TEXT("(no Python frame)"));
+                                                                     : TEXT(NO_PYTHON_FRAME));
     return builder_name_printf(origins->builder, "%.*s(%" PRId64 "): %.*s",
                                PRINTED(pickle_text(pickle, chosen, "filename")),
                                pickle_integer(pickle, chosen, "line", 0),

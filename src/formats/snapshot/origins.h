@@ -10,6 +10,8 @@ typedef struct {
     NumberMap known; /* NameIds, by the address of a stack's items */
 } StackOrigins;
 
+#define NO_PYTHON_FRAME "(no Python frame, as in a backward pass)"
+
 /* Of an entry or a block. 0 if it has no frames. */
 NameId origins_find(StackOrigins *origins, const Pickled *holder);
 

@@ -107,6 +107,8 @@ AllocationRecord xplane_allocation(Builder *builder, int sign, const Stats *stat
         .reserved = UNKNOWN_BYTES,
         .gpu = stats_have(stats, SAYS_DEVICE_INDEX) ? stats->values[SAYS_DEVICE_INDEX].integer : -1,
         .pool = builder_name(builder, allocator.length ? allocator : TEXT("memory"))};
+    if (sign > 0)
+        allocation.origin = builder_name(builder, stat_of(stats, SAYS_FRAMEWORK_OP).text);
     text_integer_after(allocator, "GPU_", &allocation.gpu);
     return allocation;
 }
