@@ -168,3 +168,12 @@ char character_as_ascii(uint32_t character)
         return '?';
     return stand_ins[found - originals];
 }
+
+Text text_trim(Text text)
+{
+    while (text.length && text.bytes[0] == ' ')
+        text = (Text){text.bytes + 1, text.length - 1};
+    while (text.length && text.bytes[text.length - 1] == ' ')
+        text.length--;
+    return text;
+}

@@ -3,51 +3,34 @@
 
 #include <limits.h>
 
-static inline bool read_fixed(Text *rest, size_t size, uint64_t *value)
+const char *wire_read_fixed(const char *at, const char *end, WireType type, uint64_t *value)
 {
-    if (rest->length < size)
-        return false;
+    size_t size = type == WIRE_FIXED64 ? sizeof(uint64_t) : sizeof(uint32_t);
+    if ((type != WIRE_FIXED64 && type != WIRE_FIXED32) || (size_t)(end - at) < size)
+        return NULL;
     *value = 0;
     for (size_t i = 0; i < size; i++)
-        *value |= (uint64_t)(unsigned char)rest->bytes[i] << (CHAR_BIT * i);
-    *rest = (Text){rest->bytes + size, rest->length - size};
-    return true;
+        *value |= (uint64_t)(unsigned char)at[i] << (CHAR_BIT * i);
+    return at + size;
 }
 
-static inline bool read_head(Text *rest, WireField *field)
+static bool move_to(Text *rest, const char *after)
 {
-    uint64_t key = 0;
-    if (!wire_varint(rest, &key) || key > UINT32_MAX || !(key >> WIRE_TYPE_BITS))
-        return false;
-    field->number = (uint32_t)(key >> WIRE_TYPE_BITS);
-    field->type = (WireType)(key & ((1U << WIRE_TYPE_BITS) - 1));
-    field->bytes = (Text){0};
-    if (field->type == WIRE_VARINT || field->type == WIRE_BYTES)
-        return wire_varint(rest, &field->integer);
-    if (field->type == WIRE_FIXED64)
-        return read_fixed(rest, sizeof(uint64_t), &field->integer);
-    return field->type == WIRE_FIXED32 && read_fixed(rest, sizeof(uint32_t), &field->integer);
+    if (after)
+        *rest = text_between(after, rest->bytes + rest->length);
+    return after;
 }
 
 bool wire_head(Text *rest, WireField *field)
 {
-    return read_head(rest, field);
+    return rest->length &&
+           move_to(rest, wire_read_head(rest->bytes, rest->bytes + rest->length, field));
 }
 
-bool wire_next(Text *rest, WireField *field)
+bool wire_varint(Text *rest, uint64_t *value)
 {
-    Text after = *rest;
-    if (!read_head(&after, field))
-        return false;
-    if (field->type == WIRE_BYTES) {
-        if (field->integer > after.length)
-            return false;
-        field->bytes = (Text){after.bytes, field->integer};
-        after = (Text){after.bytes + field->integer, after.length - field->integer};
-    }
-    field->whole = text_between(rest->bytes, after.bytes);
-    *rest = after;
-    return true;
+    return rest->length &&
+           move_to(rest, wire_read_varint(rest->bytes, rest->bytes + rest->length, value));
 }
 
 WireField wire_find(Text message, uint32_t number)

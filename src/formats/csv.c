@@ -52,8 +52,11 @@ size_t csv_split(CsvRow *row, Text text, bool is_last)
         return 0;
 
     const char *cell = row->unquoted.bytes;
-    for (size_t i = 0; i < row->cells.count; cell += row->cells.items[i++].length)
-        row->cells.items[i].bytes = cell;
+    for (size_t i = 0; i < row->cells.count; i++) {
+        Text whole = {cell, row->cells.items[i].length};
+        row->cells.items[i] = text_trim(whole);
+        cell += whole.length;
+    }
     while (at < end && (*at == '\n' || *at == '\r'))
         at++;
     return (size_t)(at - text.bytes);

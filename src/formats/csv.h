@@ -8,7 +8,7 @@
 enum { LONGEST_CSV_ROW = 1 << 20 };
 
 typedef struct {
-    ARRAY(Text) cells; /* without their quotes; they last until the next row */
+    ARRAY(Text) cells; /* without their quotes and outer spaces; they last until the next row */
     Buffer unquoted;
     char delimiter;
 } CsvRow;

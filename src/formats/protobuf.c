@@ -11,13 +11,13 @@ bool protobuf_next(Window *window, Stretch *rest, FileField *field)
     if (rest->at >= rest->end)
         return false;
     Text head = window_read(window, rest->at, WIRE_LONGEST_HEAD);
-    head.length = MIN(head.length, (size_t)(rest->end - rest->at));
-    Text after = head;
     WireField wire;
-    if (!wire_head(&after, &wire))
+    const char *after = wire_read_head(
+        head.bytes, head.bytes + MIN(head.length, (size_t)(rest->end - rest->at)), &wire);
+    if (!after)
         return false;
 
-    int64_t body = rest->at + (after.bytes - head.bytes);
+    int64_t body = rest->at + (after - head.bytes);
     uint64_t length = wire.type == WIRE_BYTES ? wire.integer : 0;
     bool is_cut = length > (uint64_t)(rest->end - body);
     *field = (FileField){wire.number,

@@ -51,6 +51,9 @@ static const char *advice_for_contents(Text head)
     if (text_find(text_before(head, "\n"), "Counter_Name"))
         return "rocprofv3's table of counters, which has no timeline; record with --kernel-trace "
                "and open the _kernel_trace.csv";
+    if (text_find(head, "_Timestamp"))
+        return "a table like rocprofv3's, but its heading lacks Start_Timestamp, End_Timestamp or "
+               "the column of names; open the file that rocprofv3 wrote";
     return "not a trace: neither a profiler's database, protobuf or CSV, nor Chrome JSON; see "
            "gpuscope-formats(7)";
 }

@@ -16,7 +16,8 @@ static const char *work_of(const char *path, const char *columns)
 TEST(rocprofs_json_and_its_csvs_hold_the_same_run)
 {
     output_of("mkdir tables saved && cp " ROCPROF "/*.csv tables && for file in tables/*; do "
-              "{ printf '\\357\\273\\277'; sed 's/,\\([\"0-9]\\)/;\\1/g; s/$/\\r/' $file; printf "
+              "{ printf '\\357\\273\\277sep=;\\r\\n'; sed 's/,\\([\"0-9]\\)/;\\1/g; s/$/\\r/' "
+              "$file; printf "
               "';;;\\r\\n'; } >saved/${file#*/}; done");
     static const char *const paths[] = {"tables", "saved", ROCPROF,
                                         "\"$DATA/cases/rocprofv3-sorted.json\""};

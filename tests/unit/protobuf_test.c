@@ -87,8 +87,7 @@ TEST(xplane_work_has_its_operator_and_derived_lanes_do_not_count)
         events_of("host.xplane.pb -f kind:kernel", "start_ns,dur_ns,gpu,stream,operator,occupancy"),
         "500,101,3,13,fusion.1,100.000\n");
     assert_string_equal(view_rows("host.xplane.pb", "device", "busy_ns"), "151\n");
-    assert_string_equal(view_rows("host.xplane.pb", "operator", "name,gpu_ns"),
-                        "fusion.1,101\ngemm,101\n");
+    assert_string_equal(view_rows("host.xplane.pb", "operator", "name,gpu_ns"), "fusion.1,101\n");
     assert_contains(view_rows("host.xplane.pb", "tree", "name,gpu_ns,self_gpu_ns,depth"),
                     "jit(f),101,0,0\ndense,101,101,1\n");
     assert_contains(output_of("gpuscope summary host.xplane.pb --views memcpy --format csv"),

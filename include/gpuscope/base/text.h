@@ -64,6 +64,7 @@ static inline bool is_digit(char character)
     return character >= '0' && character <= '9';
 }
 
+Text text_trim(Text text); /* without the spaces at its ends */
 bool text_ends(Text text, const char *suffix);
 /* Where `needle` first occurs, or NULL. */
 const char *text_find(Text text, const char *needle);

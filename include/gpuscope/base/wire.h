@@ -25,25 +25,65 @@ typedef struct {
     Text whole;       /* with its key */
 } WireField;
 
-/* These take what they read off the front of `rest`. False at the end, and at damage, where
- * wire_next() leaves `rest` as it was. */
-static inline bool wire_varint(Text *rest, uint64_t *value)
+/* Returns what follows the number, or NULL if it has no end. */
+static inline const char *wire_read_varint(const char *at, const char *end, uint64_t *value)
 {
-    *value = 0;
-    for (size_t i = 0; i < rest->length && i < WIRE_LONGEST_VARINT; i++) {
-        uint64_t byte = (unsigned char)rest->bytes[i];
-        *value |= (byte & (WIRE_MORE - 1)) << (WIRE_DIGIT_BITS * i);
+    uint64_t sum = 0;
+    for (unsigned shift = 0; at < end && shift < WIRE_LONGEST_VARINT * WIRE_DIGIT_BITS;
+         shift += WIRE_DIGIT_BITS) {
+        uint64_t byte = (unsigned char)*at++;
+        sum |= (byte & (WIRE_MORE - 1)) << shift;
         if (byte < WIRE_MORE) {
-            *rest = (Text){rest->bytes + i + 1, rest->length - i - 1};
-            return true;
+            *value = sum;
+            return at;
         }
     }
-    return false;
+    return NULL;
 }
 
-/* Reads a field as far as its bytes, which need not be there. */
+/* The slow half of wire_read_head(), for the types of fixed size. */
+const char *wire_read_fixed(const char *at, const char *end, WireType type, uint64_t *value);
+
+/* Reads a field as far as its bytes. Returns where those start, or NULL at damage. */
+static inline __attribute__((always_inline)) const char *
+wire_read_head(const char *at, const char *end, WireField *field)
+{
+    uint64_t key = 0;
+    at = wire_read_varint(at, end, &key);
+    if (!at || key > UINT32_MAX || !(key >> WIRE_TYPE_BITS))
+        return NULL;
+    field->number = (uint32_t)(key >> WIRE_TYPE_BITS);
+    field->type = (WireType)(key & ((1U << WIRE_TYPE_BITS) - 1));
+    bool has_varint = field->type == WIRE_VARINT || field->type == WIRE_BYTES;
+    if (has_varint)
+        return wire_read_varint(at, end, &field->integer);
+    uint64_t fixed = 0;
+    at = wire_read_fixed(at, end, field->type, &fixed);
+    field->integer = fixed;
+    return at;
+}
+
+/* The next three take what they read off the front of `rest`. They are false at the end and at
+ * damage, and then leave `rest` as it was. The readers spend most of their time in the first. */
+static inline __attribute__((always_inline)) bool wire_next(Text *rest, WireField *field)
+{
+    if (!rest->length)
+        return false;
+    const char *start = rest->bytes;
+    const char *end = start + rest->length;
+    const char *body = wire_read_head(start, end, field);
+    size_t length = body && field->type == WIRE_BYTES ? field->integer : 0;
+    if (!body || length > (size_t)(end - body))
+        return false;
+    field->bytes = (Text){field->type == WIRE_BYTES ? body : NULL, length};
+    field->whole = text_between(start, body + length);
+    *rest = text_between(body + length, end);
+    return true;
+}
+
+/* The field's bytes need not be there. */
 bool wire_head(Text *rest, WireField *field);
-bool wire_next(Text *rest, WireField *field);
+bool wire_varint(Text *rest, uint64_t *value);
 
 /* The last field of that number; all zeros if there is none. */
 WireField wire_find(Text message, uint32_t number);

@@ -27,6 +27,13 @@ PacketReader packets_start(const Input *input, Progress *progress)
                           .rest = {0, input->file.contents.size}};
 }
 
+static void clear_sequence(Sequence *sequence)
+{
+    for (size_t i = 0; i < COUNT_OF(sequence->small_ids); i++)
+        ARRAY_FREE(sequence->small_ids[i]);
+    *sequence = (Sequence){.generation = sequence->generation + 1};
+}
+
 void packets_free(PacketReader *reader)
 {
     window_free(&reader->window);
@@ -34,6 +41,8 @@ void packets_free(PacketReader *reader)
     interner_free(&reader->name_keys);
     interner_free(&reader->clock_keys);
     interner_free(&reader->texts);
+    for (size_t i = 0; i < reader->sequences.count; i++)
+        clear_sequence(&reader->sequences.items[i]);
     ARRAY_FREE(reader->sequences);
     ARRAY_FREE(reader->names);
     ARRAY_FREE(reader->clocks);
@@ -51,9 +60,23 @@ static uint32_t find_sequence(PacketReader *reader, uint64_t id)
 
 Text packets_name(const PacketReader *reader, uint32_t sequence, uint32_t table, uint64_t id)
 {
-    NameKey key = {sequence, reader->sequences.items[sequence].generation, table, id};
+    const Sequence *own = &reader->sequences.items[sequence];
+    if (table <= INTERNED_ARGUMENT && id < own->small_ids[table - 1].count &&
+        own->small_ids[table - 1].items[id])
+        return reader->names.items[own->small_ids[table - 1].items[id] - 1];
+    NameKey key = {sequence, own->generation, table, id};
     uint32_t index = interner_find(&reader->name_keys, &key, sizeof key);
     return index == NOT_INTERNED ? (Text){0} : reader->names.items[index];
+}
+
+/* Ids count up as a rule, and are then found without hashing. */
+static void note_small_id(IndexArray *ids, uint64_t id, uint32_t index)
+{
+    enum { LARGEST_STEP = 32 };
+    if (id > ids->count + LARGEST_STEP)
+        return;
+    ARRAY_EXTEND(*ids, id + 1);
+    ids->items[id] = index + 1;
 }
 
 static void read_interned(PacketReader *reader, uint32_t sequence, Text tables)
@@ -67,6 +90,9 @@ static void read_interned(PacketReader *reader, uint32_t sequence, Text tables)
         Text text = wire_find(entry.bytes, ENTRY_TEXT).bytes;
         uint32_t index = interner_add(&reader->name_keys, &key, sizeof key);
         ARRAY_EXTEND(reader->names, index + 1);
+        if (entry.number <= INTERNED_ARGUMENT)
+            note_small_id(&reader->sequences.items[sequence].small_ids[entry.number - 1], key.id,
+                          index);
         reader->names.items[index] =
             interner_text(&reader->texts,
                           interner_add(&reader->texts, text.length ? text.bytes : "", text.length));
@@ -163,7 +189,7 @@ static void apply_state(PacketReader *reader, Packet *packet, bool clears)
 {
     Sequence *sequence = &reader->sequences.items[packet->sequence];
     if (clears)
-        *sequence = (Sequence){.generation = sequence->generation + 1};
+        clear_sequence(sequence);
     Text rest = packet->message;
     for (WireField field; wire_next(&rest, &field);) {
         if (field.number == PACKET_INTERNED) {

@@ -56,7 +56,8 @@ typedef struct {
 
 typedef struct {
     uint64_t default_clock, default_track;
-    uint32_t generation; /* counts how often its state was cleared */
+    uint32_t generation;                     /* counts how often its state was cleared */
+    IndexArray small_ids[INTERNED_ARGUMENT]; /* for the first tables, each name's index plus one */
 } Sequence;
 
 /* Its texts last until the next packet is read. */

@@ -90,7 +90,7 @@ typedef struct {
 } CsvLayout;
 
 /* The state: where each table starts. */
-enum { MOST_TABLES = 64 };
+enum { MOST_TABLES = 64, MOST_TITLE_ROWS = 8 };
 typedef struct {
     int64_t offsets[MOST_TABLES];
     size_t count;
@@ -229,7 +229,10 @@ static bool read_row(CsvLoader *loader, int64_t position)
                          (int64_t)loader->run.gpus.values.count, cell_of(loader, HEAD_MODEL));
         return text_is(type, "GPU") || text_is(type, "CPU");
     }
+    /* A row of totals has times, but no name. */
     Range time;
+    if (loader->layout.type == HOLDS_KERNELS && !cell_of(loader, HEAD_KERNEL).length)
+        return false;
     if (!read_whole(cell_of(loader, HEAD_START), &time.start) ||
         !read_whole(cell_of(loader, HEAD_END), &time.end))
         return false;
@@ -261,12 +264,12 @@ static bool read_odd_row(CsvLoader *loader, Window *window, int64_t position, in
         return true;
     }
     loader->row.delimiter = delimiter;
-    if (is_whole && is_digit(time.text[0]) && strpbrk(time.text, "eE.,"))
+    if (is_whole && is_digit(time.text[0]) && time.text[strspn(time.text, "0123456789")])
         return FAIL(&load->error,
                     "a timestamp reads \"%s\", as a spreadsheet rounds it; open the file that "
                     "rocprofv3 wrote, or format the timestamps as whole numbers before saving",
                     time.text);
-    loader->short_rows++;
+    loader->short_rows += loader->layout.type != HOLDS_NOTHING; /* a title above is no loss */
     return true;
 }
 
@@ -287,7 +290,8 @@ static bool load_csv(Load *load)
     if (next < window.size)
         collector_stop_at(&loader.run.collector, next);
     if (loader.short_rows)
-        messages_add(&load->warnings, "partial: %s left out: cut short, or without timestamps",
+        messages_add(&load->warnings,
+                     "partial: %s left out: cut short, or without a name or timestamps",
                      format_counted((int64_t)loader.short_rows, "row").text);
     load->source->is_damaged |= loader.short_rows > 0;
     load->skipped += loader.short_rows;
@@ -329,8 +333,13 @@ static Verdict probe_csv(const Format *format, Probe *probe)
 {
     (void)format;
     CsvRow row = {0};
-    size_t length = 0;
-    TableType type = read_heading(&row, probe->head, &length).type;
+    TableType type = HOLDS_NOTHING;
+    Text rest = probe->head;
+    size_t length = 1;
+    for (int line = 0; line <= MOST_TITLE_ROWS && length && !type; line++) {
+        type = read_heading(&row, rest, &length).type;
+        rest = (Text){rest.bytes + length, rest.length - length};
+    }
     csv_row_free(&row);
     return type ? probe_accept_unpacked(probe) : PROBE_NO;
 }
