@@ -71,7 +71,7 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPUSCOPE_VERSIO
 	-Iinclude -I$(BUILD)/generated $(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS))
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
 
-SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
+SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c src/*/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 
 .PHONY: all clean
@@ -145,5 +145,5 @@ deb: $(BUILD)/gpuscope
 	dpkg-deb --root-owner-group --build $(DEB)/root $(BUILD)
 
 -include tests/tests.mk
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/src/*/*/*/*.d)
 endif

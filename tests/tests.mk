@@ -49,7 +49,7 @@ screens:
 	@UPDATE_SCREENS=1 $(MAKE) --no-print-directory run-screen
 
 C_FILES := $(sort $(wildcard src/*.c tests/*/*.c) $(SOURCES))
-HEADERS := $(wildcard include/gpuscope/*/*.h src/*/*.h src/*/*/*.h tests/*/*.h)
+HEADERS := $(wildcard include/gpuscope/*/*.h src/*/*.h src/*/*/*.h src/*/*/*/*.h tests/*/*.h)
 lint: $(C_FILES:%=$(BUILD)/lint/%.ok) $(OBJECTS)
 	clang-format --dry-run -Werror $(HEADERS)
 	sh tests/scripts/layers.sh
@@ -65,12 +65,14 @@ $(BUILD)/lint/%.ok: % $(HEADERS) $(TERMINAL_DESCRIPTION) .clang-tidy .clang-form
 format:
 	clang-format -i $(C_FILES) $(HEADERS)
 
+# clang alone objects to adding 0 to a null pointer, which every loop over an empty array does.
+FUZZ_CHECKS := $(SANITIZERS) -fno-sanitize=pointer-overflow
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= json database xplane perfetto rocprof snapshot filter time names
 .PHONY: fuzzer
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 fuzzer:
-	@$(MAKE) --no-print-directory $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link'
+	@$(MAKE) --no-print-directory $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g $(FUZZ_CHECKS) -fsanitize=fuzzer-no-link'
 fuzz-%: fuzzer $(BUILD)/generate $(BUILD)/gpuscope
 	sh tests/fuzz/run.sh $(BUILD)/fuzz/fuzzer $(BUILD)/generate $(BUILD)/fuzz/work $(FUZZ_SECONDS) $*
 

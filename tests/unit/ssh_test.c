@@ -56,7 +56,7 @@ TEST(browse_slice_fetch_and_open)
     console_keys(&client, "t 3 Enter M");
     assert_true(console_expect(&client, "in the step"));
     console_keys(&client, "x ^U it's Space $(one).sqlite Enter");
-    assert_true(console_expect(&client, "FileSlice it again"));
+    assert_true(console_expect(&client, "Slice it again"));
     Text line = text_before(text_after(text_of(console_text(&client)), "\nscp "), "\n");
     output_of("mkdir home && cd home && scp -F ../client %.*s", (int)line.length, line.bytes);
     assert_contains(output_of("gpuscope info home --format json"),

@@ -92,7 +92,7 @@ static void draw_result(App *app, Box box)
                          pane->written.bytes, PLAIN);
     y = draw_command(&app->canvas, box, y,
                      "Fetch it, on your own machine:", pane->fetch_line.bytes);
-    draw_command(&app->canvas, box, y, "FileSlice it again:", pane->command_line.bytes);
+    draw_command(&app->canvas, box, y, "Slice it again:", pane->command_line.bytes);
 }
 
 static void handle_result(App *app, int key)

@@ -1,7 +1,7 @@
 /* What the slices of each writer of Perfetto files are: kernels, copies, calls, operators or
  * ranges. */
-#ifndef GPUSCOPE_FORMATS_PERFETTO_WRITERS_H
-#define GPUSCOPE_FORMATS_PERFETTO_WRITERS_H
+#ifndef GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_WRITERS_H
+#define GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_WRITERS_H
 
 #include "../rocm/records.h"
 #include "events.h"

@@ -1,6 +1,6 @@
 /* Cuts a Perfetto file. */
-#ifndef GPUSCOPE_FORMATS_PERFETTO_SLICE_H
-#define GPUSCOPE_FORMATS_PERFETTO_SLICE_H
+#ifndef GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_SLICE_H
+#define GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_SLICE_H
 
 #include "gpuscope/formats/format.h"
 

@@ -1,6 +1,6 @@
 /* Cuts an XPlane file. */
-#ifndef GPUSCOPE_FORMATS_XPLANE_SLICE_H
-#define GPUSCOPE_FORMATS_XPLANE_SLICE_H
+#ifndef GPUSCOPE_FORMATS_PROTOBUF_XPLANE_SLICE_H
+#define GPUSCOPE_FORMATS_PROTOBUF_XPLANE_SLICE_H
 
 #include "gpuscope/formats/format.h"
 

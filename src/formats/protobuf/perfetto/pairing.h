@@ -1,7 +1,7 @@
 /* Pairs the beginnings and ends of slices on each track, by a stack in order of time. Packets are
  * not in that order, so a track's edges wait until they balance; that keeps few in memory. */
-#ifndef GPUSCOPE_FORMATS_PERFETTO_PAIRING_H
-#define GPUSCOPE_FORMATS_PERFETTO_PAIRING_H
+#ifndef GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_PAIRING_H
+#define GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_PAIRING_H
 
 #include "gpuscope/base/intern.h"
 #include "gpuscope/trace/builder.h"

@@ -1,6 +1,6 @@
 /* A track event's fields, and the arguments that say what it is. */
-#ifndef GPUSCOPE_FORMATS_PERFETTO_EVENTS_H
-#define GPUSCOPE_FORMATS_PERFETTO_EVENTS_H
+#ifndef GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_EVENTS_H
+#define GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_EVENTS_H
 
 #include "packets.h"
 

@@ -1,6 +1,6 @@
 /* What the events of each plane and line of an XPlane file are. */
-#ifndef GPUSCOPE_FORMATS_XPLANE_LINES_H
-#define GPUSCOPE_FORMATS_XPLANE_LINES_H
+#ifndef GPUSCOPE_FORMATS_PROTOBUF_XPLANE_LINES_H
+#define GPUSCOPE_FORMATS_PROTOBUF_XPLANE_LINES_H
 
 #include "../collector.h"
 #include "plane.h"

@@ -1,6 +1,6 @@
 /* What the stats of an XPlane's GPU work and memory events say. */
-#ifndef GPUSCOPE_FORMATS_XPLANE_PAYLOADS_H
-#define GPUSCOPE_FORMATS_XPLANE_PAYLOADS_H
+#ifndef GPUSCOPE_FORMATS_PROTOBUF_XPLANE_PAYLOADS_H
+#define GPUSCOPE_FORMATS_PROTOBUF_XPLANE_PAYLOADS_H
 
 #include "plane.h"
 

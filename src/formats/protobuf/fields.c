@@ -1,5 +1,5 @@
 /* Walks protobuf fields in a file, and rewrites messages without a schema. */
-#include "protobuf.h"
+#include "fields.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/json.h"
 #include "mark.h"

@@ -1,9 +1,9 @@
 /* The layout of an XPlane file. A space holds planes, a plane lines, and a line events, which have
  * stats. The tables that name events and stats come last in their plane, and so are read first. */
-#ifndef GPUSCOPE_FORMATS_XPLANE_PLANE_H
-#define GPUSCOPE_FORMATS_XPLANE_PLANE_H
+#ifndef GPUSCOPE_FORMATS_PROTOBUF_XPLANE_PLANE_H
+#define GPUSCOPE_FORMATS_PROTOBUF_XPLANE_PLANE_H
 
-#include "../protobuf.h"
+#include "../fields.h"
 #include "gpuscope/base/intern.h"
 
 enum { SPACE_PLANE = 1, SPACE_ERROR, SPACE_WARNING, SPACE_HOST };

@@ -1,6 +1,6 @@
 /* What the protobuf formats share: fields that stay in the file, scrubbing and the mark. */
-#ifndef GPUSCOPE_FORMATS_PROTOBUF_H
-#define GPUSCOPE_FORMATS_PROTOBUF_H
+#ifndef GPUSCOPE_FORMATS_PROTOBUF_FIELDS_H
+#define GPUSCOPE_FORMATS_PROTOBUF_FIELDS_H
 
 #include "gpuscope/base/wire.h"
 #include "gpuscope/formats/format.h"

@@ -1,9 +1,9 @@
 /* Reads a Perfetto file's packets in order. Each belongs to a sequence, which has its own interned
  * names, defaults and clocks. */
-#ifndef GPUSCOPE_FORMATS_PERFETTO_PACKETS_H
-#define GPUSCOPE_FORMATS_PERFETTO_PACKETS_H
+#ifndef GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_PACKETS_H
+#define GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_PACKETS_H
 
-#include "../protobuf.h"
+#include "../fields.h"
 #include "gpuscope/base/intern.h"
 
 enum { TRACE_PACKET = 1 };

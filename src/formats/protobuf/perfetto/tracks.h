@@ -1,6 +1,6 @@
 /* A Perfetto file's tracks, as their descriptors have described them so far. */
-#ifndef GPUSCOPE_FORMATS_PERFETTO_TRACKS_H
-#define GPUSCOPE_FORMATS_PERFETTO_TRACKS_H
+#ifndef GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_TRACKS_H
+#define GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_TRACKS_H
 
 #include "packets.h"
 
