@@ -1,8 +1,8 @@
 /* Walks protobuf fields in a file, and rewrites messages without a schema. */
 #include "fields.h"
+#include "../mark.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/json.h"
-#include "mark.h"
 
 enum { DEEPEST_SCRUB = 24 };
 

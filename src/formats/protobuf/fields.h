@@ -2,10 +2,10 @@
 #ifndef GPUSCOPE_FORMATS_PROTOBUF_FIELDS_H
 #define GPUSCOPE_FORMATS_PROTOBUF_FIELDS_H
 
+#include "../scrub.h"
 #include "gpuscope/base/wire.h"
 #include "gpuscope/formats/format.h"
 #include "gpuscope/io/window.h"
-#include "scrub.h"
 
 /* The field that holds the mark of a slice. No schema uses so high a number. */
 enum { MARK_FIELD = 2047 };

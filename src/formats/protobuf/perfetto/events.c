@@ -1,6 +1,6 @@
 /* Parses track events and their debug annotations. */
 #include "events.h"
-#include "../rocm/records.h"
+#include "../../rocm/records.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/escape.h"
 

@@ -3,7 +3,7 @@
 #ifndef GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_WRITERS_H
 #define GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_WRITERS_H
 
-#include "../rocm/records.h"
+#include "../../rocm/records.h"
 #include "events.h"
 #include "tracks.h"
 

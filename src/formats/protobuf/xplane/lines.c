@@ -1,7 +1,7 @@
 /* A GPU's streams and a TPU's operations are work. A device's other lines are derived from those,
  * and are only drawn. */
 #include "lines.h"
-#include "../rocm/records.h"
+#include "../../rocm/records.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/search.h"
 #include "gpuscope/query/occupancy.h"

@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_FORMATS_PROTOBUF_XPLANE_LINES_H
 #define GPUSCOPE_FORMATS_PROTOBUF_XPLANE_LINES_H
 
-#include "../collector.h"
+#include "../../collector.h"
 #include "plane.h"
 
 typedef struct {

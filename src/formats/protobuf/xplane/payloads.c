@@ -1,6 +1,6 @@
 /* Reads the "key:value" words of details, and the names of operators. */
 #include "payloads.h"
-#include "../transfer.h"
+#include "../../transfer.h"
 #include "gpuscope/base/arithmetic.h"
 #include <strings.h>
 
