@@ -72,7 +72,7 @@ static Value get_short_name(Grouper *grouper, EventId event)
     else if (event_kind(trace, event) == KIND_RANGE)
         add_unnumbered_name(&name, event_name(trace, event));
     else
-        short_name(&name, event_name(trace, event), event_kind(trace, event));
+        template_name(&name, event_name(trace, event), event_kind(trace, event));
     uint32_t number = interner_add(&grouper->texts, buffer_text(&name), name.length);
     buffer_free(&name);
     return value_text(interner_get(&grouper->texts, number));

@@ -87,6 +87,23 @@ void escape_for_markdown(Buffer *out, const char *text)
     }
 }
 
+void escape_for_markup(Buffer *out, const char *text)
+{
+    enum { FIRST_NONCHARACTER = 0xFFFE, LAST_NONCHARACTER = 0xFFFF }; /* which XML forbids */
+    Buffer safe = {0};
+    escape_for_terminal(&safe, text_of(text));
+    for (const char *at = buffer_text(&safe); *at;) {
+        uint32_t character = utf8_next(&at);
+        if (character < 0x80 && strchr("<>&\"'", (int)character))
+            buffer_printf(out, "&#%u;", character);
+        else
+            utf8_add(out, character == FIRST_NONCHARACTER || character == LAST_NONCHARACTER
+                              ? REPLACEMENT_CHARACTER
+                              : character);
+    }
+    buffer_free(&safe);
+}
+
 static bool is_plain_word(const char *text)
 {
     for (const char *at = text; *at; at++) {

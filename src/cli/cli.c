@@ -57,6 +57,21 @@ static bool check_filters(const Arguments *arguments)
     return filter || refuse_typed("filter", arguments->filter, &error);
 }
 
+static bool check_format(const Arguments *arguments)
+{
+    bool is_timeline = arguments->command == COMMAND_TIMELINE;
+    const char *problem = NULL;
+    if (arguments->format == FORMAT_HTML && arguments->command != COMMAND_SUMMARY)
+        problem = "--format html is for summary";
+    else if (arguments->format == FORMAT_SVG && !is_timeline)
+        problem = "--format svg is for timeline";
+    else if (is_timeline && arguments->format != FORMAT_TEXT && arguments->format != FORMAT_SVG)
+        problem = "a timeline is text or svg";
+    if (problem)
+        print_usage_error(arguments->command, "%s", problem);
+    return !problem;
+}
+
 /* Widths of characters need a UTF-8 locale even where the output is to be ASCII. */
 static bool use_locale(void)
 {
@@ -90,7 +105,7 @@ static ExitStatus dispatch(Arguments *arguments, const char *program)
                                  arguments->command == COMMAND_COMPLETION
                                      ? "bash, zsh or fish"
                                      : "a trace file or a directory of them");
-    if (!check_filters(arguments))
+    if (!check_filters(arguments) || !check_format(arguments))
         return STATUS_USAGE;
     /* Under the name of the program it replaces, it overwrites as that one does. */
     if (text_ends(text_of(program), "nvprof_tools") && !arguments->slice.path)

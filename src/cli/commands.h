@@ -51,13 +51,16 @@ void print_note(const char *format, ...) PRINTF_LIKE(1);
 void print_typing_error(const char *what, const char *line, const Error *error);
 ExitStatus print_usage_error(CommandId command, const char *format, ...) PRINTF_LIKE(2);
 
-typedef ARRAY(const View *) ViewList;
-
 /* Adds the timed views that a list names. Prints any error. */
 bool parse_views(const Arguments *arguments, const char *list, ViewList *views);
 /* Prints the error if the format cannot hold this many tables. */
 bool check_table_count(const Arguments *arguments, size_t count);
-/* Sorts, limits and adds one table of several, with its heading in the formats that have one. */
+#define ALL_VIEWS "all"
+/* Whether it is a plain `summary`, which has a few rows of a few views. */
+bool is_brief_summary(const Arguments *arguments);
+/* Sorts and limits a table, and chooses its columns. */
+void arrange_table(const Arguments *arguments, const View *view, Table *table);
+/* Arranges and adds one table of several, with its heading in the formats that have one. */
 void add_table(Buffer *out, const Arguments *arguments, const View *view, Table *table,
                bool is_first);
 /* Ends a list of tables. */

@@ -116,7 +116,10 @@ void info_write_text(const Info *info)
     const Source *source = trace->sources.items;
     const Steps *steps = catalog_steps(info->selection->catalog);
     Buffer headline = {0};
-    views_for(trace)->add_headline(&headline, info->selection->catalog);
+    if (views_for(trace)->has_timeline)
+        catalog_add_headline(&headline, info->selection->catalog);
+    else
+        catalog_add_producer(&headline, info->selection->catalog);
     say(info, "%s%s: %s", source->path,
         trace->sources.count > 1 ? format_text(" and %zu more", trace->sources.count - 1).text : "",
         headline.bytes);

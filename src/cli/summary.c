@@ -1,6 +1,8 @@
 /* `gpuscope summary`: builds the tables of several views, and prints them. */
 #include "commands.h"
+#include "gpuscope/analysis/verdict.h"
 #include "gpuscope/base/sort.h"
+#include "gpuscope/render/page.h"
 
 typedef struct {
     const Arguments *arguments;
@@ -9,60 +11,114 @@ typedef struct {
     ViewList views;
     Grouping by;
     Table *tables;
+    Buffer first_line, last_line; /* of a brief one */
+    Buffer out;
 } Summary;
+
+static bool names_views(const Arguments *arguments)
+{
+    return arguments->views && strcmp(arguments->views, ALL_VIEWS) != 0;
+}
+
+static ViewRequest view_request(const Summary *summary, Progress *progress)
+{
+    ViewRequest request = {.selection = summary->selection,
+                           .by = summary->by,
+                           .settings = summary->arguments->settings,
+                           .jobs = (int)summary->arguments->jobs,
+                           .recording = summary->recording};
+    request.selection.progress = progress;
+    return request;
+}
 
 static void build_tables(void *context, Progress *progress)
 {
     Summary *summary = context;
-    const Arguments *arguments = summary->arguments;
-    ViewRequest request = {.selection = summary->selection,
-                           .by = summary->by,
-                           .settings = arguments->settings,
-                           .jobs = (int)arguments->jobs,
-                           .recording = summary->recording};
-    request.selection.progress = progress;
     for (size_t i = 0; i < summary->views.count; i++)
-        view_build(summary->views.items[i], request, &summary->tables[i]);
+        view_build(summary->views.items[i], view_request(summary, progress), &summary->tables[i]);
+}
+
+static void write_page(void *context, Progress *progress)
+{
+    Summary *summary = context;
+    const Arguments *arguments = summary->arguments;
+    Buffer filter = {0};
+    Buffer name = {0};
+    RunRequest run = run_request_for(arguments, (Demand){0}, &filter);
+    run_add_name(&name, &run, summary->selection.trace);
+    for (size_t i = 0; i < summary->views.count; i++)
+        arrange_table(arguments, summary->views.items[i], &summary->tables[i]);
+    page_write(&summary->out,
+               &(PageRequest){name.bytes, filter.bytes, view_request(summary, progress),
+                              summary->views.items, summary->tables, summary->views.count});
+    buffer_free(&name);
+    buffer_free(&filter);
+}
+
+static void write_tables(Summary *summary)
+{
+    const Arguments *arguments = summary->arguments;
+    WriteOptions options = write_options_for(arguments);
+    bool has_any = summary->first_line.length;
+    if (has_any)
+        write_line(&summary->out, &options, BOLD, summary->first_line.bytes);
+    for (size_t i = 0; i < summary->views.count; i++) {
+        if (!names_views(arguments) && !summary->tables[i].rows.count)
+            continue;
+        add_table(&summary->out, arguments, summary->views.items[i], &summary->tables[i], !has_any);
+        has_any = true;
+    }
+    add_tables_end(&summary->out, arguments, has_any);
+    if (!summary->last_line.length)
+        return;
+    buffer_add(&summary->out, "\n");
+    write_line(&summary->out, &options, FAINT, summary->last_line.bytes);
 }
 
 static ExitStatus print_tables(Summary *summary)
 {
-    const Arguments *arguments = summary->arguments;
     summary->tables = memory_zeroed(summary->views.count, sizeof(Table));
     run_with_progress(build_tables, summary);
-    bool is_sorted = sort_tables(arguments, summary->tables, summary->views.count);
-    Buffer out = {0};
-    bool has_any = false;
-    for (size_t i = 0; i < summary->views.count; i++) {
-        bool is_shown = is_sorted && (arguments->views || summary->tables[i].rows.count);
-        if (is_shown)
-            add_table(&out, arguments, summary->views.items[i], &summary->tables[i], !has_any);
-        has_any |= is_shown;
+    bool is_sorted = sort_tables(summary->arguments, summary->tables, summary->views.count);
+    if (is_sorted && summary->arguments->format == FORMAT_HTML)
+        run_with_progress(write_page, summary);
+    else if (is_sorted)
+        write_tables(summary);
+    for (size_t i = 0; i < summary->views.count; i++)
         table_free(&summary->tables[i]);
-    }
     free(summary->tables);
-    if (!is_sorted)
-        return STATUS_USAGE;
-    add_tables_end(&out, arguments, has_any);
-    return finish_output(&out);
-}
-
-static int compare_places(const void *context, uint32_t first, uint32_t second)
-{
-    const ViewRow *rows = context;
-    return COMPARE(rows[first].summary_place, rows[second].summary_place);
+    return is_sorted ? finish_output(&summary->out) : STATUS_USAGE;
 }
 
 static bool choose_views(const Arguments *arguments, ViewList *views)
 {
-    if (arguments->views)
+    if (names_views(arguments))
         return parse_views(arguments, arguments->views, views);
-    uint32_t *order = sort_sequence(0, timed_views.count, compare_places, timed_views.rows);
-    for (size_t i = 0; i < timed_views.count; i++)
-        if (timed_views.rows[order[i]].summary_place != ONLY_BY_NAME)
-            ARRAY_PUSH(*views, views_at(&timed_views, order[i]));
-    free(order);
+    views_list_for_summary(views, NULL);
     return true;
+}
+
+/* Keeps the views of a plain summary, and names the others that have data in its last line. */
+static void make_brief(Summary *summary)
+{
+    const Selection *selection = &summary->selection;
+    ContentSet contents = catalog_contents(selection->catalog);
+    summary->views.count = 0;
+    ViewList all = {0};
+    views_list_for_summary(&all, NULL);
+    for (size_t i = 0; i < all.count; i++)
+        for (const ViewRow *row = timed_views.rows; row < timed_views.rows + timed_views.count;
+             row++)
+            if (row->view == all.items[i] &&
+                (row->is_brief || row->view == timed_views.first_for(selection->trace)))
+                ARRAY_PUSH(summary->views, row->view);
+    ARRAY_FREE(all);
+    for (const ViewRow *row = timed_views.rows; row < timed_views.rows + timed_views.count; row++)
+        if (!row->is_brief && view_row_has_data(row, contents))
+            buffer_printf(
+                &summary->last_line, "%s%s",
+                summary->last_line.length ? ", " : "More with --views all, or: ", row->view->name);
+    verdict_add_headline(&summary->first_line, selection->subset);
 }
 
 static bool check_grouping(const Summary *summary)
@@ -79,7 +135,8 @@ static bool check_grouping(const Summary *summary)
 
 static Demand summary_demand(const Summary *summary)
 {
-    Demand demand = {0};
+    Demand demand =
+        summary->arguments->format == FORMAT_HTML ? (Demand){ALL_KINDS, EVERY_NEED} : (Demand){0};
     for (size_t i = 0; i < summary->views.count; i++)
         demand = demand_union(demand, view_demand(summary->views.items[i], summary->by));
     return demand;
@@ -102,6 +159,9 @@ static ExitStatus open_and_print(Summary *summary)
     if (open_files(&opened, summary->arguments, summary_demand(summary))) {
         summary->selection = opened.selection;
         summary->recording = opened.shown;
+        if (is_brief_summary(summary->arguments) &&
+            views_for(opened.selection.trace)->has_timeline && opened.run.subset->count)
+            make_brief(summary);
         use_views_of(opened.selection.trace, &summary->views);
         status = print_tables(summary);
     }
@@ -117,5 +177,7 @@ ExitStatus run_summary(const Arguments *arguments)
                      check_table_count(arguments, summary.views.count) && check_grouping(&summary);
     ExitStatus status = is_usable ? open_and_print(&summary) : STATUS_USAGE;
     ARRAY_FREE(summary.views);
+    buffer_free(&summary.first_line);
+    buffer_free(&summary.last_line);
     return status;
 }

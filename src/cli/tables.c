@@ -1,9 +1,10 @@
 /* What `summary` and `diff` share: choosing views, and printing several tables as one document. */
 #include "commands.h"
+#include "gpuscope/table/chains.h"
 #include "gpuscope/table/order.h"
 #include "gpuscope/table/projection.h"
 
-enum { USUAL_TEXT_ROWS = 15 };
+enum { USUAL_TEXT_ROWS = 15, BRIEF_ROWS = 8 };
 
 static bool refuse_view(const Arguments *arguments, Text name)
 {
@@ -96,7 +97,7 @@ static void add_remarks(Buffer *out, const char *remarks, const WriteOptions *op
     buffer_free(&line);
 }
 
-/* Sentences read better below a table than squeezed into one of its columns. */
+/* Sentences read better above a table than squeezed into one of its columns. */
 static void add_prose(Buffer *out, const Table *table, int column, const WriteOptions *options)
 {
     Buffer line = {0};
@@ -111,6 +112,7 @@ static void add_prose(Buffer *out, const Table *table, int column, const WriteOp
         write_line(out, options, PLAIN, line.bytes);
         add_remarks(out, table->rows.items[row].remarks, options);
     }
+    buffer_add(out, line.length ? "\n" : "");
     buffer_free(&line);
 }
 
@@ -133,10 +135,7 @@ static void add_heading(Buffer *out, const char *filter, const View *view, const
 
 static void add_count_left_out(Buffer *out, const Table *table, const WriteOptions *options)
 {
-    size_t left_out = table->root_count;
-    for (size_t i = 0; i < table->order.count; i++)
-        if (table->rows.items[table->order.items[i]].depth == 0)
-            left_out--;
+    size_t left_out = table_count_left_out(table);
     if (!left_out)
         return;
     if (options->format == FORMAT_MARKDOWN)
@@ -154,37 +153,59 @@ static void add_readable_table(Buffer *out, const char *filter, const View *view
     if (prose != NO_COLUMN)
         table->columns[prose].flags |= COLUMN_RARE;
     add_heading(out, filter, view, table, options);
-    table_write(out, table, options, false);
     if (prose != NO_COLUMN)
         add_prose(out, table, prose, options);
+    table_write(out, table, options, false);
     add_count_left_out(out, table, options);
 }
 
 static bool is_for_people(const Arguments *arguments)
 {
-    return arguments->format == FORMAT_TEXT || arguments->format == FORMAT_MARKDOWN;
+    return arguments->format != FORMAT_CSV && arguments->format != FORMAT_JSON;
 }
 
-/* The most rows to print of each level; 0 for all. */
+bool is_brief_summary(const Arguments *arguments)
+{
+    bool asks_for_more = arguments->views || arguments->by || arguments->sort ||
+                         arguments->columns || arguments->expands;
+    return arguments->command == COMMAND_SUMMARY && arguments->format == FORMAT_TEXT &&
+           !asks_for_more;
+}
+
+/* The most rows to print: in all for people, and of each level for programs. 0 for no limit. */
 static size_t row_limit(const Arguments *arguments, const View *view, const Table *table)
 {
     if (view->ignores_top)
         return 0;
     if (arguments->top != NOT_GIVEN)
         return (size_t)arguments->top;
-    bool is_one_of_many = is_for_people(arguments) && !arguments->views;
+    if (is_brief_summary(arguments))
+        return BRIEF_ROWS;
+    bool is_one_of_many =
+        is_for_people(arguments) && (!arguments->views || strcmp(arguments->views, ALL_VIEWS) == 0);
     return is_one_of_many && table->sort_column != NO_COLUMN ? USUAL_TEXT_ROWS : 0;
+}
+
+void arrange_table(const Arguments *arguments, const View *view, Table *table)
+{
+    size_t limit = row_limit(arguments, view, table);
+    if (arguments->expands || !is_for_people(arguments))
+        table_unfold(table, arguments->expands);
+    if (is_for_people(arguments)) {
+        table_collapse_chains(table, !limit);
+        table_keep_best(table, limit);
+    } else {
+        table_sort(table, limit);
+    }
+    if (arguments->columns)
+        table_project(table, arguments->columns);
 }
 
 void add_table(Buffer *out, const Arguments *arguments, const View *view, Table *table,
                bool is_first)
 {
     WriteOptions options = write_options_for(arguments);
-    if (arguments->expands || !is_for_people(arguments))
-        table_unfold(table, arguments->expands);
-    table_sort(table, row_limit(arguments, view, table));
-    if (arguments->columns)
-        table_project(table, arguments->columns);
+    arrange_table(arguments, view, table);
     if (is_for_people(arguments)) {
         buffer_add(out, is_first ? "" : "\n");
         add_readable_table(out, arguments->filter, view, table, &options);

@@ -1,6 +1,7 @@
 /* `gpuscope timeline`: the timeline as lines of text. */
 #include "gpuscope/render/timeline.h"
 #include "commands.h"
+#include "gpuscope/render/picture.h"
 
 enum { USUAL_WIDTH = 120, MOST_LINES = 60 };
 
@@ -17,13 +18,14 @@ static void add_timeline(Buffer *out, const Selection *selection, const WriteOpt
     int width = options->width ? options->width : USUAL_WIDTH;
     int gutter = timeline_gutter(trace, width);
     Lanes lanes;
-    lanes_init(&lanes, selection->catalog, MOST_LINES);
-    lanes_build(&lanes, selection->subset);
+    Viewport viewport = viewport_fit(selection_span(selection), width - gutter);
+    lanes_init(&lanes, selection->subset, MOST_LINES);
+    lanes_build(&lanes, selection->subset, viewport, NO_ROW);
     Canvas canvas = {.has_colour = options->colours};
     Timeline timeline = {.canvas = &canvas,
                          .subset = selection->subset,
                          .lanes = &lanes,
-                         .viewport = viewport_fit(selection_span(selection), width - gutter),
+                         .viewport = viewport,
                          .gutter = gutter,
                          .highlighted = NO_EVENT};
     canvas_reset(&canvas, width, 1);
@@ -51,7 +53,9 @@ ExitStatus run_timeline(const Arguments *arguments)
     WriteOptions options = write_options_for(arguments);
     bool is_open = open_files(&opened, arguments,
                               (Demand)LINKED_DEMAND(ALL_KINDS, NEED_COUNTERS | NEED_SURROUNDINGS));
-    if (is_open && opened.run.subset->count)
+    if (is_open && options.format == FORMAT_SVG)
+        picture_write_timeline(&out, &opened.selection, PICTURE_ALONE);
+    else if (is_open && opened.run.subset->count)
         add_timeline(&out, &opened.selection, &options);
     else if (is_open)
         buffer_add(&out, "There are no events to draw.\n");

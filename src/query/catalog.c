@@ -2,6 +2,7 @@
 #include "gpuscope/query/catalog.h"
 
 #include "gpuscope/query/frameworks.h"
+#include "gpuscope/query/kernel_names.h"
 #include "gpuscope/query/pattern.h"
 #include "threads.h"
 
@@ -31,6 +32,29 @@ static bool find_phases(Catalog *catalog, Error *error)
     return true;
 }
 
+/* With this many, kernels are named after their arguments, and their names are short already. */
+enum { MOST_LABELS = 20000 };
+
+static void label_kernels(Catalog *catalog)
+{
+    const Trace *trace = catalog->trace;
+    ARRAY(const char *) names = {0};
+    for (NameId name = 0; name < names_count(&trace->names) && names.count < MOST_LABELS; name++) {
+        if (!(trace->names.kinds.items[name] & KINDS(KIND_KERNEL)))
+            continue;
+        number_map_set(&catalog->label_places, name, (int64_t)names.count);
+        ARRAY_PUSH(names, trace_text(trace, name));
+    }
+    kernel_labels_make(&catalog->labels, names.items, names.count);
+    ARRAY_FREE(names);
+}
+
+const char *catalog_kernel_label(const Catalog *catalog, NameId name)
+{
+    int64_t place = number_map_get(&catalog->label_places, name, -1);
+    return place < 0 ? NULL : catalog->labels.items[place];
+}
+
 bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options, Error *error)
 {
     *catalog = (Catalog){
@@ -46,6 +70,7 @@ bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options,
         error_prefix(error, "--comm");
         return false;
     }
+    label_kernels(catalog);
     if (!(trace->loaded.needs & NEED_LINKS))
         return true;
     catalog->autograd_names = matching_names(trace, AUTOGRAD_PATTERN, NAMED_KINDS, error);
@@ -67,6 +92,8 @@ void catalog_free(Catalog *catalog)
     free(catalog->name_phases);
     free(catalog->main_threads);
     free(catalog->autograd_threads);
+    number_map_free(&catalog->label_places);
+    messages_free(&catalog->labels);
     steps_free(&catalog->steps);
     *catalog = (Catalog){0};
 }

@@ -61,7 +61,7 @@ void trace_add_place(Buffer *out, const Trace *trace, const Track *track)
     trace_add_track_label(out, trace, track);
 }
 
-static void add_ranks(Buffer *out, const Trace *trace)
+void trace_add_ranks(Buffer *out, const Trace *trace)
 {
     const Source *first = trace->sources.items;
     if (first->world_size > trace->rank_count && trace->rank_count == 1)
@@ -93,7 +93,7 @@ void catalog_add_headline(Buffer *out, const Catalog *catalog)
 {
     const Trace *trace = catalog->trace;
     catalog_add_producer(out, catalog);
-    add_ranks(out, trace);
+    trace_add_ranks(out, trace);
     if (trace->has_captures)
         buffer_printf(out, " · %zu captures", trace->sources.count);
     if (range_is_all(trace->window))
@@ -135,4 +135,14 @@ const char *trace_lack_of_work(const Trace *trace)
     if (trace->sources.items[0].is_memory_only)
         return "This file records memory alone: see the memory and peak views.";
     return "There is no GPU work in this trace.";
+}
+
+void catalog_add_label(Buffer *out, const Catalog *catalog, EventId event)
+{
+    const Trace *trace = catalog->trace;
+    const char *label = catalog_kernel_label(catalog, trace->events.name[event]);
+    if (label)
+        buffer_add(out, label);
+    else
+        short_name(out, event_name(trace, event), event_kind(trace, event));
 }

@@ -256,7 +256,8 @@ bool selection_has_pool(const Selection *selection, const Pool *pool)
 bool selection_has_step(const Selection *selection, const Step *step)
 {
     Range numbers = selection->subset->steps;
-    return range_touches(step->time, selection->range) &&
+    Range until_finished = {step->time.start, MAX(step->time.end, step->period.end)};
+    return range_touches(until_finished, selection->range) &&
            (range_is_empty(numbers) || range_touches(numbers, (Range){step->number, step->number}));
 }
 

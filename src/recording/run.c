@@ -1,5 +1,7 @@
 /* Loads what a request needs, and chooses and indexes its events. */
 #include "gpuscope/recording/run.h"
+#include "gpuscope/base/escape.h"
+#include "gpuscope/io/file.h"
 
 /* Smaller files load in a moment, so there is nothing to gain from a window. */
 enum { WHOLE_BELOW_BYTES = 32 << 20 };
@@ -45,4 +47,15 @@ void run_close(OpenRun *run)
     subset_free(run->subset);
     recording_close(&run->recording);
     run->subset = NULL;
+}
+
+void run_add_name(Buffer *out, const RunRequest *request, const Trace *trace)
+{
+    Buffer name = {0};
+    bool is_folder = trace->sources.count > 1 && request->path_count == 1;
+    file_base_name(&name, is_folder ? request->paths[0] : trace->sources.items[0].path);
+    if (trace->sources.count > 1)
+        buffer_add(&name, is_folder ? "/" : format_text(" +%zu", trace->sources.count - 1).text);
+    escape_for_terminal(out, text_of_buffer(&name));
+    buffer_free(&name);
 }

@@ -2,8 +2,17 @@
 #include "gpuscope/render/lanes.h"
 
 #include "gpuscope/base/sort.h"
+#include "gpuscope/query/labels.h"
+#include "prominence.h"
+#include <string.h>
 
-enum { DEEPEST_OPEN_THREAD = 8, MOST_OPEN_COUNTERS = 3 };
+enum {
+    MOST_OPEN_COUNTERS = 3,
+    MOST_THREADS = 3,
+    MOST_STREAMS = 6,
+    MOST_MAIN_ROWS = 12,
+    MOST_OTHER_ROWS = 3
+};
 
 static size_t process_bit(const Trace *trace, size_t process)
 {
@@ -20,43 +29,78 @@ static size_t track_bit(const Trace *trace, size_t track)
     return counters_bit(trace) + 1 + track;
 }
 
+/* A LANE_MORE has the bit of its first track, in a second run of them. */
+static size_t more_bit(const Trace *trace, size_t track)
+{
+    return track_bit(trace, trace->tracks.count + track);
+}
+
 static size_t bit_of(const Trace *trace, Lane lane)
 {
-    if (lane.type == LANE_GPU)
+    switch (lane.type) {
+    case LANE_GPU:
         return lane.index;
-    if (lane.type == LANE_PROCESS)
+    case LANE_PROCESS:
         return process_bit(trace, lane.index);
-    return lane.type == LANE_ROW ? track_bit(trace, trace->rows.items[lane.index].track)
-                                 : counters_bit(trace);
+    case LANE_ROW:
+        return track_bit(trace, trace->rows.items[lane.index].track);
+    case LANE_MORE:
+        return more_bit(trace, lane.index);
+    default:
+        return counters_bit(trace);
+    }
 }
 
 static Lane group_of(const Trace *trace, Lane lane)
 {
     if (lane.type == LANE_COUNTER)
-        return (Lane){LANE_COUNTERS, 0, true};
-    if (lane.type != LANE_ROW)
+        return lane_of(LANE_COUNTERS, 0);
+    if (lane.type != LANE_ROW && lane.type != LANE_MORE)
         return lane;
-    const Track *track = &trace->tracks.items[trace->rows.items[lane.index].track];
-    return track_is_on_gpu(track) ? (Lane){LANE_GPU, track->gpu, true}
-                                  : (Lane){LANE_PROCESS, track->process, true};
+    const Track *track =
+        &trace->tracks
+             .items[lane.type == LANE_ROW ? trace->rows.items[lane.index].track : lane.index];
+    return track_is_on_gpu(track) ? lane_of(LANE_GPU, track->gpu)
+                                  : lane_of(LANE_PROCESS, track->process);
 }
 
-static bool does_real_work(const Track *track)
+/* The tracks of a GPU or a process. */
+typedef struct {
+    uint32_t first, end;
+} Tracks;
+
+static Tracks tracks_of(const Trace *trace, Lane group)
 {
-    return track->type == TRACK_THREAD && (track->kinds & (SCOPE_KINDS | KINDS(KIND_API)));
+    if (group.type == LANE_GPU)
+        return (Tracks){trace->gpus.items[group.index].first_track,
+                        trace->gpus.items[group.index].end_track};
+    const Process *process = &trace->processes.items[group.index];
+    return (Tracks){process->first_track, process->end_track};
 }
 
-static size_t fold_tracks(Lanes *lanes, const Catalog *catalog, uint32_t first, uint32_t end)
+/* The rows that a folded track may take. */
+static size_t row_budget(const Lanes *lanes, const Catalog *catalog, uint32_t track)
 {
-    size_t lines = 1;
-    for (uint32_t i = first; i < end; i++) {
-        const Track *track = &lanes->trace->tracks.items[i];
-        bool is_main = catalog_main_thread(catalog, track->process) == i;
-        bool is_open = (does_real_work(track) || track->type == TRACK_STREAM) &&
-                       (is_main || track->row_count <= DEEPEST_OPEN_THREAD);
-        if (!is_open)
-            bitset_add(lanes->folded, track_bit(lanes->trace, i));
-        lines += is_open ? track->row_count : 1;
+    if (catalog_main_thread(catalog, lanes->trace->tracks.items[track].process) == track)
+        return (size_t)CLAMP(lanes->height / 3, 2, MOST_MAIN_ROWS);
+    return (size_t)CLAMP(lanes->height / 8, 1, MOST_OTHER_ROWS);
+}
+
+/* Returns the most lines that the group then takes. */
+static size_t fold_tracks(Lanes *lanes, const Subset *subset, Lane group)
+{
+    const Trace *trace = lanes->trace;
+    Tracks tracks = tracks_of(trace, group);
+    size_t most = MOST_THREADS;
+    if (group.type == LANE_GPU)
+        most = CLAMP((size_t)lanes->height / (4 * trace->gpus.count), 2, MOST_STREAMS);
+    mark_minor_tracks(lanes->minor, subset, tracks.first, tracks.end, most);
+    size_t lines = 1 + (bitset_next(lanes->minor, tracks.first, tracks.end) < tracks.end);
+    for (uint32_t i = tracks.first; i < tracks.end; i++) {
+        bitset_add(lanes->folded, track_bit(trace, i));
+        bitset_add(lanes->folded, more_bit(trace, i));
+        if (!bitset_has(lanes->minor, i))
+            lines += MIN(trace->tracks.items[i].row_count, row_budget(lanes, subset->catalog, i));
     }
     return lines;
 }
@@ -71,55 +115,114 @@ static int compare_processes(const void *context, uint32_t first, uint32_t secon
     return order ? order : COMPARE((kinds[1] & SCOPE_KINDS) != 0, (kinds[0] & SCOPE_KINDS) != 0);
 }
 
-void lanes_init(Lanes *lanes, const Catalog *catalog, int height)
+/* Returns the lines that they take. */
+static size_t fold_gpus(Lanes *lanes, const Subset *subset)
 {
-    const Trace *trace = catalog->trace;
-    *lanes = (Lanes){.trace = trace, .folded = bitset_new(track_bit(trace, trace->tracks.count))};
-    lanes->processes = sort_sequence(0, trace->processes.count, compare_processes, trace);
+    size_t count = lanes->trace->gpus.count;
     size_t lines = 0;
-    for (size_t i = 0; i < trace->gpus.count; i++)
-        lines += fold_tracks(lanes, catalog, trace->gpus.items[i].first_track,
-                             trace->gpus.items[i].end_track);
-    bool folds_gpus = lines > (size_t)MAX(height, 0) && trace->gpus.count > 1;
-    for (size_t i = 0; i < trace->gpus.count && folds_gpus; i++)
+    for (uint32_t i = 0; i < count; i++)
+        lines += fold_tracks(lanes, subset, lane_of(LANE_GPU, i));
+    if (count < 2 || lines <= (size_t)lanes->height * 2 / 3)
+        return lines;
+    for (size_t i = 0; i < count; i++)
         bitset_add(lanes->folded, i);
-    if (trace->counters.count > MOST_OPEN_COUNTERS || trace_has_unloaded_counters(trace))
-        bitset_add(lanes->folded, counters_bit(trace));
-    if (folds_gpus)
-        lines = trace->gpus.count;
+    return count;
+}
+
+static void fold_processes(Lanes *lanes, const Subset *subset, size_t lines)
+{
+    const Trace *trace = lanes->trace;
     bool has_open_process = false;
     for (size_t i = 0; i < trace->processes.count; i++) {
-        const Process *process = &trace->processes.items[lanes->processes[i]];
-        size_t own = fold_tracks(lanes, catalog, process->first_track, process->end_track);
-        bool has_work = !trace->gpus.count || (process->kinds & (SCOPE_KINDS | KINDS(KIND_API)));
-        bool is_open = has_work && lines + (has_open_process ? own : 2) <= (size_t)MAX(height, 0);
+        uint32_t index = lanes->processes[i];
+        size_t own = fold_tracks(lanes, subset, lane_of(LANE_PROCESS, index));
+        bool has_work = !trace->gpus.count ||
+                        (trace->processes.items[index].kinds & (SCOPE_KINDS | KINDS(KIND_API)));
+        bool is_open = has_work && lines + (has_open_process ? own : 2) <= (size_t)lanes->height;
         if (!is_open)
-            bitset_add(lanes->folded, process_bit(trace, lanes->processes[i]));
+            bitset_add(lanes->folded, process_bit(trace, index));
         has_open_process |= is_open;
         lines += is_open ? own : 1;
     }
+}
+
+void lanes_init(Lanes *lanes, const Subset *subset, int height)
+{
+    const Trace *trace = subset->catalog->trace;
+    *lanes =
+        (Lanes){.height = MAX(height, 0),
+                .processes = sort_sequence(0, trace->processes.count, compare_processes, trace),
+                .folded = bitset_new(more_bit(trace, trace->tracks.count)),
+                .minor = bitset_new(trace->tracks.count),
+                .reader = memory_zeroed(1, sizeof(FieldReader))};
+    lanes_use(lanes, subset->catalog);
+    if (trace->counters.count > MOST_OPEN_COUNTERS || trace_has_unloaded_counters(trace))
+        bitset_add(lanes->folded, counters_bit(trace));
+    fold_processes(lanes, subset, fold_gpus(lanes, subset));
+}
+
+void lanes_use(Lanes *lanes, const Catalog *catalog)
+{
+    field_reader_free(lanes->reader);
+    *lanes->reader = field_reader_start(catalog);
+    lanes->trace = catalog->trace;
 }
 
 void lanes_free(Lanes *lanes)
 {
     ARRAY_FREE(lanes->list);
     free(lanes->folded);
+    free(lanes->minor);
     free(lanes->processes);
+    field_reader_free(lanes->reader);
+    free(lanes->reader);
 }
 
-static void add_track(Lanes *lanes, const Subset *subset, uint32_t index)
+typedef struct {
+    Lanes *lanes;
+    const Subset *subset;
+    Viewport viewport;
+    uint32_t kept_row;
+} Listing;
+
+static bool has_members(const Subset *subset, EventId first, EventId end)
 {
+    return subset_next(subset, first, end) < end;
+}
+
+static void insert_in_order(IndexArray *rows, uint32_t row, uint32_t *hidden)
+{
+    size_t place = 0;
+    while (place < rows->count && rows->items[place] < row)
+        place++;
+    if (place < rows->count && rows->items[place] == row)
+        return;
+    ARRAY_PUSH(*rows, row);
+    memmove(rows->items + place + 1, rows->items + place, (rows->count - 1 - place) * sizeof row);
+    rows->items[place] = row;
+    *hidden -= *hidden > 0;
+}
+
+/* A track with nothing in view keeps one line, so that tracks stay where they are. */
+static void add_track(const Listing *listing, uint32_t index)
+{
+    Lanes *lanes = listing->lanes;
     const Track *track = &lanes->trace->tracks.items[index];
-    bool is_first = true;
+    size_t budget = row_budget(lanes, listing->subset->catalog, index);
+    bool is_folded = bitset_has(lanes->folded, track_bit(lanes->trace, index)) &&
+                     track->row_count > MIN(budget, MOST_OTHER_ROWS);
+    IndexArray rows = {0};
+    uint32_t hidden =
+        is_folded ? choose_rows(&rows, listing->subset, track, listing->viewport, budget) : 0;
     for (uint32_t i = track->first_row; i < track->first_row + track->row_count; i++) {
         const Row *row = &lanes->trace->rows.items[i];
-        if (subset_next(subset, row->first, row->end) == row->end)
-            continue;
-        ARRAY_PUSH(lanes->list, (Lane){LANE_ROW, i, is_first});
-        is_first = false;
-        if (bitset_has(lanes->folded, track_bit(lanes->trace, index)))
-            return;
+        bool is_wanted = !is_folded || !rows.count || i == listing->kept_row;
+        if (is_wanted && has_members(listing->subset, row->first, row->end))
+            insert_in_order(&rows, i, &hidden);
     }
+    for (size_t i = 0; i < rows.count; i++)
+        ARRAY_PUSH(lanes->list, (Lane){LANE_ROW, rows.items[i], i == 0, hidden});
+    ARRAY_FREE(rows);
 }
 
 /* The order in which a group's tracks are listed. */
@@ -138,41 +241,76 @@ static Prominence prominence(const Catalog *catalog, uint32_t index)
         return MAIN_THREAD;
     if (catalog_is_autograd_thread(catalog, track))
         return AUTOGRAD_THREAD;
-    return does_real_work(track) ? WORKING_THREAD : OTHER_TRACK;
+    return track_does_real_work(track) ? WORKING_THREAD : OTHER_TRACK;
 }
 
-static void add_group(Lanes *lanes, const Subset *subset, Lane header, uint32_t first, uint32_t end)
+static void add_tracks(const Listing *listing, Tracks tracks, bool are_minor)
 {
-    const Track *tracks = lanes->trace->tracks.items;
-    bool is_empty = first == end || subset_next(subset, tracks[first].first, tracks[end - 1].end) ==
-                                        tracks[end - 1].end;
-    if (header.type == LANE_GPU ? !bitset_has(subset->gpus, header.index) : is_empty)
+    for (Prominence turn = 0; turn < PROMINENCE_COUNT; turn++)
+        for (uint32_t i = tracks.first; i < tracks.end; i++)
+            if (bitset_has(listing->lanes->minor, i) == are_minor &&
+                prominence(listing->subset->catalog, i) == turn)
+                add_track(listing, i);
+}
+
+/* What a filter leaves is not hidden behind a line of its own. */
+static void add_minor_tracks(const Listing *listing, Tracks tracks, bool are_alone)
+{
+    Lanes *lanes = listing->lanes;
+    Lane more = lane_of(LANE_MORE, (uint32_t)bitset_next(lanes->minor, tracks.first, tracks.end));
+    for (uint32_t i = more.index; i < tracks.end; i++) {
+        const Track *track = &lanes->trace->tracks.items[i];
+        more.hidden +=
+            bitset_has(lanes->minor, i) && has_members(listing->subset, track->first, track->end);
+    }
+    bool has_line = more.hidden > 1 && !are_alone;
+    if (has_line)
+        ARRAY_PUSH(lanes->list, more);
+    if (more.hidden && (!has_line || !lane_is_folded(lanes, more)))
+        add_tracks(listing, tracks, true);
+}
+
+static void add_group(const Listing *listing, Lane header)
+{
+    Lanes *lanes = listing->lanes;
+    Tracks tracks = tracks_of(lanes->trace, header);
+    const Track *all = lanes->trace->tracks.items;
+    bool is_shown =
+        header.type == LANE_GPU
+            ? bitset_has(listing->subset->gpus, header.index)
+            : tracks.first < tracks.end &&
+                  has_members(listing->subset, all[tracks.first].first, all[tracks.end - 1].end);
+    if (!is_shown)
         return;
     ARRAY_PUSH(lanes->list, header);
-    for (Prominence turn = 0; turn < PROMINENCE_COUNT && !lane_is_folded(lanes, header); turn++)
-        for (uint32_t i = first; i < end; i++)
-            if (prominence(subset->catalog, i) == turn)
-                add_track(lanes, subset, i);
+    if (lane_is_folded(lanes, header))
+        return;
+    size_t before = lanes->list.count;
+    add_tracks(listing, tracks, false);
+    add_minor_tracks(listing, tracks, lanes->list.count == before);
 }
 
-void lanes_build(Lanes *lanes, const Subset *subset)
+static void add_counters(Lanes *lanes)
 {
     const Trace *trace = lanes->trace;
-    lanes->list.count = 0;
-    for (uint32_t i = 0; i < trace->gpus.count; i++)
-        add_group(lanes, subset, (Lane){LANE_GPU, i, true}, trace->gpus.items[i].first_track,
-                  trace->gpus.items[i].end_track);
     if (trace->counters.count || trace_has_unloaded_counters(trace))
-        ARRAY_PUSH(lanes->list, (Lane){LANE_COUNTERS, 0, true});
-    for (uint32_t i = 0;
-         i < trace->counters.count && !bitset_has(lanes->folded, counters_bit(trace)); i++)
+        ARRAY_PUSH(lanes->list, lane_of(LANE_COUNTERS, 0));
+    if (bitset_has(lanes->folded, counters_bit(trace)))
+        return;
+    for (uint32_t i = 0; i < trace->counters.count; i++)
         if (trace->counters.items[i].peak > 0)
-            ARRAY_PUSH(lanes->list, (Lane){LANE_COUNTER, i, true});
-    for (size_t i = 0; i < trace->processes.count; i++) {
-        const Process *process = &trace->processes.items[lanes->processes[i]];
-        add_group(lanes, subset, (Lane){LANE_PROCESS, lanes->processes[i], true},
-                  process->first_track, process->end_track);
-    }
+            ARRAY_PUSH(lanes->list, lane_of(LANE_COUNTER, i));
+}
+
+void lanes_build(Lanes *lanes, const Subset *subset, Viewport viewport, uint32_t kept_row)
+{
+    Listing listing = {lanes, subset, viewport, kept_row};
+    lanes->list.count = 0;
+    for (uint32_t i = 0; i < lanes->trace->gpus.count; i++)
+        add_group(&listing, lane_of(LANE_GPU, i));
+    add_counters(lanes);
+    for (size_t i = 0; i < lanes->trace->processes.count; i++)
+        add_group(&listing, lane_of(LANE_PROCESS, lanes->processes[i]));
 }
 
 bool lane_is_folded(const Lanes *lanes, Lane lane)
@@ -183,10 +321,11 @@ bool lane_is_folded(const Lanes *lanes, Lane lane)
 Lane lanes_toggle(Lanes *lanes, Lane lane)
 {
     const Trace *trace = lanes->trace;
-    const Track *track =
-        lane.type == LANE_ROW ? &trace->tracks.items[trace->rows.items[lane.index].track] : NULL;
-    Lane toggled = track && track->row_count > 1 ? (Lane){LANE_ROW, track->first_row, true}
-                                                 : group_of(trace, lane);
+    bool is_own = lane.type == LANE_MORE ||
+                  (lane.type == LANE_ROW && (lane.hidden || !lane_is_folded(lanes, lane)));
+    Lane toggled = is_own ? lane : group_of(trace, lane);
+    if (toggled.type == LANE_ROW)
+        toggled.index = trace->tracks.items[trace->rows.items[lane.index].track].first_row;
     if (lane_is_folded(lanes, toggled))
         bitset_remove(lanes->folded, bit_of(trace, toggled));
     else
@@ -194,11 +333,22 @@ Lane lanes_toggle(Lanes *lanes, Lane lane)
     return toggled;
 }
 
+void lanes_unfold_all(Lanes *lanes)
+{
+    for (size_t bit = 0; bit < more_bit(lanes->trace, lanes->trace->tracks.count); bit++)
+        bitset_remove(lanes->folded, bit);
+}
+
 void lanes_reveal(Lanes *lanes, EventId event)
 {
-    Lane lane = {LANE_ROW, event_row(lanes->trace, event), true};
-    bitset_remove(lanes->folded, bit_of(lanes->trace, lane));
-    bitset_remove(lanes->folded, bit_of(lanes->trace, group_of(lanes->trace, lane)));
+    const Trace *trace = lanes->trace;
+    uint32_t row = event_row(trace, event);
+    Lane group = group_of(trace, lane_of(LANE_ROW, row));
+    Tracks tracks = tracks_of(trace, group);
+    bitset_remove(lanes->folded, bit_of(trace, group));
+    if (bitset_has(lanes->minor, trace->rows.items[row].track))
+        bitset_remove(lanes->folded,
+                      more_bit(trace, bitset_next(lanes->minor, tracks.first, tracks.end)));
 }
 
 size_t lanes_find(const Lanes *lanes, Lane lane)
@@ -223,11 +373,46 @@ void lane_rows(const Trace *trace, Lane lane, uint32_t *first_row, uint32_t *row
     *row_count = lane.type == LANE_ROW;
     if (lane.type != LANE_GPU && lane.type != LANE_PROCESS)
         return;
-    uint32_t first = lane.type == LANE_GPU ? trace->gpus.items[lane.index].first_track
-                                           : trace->processes.items[lane.index].first_track;
-    uint32_t end = lane.type == LANE_GPU ? trace->gpus.items[lane.index].end_track
-                                         : trace->processes.items[lane.index].end_track;
-    *first_row = trace->tracks.items[first].first_row;
-    *row_count = trace->tracks.items[end - 1].first_row + trace->tracks.items[end - 1].row_count -
-                 *first_row;
+    Tracks tracks = tracks_of(trace, lane);
+    const Track *last = &trace->tracks.items[tracks.end - 1];
+    *first_row = trace->tracks.items[tracks.first].first_row;
+    *row_count = last->first_row + last->row_count - *first_row;
+}
+
+static void add_counter_label(Buffer *out, const Trace *trace, const Counter *counter)
+{
+    if (counter->gpu != NO_GPU && (trace->gpus.count > 1 || counter->unit == UNIT_BYTES))
+        trace_add_gpu_label(out, trace, &trace->gpus.items[counter->gpu]);
+    else if (counter->gpu == NO_GPU && trace->rank_count > 1)
+        buffer_printf(out, "r%d", counter->rank);
+    if (counter->gpu == NO_GPU && strcmp(trace_text(trace, counter->name), "memory") == 0)
+        buffer_add(out, out->length ? " host" : "host");
+    buffer_separate(out, " ");
+    buffer_add(out, trace_text(trace, counter->name));
+}
+
+void lane_add_label(Buffer *out, const Trace *trace, Lane lane)
+{
+    switch (lane.type) {
+    case LANE_GPU:
+        trace_add_gpu_label(out, trace, &trace->gpus.items[lane.index]);
+        break;
+    case LANE_PROCESS:
+        trace_add_process_label(out, trace, &trace->processes.items[lane.index]);
+        break;
+    case LANE_COUNTERS:
+        buffer_add(out, "counters");
+        break;
+    case LANE_COUNTER:
+        add_counter_label(out, trace, &trace->counters.items[lane.index]);
+        break;
+    case LANE_MORE:
+        buffer_printf(out, "%u more", lane.hidden);
+        break;
+    case LANE_ROW:
+        trace_add_track_label(out, trace,
+                              &trace->tracks.items[trace->rows.items[lane.index].track]);
+        if (lane.hidden)
+            buffer_printf(out, " +%u", lane.hidden);
+    }
 }

@@ -9,31 +9,19 @@
 #include "gpuscope/base/units.h"
 #include "gpuscope/query/labels.h"
 
+#include "gpuscope/query/kernel_names.h"
+
 typedef struct {
     const LabelRequest *request;
     char *brief; /* the short name, at any length */
     char *label;
-    uint32_t hash;
 } Candidate;
-
-typedef struct {
-    Candidate *candidates;
-    bool by_whole_name;
-} Ordering;
-
-static const char *text_to_tell_by(const Candidate *candidate, bool by_whole_name)
-{
-    return by_whole_name ? candidate->request->name : candidate->brief;
-}
 
 static int compare_candidates(const void *context, uint32_t first, uint32_t second)
 {
-    const Ordering *ordering = context;
-    const Candidate *candidates = ordering->candidates;
+    const Candidate *candidates = context;
     int order = strcmp(candidates[first].label, candidates[second].label);
-    return order ? order
-                 : strcmp(text_to_tell_by(&candidates[first], ordering->by_whole_name),
-                          text_to_tell_by(&candidates[second], ordering->by_whole_name));
+    return order ? order : strcmp(candidates[first].brief, candidates[second].brief);
 }
 
 /* How far two texts agree; 0 if they are the same, since then there is nothing to point at. */
@@ -45,90 +33,57 @@ static size_t agreement(const char *first, const char *second)
     return first[length] == second[length] ? 0 : length;
 }
 
-/* A functor says more than the wrapper that it is passed to, so the wrapper is cut first. */
-static void add_fitted_brief(Buffer *out, const char *brief, int width)
+/* "head…what differs", from the start of the word in which it does. */
+static char *spotlight(const Candidate *candidate, size_t difference)
 {
-    enum { SHORTEST_WRAPPER = 5 };
-    const char *functor = text_ends(text_of(brief), ">") ? strchr(brief, '<') : NULL;
-    if (!functor || functor - brief <= SHORTEST_WRAPPER || text_width(brief) <= width ||
-        width < 3 * SHORTEST_WRAPPER) {
-        text_add_fitted(out, brief, width);
-        return;
-    }
-    int wrapper_width = MAX(width - text_width(functor), SHORTEST_WRAPPER);
-    text_add_fitted(out, brief, wrapper_width);
-    text_add_fitted(out, functor, width - wrapper_width);
-}
-
-/* "head…what differs": the rest of a short name, or one token of a whole one. */
-static char *spotlight(const Candidate *candidate, const char *text, size_t difference)
-{
+    const char *text = candidate->brief;
     int width = candidate->request->width;
-    bool is_brief = text == candidate->brief;
     size_t start = difference;
     while (start > 0 && difference - start < (size_t)width / 5 &&
            isalnum((unsigned char)text[start - 1]))
         start--;
     while (start > 0 && ((unsigned char)text[start] & 0xC0) == 0x80)
         start--;
-    Buffer rest = {0};
+
     Buffer label = {0};
-    buffer_add_bytes(&rest, text + start,
-                     is_brief ? strlen(text + start)
-                              : difference - start + strcspn(text + difference, ",<>( "));
-    int rest_width = MIN(text_width(rest.bytes), width * 2 / 5);
-    if (is_brief)
-        buffer_add_bytes(&label, text, MIN(text_prefix(text, width - rest_width - 1), start));
-    else
-        add_fitted_brief(&label, candidate->brief, width - rest_width - 1);
-    buffer_add(&label, is_brief ? "…" : " ");
-    text_add_fitted(&label, rest.bytes, width - text_width(label.bytes));
-    buffer_free(&rest);
+    int rest_width = MIN(text_width(text + start), width * 2 / 5);
+    buffer_add_bytes(&label, text, MIN(text_prefix(text, width - rest_width - 1), start));
+    buffer_add(&label, "…");
+    text_add_fitted(&label, text + start, width - text_width(label.bytes));
     return buffer_take(&label);
 }
 
-static char *tagged(const Candidate *candidate, ShortText tag)
+static char *numbered(const Candidate *candidate, uint32_t number)
 {
+    ShortText tag = format_text(" #%u", number + 1);
     Buffer label = {0};
-    add_fitted_brief(&label, candidate->brief, candidate->request->width - (int)strlen(tag.text));
+    text_add_fitted(&label, candidate->brief, candidate->request->width - (int)strlen(tag.text));
     buffer_add(&label, tag.text);
     return buffer_take(&label);
 }
 
-/* A tag from a name's hash is the same in every table; numbers are for when even those are alike.
- */
-typedef enum { ROUND_SHORT_NAMES, ROUND_WHOLE_NAMES, ROUND_TAGS, ROUND_NUMBERS, ROUND_COUNT } Round;
-
 /* A better label for the candidate at `place` in a group that reads alike, or NULL. */
 static char *tell_apart(const Candidate *candidates, const uint32_t *group, size_t size,
-                        size_t place, Round round)
+                        size_t place, bool by_number)
 {
     const Candidate *candidate = &candidates[group[place]];
-    if (round == ROUND_NUMBERS)
-        return tagged(candidate, format_text(" #%u", group[place]));
-    if (round == ROUND_TAGS)
-        return tagged(candidate, format_text(" #%03x", candidate->hash & 0xFFF));
-    const char *text = text_to_tell_by(candidate, round == ROUND_WHOLE_NAMES);
-    size_t difference = 0;
-    if (place > 0)
-        difference = agreement(
-            text, text_to_tell_by(&candidates[group[place - 1]], round == ROUND_WHOLE_NAMES));
-    if (place + 1 < size)
-        difference = MAX(difference, agreement(text, text_to_tell_by(&candidates[group[place + 1]],
-                                                                     round == ROUND_WHOLE_NAMES)));
-    return difference ? spotlight(candidate, text, difference) : NULL;
+    if (by_number)
+        return numbered(candidate, group[place]);
+    size_t before = place > 0 ? agreement(candidate->brief, candidates[group[place - 1]].brief) : 0;
+    size_t after =
+        place + 1 < size ? agreement(candidate->brief, candidates[group[place + 1]].brief) : 0;
+    return before || after ? spotlight(candidate, MAX(before, after)) : NULL;
 }
 
-static void run_round(Candidate *candidates, size_t count, Round round)
+static void run_round(Candidate *candidates, size_t count, bool by_number)
 {
-    uint32_t *order = sort_sequence(0, count, compare_candidates,
-                                    &(Ordering){candidates, round != ROUND_SHORT_NAMES});
+    uint32_t *order = sort_sequence(0, count, compare_candidates, candidates);
     for (size_t first = 0, end = 1; first < count; first = end++) {
         while (end < count &&
                strcmp(candidates[order[first]].label, candidates[order[end]].label) == 0)
             end++;
         for (size_t i = first; i < end && end - first > 1; i++) {
-            char *better = tell_apart(candidates, order + first, end - first, i - first, round);
+            char *better = tell_apart(candidates, order + first, end - first, i - first, by_number);
             if (!better)
                 continue;
             free(candidates[order[i]].label);
@@ -138,13 +93,35 @@ static void run_round(Candidate *candidates, size_t count, Round round)
     free(order);
 }
 
-static Candidate new_candidate(const LabelRequest *request, uint32_t hash)
+static bool is_unsettled_kernel(const LabelRequest *request)
 {
-    Buffer brief = {0};
-    Buffer label = {0};
-    short_name(&brief, request->name, request->kind);
-    add_fitted_brief(&label, buffer_text(&brief), request->width);
-    return (Candidate){request, buffer_take(&brief), buffer_take(&label), hash};
+    return request->kind == KIND_KERNEL && !request->label;
+}
+
+/* Kernels of two runs, as in a comparison, have no settled labels. */
+static void make_briefs(Candidate *candidates, size_t count)
+{
+    ARRAY(const char *) names = {0};
+    Messages labels = {0};
+    for (size_t i = 0; i < count; i++)
+        if (is_unsettled_kernel(candidates[i].request))
+            ARRAY_PUSH(names, candidates[i].request->name);
+    kernel_labels_make(&labels, names.items, names.count);
+    for (size_t i = 0, next = 0; i < count; i++) {
+        const LabelRequest *request = candidates[i].request;
+        Buffer text = {0};
+        if (is_unsettled_kernel(request))
+            buffer_add(&text, labels.items[next++]);
+        else if (request->label)
+            buffer_add(&text, request->label);
+        else
+            short_name(&text, request->name, request->kind);
+        candidates[i].brief = buffer_take(&text);
+        text_add_squeezed(&text, candidates[i].brief, request->width);
+        candidates[i].label = buffer_take(&text);
+    }
+    messages_free(&labels);
+    ARRAY_FREE(names);
 }
 
 void labels_make(Messages *labels, const LabelRequest *requests, size_t count)
@@ -153,13 +130,14 @@ void labels_make(Messages *labels, const LabelRequest *requests, size_t count)
     ARRAY(Candidate) candidates = {0};
     uint32_t *numbers = memory_allocate(count, sizeof *numbers);
     for (size_t i = 0; i < count; i++) {
-        numbers[i] = interner_add(&distinct, requests[i].name, strlen(requests[i].name));
+        const char *key = requests[i].label ? requests[i].label : requests[i].name;
+        numbers[i] = interner_add(&distinct, key, strlen(key));
         if (numbers[i] == candidates.count)
-            ARRAY_PUSH(candidates,
-                       new_candidate(&requests[i], distinct.entries.items[numbers[i]].hash));
+            ARRAY_PUSH(candidates, (Candidate){.request = &requests[i]});
     }
-    for (Round round = 0; round < ROUND_COUNT; round++)
-        run_round(candidates.items, candidates.count, round);
+    make_briefs(candidates.items, candidates.count);
+    run_round(candidates.items, candidates.count, false);
+    run_round(candidates.items, candidates.count, true);
     for (size_t i = 0; i < count && candidates.items; i++)
         messages_add_raw(labels, candidates.items[numbers[i]].label);
     for (size_t i = 0; i < candidates.count; i++) {

@@ -51,3 +51,16 @@ Look style_look(Style style, int colours)
     }
     return look;
 }
+
+ShortText style_web_colour(Style style)
+{
+    enum { FIRST_OF_CUBE = 16, FIRST_GREY = 232 };
+    static const int levels[] = {0, 95, 135, 175, 215, 255};
+    int colour = palette[style.hue == HUE_PLAIN ? HUE_FAINT : style.hue].shades[style.shade];
+    int grey = 8 + 10 * (colour - FIRST_GREY);
+    if (colour >= FIRST_GREY)
+        return format_text("#%02x%02x%02x", grey, grey, grey);
+    colour -= FIRST_OF_CUBE;
+    return format_text("#%02x%02x%02x", levels[colour / 36], levels[colour / 6 % 6],
+                       levels[colour % 6]);
+}

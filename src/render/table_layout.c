@@ -13,13 +13,14 @@ enum {
     STACK_WIDTH = 24,
     STACK_DROP_ORDER = 3,
     SWATCH_WIDTH = 2,
+    NAME_PERCENT = 48, /* of the width, that statistics give way for */
     LEAST_TRAILING = 30,
-    MOST_TRAILING = 110,
+    MOST_TRAILING = 90,
     MOST_TEXT = 28,
     MOST_INDENT = 12
 };
 
-static ShortText format_in_column(const TableLayout *layout, Value cell, const Column *column)
+ShortText table_layout_figure(const TableLayout *layout, Value cell, const Column *column)
 {
     ShortText figure = value_format(cell, column->type, layout->time_unit);
     return (column->flags & COLUMN_SIGNED) && figure.text[0] != '-' && cell.integer
@@ -69,9 +70,37 @@ static bool is_worth_showing(const TableLayout *layout, int index)
     return false;
 }
 
+/* Adds a label for each row's name, cut to this width less the row's indent. */
+static void add_labels(Messages *labels, const TableLayout *layout, int column, int width)
+{
+    LabelRequest *requests = memory_allocate(layout->count, sizeof *requests);
+    for (size_t i = 0; i < layout->count; i++) {
+        const TableRow *row = row_at(layout, layout->first + i);
+        Value cell = cell_at(layout, layout->first + i, column);
+        requests[i] = (LabelRequest){cell.is_present ? cell.text : "", (Kind)row->kind,
+                                     MAX(width - indent_of(row), 1), row->label};
+    }
+    labels_make(labels, requests, layout->count);
+    free(requests);
+}
+
+static int natural_name_width(const TableLayout *layout, int column)
+{
+    Messages labels = {0};
+    add_labels(&labels, layout, column, MOST_TRAILING);
+    int width = text_width(layout->table->columns[column].title) + 1 + SWATCH_WIDTH;
+    for (size_t i = 0; i < layout->count; i++)
+        width =
+            MAX(width, indent_of(row_at(layout, layout->first + i)) + text_width(labels.items[i]));
+    messages_free(&labels);
+    return width;
+}
+
 static int natural_width(const TableLayout *layout, int index)
 {
     const Column *column = &layout->table->columns[index];
+    if (column->type == VALUE_NAME)
+        return natural_name_width(layout, index);
     int width = text_width(column->title) + (index == layout->table->sort_column);
     for (size_t place = layout->first; place < layout->first + layout->count; place++) {
         Value cell = cell_at(layout, place, index);
@@ -79,9 +108,8 @@ static int natural_width(const TableLayout *layout, int index)
         if (cell.is_present)
             own = text_width(type_is_text(column->type)
                                  ? cell.text
-                                 : format_in_column(layout, cell, column).text);
-        width =
-            MAX(width, own + (column->type == VALUE_NAME ? indent_of(row_at(layout, place)) : 0));
+                                 : table_layout_figure(layout, cell, column).text);
+        width = MAX(width, own);
     }
     return stretches(layout->table, index) ? width : MIN(width, MOST_TEXT);
 }
@@ -91,11 +119,18 @@ static void add_slot(TableLayout *layout, int column, int width)
     ARRAY_PUSH(layout->slots, (Slot){column, 0, width});
 }
 
+/* Names lead, unless the rows are mainly about something else, which their table's first column
+ * tells. */
+static bool leads(const Table *table, int column)
+{
+    return column == 0 && table->columns[0].type == VALUE_NAME;
+}
+
 static void choose_slots(TableLayout *layout)
 {
     const Table *table = layout->table;
     for (int i = 0; i < table->column_count; i++) {
-        if (trails(table, i) || !is_worth_showing(layout, i))
+        if ((trails(table, i) && !leads(table, i)) || !is_worth_showing(layout, i))
             continue;
         add_slot(layout, i, natural_width(layout, i));
         if (!(table->columns[i].flags & COLUMN_WITH_BAR))
@@ -106,7 +141,7 @@ static void choose_slots(TableLayout *layout)
     if (table->has_stacks)
         add_slot(layout, SLOT_STACK, STACK_WIDTH);
     for (int i = 0; i < table->column_count; i++)
-        if (trails(table, i) && is_worth_showing(layout, i))
+        if (trails(table, i) && !leads(table, i) && is_worth_showing(layout, i))
             add_slot(layout, i, natural_width(layout, i));
 }
 
@@ -145,7 +180,7 @@ static bool drop_a_column(TableLayout *layout)
 static void place_slots(TableLayout *layout, int width)
 {
     int most_trailing = width ? width : MOST_TRAILING;
-    while (width && width_with(layout, LEAST_TRAILING + width / 16) > width &&
+    while (width && width_with(layout, MAX(LEAST_TRAILING, width * NAME_PERCENT / 100)) > width &&
            drop_a_column(layout))
         continue;
     while (width && most_trailing > 4 && width_with(layout, most_trailing) > width)
@@ -161,43 +196,16 @@ static void place_slots(TableLayout *layout, int width)
     layout->width = MAX(x - GAP, 0);
 }
 
-/* Returns the width that the labels really take. */
-static int make_labels(TableLayout *layout, const Slot *slot)
-{
-    LabelRequest *requests = memory_allocate(layout->count, sizeof *requests);
-    for (size_t i = 0; i < layout->count; i++) {
-        const TableRow *row = row_at(layout, layout->first + i);
-        Value cell = cell_at(layout, layout->first + i, slot->column);
-        requests[i] = (LabelRequest){cell.is_present ? cell.text : "", (Kind)row->kind,
-                                     MAX(slot->width - indent_of(row), 1)};
-    }
-    labels_make(&layout->labels, requests, layout->count);
-    free(requests);
-    int width = text_width(layout->table->columns[slot->column].title) + 1;
-    for (size_t i = 0; i < layout->count; i++)
-        width = MAX(width, indent_of(row_at(layout, layout->first + i)) +
-                               text_width(layout->labels.items[i]));
-    return MIN(width, slot->width);
-}
-
 void table_layout(TableLayout *layout, const Table *table, size_t first, size_t count, int width,
                   int64_t time_unit)
 {
     *layout = (TableLayout){.table = table, .time_unit = time_unit, .first = first, .count = count};
     choose_slots(layout);
     place_slots(layout, width);
-    for (size_t i = 0; i < layout->slots.count; i++) {
-        Slot *slot = &layout->slots.items[i];
-        if (slot->column < 0 || table->columns[slot->column].type != VALUE_NAME)
-            continue;
-        int spare = slot->width - make_labels(layout, slot);
-        if (i + 1 == layout->slots.count)
-            break;
-        slot->width -= spare;
-        for (size_t later = i + 1; later < layout->slots.count; later++)
-            layout->slots.items[later].x -= spare;
-        layout->slots.items[layout->slots.count - 1].width += spare;
-    }
+    for (const Slot *slot = layout->slots.items; slot < layout->slots.items + layout->slots.count;
+         slot++)
+        if (slot->column >= 0 && table->columns[slot->column].type == VALUE_NAME)
+            add_labels(&layout->labels, layout, slot->column, slot->width);
 }
 
 void table_layout_free(TableLayout *layout)
@@ -231,8 +239,9 @@ void table_draw_header(const TableLayout *layout, Canvas *canvas, int x, int y)
         if (slot->column == table->sort_column)
             arrow = table_is_descending(table) ? "▾" : "▴";
         ShortText title = format_text("%s%s", table->columns[slot->column].title, arrow);
+        int indent = table->columns[slot->column].type == VALUE_NAME ? SWATCH_WIDTH : 0;
         if (type_is_text(table->columns[slot->column].type))
-            canvas_text(canvas, x + slot->x, y, slot->width, title.text, BOLD);
+            canvas_text(canvas, x + slot->x + indent, y, slot->width - indent, title.text, BOLD);
         else
             canvas_text_right(canvas, x + slot->x + slot->width, y, title.text, BOLD);
     }
@@ -291,7 +300,7 @@ void table_draw_row(const TableLayout *layout, size_t place, Canvas *canvas, int
         else
             canvas_text_right(
                 canvas, box.x + box.width, y,
-                format_in_column(layout, cell, &layout->table->columns[slot->column]).text,
+                table_layout_figure(layout, cell, &layout->table->columns[slot->column]).text,
                 cell.is_present ? PLAIN : FAINT);
     }
 }

@@ -7,7 +7,8 @@
 
 const char *output_format_name(OutputFormat format)
 {
-    static const char *const names[FORMAT_COUNT] = {"text", "csv", "json", "markdown"};
+    static const char *const names[FORMAT_COUNT] = {"text",     "csv",  "json",
+                                                    "markdown", "html", "svg"};
     return names[format];
 }
 

@@ -2,6 +2,7 @@
 #include "gpuscope/render/timeline.h"
 
 #include "gpuscope/query/labels.h"
+#include "gpuscope/render/name_labels.h"
 #include "gpuscope/trace/counter.h"
 
 enum { NARROWEST_BAR = 3, TRACK_INDENT = 3, WIDE_SCREEN = 110 };
@@ -45,7 +46,7 @@ static void draw_bar(const Timeline *timeline, EventId event, Box box)
     canvas_put(canvas, box.x, box.y,
                trace->events.start[event] < timeline->viewport.start ? L'‹' : L'▏', style);
     Buffer name = {0};
-    short_name(&name, event_name(trace, event), event_kind(trace, event));
+    bar_add_label(&name, timeline->lanes->reader, event, box.width - 1);
     canvas_text(canvas, box.x + 1, box.y, box.width - 1, buffer_text(&name), style);
     buffer_free(&name);
 }
@@ -95,15 +96,6 @@ static void draw_events(const Timeline *timeline, const Row *row, int y)
     free(edges);
 }
 
-static WorkClass dominant_class(const Covered *covered)
-{
-    WorkClass dominant = CLASS_COMPUTE;
-    for (WorkClass other = CLASS_COMM; other < CLASS_COUNT; other++)
-        if (covered_exposed(covered, other) > covered_exposed(covered, dominant))
-            dominant = other;
-    return dominant;
-}
-
 static void draw_gpu(const Timeline *timeline, uint32_t gpu, int y)
 {
     const Coverage *coverage = &timeline->subset->coverages[gpu];
@@ -114,7 +106,7 @@ static void draw_gpu(const Timeline *timeline, uint32_t gpu, int y)
     for (int column = 0; column < viewport.width; column++) {
         Covered later = coverage_until(coverage, viewport_time(viewport, column + 1));
         Covered cell = covered_between(&earlier, &later);
-        Style style = class_style(dominant_class(&cell));
+        Style style = class_style(covered_dominant_class(&cell));
         double share = height * ratio(cell.time[UNION_BUSY], viewport.cell);
         if (cell.starts || cell.time[UNION_BUSY])
             canvas_put(timeline->canvas, timeline->gutter + column, y,
@@ -125,7 +117,7 @@ static void draw_gpu(const Timeline *timeline, uint32_t gpu, int y)
 
 /* The shares of the view that are busy and that are computing; with steps chosen, of their part of
  * it. */
-static void draw_gpu_shares(const Timeline *timeline, uint32_t gpu, Buffer *label, int y)
+static void draw_gpu_shares(const Timeline *timeline, uint32_t gpu, const char *label, int y)
 {
     const Coverage *coverage = &timeline->subset->coverages[gpu];
     Range measured =
@@ -134,8 +126,8 @@ static void draw_gpu_shares(const Timeline *timeline, uint32_t gpu, Buffer *labe
     int64_t shown = gpu_recorded_time(coverage->gpu, measured);
     ShortText busy = format_text("%.0f%%", 100 * ratio(all.time[UNION_BUSY], shown));
     ShortText compute = format_text("%.0f%%", 100 * ratio(all.time[UNION_COMPUTE], shown));
-    trace_add_gpu_label(label, coverage->catalog->trace, coverage->gpu);
-    int room = coverage->gpu->work_count ? timeline->gutter - 4 - text_width(label->bytes) : 0;
+
+    int room = coverage->gpu->work_count ? timeline->gutter - 4 - text_width(label) : 0;
     int end = timeline->gutter - 1;
     if (room >= (int)(strlen(busy.text) + MAX(strlen(compute.text), 3) + 1)) {
         canvas_text_right(timeline->canvas, end, y, compute.text, class_style(CLASS_COMPUTE));
@@ -161,51 +153,87 @@ static void draw_counter(const Timeline *timeline, const Counter *counter, int y
     }
 }
 
-void timeline_add_counter_label(Buffer *out, const Trace *trace, const Counter *counter)
+/* The counters' heading has the mean in view and the scale of as many as fit. */
+static void draw_counter_figures(const Timeline *timeline, int y)
 {
-    if (counter->gpu != NO_GPU && (trace->gpus.count > 1 || counter->unit == UNIT_BYTES))
-        trace_add_gpu_label(out, trace, &trace->gpus.items[counter->gpu]);
-    else if (counter->gpu == NO_GPU && trace->rank_count > 1)
-        buffer_printf(out, "r%d", counter->rank);
-    if (counter->gpu == NO_GPU && strcmp(trace_text(trace, counter->name), "memory") == 0)
-        buffer_add(out, out->length ? " host" : "host");
-    buffer_separate(out, " ");
-    buffer_add(out, trace_text(trace, counter->name));
+    const Trace *trace = timeline->lanes->trace;
+    Range shown = range_intersection(viewport_range(timeline->viewport), trace->extent);
+    Buffer line = {0};
+    if (trace_has_unloaded_counters(trace))
+        buffer_add(&line, timeline->is_loading_counters ? "loading…"
+                                                        : "not loaded until they are unfolded");
+    for (uint32_t i = 0; i < trace->counters.count && line.length < (size_t)timeline->canvas->width;
+         i++) {
+        const Counter *counter = &trace->counters.items[i];
+        double mean = 0;
+        if (counter->peak <= 0 || !counter_mean(counter, shown, &mean))
+            continue;
+        Buffer label = {0};
+        lane_add_label(&label, trace, lane_of(LANE_COUNTER, i));
+        buffer_separate(&line, " · ");
+        buffer_printf(&line, "%s: mean %s, top %s", label.bytes, counter_format(counter, mean).text,
+                      counter_format(counter, counter->peak).text);
+        buffer_free(&label);
+    }
+    canvas_text(timeline->canvas, timeline->gutter, y, timeline->viewport.width, buffer_text(&line),
+                FAINT);
+    buffer_free(&line);
+}
+
+static void draw_minor_tracks(const Timeline *timeline, Lane lane, int y)
+{
+    const Trace *trace = timeline->lanes->trace;
+    const Track *first = &trace->tracks.items[lane.index];
+    uint32_t end = track_is_on_gpu(first) ? trace->gpus.items[first->gpu].end_track
+                                          : trace->processes.items[first->process].end_track;
+    Buffer names = {0};
+    for (uint32_t i = lane.index; i < end && names.length < (size_t)timeline->canvas->width; i++) {
+        const Track *track = &trace->tracks.items[i];
+        if (!bitset_has(timeline->lanes->minor, i) ||
+            subset_next(timeline->subset, track->first, track->end) == track->end)
+            continue;
+        buffer_separate(&names, ", ");
+        trace_add_track_label(&names, trace, track);
+    }
+    canvas_text(timeline->canvas, timeline->gutter, y, timeline->viewport.width,
+                buffer_text(&names), FAINT);
+    buffer_free(&names);
+}
+
+static void draw_label(const Timeline *timeline, Lane lane, const char *label, int y)
+{
+    bool is_group = lane.type < LANE_ROW;
+    int x = is_group ? 2 : TRACK_INDENT;
+    if ((is_group || lane.hidden) && timeline->gutter > x)
+        canvas_put(timeline->canvas, x - 2, y, lane_is_folded(timeline->lanes, lane) ? L'▸' : L'▾',
+                   is_group ? PLAIN : FAINT);
+    Buffer fitted = {0};
+    text_add_squeezed(&fitted, label, MAX(timeline->gutter - x - 1, 0));
+    Style style = lane.type == LANE_MORE ? FAINT : PLAIN;
+    canvas_text(timeline->canvas, x, y, timeline->gutter - x, buffer_text(&fitted),
+                is_group ? BOLD : style);
+    buffer_free(&fitted);
 }
 
 void timeline_draw_lane(const Timeline *timeline, Lane lane, int y)
 {
     const Trace *trace = timeline->lanes->trace;
     Buffer label = {0};
-    bool can_fold = lane.type < LANE_ROW;
+    lane_add_label(&label, trace, lane);
     if (lane.type == LANE_GPU) {
         draw_gpu(timeline, lane.index, y);
-        draw_gpu_shares(timeline, lane.index, &label, y);
-    }
-    if (lane.type == LANE_PROCESS)
-        trace_add_process_label(&label, trace, &trace->processes.items[lane.index]);
-    if (lane.type == LANE_COUNTERS)
-        buffer_add(&label, "counters");
-    if (lane.type == LANE_COUNTER) {
-        timeline_add_counter_label(&label, trace, &trace->counters.items[lane.index]);
+        draw_gpu_shares(timeline, lane.index, buffer_text(&label), y);
+    } else if (lane.type == LANE_COUNTER) {
         draw_counter(timeline, &trace->counters.items[lane.index], y);
-    }
-    if (lane.type == LANE_ROW) {
-        const Track *track = &trace->tracks.items[trace->rows.items[lane.index].track];
-        if (lane.has_label)
-            trace_add_track_label(&label, trace, track);
-        can_fold = lane.has_label && track->row_count > 1 && lane_is_folded(timeline->lanes, lane);
+    } else if (lane.type == LANE_ROW) {
         draw_events(timeline, &trace->rows.items[lane.index], y);
+    } else if (lane.type == LANE_MORE && lane_is_folded(timeline->lanes, lane)) {
+        draw_minor_tracks(timeline, lane, y);
+    } else if (lane.type == LANE_COUNTERS) {
+        draw_counter_figures(timeline, y);
     }
-    int x = lane.type < LANE_ROW ? 2 : TRACK_INDENT;
-    if (can_fold && timeline->gutter > x)
-        canvas_put(timeline->canvas, x - 2, y, lane_is_folded(timeline->lanes, lane) ? L'▸' : L'▾',
-                   lane.type < LANE_ROW ? PLAIN : FAINT);
-    Buffer fitted = {0};
-    text_add_squeezed(&fitted, buffer_text(&label), MAX(timeline->gutter - x - 1, 0));
-    canvas_text(timeline->canvas, x, y, timeline->gutter - x, buffer_text(&fitted),
-                lane.type < LANE_ROW ? BOLD : PLAIN);
-    buffer_free(&fitted);
+    if (lane.has_label)
+        draw_label(timeline, lane, buffer_text(&label), y);
     buffer_free(&label);
 }
 

@@ -3,8 +3,7 @@
 
 enum { LEAST_TICK_SPACING = 13 };
 
-/* The first of 1, 2, 5, 10, 20... that is at least this long. */
-static int64_t round_interval(int64_t least)
+int64_t timeline_round_interval(int64_t least)
 {
     static const int64_t factors[] = {1, 2, 5};
     for (int64_t decade = 1;; decade *= 10)
@@ -21,8 +20,8 @@ void timeline_draw_ruler(const Timeline *timeline, int y)
                   format_duration(viewport.cell).text);
     int label_width = text_width(
         format_instant(MAX(llabs(shown.start), llabs(shown.end)), viewport.cell * 10).text);
-    int64_t interval = round_interval(MIN(viewport.cell, TIME_LIMIT / 64) *
-                                      MAX(LEAST_TICK_SPACING, label_width + 4));
+    int64_t interval = timeline_round_interval(MIN(viewport.cell, TIME_LIMIT / 64) *
+                                               MAX(LEAST_TICK_SPACING, label_width + 4));
     for (int64_t tick = shown.start / interval * interval; tick <= shown.end;
          tick = saturating_add(tick, interval)) {
         int column = viewport_column(viewport, tick);
@@ -44,7 +43,7 @@ static void draw_step(const Timeline *timeline, uint32_t index, Box box)
     canvas_fill(timeline->canvas, box, has_colour ? ' ' : L'─', style);
     if (box.width > 1)
         canvas_put(timeline->canvas, box.x, box.y,
-                   step->time.start < timeline->viewport.start ? L'‹' : L'▏', style);
+                   step->period.start < timeline->viewport.start ? L'‹' : L'▏', style);
     ShortText label = format_text("step %lld", (long long)step->number);
     const char *text =
         text_width(label.text) < box.width ? label.text : label.text + strlen("step ");
@@ -56,9 +55,9 @@ static void draw_step(const Timeline *timeline, uint32_t index, Box box)
 static uint32_t step_in_cell(const Steps *steps, Viewport viewport, int column)
 {
     int64_t start = viewport_time(viewport, column);
-    uint32_t step = steps_at(steps, start + viewport.cell / 2);
-    size_t earlier = steps_started(steps, start - 1);
-    return step == NO_STEP && steps_started(steps, start + viewport.cell - 1) > earlier
+    uint32_t step = steps_in_period(steps, start + viewport.cell / 2);
+    size_t earlier = steps_periods_started(steps, start - 1);
+    return step == NO_STEP && steps_periods_started(steps, start + viewport.cell - 1) > earlier
                ? (uint32_t)earlier
                : step;
 }
@@ -76,7 +75,7 @@ void timeline_draw_steps(const Timeline *timeline, int y)
         if (step == NO_STEP)
             continue;
         /* Steps narrower than a cell are a plain band, which costs the terminal least. */
-        if (range_length(steps->list.items[step].time) < 2 * viewport.cell)
+        if (range_length(steps->list.items[step].period) < 2 * viewport.cell)
             canvas_fill(timeline->canvas, (Box){timeline->gutter + first, y, end - first, 1}, L'▒',
                         (Style){HUE_HOST, 0, 0});
         else

@@ -83,7 +83,7 @@ static void shorten_name(sqlite3_context *context, int count, sqlite3_value **ar
     if (!name)
         return;
     Buffer shortened = {0};
-    short_name(&shortened, name, KIND_KERNEL);
+    template_name(&shortened, name, KIND_KERNEL);
     sqlite3_result_text(context, buffer_take(&shortened), -1, free);
 }
 

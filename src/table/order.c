@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "gpuscope/base/bitset.h"
 #include "gpuscope/base/sort.h"
 
 bool table_is_descending(const Table *table)
@@ -67,12 +68,16 @@ void table_sort(Table *table, size_t limit)
 {
     uint32_t *sorted = sort_sequence(0, table->rows.count, compare_rows, table);
     uint32_t *starts = find_family_starts(table);
-    table->root_count = starts[1];
+    table->root_count = 0;
+    for (uint32_t i = 0; i < starts[1]; i++)
+        table->root_count += !table->rows.items[sorted[i]].is_dropped;
     table->order.count = 0;
     IndexArray pending = {0};
     push_family(&pending, sorted, starts, 0, limit);
     while (pending.count) {
         uint32_t row = pending.items[--pending.count];
+        if (table->rows.items[row].is_dropped)
+            continue;
         ARRAY_PUSH(table->order, row);
         if (!table->rows.items[row].is_closed)
             push_family(&pending, sorted, starts, row + 1, limit);
@@ -80,6 +85,49 @@ void table_sort(Table *table, size_t limit)
     ARRAY_FREE(pending);
     free(starts);
     free(sorted);
+}
+
+/* The better row first, wherever they are in the tree, and a parent before an equal child. */
+static int compare_anywhere(const void *context, uint32_t first, uint32_t second)
+{
+    const Table *table = context;
+    int order = table->sort_column == NO_COLUMN ? 0
+                                                : compare_cells(table, table->sort_column, first,
+                                                                second, table_is_descending(table));
+    return order ? order : COMPARE(table->rows.items[first].depth, table->rows.items[second].depth);
+}
+
+void table_keep_best(Table *table, size_t limit)
+{
+    table_sort(table, 0);
+    if (!limit || table->order.count <= limit)
+        return;
+    uint32_t *ranked = memory_allocate(table->order.count, sizeof *ranked);
+    memcpy(ranked, table->order.items, table->order.count * sizeof *ranked);
+    sort_indexes(ranked, table->order.count, compare_anywhere, table);
+    uint64_t *kept = bitset_new(table->rows.count);
+    for (size_t i = 0, count = 0; i < table->order.count && count < limit; i++) {
+        uint32_t parent = table->rows.items[ranked[i]].parent;
+        if (parent != NO_ROW_INDEX && !bitset_has(kept, parent))
+            continue;
+        bitset_add(kept, ranked[i]);
+        count++;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < table->order.count; i++)
+        if (bitset_has(kept, table->order.items[i]))
+            table->order.items[count++] = table->order.items[i];
+    table->order.count = count;
+    free(kept);
+    free(ranked);
+}
+
+size_t table_count_left_out(const Table *table)
+{
+    size_t left_out = table->root_count;
+    for (size_t i = 0; i < table->order.count; i++)
+        left_out -= table->rows.items[table->order.items[i]].depth == 0;
+    return left_out;
 }
 
 void table_unfold(Table *table, bool opens_all)

@@ -6,6 +6,7 @@ void row_stand_for(RowHandle row, const Catalog *catalog, EventId event)
     row.about->target = (Target){.type = TARGET_INSTANCES, .event = event};
     row.about->kind = (uint8_t)event_kind(catalog->trace, event);
     row.about->subject = event_subject(catalog, event);
+    row.about->label = catalog_kernel_label(catalog, catalog->trace->events.name[event]);
 }
 
 void row_set_gpu(RowHandle row, const Gpu *gpu)
@@ -78,8 +79,10 @@ RowHandle table_add_group_row(Table *table, const Grouper *grouper, size_t group
         row_set(row, grouping_name(grouper->by), key);
     bool is_short = grouper->by.variant == VARIANT_SHORT;
     row_set(row, "name", is_short ? key : value_text(event_name(catalog->trace, event)));
-    if (is_short)
+    if (is_short) {
         row.about->kind = KIND_COUNT;
+        row.about->label = NULL;
+    }
     return row;
 }
 

@@ -29,9 +29,26 @@ static void sort_samples(Counter *counter)
     counter->samples.capacity = count;
 }
 
+static double area_until_next(const Sample *sample)
+{
+    return sample->value * (double)(sample[1].time - sample->time);
+}
+
+static void index_areas(Counter *counter)
+{
+    double area = 0;
+    counter->block_areas.count = 0;
+    for (size_t i = 0; i < counter->samples.count; i++) {
+        area += i ? area_until_next(&counter->samples.items[i - 1]) : 0;
+        if (i % BLOCK == 0)
+            ARRAY_PUSH(counter->block_areas, area);
+    }
+}
+
 void counter_index(Counter *counter)
 {
     sort_samples(counter);
+    index_areas(counter);
     counter->block_peaks.count = 0;
     counter->peak = 0;
     for (size_t i = 0; i < counter->samples.count; i++) {
@@ -64,6 +81,29 @@ bool counter_peak(const Counter *counter, Range range, double *peak)
         at += is_whole_block ? BLOCK : 1;
     }
     return end > 0;
+}
+
+/* The time must not be before the first sample. */
+static double area_until(const Counter *counter, int64_t time)
+{
+    const Sample *samples = counter->samples.items;
+    size_t last = count_until(counter, time) - 1;
+    double area = counter->block_areas.items[last / BLOCK];
+    for (size_t i = last / BLOCK * BLOCK; i < last; i++)
+        area += area_until_next(&samples[i]);
+    return area + samples[last].value * (double)(time - samples[last].time);
+}
+
+bool counter_mean(const Counter *counter, Range range, double *mean)
+{
+    if (!counter->samples.count)
+        return false;
+    range.start = MAX(range.start, counter->samples.items[0].time);
+    if (!range_length(range))
+        return false;
+    *mean = (area_until(counter, range.end) - area_until(counter, range.start)) /
+            (double)range_length(range);
+    return true;
 }
 
 ShortText counter_format(const Counter *counter, double value)

@@ -26,6 +26,7 @@ void trace_free(Trace *trace)
     for (size_t i = 0; i < trace->counters.count; i++) {
         ARRAY_FREE(trace->counters.items[i].samples);
         ARRAY_FREE(trace->counters.items[i].block_peaks);
+        ARRAY_FREE(trace->counters.items[i].block_areas);
     }
     for (size_t i = 0; i < trace->tracks.count; i++) {
         free(trace->tracks.items[i].by_start);

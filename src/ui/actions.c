@@ -1,6 +1,7 @@
 /* The keys that go to whichever pane is active, or that concern several panes. */
 #include "actions.h"
 
+#include "clipboard.h"
 #include "panes/jumps.h"
 #include "panes/navigation.h"
 #include "panes/prompt.h"
@@ -20,6 +21,24 @@ static int page_lines(const App *app)
 void action_move(App *app, int by)
 {
     app_active_pane(app)->move(app, abs(by) == ONE_PAGE ? COMPARE(by, 0) * page_lines(app) : by);
+}
+
+void action_move_sideways(App *app, int by)
+{
+    const Pane *pane = app_active_pane(app);
+    (pane->move_sideways ? pane->move_sideways : navigation_move_cursor)(app, by);
+}
+
+void action_zoom(App *app, int direction)
+{
+    const Pane *pane = app_active_pane(app);
+    (pane->zoom ? pane->zoom : navigation_zoom)(app, direction);
+}
+
+ACTION(action_regroup)
+{
+    const Pane *pane = app_active_pane(app);
+    (pane->regroup ? pane->regroup : table_group_by_next)(app);
 }
 
 ACTION(action_enter)
@@ -79,7 +98,7 @@ static uint32_t step_to_select(const App *app, EventId event)
         return steps_at(steps, table_current_value(app, "start_ns").integer);
     bool means_the_time = app->position.lane.type != LANE_ROW || jump_is_on_step(app);
     if (event == NO_EVENT || (app->position.event == NO_EVENT && means_the_time))
-        return steps_at(steps, app->position.cursor);
+        return steps_in_period(steps, app->position.cursor);
     return steps_of_range(steps, app->trace, event);
 }
 
@@ -92,7 +111,7 @@ ACTION(action_mark_event)
         app_set_mark(app, NO_TIME);
         position_set_filter(app, app->position.filter, (Range){chosen->number, chosen->number});
         if (app->focus == PANE_TABLE)
-            navigation_fit(app, chosen->time);
+            navigation_fit(app, range_union(chosen->time, chosen->period));
         app_focus(app, PANE_TIMELINE);
     } else if (event != NO_EVENT) {
         app_set_mark(app, event_range(app->trace, event));
@@ -158,10 +177,7 @@ ACTION(action_switch_pane)
 ACTION(action_copy)
 {
     const char *name = app_name(app);
-    if (name)
-        terminal_copy(name);
-    app_say(app, name ? "Copied the name, if your terminal allows that (OSC 52)."
-                      : "There is no name under the cursor.");
+    app_say(app, "%s", name ? clipboard_copy(name) : "There is no name under the cursor.");
 }
 
 ACTION(action_undo)
@@ -201,14 +217,35 @@ static bool clear_choice(App *app)
     return true;
 }
 
+static void take_way_back(App *app)
+{
+    app->position.viewport = app->way_back.viewport;
+    app->position.cursor = app->way_back.cursor;
+    app->position.lane = app->way_back.lane;
+    app->position.event = NO_EVENT;
+    app->is_zoomed = app->way_back.was_zoomed;
+    app_focus(app, PANE_TABLE);
+}
+
+bool action_has_way_back(const App *app)
+{
+    return app->overlay || app->way_back.is_known || app->is_zoomed ||
+           (app->focus == PANE_TABLE && table_can_leave(app));
+}
+
 void action_back(App *app, int may_quit)
 {
-    if (app->overlay)
+    const Pane *overlay = app->panes[app->overlay];
+    if (overlay && may_quit && overlay->go_back && overlay->go_back(app))
+        return;
+    if (overlay)
         app_close(app);
     else if (!may_quit && cancel_job(app))
         return;
-    else if (app->focus == PANE_TABLE && table_go_back(app))
-        app->is_table_pinned = true;
+    else if (may_quit && app->way_back.is_known)
+        take_way_back(app);
+    else if (app->focus == PANE_TABLE && table_can_leave(app))
+        table_leave(app);
     else if (app->is_zoomed)
         app->is_zoomed = false;
     else if (may_quit)

@@ -41,6 +41,7 @@ void app_focus(App *app, PaneId pane)
 {
     if (app->panes[pane])
         app->focus = pane;
+    app->way_back.is_known &= pane != PANE_TABLE;
 }
 
 void app_open(App *app, PaneId overlay)
@@ -63,7 +64,8 @@ const Pane *app_active_pane(const App *app)
 
 const char *app_name(const App *app)
 {
-    return app->panes[app->focus]->name(app);
+    const Pane *active = app_active_pane(app);
+    return (active->name ? active : app->panes[app->focus])->name(app);
 }
 
 Range app_mark(const App *app)

@@ -23,6 +23,14 @@ typedef struct {
     char *what_ifs; /* owned; a line each */
 } Position;
 
+/* Where Enter on a row left from, for `q`. */
+typedef struct {
+    bool is_known, was_zoomed;
+    Viewport viewport;
+    int64_t cursor;
+    Lane lane;
+} WayBack;
+
 struct App {
     const BrowserOptions *options;
     Terminal *terminal;
@@ -36,10 +44,13 @@ struct App {
     const Trace *trace;         /* its own, like the catalog */
     const Catalog *catalog;
     const ViewSet *views;
+    ContentSet contents;
+    Buffer headline;
     Messages warnings;
 
     Position position;
     ARRAY(Position) undo;
+    WayBack way_back;
     const void *last_action; /* so that a run of one action is undone at once */
     bool is_marking;         /* from `anchor` to the cursor */
     int64_t anchor;

@@ -73,6 +73,7 @@ static void set_up_panes(App *app)
 {
     static const Pane *const for_traces[PANE_COUNT] = {
         [PANE_TIMELINE] = &timeline_pane, [PANE_TABLE] = &table_pane,
+        [PANE_VERDICT] = &verdict_pane,   [PANE_FLAME] = &flame_pane,
         [PANE_DETAILS] = &details_pane,   [PANE_HELP] = &help_pane,
         [PANE_WARNINGS] = &warnings_pane, [PANE_VIEWS] = &views_pane,
         [PANE_FILTER] = &filter_pane,     [PANE_PROMPT] = &prompt_pane,
@@ -80,7 +81,7 @@ static void set_up_panes(App *app)
     };
     memcpy(app->panes, for_traces, sizeof app->panes);
     if (!app->views->has_timeline) {
-        app->panes[PANE_TIMELINE] = NULL;
+        app->panes[PANE_TIMELINE] = app->panes[PANE_VERDICT] = app->panes[PANE_FLAME] = NULL;
         app->panes[PANE_TABLE] = &report_pane;
         app->panes[PANE_DETAILS] = &entry_pane;
     }
@@ -100,6 +101,8 @@ static void set_up(App *app)
     app->trace = &app->run.recording.trace;
     app->catalog = &app->run.recording.catalog;
     app->views = views_for(app->trace);
+    app->contents = catalog_contents(app->catalog);
+    app->views->add_headline(&app->headline, app->run.subset);
     for (size_t i = 0; i < app->trace->warnings.count; i++)
         messages_add_raw(&app->warnings, app->trace->warnings.items[i]);
     app->position = (Position){
@@ -192,6 +195,7 @@ static void free_app(App *app)
     run_close(&app->run);
     prediction_free(app->prediction);
     buffer_free(&app->predicted);
+    buffer_free(&app->headline);
     messages_free(&app->warnings);
     buffer_free(&app->message);
     canvas_free(&app->canvas);

@@ -12,13 +12,26 @@
 #include "panes/table_contents.h"
 #include "position.h"
 
-enum { MAIN = IN_TIMELINE | IN_TABLE, EVENTS = MAIN | IN_TEXT, ANYWHERE = EVENTS | IN_LIST };
+enum {
+    MAIN = IN_TIMELINE | IN_TABLE,
+    EVENTS = MAIN | IN_TEXT,
+    ANYWHERE = EVENTS | IN_LIST | IN_FLAME
+};
 
 enum {
     NEEDS_TIME = 1, /* means nothing in a report without timestamps */
     UNDOABLE = 2,   /* a run of the same such action is undone at once */
     UNDOABLE_EACH = 4,
     TAKES_DIGIT = 8, /* its argument is the key's digit, from 0 */
+    /* Without these it does nothing, and no hint offers it. */
+    NEEDS_STEPS = 16,
+    NEEDS_WORK = 32,
+    NEEDS_LAUNCHES = 64,
+    NEEDS_SCOPES = 128,
+    NEEDS_OBJECT = 256, /* an event or a row under the cursor */
+    NEEDS_BRANCH = 512, /* something to fold there */
+    NEEDS_GROUPING = 1024,
+    NEEDS_HISTORY = 2048,
 };
 
 #define MOVES (NEEDS_TIME | UNDOABLE)
@@ -29,85 +42,90 @@ typedef struct {
     unsigned contexts, flags;
     void (*run)(App *app, int argument);
     int argument;
-    const char *help;
+    const char *help; /* NULL for one that shares the line of the action before it */
 } Action;
 
 static const Action actions[] = {
-    {"Move", "zoom-in", "w + =", EVENTS, MOVES, navigation_zoom, 1, "zoom in around the cursor"},
-    {"Move", "zoom-out", "s -", EVENTS, MOVES, navigation_zoom, -1, "zoom out"},
-    {"Move", "pan-left", "a", EVENTS, MOVES, navigation_pan, -1, "pan left"},
-    {"Move", "pan-right", "d", EVENTS, MOVES, navigation_pan, 1, "pan right"},
-    {"Move", "left", "h Left", IN_TIMELINE, NEEDS_TIME, navigation_move_cursor, -1,
-     "move the cursor left"},
-    {"Move", "right", "l Right", IN_TIMELINE, NEEDS_TIME, navigation_move_cursor, 1,
-     "move the cursor right"},
-    {"Move", "far-left", "H", IN_TIMELINE, NEEDS_TIME, navigation_move_cursor, -10,
-     "move it ten cells left"},
-    {"Move", "far-right", "L", IN_TIMELINE, NEEDS_TIME, navigation_move_cursor, 10,
-     "move it ten cells right"},
-    {"Move", "down", "j Down", ANYWHERE, 0, action_move, 1, "down a line"},
-    {"Move", "up", "k Up", ANYWHERE, 0, action_move, -1, "up a line"},
-    {"Move", "page-down", "PgDn J", ANYWHERE, 0, action_move, ONE_PAGE, "down a page"},
-    {"Move", "page-up", "PgUp K", ANYWHERE, 0, action_move, -ONE_PAGE, "up a page"},
-    {"Move", "top", "g Home", ANYWHERE, 0, action_move, -TO_THE_END, "to the top"},
-    {"Move", "bottom", "G End", ANYWHERE, 0, action_move, TO_THE_END, "to the bottom"},
-    {"Move", "fit", "f", EVENTS, JUMPS, action_fit, 0, "fit the marked range, or the event"},
-    {"Move", "show-all", "0", EVENTS, JUMPS, action_show_all, 0,
-     "show all GPU work; again, the whole trace"},
+    {"Move", "zoom-in", "w + =", EVENTS | IN_FLAME, MOVES, action_zoom, 1,
+     "zoom in and out, around the cursor"},
+    {"Move", "zoom-out", "s -", EVENTS | IN_FLAME, MOVES, action_zoom, -1, NULL},
+    {"Move", "pan-left", "a", EVENTS, MOVES, navigation_pan, -1, "pan left and right"},
+    {"Move", "pan-right", "d", EVENTS, MOVES, navigation_pan, 1, NULL},
+    {"Move", "left", "h Left", IN_TIMELINE | IN_FLAME, NEEDS_TIME, action_move_sideways, -1,
+     "move the cursor by one cell, or by ten"},
+    {"Move", "right", "l Right", IN_TIMELINE | IN_FLAME, NEEDS_TIME, action_move_sideways, 1, NULL},
+    {"Move", "far-left", "H", IN_TIMELINE, NEEDS_TIME, action_move_sideways, -10, NULL},
+    {"Move", "far-right", "L", IN_TIMELINE, NEEDS_TIME, action_move_sideways, 10, NULL},
+    {"Move", "down", "j Down", ANYWHERE, 0, action_move, 1, "down and up: a line, or a page"},
+    {"Move", "up", "k Up", ANYWHERE, 0, action_move, -1, NULL},
+    {"Move", "page-down", "J PgDn", ANYWHERE, 0, action_move, ONE_PAGE, NULL},
+    {"Move", "page-up", "K PgUp", ANYWHERE, 0, action_move, -ONE_PAGE, NULL},
+    {"Move", "top", "g Home", ANYWHERE, 0, action_move, -TO_THE_END, "to the top and the bottom"},
+    {"Move", "bottom", "G End", ANYWHERE, 0, action_move, TO_THE_END, NULL},
+    {"Move", "fit", "f", EVENTS, JUMPS, action_fit, 0,
+     "fit the mark or the event; show all work, then everything"},
+    {"Move", "show-all", "0", EVENTS, JUMPS, action_show_all, 0, NULL},
     {"Jump", "previous-event", ",", EVENTS, MOVES, jump_to_neighbour, -1,
-     "previous event on this line"},
-    {"Jump", "next-event", ".", EVENTS, MOVES, jump_to_neighbour, 1, "next event on this line"},
-    {"Jump", "previous-step", "(", MAIN, JUMPS, jump_to_step, -1, "previous step"},
-    {"Jump", "next-step", ")", MAIN, JUMPS, jump_to_step, 1, "next step"},
-    {"Jump", "previous-gap", "{", MAIN, JUMPS, jump_to_gap, -1, "previous long idle gap"},
-    {"Jump", "next-gap", "}", MAIN, JUMPS, jump_to_gap, 1, "next long idle gap"},
-    {"Jump", "launcher", "[", IN_TIMELINE | IN_TEXT, JUMPS, jump_along_links, -1,
-     "to what launched or encloses this"},
-    {"Jump", "launched", "]", IN_TIMELINE | IN_TEXT, JUMPS, jump_along_links, 1,
-     "to what it launched, or back again"},
+     "previous and next event on this line"},
+    {"Jump", "next-event", ".", EVENTS, MOVES, jump_to_neighbour, 1, NULL},
+    {"Jump", "previous-step", "(", MAIN, JUMPS | NEEDS_STEPS, jump_to_step, -1,
+     "previous and next step"},
+    {"Jump", "next-step", ")", MAIN, JUMPS | NEEDS_STEPS, jump_to_step, 1, NULL},
+    {"Jump", "previous-gap", "{", MAIN, JUMPS | NEEDS_WORK, jump_to_gap, -1,
+     "previous and next long idle gap"},
+    {"Jump", "next-gap", "}", MAIN, JUMPS | NEEDS_WORK, jump_to_gap, 1, NULL},
+    {"Jump", "launcher", "[", IN_TIMELINE | IN_TEXT, JUMPS | NEEDS_OBJECT, jump_along_links, -1,
+     "to what launched or encloses this; to what it launched"},
+    {"Jump", "launched", "]", IN_TIMELINE | IN_TEXT, JUMPS | NEEDS_OBJECT, jump_along_links, 1,
+     NULL},
     {"Jump", "go-to", "t", MAIN, NEEDS_TIME, jump_ask_place, 0, "go to a time or a step"},
-    {"Jump", "search", "/", MAIN, NEEDS_TIME, jump_ask_search, 0, "search, hiding nothing"},
-    {"Jump", "next-match", "n", EVENTS, JUMPS, jump_to_match, 1, "next match"},
-    {"Jump", "previous-match", "N", EVENTS, JUMPS, jump_to_match, -1, "previous match"},
+    {"Jump", "search", "/", MAIN, NEEDS_TIME, jump_ask_search, 0,
+     "search, hiding nothing; next and previous match"},
+    {"Jump", "next-match", "n", EVENTS, JUMPS, jump_to_match, 1, NULL},
+    {"Jump", "previous-match", "N", EVENTS, JUMPS, jump_to_match, -1, NULL},
     {"Select", "mark", "m", MAIN, NEEDS_TIME, action_mark, 0,
-     "start a range at the cursor; again to end it"},
-    {"Select", "mark-event", "M", EVENTS, JUMPS, action_mark_event, 0,
-     "mark the event; on a step, select it as --step does"},
-    {"Select", "filter", "&", EVENTS, NEEDS_TIME, action_open, PANE_FILTER, "filter pane"},
-    {"Select", "filter-name", "@", MAIN, JUMPS, action_filter_name, 0, "filter to this name"},
-    {"Select", "what-if", "W", MAIN, NEEDS_TIME, action_ask_what_if, 0,
-     "predict the run after a change"},
-    {"Select", "path", "p", MAIN, NEEDS_TIME, path_toggle, 0, "light the critical path"},
+     "start and end a range; mark the event, or select the step"},
+    {"Select", "mark-event", "M", EVENTS, JUMPS, action_mark_event, 0, NULL},
+    {"Select", "filter", "&", EVENTS, NEEDS_TIME, action_open, PANE_FILTER,
+     "filter, with a list of all terms; filter to this name"},
+    {"Select", "filter-name", "@", MAIN, JUMPS | NEEDS_OBJECT, action_filter_name, 0, NULL},
+    {"Select", "what-if", "W", MAIN, NEEDS_TIME | NEEDS_LAUNCHES, action_ask_what_if, 0,
+     "predict the run after a change; light the critical path"},
+    {"Select", "path", "p", MAIN, NEEDS_TIME | NEEDS_LAUNCHES, path_toggle, 0, NULL},
     {"Select", "slice", "x", EVENTS, NEEDS_TIME, action_open, PANE_SLICE,
-     "slice pane: write the selection to a file"},
-    {"Select", "undo", "u", EVENTS, NEEDS_TIME, action_undo, 0,
+     "write the selection to a small trace"},
+    {"Select", "undo", "u", EVENTS, NEEDS_TIME | NEEDS_HISTORY, action_undo, 0,
      "undo a zoom, jump, mark, filter or what-if"},
-    {"Tables", "switch-pane", "Tab", EVENTS, 0, action_switch_pane, 0,
-     "switch between the timeline and the table"},
-    {"Tables", "view", "1 2 3 4 5 6 7 8 9", ANYWHERE, TAKES_DIGIT, table_choose_tab, 0,
-     "choose a view"},
-    {"Tables", "list-views", "v", EVENTS, 0, action_open, PANE_VIEWS, "list all views"},
+    {"Tables", "list-views", "v", EVENTS, 0, action_open, PANE_VIEWS, "list all views; choose one"},
+    {"Tables", "view", "1 2 3 4 5 6 7 8 9", ANYWHERE, TAKES_DIGIT, table_choose_tab, 0, NULL},
+    {"Tables", "flame", "F", MAIN, NEEDS_TIME | NEEDS_SCOPES, action_open, PANE_FLAME,
+     "flame graph"},
     {"Tables", "sort-previous", "<", MAIN, 0, table_sort_by_next, -1,
-     "sort by the previous column"},
-    {"Tables", "sort-next", ">", MAIN, 0, table_sort_by_next, 1, "sort by the next column"},
-    {"Tables", "reverse", "I", MAIN, 0, table_sort_by_next, 0, "reverse the order"},
-    {"Tables", "group", "b", MAIN, 0, table_group_by_next, 0,
-     "group by grid, shape, GPU, rank, range..."},
+     "sort by the previous or next column; reverse the order"},
+    {"Tables", "sort-next", ">", MAIN, 0, table_sort_by_next, 1, NULL},
+    {"Tables", "reverse", "I", MAIN, 0, table_sort_by_next, 0, NULL},
+    {"Tables", "group", "b", MAIN | IN_FLAME, NEEDS_GROUPING, action_regroup, 0,
+     "group by grid, shape, module...; flames by GPU or CPU"},
     {"Tables", "compare", "c", MAIN, NEEDS_TIME, table_toggle_compare, 0,
-     "compare with another run; again to stop"},
-    {"Tables", "sql", ":", MAIN, 0, table_ask_sql, 0, "ask in SQL"},
-    {"Tables", "save", "e", MAIN, 0, table_ask_save, 0, "save the table as CSV"},
-    {"General", "enter", "Enter", ANYWHERE, 0, action_enter, 0,
-     "details of an event; from a row to its instances, and on to the timeline"},
-    {"General", "fold", "Space", MAIN, 0, action_fold, 0, "fold or unfold a group, thread or row"},
-    {"General", "maximize", "z", EVENTS, 0, action_maximize, 0, "give this pane the whole screen"},
-    {"General", "copy", "y", EVENTS, 0, action_copy, 0, "copy the name (OSC 52)"},
-    {"General", "warnings", "!", ANYWHERE, 0, action_open, PANE_WARNINGS, "read the warnings"},
-    {"General", "help", "?", ANYWHERE, 0, action_open, PANE_HELP, "this help"},
-    {"General", "repaint", "Ctrl-L", ANYWHERE, 0, action_repaint, 0, "repaint the screen"},
+     "compare with another run; ask in SQL"},
+    {"Tables", "sql", ":", MAIN, 0, table_ask_sql, 0, NULL},
+    {"Tables", "save", "e", MAIN, 0, table_ask_save, 0,
+     "save a page to share, the timeline as SVG, or the table"},
+    {"General", "enter", "Enter", ANYWHERE, NEEDS_OBJECT, action_enter, 0,
+     "details of an event; from a row to its events"},
+    {"General", "fold", "Space", MAIN, NEEDS_BRANCH, action_fold, 0,
+     "fold or unfold a group, thread or row"},
+    {"General", "switch-pane", "Tab", EVENTS, 0, action_switch_pane, 0,
+     "between timeline and table; give one the whole screen"},
+    {"General", "maximize", "z", EVENTS, 0, action_maximize, 0, NULL},
+    {"General", "copy", "y", EVENTS | IN_FLAME, NEEDS_OBJECT, action_copy, 0, "copy the name"},
+    {"General", "warnings", "!", ANYWHERE, 0, action_open, PANE_WARNINGS,
+     "the warnings; this help; repaint the screen"},
+    {"General", "help", "?", ANYWHERE, 0, action_open, PANE_HELP, NULL},
+    {"General", "repaint", "Ctrl-L", ANYWHERE, 0, action_repaint, 0, NULL},
     {"General", "escape", "Esc", ANYWHERE, 0, action_back, 0,
-     "close a pane, cancel, or clear the mark and then the filter"},
-    {"General", "quit", "q", ANYWHERE, 0, action_back, 1, "back, then quit"},
+     "close, cancel or clear the choice; go back, then quit"},
+    {"General", "quit", "q", ANYWHERE, 0, action_back, 1, NULL},
 };
 
 static int key_named(Text name)
@@ -152,11 +170,41 @@ void keymap_handle(App *app, int key)
         app_say(app, "A report has no timestamps or events, only tables.");
     if (!action || is_pointless)
         return;
-    if ((action->flags & UNDOABLE_EACH) ||
-        ((action->flags & UNDOABLE) && app->last_action != action))
+    bool is_new_move = (action->flags & UNDOABLE) && app->last_action != action;
+    if (pane->context != IN_FLAME && ((action->flags & UNDOABLE_EACH) || is_new_move))
         position_remember(app);
     app->last_action = action;
     action->run(app, action->flags & TAKES_DIGIT ? key - '1' : action->argument);
+}
+
+static unsigned needs_met(const App *app)
+{
+    const TableRow *row = table_current_row(app);
+    bool is_in_table = app->focus == PANE_TABLE;
+    unsigned met = app->overlay ? NEEDS_OBJECT | NEEDS_GROUPING : 0;
+    met |= app->panes[PANE_TIMELINE] ? NEEDS_TIME : 0;
+    met |= app->contents & HAS_STEPS ? NEEDS_STEPS : 0;
+    met |= app->contents & WORK_KINDS ? NEEDS_WORK : 0;
+    met |= (app->contents & HAS_LAUNCHES) && !catalog_is_blind(app->catalog) ? NEEDS_LAUNCHES : 0;
+    met |= app->contents & (SCOPE_KINDS | HAS_STATED_OPERATORS) ? NEEDS_SCOPES : 0;
+    met |= table_can_regroup(app) ? NEEDS_GROUPING : 0;
+    met |= app->undo.count ? NEEDS_HISTORY : 0;
+    if (is_in_table ? row && (row->target.type || row->has_children)
+                    : navigation_event(app) != NO_EVENT)
+        met |= NEEDS_OBJECT;
+    if (!is_in_table || (row && (row->has_children || row->depth)))
+        met |= NEEDS_BRANCH;
+    return met;
+}
+
+bool keymap_works(const App *app, const char *names)
+{
+    const unsigned no_needs = UNDOABLE | UNDOABLE_EACH | TAKES_DIGIT;
+    Text first = text_before(text_of(names), " ");
+    for (const Action *action = actions; action < actions + COUNT_OF(actions); action++)
+        if (text_is(first, action->name))
+            return !(action->flags & ~no_needs & ~needs_met(app));
+    return true;
 }
 
 void keymap_add_keys(Buffer *out, const char *names)

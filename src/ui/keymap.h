@@ -5,6 +5,8 @@
 #include "app.h"
 
 void keymap_handle(App *app, int key);
+/* Whether the keys of a Hint would do something now. */
+bool keymap_works(const App *app, const char *names);
 /* Adds the keys of a Hint. */
 void keymap_add_keys(Buffer *out, const char *names);
 

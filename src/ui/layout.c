@@ -6,7 +6,8 @@ enum {
     FEWEST_TABLE_LINES = 7,
     TABLE_PERCENT = 36,
     FOCUSED_TABLE_PERCENT = 62,
-    ROOMY_HEIGHT = 30
+    ROOMY_HEIGHT = 30,
+    HEIGHT_FOR_VERDICT = 8
 };
 
 /* Takes up to `height` lines off the top of what is left. */
@@ -33,17 +34,21 @@ Layout layout_compute(LayoutRequest request)
     layout.hints = take_bottom(&rest, request.height > 2);
     layout.status = take_bottom(&rest, request.height >= ROOMY_HEIGHT ? 2 : request.height > 1);
     layout.overlay = take_bottom(&rest, request.overlay_height);
+    int verdict_lines = request.shows_verdict && rest.height >= HEIGHT_FOR_VERDICT;
+    rest.height -= verdict_lines;
     int least_timeline = request.axis_lines + MIN(request.lane_count, FEWEST_LANES);
     int table_height = MAX(rest.height * TABLE_PERCENT / 100, FEWEST_TABLE_LINES);
-    table_height =
-        MAX(table_height, rest.height - request.axis_lines - MAX(request.lane_count, 2) - 1);
+    table_height = MAX(table_height, rest.height - request.axis_lines - MAX(request.lane_count, 2));
     table_height =
         MAX(table_height, MIN(request.table_lines, MIN(rest.height * FOCUSED_TABLE_PERCENT / 100,
                                                        rest.height - least_timeline)));
     if (!request.shows_table || rest.height - FEWEST_TABLE_LINES < least_timeline)
         table_height = 0;
-    layout.table = take_bottom(&rest, request.shows_timeline || !request.shows_table ? table_height
-                                                                                     : rest.height);
+    if (!request.shows_timeline && request.shows_table)
+        table_height = rest.height;
+    rest.height += verdict_lines;
+    layout.table = take_bottom(&rest, table_height);
+    layout.verdict = take_bottom(&rest, verdict_lines);
     if (!request.shows_timeline)
         rest.height = 0;
     layout.axis = take_top(&rest, rest.height > request.axis_lines ? request.axis_lines : 0);

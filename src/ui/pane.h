@@ -1,5 +1,5 @@
 /* What a pane provides. Each owns its state, and the rest of the browser reaches it through these
- * callbacks. Any but `draw` and `hints` may be NULL. */
+ * callbacks. Any but `draw` may be NULL, and `hints` only if it never gets keys. */
 #ifndef GPUSCOPE_UI_PANE_H
 #define GPUSCOPE_UI_PANE_H
 
@@ -7,11 +7,14 @@
 
 typedef struct App App;
 
-/* The first two take the focus in turn. The others open over them, one at a time. */
+/* The first two take the focus in turn, and the verdict lies between them. The others open over
+ * them, one at a time. */
 typedef enum {
     NO_PANE,
     PANE_TIMELINE,
     PANE_TABLE,
+    PANE_VERDICT,
+    PANE_FLAME,
     PANE_DETAILS,
     PANE_HELP,
     PANE_WARNINGS,
@@ -24,7 +27,7 @@ typedef enum {
 } PaneId;
 
 /* Which rows of the keymap apply. */
-typedef enum { IN_TIMELINE = 1, IN_TABLE = 2, IN_TEXT = 4, IN_LIST = 8 } Context;
+typedef enum { IN_TIMELINE = 1, IN_TABLE = 2, IN_TEXT = 4, IN_LIST = 8, IN_FLAME = 16 } Context;
 
 /* What every pane is told of, open or not. */
 typedef enum {
@@ -65,6 +68,11 @@ typedef struct {
     void (*move)(App *app, int64_t lines);
     void (*enter)(App *app);
     void (*fold)(App *app);
+    /* These take the place of what the same keys do on the timeline and in the table. */
+    void (*move_sideways)(App *app, int places);
+    void (*zoom)(App *app, int direction);
+    void (*regroup)(App *app);
+    bool (*go_back)(App *app); /* false if there is nothing to undo but opening it */
     void (*mouse)(App *app, Keystroke stroke);
 } Pane;
 

@@ -65,6 +65,8 @@ static Prediction *show_prediction(App *app, const Choosing *choosing)
     app->trace = &app->recording->trace;
     app->catalog = &app->recording->catalog;
     buffer_set(&app->predicted, buffer_text(&choosing->what_ifs));
+    buffer_truncate(&app->headline, 0);
+    app->views->add_headline(&app->headline, app->run.subset);
     if (app->prediction && app->prediction->notes.count)
         app_warn(app, "%s", app->prediction->notes.items[0]);
     else if (app->prediction)

@@ -1,6 +1,7 @@
 /* One frame: the title, the panes, the status line and the hints. */
 #include "screen.h"
 
+#include "actions.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/io/file.h"
 #include "keymap.h"
@@ -8,21 +9,6 @@
 
 enum { BARE_LINES = 3 }; /* the title, the status line and the hints */
 enum { AXIS_LINES = 2, WIDTH_FOR_HELP = 60 };
-
-static void add_source_name(Buffer *out, const App *app)
-{
-    Buffer name = {0};
-    const RunRequest *request = &app->options->run;
-    file_base_name(&name, app->trace->sources.count > 1 && request->path_count == 1
-                              ? request->paths[0]
-                              : app->trace->sources.items[0].path);
-    if (app->trace->sources.count > 1)
-        buffer_add(&name, request->path_count == 1
-                              ? "/"
-                              : format_text(" +%zu", app->trace->sources.count - 1).text);
-    escape_for_terminal(out, text_of_buffer(&name));
-    buffer_free(&name);
-}
 
 /* What narrows the selection is always in sight. */
 static void add_choices(Buffer *out, const App *app, int width)
@@ -47,12 +33,24 @@ static void add_choices(Buffer *out, const App *app, int width)
                       format_duration(range_length(mark)).text);
 }
 
-static char *last_joint(char *headline)
+/* The verdict is at the headline's end, so it loses fields from its start, but not the warnings
+ * there, which are in capitals or after a "!". False if only one field may go. */
+static bool drop_a_field(Buffer *headline)
 {
-    char *last = NULL;
-    for (char *joint = strstr(headline, " · "); joint; joint = strstr(joint + 1, " · "))
-        last = joint;
-    return last;
+    static const char joint[] = " · ";
+    char *field = headline->bytes;
+    char *next = strstr(field, joint);
+    while (next && (*field == '!' || text_starts(text_of(field), "PARTIAL") ||
+                    text_starts(text_of(field), "PREDICTION"))) {
+        field = next + strlen(joint);
+        next = strstr(field, joint);
+    }
+    if (!next)
+        return false;
+    next += strlen(joint);
+    memmove(field, next, strlen(next) + 1);
+    buffer_truncate(headline, strlen(headline->bytes));
+    return true;
 }
 
 static void draw_title(App *app, Box box)
@@ -75,16 +73,14 @@ static void draw_title(App *app, Box box)
                             (Style){HUE_MEMORY, 0, STYLE_FILLED});
     Buffer name = {0};
     Buffer headline = {0};
-    add_source_name(&name, app);
-    app->views->add_headline(&headline, app->catalog);
-    /* The headline loses whole fields from its end before the name loses anything. */
-    for (char *joint = NULL;
-         text_width(headline.bytes) + MIN(text_width(name.bytes), end / 2) + 5 > end &&
-         (joint = last_joint(headline.bytes));)
-        buffer_truncate(&headline, (size_t)(joint - headline.bytes));
+    run_add_name(&name, &app->options->run, app->trace);
+    buffer_add(&headline, app->headline.bytes);
+    while (text_width(headline.bytes) + MIN(text_width(name.bytes), end / 4) + 5 > end &&
+           drop_a_field(&headline))
+        continue;
     buffer_set(&text,
                end > text_width(name.bytes) + text_width(headline.bytes) + 16 ? "gpuscope  " : "");
-    text_add_fitted(&text, name.bytes, MAX(end - text_width(headline.bytes) - 5, end / 3));
+    text_add_fitted(&text, name.bytes, MAX(end - text_width(headline.bytes) - 5, end / 4));
     canvas_printf(canvas, 1, box.y, end - 2, HIGHLIGHTED, "%s · %s", buffer_text(&text),
                   headline.bytes);
     buffer_free(&headline);
@@ -109,7 +105,8 @@ static void draw_status(App *app, Box box)
     }
     Buffer name = {0};
     Buffer rest = {0};
-    app->panes[app->focus]->describe(app, &name, &rest);
+    const Pane *active = app_active_pane(app);
+    (active->describe ? active : app->panes[app->focus])->describe(app, &name, &rest);
     int x = canvas_text(canvas, line.x, line.y,
                         MAX(line.width - text_width(buffer_text(&rest)) - 2, line.width / 3),
                         buffer_text(&name), BOLD);
@@ -128,12 +125,16 @@ static void draw_hints(App *app, Box box)
         last++;
     int x = 1;
     for (const Hint *hint = hints; hint->label; hint++) {
+        if (!keymap_works(app, hint->actions))
+            continue;
+        const char *label =
+            strcmp(hint->actions, "quit") == 0 && action_has_way_back(app) ? "back" : hint->label;
         Buffer keys = {0};
         keymap_add_keys(&keys, hint->actions);
         int reserved = hint == last ? 0 : text_width(last->label) + (int)strlen("Esc  ");
-        if (x + text_width(keys.bytes) + 1 + text_width(hint->label) + reserved <= box.width) {
+        if (x + text_width(keys.bytes) + 1 + text_width(label) + reserved <= box.width) {
             x = canvas_text(&app->canvas, x, box.y, box.width, keys.bytes, ACCENT);
-            x = canvas_text(&app->canvas, x + 1, box.y, box.width, hint->label, FAINT) + 2;
+            x = canvas_text(&app->canvas, x + 1, box.y, box.width, label, FAINT) + 2;
         }
         buffer_free(&keys);
     }
@@ -157,6 +158,7 @@ static Layout lay_out(const App *app)
         request.axis_lines = AXIS_LINES + (catalog_steps(app->catalog)->list.count > 0);
         request.lane_count = timeline->height(app, available);
         request.shows_timeline = enlarged != PANE_TABLE;
+        request.shows_verdict = !enlarged && (!overlay || overlay->keeps_table);
         request.shows_table = (!overlay || overlay->keeps_table) && enlarged != PANE_TIMELINE;
     }
     Layout layout = layout_compute(request);
@@ -176,6 +178,8 @@ void screen_draw(App *app)
         draw_title(app, layout->title);
     if (layout->lanes.height)
         app->panes[PANE_TIMELINE]->draw(app, layout->lanes);
+    if (layout->verdict.height)
+        app->panes[PANE_VERDICT]->draw(app, layout->verdict);
     if (layout->table.height)
         app->panes[PANE_TABLE]->draw(app, layout->table);
     if (layout->overlay.height)

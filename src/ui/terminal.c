@@ -19,7 +19,7 @@ enum {
     ESCAPE_MILLISECONDS = 50,
     MOST_PAIRS = 64,
     KEY_MOUSE_REPORT = KEY_MAX + 1000,
-    LONGEST_COPY = 64 << 10
+    KEY_OLD_MOUSE_REPORT
 };
 
 #define MOUSE_ON "\033[?1002h\033[?1006h"
@@ -113,12 +113,23 @@ static void define_keys(void)
     static const struct {
         const char *sequence;
         int key;
-    } keys[] = {{"\033[A", KEY_UP},          {"\033[B", KEY_DOWN},   {"\033[C", KEY_RIGHT},
-                {"\033[D", KEY_LEFT},        {"\033[H", KEY_HOME},   {"\033[F", KEY_END},
-                {"\033OH", KEY_HOME},        {"\033OF", KEY_END},    {"\033[1~", KEY_HOME},
-                {"\033[4~", KEY_END},        {"\033[7~", KEY_HOME},  {"\033[8~", KEY_END},
-                {"\033[3~", KEY_DC},         {"\033[5~", KEY_PPAGE}, {"\033[6~", KEY_NPAGE},
-                {"\033[<", KEY_MOUSE_REPORT}};
+    } keys[] = {{"\033[A", KEY_UP},
+                {"\033[B", KEY_DOWN},
+                {"\033[C", KEY_RIGHT},
+                {"\033[D", KEY_LEFT},
+                {"\033[H", KEY_HOME},
+                {"\033[F", KEY_END},
+                {"\033OH", KEY_HOME},
+                {"\033OF", KEY_END},
+                {"\033[1~", KEY_HOME},
+                {"\033[4~", KEY_END},
+                {"\033[7~", KEY_HOME},
+                {"\033[8~", KEY_END},
+                {"\033[3~", KEY_DC},
+                {"\033[5~", KEY_PPAGE},
+                {"\033[6~", KEY_NPAGE},
+                {"\033[<", KEY_MOUSE_REPORT},
+                {"\033[M", KEY_OLD_MOUSE_REPORT}};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         define_key(keys[i].sequence, 0);
         define_key(keys[i].sequence, keys[i].key);
@@ -279,18 +290,34 @@ bool terminal_wait(Terminal *terminal, int descriptor, int milliseconds)
     return !(watched[0].revents & (POLLHUP | POLLERR | POLLNVAL));
 }
 
+enum {
+    BUTTON_MASK = 3,
+    LEFT_BUTTON = 0,
+    WHEEL_UP = 0,
+    WHEEL_DOWN = 1,
+    NO_BUTTON = 3,
+    MOTION = 32,
+    WHEEL = 64
+};
+
+/* From the button's code and the place, counted from 1. INPUT_RESIZE does nothing but redraw. */
+static Keystroke mouse_stroke(const int numbers[3], bool is_release)
+{
+    Keystroke stroke = {INPUT_RESIZE, numbers[1] - 1, numbers[2] - 1};
+    int button = numbers[0] & BUTTON_MASK;
+    if ((numbers[0] & WHEEL) && (button == WHEEL_UP || button == WHEEL_DOWN))
+        stroke.key = button == WHEEL_DOWN ? INPUT_WHEEL_DOWN : INPUT_WHEEL_UP;
+    else if (is_release)
+        stroke.key = INPUT_RELEASE;
+    else if (button == LEFT_BUTTON)
+        stroke.key = numbers[0] & MOTION ? INPUT_DRAG : INPUT_PRESS;
+    return stroke;
+}
+
 /* The rest of ESC [ < button ; x ; y M, or m for a release. */
 static Keystroke read_mouse(void)
 {
-    enum {
-        BUTTON_MASK = 3,
-        LEFT_BUTTON = 0,
-        WHEEL_UP = 0,
-        WHEEL_DOWN = 1,
-        MOTION = 32,
-        WHEEL = 64,
-        LARGEST = 100000
-    };
+    enum { LARGEST = 100000 };
     int numbers[3] = {0};
     int next = ERR;
     timeout(ESCAPE_MILLISECONDS * 4);
@@ -302,18 +329,24 @@ static Keystroke read_mouse(void)
             numbers[count] = MIN(numbers[count] * 10 + next - '0', LARGEST);
     }
     nodelay(stdscr, TRUE);
-    Keystroke stroke = {INPUT_RESIZE, numbers[1] - 1,
-                        numbers[2] - 1}; /* which does nothing but redraw */
-    if (next != 'M' && next != 'm')
-        return stroke;
-    int button = numbers[0] & BUTTON_MASK;
-    if ((numbers[0] & WHEEL) && (button == WHEEL_UP || button == WHEEL_DOWN))
-        stroke.key = button == WHEEL_DOWN ? INPUT_WHEEL_DOWN : INPUT_WHEEL_UP;
-    else if (next == 'm')
-        stroke.key = INPUT_RELEASE;
-    else if (button == LEFT_BUTTON)
-        stroke.key = numbers[0] & MOTION ? INPUT_DRAG : INPUT_PRESS;
-    return stroke;
+    return next == 'M' || next == 'm' ? mouse_stroke(numbers, next == 'm')
+                                      : (Keystroke){.key = INPUT_RESIZE};
+}
+
+/* The rest of ESC [ M: the same three numbers as a byte each, plus 32. They are no keys, so curses
+ * must not read 127 as Backspace. */
+static Keystroke read_old_mouse(void)
+{
+    int numbers[3];
+    timeout(ESCAPE_MILLISECONDS * 4);
+    keypad(stdscr, FALSE);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        numbers[i] = getch() - ' ';
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    if (numbers[0] < 0 || numbers[1] < 1 || numbers[2] < 1)
+        return (Keystroke){.key = INPUT_RESIZE};
+    return mouse_stroke(numbers, (numbers[0] & (BUTTON_MASK | MOTION | WHEEL)) == NO_BUTTON);
 }
 
 Keystroke terminal_read(void)
@@ -341,18 +374,10 @@ Keystroke terminal_read(void)
         return (Keystroke){.key = key};
     if (key == KEY_MOUSE_REPORT)
         return read_mouse();
+    if (key == KEY_OLD_MOUSE_REPORT)
+        return read_old_mouse();
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i][0] == key)
             return (Keystroke){.key = keys[i][1]};
     return (Keystroke){.key = INPUT_RESIZE};
-}
-
-void terminal_copy(const char *text)
-{
-    Buffer sequence = {0};
-    buffer_add(&sequence, "\033]52;c;");
-    escape_to_base64(&sequence, (Text){text, MIN(strlen(text), LONGEST_COPY)});
-    buffer_add(&sequence, "\a");
-    send_raw(sequence.bytes);
-    buffer_free(&sequence);
 }

@@ -68,7 +68,4 @@ bool terminal_wait(Terminal *terminal, int descriptor, int milliseconds);
 /* INPUT_NONE when nothing is waiting. */
 Keystroke terminal_read(void);
 
-/* Puts text on the clipboard of the user's own machine, through OSC 52. */
-void terminal_copy(const char *text);
-
 #endif

@@ -74,5 +74,6 @@ JobId worker_slow_job(const Worker *worker)
 {
     bool is_slow =
         worker->task.is_running && monotonic_nanoseconds() - worker->started > NOTICEABLE;
-    return is_slow ? worker->running->id : JOB_COUNT;
+    /* Nobody waits for the verdict. */
+    return is_slow && worker->running->id != JOB_VERDICT ? worker->running->id : JOB_COUNT;
 }

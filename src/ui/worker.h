@@ -5,7 +5,7 @@
 #include "gpuscope/base/parallel.h"
 #include "pane.h"
 
-/* In order of urgency. The last two give way to the others, and are then done again. */
+/* In order of urgency. The last three give way to the others, and are then done again. */
 typedef enum {
     JOB_WRITE,
     JOB_SUBSET,
@@ -14,8 +14,11 @@ typedef enum {
     JOB_PATH,
     JOB_COUNTERS,
     JOB_COMPARE,
+    JOB_FLAME,
+    JOB_SAVE,
     JOB_ESTIMATE,
     JOB_TABLE,
+    JOB_VERDICT,
     JOB_COUNT
 } JobId;
 

@@ -64,9 +64,10 @@ static void add_split_note(const int64_t *times, int64_t length, Table *table)
 }
 
 /* The top of the kernel table is what one would tune first. */
-static void warn_of_hidden_work(const Trace *trace, const CriticalPath *path, const int64_t *totals,
-                                bool is_host_bound, Table *table)
+static void warn_of_hidden_work(const Catalog *catalog, const CriticalPath *path,
+                                const int64_t *totals, bool is_host_bound, Table *table)
 {
+    const Trace *trace = catalog->trace;
     NameId top = 0;
     for (NameId name = 0; name < names_count(&trace->names); name++)
         if ((trace->names.kinds.items[name] & KINDS(KIND_KERNEL)) && totals[name] > totals[top])
@@ -77,14 +78,12 @@ static void warn_of_hidden_work(const Trace *trace, const CriticalPath *path, co
         on_path += part->name == trace_text(trace, top) ? part->time : 0;
     if (on_path >= totals[top] / 2)
         return;
-    Buffer name = {0};
-    short_name(&name, trace_text(trace, top), KIND_KERNEL);
+    const char *label = catalog_kernel_label(catalog, top);
     messages_add(&table->notes,
                  "The top kernel is the wrong target: only %s of its %s is on the path, and the "
                  "rest is hidden behind %s (%s).",
                  format_duration(on_path).text, format_duration(totals[top]).text,
-                 is_host_bound ? "the host" : "other work", buffer_text(&name));
-    buffer_free(&name);
+                 is_host_bound ? "the host" : "other work", label ? label : trace_text(trace, top));
 }
 
 static void build(const ViewRequest *request, Table *table)
@@ -109,7 +108,7 @@ static void build(const ViewRequest *request, Table *table)
         add_row(selection->catalog, &path.parts.items[i], length, totals, table);
     if (length) {
         add_split_note(times, length, table);
-        warn_of_hidden_work(selection->trace, &path, totals, times[WAITED_HOST] > length / 2,
+        warn_of_hidden_work(selection->catalog, &path, totals, times[WAITED_HOST] > length / 2,
                             table);
     }
     free(totals);

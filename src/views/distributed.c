@@ -110,6 +110,7 @@ const View distributed_view = {
     VIEW_COLUMNS(columns),
     .sort_key = "delayed",
     .demand = LINKED_DEMAND(KINDS(KIND_OTHER), 0),
+    .is_of_whole_run = true,
     .advice = "This needs communication kernels, or gloo's collectives; --comm says which names "
               "those are.",
     .build = build,

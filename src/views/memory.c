@@ -74,6 +74,7 @@ const View memory_view = {
     VIEW_COLUMNS(columns),
     .sort_key = "allocated",
     .demand = LINKED_DEMAND(KINDS(KIND_OTHER), NEED_COUNTERS),
+    .is_of_whole_run = true,
     .advice = "Record allocations with profile_memory=True, or nsys --cuda-memory-usage=true.",
     .build = build,
 };

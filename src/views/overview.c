@@ -156,6 +156,7 @@ const View overview_view = {
     VIEW_COLUMNS(columns),
     .demand = REPLAY_DEMAND(NEED_COUNTERS),
     .ignores_top = true,
+    .is_of_whole_run = true,
     .advice = "Record CUDA activity, operators or API calls to see this.",
     .build = build,
 };

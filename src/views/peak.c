@@ -77,6 +77,7 @@ const View peak_view = {
     VIEW_COLUMNS(columns),
     .sort_key = "bytes",
     .demand = LINKED_DEMAND(KINDS(KIND_OTHER), NEED_COUNTERS),
+    .is_of_whole_run = true,
     .advice = "Record allocations with profile_memory=True and with_stack=True, or nsys "
               "--cuda-memory-usage=true.",
     .build = build,

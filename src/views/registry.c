@@ -1,8 +1,11 @@
 /* The tables of views. */
 #include "gpuscope/views/registry.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
+#include "gpuscope/analysis/verdict.h"
+#include "gpuscope/base/sort.h"
 #include "gpuscope/query/labels.h"
 
 extern const View kernel_view, family_view, efficiency_view, collective_view, tree_view,
@@ -11,20 +14,50 @@ extern const View kernel_view, family_view, efficiency_view, collective_view, tr
 extern const View report_operator_view, report_memory_view, report_source_view,
     report_overview_view, report_model_view, report_device_view;
 
+#define OPERATORS (KINDS(KIND_OP) | HAS_STATED_OPERATORS)
+#define KERNELS (KINDS(KIND_KERNEL) | KINDS(KIND_GRAPH))
+#define BRIEF true
+#define AT_LENGTH false
+
 static const ViewRow timed_rows[] = {
-    {&kernel_view, 60},     {&overview_view, 10},       {&device_view, 20},
-    {&operator_view, 70},   {&step_view, 50},           {&idle_view, 120},
-    {&memory_view, 110},    {&distributed_view, 40},    {&range_view, 80},
-    {&model_view, 30},      {&memcpy_view, 90},         {&api_view, 100},
-    {&source_view, 130},    {&family_view, 55},         {&efficiency_view, 75},
-    {&collective_view, 45}, {&tree_view, ONLY_BY_NAME}, {&critical_view, 15},
-    {&peak_view, 115},
+    {&kernel_view, 60, THEME_GPU, KERNELS, BRIEF},
+    {&overview_view, 10, THEME_FIX, 0, BRIEF},
+    {&device_view, 20, THEME_GPU, WORK_KINDS, BRIEF},
+    {&operator_view, 70, THEME_CODE, OPERATORS, BRIEF},
+    {&step_view, 50, THEME_FIX, HAS_STEPS, BRIEF},
+    {&idle_view, 120, THEME_FIX, WORK_KINDS, AT_LENGTH},
+    {&memory_view, 110, THEME_MEMORY, HAS_MEMORY, AT_LENGTH},
+    {&distributed_view, 40, THEME_RANKS, HAS_COMMUNICATION, BRIEF},
+    {&range_view, 80, THEME_CODE, KINDS(KIND_RANGE), AT_LENGTH},
+    {&model_view, 30, THEME_CODE, HAS_PHASES, AT_LENGTH},
+    {&memcpy_view, 90, THEME_GPU, KINDS(KIND_MEMCPY) | KINDS(KIND_MEMSET), AT_LENGTH},
+    {&api_view, 100, THEME_CODE, KINDS(KIND_API), AT_LENGTH},
+    {&source_view, 130, THEME_CODE, KINDS(KIND_PYTHON) | HAS_STATED_LINES, AT_LENGTH},
+    {&family_view, 55, THEME_GPU, KINDS(KIND_KERNEL), AT_LENGTH},
+    {&efficiency_view, 75, THEME_GPU, HAS_SHAPES, AT_LENGTH},
+    {&collective_view, 45, THEME_RANKS, HAS_COMMUNICATION, AT_LENGTH},
+    {&tree_view, ONLY_BY_NAME, THEME_CODE, SCOPE_KINDS | OPERATORS, AT_LENGTH},
+    {&critical_view, 15, THEME_FIX, HAS_LAUNCHES, AT_LENGTH},
+    {&peak_view, 115, THEME_MEMORY, HAS_MEMORY, AT_LENGTH},
 };
 
 static const ViewRow report_rows[] = {
-    {.view = &report_operator_view}, {.view = &report_memory_view}, {.view = &report_source_view},
-    {.view = &report_overview_view}, {.view = &report_model_view},  {.view = &report_device_view},
+    {&report_operator_view, .theme = THEME_CODE}, {&report_memory_view, .theme = THEME_MEMORY},
+    {&report_source_view, .theme = THEME_CODE},   {&report_overview_view, .theme = THEME_FIX},
+    {&report_model_view, .theme = THEME_CODE},    {&report_device_view, .theme = THEME_GPU},
 };
+
+const char *theme_title(Theme theme)
+{
+    static const char *const titles[THEME_COUNT] = {"What to fix", "On the GPU", "In the code",
+                                                    "Across ranks", "Memory"};
+    return titles[theme];
+}
+
+static void add_report_headline(Buffer *out, const Subset *subset)
+{
+    catalog_add_producer(out, subset->catalog);
+}
 
 static const View *first_timed_view(const Trace *trace)
 {
@@ -34,7 +67,11 @@ static const View *first_timed_view(const Trace *trace)
         return &operator_view;
     if (trace->gpus.count)
         return &device_view;
-    return trace->kind_counts[KIND_RANGE] ? &range_view : &kernel_view;
+    if (trace->kind_counts[KIND_RANGE])
+        return &range_view;
+    if (trace->kind_counts[KIND_PYTHON])
+        return &tree_view;
+    return trace->allocations.count ? &peak_view : &kernel_view;
 }
 
 static const View *first_report_view(const Trace *trace)
@@ -44,9 +81,9 @@ static const View *first_report_view(const Trace *trace)
                                                                : &report_operator_view;
 }
 
-const ViewSet timed_views = {timed_rows, COUNT_OF(timed_rows), true, catalog_add_headline,
+const ViewSet timed_views = {timed_rows, COUNT_OF(timed_rows), true, verdict_add_headline,
                              first_timed_view};
-const ViewSet report_views = {report_rows, COUNT_OF(report_rows), false, catalog_add_producer,
+const ViewSet report_views = {report_rows, COUNT_OF(report_rows), false, add_report_headline,
                               first_report_view};
 
 const ViewSet *views_for(const Trace *trace)
@@ -74,4 +111,22 @@ const View *views_find(const ViewSet *set, Text name)
             return view;
     }
     return NULL;
+}
+
+static int compare_places(const void *context, uint32_t first, uint32_t second)
+{
+    const ViewRow *rows = context;
+    return COMPARE(rows[first].summary_place, rows[second].summary_place);
+}
+
+void views_list_for_summary(ViewList *views, const Trace *trace)
+{
+    const ViewSet *set = trace ? views_for(trace) : &timed_views;
+    uint32_t *order = sort_sequence(0, timed_views.count, compare_places, timed_rows);
+    for (size_t i = 0; i < timed_views.count; i++) {
+        const View *view = views_find(set, text_of(timed_rows[order[i]].view->name));
+        if (view && timed_rows[order[i]].summary_place != ONLY_BY_NAME)
+            ARRAY_PUSH(*views, view);
+    }
+    free(order);
 }

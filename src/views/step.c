@@ -111,6 +111,7 @@ const View step_view = {
     VIEW_COLUMNS(columns),
     .sort_key = "start",
     .demand = LINKED_DEMAND(0, NEED_COUNTERS),
+    .is_of_whole_run = true,
     .advice = "Call prof.step(), or wrap each step in an NVTX range such as \"step 7\"; "
               "--step-name names other ranges.",
     .build = build,

@@ -94,6 +94,7 @@ static void build(const ViewRequest *request, Table *table)
                        .tree = call_tree_measure(selection, request->by.field),
                        .table = table};
     const Branches *branches = &filling.tree.branches;
+    table->is_call_tree = true;
     for (const Branch *branch = branches->items; branch < branches->items + branches->count;
          branch++) {
         if (branch->parent != NO_BRANCH)

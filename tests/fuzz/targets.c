@@ -17,11 +17,11 @@ static void draw_timeline(const Subset *subset)
 {
     Lanes lanes;
     Canvas canvas = {.has_colour = true};
-    lanes_init(&lanes, subset->catalog, 40);
-    lanes_build(&lanes, subset);
+    Viewport viewport = viewport_fit(subset->catalog->trace->extent, 40);
+    lanes_init(&lanes, subset, 40);
+    lanes_build(&lanes, subset, viewport, NO_ROW);
     canvas_reset(&canvas, 60, 1);
-    Timeline timeline = {&canvas, subset,  &lanes, viewport_fit(subset->catalog->trace->extent, 40),
-                         20,      NO_EVENT};
+    Timeline timeline = {&canvas, subset, &lanes, viewport, 20, NO_EVENT};
     timeline_draw_ruler(&timeline, 0);
     timeline_draw_steps(&timeline, 0);
     for (size_t i = 0; i < MIN(lanes.list.count, 20); i++)

@@ -11,6 +11,8 @@ void escape_for_json(Buffer *out, Text text);
 /* One CSV cell, which no spreadsheet takes for a formula. */
 void escape_for_csv(Buffer *out, const char *text);
 void escape_for_markdown(Buffer *out, const char *text);
+/* Text or a quoted attribute in HTML and SVG. It is first made safe as for a terminal. */
+void escape_for_markup(Buffer *out, const char *text);
 /* One word of a shell command, quoted only if it needs to be. */
 void escape_for_shell(Buffer *out, const char *text);
 void escape_to_base64(Buffer *out, Text text);

@@ -19,6 +19,8 @@ typedef struct {
     uint8_t *name_phases;
     uint32_t *main_threads;     /* for each process, a track or NO_TRACK */
     uint64_t *autograd_threads; /* a bit for each track */
+    NumberMap label_places;     /* of each kernel's name, in `labels` */
+    Messages labels;
     Steps steps;
     Trust trust;
 } Catalog;
@@ -42,6 +44,9 @@ static inline bool catalog_is_blind(const Catalog *catalog)
 {
     return catalog->trust.faults & BLINDING_FAULTS;
 }
+
+/* What people see of a kernel's name, which is the same everywhere; NULL for any other name. */
+const char *catalog_kernel_label(const Catalog *catalog, NameId name);
 
 const char *class_name(WorkClass work_class);
 const char *phase_name(Phase phase);

@@ -65,6 +65,16 @@ static inline int64_t covered_exposed(const Covered *covered, WorkClass work_cla
     return covered->time[UNION_BUSY] - covered->time[UNION_KERNELS];
 }
 
+/* The class that is what the GPU does for the longest. */
+static inline WorkClass covered_dominant_class(const Covered *covered)
+{
+    WorkClass dominant = CLASS_COMPUTE;
+    for (WorkClass other = CLASS_COMM; other < CLASS_COUNT; other++)
+        if (covered_exposed(covered, other) > covered_exposed(covered, dominant))
+            dominant = other;
+    return dominant;
+}
+
 /* The time in which copies and fills ran behind kernels. */
 static inline int64_t covered_hidden_memory(const Covered *covered)
 {

@@ -14,6 +14,8 @@ ShortText pool_label(const Trace *trace, const Pool *pool);
 void trace_add_place(Buffer *out, const Trace *trace, const Track *track);
 /* "PyTorch", or "PARTIAL · PyTorch". */
 void catalog_add_producer(Buffer *out, const Catalog *catalog);
+/* " · 2 of 128 ranks", or nothing for a run of one. */
+void trace_add_ranks(Buffer *out, const Trace *trace);
 /* "PyTorch · 2 of 128 ranks · 1.240 s · 9,487 events". */
 void catalog_add_headline(Buffer *out, const Catalog *catalog);
 
@@ -25,6 +27,9 @@ ShortText source_start_date(const Source *source, const char *format);
  * Only the names of kernels are C++; others keep their form. */
 void short_name(Buffer *out, const char *name, Kind kind);
 
+/* The key of --by short, which scripts rely on: a kernel's function, with its functor. */
+void template_name(Buffer *out, const char *name, Kind kind);
+
 /* A range's name less the number that counts its occurrences: "step 7" is "step ". */
 Text unnumbered_name(Text name);
 /* The same with an N for the number: "step N". */
@@ -32,5 +37,8 @@ void add_unnumbered_name(Buffer *out, const char *name);
 
 /* The sentence for a trace in which no GPU work was found. */
 const char *trace_lack_of_work(const Trace *trace);
+
+/* What people see of an event's name: a kernel's label, or else its short name. */
+void catalog_add_label(Buffer *out, const Catalog *catalog, EventId event);
 
 #endif

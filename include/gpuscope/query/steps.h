@@ -43,6 +43,14 @@ size_t steps_started(const Steps *steps, int64_t time);
 /* The last step to have started, if it is still running at `time`. */
 uint32_t steps_at(const Steps *steps, int64_t time);
 
+/* The same two by the steps' periods, which is where their work runs. */
+size_t steps_periods_started(const Steps *steps, int64_t time);
+uint32_t steps_in_period(const Steps *steps, int64_t time);
+/* The median period of the steps that have work, or of all if none has; 0 without steps. */
+int64_t steps_median_period(const Steps *steps);
+/* The periods of `count` steps in a row that are past warm-up and nearest to the median. NO_TIME
+ * unless there are three steps or more. */
+Range steps_typical(const Steps *steps, size_t count);
 /* The step whose own range the host event is, or NO_STEP. */
 uint32_t steps_of_range(const Steps *steps, const Trace *trace, EventId event);
 

@@ -22,5 +22,8 @@ typedef struct {
 /* The trace may hold warnings even after a failure. Whatever the result, end with run_close(). */
 bool run_open(OpenRun *run, const RunRequest *request, Progress *progress, Error *error);
 void run_close(OpenRun *run);
+/* What the run is called in a title: "train.json", "run42/" or "rank0.json +3". Safe for a
+ * terminal. */
+void run_add_name(Buffer *out, const RunRequest *request, const Trace *trace);
 
 #endif

@@ -52,6 +52,9 @@ static inline Style event_style(const Catalog *catalog, EventId event)
     return subject_style(event_subject(catalog, event));
 }
 
+/* Its colour among 256 as "#rrggbb"; grey for one that has the terminal's own. */
+ShortText style_web_colour(Style style);
+
 /* A style on a terminal with 256, 16, 8 or 0 colours. Colour -1 is the terminal's own. */
 typedef struct {
     short foreground, background;

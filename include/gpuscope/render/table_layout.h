@@ -26,6 +26,8 @@ void table_layout(TableLayout *layout, const Table *table, size_t first, size_t 
                   int64_t time_unit);
 void table_layout_free(TableLayout *layout);
 
+/* A cell that is no text, as it is shown. */
+ShortText table_layout_figure(const TableLayout *layout, Value cell, const Column *column);
 void table_draw_header(const TableLayout *layout, Canvas *canvas, int x, int y);
 void table_draw_row(const TableLayout *layout, size_t place, Canvas *canvas, int x, int y);
 

@@ -5,7 +5,15 @@
 #include "gpuscope/render/palette.h"
 #include "gpuscope/table/table.h"
 
-typedef enum { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_COUNT } OutputFormat;
+typedef enum {
+    FORMAT_TEXT,
+    FORMAT_CSV,
+    FORMAT_JSON,
+    FORMAT_MARKDOWN,
+    FORMAT_HTML,
+    FORMAT_SVG,
+    FORMAT_COUNT
+} OutputFormat;
 
 const char *output_format_name(OutputFormat format);
 

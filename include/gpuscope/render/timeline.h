@@ -15,11 +15,14 @@ typedef struct {
     int gutter; /* the width of the labels, and so the x of the first cell */
     EventId highlighted;
     const uint64_t *lit; /* a bitset; events that it lacks are grey. NULL for all */
+    bool is_loading_counters;
 } Timeline;
 
 /* The gutter that suits a canvas of this width. */
 int timeline_gutter(const Trace *trace, int width);
 
+/* The time between ticks: the first of 1, 2, 5, 10, 20... that is at least this long. */
+int64_t timeline_round_interval(int64_t least);
 void timeline_draw_ruler(const Timeline *timeline, int y);
 void timeline_draw_steps(const Timeline *timeline, int y);
 void timeline_draw_lane(const Timeline *timeline, Lane lane, int y);
@@ -29,6 +32,5 @@ void timeline_measure_whole(const Subset *subset, Viewport whole, double *shares
 
 /* The event that a row or GPU lane shows in the time, or NO_EVENT. */
 EventId timeline_event_at(const Subset *subset, Lane lane, Range cell);
-void timeline_add_counter_label(Buffer *out, const Trace *trace, const Counter *counter);
 
 #endif

@@ -9,6 +9,10 @@ bool table_is_descending(const Table *table);
  * all). */
 void table_sort(Table *table, size_t limit);
 
+/* The same with at most `limit` rows in all: the best of those whose parents are among them. */
+void table_keep_best(Table *table, size_t limit);
+/* The rows at the top of the tree that a limit left out of the order. */
+size_t table_count_left_out(const Table *table);
 /* Sets the sort column from a column's key or one of Paddle's. False if the table has neither. */
 bool table_choose_sort(Table *table, const char *key);
 bool is_paddle_sort_key(const char *key);

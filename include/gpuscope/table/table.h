@@ -32,12 +32,14 @@ typedef struct {
 
 typedef struct {
     Target target;
+    const char *label;   /* what people see of its name, where that is settled; or NULL */
     const char *remarks; /* lines that people get below its prose; may be NULL */
     uint32_t parent;     /* an earlier row, or NO_ROW_INDEX */
     uint16_t depth;
     Subject subject;
     uint8_t kind; /* of the name, for shortening; KIND_COUNT for none */
     bool has_children, is_closed;
+    bool is_dropped;          /* from the order, with all below it */
     bool is_minor;            /* it is closed only to spare people, and programs get its children */
     float stack[CLASS_COUNT]; /* the shares of a stacked bar, in a table that has one */
 } TableRow;
@@ -53,9 +55,10 @@ typedef struct {
     int sort_column;  /* NO_COLUMN to keep the rows as they come */
     bool is_reversed; /* against the column's own direction */
     bool has_stacks;
-    bool is_prediction;   /* CSV and JSON then get a last column that says so */
-    Messages notes;       /* findings in words, shown above the rows */
-    size_t root_count;    /* the rows without a parent, shown or not */
+    bool is_call_tree;  /* a row includes its children, so one that only passes a call on may go */
+    bool is_prediction; /* CSV and JSON then get a last column that says so */
+    Messages notes;     /* findings in words, shown above the rows */
+    size_t root_count;  /* the rows without a parent, shown or not */
     size_t first_notable; /* the row to look at first */
     Interner texts;
     int last_set; /* the column; cells tend to be set in order */

@@ -10,6 +10,8 @@ void counter_index(Counter *counter);
 /* The highest value that holds at some time in the range. False before the first sample. */
 bool counter_peak(const Counter *counter, Range range, double *peak);
 
+/* The mean over the time of the range that the counter has a value in. False if there is none. */
+bool counter_mean(const Counter *counter, Range range, double *mean);
 ShortText counter_format(const Counter *counter, double value);
 
 #endif

@@ -97,7 +97,8 @@ typedef struct {
     int rank;
     uint32_t gpu; /* NO_GPU for the host's */
     ARRAY(Sample) samples;
-    ARRAY(double) block_peaks; /* see counter.h */
+    ARRAY(double) block_peaks;
+    ARRAY(double) block_areas; /* under the curve, up to the first sample of each block */
     double peak;
 } Counter;
 

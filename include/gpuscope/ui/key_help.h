@@ -6,8 +6,9 @@
 #include <stddef.h>
 
 typedef struct {
-    const char *section, *keys, *help; /* the keys are separated by spaces */
-    unsigned contexts;                 /* a bit for each kind of pane in which they work */
+    const char *section, *keys; /* the keys are separated by spaces */
+    const char *help;           /* NULL if the one before speaks for it too */
+    unsigned contexts;          /* a bit for each kind of pane in which they work */
 } KeyHelp;
 
 /* Every key binding, for help and for checking the manual. False past the last. */

@@ -2,21 +2,35 @@
 #ifndef GPUSCOPE_VIEWS_REGISTRY_H
 #define GPUSCOPE_VIEWS_REGISTRY_H
 
+#include "gpuscope/query/contents.h"
 #include "gpuscope/views/view.h"
 
 /* The place of a view that repeats others at great length. */
 enum { ONLY_BY_NAME = -1 };
 
+/* The broad questions under which views are listed. */
+typedef enum { THEME_FIX, THEME_GPU, THEME_CODE, THEME_RANKS, THEME_MEMORY, THEME_COUNT } Theme;
+
+const char *theme_title(Theme theme);
+
 typedef struct {
     const View *view;
     int summary_place; /* where `summary` prints it, lowest first; a report's goes by its name */
+    Theme theme;
+    ContentSet shows; /* it has rows only with one of these; 0 if it always may */
+    bool is_brief;    /* a plain summary has it */
 } ViewRow;
+
+static inline bool view_row_has_data(const ViewRow *row, ContentSet contents)
+{
+    return !row->shows || (row->shows & contents);
+}
 
 typedef struct {
     const ViewRow *rows; /* in the order of their tabs */
     size_t count;
     bool has_timeline;
-    void (*add_headline)(Buffer *out, const Catalog *catalog);
+    void (*add_headline)(Buffer *out, const Subset *subset);
     const View *(*first_for)(const Trace *trace); /* the one that the browser opens on */
 } ViewSet;
 
@@ -29,6 +43,11 @@ const ViewSet *views_for(const Trace *trace);
 const View *views_at(const ViewSet *set, size_t index);
 /* By its name, its plural or Paddle's name, in any case; or NULL. */
 const View *views_find(const ViewSet *set, Text name);
+
+typedef ARRAY(const View *) ViewList;
+
+/* Adds the views of a whole summary, in its order: the timed ones if the trace is NULL. */
+void views_list_for_summary(ViewList *views, const Trace *trace);
 
 /* Not in any set: the events behind a row of another table, or the work that a call launched. */
 extern const View instances_view;

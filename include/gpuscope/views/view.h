@@ -32,9 +32,10 @@ typedef struct {
     KindSet grouped_kinds; /* it offers the keys of --by that these events have */
     Variant variant;       /* and this one */
     const char *own_key;   /* and this field, which it groups by in its own way; may be NULL */
-    bool is_local;      /* it needs nothing outside the range of time, so a window can be loaded */
-    bool ignores_top;   /* its rows are only of use together */
-    const char *advice; /* what to record, when there are no rows */
+    bool is_local;    /* it needs nothing outside the range of time, so a window can be loaded */
+    bool ignores_top; /* its rows are only of use together */
+    bool is_of_whole_run; /* the browser does not narrow it to the time in view */
+    const char *advice;   /* what to record, when there are no rows */
     void (*build)(const ViewRequest *request, Table *table);
 } View;
 

@@ -27,7 +27,7 @@ bool check_allocator_churn(Inspection *inspection, Finding *finding)
     for (size_t i = 0; i < blamed.count; i++) {
         if (i)
             buffer_add(&finding->text, i + 1 < blamed.count ? ", " : " and ");
-        finding_add_name(finding, trace, blamed.tolls[i].worst.event);
+        finding_add_name(finding, inspection, blamed.tolls[i].worst.event);
     }
     buffer_printf(&finding->text, ". %s", advice_for(trace, &blamed));
     finding_set_origin(finding, inspection, blamed.tolls[0].worst.event);

@@ -11,7 +11,7 @@ bool check_compilation(Inspection *inspection, Finding *finding)
     Value step = field_get(&inspection->reader, "step", event);
     buffer_printf(&finding->text, "%s idles %s while code is compiled or loaded, longest in ",
                   worst.gpu.text, worst.amount.text);
-    finding_add_name(finding, trace, event);
+    finding_add_name(finding, inspection, event);
     if (step.is_present)
         buffer_printf(&finding->text, " in step %lld", (long long)step.integer);
     buffer_add(&finding->text,

@@ -91,10 +91,10 @@ int64_t blamed_add_term(Buffer *out, const Trace *trace, const Blamed *blamed)
     return time;
 }
 
-void finding_add_name(Finding *finding, const Trace *trace, EventId event)
+void finding_add_name(Finding *finding, const Inspection *inspection, EventId event)
 {
     Buffer name = {0};
-    short_name(&name, event_name(trace, event), event_kind(trace, event));
+    catalog_add_label(&name, inspection->selection->catalog, event);
     text_add_fitted(&finding->text, buffer_text(&name), LONGEST_NAME_IN_TEXT);
     buffer_free(&name);
 }

@@ -36,7 +36,7 @@ Blamed blamed_for_idle(const Inspection *inspection, IdleType type, uint32_t gpu
 int64_t blamed_add_term(Buffer *out, const Trace *trace, const Blamed *blamed);
 
 /* The short name of an event, cut to fit into a sentence. */
-void finding_add_name(Finding *finding, const Trace *trace, EventId event);
+void finding_add_name(Finding *finding, const Inspection *inspection, EventId event);
 /* Sets the origin to where the event is in the user's code. NO_EVENT may be given. */
 void finding_set_origin(Finding *finding, Inspection *inspection, EventId event);
 /* Sums the kernels that pass a test. The finding's cost and target are then theirs. */

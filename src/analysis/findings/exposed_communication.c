@@ -52,7 +52,7 @@ bool check_exposed_communication(Inspection *inspection, Finding *finding)
                   is_on_gpu ? "%s communicates for %s with no computation to hide it, longest in "
                             : "%s idles %s while the host communicates, longest in ",
                   worst.gpu.text, worst.amount.text);
-    finding_add_name(finding, trace, worst.toll.worst.event);
+    finding_add_name(finding, inspection, worst.toll.worst.event);
     buffer_add(&finding->text, ". Overlap it with computation, or send less.");
     if (!inspection->arrivals)
         buffer_add(&finding->text,

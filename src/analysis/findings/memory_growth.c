@@ -68,7 +68,7 @@ static void find_holder(Inspection *inspection, Finding *finding, const Trend *t
     if (most && most->owner != NO_EVENT) {
         buffer_printf(&finding->text, "; %s of what is never freed comes from ",
                       format_bytes(most->bytes).text);
-        finding_add_name(finding, inspection->selection->trace, most->owner);
+        finding_add_name(finding, inspection, most->owner);
         finding->target =
             target_time(event_range(inspection->selection->trace, most->owner), most->owner);
     }

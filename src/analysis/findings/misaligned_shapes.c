@@ -81,7 +81,7 @@ static bool check_kernel_names(Inspection *inspection, Finding *finding)
     buffer_printf(&finding->text,
                   "Products take %s in kernels for unaligned matrices, most of all ",
                   inspection_amount(inspection, finding->cost).text);
-    finding_add_name(finding, inspection->selection->trace, toll.worst.event);
+    finding_add_name(finding, inspection, toll.worst.event);
     buffer_add(&finding->text,
                ". Pad their sizes to multiples of 8; record_shapes=True shows which.");
     finding_set_origin(finding, inspection, toll.worst.event);

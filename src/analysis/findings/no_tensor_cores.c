@@ -70,7 +70,7 @@ bool check_no_tensor_cores(Inspection *inspection, Finding *finding)
     buffer_printf(&finding->text,
                   "Products and convolutions take %s without tensor cores, most of all ",
                   inspection_amount(inspection, finding->cost).text);
-    finding_add_name(finding, trace, toll.worst.event);
+    finding_add_name(finding, inspection, toll.worst.event);
     buffer_add(&finding->text,
                type->bytes == sizeof(float)
                    ? ". Allow TF32, in PyTorch with torch.set_float32_matmul_precision(\"high\"), "

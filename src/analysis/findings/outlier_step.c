@@ -98,7 +98,7 @@ static void blame_event(Inspection *inspection, Finding *finding, EventId cause,
     buffer_printf(&finding->text, " Its %s spends %s in ",
                   kind_is_work(event_kind(trace, cause)) ? "GPU" : "host",
                   format_duration(trace->events.duration[cause]).text);
-    finding_add_name(finding, trace, cause);
+    finding_add_name(finding, inspection, cause);
     buffer_add(&finding->text, kind_is_work(event_kind(trace, cause))
                                    ? ". If that is a collective, another rank was late."
                                    : ". Do that less often, or in the background.");

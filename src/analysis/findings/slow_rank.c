@@ -53,7 +53,7 @@ static void explain(Inspection *inspection, Finding *finding)
     } else {
         buffer_printf(&finding->text, " Meanwhile its host spends %s in ",
                       format_duration(stalled).text);
-        finding_add_name(finding, trace, stalls.tolls[0].worst.event);
+        finding_add_name(finding, inspection, stalls.tolls[0].worst.event);
         buffer_add(&finding->text, ": find why that is slower there.");
         finding_set_origin(finding, inspection, stalls.tolls[0].worst.event);
         Buffer filter = {0};

@@ -68,12 +68,13 @@ Stall stall_examine(const Catalog *catalog, const Gap *gap)
     return stall;
 }
 
-static void add_neighbour(Finding *finding, const Trace *trace, const char *joint, EventId event)
+static void add_neighbour(Finding *finding, const Inspection *inspection, const char *joint,
+                          EventId event)
 {
     if (event == NO_EVENT)
         return;
     buffer_add(&finding->text, joint);
-    finding_add_name(finding, trace, event);
+    finding_add_name(finding, inspection, event);
 }
 
 static void add_samples(Finding *finding, const Inspection *inspection, Stall *stall)
@@ -93,20 +94,19 @@ static void add_samples(Finding *finding, const Inspection *inspection, Stall *s
 
 void stall_describe(Finding *finding, Inspection *inspection, Stall *stall)
 {
-    const Trace *trace = inspection->selection->trace;
     finding_set_origin(finding, inspection, stall->innermost);
     if (stall->culprit != NO_EVENT) {
-        add_neighbour(finding, trace, "in ", stall->culprit);
+        add_neighbour(finding, inspection, "in ", stall->culprit);
         if (stall->innermost != stall->culprit)
-            add_neighbour(finding, trace, ", and there in ", stall->innermost);
+            add_neighbour(finding, inspection, ", and there in ", stall->innermost);
     } else if (stall->innermost != NO_EVENT && stall->before == NO_EVENT &&
                stall->after == NO_EVENT) {
-        add_neighbour(finding, trace, "in ", stall->innermost);
+        add_neighbour(finding, inspection, "in ", stall->innermost);
     } else {
         buffer_add(&finding->text, "in untraced code");
-        add_neighbour(finding, trace, " of ", stall->innermost);
-        add_neighbour(finding, trace, " after ", stall->before);
-        add_neighbour(finding, trace, stall->before == NO_EVENT ? " before " : " and before ",
+        add_neighbour(finding, inspection, " of ", stall->innermost);
+        add_neighbour(finding, inspection, " after ", stall->before);
+        add_neighbour(finding, inspection, stall->before == NO_EVENT ? " before " : " and before ",
                       stall->after);
     }
     add_samples(finding, inspection, stall);

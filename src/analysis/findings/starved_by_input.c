@@ -13,7 +13,7 @@ bool check_starved_by_input(Inspection *inspection, Finding *finding)
     EventId event = worst.toll.worst.event;
     buffer_printf(&finding->text, "%s idles %s while the host is in data loading (", worst.gpu.text,
                   worst.amount.text);
-    finding_add_name(finding, trace, event);
+    finding_add_name(finding, inspection, event);
     buffer_add(&finding->text, strstr(event_name(trace, event), "SingleProcess")
                                    ? "). The loader has no workers: set num_workers and pin_memory."
                                    : "). Add loader workers or prefetch.");

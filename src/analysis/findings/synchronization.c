@@ -95,7 +95,7 @@ static void describe(Inspection *inspection, Finding *finding, const Waits *wait
     int64_t count = steps ? MAX(rounded_mean(waits->all.count, steps), 1) : waits->all.count;
     buffer_printf(&finding->text, "The host waits for the GPU %s%s, most often in ",
                   how_often(count).text, steps ? " a step" : "");
-    finding_add_name(finding, trace, usual->event);
+    finding_add_name(finding, inspection, usual->event);
     buffer_printf(&finding->text, ", and %s then idles %s until launches catch up. %s",
                   worst->gpu.text, inspection_amount(inspection, finding->cost).text,
                   advice_for(trace, usual->event));

@@ -105,6 +105,7 @@ static void move_counters(const Replay *replay, Trace *moved)
             continue;
         ARRAY_UNSHARE(counter.samples);
         memset(&counter.block_peaks, 0, sizeof counter.block_peaks);
+        memset(&counter.block_areas, 0, sizeof counter.block_areas);
         for (size_t j = 0; j < counter.samples.count; j++)
             counter.samples.items[j].time =
                 replay_host_time(replay, host, counter.samples.items[j].time);
@@ -172,6 +173,7 @@ void retimed_free(Trace *trace)
     for (size_t i = 0; i < trace->counters.count; i++) {
         ARRAY_FREE(trace->counters.items[i].samples);
         ARRAY_FREE(trace->counters.items[i].block_peaks);
+        ARRAY_FREE(trace->counters.items[i].block_areas);
     }
     ARRAY_FREE(trace->tracks);
     ARRAY_FREE(trace->gpus);

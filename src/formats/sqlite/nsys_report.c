@@ -1,46 +1,19 @@
 /* An Nsight Systems report has no public format. NVIDIA's own program turns it into a database. */
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "database.h"
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/formats/format.h"
-
-enum { POLL_MILLISECONDS = 50, NOT_FOUND_STATUS = 127 };
+#include "gpuscope/io/program.h"
 
 /* The exit status of `nsys export`, or -1 if it did not exit. */
 static int run_export(char *report, char *database, const Progress *progress)
 {
     char *words[] = {"nsys", "export", "--type", "sqlite", "--output", database, report, NULL};
-    posix_spawn_file_actions_t silence;
-    posix_spawn_file_actions_init(&silence);
-    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        posix_spawn_file_actions_addopen(&silence, descriptor, "/dev/null", O_RDWR, 0);
-    sigset_t no_signals;
-    sigemptyset(&no_signals);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &no_signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    pid_t child = 0;
-    int failure = posix_spawnp(&child, words[0], &silence, &attributes, words, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&silence);
-    if (failure)
-        return NOT_FOUND_STATUS;
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        if (progress_cancelled(progress))
-            kill(child, SIGKILL);
-        poll(NULL, 0, POLL_MILLISECONDS);
-    }
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    return program_run(words, progress);
 }
 
 static void add_export_path(Buffer *out, const char *path)
@@ -65,7 +38,7 @@ static void explain(const char *path, int status, Error *error)
 {
     Buffer command = {0};
     add_export_command(&command, path);
-    if (status == NOT_FOUND_STATUS)
+    if (status == PROGRAM_NOT_FOUND)
         error_set(error,
                   "an Nsight Systems report, and nsys is not on the PATH to export it; open the "
                   ".sqlite file that this writes: %s",

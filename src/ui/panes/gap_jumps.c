@@ -62,7 +62,7 @@ static void show_gap(App *app, const Gap *gap)
 {
     Buffer host = {0};
     app->position.event = NO_EVENT;
-    app->position.lane = (Lane){LANE_GPU, event_track(app->trace, gap->next)->gpu, true};
+    app->position.lane = lane_of(LANE_GPU, event_track(app->trace, gap->next)->gpu);
     navigation_rebuild_lanes(app);
     navigation_center_on(app, range_middle(gap->time));
     gap_add_host_activity(&host, app->catalog, gap);

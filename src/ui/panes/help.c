@@ -1,4 +1,4 @@
-/* The help pane: every key and filter term, and a legend of the colours. */
+/* The help pane: the keys, and a legend of the colours. */
 #include "../app.h"
 #include "../widgets.h"
 #include "gpuscope/ui/key_help.h"
@@ -22,28 +22,33 @@ static void move(App *app, int64_t lines)
     text_lines_scroll(state_of(app), lines);
 }
 
-static void add_heading(Properties *lines, const char *heading)
+/* Adds the first key of each action that shares a line, and returns the index after them. */
+static size_t add_first_keys(Buffer *keys, size_t index)
 {
-    if (lines->count)
-        properties_add(lines, "", "%s", "");
-    properties_add(lines, heading, "%s", "");
+    KeyHelp key;
+    for (size_t first = index; keymap_help(index, &key) && (index == first || !key.help); index++) {
+        buffer_separate(keys, " ");
+        buffer_add_text(keys, text_before(text_of(key.keys), " "));
+        buffer_add(keys, *key.keys == '1' ? "-9" : "");
+    }
+    return index;
 }
 
 static void set_up(App *app)
 {
     Properties *lines = &state_of(app)->lines;
-    KeyHelp key;
     const char *section = "";
-    for (size_t i = 0; keymap_help(i, &key); i++) {
+    KeyHelp key;
+    for (size_t i = 0; keymap_help(i, &key);) {
         if (strcmp(key.section, section) != 0)
-            add_heading(lines, key.section);
+            properties_add(lines, key.section, "%s", "");
         section = key.section;
-        properties_add(lines, key.keys, "%s", key.help);
+        Buffer keys = {0};
+        buffer_add(&keys, " ");
+        i = add_first_keys(&keys, i);
+        properties_add(lines, keys.bytes, "%s", key.help);
+        buffer_free(&keys);
     }
-    add_heading(lines, "Filter and search: terms separated by spaces must all hold");
-    FilterHelp term;
-    for (size_t i = 0; filter_help(i, &term); i++)
-        properties_add(lines, term.example, "%s", term.meaning);
 }
 
 static bool open_at_top(App *app)

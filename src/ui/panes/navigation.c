@@ -28,7 +28,11 @@ EventId navigation_event(const App *app)
 void navigation_rebuild_lanes(App *app)
 {
     TimelinePane *pane = timeline_of(app);
-    lanes_build(&pane->lanes, app->run.subset);
+    Lane present = app->position.lane;
+    lanes_build(&pane->lanes, app->run.subset, app->position.viewport,
+                present.type == LANE_ROW ? present.index : NO_ROW);
+    pane->listed_for = app->position.viewport;
+    pane->most_lanes = MAX(pane->most_lanes, pane->lanes.list.count);
     if (!pane->lanes.list.count)
         return;
     pane->scroll.current = lanes_find(&pane->lanes, app->position.lane);
@@ -81,7 +85,7 @@ void navigation_center_on(App *app, int64_t time)
 
 static void go_to_lane_of(App *app, EventId event)
 {
-    app->position.lane = (Lane){LANE_ROW, event_row(app->trace, event), true};
+    app->position.lane = lane_of(LANE_ROW, event_row(app->trace, event));
     lanes_reveal(&timeline_of(app)->lanes, event);
     navigation_rebuild_lanes(app);
 }
@@ -158,6 +162,8 @@ void navigation_move_lane(App *app, int64_t by)
 void navigation_go_to_target(App *app, Target target)
 {
     position_remember(app);
+    app->way_back = (WayBack){true, app->is_zoomed, app->position.viewport, app->position.cursor,
+                              app->position.lane};
     app->is_table_pinned = true;
     app->is_zoomed = false;
     app_focus(app, PANE_TIMELINE);

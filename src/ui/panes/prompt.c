@@ -62,7 +62,7 @@ static int prompt_height(const App *app, int available)
 
 static void draw_prompt(App *app, Box box)
 {
-    int x = canvas_printf(&app->canvas, 1, box.y, box.width * 2 / 3, ACCENT,
+    int x = canvas_printf(&app->canvas, 1, box.y, box.width * 5 / 6, ACCENT,
                           "%s: ", state_of(app)->current->prompt->label);
     editor_draw(&state_of(app)->current->editor, &app->canvas,
                 (Box){x, box.y, box.width - x - 1, 1}, true, 0);

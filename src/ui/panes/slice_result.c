@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "../clipboard.h"
 #include "../widgets.h"
 #include "gpuscope/base/escape.h"
 #include "panes.h"
@@ -98,10 +99,8 @@ static void draw_result(App *app, Box box)
 static void handle_result(App *app, int key)
 {
     if (key == 'y' || key == 'Y') {
-        terminal_copy(key == 'y' ? state_of(app)->fetch_line.bytes
-                                 : state_of(app)->command_line.bytes);
-        app_say(app, "Copied the %s line, if your terminal allows that (OSC 52).",
-                key == 'y' ? "scp" : "gpuscope");
+        const Buffer *line = key == 'y' ? &state_of(app)->fetch_line : &state_of(app)->command_line;
+        app_say(app, "%s", clipboard_copy(line->bytes));
     }
     if (key == INPUT_ESCAPE || key == INPUT_ENTER || key == 'q')
         app_close(app);

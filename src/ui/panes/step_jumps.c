@@ -10,8 +10,8 @@ static void show_step(App *app, const Step *step)
 {
     app->position.event = NO_EVENT;
     app->is_table_pinned = false;
-    timeline_of(app)->last_step = app->position.cursor = range_middle(step->time);
-    navigation_fit(app, step->time);
+    timeline_of(app)->last_step = app->position.cursor = range_middle(step->period);
+    navigation_fit(app, step->period);
     if (!range_is_empty(app->position.steps))
         position_set_filter(app, app->position.filter, (Range){step->number, step->number});
     if (trace_is_window(app->trace))
@@ -29,12 +29,12 @@ bool jump_is_on_step(const App *app)
 void jump_to_step(App *app, int direction)
 {
     const Steps *steps = catalog_steps(app->catalog);
-    int64_t started = (int64_t)steps_started(steps, app->position.cursor);
-    bool is_inside = steps_at(steps, app->position.cursor) != NO_STEP;
+    int64_t started = (int64_t)steps_periods_started(steps, app->position.cursor);
+    bool is_inside = steps_in_period(steps, app->position.cursor) != NO_STEP;
     int64_t index = direction > 0 ? started : started - 1 - is_inside;
     /* From afar, the first jump is to the step under the cursor. */
-    if (is_inside && range_length(viewport_range(app->position.viewport)) / 2 >
-                         range_length(steps->list.items[started - 1].time))
+    if (is_inside && range_length(viewport_range(app->position.viewport)) / 2 >=
+                         range_length(steps->list.items[started - 1].period) * 3 / 4)
         index = started - 1;
     if (is_inside && !jump_is_on_step(app))
         index = CLAMP(index, 0, (int64_t)steps->list.count - 1);

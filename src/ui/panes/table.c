@@ -21,6 +21,7 @@ static void tear_down(App *app)
     table_free(&pane->parent.table);
     ARRAY_FREE(pane->tabs);
     buffer_free(&pane->sql);
+    buffer_free(&pane->save_path);
     buffer_free(&pane->other_path);
     if (pane->other)
         run_close(pane->other);
@@ -37,23 +38,27 @@ static void notice(App *app, Notice what)
         table_go_back(app);
 }
 
+ShortText table_range_words(const App *app, Range range)
+{
+    if (range_is_all(range))
+        return format_text(range_is_empty(app->position.steps) ? "whole run" : "in the step");
+    if (range_equals(range, app->position.mark))
+        return format_text("marked");
+    if (range_equals(range, viewport_range(app->position.viewport)))
+        return format_text("in view");
+    Range covered = range_intersection(range, app->trace->extent);
+    int64_t resolution = range_length(covered) / 10;
+    return format_text("%s to %s", format_instant(covered.start, resolution).text,
+                       format_instant(covered.end, resolution).text);
+}
+
 static ShortText coverage_of(const App *app)
 {
     const ShownTable *shown = &table_of(app)->shown;
     if (shown->compares)
         return format_text("whole runs");
-    if (shown->instances_of.type == TARGET_EVENT)
-        return format_text("all");
-    if (range_is_all(shown->range))
-        return format_text("in the step");
-    if (range_equals(shown->range, app->position.mark))
-        return format_text("marked");
-    if (range_equals(shown->range, viewport_range(app->position.viewport)))
-        return format_text("in view");
-    Range covered = range_intersection(shown->range, app->trace->extent);
-    int64_t resolution = range_length(covered) / 10;
-    return format_text("%s to %s", format_instant(covered.start, resolution).text,
-                       format_instant(covered.end, resolution).text);
+    return shown->instances_of.type == TARGET_EVENT ? format_text("all")
+                                                    : table_range_words(app, shown->range);
 }
 
 /* False unless the table is a query's. */
@@ -183,29 +188,30 @@ static const Hint *hints(const App *app)
                                      {"escape", "back"},
                                      {0}};
     static const Hint usual[] = {{"enter", "open"},
-                                 {"sort-previous sort-next", "sort"},
+                                 {"fold", "expand"},
                                  {"group", "group"},
                                  {"list-views", "views"},
+                                 {"sort-previous sort-next", "sort"},
+                                 {"switch-pane", "timeline"},
+                                 {"save", "share"},
+                                 {"sql", "SQL"},
+                                 {"flame", "flame"},
                                  {"maximize", "enlarge"},
                                  {"compare", "compare"},
                                  {"filter-name", "only this"},
-                                 {"fold", "expand"},
-                                 {"reverse", "reverse"},
                                  {"filter", "filter"},
-                                 {"save", "save"},
                                  {"copy", "copy"},
                                  {"quit", "quit"},
-                                 {"switch-pane", "timeline"},
                                  {0}};
     static const Hint findings[] = {{"enter", "go there"},
                                     {"what-if", "try the fix"},
                                     {"down up", "move"},
-                                    {"path", "critical path"},
+                                    {"save", "share"},
                                     {"list-views", "views"},
-                                    {"maximize", "enlarge"},
-                                    {"save", "save"},
-                                    {"quit", "quit"},
+                                    {"path", "critical path"},
                                     {"switch-pane", "timeline"},
+                                    {"maximize", "enlarge"},
+                                    {"quit", "quit"},
                                     {0}};
     if (table_of(app)->shown.table.first_notable)
         return findings;
@@ -226,7 +232,7 @@ static const Hint *report_hints(const App *app)
     .context = IN_TABLE, .state_size = sizeof(TablePane), .set_up = set_up,                        \
     .tear_down = tear_down, .height = table_pane_height, .describe = describe,                     \
     .name = name_under_cursor, .move = move, .enter = enter, .fold = table_fold_row,               \
-    .mouse = mouse
+    .regroup = table_group_by_next, .mouse = mouse
 
 const Pane table_pane = {TABLE_CALLBACKS, .notice = notice, .draw = draw, .hints = hints};
 const Pane report_pane = {TABLE_CALLBACKS, .draw = draw_report, .hints = report_hints};

@@ -1,4 +1,4 @@
-/* Saves the table, and opens a run to compare it with. */
+/* Opens a run to compare the table with, and asks in SQL. */
 #include "table_commands.h"
 
 #include <errno.h>
@@ -14,52 +14,16 @@
 #include "table_sql.h"
 #include "table_state.h"
 
-static bool write_new_file(const char *path, const Buffer *text, Error *error)
-{
-    const mode_t readable_and_writable = 0666;
-    if (access(path, F_OK) == 0)
-        return FAIL(error, "%s exists already; press e and choose another name.", path);
-    Output output;
-    bool is_written = output_open(&output, strcmp(path, "-") == 0 ? "./-" : path,
-                                  readable_and_writable, false, error);
-    if (is_written && !file_write_all(output.descriptor, buffer_text(text), text->length))
-        is_written = output_fail(&output, errno, error);
-    is_written = is_written && output_finish(&output, error) && output_commit(&output, error);
-    output_close(&output);
-    return is_written;
-}
-
-static void save(App *app, const char *path)
-{
-    const Table *table = &table_of(app)->shown.table;
-    Buffer text = {0};
-    Error error;
-    table_write_csv(&text, table, false);
-    if (write_new_file(path, &text, &error))
-        app_say(app, "Saved %s to %s.", format_counted((int64_t)table->order.count, "row").text,
-                path);
-    else
-        app_warn(app, "%s", error.message);
-    buffer_free(&text);
-}
-
-void table_ask_save(App *app, int unused)
-{
-    static const Prompt prompt = {"Save the table as", save};
-    (void)unused;
-    prompt_open(app, &prompt,
-                format_text("%s.csv", table_of(app)->shown.compares
-                                          ? "diff"
-                                          : table_of(app)->shown.view->name)
-                    .text);
-}
-
 static void set_comparing(App *app, bool compares)
 {
     TablePane *pane = table_of(app);
     table_go_back(app);
-    table_choose(app, diff_offers(pane->shown.view) ? pane->shown.view
-                                                    : views_find(app->views, TEXT("kernel")));
+    const View *view =
+        diff_offers(pane->shown.view) ? pane->shown.view : views_find(app->views, TEXT("kernel"));
+    if (compares)
+        table_visit(app, view);
+    else
+        table_choose(app, view);
     pane->shown.compares = compares;
     app_focus(app, PANE_TABLE);
 }
@@ -142,8 +106,7 @@ static void run_sql(App *app, const char *text)
         trace_has_unloaded_counters(app->trace))
         worker_want(&app->worker, &counters_job);
     buffer_set(&table_of(app)->sql, text);
-    table_choose(app, &sql_view);
-    app_focus(app, PANE_TABLE);
+    table_visit(app, &sql_view);
 }
 
 void table_ask_sql(App *app, int unused)

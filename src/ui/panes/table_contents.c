@@ -106,11 +106,11 @@ static void replace_table(App *app, ShownTable shown)
     worker_want(&app->worker, &table_job);
 }
 
-static Range wanted_range(const App *app)
+Range table_range_for(const App *app, const View *view)
 {
     if (!range_is_empty(app->position.mark))
         return app->position.mark;
-    if (!range_is_empty(app->position.steps))
+    if (!range_is_empty(app->position.steps) || view->is_of_whole_run)
         return ALL_TIME;
     return viewport_range(app->position.viewport);
 }
@@ -119,8 +119,35 @@ void table_choose(App *app, const View *view)
 {
     table_free(&table_of(app)->parent.table);
     table_of(app)->parent = (ShownTable){0};
+    table_of(app)->earlier_view = NULL;
     app->is_table_pinned = false;
-    replace_table(app, (ShownTable){.view = view, .range = wanted_range(app)});
+    replace_table(app, (ShownTable){.view = view, .range = table_range_for(app, view)});
+}
+
+void table_visit(App *app, const View *view)
+{
+    TablePane *pane = table_of(app);
+    const View *earlier =
+        pane->shown.view == &instances_view ? pane->parent.view : pane->shown.view;
+    if (pane->earlier_view)
+        earlier = pane->earlier_view;
+    table_choose(app, view);
+    pane->earlier_view = earlier;
+    app_close(app);
+    app_focus(app, PANE_TABLE);
+}
+
+bool table_can_leave(const App *app)
+{
+    return table_of(app)->shown.view == &instances_view || table_of(app)->earlier_view;
+}
+
+void table_leave(App *app)
+{
+    if (table_go_back(app))
+        app->is_table_pinned = true;
+    else
+        table_choose(app, table_of(app)->earlier_view);
 }
 
 void table_choose_tab(App *app, int index)
@@ -169,7 +196,7 @@ void table_abandon(App *app)
 void table_follow_view(App *app)
 {
     TablePane *pane = table_of(app);
-    Range range = wanted_range(app);
+    Range range = table_range_for(app, pane->shown.view);
     bool stays =
         app->is_table_pinned || pane->shown.view == &instances_view || pane->shown.compares;
     if (stays || range_equals(range, pane->shown.range))
@@ -257,16 +284,21 @@ static Grouping next_grouping(const View *view, Grouping present)
     return USUAL_GROUPING;
 }
 
-void table_group_by_next(App *app, int unused)
+bool table_can_regroup(const App *app)
 {
-    (void)unused;
+    const ShownTable *shown = &table_of(app)->shown;
+    return !grouping_is(next_grouping(shown->view, shown->by), shown->by) &&
+           (!shown->compares || shown->view->own_key);
+}
+
+void table_group_by_next(App *app)
+{
     ShownTable *shown = &table_of(app)->shown;
-    Grouping next = next_grouping(shown->view, shown->by);
-    if (grouping_is(next, shown->by) || (shown->compares && !shown->view->own_key)) {
+    if (!table_can_regroup(app)) {
         app_say(app, "This table has no other grouping.");
         return;
     }
-    shown->by = next;
+    shown->by = next_grouping(shown->view, shown->by);
     shown->scroll = (Scroll){0};
     worker_want(&app->worker, &table_job);
 }

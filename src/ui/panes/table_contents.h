@@ -7,6 +7,14 @@
 void table_choose(App *app, const View *view);
 /* The same by the place of its tab, and it takes the focus. */
 void table_choose_tab(App *app, int index);
+/* The same with a way back, which table_leave() takes; that also leaves a list of instances. */
+void table_visit(App *app, const View *view);
+bool table_can_leave(const App *app);
+void table_leave(App *app);
+/* What a table of this view would cover now: the mark, the whole run, or the time in view. */
+Range table_range_for(const App *app, const View *view);
+/* The same in words, for a range that a table covers. */
+ShortText table_range_words(const App *app, Range range);
 void table_list_instances(App *app, Target target);
 /* Returns from a list of instances. False if none is shown. */
 bool table_go_back(App *app);
@@ -18,7 +26,8 @@ void table_abandon(App *app);
 
 /* By the next column in that direction; with 0, the other way round. */
 void table_sort_by_next(App *app, int direction);
-void table_group_by_next(App *app, int unused);
+bool table_can_regroup(const App *app);
+void table_group_by_next(App *app);
 void table_fold_row(App *app);
 
 /* The view that is shown, and whether its rows are there yet. */

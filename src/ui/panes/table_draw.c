@@ -42,7 +42,7 @@ static ShortText tab_label(size_t index, const View *view)
                                  : format_text(" %s ", view->title);
 }
 
-/* As many tabs as fit, the current one always among them. */
+/* As many tabs with data as fit, the current one always among them. */
 static void draw_tabs(App *app, int y, int end)
 {
     TablePane *pane = table_of(app);
@@ -58,6 +58,8 @@ static void draw_tabs(App *app, int y, int end)
         bool is_current = view == pane->shown.view;
         if (is_current)
             reserved = (int)strlen(" v more ");
+        if (!is_current && !view_row_has_data(&app->views->rows[i], app->contents))
+            continue;
         is_full |=
             !is_current && (i >= NUMBERED_TABS || x + text_width(label.text) + reserved > end);
         if (is_full && !is_current)
@@ -67,7 +69,7 @@ static void draw_tabs(App *app, int y, int end)
                         is_current ? current_style : FAINT);
         pane->tabs.items[i] = (Tab){start, x};
     }
-    if (is_full)
+    if (is_full || app->views->has_timeline)
         canvas_text(&app->canvas, x, y, end - x, " v more ", FAINT);
 }
 

@@ -8,6 +8,7 @@ enum { MOST_ROWS = 100000 };
 const View sql_view = {.name = "query",
                        .title = "SQL",
                        .question = "A row with an id leads to its event; : edits the query.",
+                       .is_of_whole_run = true,
                        .advice = ""};
 
 bool sql_table_build(const char *text, ViewRequest request, Table *table, Error *error)

@@ -26,13 +26,15 @@ typedef struct {
 
 typedef struct {
     ShownTable shown;
-    ShownTable parent;  /* what a list of instances came from */
-    TableLayout layout; /* of the rows near those in sight; zeroed when it is out of date */
+    ShownTable parent;        /* what a list of instances came from */
+    const View *earlier_view; /* that `q` returns to, or NULL */
+    TableLayout layout;       /* of the rows near those in sight; zeroed when it is out of date */
     int layout_width;
-    Box rows;          /* where they were last drawn */
-    ARRAY(Tab) tabs;   /* for each view */
-    Buffer sql;        /* the last query */
-    Error sql_error;   /* why it has no rows; its message is "" if it ran */
+    Box rows;        /* where they were last drawn */
+    ARRAY(Tab) tabs; /* for each view */
+    Buffer sql;      /* the last query */
+    Error sql_error; /* why it has no rows; its message is "" if it ran */
+    Buffer save_path;
     Buffer other_path; /* of the run to compare with */
     OpenRun *other;    /* that run, or NULL */
 } TablePane;

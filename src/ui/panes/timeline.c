@@ -11,7 +11,7 @@
 
 /* Lanes are folded at first to fit this share of the screen, less the lines that are always there.
  */
-enum { LANES_PERCENT = 64, FIXED_LINES = 6, MOST_WANTED_LINES = 10000 };
+enum { LANES_PERCENT = 64, FIXED_LINES = 7, MOST_WANTED_LINES = 10000, STEPS_AT_FIRST = 2 };
 
 static int width_for_cells(const App *app)
 {
@@ -24,6 +24,9 @@ static Range first_range(const App *app)
         return app->position.mark;
     if (!range_is_all(app->run.subset->step_extent))
         return app->run.subset->step_extent;
+    Range typical = steps_typical(catalog_steps(app->catalog), STEPS_AT_FIRST);
+    if (range_length(typical) && !trace_is_window(app->trace))
+        return typical;
     /* Captures can be minutes apart, and together would be slivers at the edges of the screen. */
     Range first = trace_main_extent(app->trace);
     for (size_t i = 0; i < app->trace->gpus.count; i++) {
@@ -40,13 +43,11 @@ static void set_up(App *app)
     Viewport viewport = viewport_fit(first_range(app), width_for_cells(app));
     app->position.viewport = viewport;
     app->position.cursor = viewport_time(viewport, viewport.width / 2);
-    lanes_init(&timeline_of(app)->lanes, app->catalog,
+    lanes_init(&timeline_of(app)->lanes, app->run.subset,
                (app->canvas.height - FIXED_LINES) * LANES_PERCENT / 100);
-    navigation_rebuild_lanes(app);
     navigation_settle(app);
+    navigation_rebuild_lanes(app);
     app_focus(app, PANE_TIMELINE);
-    if (!app->trace->gpus.count)
-        app_say(app, "%s", trace_lack_of_work(app->trace));
 }
 
 static void tear_down(App *app)
@@ -69,29 +70,31 @@ static void notice(App *app, Notice what)
     if (what == NOTICE_FRAME || what == NOTICE_KEY)
         navigation_settle(app);
     if (what == NOTICE_RECORDING)
-        pane->lanes.trace = app->trace;
+        lanes_use(&pane->lanes, app->catalog);
     if (what == NOTICE_SUBSET) {
         path_refresh(app);
         subset_free(pane->matches);
         pane->matches = NULL;
-        pane->whole_shares.count = 0;
+        pane->whole_shares.count = pane->most_lanes = 0;
     }
     if (what == NOTICE_UNDO && app->position.event != NO_EVENT)
         lanes_reveal(&pane->lanes, app->position.event);
-    if (what == NOTICE_SUBSET || what == NOTICE_UNDO)
+    bool has_moved =
+        viewport->start != pane->listed_for.start || viewport->cell != pane->listed_for.cell;
+    if (what == NOTICE_SUBSET || what == NOTICE_UNDO || (has_moved && what != NOTICE_RECORDING))
         navigation_rebuild_lanes(app);
 }
 
 static int height(const App *app, int available)
 {
     (void)available;
-    return (int)MIN(timeline_of(app)->lanes.list.count, MOST_WANTED_LINES);
+    return (int)MIN(timeline_of(app)->most_lanes, MOST_WANTED_LINES);
 }
 
 static void describe_event(const App *app, EventId event, Buffer *name, Buffer *rest)
 {
     const Trace *trace = app->trace;
-    short_name(name, event_name(trace, event), event_kind(trace, event));
+    catalog_add_label(name, app->catalog, event);
     buffer_printf(
         rest, "%s at %s · ", format_duration(trace->events.duration[event]).text,
         format_instant(trace->events.start[event], MIN(app->position.viewport.cell, MICROSECOND))
@@ -99,22 +102,35 @@ static void describe_event(const App *app, EventId event, Buffer *name, Buffer *
     trace_add_place(rest, trace, event_track(trace, event));
 }
 
+static void describe_counter(const App *app, const Counter *counter, Buffer *rest)
+{
+    double value = 0;
+    Range shown = range_intersection(viewport_range(app->position.viewport), app->trace->extent);
+    if (counter_mean(counter, shown, &value))
+        buffer_printf(rest, "mean in view %s · ", counter_format(counter, value).text);
+    buffer_printf(rest, "a full cell is %s · ", counter_format(counter, counter->peak).text);
+    if (counter_peak(counter, navigation_cursor_cell(app), &value))
+        buffer_printf(rest, "%s ", counter_format(counter, value).text);
+}
+
+static bool is_heading(Lane lane)
+{
+    return lane.type == LANE_PROCESS || lane.type == LANE_COUNTERS || lane.type == LANE_MORE;
+}
+
 static void describe_cursor(const App *app, Buffer *name, Buffer *rest)
 {
     TimelinePane *pane = timeline_of(app);
     Viewport viewport = app->position.viewport;
     Lane lane = app->position.lane;
-    double value = 0;
+
     if (navigation_event(app) != NO_EVENT) {
         describe_event(app, navigation_event(app), name, rest);
         return;
     }
     if (lane.type == LANE_COUNTER && pane->lanes.list.count) {
-        const Counter *counter = &app->trace->counters.items[lane.index];
-        timeline_add_counter_label(name, app->trace, counter);
-        if (counter_peak(counter, navigation_cursor_cell(app), &value))
-            buffer_printf(rest, "%s (peak %s) ", counter_format(counter, value).text,
-                          counter_format(counter, counter->peak).text);
+        lane_add_label(name, app->trace, lane);
+        describe_counter(app, &app->trace->counters.items[lane.index], rest);
     }
     if (lane.type == LANE_GPU && pane->lanes.list.count) {
         bool is_recorded =
@@ -122,8 +138,7 @@ static void describe_cursor(const App *app, Buffer *name, Buffer *rest)
         buffer_add(name, is_recorded ? "idle" : "not recorded");
     }
     buffer_printf(rest, "at %s", format_instant(app->position.cursor, viewport.cell).text);
-    if ((lane.type == LANE_PROCESS || lane.type == LANE_COUNTERS) &&
-        lane_is_folded(&pane->lanes, lane))
+    if ((is_heading(lane) || lane.hidden) && lane_is_folded(&pane->lanes, lane))
         buffer_add(rest, " · Space unfolds this");
 }
 
@@ -138,6 +153,7 @@ static void fold(App *app)
     if (!timeline_of(app)->lanes.list.count)
         return;
     app->position.lane = lanes_toggle(&timeline_of(app)->lanes, app->position.lane);
+    timeline_of(app)->most_lanes = 0;
     app->position.event = NO_EVENT;
     navigation_rebuild_lanes(app);
     if (app->position.lane.type == LANE_COUNTERS && !app->prediction &&
@@ -155,7 +171,7 @@ static void enter(App *app)
 {
     if (navigation_event(app) != NO_EVENT)
         show_details(app);
-    else if (app->position.lane.type == LANE_PROCESS || app->position.lane.type == LANE_COUNTERS)
+    else if (is_heading(app->position.lane))
         fold(app);
     else
         app_say(app, "There is no event under the cursor; , and . go to one.");
@@ -182,7 +198,7 @@ static void click(App *app, Keystroke stroke)
     if (is_on_lane)
         navigation_move_lane(app, (int64_t)lane - (int64_t)pane->scroll.current);
     if (column_at(app, stroke.x) < 0) {
-        if (is_on_lane && app->position.lane.type < LANE_ROW)
+        if (is_on_lane && (app->position.lane.type == LANE_GPU || is_heading(app->position.lane)))
             fold(app);
     } else if (stroke.y == app->layout.axis.y && app->layout.axis.height) {
         Viewport whole = viewport_fit(navigation_whole_range(app), app->position.viewport.width);
@@ -268,15 +284,18 @@ static const Hint *hints(const App *app)
                                     {0}};
     static const Hint usual[] = {{"zoom-in zoom-out", "zoom"},
                                  {"pan-left pan-right", "pan"},
+                                 {"list-views", "views"},
+                                 {"flame", "flame"},
                                  {"next-step", "step"},
-                                 {"mark", "mark"},
-                                 {"filter", "filter"},
                                  {"slice", "slice"},
                                  {"switch-pane", "table"},
-                                 {"next-gap", "gap"},
+                                 {"save", "share"},
                                  {"enter", "details"},
-                                 {"previous-event next-event", "event"},
-                                 {"launcher", "launcher"},
+                                 {"sql", "SQL"},
+                                 {"what-if", "what if"},
+                                 {"filter", "filter"},
+                                 {"mark", "mark"},
+                                 {"next-gap", "gap"},
                                  {"search", "search"},
                                  {"fold", "fold"},
                                  {"compare", "compare"},

@@ -78,7 +78,7 @@ static uint32_t relevant_gpu(const App *app)
 static void pin_gpu(App *app, const Timeline *timeline, Box *box)
 {
     TimelinePane *pane = timeline_of(app);
-    Lane strip = {LANE_GPU, relevant_gpu(app), true};
+    Lane strip = lane_of(LANE_GPU, relevant_gpu(app));
     if (strip.index == NO_GPU || box->height < 4 ||
         lanes_find(&pane->lanes, strip) >= pane->scroll.top)
         return;
@@ -127,7 +127,8 @@ void timeline_pane_draw(App *app, Box box)
                          app->position.viewport,
                          timeline_gutter(app->trace, box.width),
                          navigation_event(app),
-                         pane->path};
+                         pane->path,
+                         worker_is_busy_with(&app->worker, JOB_COUNTERS)};
     if (app->layout.axis.height)
         draw_axis(app, &timeline, app->layout.axis);
     if (!app->run.subset->count || !pane->lanes.list.count) {

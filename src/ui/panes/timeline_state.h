@@ -8,6 +8,9 @@
 
 typedef struct {
     Lanes lanes;
+    Viewport listed_for;
+    size_t
+        most_lanes; /* since the last folding, so that the table below holds still while zooming */
     Scroll scroll;
     ARRAY(double) whole_shares; /* the top strip, until the subset or the width changes */
     Keystroke press;            /* where a drag began */

@@ -1,8 +1,8 @@
-/* Short names of events, above all of C++ kernels. */
-#include <ctype.h>
+/* Takes demangled names apart. */
+#include "signature.h"
+#include "gpuscope/base/arithmetic.h"
 
-#include "gpuscope/query/frameworks.h"
-#include "gpuscope/query/labels.h"
+#include <ctype.h>
 
 static bool is_identifier(char character)
 {
@@ -21,12 +21,7 @@ static const char *skip_brackets(const char *at)
     return at;
 }
 
-typedef struct {
-    Text function, arguments; /* the last component of the name, and its template arguments */
-    Text scope;               /* the component before */
-} Signature;
-
-static Signature parse_signature(const char *name)
+Signature signature_parse(const char *name)
 {
     Signature signature = {{name, 0}, {0}, {0}};
     for (const char *at = name; *at;) {
@@ -49,8 +44,7 @@ static Signature parse_signature(const char *name)
     return signature;
 }
 
-/* Wrappers, containers and scalar types, which every instance of a template shares. */
-static bool is_plumbing(Text word)
+bool signature_is_plumbing(Text word)
 {
     static const char *const prefixes[] = {"gpu_kernel",
                                            "gpu_index_kernel",
@@ -94,17 +88,27 @@ static bool names_an_operation(Text word)
            text_ends(word, "_cuda");
 }
 
-/* The first template argument that says what a generic kernel computes. */
-static Text find_functor(Text arguments)
+bool signature_next_word(Text *rest, Text *word)
 {
-    for (size_t at = 0; at < arguments.length; at++) {
-        Text word = {arguments.bytes + at, 0};
-        for (; at < arguments.length && is_identifier(arguments.bytes[at]); at++)
-            word.length++;
-        bool is_namespace = at < arguments.length && arguments.bytes[at] == ':';
-        if (word.length > 3 && !is_namespace && names_an_operation(word) && !is_plumbing(word))
+    size_t start = 0;
+    while (start < rest->length && !is_identifier(rest->bytes[start]))
+        start++;
+    size_t end = start;
+    while (end < rest->length && is_identifier(rest->bytes[end]))
+        end++;
+    if (start == end)
+        return false;
+    *word = (Text){rest->bytes + start, end - start};
+    *rest = (Text){rest->bytes + end, rest->length - end};
+    return true;
+}
+
+Text signature_find_functor(Text arguments)
+{
+    for (Text word; signature_next_word(&arguments, &word);)
+        if (word.length > 3 && !text_starts(arguments, ":") && names_an_operation(word) &&
+            !signature_is_plumbing(word))
             return word;
-    }
     return (Text){0};
 }
 
@@ -137,58 +141,7 @@ static bool add_mangled_name(Buffer *out, Text name)
     return last.length;
 }
 
-static void add_kernel_name(Buffer *out, const char *name)
+bool signature_add_special(Buffer *out, Text name)
 {
-    if (add_tensile_name(out, text_of(name)) || add_mangled_name(out, text_of(name)))
-        return;
-    Signature signature = parse_signature(name);
-    bool is_prose = strchr(name, ' ') && !strpbrk(name, "<(:");
-    if (!signature.function.length || is_prose) {
-        buffer_add(out, name);
-        return;
-    }
-    Text functor = find_functor(signature.arguments);
-    bool says_nothing =
-        text_is(signature.function, "kernel") || text_is(signature.function, "Kernel");
-    if (says_nothing && !functor.length && signature.scope.length)
-        buffer_printf(out, "%.*s::", (int)signature.scope.length, signature.scope.bytes);
-    buffer_add_bytes(out, signature.function.bytes, signature.function.length);
-    if (functor.length)
-        buffer_printf(out, "<%.*s>", (int)functor.length, functor.bytes);
-}
-
-/* "torch/nn/linear.py(124): forward" reads as "linear.py(124): forward". */
-static const char *without_directory(const char *frame)
-{
-    Text path = text_before(text_of(frame), "(");
-    while (path.length && path.bytes[path.length - 1] != '/')
-        path.length--;
-    return frame[path.length] ? frame + path.length : frame;
-}
-
-void short_name(Buffer *out, const char *name, Kind kind)
-{
-    Text evaluated = framework_backward_function(text_of(name));
-    if (kind == KIND_KERNEL)
-        add_kernel_name(out, name);
-    else if (kind == KIND_PYTHON)
-        buffer_add(out, without_directory(name));
-    else if (evaluated.length)
-        buffer_printf(out, "autograd: %s", evaluated.bytes);
-    else
-        buffer_add(out, name);
-}
-
-Text unnumbered_name(Text name)
-{
-    Text stem = name;
-    while (stem.length && is_digit(stem.bytes[stem.length - 1]))
-        stem.length--;
-    return text_ends(stem, " ") || text_ends(stem, "#") ? stem : name;
-}
-
-void add_unnumbered_name(Buffer *out, const char *name)
-{
-    Text stem = unnumbered_name(text_of(name));
-    buffer_printf(out, "%.*s%s", (int)stem.length, name, name[stem.length] ? "N" : "");
+    return add_tensile_name(out, name) || add_mangled_name(out, name);
 }

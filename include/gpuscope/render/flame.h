@@ -1,0 +1,44 @@
+/* The flame graph of the tree view: a box for each branch, as wide as its time, under its caller.
+ */
+#ifndef GPUSCOPE_RENDER_FLAME_H
+#define GPUSCOPE_RENDER_FLAME_H
+
+#include "gpuscope/render/palette.h"
+#include "gpuscope/views/view.h"
+
+typedef struct {
+    Table table;
+    bool is_by_cpu;
+    int64_t total;          /* of the roots */
+    uint32_t *first_child;  /* for each row; the largest, or NO_ROW_INDEX */
+    uint32_t *next_sibling; /* the next smaller one */
+    uint32_t first_root;
+} Flame;
+
+/* Without GPU time it is by CPU time anyway. Chains of calls are collapsed. */
+void flame_build(Flame *flame, ViewRequest request, bool is_by_cpu);
+/* A zeroed one may be freed. */
+void flame_free(Flame *flame);
+int64_t flame_time(const Flame *flame, uint32_t row);
+const char *flame_name(const Flame *flame, uint32_t row);
+/* Operators have the colour of the work that they launch, and the program around them the host's.
+ */
+Style flame_style(const Flame *flame, uint32_t row);
+/* What a box with room for `width` characters says. */
+void flame_add_label(Buffer *out, const Flame *flame, uint32_t row, int width);
+/* "45.20 ms of GPU time (31.0%), 24 calls". */
+void flame_add_figures(Buffer *out, const Flame *flame, uint32_t row);
+
+typedef struct {
+    uint32_t row;
+    int level;           /* from 0 at the top */
+    double start, width; /* in shares of the graph's width */
+} FlameBox;
+
+typedef ARRAY(FlameBox) FlameBoxes;
+
+/* Lists `top` and what is below it, or everything for NO_ROW_INDEX, by level and then from the
+ * left. Boxes narrower than `least_width` are left out. */
+void flame_lay_out(FlameBoxes *boxes, const Flame *flame, uint32_t top, double least_width);
+
+#endif

@@ -1,0 +1,129 @@
+/* Orders the call tree by time, and gives each branch its box. */
+#include "gpuscope/render/flame.h"
+#include "gpuscope/base/arithmetic.h"
+#include "gpuscope/query/labels.h"
+#include "gpuscope/render/name_labels.h"
+#include "gpuscope/table/chains.h"
+#include "gpuscope/table/order.h"
+#include "gpuscope/views/registry.h"
+
+#include <stdlib.h>
+
+int64_t flame_time(const Flame *flame, uint32_t row)
+{
+    Value time = table_cell(&flame->table, row, flame->table.sort_column);
+    return time.is_present ? time.integer : 0;
+}
+
+const char *flame_name(const Flame *flame, uint32_t row)
+{
+    return table_get(&flame->table, row, "name").text;
+}
+
+/* Going through the order backwards, each row becomes the first of its siblings. */
+static void link_rows(Flame *flame)
+{
+    const Table *table = &flame->table;
+    flame->first_child = memory_allocate(table->rows.count, sizeof(uint32_t));
+    flame->next_sibling = memory_allocate(table->rows.count, sizeof(uint32_t));
+    for (size_t row = 0; row < table->rows.count; row++)
+        flame->first_child[row] = NO_ROW_INDEX;
+    for (size_t place = table->order.count; place-- > 0;) {
+        uint32_t row = table->order.items[place];
+        uint32_t parent = table->rows.items[row].parent;
+        uint32_t *first = parent == NO_ROW_INDEX ? &flame->first_root : &flame->first_child[parent];
+        flame->next_sibling[row] = *first;
+        *first = row;
+        if (parent == NO_ROW_INDEX)
+            flame->total = saturating_add(flame->total, flame_time(flame, row));
+    }
+}
+
+void flame_build(Flame *flame, ViewRequest request, bool is_by_cpu)
+{
+    *flame = (Flame){.first_root = NO_ROW_INDEX};
+    Table *table = &flame->table;
+    request.by = USUAL_GROUPING;
+    view_build(views_find(&timed_views, TEXT("tree")), request, table);
+    int cpu = table_find_column(table, TEXT("cpu_ns"));
+    flame->is_by_cpu = is_by_cpu || table->sort_column == cpu;
+    if (flame->is_by_cpu)
+        table->sort_column = cpu;
+    table_unfold(table, true);
+    table_collapse_chains(table, false);
+    table_sort(table, 0);
+    link_rows(flame);
+}
+
+void flame_free(Flame *flame)
+{
+    table_free(&flame->table);
+    free(flame->first_child);
+    free(flame->next_sibling);
+    *flame = (Flame){.first_root = NO_ROW_INDEX};
+}
+
+Style flame_style(const Flame *flame, uint32_t row)
+{
+    const TableRow *about = &flame->table.rows.items[row];
+    Style style = subject_style(about->subject);
+    if (about->kind == KIND_OP && !flame->is_by_cpu)
+        style.hue = HUE_COMPUTE;
+    else
+        style.hue = about->kind == KIND_COUNT ? HUE_OTHER : HUE_HOST;
+    return style;
+}
+
+void flame_add_label(Buffer *out, const Flame *flame, uint32_t row, int width)
+{
+    const TableRow *about = &flame->table.rows.items[row];
+    if (about->label && text_width(about->label) <= width) {
+        buffer_add(out, about->label);
+        return;
+    }
+    Buffer name = {0};
+    short_name(&name, flame_name(flame, row), (Kind)about->kind);
+    bar_add_name(out, buffer_text(&name), width);
+    buffer_free(&name);
+}
+
+void flame_add_figures(Buffer *out, const Flame *flame, uint32_t row)
+{
+    Value count = table_get(&flame->table, row, "count");
+    buffer_printf(out, "%s of %s time (%.1f%%)", format_duration(flame_time(flame, row)).text,
+                  flame->is_by_cpu ? "CPU" : "GPU",
+                  100 * ratio(flame_time(flame, row), flame->total));
+    if (count.is_present)
+        buffer_printf(out, ", %s", format_counted(count.integer, "call").text);
+}
+
+/* By CPU time, other threads' work can add up to more than the call that waits for it; the
+ * children then share their parent's width. */
+static void add_children(FlameBoxes *boxes, const Flame *flame, FlameBox parent, double least_width)
+{
+    bool is_root = parent.row == NO_ROW_INDEX;
+    uint32_t first = is_root ? flame->first_root : flame->first_child[parent.row];
+    int64_t sum = 0;
+    for (uint32_t row = first; row != NO_ROW_INDEX; row = flame->next_sibling[row])
+        sum = saturating_add(sum, flame_time(flame, row));
+    int64_t whole = is_root ? sum : MAX(sum, flame_time(flame, parent.row));
+    double start = parent.start;
+    for (uint32_t row = first; row != NO_ROW_INDEX; row = flame->next_sibling[row]) {
+        double width = parent.width * ratio(flame_time(flame, row), whole);
+        if (width < least_width)
+            return;
+        ARRAY_PUSH(*boxes, (FlameBox){row, parent.level + 1, start, width});
+        start += width;
+    }
+}
+
+void flame_lay_out(FlameBoxes *boxes, const Flame *flame, uint32_t top, double least_width)
+{
+    boxes->count = 0;
+    if (top == NO_ROW_INDEX)
+        add_children(boxes, flame, (FlameBox){top, -1, 0, 1}, least_width);
+    else
+        ARRAY_PUSH(*boxes, (FlameBox){top, 0, 0, 1});
+    for (size_t i = 0; i < boxes->count; i++)
+        add_children(boxes, flame, boxes->items[i], least_width);
+}

@@ -1,0 +1,271 @@
+/* The flame graph pane: the calls from the top down, with a cursor that zooms. */
+#include "gpuscope/render/flame.h"
+#include "../scroll.h"
+#include "../widgets.h"
+#include "panes.h"
+#include "table_contents.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    Flame flame;
+    bool is_built, is_by_cpu;
+    Range range;
+    uint32_t current; /* a row */
+    IndexArray zooms; /* the rows that were zoomed to, the present one last */
+    FlameBoxes boxes;
+    Scroll levels;
+} FlamePane;
+
+typedef struct {
+    ViewRequest request;
+    bool is_by_cpu;
+    Flame flame;
+} FlameJob;
+
+static FlamePane *state_of(const App *app)
+{
+    return app->states[PANE_FLAME];
+}
+
+static uint32_t top_row(const FlamePane *pane)
+{
+    return pane->zooms.count ? ARRAY_LAST(pane->zooms) : NO_ROW_INDEX;
+}
+
+/* Every box is at least a cell wide. */
+static void lay_out(const App *app)
+{
+    FlamePane *pane = state_of(app);
+    pane->boxes.count = 0;
+    if (pane->is_built)
+        flame_lay_out(&pane->boxes, &pane->flame, top_row(pane), 1.0 / MAX(app->canvas.width, 1));
+}
+
+static const FlameBox *current_box(const FlamePane *pane)
+{
+    for (size_t i = 0; i < pane->boxes.count; i++)
+        if (pane->boxes.items[i].row == pane->current)
+            return &pane->boxes.items[i];
+    return pane->boxes.count ? pane->boxes.items : NULL;
+}
+
+static void *begin_flame(App *app, Progress *progress)
+{
+    FlameJob *job = memory_zeroed(1, sizeof *job);
+    job->is_by_cpu = state_of(app)->is_by_cpu;
+    job->request =
+        (ViewRequest){.selection = selection_of(app->run.subset, state_of(app)->range, progress),
+                      .jobs = app->run.recording.jobs,
+                      .recording = app->recording};
+    return job;
+}
+
+static void run_flame(void *state)
+{
+    FlameJob *job = state;
+    flame_build(&job->flame, job->request, job->is_by_cpu);
+}
+
+static void end_flame(App *app, void *state, bool is_cancelled)
+{
+    FlameJob *job = state;
+    FlamePane *pane = state_of(app);
+    flame_free(&pane->flame);
+    pane->flame = job->flame;
+    pane->is_built = !is_cancelled;
+    pane->current = pane->flame.first_root;
+    pane->zooms.count = 0;
+    lay_out(app);
+    free(job);
+}
+
+static const Job flame_job = {JOB_FLAME, begin_flame, run_flame, end_flame};
+
+static bool build(App *app)
+{
+    FlamePane *pane = state_of(app);
+    pane->range = table_range_for(app, views_find(app->views, TEXT("tree")));
+    pane->is_built = false;
+    lay_out(app);
+    worker_want(&app->worker, &flame_job);
+    return true;
+}
+
+static void tear_down(App *app)
+{
+    FlamePane *pane = state_of(app);
+    flame_free(&pane->flame);
+    ARRAY_FREE(pane->zooms);
+    ARRAY_FREE(pane->boxes);
+}
+
+static void notice(App *app, Notice what)
+{
+    if (app->overlay != PANE_FLAME)
+        worker_cancel(&app->worker, JOB_FLAME);
+    else if (what == NOTICE_SUBSET)
+        build(app);
+}
+
+static void move_sideways(App *app, int places)
+{
+    FlamePane *pane = state_of(app);
+    const FlameBox *box = current_box(pane);
+    if (!box)
+        return;
+    ptrdiff_t next = box - pane->boxes.items + COMPARE(places, 0);
+    if (next >= 0 && next < (ptrdiff_t)pane->boxes.count &&
+        pane->boxes.items[next].level == box->level)
+        pane->current = pane->boxes.items[next].row;
+}
+
+/* Down is to the widest child, and up to the caller. */
+static void move(App *app, int64_t lines)
+{
+    FlamePane *pane = state_of(app);
+    for (const FlameBox *box = current_box(pane); box && lines; lines -= COMPARE(lines, 0)) {
+        uint32_t from = box->row;
+        pane->current =
+            lines > 0 ? pane->flame.first_child[from] : pane->flame.table.rows.items[from].parent;
+        box = current_box(pane);
+        if (box->row != pane->current) {
+            pane->current = from;
+            return;
+        }
+    }
+}
+
+static bool zoom_out(App *app)
+{
+    FlamePane *pane = state_of(app);
+    if (!pane->zooms.count)
+        return false;
+    pane->current = pane->zooms.items[--pane->zooms.count];
+    lay_out(app);
+    return true;
+}
+
+static void zoom_in(App *app)
+{
+    FlamePane *pane = state_of(app);
+    const FlameBox *box = current_box(pane);
+    if (!box || box->row == top_row(pane))
+        return;
+    ARRAY_PUSH(pane->zooms, box->row);
+    lay_out(app);
+}
+
+static void zoom(App *app, int direction)
+{
+    if (direction > 0)
+        zoom_in(app);
+    else
+        zoom_out(app);
+}
+
+static void switch_clock(App *app)
+{
+    state_of(app)->is_by_cpu = !state_of(app)->is_by_cpu;
+    build(app);
+}
+
+static int height(const App *app, int available)
+{
+    (void)app;
+    return available;
+}
+
+static void draw_box(App *app, const FlameBox *box, int y, bool is_current)
+{
+    const Flame *flame = &state_of(app)->flame;
+    Canvas *canvas = &app->canvas;
+    int x = (int)lround(box->start * canvas->width);
+    int width = MAX((int)lround((box->start + box->width) * canvas->width) - x, 1);
+    Style style = flame_style(flame, box->row);
+    style.flags = canvas->has_colour ? STYLE_FILLED : 0;
+    style = is_current ? HIGHLIGHTED : style;
+    canvas_fill(canvas, (Box){x, y, width, 1}, style.flags ? ' ' : L'─', style);
+    canvas_put(canvas, x, y, L'▏', style);
+    Buffer label = {0};
+    flame_add_label(&label, flame, box->row, width - 1);
+    ShortText share =
+        format_text(" %.0f%%", 100 * ratio(flame_time(flame, box->row), flame->total));
+    if (label.length && text_width(label.bytes) + text_width(share.text) < width)
+        buffer_add(&label, share.text);
+    canvas_text(canvas, x + 1, y, width - 1, buffer_text(&label), style);
+    buffer_free(&label);
+}
+
+static void draw(App *app, Box box)
+{
+    FlamePane *pane = state_of(app);
+    lay_out(app);
+    const FlameBox *current = current_box(pane);
+    ShortText note = table_range_words(app, pane->range);
+    if (current)
+        note = format_text("%s of %s time · %s%s", format_duration(pane->flame.total).text,
+                           pane->flame.is_by_cpu ? "CPU" : "GPU", note.text,
+                           pane->zooms.count ? " · zoomed" : "");
+    draw_rule(&app->canvas, box, "Flame graph", note.text);
+    if (!current && pane->is_built)
+        draw_wrapped(&app->canvas, (Box){1, box.y + 1, box.width - 2, box.height - 1},
+                     views_find(app->views, TEXT("tree"))->advice, FAINT);
+    if (!current)
+        return;
+    pane->levels.current = (size_t)current->level;
+    scroll_reveal(&pane->levels, (size_t)ARRAY_LAST(pane->boxes).level + 1, box.height - 1);
+    for (const FlameBox *each = pane->boxes.items; each < pane->boxes.items + pane->boxes.count;
+         each++) {
+        int line = 1 + each->level - (int)pane->levels.top;
+        if (line >= 1 && line < box.height)
+            draw_box(app, each, box.y + line, each == current);
+    }
+}
+
+static const char *name_under_cursor(const App *app)
+{
+    const FlameBox *box = current_box(state_of(app));
+    return box ? flame_name(&state_of(app)->flame, box->row) : NULL;
+}
+
+static void describe(const App *app, Buffer *name, Buffer *rest)
+{
+    const FlameBox *box = current_box(state_of(app));
+    if (!box)
+        return;
+    buffer_add(name, name_under_cursor(app));
+    flame_add_figures(rest, &state_of(app)->flame, box->row);
+}
+
+static const Hint *hints(const App *app)
+{
+    static const Hint usual[] = {{"left down up right", "move"},
+                                 {"zoom-in zoom-out", "zoom"},
+                                 {"group", "GPU or CPU time"},
+                                 {"copy", "copy name"},
+                                 {"quit", "back"},
+                                 {0}};
+    (void)app;
+    return usual;
+}
+
+const Pane flame_pane = {
+    .context = IN_FLAME,
+    .state_size = sizeof(FlamePane),
+    .tear_down = tear_down,
+    .open = build,
+    .notice = notice,
+    .height = height,
+    .draw = draw,
+    .hints = hints,
+    .describe = describe,
+    .name = name_under_cursor,
+    .move = move,
+    .enter = zoom_in,
+    .move_sideways = move_sideways,
+    .zoom = zoom,
+    .regroup = switch_clock,
+    .go_back = zoom_out,
+};
