@@ -30,11 +30,8 @@ $(BUILD)/screenshot: $(call object_of,tests/screenshot/main.c) $(CONSOLE) $(OBJE
 $(BUILD)/fuzzer: $(call object_of,tests/fuzz/main.c tests/fuzz/targets.c) $(OBJECTS)
 	$(LINK) -fsanitize=fuzzer
 
-$(BUILD)/demo: $(BUILD)/generate
-	$< pytorch $@ gpus=2 steps=12
-	@touch $@
-demo: $(BUILD)/gpuscope $(BUILD)/demo
-	$(BUILD)/gpuscope $(BUILD)/demo
+demo: $(BUILD)/gpuscope
+	$< tests/demo/resnet.json.xz
 
 # Each test program's output is held back, so that those running together do not interleave.
 test: $(TESTS:%=run-%)

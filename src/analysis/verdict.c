@@ -65,8 +65,13 @@ static void add_busy_share(Buffer *out, const Subset *subset)
         busy += (double)whole_busy_time(subset, i);
         recorded += (double)gpu_recorded_time(&trace->gpus.items[i], trace->work_extent);
     }
-    if (recorded > 0)
-        buffer_printf(out, " · GPU busy %.0f%%", 100 * busy / recorded);
+    if (recorded <= 0)
+        return;
+    buffer_printf(out, " · GPU busy %.0f%%", 100 * busy / recorded);
+    /* The share is of the time from the first work to the last, which may be a small part. */
+    bool has_few_steps = catalog_steps(subset->catalog)->list.count < 2;
+    if (has_few_steps && range_length(trace->work_extent) < range_length(trace->extent) / 2)
+        buffer_printf(out, " of %s", format_duration(range_length(trace->work_extent)).text);
 }
 
 void verdict_add_headline(Buffer *out, const Subset *subset)
@@ -94,6 +99,15 @@ static void add_why_no_finding(Buffer *out, const Catalog *catalog)
     }
 }
 
+/* A frame comes without its folders, which would fill the line. */
+static Text innermost_place(const Buffer *origin)
+{
+    Text place = text_before(text_of_buffer(origin), " < ");
+    while (text_find(text_after(place, "/"), ".py"))
+        place = text_after(place, "/");
+    return place;
+}
+
 RunVerdict verdict_reach(const Selection *selection, const Recording *recording, GivenPeaks peaks)
 {
     RunVerdict verdict = {0};
@@ -103,8 +117,10 @@ RunVerdict verdict_reach(const Selection *selection, const Recording *recording,
     if (findings.list.count) {
         const Finding *best = findings.list.items;
         verdict = (RunVerdict){best->name, finding_gain_text(&findings, best),
-                               .others = findings.list.count - 1};
-        buffer_add(&verdict.words, best->origin.length ? best->origin.bytes : best->text.bytes);
+                               finding_share_text(best), .others = findings.list.count - 1};
+        buffer_add_text(&verdict.words, innermost_place(&best->origin));
+        buffer_separate(&verdict.words, " · ");
+        buffer_add(&verdict.words, best->text.bytes);
     } else {
         add_why_no_finding(&verdict.words, selection->catalog);
     }

@@ -18,7 +18,7 @@ static void add_timeline(Buffer *out, const Selection *selection, const WriteOpt
     int width = options->width ? options->width : USUAL_WIDTH;
     int gutter = timeline_gutter(trace, width);
     Lanes lanes;
-    Viewport viewport = viewport_fit(selection_span(selection), width - gutter);
+    Viewport viewport = viewport_fit(selection_drawn_span(selection), width - gutter);
     lanes_init(&lanes, selection->subset, MOST_LINES);
     lanes_build(&lanes, selection->subset, viewport, NO_ROW);
     Canvas canvas = {.has_colour = options->colours};

@@ -290,3 +290,16 @@ bool walk_resume(Walk *walk)
     progress_advance(selection->progress, walk->pause - walk->next);
     return true;
 }
+
+Range selection_drawn_span(const Selection *selection)
+{
+    Range span = selection_span(selection);
+    if (range_is_empty(selection->subset->steps) ||
+        !range_equals(span, selection->subset->step_extent))
+        return span;
+    const Steps *steps = catalog_steps(selection->catalog);
+    for (size_t i = 0; i < steps->list.count; i++)
+        if (range_holds(selection->subset->steps, steps->list.items[i].number))
+            span = range_union(span, steps->list.items[i].period);
+    return span;
+}

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { FEWEST_FOR_TYPICAL = 3 };
+enum { FEWEST_FOR_TYPICAL = 3, NOISE_PARTS = 20 };
 
 size_t steps_periods_started(const Steps *steps, int64_t time)
 {
@@ -37,12 +37,14 @@ int64_t steps_median_period(const Steps *steps)
     return median;
 }
 
-/* How unlike the median these steps are. The first of a capture warms up, and counts as far off. */
+/* How unlike the median these steps are. The first of a capture warms up, and counts as far off.
+ * Noise does not count, so early steps win: a host that runs ahead only waits during late ones. */
 static int64_t oddness(const Step *steps, size_t count, int64_t median)
 {
     int64_t sum = 0;
     for (const Step *step = steps; step < steps + count; step++) {
-        sum = saturating_add(sum, llabs(range_length(step->period) - median));
+        sum = saturating_add(
+            sum, MAX(llabs(range_length(step->period) - median) - median / NOISE_PARTS, 0));
         sum = saturating_add(sum, step->has_work ? 0 : median);
         sum = saturating_add(sum, step->begins_capture ? TIME_LIMIT / 2 : 0);
     }

@@ -82,7 +82,11 @@ void flame_add_label(Buffer *out, const Flame *flame, uint32_t row, int width)
         return;
     }
     Buffer name = {0};
-    short_name(&name, flame_name(flame, row), (Kind)about->kind);
+    /* Of a chain, the first call says most: a module's name, and not its "forward". */
+    if (about->label)
+        buffer_add_text(&name, text_before(text_of(about->label), CHAIN_JOINT));
+    else
+        short_name(&name, flame_name(flame, row), (Kind)about->kind);
     bar_add_name(out, buffer_text(&name), width);
     buffer_free(&name);
 }

@@ -136,8 +136,10 @@ static void fold_processes(Lanes *lanes, const Subset *subset, size_t lines)
     for (size_t i = 0; i < trace->processes.count; i++) {
         uint32_t index = lanes->processes[i];
         size_t own = fold_tracks(lanes, subset, lane_of(LANE_PROCESS, index));
-        bool has_work = !trace->gpus.count ||
-                        (trace->processes.items[index].kinds & (SCOPE_KINDS | KINDS(KIND_API)));
+        /* Python frames alone are a helper's, such as a progress bar's. */
+        KindSet telling =
+            (SCOPE_KINDS | KINDS(KIND_API)) & ~(has_open_process ? KINDS(KIND_PYTHON) : 0);
+        bool has_work = !trace->gpus.count || (trace->processes.items[index].kinds & telling);
         bool is_open = has_work && lines + (has_open_process ? own : 2) <= (size_t)lanes->height;
         if (!is_open)
             bitset_add(lanes->folded, process_bit(trace, index));
@@ -156,7 +158,8 @@ void lanes_init(Lanes *lanes, const Subset *subset, int height)
                 .minor = bitset_new(trace->tracks.count),
                 .reader = memory_zeroed(1, sizeof(FieldReader))};
     lanes_use(lanes, subset->catalog);
-    if (trace->counters.count > MOST_OPEN_COUNTERS || trace_has_unloaded_counters(trace))
+    size_t most_counters = trace->gpus.count ? MOST_OPEN_COUNTERS : (size_t)lanes->height / 2;
+    if (trace->counters.count > most_counters || trace_has_unloaded_counters(trace))
         bitset_add(lanes->folded, counters_bit(trace));
     fold_processes(lanes, subset, fold_gpus(lanes, subset));
 }
@@ -209,8 +212,8 @@ static void add_track(const Listing *listing, uint32_t index)
     Lanes *lanes = listing->lanes;
     const Track *track = &lanes->trace->tracks.items[index];
     size_t budget = row_budget(lanes, listing->subset->catalog, index);
-    bool is_folded = bitset_has(lanes->folded, track_bit(lanes->trace, index)) &&
-                     track->row_count > MIN(budget, MOST_OTHER_ROWS);
+    bool is_folded =
+        bitset_has(lanes->folded, track_bit(lanes->trace, index)) && track->row_count > 1;
     IndexArray rows = {0};
     uint32_t hidden =
         is_folded ? choose_rows(&rows, listing->subset, track, listing->viewport, budget) : 0;
@@ -263,7 +266,7 @@ static void add_minor_tracks(const Listing *listing, Tracks tracks, bool are_alo
         more.hidden +=
             bitset_has(lanes->minor, i) && has_members(listing->subset, track->first, track->end);
     }
-    bool has_line = more.hidden > 1 && !are_alone;
+    bool has_line = more.hidden && !are_alone;
     if (has_line)
         ARRAY_PUSH(lanes->list, more);
     if (more.hidden && (!has_line || !lane_is_folded(lanes, more)))

@@ -223,7 +223,7 @@ static void add_caption(const Picture *picture)
 void picture_write_timeline(Buffer *out, const Selection *selection, PictureUse use)
 {
     bool is_alone = use == PICTURE_ALONE;
-    Picture picture = {out, selection, .span = selection_span(selection),
+    Picture picture = {out, selection, .span = selection_drawn_span(selection),
                        .width = (is_alone ? ALONE_WIDTH : PAGE_WIDTH) - GUTTER,
                        .is_alone = is_alone};
     picture.span = range_is_empty(picture.span)

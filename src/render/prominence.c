@@ -13,16 +13,27 @@ enum {
     ALIKE_PARTS = 25,       /* rows look alike if they differ by less than this part */
     NEGLIGIBLE_PARTS = 200, /* a track is minor with less than this part of the fullest one */
     MOST_SURVEYED = 256,    /* rows of one track */
+    SPARSE_PARTS = 25,      /* a row that is busy for less than this part of the view is dashes */
     PROBES = 8,             /* stretches of the view in which a row is looked at */
 };
+
+/* Such as a progress bar's thread, which sleeps in a few frames. */
+static bool is_python_helper(const Track *track, const Track *main_thread)
+{
+    return track->kinds == KINDS(KIND_PYTHON) &&
+           track->end - track->first < (main_thread->end - main_thread->first) / NEGLIGIBLE_PARTS;
+}
 
 /* A stream's busy time, or a thread's number of events; -1 for tracks that hold neither. */
 static int64_t weigh_track(const Subset *subset, uint32_t index)
 {
     const Trace *trace = subset->catalog->trace;
     const Track *track = &trace->tracks.items[index];
-    if (catalog_main_thread(subset->catalog, track->process) == index)
+    uint32_t main_thread = catalog_main_thread(subset->catalog, track->process);
+    if (main_thread == index)
         return INT64_MAX;
+    if (main_thread != NO_TRACK && is_python_helper(track, &trace->tracks.items[main_thread]))
+        return -1;
     if (track->type != TRACK_STREAM)
         return track_does_real_work(track) ? (int64_t)(track->end - track->first) : -1;
     Occupancy all;
@@ -53,7 +64,9 @@ void mark_minor_tracks(uint64_t *minor, const Subset *subset, uint32_t first, ui
     while (major < MIN(count, most) &&
            (weights[order[major]] >= fullest / NEGLIGIBLE_PARTS || weights[order[0]] < 0))
         major++;
-    for (size_t i = major; i < count && count > major + 1; i++)
+    /* A single stream takes no more room than a line about it, and says more. */
+    bool are_streams = track_is_on_gpu(&subset->catalog->trace->tracks.items[first]);
+    for (size_t i = major; i < count && count > major + are_streams; i++)
         bitset_add(minor, first + order[i]);
     free(order);
     free(weights);
@@ -65,6 +78,7 @@ typedef struct {
     int64_t busy;
     int64_t readable; /* the sum, over the probes, of what their main event covers if it is wide */
     double interest;  /* of those events' names, from 0 to 1 */
+    bool is_one_bar;  /* from one edge of the view to the other */
 } Glance;
 
 typedef ARRAY(Glance) Glances;
@@ -110,12 +124,14 @@ static bool glance_at(const Subset *subset, uint32_t row, Viewport viewport, Gla
         weighted += (double)covered * interest_of(subset->catalog, probes[i].dominant);
     }
     glance->interest = glance->readable ? weighted / (double)glance->readable : 0;
+    glance->is_one_bar = probes[0].dominant == probes[PROBES - 1].dominant;
     return has_any;
 }
 
 static bool look_alike(const Glance *outer, const Glance *inner)
 {
-    return llabs(outer->busy - inner->busy) <= outer->busy / ALIKE_PARTS &&
+    return outer->is_one_bar == inner->is_one_bar &&
+           llabs(outer->busy - inner->busy) <= outer->busy / ALIKE_PARTS &&
            llabs(outer->readable - inner->readable) <= outer->readable / ALIKE_PARTS;
 }
 
@@ -130,7 +146,8 @@ static uint32_t survey(Glances *kept, const Subset *subset, const Track *track, 
         if (!glance_at(subset, track->first_row + i, viewport, &glance))
             continue;
         in_view++;
-        if (kept->count && !glance.readable && !ARRAY_LAST(*kept).readable)
+        bool is_sparse = glance.busy / viewport.cell < viewport.width / SPARSE_PARTS;
+        if (kept->count && !glance.readable && (is_sparse || !ARRAY_LAST(*kept).readable))
             continue;
         if (!kept->count || !look_alike(&first_alike, &glance)) {
             ARRAY_PUSH(*kept, glance);
@@ -142,17 +159,24 @@ static uint32_t survey(Glances *kept, const Subset *subset, const Track *track, 
     return in_view + track->row_count - MIN(track->row_count, MOST_SURVEYED);
 }
 
-static double worth(const Glance *glance)
+/* A row says most where it names a part of the view and leaves the rest. */
+static double worth(const Glance *glance, Viewport viewport)
 {
-    return (double)glance->readable * glance->interest * glance->interest;
+    const double of_full_row = 0.35;
+    const double of_one_bar = 0.02;
+    double share = ratio(glance->readable, range_length(viewport_range(viewport)));
+    bool is_full = share > 1 - 1.0 / ALIKE_PARTS;
+    double weight = is_full ? of_full_row : share;
+    return (is_full && glance->is_one_bar ? of_one_bar : weight) * glance->interest *
+           glance->interest;
 }
 
 /* The last row is the finest, and always stays. */
-static void drop_least_worth(Glances *kept)
+static void drop_least_worth(Glances *kept, Viewport viewport)
 {
     size_t least = 0;
     for (size_t i = 1; i + 1 < kept->count; i++)
-        if (worth(&kept->items[i]) < worth(&kept->items[least]))
+        if (worth(&kept->items[i], viewport) < worth(&kept->items[least], viewport))
             least = i;
     kept->count--;
     memmove(&kept->items[least], &kept->items[least + 1], (kept->count - least) * sizeof(Glance));
@@ -164,7 +188,7 @@ uint32_t choose_rows(IndexArray *rows, const Subset *subset, const Track *track,
     Glances kept = {0};
     uint32_t in_view = survey(&kept, subset, track, viewport);
     while (kept.count > MAX(most, 2))
-        drop_least_worth(&kept);
+        drop_least_worth(&kept, viewport);
     /* In a single line, the outer names say more than the fine row does. */
     kept.count = MIN(kept.count, most);
     for (size_t i = 0; i < kept.count; i++)

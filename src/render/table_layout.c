@@ -275,6 +275,19 @@ static void draw_name(const TableLayout *layout, size_t place, Canvas *canvas, B
                 layout->labels.items[place - layout->first], PLAIN);
 }
 
+/* A path that is too long loses its first folders, and not its file and line. */
+static void draw_text(Canvas *canvas, Box box, const char *text)
+{
+    const char *rest = text;
+    while (*rest == '/' && text_width(rest) + (rest != text) > box.width) {
+        const char *next = rest + 1 + strcspn(rest + 1, "/( ");
+        if (*next != '/')
+            break;
+        rest = next;
+    }
+    canvas_printf(canvas, box.x, box.y, box.width, PLAIN, "%s%s", rest == text ? "" : "…", rest);
+}
+
 void table_draw_row(const TableLayout *layout, size_t place, Canvas *canvas, int x, int y)
 {
     const TableRow *row = row_at(layout, place);
@@ -296,7 +309,7 @@ void table_draw_row(const TableLayout *layout, size_t place, Canvas *canvas, int
         if (type == VALUE_NAME)
             draw_name(layout, place, canvas, box);
         else if (type_is_text(type))
-            canvas_text(canvas, box.x, y, box.width, cell.is_present ? cell.text : "", PLAIN);
+            draw_text(canvas, box, cell.is_present ? cell.text : "");
         else
             canvas_text_right(
                 canvas, box.x + box.width, y,

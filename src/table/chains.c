@@ -25,7 +25,7 @@ static const char *chain_label(Table *table, uint32_t head, uint32_t row, bool h
 {
     Buffer label = {0};
     add_name(&label, table, head);
-    buffer_add(&label, has_middle ? " › … › " : " › ");
+    buffer_add(&label, has_middle ? CHAIN_JOINT "…" CHAIN_JOINT : CHAIN_JOINT);
     add_name(&label, table, row);
     const char *kept = table_keep_text(table, label.bytes).text;
     buffer_free(&label);

@@ -67,11 +67,11 @@ static const View *first_timed_view(const Trace *trace)
         return &operator_view;
     if (trace->gpus.count)
         return &device_view;
+    if (trace->allocations.count)
+        return &peak_view;
     if (trace->kind_counts[KIND_RANGE])
         return &range_view;
-    if (trace->kind_counts[KIND_PYTHON])
-        return &tree_view;
-    return trace->allocations.count ? &peak_view : &kernel_view;
+    return trace->kind_counts[KIND_PYTHON] ? &tree_view : &kernel_view;
 }
 
 static const View *first_report_view(const Trace *trace)

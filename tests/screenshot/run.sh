@@ -1,21 +1,23 @@
 #!/bin/sh
-# Renders screenshots/ from the real program, on generated traces. Run by `make screenshots`.
+# Renders screenshots/ from the real program. All are of the project's own recordings, but for the
+# large job, which is generated. Run by `make screenshots`.
 set -eu
 out=$PWD/screenshots
 scratch=/tmp/demo
 mkdir -p "$out"
 mkdir "$scratch"
 trap 'rm -rf "$scratch"' EXIT
+cp -R tests/demo/resnet.json.xz tests/data/h200/gloo-ranks "$scratch"
+cp tests/data/h200/gpt-stacks-step2.json.gz "$scratch/gpt.json.gz"
 cd "$scratch"
-generate pytorch run42 gpus=2 steps=12
-generate nsys report.sqlite gpus=4 steps=12
-generate pytorch job7 gpus=64 steps=7
 shoot() {
-    screenshot "$out/$1.png" 132 38 "GPUSCOPE_SCP_HOST=login1 exec gpuscope $2" "$3"
+    screenshot "$out/$1.png" 132 "${4:-36}" "GPUSCOPE_SCP_HOST=login1 exec gpuscope $2" "$3"
 }
-shoot timeline run42 't 5 Enter s a k k k j j j ,'
-shoot details run42 't 3 Enter / CatArray Enter w w w w Enter'
-shoot filter report.sqlite 't 3 Enter s & in:backward Space dur>300us'
-shoot slice report.sqlite 't 3 Enter s M x Enter'
-shoot overview report.sqlite '2'
-shoot ranks job7 't 3 Enter 8 Tab j j j j j j j j j j j j j j j j j j j j j j j j j j j j j j j j j j j j j j j j k k k k k k k k'
+shoot timeline resnet.json.xz ''
+shoot overview resnet.json.xz '2'
+shoot what-if resnet.json.xz '2 W Enter 0 5'
+shoot flame gpt.json.gz 'F j l' 14
+shoot details gpt.json.gz '/ CatArray Enter w w w w Enter'
+shoot filter resnet.json.xz '& in:backward Space dur>300us'
+shoot slice resnet.json.xz 't 3 Enter M x Enter'
+shoot ranks gloo-ranks '8'

@@ -19,12 +19,47 @@ TEST(short_names_keep_what_tells_kernels_apart)
     expect_short("void at::native::elementwise_kernel<128, 2, "
                  "at::native::gpu_kernel_impl<at::native::BinaryFunctor<float, "
                  "at::native::MulFunctor<float>>>>(int)",
-                 "elementwise_kernel<MulFunctor>");
+                 "Mul (elementwise)");
     expect_short("void cutlass::Kernel<cutlass_80_tensorop_s1688gemm_64x64>(Params)",
-                 "Kernel<cutlass_80_tensorop_s1688gemm_64x64>");
+                 "cutlass_80_tensorop_s1688gemm_64x64");
     expect_short("void layer_norm::kernel<Kernel_traits<half>>(Params)", "layer_norm::kernel");
     expect_short("Cijk_Ailk_Bljk_HHS_BH_MT256x224x64_MI16x16x1_SN", "Cijk_Ailk_Bljk_MT256x224x64");
     expect_short("volta_sgemm_128x64_tn", "volta_sgemm_128x64_tn");
+}
+
+TEST(short_names_have_no_scraps_of_templates)
+{
+    expect_short(
+        "void "
+        "at::native::unrolled_elementwise_kernel<at::native::direct_copy_kernel_cuda(at::"
+        "TensorIteratorBase&)::{lambda()#3}::operator()() const::{lambda()#14}::operator()() "
+        "const::{lambda(float)#1}, std::array<char*, 2ul> >(int)",
+        "direct_copy (elementwise)");
+    expect_short(
+        "void at::native::(anonymous namespace)::CatArrayBatchedCopy<at::native::(anonymous "
+        "namespace)::OpaqueType<2u>, unsigned int, 4, 64, 64>(int)",
+        "CatArrayBatchedCopy");
+    expect_short("void "
+                 "cutlass::device_kernel<flash::enable_sm90_or_later<flash::FlashAttnFwdSm90<flash:"
+                 ":CollectiveMainloopFwdSm90<2> > > >(Params)",
+                 "FlashAttnFwdSm90");
+}
+
+static void expect_bar(const char *name, int width, const char *expected)
+{
+    Buffer out = {0};
+    bar_add_name(&out, name, width);
+    assert_string_equal(buffer_text(&out), expected);
+    buffer_free(&out);
+}
+
+TEST(a_narrow_bar_has_a_whole_word_or_nothing)
+{
+    expect_bar("aten::linear", 12, "aten::linear");
+    expect_bar("aten::linear", 6, "linear");
+    expect_bar("aten::linear", 5, "");
+    expect_bar("model.py(12): forward", 9, "forward");
+    expect_bar("cudaStreamSynchronize", 12, "cudaStreamS…");
 }
 
 TEST(long_names_are_demangled)
@@ -66,7 +101,7 @@ TEST(two_rows_never_read_alike)
                 assert_string_not_equal(labels.items[i], labels.items[j]);
         }
         if (width == 30)
-            assert_contains(labels.items[1], "…warp");
+            assert_contains(labels.items[1], "_warp");
         messages_free(&labels);
     }
 }
@@ -85,5 +120,6 @@ TEST(lists_of_tensors_fold)
     properties_free(&lines);
 }
 
-RUN_TESTS(T(short_names_keep_what_tells_kernels_apart), T(long_names_are_demangled),
+RUN_TESTS(T(short_names_keep_what_tells_kernels_apart), T(short_names_have_no_scraps_of_templates),
+          T(a_narrow_bar_has_a_whole_word_or_nothing), T(long_names_are_demangled),
           T(two_rows_never_read_alike), T(lists_of_tensors_fold))

@@ -25,6 +25,7 @@ static void write_traces(void)
                "[{'ph': 'X', 'cat': 'kernel', 'name': '行列の積', 'ts': 1, 'dur': 9, 'pid': 0, "
                "'tid': 7}, {'ph': 'X', 'cat': 'kernel', 'name': 'de\\u0301ja\\u0300\\u001b[2J', "
                "'ts': 10, 'dur': 5, 'pid': 0, 'tid': 7},,]");
+    output_of("cp \"$SOURCE/tests/demo/resnet.json.xz\" \"$DATA/h200/gpt-stacks-step2.json.gz\" .");
     write_json("empty.json", "{'traceEvents': []}");
 }
 
@@ -38,7 +39,7 @@ static void start(Console *console, int width, int height, const char *command)
 static void expect_clean_exit(Console *console)
 {
     console_keys(console, "Esc Esc");
-    console_send(console, "qqqq");
+    console_send(console, "qqqqqq");
     assert_true(console_await_end(console));
     if (console->status)
         fail_msg("status %d:\n%s", console->status, console_text(console));
@@ -89,7 +90,7 @@ TEST(saved_screens)
 static int swatch_colour(Console *console, const char *name)
 {
     const char *text = console_text(console);
-    const char *found = strstr(strstr(text, "Name\n"), name);
+    const char *found = strstr(strstr(text, "  Name "), name);
     const char *line = found;
     int y = 0;
     while (line[-1] != '\n')
@@ -132,7 +133,7 @@ TEST(classes_are_told_apart_on_every_terminal)
 TEST(every_pane_survives_every_size)
 {
     write_traces();
-    static const char *const panes[] = {"", "Enter", "&", "x", "?", "v", "2", "t"};
+    static const char *const panes[] = {"", "Enter", "&", "x", "?", "v", "2", "t", "F"};
     static const int sizes[][2] = {{1, 1},  {2, 2},  {3, 30},  {200, 1},  {9, 3},
                                    {17, 5}, {30, 9}, {61, 14}, {300, 90}, {80, 24}};
     Console console;
@@ -152,7 +153,7 @@ TEST(random_keys_do_no_harm)
 {
     write_traces();
     static const char keys[] =
-        "wwwssadhjjjklHLJKgGf0,,..(){}[[]]tnNmMM&@xu\t\t123456789v<>Ibe\r\r\r\r\r  zy!?/c\025";
+        "wwwssadhjjjklHLJKgGf0,,..(){}[[]]tnNmMM&@xu\t\t123456789v<>IbFe\r\r\r\r\r  zy!?/c\025";
     static const char *const files[] = {"ranks", "run.sqlite", "empty.json", "wide.json"};
     uint64_t random = getenv("SEED") ? strtoull(getenv("SEED"), NULL, 10) : 5;
     for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -186,6 +187,61 @@ TEST(the_mouse_marks_and_chooses)
     start(&console, 100, 30, "exec gpuscope run.sqlite --no-mouse");
     assert_null(strstr(console.output.bytes, "[?1002h"));
     expect_clean_exit(&console);
+}
+
+/* Column 81 is sent as the byte "q". */
+TEST(old_mouse_reports_are_not_taken_for_keys)
+{
+    write_traces();
+    Console console;
+    start(&console, 100, 30, "exec gpuscope run.sqlite");
+    console_send(&console, "\033[M =&\033[M@q&\033[M#q&");
+    expect_shown(&console, " marked ");
+    expect_clean_exit(&console);
+}
+
+TEST(under_tmux_a_name_is_copied_to_its_buffer)
+{
+    write_traces();
+    output_of(
+        "mkdir bin && printf '#!/bin/sh\\necho \"$@\" >told\\n' >bin/tmux && chmod +x bin/tmux");
+    Console console;
+    start(&console, 100, 30, "TMUX=yes PATH=$PWD/bin:$PATH exec gpuscope wide.json");
+    console_keys(&console, "Tab y");
+    expect_shown(&console, "Copied to tmux's buffer");
+    assert_string_equal(read_file("told"), "set-buffer -w -- 行列の積\n");
+    expect_clean_exit(&console);
+}
+
+TEST(q_goes_back_from_wherever_enter_led)
+{
+    write_traces();
+    Console console;
+    start(&console, 100, 30, "exec gpuscope resnet.json.xz");
+    static const char *const trips[][2] = {
+        {"2", "Enter q"}, {"1", "Enter Enter Enter q q q"}, {"1", "v k Enter q"}};
+    for (size_t i = 0; i < COUNT_OF(trips); i++) {
+        console_keys(&console, trips[i][0]);
+        char *before = memory_copy_text(console_text(&console));
+        console_keys(&console, trips[i][1]);
+        expect_shown(&console, before);
+        free(before);
+    }
+    expect_clean_exit(&console);
+}
+
+TEST(e_saves_a_page_and_a_picture)
+{
+    write_traces();
+    Console console;
+    start(&console, 100, 30, "exec gpuscope resnet.json.xz");
+    console_keys(&console, "e Enter");
+    expect_shown(&console, "Saved a page of the run to run.html");
+    console_keys(&console, "e ^U view.svg Enter");
+    expect_shown(&console, "Saved the timeline to view.svg");
+    expect_clean_exit(&console);
+    assert_contains(read_file("run.html"), "host stalls");
+    assert_contains(read_file("view.svg"), "read_shard");
 }
 
 TEST(the_terminal_is_restored_however_it_ends)
@@ -272,14 +328,16 @@ TEST(a_marked_range_is_written_and_its_command_repeats_it)
     console_keys(&console, "y Esc x Enter");
     assert_contains(console.output.bytes, "\033]52;c;c2Nw"); /* "scp" */
     expect_shown(&console, "Replace it?");
-    console_keys(&console, "n Esc e Enter");
+    console_keys(&console, "n Esc e ^U kernel.csv Enter");
     assert_contains(read_file("kernel.csv"), "name,count,total_ns");
     expect_clean_exit(&console);
 }
 
 RUN_TESTS(T(saved_screens), T(classes_are_told_apart_on_every_terminal),
           T(every_pane_survives_every_size), T(random_keys_do_no_harm),
-          T(the_mouse_marks_and_chooses), T(the_terminal_is_restored_however_it_ends),
+          T(the_mouse_marks_and_chooses), T(old_mouse_reports_are_not_taken_for_keys),
+          T(under_tmux_a_name_is_copied_to_its_buffer), T(q_goes_back_from_wherever_enter_led),
+          T(e_saves_a_page_and_a_picture), T(the_terminal_is_restored_however_it_ends),
           T(a_dropped_connection_ends_the_process), T(stopping_and_resuming_repaints),
           T(little_is_sent_and_nothing_while_idle),
           T(a_marked_range_is_written_and_its_command_repeats_it))

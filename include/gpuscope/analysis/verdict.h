@@ -10,7 +10,8 @@ void verdict_add_headline(Buffer *out, const Subset *subset);
 typedef struct {
     const char *problem; /* the name of the best finding; NULL if there is none */
     ShortText gain;      /* as finding_gain_text() gives it */
-    Buffer words;        /* where the problem is, or else why there is none */
+    ShortText share;     /* the same in fewer words, such as "about 47%" */
+    Buffer words;        /* where the problem is and what it is, or else why there is none */
     size_t others;       /* further findings */
 } RunVerdict;
 

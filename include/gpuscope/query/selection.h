@@ -78,6 +78,8 @@ static inline bool selection_has(const Selection *selection, EventId event)
 /* What busy and idle times are measured over: the range, whose open ends are the GPU work's. */
 Range selection_span(const Selection *selection);
 
+/* What a picture of it shows: the span, and chosen steps whole, with their idle time. */
+Range selection_drawn_span(const Selection *selection);
 /* The length of the span, without the time between the GPU's captures. */
 int64_t selection_recorded(const Selection *selection, size_t gpu);
 /* The mean of that over the selected GPUs; without any, the span's length. */

@@ -4,6 +4,8 @@
 
 #include "gpuscope/table/table.h"
 
+#define CHAIN_JOINT " › "
+
 /* Where a child has nearly all of its parent's time in the sort column, it takes the parent's
  * place, under a label such as "main › … › step". With `keeps_all`, only a child without siblings
  * does. Only a call tree is changed. Sort afterwards. */

@@ -59,6 +59,13 @@ ShortText finding_gain_text(const Findings *findings, const Finding *finding)
                        100 * finding->share);
 }
 
+ShortText finding_share_text(const Finding *finding)
+{
+    const char *word = finding->basis == GAIN_ESTIMATED ? "about " : bases[finding->basis].word;
+    return finding->basis == GAIN_NONE ? (ShortText){""}
+                                       : format_text("%s%.0f%%", word, 100 * finding->share);
+}
+
 static int compare_findings(const void *first_item, const void *second_item)
 {
     const Finding *first = first_item;

@@ -235,7 +235,8 @@ static void describe(const App *app, Buffer *name, Buffer *rest)
     const FlameBox *box = current_box(state_of(app));
     if (!box)
         return;
-    buffer_add(name, name_under_cursor(app));
+    const char *chain = state_of(app)->flame.table.rows.items[box->row].label;
+    buffer_add(name, chain ? chain : name_under_cursor(app));
     flame_add_figures(rest, &state_of(app)->flame, box->row);
 }
 

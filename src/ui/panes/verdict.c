@@ -9,6 +9,8 @@
  * as much again free. */
 enum { BYTES_AN_EVENT = 32, SAFETY_FACTOR = 2 };
 
+enum { ROOMY_WIDTH = 100 };
+
 typedef struct {
     RunVerdict verdict;
     bool is_reached;
@@ -86,13 +88,15 @@ static void draw_problem(Canvas *canvas, Box box, const RunVerdict *verdict)
 {
     int end = canvas_text_right(canvas, box.width - 1, box.y, " explains", FAINT);
     end = canvas_text_right(canvas, end, box.y, "2", ACCENT) - 2;
-    if (verdict->others)
+    if (verdict->others && box.width >= ROOMY_WIDTH)
         end = canvas_text_right(canvas, end, box.y, format_text("+%zu more", verdict->others).text,
                                 FAINT) -
               2;
     int x = canvas_printf(canvas, 1, box.y, end - 1, WARNING, "! %s", verdict->problem) + 2;
     if (*verdict->gain.text)
-        x = canvas_printf(canvas, x, box.y, end - x, BOLD, "gain %s", verdict->gain.text) + 2;
+        x = canvas_printf(canvas, x, box.y, end - x, BOLD, "gain %s",
+                          box.width >= ROOMY_WIDTH ? verdict->gain.text : verdict->share.text) +
+            2;
     canvas_text(canvas, x, box.y, end - x, buffer_text(&verdict->words), PLAIN);
 }
 

@@ -4,7 +4,7 @@
 #include "panes.h"
 #include "table_contents.h"
 
-enum { NUMBERED_VIEWS = 9, KEY_X = 15, TITLE_X = 17, QUESTION_X = 30 };
+enum { NUMBERED_VIEWS = 9, KEY_X = 15, TITLE_X = 17, QUESTION_X = 32 };
 
 static Scroll *scroll_of(const App *app)
 {
