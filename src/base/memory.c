@@ -1,4 +1,4 @@
-/* Allocation that cannot fail, and how much memory the machine allows. */
+/* Allocation that cannot fail. */
 #include "gpuscope/base/memory.h"
 
 #include <limits.h>
@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -67,78 +66,4 @@ void memory_tune(void)
     mallopt(M_TRIM_THRESHOLD, 8 * LARGE_BLOCK_BYTES);
     mallopt(M_ARENA_MAX, 4); /* each reserves address space, which `ulimit -v` counts */
 #endif
-}
-
-static uint64_t least(uint64_t first, uint64_t second)
-{
-    return first < second ? first : second;
-}
-
-/* The number after `label` on a line of the file; UINT64_MAX if there is none. */
-static uint64_t read_figure(const char *path, const char *label)
-{
-    FILE *file = fopen(path, "re");
-    uint64_t figure = UINT64_MAX;
-    if (!file)
-        return figure;
-    char line[256];
-    while (figure == UINT64_MAX && fgets(line, sizeof line, file)) {
-        if (strncmp(line, label, strlen(label)) != 0)
-            continue;
-        char *end = NULL;
-        uint64_t value = strtoull(line + strlen(label), &end, 10);
-        if (end > line + strlen(label))
-            figure = value;
-    }
-    fclose(file);
-    return figure;
-}
-
-/* A limit may be set on any ancestor: Slurm puts it on the job, above the task's own group. */
-static uint64_t hierarchy_limit(const char *root, char *group, const char *file)
-{
-    uint64_t limit = UINT64_MAX;
-    for (;;) {
-        char path[2 * PATH_MAX];
-        snprintf(path, sizeof path, "%s%s/%s", root, group, file);
-        limit = least(limit, read_figure(path, ""));
-        char *slash = strrchr(group, '/');
-        if (!slash)
-            return limit;
-        *slash = '\0';
-    }
-}
-
-static uint64_t cgroup_limit(void)
-{
-    FILE *file = fopen("/proc/self/cgroup", "re");
-    uint64_t limit = UINT64_MAX;
-    if (!file)
-        return limit;
-    char line[PATH_MAX];
-    while (fgets(line, sizeof line, file)) {
-        line[strcspn(line, "\n")] = '\0';
-        char *version1 = strstr(line, ":memory:");
-        if (version1)
-            limit =
-                least(limit, hierarchy_limit("/sys/fs/cgroup/memory", version1 + strlen(":memory:"),
-                                             "memory.limit_in_bytes"));
-        else if (strncmp(line, "0::", 3) == 0)
-            limit = least(limit, hierarchy_limit("/sys/fs/cgroup", line + 3, "memory.max"));
-    }
-    fclose(file);
-    return limit;
-}
-
-uint64_t memory_available(void)
-{
-    uint64_t kibibytes = read_figure("/proc/meminfo", "MemAvailable:");
-    uint64_t available =
-        least(cgroup_limit(), kibibytes == UINT64_MAX ? kibibytes : kibibytes * 1024);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        available = least(available, limit.rlim_cur);
-    if (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        available = least(available, limit.rlim_cur);
-    return available;
 }

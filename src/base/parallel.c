@@ -9,10 +9,11 @@
 
 #include "gpuscope/base/array.h"
 #include "gpuscope/base/emergency.h"
+#include "gpuscope/base/limits.h"
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/units.h"
 
-enum { POLITE_JOBS = 8, STACK_BYTES = 8 << 20 };
+enum { STACK_BYTES = 8 << 20 };
 
 void progress_begin(Progress *progress, const char *activity, uint64_t total)
 {
@@ -44,7 +45,7 @@ int parallel_default_jobs(void)
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         cores = CPU_COUNT(&allowed);
 #endif
-    return (int)CLAMP(cores, 1, POLITE_JOBS);
+    return (int)MAX(MIN((uint64_t)MAX(cores, 1), cgroup_cores(CGROUP_OF_THIS_PROCESS)), 1);
 }
 
 bool thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument)
@@ -93,6 +94,26 @@ void parallel_for(int jobs, size_t count, void (*run)(void *context, size_t inde
     for (size_t i = 0; i < started; i++)
         pthread_join(helpers[i], NULL);
     free(helpers);
+}
+
+typedef struct {
+    void (*run)(void *context, size_t first, size_t end);
+    void *context;
+    size_t count;
+} Spans;
+
+static void run_span(void *context, size_t index)
+{
+    const Spans *spans = context;
+    spans->run(spans->context, index * PARALLEL_SPAN,
+               MIN((index + 1) * PARALLEL_SPAN, spans->count));
+}
+
+void parallel_spans(int jobs, size_t count, void (*run)(void *context, size_t first, size_t end),
+                    void *context)
+{
+    parallel_for(jobs, (count + PARALLEL_SPAN - 1) / PARALLEL_SPAN, run_span,
+                 &(Spans){run, context, count});
 }
 
 static void *run_task(void *argument)

@@ -6,6 +6,8 @@
 #include "ranks.h"
 #include "shared_events.h"
 
+#include "gpuscope/base/limits.h"
+
 /* A launch is seldom further than this before its work. If one is, the margin grows. */
 #define FIRST_MARGIN (SECOND / 4)
 enum { MARGIN_GROWTH = 16 };
@@ -49,7 +51,7 @@ LoadScope loading_scope(Demand demand, Range window, int64_t margin, const Sourc
     Range gpu = {unshift(window.start, source->shift), unshift(window.end, source->shift)};
     Range host = {unshift(window.start - margin, source->shift),
                   unshift(window.end + MIN(margin, FIRST_MARGIN), source->shift)};
-    return (LoadScope){demand, gpu, host, NULL};
+    return (LoadScope){.demand = demand, .gpu_window = gpu, .host_window = host};
 }
 
 /* Reads every file once more. Sources keep what earlier passes found out about them. */
@@ -263,7 +265,7 @@ static bool load_window(Loading *loading, Range window, Error *error)
             return false;
         bool has_all_before = window.start - loading->margin < -FIRST_MARGIN ||
                               loading->margin > TIME_LIMIT / MARGIN_GROWTH;
-        if (!trace->unlaunched_count || !(loading->demand.kinds & KINDS(KIND_API)) ||
+        if (!trace->lost_launch_ids.count || !(loading->demand.kinds & KINDS(KIND_API)) ||
             has_all_before)
             return true;
         restart_trace(trace);

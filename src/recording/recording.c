@@ -39,7 +39,7 @@ static Source survey(Input *input, Demand demand, int jobs, Progress *progress)
     Source source = loading_new_source(input);
     Load load = {.input = input,
                  .source = &source,
-                 .scope = {demand, NO_TIME, NO_TIME, NULL},
+                 .scope = {.demand = demand, .gpu_window = NO_TIME, .host_window = NO_TIME},
                  .jobs = jobs,
                  .progress = progress};
     load_run(&load);

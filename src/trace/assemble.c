@@ -10,12 +10,25 @@ static void count_batch(void *context, size_t index)
 {
     Assembly *assembly = context;
     const Builder *builder = assembly->batches[index].builder;
-    uint32_t *counts = memory_zeroed(interner_count(&builder->tracks), sizeof *counts);
+    uint32_t tracks = interner_count(&builder->tracks);
+    Translation found = {.counts = memory_zeroed(tracks, sizeof(uint32_t)),
+                         .surveys = memory_allocate(tracks, sizeof(TrackSurvey)),
+                         .name_kinds =
+                             memory_zeroed(interner_count(&builder->names), sizeof(uint16_t))};
+    for (uint32_t i = 0; i < tracks; i++)
+        found.surveys[i] = (TrackSurvey){NO_TIME, 0};
     for (size_t i = 0; i < builder->count; i++) {
         const Record *record = builder_record(builder, i);
-        counts[record->track] += record->kind != KIND_COUNT;
+        if (record->kind == KIND_COUNT)
+            continue;
+        TrackSurvey *survey = &found.surveys[record->track];
+        survey->extent = range_union(survey->extent, (Range){record->start, record->end});
+        survey->kinds |= KINDS(record->kind);
+        found.name_kinds[record->name] |= (uint16_t)KINDS(record->kind);
+        found.kind_counts[record->kind]++;
+        found.counts[record->track]++;
     }
-    assembly->translations[index].counts = counts;
+    assembly->translations[index] = found;
 }
 
 static void translate_batch(Trace *trace, const Builder *builder, Translation *translation)
@@ -85,22 +98,25 @@ static void scatter_batch(void *context, size_t index)
     }
 }
 
-static void summarize_track(Trace *trace, Track *track)
+static void summarize_batch(Trace *trace, const Batch *batch, const Translation *translation)
 {
-    Range extent = NO_TIME;
-    for (EventId run = track->first, event = run; run < track->end; run = event) {
-        Kind kind = event_kind(trace, run);
-        for (; event < track->end && event_kind(trace, event) == kind; event++)
-            trace->names.kinds.items[trace->events.name[event]] |= (uint16_t)KINDS(kind);
-        trace->kind_counts[kind] += event - run;
-        track->kinds |= KINDS(kind);
+    for (uint32_t name = 0; name < interner_count(&batch->builder->names); name++)
+        trace->names.kinds.items[translation->names[name]] |= translation->name_kinds[name];
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        trace->kind_counts[kind] += translation->kind_counts[kind];
+    int64_t shift = trace->sources.items[batch->source].shift;
+    for (uint32_t i = 0; i < interner_count(&batch->builder->tracks); i++) {
+        const TrackSurvey *survey = &translation->surveys[i];
+        if (!survey->kinds)
+            continue;
+        Track *track = &trace->tracks.items[translation->tracks[i]];
+        Range extent = {survey->extent.start + shift, survey->extent.end + shift};
+        track->kinds |= survey->kinds;
+        trace->processes.items[track->process].kinds |= survey->kinds;
+        trace->extent = range_union(trace->extent, extent);
+        if (track->type == TRACK_STREAM)
+            trace->work_extent = range_union(trace->work_extent, extent);
     }
-    for (EventId event = track->first; event < track->end; event++)
-        extent = range_union(extent, event_range(trace, event));
-    trace->processes.items[track->process].kinds |= track->kinds;
-    trace->extent = range_union(trace->extent, extent);
-    if (track->type == TRACK_STREAM)
-        trace->work_extent = range_union(trace->work_extent, extent);
 }
 
 static int compare_starts(const void *context, uint32_t first, uint32_t second)
@@ -111,14 +127,16 @@ static int compare_starts(const void *context, uint32_t first, uint32_t second)
 
 static void order_gpu_work(void *context, size_t index)
 {
-    Trace *trace = context;
+    const Assembly *assembly = context;
+    const Trace *trace = assembly->trace;
     Gpu *gpu = &trace->gpus.items[index];
     const Track *tracks = trace->tracks.items;
     for (uint32_t track = gpu->first_track;
          track < gpu->end_track && tracks[track].type == TRACK_STREAM; track++)
         gpu->work_count += tracks[track].end - tracks[track].first;
-    gpu->work = sort_sequence(tracks[gpu->first_track].first, gpu->work_count, compare_starts,
-                              trace->events.start);
+    int jobs = parallel_share(assembly->jobs, gpu->work_count, trace_count(trace, WORK_KINDS));
+    gpu->work = sort_sequence_on(jobs, tracks[gpu->first_track].first, gpu->work_count,
+                                 compare_starts, trace->events.start);
 }
 
 static bool check_sizes(const Assembly *assembly, Error *error)
@@ -163,15 +181,15 @@ static bool run_assembly(Assembly *assembly, Demand demand, Error *error)
         return false;
     allocate_events(assembly);
     parallel_for(assembly->jobs, assembly->batch_count, scatter_batch, assembly);
-    for (size_t i = 0; i < trace->tracks.count; i++)
-        summarize_track(trace, &trace->tracks.items[i]);
+    for (size_t i = 0; i < assembly->batch_count; i++)
+        summarize_batch(trace, &assembly->batches[i], &assembly->translations[i]);
     if (demand.needs & NEED_TIMELINE) {
         assemble_rows(assembly);
         if (assembly->wants_links)
             assemble_launches(assembly);
         free(assembly->correlations);
         assembly->correlations = NULL;
-        parallel_for(assembly->jobs, trace->gpus.count, order_gpu_work, trace);
+        parallel_for(assembly->jobs, trace->gpus.count, order_gpu_work, assembly);
         assemble_pauses(trace);
     } else {
         assemble_loose_rows(trace);
@@ -200,6 +218,8 @@ bool trace_assemble(Trace *trace, Batch *batches, size_t count, Demand demand, i
         free(assembly.translations[i].payloads);
         free(assembly.translations[i].tracks);
         free(assembly.translations[i].counts);
+        free(assembly.translations[i].surveys);
+        free(assembly.translations[i].name_kinds);
         builder_free(batches[i].builder);
         batches[i].builder = NULL;
     }

@@ -21,23 +21,70 @@ static int compare_calls(const void *context, uint32_t first, uint32_t second)
     return COMPARE(assembly->trace->events.start[first], assembly->trace->events.start[second]);
 }
 
-static void collect_calls(void *context, size_t scope)
+typedef struct {
+    const uint32_t *correlations;
+    EventId first;
+    EventId *calls;
+    size_t *places; /* for each span, its count, and then where its calls go */
+} Collecting;
+
+static void count_span(void *context, size_t first, size_t end)
 {
-    Linking *linking = context;
-    const Assembly *assembly = linking->assembly;
-    const Trace *trace = assembly->trace;
-    IndexArray *calls = &linking->calls[scope];
+    Collecting *collecting = context;
+    size_t count = 0;
+    for (size_t i = first; i < end; i++)
+        count += collecting->correlations[collecting->first + i] != 0;
+    collecting->places[first / PARALLEL_SPAN] = count;
+}
+
+static void collect_span(void *context, size_t first, size_t end)
+{
+    Collecting *collecting = context;
+    EventId *out = collecting->calls + collecting->places[first / PARALLEL_SPAN];
+    for (EventId event = collecting->first + (EventId)first; event < collecting->first + end;
+         event++)
+        if (collecting->correlations[event])
+            *out++ = event;
+}
+
+/* The host events of a scope's processes, which follow each other. */
+static Row events_of_scope(const Linking *linking, size_t scope)
+{
+    const Trace *trace = linking->assembly->trace;
+    Row events = {0};
     for (size_t i = scope; i < trace->processes.count && linking->scope_of_process[i] == scope;
          i++) {
         const Process *process = &trace->processes.items[i];
         if (!process->end_track)
             continue;
-        EventId end = trace->tracks.items[process->end_track - 1].end;
-        for (EventId event = trace->tracks.items[process->first_track].first; event < end; event++)
-            if (assembly->correlations[event])
-                ARRAY_PUSH(*calls, event);
+        events.first = events.end ? events.first : trace->tracks.items[process->first_track].first;
+        events.end = trace->tracks.items[process->end_track - 1].end;
     }
-    sort_indexes(calls->items, calls->count, compare_calls, assembly);
+    return events;
+}
+
+static void collect_calls(void *context, size_t scope)
+{
+    Linking *linking = context;
+    const Assembly *assembly = linking->assembly;
+    IndexArray *calls = &linking->calls[scope];
+    Row events = events_of_scope(linking, scope);
+    size_t count = events.end - events.first;
+    size_t span_count = count / PARALLEL_SPAN + 1;
+    int jobs =
+        parallel_share(assembly->jobs, count,
+                       assembly->trace->events.count - trace_count(assembly->trace, WORK_KINDS));
+    Collecting collecting = {assembly->correlations, events.first, NULL,
+                             memory_zeroed(span_count, sizeof(size_t))};
+    parallel_spans(jobs, count, count_span, &collecting);
+    for (size_t i = 0; i < span_count; i++) {
+        calls->count += collecting.places[i];
+        collecting.places[i] = calls->count - collecting.places[i];
+    }
+    calls->items = collecting.calls = memory_allocate_dense(calls->count, sizeof(EventId));
+    parallel_spans(jobs, count, collect_span, &collecting);
+    free(collecting.places);
+    sort_indexes_on(jobs, calls->items, calls->count, compare_calls, assembly);
 }
 
 /* How many calls sort at or before the work. Neighbours on a stream were launched close together,
@@ -75,44 +122,45 @@ static bool may_have_launched(const Assembly *assembly, EventId call, EventId wo
 
 /* The launch is the latest call with the same correlation that started before the work, or, where
  * the two clocks are a little apart, the first one after. */
-static void link_stream(void *context, size_t index)
+static void link_work(const Linking *linking, const Track *stream, EventId first, EventId end)
 {
-    Linking *linking = context;
     const Assembly *assembly = linking->assembly;
-    const Track *track = &assembly->trace->tracks.items[index];
-    if (track->type != TRACK_STREAM)
-        return;
-    const IndexArray *calls = &linking->calls[linking->scope_of_process[track->process]];
-    const uint32_t *correlations = assembly->correlations;
+    const IndexArray *calls = &linking->calls[linking->scope_of_process[stream->process]];
     EventId *links = assembly->trace->events.link;
     size_t before = 0;
-    for (EventId work = track->first; work < track->end; work++) {
-        if (!correlations[work])
+    for (EventId work = first; work < end; work++) {
+        if (!assembly->correlations[work])
             continue;
         before = count_calls_until(assembly, calls, work, before);
         if (before > 0 && may_have_launched(assembly, calls->items[before - 1], work))
             links[work] = calls->items[before - 1];
         else if (before < calls->count && may_have_launched(assembly, calls->items[before], work))
             links[work] = calls->items[before];
+        /* Some work has no launch by its nature, such as a migration of unified memory. Its id is
+         * 0. */
+        else if (assembly->correlations[work] > correlation_of(0))
+            bitset_add(assembly->trace->lost_launches, work);
     }
 }
 
-/* Some work has no launch by its nature, such as a migration of unified memory. Its id is 0. */
-static void note_lost_launches(const Assembly *assembly)
+static void link_span(void *context, size_t first, size_t end)
+{
+    const Linking *linking = context;
+    const Trace *trace = linking->assembly->trace;
+    for (const Track *track = event_track(trace, (EventId)first);
+         track < trace->tracks.items + trace->tracks.count && track->first < end; track++)
+        if (track->type == TRACK_STREAM)
+            link_work(linking, track, MAX(track->first, (EventId)first),
+                      MIN(track->end, (EventId)end));
+}
+
+static void list_lost_launches(const Assembly *assembly)
 {
     Trace *trace = assembly->trace;
-    trace->lost_launches = bitset_new(trace->events.count);
-    for (const Track *track = trace->tracks.items;
-         track < trace->tracks.items + trace->tracks.count; track++) {
-        for (EventId work = track->first; work < track->end && track->type == TRACK_STREAM;
-             work++) {
-            if (trace->events.link[work] != NO_EVENT ||
-                assembly->correlations[work] <= correlation_of(0))
-                continue;
-            bitset_add(trace->lost_launches, work);
-            trace->unlaunched_count++;
-        }
-    }
+    size_t count = trace->loaded.kinds & KINDS(KIND_API) ? trace->events.count : 0;
+    for (size_t work = bitset_next(trace->lost_launches, 0, count); work < count;
+         work = bitset_next(trace->lost_launches, work + 1, count))
+        ARRAY_PUSH(trace->lost_launch_ids, assembly->correlations[work]);
 }
 
 static bool share_launch_ids(const Trace *trace, const Process *first, const Process *second)
@@ -124,7 +172,7 @@ static bool share_launch_ids(const Trace *trace, const Process *first, const Pro
 
 void assemble_launches(Assembly *assembly)
 {
-    const Trace *trace = assembly->trace;
+    Trace *trace = assembly->trace;
     size_t count = trace->processes.count;
     Linking linking = {assembly, memory_allocate(count, sizeof(uint32_t)),
                        memory_zeroed(count, sizeof(IndexArray))};
@@ -134,8 +182,9 @@ void assemble_launches(Assembly *assembly)
         linking.scope_of_process[i] = joins_previous ? linking.scope_of_process[i - 1] : i;
     }
     parallel_for(assembly->jobs, count, collect_calls, &linking);
-    parallel_for(assembly->jobs, trace->tracks.count, link_stream, &linking);
-    note_lost_launches(assembly);
+    trace->lost_launches = bitset_new(trace->events.count);
+    parallel_spans(assembly->jobs, trace->events.count, link_span, &linking);
+    list_lost_launches(assembly);
     for (size_t i = 0; i < count; i++)
         ARRAY_FREE(linking.calls[i]);
     free(linking.calls);

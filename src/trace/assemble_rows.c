@@ -12,6 +12,7 @@ enum { MOST_ROWS_TO_SEARCH = 24 };
 typedef struct {
     int64_t *free_at; /* leaves from index `leaves`; the root is 1 */
     size_t leaves;
+    Range stale; /* the rows whose minimums are out of date */
 } RowFinder;
 
 static void finder_grow(RowFinder *finder)
@@ -24,7 +25,19 @@ static void finder_grow(RowFinder *finder)
     for (size_t node = leaves - 1; node > 0; node--)
         free_at[node] = MIN(free_at[2 * node], free_at[2 * node + 1]);
     free(finder->free_at);
-    *finder = (RowFinder){free_at, leaves};
+    *finder = (RowFinder){free_at, leaves, NO_TIME};
+}
+
+static void finder_update(RowFinder *finder)
+{
+    if (range_is_empty(finder->stale))
+        return;
+    size_t first = (finder->leaves + (size_t)finder->stale.start) / 2;
+    size_t last = (finder->leaves + (size_t)finder->stale.end) / 2;
+    for (; first > 0; first /= 2, last /= 2)
+        for (size_t node = first; node <= last; node++)
+            finder->free_at[node] = MIN(finder->free_at[2 * node], finder->free_at[2 * node + 1]);
+    finder->stale = NO_TIME;
 }
 
 /* The first row from `least` on that is free at `time`; `leaves` if there is none yet. */
@@ -45,15 +58,19 @@ static size_t finder_search(const RowFinder *finder, size_t least, int64_t time)
     return node - finder->leaves;
 }
 
-static uint32_t finder_take(RowFinder *finder, size_t least, Range time)
+/* Events that nest find their first choice free. The minimums above it are only brought up to date
+ * for a search, so that costs them nothing. */
+static inline uint32_t finder_take(RowFinder *finder, size_t least, Range time)
 {
-    size_t row = finder_search(finder, least, time.start);
+    size_t row = least;
+    if (least < finder->leaves && finder->free_at[finder->leaves + least] > time.start) {
+        finder_update(finder);
+        row = finder_search(finder, least, time.start);
+    }
     if (row >= finder->leaves)
         finder_grow(finder);
-    size_t node = finder->leaves + row;
-    finder->free_at[node] = time.end;
-    for (node /= 2; node > 0; node /= 2)
-        finder->free_at[node] = MIN(finder->free_at[2 * node], finder->free_at[2 * node + 1]);
+    finder->free_at[finder->leaves + row] = time.end;
+    finder->stale = range_union(finder->stale, (Range){(int64_t)row, (int64_t)row});
     return (uint32_t)row;
 }
 
@@ -141,37 +158,74 @@ static bool choose_places(const Track *track, const EventId *order, uint32_t *ro
 
 typedef struct {
     const uint32_t *places;
-    size_t count;
-    char *scratch;
+    EventId first;
+    char *column, *scratch;
+    size_t size; /* of one value */
 } Permutation;
 
-static inline void permute(const Permutation *permutation, void *column, size_t size)
+static inline void scatter(const Permutation *permutation, size_t first, size_t end, size_t size)
 {
-    for (size_t i = 0; i < permutation->count; i++)
-        memcpy(permutation->scratch + permutation->places[i] * size, (char *)column + i * size,
-               size);
-    memcpy(column, permutation->scratch, permutation->count * size);
+    const uint32_t *places = permutation->places;
+    const char *column = permutation->column;
+    char *scratch = permutation->scratch;
+    for (size_t i = first; i < end; i++)
+        memcpy(scratch + places[i] * size, column + i * size, size);
 }
 
-static void move_events(Assembly *assembly, const Track *track, const uint32_t *places)
+/* With a constant size, each value is one move. */
+static void scatter_span(void *context, size_t first, size_t end)
+{
+    const Permutation *permutation = context;
+    if (permutation->size == sizeof(int64_t))
+        scatter(permutation, first, end, sizeof(int64_t));
+    else if (permutation->size == sizeof(uint32_t))
+        scatter(permutation, first, end, sizeof(uint32_t));
+    else
+        scatter(permutation, first, end, 1);
+}
+
+static void copy_back_span(void *context, size_t first, size_t end)
+{
+    const Permutation *permutation = context;
+    size_t size = permutation->size;
+    memcpy(permutation->column + first * size, permutation->scratch + first * size,
+           (end - first) * size);
+}
+
+static void relink_span(void *context, size_t first, size_t end)
+{
+    const Permutation *permutation = context;
+    EventId *links = (EventId *)permutation->column;
+    for (size_t i = first; i < end; i++)
+        if (links[i] != NO_EVENT)
+            links[i] = permutation->first + permutation->places[links[i] - permutation->first];
+}
+
+static void move_events(Assembly *assembly, const Track *track, const uint32_t *places, int jobs)
 {
     Events *events = &assembly->trace->events;
-    EventId first = track->first;
-    size_t count = track->end - first;
-    Permutation permutation = {places, count, memory_allocate_dense(count, sizeof(int64_t))};
-    permute(&permutation, events->start + first, sizeof *events->start);
-    permute(&permutation, events->duration + first, sizeof *events->duration);
-    permute(&permutation, events->locator + first, sizeof *events->locator);
-    permute(&permutation, events->name + first, sizeof *events->name);
-    permute(&permutation, events->payload + first, sizeof *events->payload);
-    permute(&permutation, events->kind + first, sizeof *events->kind);
-    if (assembly->correlations)
-        permute(&permutation, assembly->correlations + first, sizeof *assembly->correlations);
-    if (track->type != TRACK_STREAM) {
-        for (EventId event = first; event < track->end; event++)
-            if (events->link[event] != NO_EVENT)
-                events->link[event] = first + places[events->link[event] - first];
-        permute(&permutation, events->link + first, sizeof *events->link);
+    size_t count = track->end - track->first;
+    const struct {
+        void *values;
+        size_t size;
+    } columns[] = {{events->start, sizeof *events->start},
+                   {events->duration, sizeof *events->duration},
+                   {events->locator, sizeof *events->locator},
+                   {events->name, sizeof *events->name},
+                   {events->payload, sizeof *events->payload},
+                   {events->kind, sizeof *events->kind},
+                   {assembly->correlations, sizeof *assembly->correlations},
+                   {track->type == TRACK_STREAM ? NULL : events->link, sizeof *events->link}};
+    Permutation permutation = {places, track->first, (char *)(events->link + track->first),
+                               memory_allocate_dense(count, sizeof(int64_t)), 0};
+    parallel_spans(jobs, count, relink_span, &permutation);
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        if (!columns[i].values)
+            continue;
+        permutation.size = columns[i].size;
+        permutation.column = (char *)columns[i].values + track->first * permutation.size;
+        parallel_spans(jobs, count, scatter_span, &permutation);
+        parallel_spans(jobs, count, copy_back_span, &permutation);
     }
     free(permutation.scratch);
 }
@@ -183,7 +237,8 @@ static void pack_track(void *context, size_t turn)
     uint32_t index = packing->largest_first[turn];
     Track *track = &trace->tracks.items[index];
     size_t count = track->end - track->first;
-    EventId *order = sort_sequence(track->first, count, compare_events, &trace->events);
+    int jobs = parallel_share(packing->assembly->jobs, count, trace->events.count);
+    EventId *order = sort_sequence_on(jobs, track->first, count, compare_events, &trace->events);
     uint32_t *places = memory_allocate_dense(count, sizeof *places);
     choose_rows(trace, track, order, places, &packing->row_sizes[index]);
     bool moves = choose_places(track, order, places, &packing->row_sizes[index]);
@@ -200,7 +255,7 @@ static void pack_track(void *context, size_t turn)
     }
     crossed_index(track);
     if (moves)
-        move_events(packing->assembly, track, places);
+        move_events(packing->assembly, track, places, jobs);
     free(places);
 }
 

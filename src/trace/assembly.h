@@ -4,11 +4,19 @@
 
 #include "gpuscope/trace/builder.h"
 
+typedef struct {
+    Range extent;
+    KindSet kinds;
+} TrackSurvey;
+
 /* How one builder's numbers translate into the trace's. */
 typedef struct {
     NameId *names;
     uint32_t *payloads;
-    uint32_t *tracks; /* NO_TRACK for one on which no builder has events */
+    uint32_t *tracks;     /* NO_TRACK for one on which no builder has events */
+    TrackSurvey *surveys; /* for each of its tracks */
+    uint16_t *name_kinds; /* a KindSet for each of its names */
+    size_t kind_counts[KIND_COUNT];
     uint32_t *counts; /* the events on each of its tracks, and later where the next one goes */
 } Translation;
 

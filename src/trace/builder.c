@@ -8,7 +8,7 @@ Builder *builder_new(const LoadScope *scope)
     Builder *builder = memory_zeroed(1, sizeof *builder);
     builder->scope = *scope;
     builder->extent = NO_TIME;
-    builder->last_track = NO_TRACK;
+
     builder_name(builder, TEXT(""));
     interner_add(&builder->payloads, &(Payload){0}, sizeof(Payload));
     return builder;
@@ -62,17 +62,13 @@ uint32_t builder_payload(Builder *builder, const Payload *payload)
                : 0;
 }
 
-uint32_t builder_track(Builder *builder, const TrackKey *key)
+uint32_t builder_find_track(Builder *builder, const TrackKey *key)
 {
-    if (builder->last_track != NO_TRACK && memcmp(key, &builder->last_key, sizeof *key) == 0)
-        return builder->last_track;
     if (interner_count(&builder->tracks) > MOST_TRACKS) {
         builder->has_too_many_tracks = true;
         return 0;
     }
-    builder->last_key = *key;
-    builder->last_track = interner_add(&builder->tracks, key, sizeof *key);
-    return builder->last_track;
+    return interner_add(&builder->tracks, key, sizeof *key);
 }
 
 static bool is_valid_time(int64_t time)
@@ -114,8 +110,9 @@ bool builder_add(Builder *builder, const Record *record)
     Range time = {record->start, record->end};
     builder->extent = range_union(builder->extent, time);
     bool is_wanted = scope->demand.kinds & KINDS(record->kind);
-    if (!is_wanted ||
-        !range_touches(time, kind_is_work(record->kind) ? scope->gpu_window : scope->host_window))
+    if (!is_wanted || !range_touches(time, scope_window(scope, KINDS(record->kind))))
+        return false;
+    if (scope->launch_ids && !number_map_get(scope->launch_ids, record->correlation, 0))
         return false;
     if (builder->count % RECORDS_PER_BLOCK == 0 && !add_block(builder))
         return false;

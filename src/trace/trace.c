@@ -35,6 +35,7 @@ void trace_free(Trace *trace)
     free_events(&trace->events);
     messages_free(&trace->unread_paths);
     free(trace->lost_launches);
+    ARRAY_FREE(trace->lost_launch_ids);
     names_free(&trace->names);
     interner_free(&trace->payloads);
     ARRAY_FREE(trace->rows);

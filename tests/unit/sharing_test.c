@@ -35,7 +35,7 @@ TEST(names_stay_text_in_pages_and_pictures)
     static const char *const commands[] = {"summary --format html", "timeline --format svg"};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         const char *text = output_of("gpuscope %s run.json", commands[i]);
-        assert_contains(text, "&lt;");
+        assert_contains(text, "&#60;");
         assert_null(strstr(text, "<script"));
         assert_null(strstr(text, " href="));
         assert_null(strstr(text, " src="));

@@ -18,7 +18,4 @@ void *memory_allocate_dense(size_t count, size_t size);
 /* Makes the allocator hand large freed blocks straight back to the system. Call once, early. */
 void memory_tune(void);
 
-/* Bytes this process can still use: the least of free memory, its cgroup's and its rlimits. */
-uint64_t memory_available(void);
-
 #endif

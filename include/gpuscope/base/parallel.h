@@ -25,7 +25,7 @@ static inline bool progress_cancelled(const Progress *progress)
     return progress && atomic_load_explicit(&progress->cancelled, memory_order_relaxed);
 }
 
-/* The cores this process may use, capped so as to be polite on a shared login node. */
+/* The cores this process may use, by its affinity and its cgroup. */
 int parallel_default_jobs(void);
 
 /* Starts a thread that takes no asynchronous signals and has a stack deep enough for the demangler.
@@ -34,6 +34,17 @@ bool thread_start(pthread_t *thread, void *(*run)(void *argument), void *argumen
 
 /* Calls `run` once for each index below `count`, on up to `jobs` threads, and waits for all. */
 void parallel_for(int jobs, size_t count, void (*run)(void *context, size_t index), void *context);
+
+/* The same for stretches of the indexes, which start at multiples of PARALLEL_SPAN. */
+enum { PARALLEL_SPAN = 1 << 16 };
+void parallel_spans(int jobs, size_t count, void (*run)(void *context, size_t first, size_t end),
+                    void *context);
+
+/* The threads that a part of some work should have, while the other parts run too. */
+static inline int parallel_share(int jobs, size_t part, size_t whole)
+{
+    return whole ? (int)(((size_t)jobs * part + whole - 1) / whole) : 1;
+}
 
 /* One function running in the background. The descriptor `finished` becomes readable at its end. */
 typedef struct {

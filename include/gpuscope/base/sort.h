@@ -13,6 +13,12 @@ void sort_indexes(uint32_t *indexes, size_t count, CompareIndexes compare, const
 /* A new array of first, first + 1, ... in sorted order. The caller frees it. */
 uint32_t *sort_sequence(uint32_t first, size_t count, CompareIndexes compare, const void *context);
 
+/* The same two on several threads, with the same result. */
+void sort_indexes_on(int jobs, uint32_t *indexes, size_t count, CompareIndexes compare,
+                     const void *context);
+uint32_t *sort_sequence_on(int jobs, uint32_t first, size_t count, CompareIndexes compare,
+                           const void *context);
+
 /* Orders two int64_t, for qsort(). */
 int compare_numbers(const void *first, const void *second);
 

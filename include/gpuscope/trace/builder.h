@@ -19,7 +19,18 @@ typedef struct {
     Demand demand;
     Range gpu_window, host_window;
     Budget *budget;
+    KindSet whole_kinds;         /* of host events that are kept at any time */
+    const NumberMap *launch_ids; /* if it is set, only records with these correlations are kept */
+    int64_t first_rows; /* unless it is 0, a database is read no further than this in each table */
 } LoadScope;
+
+/* The window for events of these kinds, which are all work or all the host's. */
+static inline Range scope_window(const LoadScope *scope, KindSet kinds)
+{
+    if (kinds & scope->whole_kinds)
+        return ALL_TIME;
+    return kinds & WORK_KINDS ? scope->gpu_window : scope->host_window;
+}
 
 /* Interned, so it has no padding. */
 typedef struct {
@@ -78,6 +89,8 @@ typedef struct {
     NameId origin;
 } AllocationRecord;
 
+enum { RECENT_TRACKS = 16 };
+
 typedef struct {
     LoadScope scope;
     Interner names, payloads, tracks, counter_keys;
@@ -93,8 +106,11 @@ typedef struct {
     Range extent; /* of all that was offered */
     size_t unmeasured, reversed, out_of_range, clipped_names;
     bool is_over_budget, has_too_many_tracks; /* either makes the load fail */
-    TrackKey last_key;
-    uint32_t last_track;
+    /* Events alternate between a few tracks, so the latest are remembered by a cheap hash. */
+    struct {
+        TrackKey key;
+        uint32_t track; /* plus one */
+    } recent_tracks[RECENT_TRACKS];
 } Builder;
 
 enum { RECORDS_PER_BLOCK = 1 << 15 };
@@ -105,7 +121,7 @@ void builder_free(Builder *builder);
 NameId builder_name(Builder *builder, Text name);
 NameId builder_name_printf(Builder *builder, const char *format, ...) PRINTF_LIKE(2);
 uint32_t builder_payload(Builder *builder, const Payload *payload);
-uint32_t builder_track(Builder *builder, const TrackKey *key);
+uint32_t builder_find_track(Builder *builder, const TrackKey *key);
 
 /* Keeps the record if it is sound and wanted, and says whether it did. */
 bool builder_add(Builder *builder, const Record *record);
@@ -113,6 +129,21 @@ void builder_add_companion(Builder *builder, uint64_t position, uint64_t other_p
 void builder_add_label(Builder *builder, Label label);
 void builder_add_sample(Builder *builder, CounterKey key, Sample sample);
 void builder_add_allocation(Builder *builder, AllocationRecord allocation);
+
+/* The same as builder_find_track(), and quick for a track that was asked for lately. */
+static inline uint32_t builder_track(Builder *builder, const TrackKey *key)
+{
+    size_t slot = (size_t)(key->id ^ key->gpu * 5 ^ key->pid) % RECENT_TRACKS;
+    const TrackKey *recent = &builder->recent_tracks[slot].key;
+    bool is_recent = recent->id == key->id && recent->pid == key->pid && recent->gpu == key->gpu &&
+                     recent->member == key->member && recent->type == key->type &&
+                     recent->name == key->name;
+    if (!is_recent || !builder->recent_tracks[slot].track) {
+        builder->recent_tracks[slot].key = *key;
+        builder->recent_tracks[slot].track = builder_find_track(builder, key) + 1;
+    }
+    return builder->recent_tracks[slot].track - 1;
+}
 
 static inline bool builder_needs(const Builder *builder, Need need)
 {

@@ -189,8 +189,10 @@ typedef struct {
     Range window;              /* ALL_TIME unless only a part was loaded */
     size_t kind_counts[KIND_COUNT];
     size_t skipped;
-    size_t unlaunched_count; /* GPU work that names a launch which is not in the trace */
-    uint64_t *lost_launches; /* with NEED_LINKS, a bit for each of those */
+    /* With NEED_LINKS: a bit for each piece of work that names a launch which is not in the trace,
+     * and if calls were loaded, the correlations that they name. */
+    uint64_t *lost_launches;
+    IndexArray lost_launch_ids;
     int rank_count;
     bool has_captures;  /* some rank has several files, one after the other */
     bool has_one_clock; /* else the files' starts were aligned */

@@ -4,7 +4,7 @@
 /* A copy of a table made with CREATE TABLE AS has no key, and each lookup would read all of it. */
 static sqlite3_stmt *prepare_string_query(Scan *scan)
 {
-    const Database *database = &scan->database;
+    const Database *database = scan->database;
     const Schema *schema = scan->schema;
     const char *table = database_table(database, schema->strings);
     int is_key = 0;
@@ -76,10 +76,10 @@ NameId scan_name(Scan *scan, int64_t id, Text (*tidy)(Text name))
 sqlite3_stmt *scan_lookup(Scan *scan, size_t slot, const char *sql, int64_t key)
 {
     if (!scan->lookups[slot])
-        scan->lookups[slot] = database_prepare(&scan->database, sql, scan->database.suffix);
+        scan->lookups[slot] = database_prepare(scan->database, sql, scan->database->suffix);
     if (!scan->lookups[slot])
         scan->lookups[slot] =
-            database_prepare(&scan->database, "SELECT ? WHERE 0"); /* its table is absent */
+            database_prepare(scan->database, "SELECT ? WHERE 0"); /* its table is absent */
     return find_row(scan->lookups[slot], key) ? scan->lookups[slot] : NULL;
 }
 

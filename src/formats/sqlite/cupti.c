@@ -35,14 +35,18 @@ static NameId transfer_name(Scan *scan, Kind kind, const Payload *payload)
 void cupti_add_work(Scan *scan, const Cells *cells, uint32_t stream, int pageable)
 {
     Kind kind = scan_kind(scan);
+    Record record = cells_record(
+        cells, kind, kind == KIND_KERNEL ? scan_name(scan, cells->value[CELL_NAME], NULL) : 0,
+        stream);
+    if (kind == KIND_KERNEL && !builder_needs(scan->builder, NEED_PAYLOADS)) {
+        builder_add(scan->builder, &record);
+        return;
+    }
     Payload payload = cells_payload(cells);
-    Record record = cells_record(cells, kind, 0, stream);
-    if (kind == KIND_KERNEL) {
-        record.name = scan_name(scan, cells->value[CELL_NAME], NULL);
-    } else if (kind == KIND_GRAPH) {
+    if (kind == KIND_GRAPH) {
         record.name =
             builder_name_printf(scan->builder, "Graph %lld", (long long)cells->value[CELL_KEY]);
-    } else {
+    } else if (kind != KIND_KERNEL) {
         payload.direction = (uint8_t)direction_of(cells->value[CELL_TYPE]);
         payload.from_memory = (uint8_t)memory_of(cells, CELL_FROM, pageable);
         payload.to_memory = (uint8_t)memory_of(cells, CELL_TO, pageable);

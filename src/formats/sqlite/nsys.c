@@ -14,8 +14,13 @@ enum { METRIC_GPU_MASK = 0xFF };
 static void read_work(Scan *scan, const Cells *cells)
 {
     int64_t pid = global_pid(cells->value[CELL_PROCESS]);
-    int64_t gpu = session_gpu(scan->context, pid, cells->value[CELL_DEVICE]);
-    cupti_add_work(scan, cells, scan_stream(scan, pid, gpu, cells->value[CELL_STREAM]), PAGEABLE);
+    int64_t key = session_key(pid, cells->value[CELL_DEVICE]);
+    if (!scan->last_gpu.is_known || scan->last_gpu.key != key)
+        scan->last_gpu =
+            (KnownGpu){true, key, session_gpu(scan->context, pid, cells->value[CELL_DEVICE])};
+    cupti_add_work(scan, cells,
+                   scan_stream(scan, pid, scan->last_gpu.number, cells->value[CELL_STREAM]),
+                   PAGEABLE);
 }
 
 static uint32_t thread_of(Scan *scan, const Cells *cells)

@@ -1,5 +1,6 @@
 /* Reads the tables that describe an Nsight Systems session. */
 #include "nsys_session.h"
+#include "pieces.h"
 
 static void read_gpus(Session *session, Builder *builder, const Database *database)
 {
@@ -49,27 +50,49 @@ static void read_host_names(Builder *builder, const Database *database)
     }
 }
 
-static void read_domains(Session *session, const Database *database)
+static bool is_domain_or_open_range(const void *context, const Cells *cells)
 {
-    bool has_open_range = false;
-    sqlite3_stmt *row = database_prepare(
-        database,
-        "SELECT globalTid, domainId, coalesce(text, (SELECT value FROM StringIds WHERE "
-        "id = textId)), eventType "
-        "FROM NVTX_EVENTS WHERE \"end\" IS NULL AND eventType != %d",
-        NVTX_MARK);
+    (void)context;
+    int64_t type = cells->value[CELL_NAME];
+    return !cells_have(cells, CELL_END) && (type == NVTX_DOMAIN_CREATE || nvtx_is_range(type));
+}
+
+static void read_domain(Session *session, const Database *database, int64_t row_id)
+{
+    sqlite3_stmt *row = database_prepare(database,
+                                         "SELECT globalTid, domainId, coalesce(text, (SELECT value "
+                                         "FROM StringIds WHERE id = textId)) "
+                                         "FROM NVTX_EVENTS WHERE rowid = %lld",
+                                         (long long)row_id);
     while (database_next(row)) {
         Text name = column_text(row, 2);
         int64_t key =
             session_key(global_pid(sqlite3_column_int64(row, 0)), sqlite3_column_int64(row, 1));
-        if (sqlite3_column_int(row, 3) == NVTX_DOMAIN_CREATE)
-            number_map_set(&session->domain_numbers, key,
-                           interner_add(&session->domains, name.bytes, name.length));
-        has_open_range |= nvtx_is_range(sqlite3_column_int(row, 3));
+        number_map_set(&session->domain_numbers, key,
+                       interner_add(&session->domains, name.bytes, name.length));
+    }
+}
+
+static void read_domains(Session *session, const Load *load, const Database *database)
+{
+    RowRequest request = {.database = database,
+                          .table = "NVTX_EVENTS",
+                          .columns = {[CELL_END] = "end", [CELL_NAME] = "eventType"},
+                          .window = ALL_TIME};
+    FoundRows rows = pieces_find(readers_of(load), request, is_domain_or_open_range);
+    bool has_open_range = false;
+    for (size_t i = 0; i < rows.count; i++) {
+        if (rows.items[i].name == NVTX_DOMAIN_CREATE)
+            read_domain(session, database, rows.items[i].id);
+        else
+            has_open_range = true;
     }
     if (has_open_range)
-        session->last_nvtx_time =
-            database_number(database, 0, "SELECT max(coalesce(\"end\", start)) FROM NVTX_EVENTS");
+        session->last_nvtx_time = database_number(
+            database, 0,
+            "SELECT max(coalesce(\"end\", start)) FROM (SELECT * FROM NVTX_EVENTS LIMIT %lld)",
+            load->scope.first_rows ? (long long)load->scope.first_rows : -1);
+    ARRAY_FREE(rows);
 }
 
 /* What follows "NAME=" among variables, which may be joined by anything; absent if it is not there.
@@ -147,21 +170,82 @@ static void read_clock(Source *source, const Database *database)
     source->fingerprint.session = is_plausible_date(start) ? (uint64_t)start : 0;
 }
 
-#define CALLS_BEHIND                                                                               \
-    "SELECT globalTid, correlationId, start, (SELECT value FROM StringIds WHERE id = nameId) "     \
-    "FROM " CUPTI "RUNTIME WHERE correlationId IN (SELECT correlationId FROM %s)"
-
-static void read_calls_behind(Session *session, const Database *database, const char *rows)
+static bool is_any_row(const void *context, const Cells *cells)
 {
-    if (!database_number(database, 0, "SELECT 1 FROM %s", rows))
-        return;
-    for (sqlite3_stmt *row = database_prepare(database, CALLS_BEHIND, rows); database_next(row);) {
-        int64_t thread = sqlite3_column_int64(row, 0);
-        int64_t key = session_key(global_pid(thread), sqlite3_column_int64(row, 1));
-        number_map_set(&session->call_threads, key, global_thread(thread));
-        number_map_set(&session->call_starts, key, sqlite3_column_int64(row, 2));
-        number_map_set(&session->wait_types, key, cupti_wait_type(column_text(row, 3)));
+    (void)context;
+    (void)cells;
+    return true;
+}
+
+static bool has_listed_key(const void *keys, const Cells *cells)
+{
+    return number_map_get(keys, cells->value[CELL_KEY], 0);
+}
+
+/* There are few such names, and they are asked for with every call. */
+static bool has_listed_name(const void *context, const Cells *cells)
+{
+    const NumberArray *names = context;
+    return sort_holds(names->items, names->count, cells->value[CELL_NAME]);
+}
+
+static FoundRows find_calls(const Load *load, const Database *database, Range window,
+                            bool (*passes)(const void *context, const Cells *cells), void *context)
+{
+    RowRequest request = {.database = database,
+                          .table = CUPTI "RUNTIME",
+                          .columns = {CUPTI_TIMES, [CELL_THREAD] = "globalTid",
+                                      [CELL_KEY] = "correlationId", [CELL_NAME] = "nameId"},
+                          .window = window,
+                          .context = context};
+    return pieces_find(readers_of(load), request, passes);
+}
+
+static void read_allocating_calls(Session *session, const Load *load, const Database *database)
+{
+    RowRequest request = {.database = database,
+                          .table = "CUDA_GPU_MEMORY_USAGE_EVENTS",
+                          .columns = {[CELL_KEY] = "correlationId"},
+                          .window = ALL_TIME};
+    FoundRows rows = pieces_find(readers_of(load), request, is_any_row);
+    NumberMap ids = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        number_map_set(&ids, rows.items[i].key, 1);
+    FoundRows calls =
+        rows.count ? find_calls(load, database, ALL_TIME, has_listed_key, &ids) : (FoundRows){0};
+    for (const FoundRow *call = calls.items; call < calls.items + calls.count; call++) {
+        int64_t key = session_key(global_pid(call->thread), call->key);
+        number_map_set(&session->call_threads, key, global_thread(call->thread));
+        number_map_set(&session->call_starts, key, call->start);
     }
+    ARRAY_FREE(calls);
+    ARRAY_FREE(rows);
+    number_map_free(&ids);
+}
+
+/* In an export, either all waits have a type or none has. */
+static void read_waiting_calls(Session *session, const Load *load, const Database *database)
+{
+    if (database_number(database, 1, "SELECT syncType FROM " CUPTI "SYNCHRONIZATION"))
+        return;
+    NumberMap types = {0};
+    NumberArray names = {0};
+    for (sqlite3_stmt *row = database_prepare(
+             database, "SELECT id, value FROM StringIds WHERE value GLOB 'cu*' ORDER BY id");
+         database_next(row);) {
+        int64_t type = cupti_wait_type(column_text(row, 1));
+        if (!type)
+            continue;
+        number_map_set(&types, sqlite3_column_int64(row, 0), type);
+        ARRAY_PUSH(names, sqlite3_column_int64(row, 0));
+    }
+    FoundRows calls = find_calls(load, database, load->scope.host_window, has_listed_name, &names);
+    for (const FoundRow *call = calls.items; call < calls.items + calls.count; call++)
+        number_map_set(&session->wait_types, session_key(global_pid(call->thread), call->key),
+                       number_map_get(&types, call->name, 0));
+    ARRAY_FREE(calls);
+    ARRAY_FREE(names);
+    number_map_free(&types);
 }
 
 static void read_metric_names(Session *session, const Database *database)
@@ -190,13 +274,13 @@ void session_read(Session *session, Load *load, const Database *database)
     if (load->scope.demand.kinds & ~WORK_KINDS)
         read_host_names(builder, database);
     if (load->scope.demand.kinds & (SCOPE_KINDS | KINDS(KIND_OTHER)))
-        read_domains(session, database);
+        read_domains(session, load, database);
     read_environment(source, database);
     read_clock(source, database);
     if (load->scope.demand.kinds & KINDS(KIND_SYNC))
-        read_calls_behind(session, database, CUPTI "SYNCHRONIZATION WHERE syncType = 0");
+        read_waiting_calls(session, load, database);
     if (load->scope.demand.needs & NEED_COUNTERS) {
-        read_calls_behind(session, database, "CUDA_GPU_MEMORY_USAGE_EVENTS");
+        read_allocating_calls(session, load, database);
         read_metric_names(session, database);
     }
     source->ids_per_process = true;

@@ -48,6 +48,15 @@ static inline bool cells_have(const Cells *cells, CellId cell)
     return cells->present >> cell & 1;
 }
 
+/* Whether a row may lie in the window. One without an end may last until any time. */
+static inline bool cells_touch(const Cells *cells, Range window)
+{
+    return range_is_all(window) ||
+           (cells->value[CELL_START] <= window.end &&
+            (!cells_have(cells, CELL_END) ||
+             MAX(cells->value[CELL_END], cells->value[CELL_START]) >= window.start));
+}
+
 typedef struct Scan Scan;
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for the rows that fill it. */
@@ -97,13 +106,18 @@ struct Schema {
 
 enum { NAME_CACHE_SIZE = 1024, LOOKUP_COUNT = 4, ROW_ID_BITS = 42 };
 
+typedef struct {
+    bool is_known;
+    int64_t key, number;
+} KnownGpu;
+
 /* One thread's reading of one stretch of a table. */
 struct Scan {
     const EventTable *table;
     const void *context; /* the format's, shared and read-only */
     void *state;         /* the table's own, for `finish` to free */
     Builder *builder;
-    Database database;
+    const Database *database;
     const Schema *schema;
     sqlite3_stmt *string_query, *lookups[LOOKUP_COUNT];
     Interner strings;
@@ -112,6 +126,7 @@ struct Scan {
         int64_t key;
         NameId name;
     } name_cache[NAME_CACHE_SIZE];
+    KnownGpu last_gpu; /* for a format that must look GPUs up */
     size_t unpaired, missing_strings;
 };
 

@@ -1,6 +1,7 @@
 /* The line under the timeline that has the run's best finding, and the job that looks for it. */
 #include "gpuscope/analysis/verdict.h"
 #include "../app.h"
+#include "gpuscope/base/limits.h"
 #include "panes.h"
 
 #include <stdlib.h>
