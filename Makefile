@@ -17,7 +17,7 @@ OTHER_GOALS := $(filter-out deps deps-dev,$(MAKECMDGOALS))
 
 # `deps` is for building and testing; `deps-dev` adds lint, fuzzing, screenshots and packaging.
 PACKAGES := gcc make libc6-dev pkg-config libncurses-dev ncurses-bin ncurses-term libsqlite3-dev libpcre2-dev \
-	zlib1g-dev liblzma-dev libzstd-dev libiberty-dev libcmocka-dev libvterm-dev xz-utils zstd
+	zlib1g-dev liblzma-dev libzstd-dev libiberty-dev libisal-dev libcmocka-dev libvterm-dev xz-utils zstd
 deps-dev: PACKAGES += clang libclang-rt-dev clang-format clang-tidy shellcheck mandoc git dpkg-dev sqlite3 python3 \
 	openssh-server openssh-client libfreetype-dev libpng-dev fonts-dejavu-core zsh fish
 INSTALLED_PACKAGES = $(shell dpkg-query -W -f '$${Package} $${Status}\n' | sed -n 's/ install ok installed$$//p')
@@ -27,7 +27,7 @@ APT_INSTALL = $(SUDO) apt-get update && $(SUDO) env DEBIAN_FRONTEND=noninteracti
 
 define OTHER_SYSTEMS
 This is not Debian or Ubuntu. Install a C compiler, GNU make, pkg-config, tic, and the headers of
-ncursesw, SQLite 3, PCRE2, zlib, liblzma, zstd and, if you can, libiberty. The tests also need cmocka
+ncursesw, SQLite 3, PCRE2, zlib, liblzma, zstd and, if you can, libiberty and ISA-L. The tests also need cmocka
 and libvterm.
   Fedora, RHEL  dnf install gcc make ncurses ncurses-devel sqlite-devel pcre2-devel zlib-devel xz-devel libzstd-devel binutils-devel
   Arch          pacman -S base-devel ncurses sqlite pcre2 zlib xz zstd cmocka libvterm
@@ -65,6 +65,14 @@ LIBRARY_CFLAGS += -DHAVE_LIBIBERTY
 LIBRARIES += -liberty
 else
 LIBRARIES += -lstdc++
+endif
+
+# ISA-L unpacks gzip faster than zlib does. Debian has no static build of it.
+ISAL ?= $(shell echo 'int main(void) { isal_inflate_init(0); }' | $(CC) $(CPPFLAGS) $(LDFLAGS) \
+	-include isa-l/igzip_lib.h -x c - -lisal -o /dev/null 2>/dev/null && echo yes)
+ifeq ($(ISAL),yes)
+LIBRARY_CFLAGS += -DHAVE_ISAL
+LIBRARIES += -lisal
 endif
 
 PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPUSCOPE_VERSION='"$(VERSION)"' -pthread \

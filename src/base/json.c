@@ -213,8 +213,30 @@ Text json_string(Text value, Buffer *scratch)
     return text_of_buffer(scratch);
 }
 
+/* Digits with no more decimals than the scale, as nearly every time is. False for anything else. */
+static bool read_plain_decimal(Text text, int scale, int64_t *number)
+{
+    enum { SAFE_DIGITS = 18 };
+    uint64_t sum = 0;
+    size_t at = 0;
+    for (; at < text.length && is_digit(text.bytes[at]); at++)
+        sum = sum * 10 + (uint64_t)(text.bytes[at] - '0');
+    if (!at || scale < 0 || at + (size_t)scale > SAFE_DIGITS)
+        return false;
+    at += at < text.length && text.bytes[at] == '.';
+    for (int decimal = 0; decimal < scale; decimal++) {
+        bool has_digit = at < text.length && is_digit(text.bytes[at]);
+        sum = sum * 10 + (has_digit ? (uint64_t)(text.bytes[at++] - '0') : 0);
+    }
+    if (at == text.length)
+        *number = (int64_t)sum;
+    return at == text.length;
+}
+
 bool json_scaled(Text value, int scale, int64_t *number)
 {
+    if (read_plain_decimal(value, scale, number))
+        return true;
     Text bare = json_bare(value);
     int64_t result = 0;
     if (!bare.length || parse_decimal(bare, scale, &result) != bare.length)

@@ -12,7 +12,7 @@
 
 #include "gpuscope/base/emergency.h"
 
-enum { HUGE_PAGE_BYTES = 2 << 20, PAGE_BYTES = 4096, LARGE_BLOCK_BYTES = 512 << 10 };
+enum { PAGE_BYTES = 4096, LARGE_BLOCK_BYTES = 512 << 10 };
 
 static void *checked(void *block)
 {
@@ -57,6 +57,23 @@ void *memory_allocate_dense(size_t count, size_t size)
         madvise(block + lead, count * size - lead, MADV_HUGEPAGE);
 #endif
     return block;
+}
+
+void *memory_allocate_huge_page(void)
+{
+    void *page = checked(aligned_alloc(HUGE_PAGE_BYTES, HUGE_PAGE_BYTES));
+#ifdef MADV_HUGEPAGE
+    madvise(page, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+#endif
+    return page;
+}
+
+void memory_prepare(void *bytes, size_t size)
+{
+    enum { FEWEST_PAGES = 4, POPULATE_WRITE = 23 }; /* Linux 5.14's, which older ones refuse */
+    size_t lead = -(uintptr_t)bytes % PAGE_BYTES;
+    if (size >= (size_t)FEWEST_PAGES * PAGE_BYTES)
+        madvise((char *)bytes + lead, (size - lead) / PAGE_BYTES * PAGE_BYTES, POPULATE_WRITE);
 }
 
 void memory_tune(void)

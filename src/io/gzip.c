@@ -8,7 +8,7 @@
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/memory.h"
 
-/* Adding 16 to the window's bits asks zlib for a codecs.header and checksum. */
+/* Adding 16 to the window's bits asks zlib for a header and checksum. */
 enum { WINDOW_BITS = MAX_WBITS + 16, LEVEL = 4, MEMORY_LEVEL = 8, MAGIC_BYTES = 2 };
 
 typedef struct {
@@ -46,11 +46,6 @@ static void *start_with_window(int bits)
     return decoder;
 }
 
-static void *start_decoding(void)
-{
-    return start_with_window(WINDOW_BITS);
-}
-
 static void *start_decoding_zlib(void)
 {
     return start_with_window(MAX_WBITS);
@@ -86,7 +81,15 @@ static void end_decoding(void *decoder)
     free(decoder);
 }
 
+#ifndef HAVE_ISAL
+static void *start_decoding(void)
+{
+    return start_with_window(WINDOW_BITS);
+}
+
 const Decoding gzip_decoding = {start_decoding, copy_decoder, decode, end_decoding};
+#endif
+
 const Decoding zlib_decoding = {start_decoding_zlib, copy_decoder, decode, end_decoding};
 
 static void *start_encoding(void)

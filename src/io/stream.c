@@ -1,4 +1,4 @@
-/* Reading in order: unpacking, seeking by checkpoints, and reading ahead. */
+/* Reading in order: unpacking, and seeking by checkpoints. */
 #include "gpuscope/io/stream.h"
 
 #include <errno.h>
@@ -6,28 +6,18 @@
 #include "gpuscope/base/memory.h"
 #include "gpuscope/io/file.h"
 
+#include "read_ahead.h"
+
 enum {
     PACKED_BYTES = 128 << 10,
     CHECKPOINT_SPACING = 16 << 20, /* each costs 40 KiB, and a seek unpacks at most this much */
-    AHEAD_BYTES = 512 << 10,
-    AHEAD_BLOCKS = 4,
+
 };
 
 struct Checkpoint {
     void *decoder;
     int64_t packed_offset, offset;
 };
-
-/* Blocks read or unpacked ahead of the reader. The lock guards the counts and `is_stopping`. */
-typedef struct {
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    size_t filled, taken, used;
-    bool is_stopping;
-    size_t sizes[AHEAD_BLOCKS];
-    char blocks[AHEAD_BLOCKS][AHEAD_BYTES];
-} ReadAhead;
 
 struct Stream {
     const Contents *contents;
@@ -37,19 +27,19 @@ struct Stream {
     CodecBuffers buffers;
     DecodeStatus status;
     _Atomic int64_t file_offset;
-    int64_t offset; /* in the unpacked bytes */
-    int failure;    /* an errno */
+    int64_t offset;     /* in the unpacked bytes */
+    atomic_int failure; /* an errno */
     bool is_bomb;
     ReadAhead *ahead;
     unsigned char packed[PACKED_BYTES];
 };
 
-static size_t read_file(Stream *stream, void *bytes, size_t size)
+/* Blocks that are read ahead come in any order, and `file_offset` is then their sum. */
+static size_t read_file(Stream *stream, int64_t offset, void *bytes, size_t size)
 {
-    ssize_t count =
-        progress_cancelled(stream->progress)
-            ? 0
-            : file_read_at(stream->contents->descriptor, bytes, size, stream->file_offset);
+    ssize_t count = progress_cancelled(stream->progress)
+                        ? 0
+                        : file_read_at(stream->contents->descriptor, bytes, size, offset);
     if (count < 0)
         stream->failure = errno;
     count = MAX(count, 0);
@@ -85,7 +75,8 @@ static size_t unpack(Stream *stream, char *bytes, size_t size)
     while (buffers->output_left && can_unpack(stream)) {
         if (!buffers->input_left) {
             buffers->input = stream->packed;
-            buffers->input_left = read_file(stream, stream->packed, PACKED_BYTES);
+            buffers->input_left =
+                read_file(stream, stream->file_offset, stream->packed, PACKED_BYTES);
         }
         stream->status = stream->contents->codec->decoding->decode(stream->decoder, buffers);
     }
@@ -96,59 +87,16 @@ static size_t unpack(Stream *stream, char *bytes, size_t size)
     return count;
 }
 
-static size_t produce(Stream *stream, char *bytes, size_t size)
+static size_t produce(void *context, int64_t offset, char *bytes, size_t size)
 {
-    return stream->decoder ? unpack(stream, bytes, size) : read_file(stream, bytes, size);
-}
-
-static void *run_ahead(void *argument)
-{
-    Stream *stream = argument;
-    ReadAhead *ahead = stream->ahead;
-    for (size_t size = AHEAD_BYTES; size == AHEAD_BYTES;) {
-        pthread_mutex_lock(&ahead->lock);
-        while (ahead->filled - ahead->taken == AHEAD_BLOCKS && !ahead->is_stopping)
-            pthread_cond_wait(&ahead->changed, &ahead->lock);
-        bool is_stopping = ahead->is_stopping;
-        pthread_mutex_unlock(&ahead->lock);
-        if (is_stopping)
-            break;
-        size = produce(stream, ahead->blocks[ahead->filled % AHEAD_BLOCKS], AHEAD_BYTES);
-        pthread_mutex_lock(&ahead->lock);
-        ahead->sizes[ahead->filled++ % AHEAD_BLOCKS] = size;
-        pthread_cond_signal(&ahead->changed);
-        pthread_mutex_unlock(&ahead->lock);
-    }
-    return NULL;
-}
-
-/* Copies from the oldest block. A block that is not full is the last, and is never given back. */
-static size_t take_ahead(ReadAhead *ahead, char *bytes, size_t size)
-{
-    pthread_mutex_lock(&ahead->lock);
-    if (ahead->used == AHEAD_BYTES) {
-        ahead->used = 0;
-        ahead->taken++;
-        pthread_cond_signal(&ahead->changed);
-    }
-    while (ahead->filled == ahead->taken)
-        pthread_cond_wait(&ahead->changed, &ahead->lock);
-    pthread_mutex_unlock(&ahead->lock);
-    size_t block = ahead->taken % AHEAD_BLOCKS;
-    size_t count = MIN(size, ahead->sizes[block] - ahead->used);
-    memcpy(bytes, ahead->blocks[block] + ahead->used, count);
-    ahead->used += count;
-    return count;
+    Stream *stream = context;
+    return stream->decoder ? unpack(stream, bytes, size) : read_file(stream, offset, bytes, size);
 }
 
 size_t stream_read(Stream *stream, char *bytes, size_t size)
 {
-    if (!stream->ahead)
-        return produce(stream, bytes, size);
-    size_t done = 0;
-    for (size_t count = 1; count && done < size; done += count)
-        count = take_ahead(stream->ahead, bytes + done, size - done);
-    return done;
+    return stream->ahead ? read_ahead_take(stream->ahead, bytes, size)
+                         : produce(stream, stream->file_offset, bytes, size);
 }
 
 static void seek_packed(Stream *stream, int64_t offset)
@@ -178,39 +126,35 @@ Stream *stream_open(const Contents *contents, int64_t offset, Progress *progress
     return stream;
 }
 
-static void free_ahead(Stream *stream)
-{
-    pthread_cond_destroy(&stream->ahead->changed);
-    pthread_mutex_destroy(&stream->ahead->lock);
-    free(stream->ahead);
-    stream->ahead = NULL;
-}
-
-Stream *stream_open_whole(Contents *contents, bool remembers, int jobs, Progress *progress)
+Stream *stream_open_whole(Contents *contents, bool remembers, Progress *progress)
 {
     Stream *stream = stream_open(contents, 0, progress);
     bool can_copy = contents->codec && contents->codec->decoding->copy;
     stream->remembering = remembers && can_copy ? contents : NULL;
-    if (jobs > 1 && (contents->codec || contents->size > (int64_t)AHEAD_BLOCKS * AHEAD_BYTES)) {
-        stream->ahead = memory_zeroed(1, sizeof *stream->ahead);
-        pthread_mutex_init(&stream->ahead->lock, NULL);
-        pthread_cond_init(&stream->ahead->changed, NULL);
-        if (!thread_start(&stream->ahead->thread, run_ahead, stream))
-            free_ahead(stream);
-    }
     return stream;
+}
+
+void stream_read_ahead(Stream *stream, int jobs, BlockWork work)
+{
+    stream->ahead =
+        read_ahead_start((AheadSource){produce, stream->decoder != NULL, stream, work}, jobs);
+}
+
+int stream_slot_at(const Stream *stream, int64_t offset)
+{
+    return read_ahead_slot_at(stream->ahead, offset);
+}
+
+void stream_skip(Stream *stream, size_t size)
+{
+    read_ahead_take(stream->ahead, NULL, size);
 }
 
 void stream_stop(Stream *stream)
 {
-    if (!stream->ahead)
-        return;
-    pthread_mutex_lock(&stream->ahead->lock);
-    stream->ahead->is_stopping = true;
-    pthread_cond_signal(&stream->ahead->changed);
-    pthread_mutex_unlock(&stream->ahead->lock);
-    pthread_join(stream->ahead->thread, NULL);
-    free_ahead(stream);
+    if (stream->ahead)
+        read_ahead_stop(stream->ahead);
+    stream->ahead = NULL;
 }
 
 void stream_close(Stream *stream)

@@ -6,24 +6,6 @@
 #include "ranks.h"
 #include "shared_events.h"
 
-#include "gpuscope/base/limits.h"
-
-/* A launch is seldom further than this before its work. If one is, the margin grows. */
-#define FIRST_MARGIN (SECOND / 4)
-enum { MARGIN_GROWTH = 16 };
-
-typedef struct {
-    Recording *recording;
-    Listing *listing;
-    Load *loads;
-    Budget budget;
-    Progress *progress;
-    Demand demand;
-    Range window; /* on the trace's clock */
-    int64_t margin;
-    bool lacks_memory;
-} Loading;
-
 static void run_load(void *loads, size_t index)
 {
     load_run((Load *)loads + index);
@@ -51,11 +33,11 @@ LoadScope loading_scope(Demand demand, Range window, int64_t margin, const Sourc
     Range gpu = {unshift(window.start, source->shift), unshift(window.end, source->shift)};
     Range host = {unshift(window.start - margin, source->shift),
                   unshift(window.end + MIN(margin, FIRST_MARGIN), source->shift)};
-    return (LoadScope){.demand = demand, .gpu_window = gpu, .host_window = host};
+    return (LoadScope){
+        .demand = demand, .gpu_window = gpu, .host_window = host, .shift = source->shift};
 }
 
-/* Reads every file once more. Sources keep what earlier passes found out about them. */
-static bool read_files(Loading *loading, const char *activity, Error *error)
+bool loading_read_files(Loading *loading, const char *activity, Error *error)
 {
     Recording *recording = loading->recording;
     size_t count = recording->input_count;
@@ -70,6 +52,7 @@ static bool read_files(Loading *loading, const char *activity, Error *error)
             .jobs = (int)(((size_t)recording->jobs + count - 1) / count),
             .progress = loading->progress};
         loading->loads[i].scope.budget = &loading->budget;
+        loading->loads[i].scope.narrowing = loading->narrowing;
         bytes += (uint64_t)recording->inputs[i].file.contents.size;
     }
     loading->budget.used = 0;
@@ -157,9 +140,11 @@ static bool drop_failed_files(Loading *loading, bool *is_dropped, Error *error)
     return true;
 }
 
-/* After the first reading of the files: which of them count, as which ranks, and on what clock. */
-static bool settle_sources(Loading *loading, Error *error)
+bool loading_settle_sources(Loading *loading, Error *error)
 {
+    if (loading->is_settled)
+        return check_all_loaded(loading, error);
+    loading->is_settled = true;
     Trace *trace = &loading->recording->trace;
     Messages *warnings = &loading->listing->warnings;
     size_t count = loading->recording->input_count;
@@ -213,7 +198,7 @@ void loading_take_builders(Batches *batches, Load *load, size_t source)
     load->builders.count = 0;
 }
 
-static bool assemble(Loading *loading, Error *error)
+bool loading_assemble(Loading *loading, Error *error)
 {
     Recording *recording = loading->recording;
     Batches batches = {0};
@@ -228,97 +213,4 @@ static bool assemble(Loading *loading, Error *error)
     recording->trace.window = loading->window;
     ARRAY_FREE(batches);
     return is_done;
-}
-
-/* Empties the trace but for its sources, and what is known of them. */
-static void restart_trace(Trace *trace)
-{
-    Trace fresh = {.sources = trace->sources,
-                   .rank_count = trace->rank_count,
-                   .has_captures = trace->has_captures,
-                   .has_one_clock = trace->has_one_clock};
-    memset(&trace->sources, 0, sizeof trace->sources);
-    trace_free(trace);
-    *trace = fresh;
-}
-
-/* Reads every file and keeps no event, since a window can only be placed once time zero is known.
- */
-static bool survey_files(Loading *loading, Error *error)
-{
-    Loading survey = *loading;
-    survey.demand = (Demand){0, NEED_CLOCK};
-    survey.window = NO_TIME;
-    return read_files(&survey, "Finding time zero", error) && settle_sources(&survey, error);
-}
-
-static bool load_window(Loading *loading, Range window, Error *error)
-{
-    Trace *trace = &loading->recording->trace;
-    if (!survey_files(loading, error))
-        return false;
-    loading->window = window;
-    loading->demand.needs &= ~(unsigned)NEED_CLOCK;
-    for (loading->margin = FIRST_MARGIN;; loading->margin *= MARGIN_GROWTH) {
-        if (!read_files(loading, "Loading", error) || !check_all_loaded(loading, error) ||
-            !assemble(loading, error))
-            return false;
-        bool has_all_before = window.start - loading->margin < -FIRST_MARGIN ||
-                              loading->margin > TIME_LIMIT / MARGIN_GROWTH;
-        if (!trace->lost_launch_ids.count || !(loading->demand.kinds & KINDS(KIND_API)) ||
-            has_all_before)
-            return true;
-        restart_trace(trace);
-    }
-}
-
-static bool load_whole(Loading *loading, Error *error)
-{
-    loading->window = ALL_TIME;
-    if (loading->recording->input_count > 1)
-        loading->demand.needs |= NEED_CLOCK;
-    return read_files(loading, "Loading", error) && settle_sources(loading, error) &&
-           assemble(loading, error);
-}
-
-/* A window is loaded where that gives the same answers sooner, or where nothing more fits. */
-static bool load_enough(Loading *loading, const LoadOptions *options, Error *error)
-{
-    if (range_is_all(options->window))
-        return load_whole(loading, error);
-    int64_t bytes = 0;
-    for (size_t i = 0; i < loading->recording->input_count; i++)
-        bytes += input_file_likely_size(&loading->recording->inputs[i].file);
-    bool needs_surroundings = options->demand.needs & NEED_SURROUNDINGS;
-    if (bytes >= options->whole_below && !needs_surroundings)
-        return load_window(loading, options->window, error);
-    if (load_whole(loading, error))
-        return true;
-    if (!loading->lacks_memory || !load_window(loading, options->window, error))
-        return false;
-    if (needs_surroundings)
-        messages_add(&loading->listing->warnings,
-                     "only the chosen window fits in memory, so figures that depend on what lies "
-                     "outside it are left empty");
-    return true;
-}
-
-bool loading_run(Recording *recording, const LoadOptions *options, Listing *listing, Error *error)
-{
-    for (size_t i = 0; i < recording->input_count; i++)
-        ARRAY_PUSH(recording->trace.sources, loading_new_source(&recording->inputs[i]));
-    Demand demand = demand_union(options->demand, (Demand){0});
-    uint64_t memory = options->memory_limit ? options->memory_limit : memory_available();
-    Loading loading = {.recording = recording,
-                       .listing = listing,
-                       .loads = memory_zeroed(recording->input_count, sizeof(Load)),
-                       .budget.limit = load_event_limit(memory),
-                       .progress = options->progress,
-                       .demand = {demand.kinds & ~options->left_out, demand.needs}};
-    bool is_loaded = load_enough(&loading, options, error);
-    for (size_t i = 0; i < recording->input_count; i++)
-        load_free(&loading.loads[i]);
-    free(loading.loads);
-    recording->trace.loaded = demand;
-    return is_loaded;
 }

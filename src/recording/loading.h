@@ -5,9 +5,29 @@
 #include "gpuscope/recording/recording.h"
 #include "inputs.h"
 
-/* Fills the recording's trace from its inputs, and closes those that it passes over or cannot read,
- * which it notes in the listing. */
-bool loading_run(Recording *recording, const LoadOptions *options, Listing *listing, Error *error);
+/* A launch is seldom further than this before its work. If one is, the margin grows. */
+#define FIRST_MARGIN (SECOND / 4)
+
+typedef struct {
+    Recording *recording;
+    Listing *listing;
+    Load *loads;
+    Budget budget;
+    Progress *progress;
+    Demand demand;
+    Range window; /* on the trace's clock */
+    int64_t margin;
+    Narrowing narrowing;
+    bool is_settled, lacks_memory;
+} Loading;
+
+/* Reads every file once more. Sources keep what earlier passes found out about them. */
+bool loading_read_files(Loading *loading, const char *activity, Error *error);
+/* After the first reading: which files count, as which ranks, and on what clock. It closes those
+ * that it passes over or cannot read, and notes them in the listing. After a later reading, it only
+ * checks that none failed. */
+bool loading_settle_sources(Loading *loading, Error *error);
+bool loading_assemble(Loading *loading, Error *error);
 
 /* A source for the input, of which nothing has been read. */
 Source loading_new_source(const Input *input);

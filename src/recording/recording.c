@@ -2,6 +2,7 @@
 #include "gpuscope/recording/recording.h"
 
 #include "loading.h"
+#include "passes.h"
 
 bool recording_open(Recording *recording, const char *const *paths, size_t count,
                     const LoadOptions *options, Error *error)
@@ -11,7 +12,7 @@ bool recording_open(Recording *recording, const char *const *paths, size_t count
     *recording = (Recording){.inputs = listing.inputs.items,
                              .input_count = listing.inputs.count,
                              .jobs = MAX(options->jobs, 1)};
-    is_open = is_open && loading_run(recording, options, &listing, error);
+    is_open = is_open && passes_run(recording, options, &listing, error);
     Trace *trace = &recording->trace;
     trace->unread_paths = listing.unread_paths;
     for (size_t i = 0; i < listing.warnings.count; i++)

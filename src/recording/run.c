@@ -18,8 +18,8 @@ static bool complete_options(const RunRequest *request, LoadOptions *options, Er
         options->demand = demand_union(options->demand, (Demand)LINKED_DEMAND(0, 0));
     if (!range_is_all(request->range))
         options->demand.needs |= NEED_CLOCK | NEED_TIMELINE;
-    /* Steps are numbered over the whole trace, so it must all be there. */
     options->window = has_steps ? ALL_TIME : request->range;
+    options->steps = has_steps ? &request->criteria.steps : NULL;
     options->whole_below = WHOLE_BELOW_BYTES;
     return true;
 }

@@ -127,7 +127,9 @@ static void draw_gpu_shares(const Timeline *timeline, uint32_t gpu, const char *
     ShortText busy = format_text("%.0f%%", 100 * ratio(all.time[UNION_BUSY], shown));
     ShortText compute = format_text("%.0f%%", 100 * ratio(all.time[UNION_COMPUTE], shown));
 
-    int room = coverage->gpu->work_count ? timeline->gutter - 4 - text_width(label) : 0;
+    int room = coverage->gpu->work_count && !timeline->may_lack_work
+                   ? timeline->gutter - 4 - text_width(label)
+                   : 0;
     int end = timeline->gutter - 1;
     if (room >= (int)(strlen(busy.text) + MAX(strlen(compute.text), 3) + 1)) {
         canvas_text_right(timeline->canvas, end, y, compute.text, class_style(CLASS_COMPUTE));

@@ -16,7 +16,7 @@ static void count_batch(void *context, size_t index)
                          .name_kinds =
                              memory_zeroed(interner_count(&builder->names), sizeof(uint16_t))};
     for (uint32_t i = 0; i < tracks; i++)
-        found.surveys[i] = (TrackSurvey){NO_TIME, 0};
+        found.surveys[i] = (TrackSurvey){.extent = NO_TIME};
     for (size_t i = 0; i < builder->count; i++) {
         const Record *record = builder_record(builder, i);
         if (record->kind == KIND_COUNT)
@@ -26,8 +26,10 @@ static void count_batch(void *context, size_t index)
         survey->kinds |= KINDS(record->kind);
         found.name_kinds[record->name] |= (uint16_t)KINDS(record->kind);
         found.kind_counts[record->kind]++;
-        found.counts[record->track]++;
+        survey->count++;
     }
+    for (uint32_t i = 0; i < tracks; i++)
+        found.counts[i] = found.surveys[i].count;
     assembly->translations[index] = found;
 }
 
@@ -40,15 +42,9 @@ static void translate_batch(Trace *trace, const Builder *builder, Translation *t
     translation->payloads = memory_allocate(interner_count(&builder->payloads), sizeof(uint32_t));
     for (uint32_t i = 0; i < interner_count(&builder->payloads); i++) {
         Payload payload = *(const Payload *)interner_get(&builder->payloads, i);
-        payload.shapes = names[payload.shapes];
-        payload.types = names[payload.types];
-        payload.values = names[payload.values];
-        payload.strides = names[payload.strides];
-        payload.group = names[payload.group];
-        payload.collective = names[payload.collective];
-        payload.location = names[payload.location];
-        payload.operation = names[payload.operation];
-        payload.scope = names[payload.scope];
+        PayloadNames own = payload_names(&payload);
+        for (size_t j = 0; j < COUNT_OF(own.names); j++)
+            *own.names[j] = names[*own.names[j]];
         translation->payloads[i] = interner_add(&trace->payloads, &payload, sizeof payload);
     }
 }
@@ -68,6 +64,18 @@ static void allocate_events(Assembly *assembly)
         assembly->correlations = memory_allocate(events->count, sizeof *assembly->correlations);
 }
 
+static void prepare_places(const Assembly *assembly, EventId first, size_t count)
+{
+    const Events *events = &assembly->trace->events;
+    memory_prepare(events->start + first, count * sizeof *events->start);
+    memory_prepare(events->duration + first, count * sizeof *events->duration);
+    memory_prepare(events->locator + first, count * sizeof *events->locator);
+    memory_prepare(events->name + first, count * sizeof *events->name);
+    memory_prepare(events->kind + first, count * sizeof *events->kind);
+    if (assembly->correlations)
+        memory_prepare(assembly->correlations + first, count * sizeof *assembly->correlations);
+}
+
 static void scatter_batch(void *context, size_t index)
 {
     Assembly *assembly = context;
@@ -76,6 +84,9 @@ static void scatter_batch(void *context, size_t index)
     const Translation *translation = &assembly->translations[index];
     const Events events = assembly->trace->events;
     int64_t shift = assembly->trace->sources.items[source].shift;
+    /* For a builder of several blocks, that would take the memory before they give theirs back. */
+    for (uint32_t i = 0; i < interner_count(&builder->tracks) && builder->blocks.count == 1; i++)
+        prepare_places(assembly, translation->counts[i], translation->surveys[i].count);
     for (size_t block = 0; block < builder->blocks.count; block++) {
         const Record *records = builder->blocks.items[block];
         size_t count = MIN(builder->count - block * RECORDS_PER_BLOCK, RECORDS_PER_BLOCK);

@@ -7,6 +7,7 @@
 typedef struct {
     Range extent;
     KindSet kinds;
+    uint32_t count;
 } TrackSurvey;
 
 /* How one builder's numbers translate into the trace's. */

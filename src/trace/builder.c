@@ -93,12 +93,14 @@ static bool add_block(Builder *builder)
 {
     Budget *budget = builder->scope.budget;
     /* A block is charged once it is full, so that many small files are not taken for large ones. */
-    if (budget && builder->count &&
+    if (budget && (builder->count || builder->expects_many) &&
         atomic_fetch_add(&budget->used, RECORDS_PER_BLOCK) + RECORDS_PER_BLOCK > budget->limit) {
         builder->is_over_budget = true;
         return false;
     }
-    ARRAY_PUSH(builder->blocks, memory_allocate(RECORDS_PER_BLOCK, sizeof(Record)));
+    ARRAY_PUSH(builder->blocks, builder->count || builder->expects_many
+                                    ? memory_allocate_huge_page()
+                                    : memory_allocate(RECORDS_PER_BLOCK, sizeof(Record)));
     return true;
 }
 
@@ -112,7 +114,8 @@ bool builder_add(Builder *builder, const Record *record)
     bool is_wanted = scope->demand.kinds & KINDS(record->kind);
     if (!is_wanted || !range_touches(time, scope_window(scope, KINDS(record->kind))))
         return false;
-    if (scope->launch_ids && !number_map_get(scope->launch_ids, record->correlation, 0))
+    if (scope_is_narrowed(scope) &&
+        !scope_lets_through(scope, KINDS(record->kind), time, record->correlation))
         return false;
     if (builder->count % RECORDS_PER_BLOCK == 0 && !add_block(builder))
         return false;

@@ -38,6 +38,7 @@ struct App {
     Layout layout;
     Worker worker;
     OpenRun run;
+    const Progress *loading;    /* of the whole run, if this one is only its beginning; else NULL */
     Prediction *prediction;     /* NULL without a what-if; else the run's subset is of it */
     Buffer predicted;           /* the what-ifs that it was made for */
     const Recording *recording; /* the one that is shown: the run's or the prediction's */

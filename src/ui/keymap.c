@@ -177,6 +177,16 @@ void keymap_handle(App *app, int key)
     action->run(app, action->flags & TAKES_DIGIT ? key - '1' : action->argument);
 }
 
+static bool only_moves(const Action *action)
+{
+    return action && (strcmp(action->section, "Move") == 0 || action->run == jump_to_neighbour);
+}
+
+bool keymap_only_moves(int key)
+{
+    return only_moves(find_action(key, IN_TIMELINE));
+}
+
 static unsigned needs_met(const App *app)
 {
     const TableRow *row = table_current_row(app);
@@ -203,7 +213,8 @@ bool keymap_works(const App *app, const char *names)
     Text first = text_before(text_of(names), " ");
     for (const Action *action = actions; action < actions + COUNT_OF(actions); action++)
         if (text_is(first, action->name))
-            return !(action->flags & ~no_needs & ~needs_met(app));
+            return app->loading ? only_moves(action) || action->run == action_back
+                                : !(action->flags & ~no_needs & ~needs_met(app));
     return true;
 }
 

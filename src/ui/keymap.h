@@ -5,6 +5,8 @@
 #include "app.h"
 
 void keymap_handle(App *app, int key);
+/* Whether the key does no more than move on the timeline. */
+bool keymap_only_moves(int key);
 /* Whether the keys of a Hint would do something now. */
 bool keymap_works(const App *app, const char *names);
 /* Adds the keys of a Hint. */

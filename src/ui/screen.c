@@ -74,7 +74,12 @@ static void draw_title(App *app, Box box)
     Buffer name = {0};
     Buffer headline = {0};
     run_add_name(&name, &app->options->run, app->trace);
-    buffer_add(&headline, app->headline.bytes);
+    if (app->loading)
+        buffer_printf(&headline, "the beginning · LOADING %.0f%%",
+                      100 * (app->loading->total ? progress_fraction(app->loading)
+                                                 : app->loading->activity != NULL));
+    else
+        buffer_add(&headline, app->headline.bytes);
     while (text_width(headline.bytes) + MIN(text_width(name.bytes), end / 4) + 5 > end &&
            drop_a_field(&headline))
         continue;

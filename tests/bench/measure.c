@@ -1,11 +1,16 @@
-/* Usage: measure run COMMAND      seconds and peak megabytes of a command
- *        measure screen COMMAND   the same until the browser's first full screen, table included
- *        measure frames COMMAND   median and 99th-percentile milliseconds from a key to its frame,
- * and bytes a key measure filter FILE EXPR milliseconds to apply a filter to a loaded trace */
+/* Usage:
+ *   measure run COMMAND       seconds and peak megabytes of a command
+ *   measure serial COMMAND    the percent of its processor time in which only one thread could run
+ *   measure lanes COMMAND     seconds and megabytes until the browser first shows a GPU's lanes
+ *   measure screen COMMAND    the same until its first full screen, table included
+ *   measure frames COMMAND    median and 99th-percentile milliseconds from key to frame; bytes a
+ * key measure filter FILE EXPR  milliseconds to apply a filter to a loaded trace */
+#include <glob.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "../support/console.h"
@@ -28,19 +33,68 @@ static int measure_run(const char *command)
     return status != 0;
 }
 
-static bool open_browser(Console *console, const char *command)
+static int count_runnable_threads(pid_t process)
+{
+    glob_t threads;
+    int count = 0;
+    if (glob(format_text("/proc/%d/task/*", (int)process).text, GLOB_NOSORT, NULL, &threads) != 0)
+        return 0;
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        char line[128] = "";
+        FILE *file = fopen(format_text("%s/stat", threads.gl_pathv[i]).text, "re");
+        count += file && fgets(line, sizeof line, file) && strstr(line, ") R ");
+        if (file)
+            fclose(file);
+    }
+    globfree(&threads);
+    return count;
+}
+
+static int64_t processor_time(pid_t process)
+{
+    clockid_t clock = 0;
+    struct timespec time = {0};
+    return clock_getcpuclockid(process, &clock) == 0 && clock_gettime(clock, &time) == 0
+               ? time.tv_sec * SECOND + time.tv_nsec
+               : 0;
+}
+
+/* Threads that wait for a core count as able to run, so few cores show what many would. */
+static int measure_serial(const char *command)
+{
+    pid_t process = fork();
+    if (!process) {
+        execl("/bin/sh", "sh", "-c", command, NULL);
+        _exit(1);
+    }
+    int status = 0;
+    int64_t used = 0;
+    int64_t serial = 0;
+    while (waitpid(process, &status, WNOHANG) == 0) {
+        int64_t more = MAX(processor_time(process) - used, 0);
+        used += more;
+        serial += count_runnable_threads(process) < 2 ? more : 0;
+        poll(NULL, 0, 1);
+    }
+    printf("%.1f\n", 100 * ratio(serial, used));
+    return status != 0;
+}
+
+#define TABLE_SIGN "Total▾"
+
+static bool open_browser(Console *console, const char *command, const char *sign)
 {
     console_start(console, 120, 40, command);
-    while (!console->has_ended && !console_expect(console, "Total▾"))
+    while (!console->has_ended && !console_expect(console, sign))
         continue;
     return !console->has_ended;
 }
 
-static int measure_screen(const char *command)
+static int measure_screen(const char *command, const char *sign)
 {
     Console console;
     int64_t started = monotonic_nanoseconds();
-    bool is_open = open_browser(&console, command);
+    bool is_open = open_browser(&console, command, sign);
     int64_t ended = monotonic_nanoseconds();
     console_close(&console);
     report(started, ended);
@@ -59,7 +113,7 @@ static int measure_frames(const char *command)
     enum { ROUNDS = 3, ZOOMS = 26, PAUSE_MILLISECONDS = 30 };
     Console console;
     NumberArray times = {0};
-    if (!open_browser(&console, command))
+    if (!open_browser(&console, command, TABLE_SIGN))
         return 1;
     size_t before = console.output.length;
     for (int i = 0; i < ROUNDS * ZOOMS * 6; i++) {
@@ -115,7 +169,11 @@ int main(int count, char **words)
     if (count == 3 && strcmp(words[1], "run") == 0)
         return measure_run(words[2]);
     if (count == 3 && strcmp(words[1], "screen") == 0)
-        return measure_screen(words[2]);
+        return measure_screen(words[2], TABLE_SIGN);
+    if (count == 3 && strcmp(words[1], "lanes") == 0)
+        return measure_screen(words[2], " stream ");
+    if (count == 3 && strcmp(words[1], "serial") == 0)
+        return measure_serial(words[2]);
     if (count == 3 && strcmp(words[1], "frames") == 0)
         return measure_frames(words[2]);
     return count == 4 && strcmp(words[1], "filter") == 0 ? measure_filter(words[2], words[3]) : 2;

@@ -1,12 +1,12 @@
 /* Strict JSON, read in place. A value is the Text of its JSON source, and must be followed, sooner
- * or later, by a NUL and seven more readable bytes: strings are scanned a word at a time.
+ * or later, by a NUL and JSON_PADDING readable bytes: text is scanned many bytes at a time.
  * The readers take valid or absent values only, as json_skip_value() has passed. */
 #ifndef GPUSCOPE_BASE_JSON_H
 #define GPUSCOPE_BASE_JSON_H
 
 #include "gpuscope/base/text.h"
 
-enum { JSON_PADDING = 8, JSON_MOST_DEPTH = 200 };
+enum { JSON_PADDING = 16, JSON_MOST_DEPTH = 200 };
 
 static inline const char *json_skip_space(const char *at)
 {

@@ -10,6 +10,8 @@ bool input_open(Input *input, const char *path, Progress *progress, Error *error
 bool input_adopt(Input *input, int descriptor, Error *error);
 void input_close(Input *input);
 
+/* The size of the file, if it is a database that is not packed; else 0. */
+int64_t database_size_at(const char *path);
 /* Whoever opens a database calls this first, since SQLite can be configured only before its use. */
 void set_up_sqlite(void);
 

@@ -23,9 +23,25 @@ typedef struct Stream Stream;
 /* Starts at `offset` of the unpacked bytes, which in a compressed file is quick only once it has
  * checkpoints. */
 Stream *stream_open(const Contents *contents, int64_t offset, Progress *progress);
-/* Starts at the beginning, for reading through. It adds checkpoints if `remembers`, and with more
- * than one job reads ahead on a thread of its own. */
-Stream *stream_open_whole(Contents *contents, bool remembers, int jobs, Progress *progress);
+/* Starts at the beginning, for reading through. It adds checkpoints if `remembers`. */
+Stream *stream_open_whole(Contents *contents, bool remembers, Progress *progress);
+
+enum { MOST_BLOCK_SLOTS = 48, BLOCK_PADDING = 32 };
+
+/* What is done to each block before the reader comes to it, on any thread. The block is followed
+ * by BLOCK_PADDING zeros. Its slot, a number below MOST_BLOCK_SLOTS, is its own until the reader
+ * has left it. */
+typedef struct {
+    void (*prepare)(void *context, size_t slot, Text block, int64_t offset);
+    void *context;
+} BlockWork;
+
+/* Has a fresh stream read, unpacked and prepared ahead on this many threads. */
+void stream_read_ahead(Stream *stream, int jobs, BlockWork work);
+/* The slot of the block that the reader is in, if that holds the offset; else -1. */
+int stream_slot_at(const Stream *stream, int64_t offset);
+/* Passes bytes, in a stream that reads ahead. */
+void stream_skip(Stream *stream, size_t size);
 /* Ends any reading ahead. Call it before asking how a whole stream ended. */
 void stream_stop(Stream *stream);
 void stream_close(Stream *stream);

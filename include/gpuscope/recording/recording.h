@@ -23,6 +23,9 @@ typedef struct {
      * so is whatever fits in memory if the demand has NEED_SURROUNDINGS. */
     Range window;
     int64_t whole_below;
+    const Range *steps; /* likewise, if only the steps with these numbers are needed; or NULL */
+    int64_t
+        first_rows; /* unless it is 0, only so many rows of each table are read, for a first look */
     uint64_t memory_limit; /* bytes; 0 for what the system has */
     int jobs;
     Progress *progress;

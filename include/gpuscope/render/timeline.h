@@ -16,6 +16,7 @@ typedef struct {
     EventId highlighted;
     const uint64_t *lit; /* a bitset; events that it lacks are grey. NULL for all */
     bool is_loading_counters;
+    bool may_lack_work; /* so that no share is given */
 } Timeline;
 
 /* The gutter that suits a canvas of this width. */

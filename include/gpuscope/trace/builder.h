@@ -3,34 +3,12 @@
 #ifndef GPUSCOPE_TRACE_BUILDER_H
 #define GPUSCOPE_TRACE_BUILDER_H
 
+#include "gpuscope/base/memory.h"
 #include "gpuscope/base/parallel.h"
+#include "gpuscope/trace/load_scope.h"
 #include "gpuscope/trace/trace.h"
 
 enum { MOST_TRACKS = 1 << 20, BYTES_PER_EVENT = 56 };
-
-/* How many events all builders together may hold. */
-typedef struct {
-    atomic_size_t used;
-    size_t limit;
-} Budget;
-
-/* What to keep of one file. The windows are on its clock. */
-typedef struct {
-    Demand demand;
-    Range gpu_window, host_window;
-    Budget *budget;
-    KindSet whole_kinds;         /* of host events that are kept at any time */
-    const NumberMap *launch_ids; /* if it is set, only records with these correlations are kept */
-    int64_t first_rows; /* unless it is 0, a database is read no further than this in each table */
-} LoadScope;
-
-/* The window for events of these kinds, which are all work or all the host's. */
-static inline Range scope_window(const LoadScope *scope, KindSet kinds)
-{
-    if (kinds & scope->whole_kinds)
-        return ALL_TIME;
-    return kinds & WORK_KINDS ? scope->gpu_window : scope->host_window;
-}
 
 /* Interned, so it has no padding. */
 typedef struct {
@@ -103,7 +81,8 @@ typedef struct {
     ARRAY(Shortage) shortages;
     ARRAY(Entry) entries;
     ARRAY(Companion) companions;
-    Range extent; /* of all that was offered */
+    Range extent;      /* of all that was offered */
+    bool expects_many; /* so that even its first block will be about full */
     size_t unmeasured, reversed, out_of_range, clipped_names;
     bool is_over_budget, has_too_many_tracks; /* either makes the load fail */
     /* Events alternate between a few tracks, so the latest are remembered by a cheap hash. */
@@ -113,7 +92,7 @@ typedef struct {
     } recent_tracks[RECENT_TRACKS];
 } Builder;
 
-enum { RECORDS_PER_BLOCK = 1 << 15 };
+enum { RECORDS_PER_BLOCK = HUGE_PAGE_BYTES / sizeof(Record) };
 
 Builder *builder_new(const LoadScope *scope);
 void builder_free(Builder *builder);
@@ -160,6 +139,9 @@ static inline Record *builder_record(const Builder *builder, size_t index)
 {
     return &builder->blocks.items[index / RECORDS_PER_BLOCK][index % RECORDS_PER_BLOCK];
 }
+
+/* Of work whose launch was not loaded, in a file that has no ids to find it by. */
+#define UNKNOWN_CORRELATION UINT32_MAX
 
 /* Ids wrap at 32 bits in the profilers too; time tells equal correlations apart. */
 static inline uint32_t correlation_of(int64_t id)

@@ -111,6 +111,18 @@ typedef struct {
 
 _Static_assert(sizeof(Payload) == 104, "a payload must have no padding");
 
+/* The members that are names, for whoever numbers names anew. */
+typedef struct {
+    NameId *names[9];
+} PayloadNames;
+
+static inline PayloadNames payload_names(Payload *payload)
+{
+    return (PayloadNames){{&payload->shapes, &payload->types, &payload->values, &payload->strides,
+                           &payload->group, &payload->collective, &payload->location,
+                           &payload->operation, &payload->scope}};
+}
+
 #define STREAM_WAIT_NAME "Stream Wait Event"
 
 /* For a grid that was given in work-items, as ROCm does. */

@@ -9,12 +9,13 @@
 #include "gpuscope/query/frameworks.h"
 #include "members.h"
 #include "merge.h"
+#include "prepared.h"
 #include "settle.h"
 #include "slice.h"
 #include "span.h"
 #include "tensorflow.h"
 
-enum { EVENTS_BETWEEN_CHECKS = 1 << 18 };
+enum { EVENTS_BETWEEN_CHECKS = 1 << 18, FEWEST_BYTES_TO_SHARE = 1 << 20 };
 /* XLA cuts its export at a time by which no more than this many events had begun. Instants count
  * too, so a capped file can have a few spans less. */
 enum { XLA_EVENT_CAP = 1000000, XLA_CAP_SLACK = XLA_EVENT_CAP / 100 };
@@ -22,6 +23,7 @@ enum { XLA_EVENT_CAP = 1000000, XLA_CAP_SLACK = XLA_EVENT_CAP / 100 };
 typedef struct {
     Chrome chrome;
     Stream *stream;
+    Prepared *prepared; /* NULL on one thread */
     size_t seen;
 } Reading;
 
@@ -100,7 +102,7 @@ static bool on_member(void *context, Text key, Text value)
     else if (text_is(key, "username"))
         read_private_name(chrome, &chrome->load->source->user, value);
     else if (text_is(key, "trace_id"))
-        chrome->fingerprint.session = hash_of(json_bare(value));
+        chrome->notes.fingerprint.session = hash_of(json_bare(value));
     else if (text_is(key, MARK_NAME))
         mark_read(chrome->load->source, value);
     return true;
@@ -135,26 +137,10 @@ static void read_metadata(Chrome *chrome, const JsonEvent *event)
         chrome->thread_names.items[index] = name;
 }
 
-static void read_complete(Chrome *chrome, const JsonEvent *event, Record record)
-{
-    int64_t duration = 0;
-    if (event_has(event, KEY_DURATION) && !event_time(event, KEY_DURATION, &duration)) {
-        chrome->malformed++;
-        return;
-    }
-    record.end += duration;
-    if (!chrome_read_span(chrome, event, &record))
-        return;
-    if (builder_add(chrome->builder, &record) && (chrome->demand.needs & NEED_COMPANIONS)) {
-        chrome->sizes->kind_bytes[record.kind] += (int64_t)event->text.length;
-        chrome->sizes->kind_counts[record.kind]++;
-    }
-}
-
 static void read_instant(Chrome *chrome, const JsonEvent *event, Record record)
 {
     Text name = json_bare(event_value(event, KEY_NAME));
-    if (text_is(name, "[memory]")) {
+    if (text_is(name, ALLOCATION_NAME)) {
         chrome_read_allocation(chrome, event, record.start);
         return;
     }
@@ -196,8 +182,8 @@ static void read_pair_end(Chrome *chrome, const JsonEvent *event, Record record,
             chrome->builder, json_string(event_value(event, KEY_NAME), &chrome->scratch));
         pair_end.record.kind = KIND_RANGE;
         if (!is_end)
-            chrome->fingerprint.extent =
-                range_union(chrome->fingerprint.extent, (Range){record.start, record.start});
+            chrome->notes.fingerprint.extent =
+                range_union(chrome->notes.fingerprint.extent, (Range){record.start, record.start});
     } else if (!is_end) {
         pair_end.record.end =
             TIME_LIMIT; /* so that a beginning at time 0 is not taken for unmeasured */
@@ -209,21 +195,35 @@ static void read_pair_end(Chrome *chrome, const JsonEvent *event, Record record,
 
 static void read_timed(Chrome *chrome, const JsonEvent *event, char phase)
 {
-    Record record = {.position = (uint64_t)event->offset};
-    if (!event_time(event, KEY_TIME, &record.start)) {
-        chrome->malformed++;
+    Record record;
+    if (!chrome_begin_record(chrome, event, &record))
         return;
-    }
-    record.end = record.start;
-    chrome->has_fractions |= record.start % MICROSECOND != 0;
-    if (phase == 'X')
-        read_complete(chrome, event, record);
-    else if (strchr("BEbeSF", phase))
+    if (phase == 'X') {
+        if (chrome_read_complete(chrome, event, &record))
+            chrome_add_span(chrome, &record, event->text.length);
+    } else if (strchr("BEbeSF", phase)) {
         read_pair_end(chrome, event, record, phase != 'B' && phase != 'E', strchr("EeF", phase));
-    else if (phase == 'C')
+    } else if (phase == 'C') {
         chrome_read_counter(chrome, event, record.start);
-    else
+    } else {
         read_instant(chrome, event, record);
+    }
+}
+
+/* False if the load cannot go on. */
+static bool count_events(Reading *reading, size_t count)
+{
+    Chrome *chrome = &reading->chrome;
+    reading->seen += count;
+    if (reading->seen % EVENTS_BETWEEN_CHECKS >= count)
+        return !builder_has_failed(chrome->builder);
+    /* Says early that the rest will not fit, with room for a file that thins out. */
+    double fraction = stream_fraction(reading->stream);
+    double still_to_come =
+        range_is_all(chrome->load->scope.gpu_window)
+            ? (double)chrome->builder->count * (1 - fraction) / MAX(fraction, 1e-6) / 2
+            : 0;
+    return load_expect_events(chrome->load, (uint64_t)still_to_come + chrome->pair_ends.count);
 }
 
 static bool on_event(void *context, const JsonEvent *event)
@@ -240,15 +240,13 @@ static bool on_event(void *context, const JsonEvent *event)
         tensorflow_read_tensor(chrome, event);
     else if (phase == 'X' || (phase && strchr("BEbeSFCiIRn", phase)))
         read_timed(chrome, event, phase);
-    if (++reading->seen % EVENTS_BETWEEN_CHECKS)
-        return !builder_has_failed(chrome->builder);
-    /* Says early that the rest will not fit, with room for a file that thins out. */
-    double fraction = stream_fraction(reading->stream);
-    double still_to_come =
-        range_is_all(chrome->load->scope.gpu_window)
-            ? (double)chrome->builder->count * (1 - fraction) / MAX(fraction, 1e-6) / 2
-            : 0;
-    return load_expect_events(chrome->load, (uint64_t)still_to_come + chrome->pair_ends.count);
+    return count_events(reading, 1);
+}
+
+static bool take_prepared(void *context, int64_t *offset)
+{
+    Reading *reading = context;
+    return count_events(reading, prepared_take(reading->prepared, offset));
 }
 
 /* "chrome-trace-20.json" is step 20. */
@@ -272,38 +270,22 @@ static void describe_source(const Chrome *chrome, Source *source)
                           ? DIALECT_PYTORCH
                           : chrome->dialect;
     source->producer = chrome->is_export ? "gpuscope's export" : dialect_producer(dialect);
-    source->fingerprint = chrome->fingerprint;
-    source->zero = chrome->fingerprint.extent.start;
+    source->fingerprint = chrome->notes.fingerprint;
+    source->faults |= chrome->notes.faults;
+    source->zero = chrome->notes.fingerprint.extent.start;
     source->epoch = chrome->base_time;
     source->has_epoch = is_plausible_date(saturating_add(source->zero, source->epoch));
-    source->slack = chrome->has_fractions || chrome->dialect == DIALECT_GENERIC ? 0 : MICROSECOND;
+    source->slack =
+        chrome->notes.has_fractions || chrome->dialect == DIALECT_GENERIC ? 0 : MICROSECOND;
     if (chrome->dialect == DIALECT_TENSORFLOW1 && source->step < 0)
         source->step = step_in_name(source->path);
     /* Their GPU work is told by its lanes, and so was not noticed span by span. */
     source->fingerprint.has_work |=
         chrome->dialect == DIALECT_TENSORFLOW1 ||
         (chrome->dialect == DIALECT_TENSORFLOW2 && !*source->unknown_lane.text);
-    int64_t below_cap = XLA_EVENT_CAP - chrome->fingerprint.events;
+    int64_t below_cap = XLA_EVENT_CAP - chrome->notes.fingerprint.events;
     if (chrome->dialect == DIALECT_TENSORFLOW2 && below_cap >= 0 && below_cap < XLA_CAP_SLACK)
         source->faults |= FAULTS(FAULT_EVENT_CAP);
-}
-
-static void free_chrome(Chrome *chrome)
-{
-    number_map_free(&chrome->process_names);
-    number_map_free(&chrome->merged_pids);
-    number_map_free(&chrome->pid_ranks);
-    number_map_free(&chrome->tensor_shapes);
-    number_map_free(&chrome->tensor_types);
-    number_map_free(&chrome->pool_totals);
-    interner_free(&chrome->thread_keys);
-    interner_free(&chrome->pair_keys);
-    ARRAY_FREE(chrome->thread_names);
-    number_map_free(&chrome->device_numbers);
-    ARRAY_FREE(chrome->flow_ends);
-    ARRAY_FREE(chrome->pair_ends);
-    buffer_free(&chrome->scratch);
-    buffer_free(&chrome->text);
 }
 
 static bool finish_load(Reading *reading, const ScanReport *report)
@@ -331,10 +313,10 @@ static bool finish_load(Reading *reading, const ScanReport *report)
                      "lanes such as \"%s\" look like a device's, but their events are not "
                      "understood, and are shown as the host's; see gpuscope-formats(7)",
                      load->source->unknown_lane.text);
-    if (chrome->malformed)
+    if (chrome->notes.malformed)
         messages_add(&load->warnings, "%s left out: \"ts\" or \"dur\" is not a usable time",
-                     format_counted((int64_t)chrome->malformed, "event").text);
-    load->skipped += report->skipped.count + chrome->malformed;
+                     format_counted((int64_t)chrome->notes.malformed, "event").text);
+    load->skipped += report->skipped.count + chrome->notes.malformed;
     load->source->is_damaged = report->cut.count || report->trailing.count;
     load->input->file.has_unread_bytes = stream_has_trailing_bytes(reading->stream);
     load->is_empty = !reading->seen;
@@ -352,20 +334,24 @@ static bool load_chrome(Load *load)
                                   .sizes = sizes,
                                   .builder = load_add_builder(load),
                                   .demand = load->scope.demand,
-                                  .fingerprint = {.pid = NO_PID, .extent = NO_TIME}}};
+                                  .notes = NO_NOTES}};
     /* Provisional events are kept whatever their kind, with hints in their payloads. */
     reading.chrome.builder->scope.demand =
         (Demand){ALL_KINDS, load->scope.demand.needs | NEED_PAYLOADS};
-    reading.stream =
-        stream_open_whole(&load->input->file.contents, load->scope.demand.needs & NEED_PAYLOADS,
-                          load->jobs, load->progress);
+    reading.stream = stream_open_whole(&load->input->file.contents,
+                                       load->scope.demand.needs & NEED_PAYLOADS, load->progress);
     JsonVisitor visitor = {.context = &reading, .member = on_member, .event = on_event};
+    if (load->jobs > 1 && input_file_likely_size(&load->input->file) > FEWEST_BYTES_TO_SHARE) {
+        reading.prepared = prepared_start(&reading.chrome, reading.stream);
+        visitor.take_prepared = take_prepared;
+    }
     ScanReport report;
     bool is_read = json_scan(reading.stream, &visitor, &report, &load->error)
                        ? finish_load(&reading, &report)
                        : builder_has_failed(reading.chrome.builder);
     stream_close(reading.stream);
-    free_chrome(&reading.chrome);
+    prepared_free(reading.prepared);
+    chrome_free(&reading.chrome);
     return is_read;
 }
 

@@ -52,7 +52,7 @@ static bool read_rocprof1(Chrome *chrome, const JsonEvent *event, Record *record
     record->start = time.start;
     record->end = time.end;
     record->correlation = flows_lane(chrome, event);
-    chrome->has_fractions = true;
+    chrome->notes.has_fractions = true;
     if (!json_integer(argument(event, "dev-id"), &span->gpu) &&
         !json_integer(argument(event, "gpu-id"), &span->gpu)) {
         span->kind = is_call(span->name) ? KIND_API : KIND_RANGE;

@@ -1,6 +1,10 @@
 /* Splits one JSON event into the members that the readers know. */
 #include "event.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "gpuscope/base/array.h"
 
 #define SPELLING(literal, key)                                                                     \
@@ -130,34 +134,98 @@ static inline void store(JsonEvent *event, Key key, bool is_argument, Text value
     event->values[key] = value;
 }
 
-static bool parse_object(const KeyIndex *keys, const char **at, JsonEvent *event, bool is_arguments)
+/* As json_find_special(), with the vectors that every x86-64 has. Wider ones gain nothing, since
+ * most strings end within the first. */
+static inline const char *find_special(const char *at)
 {
-    *at = json_skip_space(*at + 1);
-    for (bool has_more = **at != '}'; has_more;) {
-        const char *start = *at;
-        if (!json_skip_string(at))
-            return false;
-        Key key = find_key(keys, text_between(start + 1, *at - 1));
-        *at = json_skip_space(*at);
-        if (**at != ':')
-            return false;
-        start = *at = json_skip_space(*at + 1);
-        bool opens_arguments = key == KEY_ARGS && !is_arguments && *start == '{';
-        bool is_valid = *start == '"'     ? json_skip_string(at)
-                        : opens_arguments ? parse_object(keys, at, event, true)
-                                          : json_skip_value(at, 2);
-        if (!is_valid)
-            return false;
-        store(event, key, is_arguments, text_between(start, *at));
-        *at = json_skip_space(*at);
-        has_more = **at == ',';
-        if (has_more)
-            *at = json_skip_space(*at + 1);
+#ifdef __SSE2__
+    for (;; at += sizeof(__m128i)) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)at);
+        __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
+                                     _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
+        /* The comparison is signed, so what is not ASCII is less than a space too. */
+        unsigned special = (unsigned)_mm_movemask_epi8(
+            _mm_or_si128(marks, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '))));
+        if (special)
+            return at + __builtin_ctz(special);
     }
-    if (**at != '}')
-        return false;
-    ++*at;
-    return true;
+#else
+    return json_find_special(at);
+#endif
+}
+
+/* The functions below return the end of what they accept. If there is none they return NULL, and
+ * `wrong` gets the byte that is wrong. */
+static inline const char *skip_any(const char *at, const char **wrong)
+{
+    *wrong = at;
+    return json_skip_value(wrong, 2) ? *wrong : NULL;
+}
+
+static inline const char *skip_string(const char *at, const char **wrong)
+{
+    const char *special = find_special(at + 1);
+    return *special == '"' ? special + 1 : skip_any(at, wrong);
+}
+
+static inline const char *skip_digits(const char *at)
+{
+    while (is_digit(*at))
+        at++;
+    return at;
+}
+
+/* Plain numbers are inline, and all else is left to the general reader. */
+static inline const char *skip_value(const char *start, const char **wrong)
+{
+    if (*start == '"')
+        return skip_string(start, wrong);
+    if (*start < '1' || *start > '9')
+        return skip_any(start, wrong);
+    const char *at = skip_digits(start + 1);
+    if (*at == '.' && is_digit(at[1]))
+        at = skip_digits(at + 2);
+    return *at == ',' || *at == '}' ? at : skip_any(start, wrong);
+}
+
+/* Moves past a separator, and the one space that nearly always follows it. */
+static inline const char *pass_separator(const char *at)
+{
+    return json_skip_space(at + 1 + (at[1] == ' '));
+}
+
+static const char *refuse(const char *at, const char **wrong)
+{
+    *wrong = at;
+    return NULL;
+}
+
+static const char *parse_object(const KeyIndex *keys, const char *at, JsonEvent *event,
+                                bool is_arguments, const char **wrong)
+{
+    at = json_skip_space(at + 1);
+    for (bool has_more = *at != '}'; has_more;) {
+        const char *start = at;
+        at = *at == '"' ? skip_string(at, wrong) : refuse(at, wrong);
+        if (!at)
+            return NULL;
+        Key key = find_key(keys, text_between(start + 1, at - 1));
+        at = json_skip_space(at);
+        if (*at != ':')
+            return refuse(at, wrong);
+        start = pass_separator(at);
+        bool opens_arguments = key == KEY_ARGS && !is_arguments && *start == '{';
+        at = opens_arguments ? parse_object(keys, start, event, true, wrong)
+                             : skip_value(start, wrong);
+        if (!at)
+            return NULL;
+        store(event, key, is_arguments, text_between(start, at));
+        at = json_skip_space(at);
+        has_more = *at == ',';
+        if (has_more)
+            at = pass_separator(at);
+    }
+    return *at == '}' ? at + 1 : refuse(at, wrong);
 }
 
 bool event_parse(const KeyIndex *keys, const char **at, JsonEvent *event)
@@ -165,8 +233,10 @@ bool event_parse(const KeyIndex *keys, const char **at, JsonEvent *event)
     const char *start = *at;
     event->present = 0;
     event->has_duplicate = false;
-    if (*start != '{' || !parse_object(keys, at, event, false))
+    const char *end = *start == '{' ? parse_object(keys, start, event, false, at) : NULL;
+    if (!end)
         return false;
+    *at = end;
     event->text = text_between(start, *at);
     return true;
 }

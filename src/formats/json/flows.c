@@ -55,7 +55,7 @@ static int64_t find_call(const Builder *builder, const IndexArray *calls, const 
                   starts_by(builder_record(builder, calls->items[probe]), flow));
     const Record *call = begun ? builder_record(builder, calls->items[begun - 1]) : NULL;
     bool holds = call && call->correlation == flow->lane && flow->time <= call->end + MICROSECOND;
-    return holds ? correlation_of(calls->items[begun - 1] + 1) : UINT32_MAX;
+    return holds ? correlation_of(calls->items[begun - 1] + 1) : UNKNOWN_CORRELATION;
 }
 
 void flows_link(Chrome *chrome)

@@ -1,4 +1,4 @@
-/* The ids and names of a Chrome trace's processes and threads. */
+/* What all readers of a Chrome trace share: ids and names, records, and notes on the file. */
 #include "loader.h"
 
 int64_t chrome_id(Chrome *chrome, Text value)
@@ -10,14 +10,13 @@ int64_t chrome_id(Chrome *chrome, Text value)
     bool is_number = !bare.length || used == bare.length || (used && bare.bytes[used] == '(');
     if (is_number && number >= -1)
         return number;
-    return -2 - (int64_t)builder_name(chrome->builder, json_string(value, &chrome->scratch));
+    return chrome_id_of_name(builder_name(chrome->builder, json_string(value, &chrome->scratch)));
 }
 
 Text chrome_id_text(const Chrome *chrome, int64_t id)
 {
-    return id < -1 && id != DRIVING_PROCESS
-               ? interner_text(&chrome->builder->names, (uint32_t)(-2 - id))
-               : (Text){0};
+    return chrome_id_is_text(id) ? interner_text(&chrome->builder->names, chrome_id_name(id))
+                                 : (Text){0};
 }
 
 uint32_t chrome_thread(Chrome *chrome, const JsonEvent *event)
@@ -54,4 +53,57 @@ void chrome_read_stated_operator(Chrome *chrome, const JsonEvent *event, Key sco
         chrome->builder, json_string(event_value(event, ARG_OPERATOR), &chrome->scratch));
     payload->scope =
         builder_name(chrome->builder, json_string(event_value(event, scope), &chrome->scratch));
+}
+
+void chrome_free(Chrome *chrome)
+{
+    number_map_free(&chrome->process_names);
+    number_map_free(&chrome->merged_pids);
+    number_map_free(&chrome->pid_ranks);
+    number_map_free(&chrome->tensor_shapes);
+    number_map_free(&chrome->tensor_types);
+    number_map_free(&chrome->pool_totals);
+    interner_free(&chrome->thread_keys);
+    interner_free(&chrome->pair_keys);
+    ARRAY_FREE(chrome->thread_names);
+    number_map_free(&chrome->device_numbers);
+    ARRAY_FREE(chrome->flow_ends);
+    ARRAY_FREE(chrome->pair_ends);
+    buffer_free(&chrome->scratch);
+    buffer_free(&chrome->text);
+}
+
+void file_notes_add(FileNotes *notes, const FileNotes *later)
+{
+    Fingerprint *fingerprint = &notes->fingerprint;
+    if (fingerprint->pid == NO_PID || (later->has_seen_call && !notes->has_seen_call))
+        fingerprint->pid = later->fingerprint.pid;
+    fingerprint->checksum += later->fingerprint.checksum;
+    fingerprint->events += later->fingerprint.events;
+    fingerprint->extent = range_union(fingerprint->extent, later->fingerprint.extent);
+    fingerprint->has_work |= later->fingerprint.has_work;
+    notes->faults |= later->faults;
+    notes->malformed += later->malformed;
+    notes->has_fractions |= later->has_fractions;
+    notes->has_seen_call |= later->has_seen_call;
+}
+
+bool chrome_begin_record(Chrome *chrome, const JsonEvent *event, Record *record)
+{
+    *record = (Record){.position = (uint64_t)event->offset};
+    if (!event_time(event, KEY_TIME, &record->start)) {
+        chrome->notes.malformed++;
+        return false;
+    }
+    record->end = record->start;
+    chrome->notes.has_fractions |= record->start % MICROSECOND != 0;
+    return true;
+}
+
+void chrome_add_span(Chrome *chrome, const Record *record, size_t length)
+{
+    if (builder_add(chrome->builder, record) && (chrome->demand.needs & NEED_COMPANIONS)) {
+        chrome->sizes->kind_bytes[record->kind] += (int64_t)length;
+        chrome->sizes->kind_counts[record->kind]++;
+    }
 }

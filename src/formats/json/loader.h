@@ -49,6 +49,19 @@ typedef struct {
     int64_t kind_bytes[KIND_COUNT], kind_counts[KIND_COUNT];
 } TextSizes;
 
+/* What is learnt from all events, wanted or not. Those of stretches of the file add up. */
+typedef struct {
+    Fingerprint fingerprint;
+    FaultSet faults;
+    size_t malformed;
+    bool has_fractions; /* some time is not a whole microsecond */
+    bool has_seen_call;
+} FileNotes;
+
+#define NO_NOTES ((FileNotes){.fingerprint = {.pid = NO_PID, .extent = NO_TIME}})
+
+void file_notes_add(FileNotes *notes, const FileNotes *later);
+
 typedef struct {
     Load *load;
     TextSizes *sizes;
@@ -56,13 +69,11 @@ typedef struct {
     Demand demand;
     Dialect dialect;
     int64_t base_time;
-    bool has_fractions; /* some time is not a whole microsecond */
+    FileNotes notes;
     bool has_schema_version;
     bool is_export;  /* one that gpuscope wrote */
     bool has_phases; /* some object is an event */
-    size_t malformed;
-    Fingerprint fingerprint; /* of all spans, wanted or not */
-    bool has_seen_call;
+
     NumberMap merged_pids; /* those that a merge has relabelled: the rank, or NO_RANK for a label */
     NumberMap pid_ranks;   /* in a merged file, once it has been read */
     NumberMap process_names; /* NameIds, by pid */
@@ -76,8 +87,31 @@ typedef struct {
     Buffer scratch, text;
 } Chrome;
 
+/* Frees all but the builder. */
+void chrome_free(Chrome *chrome);
+
+/* Gives a record the event's place and time. False, and counted, if that is unusable. */
+bool chrome_begin_record(Chrome *chrome, const JsonEvent *event, Record *record);
+/* Adds a complete event, whose text has this length. */
+void chrome_add_span(Chrome *chrome, const Record *record, size_t length);
+
 /* A pid or tid as a number. One that is text gets a negative number. */
 int64_t chrome_id(Chrome *chrome, Text value);
+static inline bool chrome_id_is_text(int64_t id)
+{
+    return id < -1 && id != DRIVING_PROCESS;
+}
+
+static inline int64_t chrome_id_of_name(NameId name)
+{
+    return -2 - (int64_t)name;
+}
+
+static inline NameId chrome_id_name(int64_t id)
+{
+    return (NameId)(-2 - id);
+}
+
 /* The text behind such a number; absent for a real number. */
 Text chrome_id_text(const Chrome *chrome, int64_t id);
 uint32_t chrome_thread(Chrome *chrome, const JsonEvent *event);

@@ -10,6 +10,7 @@
 
 enum {
     READ_BYTES = 256 << 10,
+    BRIEF_READ_BYTES = 2 << 10, /* where most of the text will be passed over */
     LARGEST_VALUE = 256 << 20,
     REPAIR_REACH = 128 << 10, /* a damaged value longer than this is skipped */
     NEAR_END = 8,       /* a failure this close to the end of the buffer may only want more bytes */
@@ -50,7 +51,7 @@ static void count_damage(const Scanner *scanner, Damage *damage)
 
 /* Drops what has been read and reads on, at least doubling what is left. False if there is no more.
  */
-static bool read_more(Scanner *scanner)
+static bool read_at_least(Scanner *scanner, size_t least)
 {
     size_t kept = available(scanner);
     if (kept > LARGEST_VALUE && !scanner->has_stopped) {
@@ -64,7 +65,7 @@ static bool read_more(Scanner *scanner)
         return false;
     scanner->buffer_offset = offset_of(scanner);
     memmove(scanner->buffer, scanner->at, kept);
-    size_t wanted = MAX(kept, READ_BYTES);
+    size_t wanted = MAX(kept, least);
     if (kept + wanted > scanner->capacity) {
         scanner->capacity = kept + wanted;
         scanner->buffer = memory_resize(scanner->buffer, scanner->capacity + JSON_PADDING, 1);
@@ -77,10 +78,15 @@ static bool read_more(Scanner *scanner)
     return true;
 }
 
+static bool read_more(Scanner *scanner)
+{
+    return read_at_least(scanner, scanner->visitor->take_prepared ? BRIEF_READ_BYTES : READ_BYTES);
+}
+
 static void look_ahead(Scanner *scanner, size_t bytes)
 {
     if (available(scanner) < bytes)
-        read_more(scanner);
+        read_at_least(scanner, MAX(bytes - available(scanner), BRIEF_READ_BYTES));
 }
 
 /* Moves to the next token. False at the end of the file. */
@@ -128,6 +134,21 @@ static const char *parse_repairing(Scanner *scanner, bool is_event)
         if (repaired->kinds >> repair & 1)
             count_damage(scanner, &scanner->report->repairs[repair]);
     return repaired->end;
+}
+
+static bool pass_prepared(Scanner *scanner)
+{
+    const JsonVisitor *visitor = scanner->visitor;
+    int64_t end = offset_of(scanner);
+    scanner->has_stopped |=
+        visitor->take_prepared && !visitor->take_prepared(visitor->context, &end);
+    size_t length = (size_t)(end - offset_of(scanner));
+    if (length > available(scanner)) {
+        stream_skip(scanner->stream, length - available(scanner));
+        scanner->buffer_offset += (int64_t)(length - available(scanner));
+    }
+    scanner->at += MIN(length, available(scanner));
+    return length;
 }
 
 static bool scan_event(Scanner *scanner)
@@ -201,7 +222,7 @@ static bool scan_array(Scanner *scanner)
             scanner->at++;
             return true;
         }
-        bool is_read = scan_event(scanner);
+        bool is_read = pass_prepared(scanner) || scan_event(scanner);
         if (!is_read)
             skip_event(scanner);
         items = is_read;
@@ -329,7 +350,8 @@ bool json_scan(Stream *stream, const JsonVisitor *visitor, ScanReport *report, E
     if (is_closed && skip_space(scanner))
         count_damage(scanner, &report->trailing);
     stream_stop(stream);
-    if (!report->cut.count && ((!is_closed && !is_array) || stream_is_cut(stream)))
+    if (!report->cut.count &&
+        ((!is_closed && !is_array) || (!report->trailing.count && stream_is_cut(stream))))
         count_damage(scanner, &report->cut);
     report->size = offset_of(scanner);
     return finish_scanner(scanner);

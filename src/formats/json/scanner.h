@@ -15,6 +15,9 @@ typedef struct {
     bool (*begin_events)(void *context, bool is_in_object); /* may be NULL, like end_events */
     bool (*event)(void *context, const JsonEvent *event);
     bool (*end_events)(void *context);
+    /* May be NULL. Takes events that were read ahead, if any start at this offset, and moves the
+     * offset to the end of the last. They must lie in the stream's present block. */
+    bool (*take_prepared)(void *context, int64_t *offset);
 } JsonVisitor;
 
 typedef struct {

@@ -285,8 +285,8 @@ bool chrome_write_slice(const FileSlice *slice, Error *error)
     ScanReport report;
     error_set(error, "cancelled");
     bool is_read = json_scan(
-        stream, &(JsonVisitor){&copy, on_member, on_begin_events, on_event, on_end_events}, &report,
-        error);
+        stream, &(JsonVisitor){&copy, on_member, on_begin_events, on_event, on_end_events, NULL},
+        &report, error);
     if (!is_read)
         error_prefix(error, slice->input->file.path);
     buffer_add(copy.out, copy.is_object ? "\n}\n" : "\n");

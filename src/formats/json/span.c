@@ -293,11 +293,12 @@ static void read_payload(Chrome *chrome, const JsonEvent *event, const Category 
 /* The process is the one that makes the first call, or failing that runs the first operator. */
 static void note_process(Chrome *chrome, const JsonEvent *event, Kind kind)
 {
-    bool is_better = kind == KIND_API ? !chrome->has_seen_call
-                                      : kind != KIND_PYTHON && chrome->fingerprint.pid == NO_PID;
+    bool is_better = kind == KIND_API
+                         ? !chrome->notes.has_seen_call
+                         : kind != KIND_PYTHON && chrome->notes.fingerprint.pid == NO_PID;
     if (is_better)
-        chrome->fingerprint.pid = MAX(chrome_id(chrome, event_value(event, KEY_PID)), NO_PID);
-    chrome->has_seen_call |= kind == KIND_API;
+        chrome->notes.fingerprint.pid = MAX(chrome_id(chrome, event_value(event, KEY_PID)), NO_PID);
+    chrome->notes.has_seen_call |= kind == KIND_API;
 }
 
 /* The last bytes of a value, as a number. */
@@ -323,9 +324,9 @@ static uint64_t digest_of(const JsonEvent *event, const Record *record)
 static void note_span(Chrome *chrome, const JsonEvent *event, const Category *category,
                       const Record *record)
 {
-    Fingerprint *fingerprint = &chrome->fingerprint;
+    Fingerprint *fingerprint = &chrome->notes.fingerprint;
     fingerprint->events++;
-    fingerprint->checksum = hash_mix(fingerprint->checksum, digest_of(event, record));
+    fingerprint->checksum += digest_of(event, record);
     fingerprint->has_work |= category->place == PLACE_STREAM;
     int64_t end = record->end == TIME_LIMIT ? record->start : record->end;
     if (end >= record->start && (record->start || record->end))
@@ -334,7 +335,7 @@ static void note_span(Chrome *chrome, const JsonEvent *event, const Category *ca
         note_process(chrome, event, category->kind);
     else if (category == &provisional &&
              text_is(event_value(event, KEY_CATEGORY), "\"cuda_profiler_range\""))
-        chrome->load->source->faults |= FAULTS(FAULT_REPLAYED);
+        chrome->notes.faults |= FAULTS(FAULT_REPLAYED);
     merge_note_span(chrome, event);
 }
 
@@ -369,7 +370,7 @@ static bool take_dialect_span(Chrome *chrome, const JsonEvent *event, const Dial
                           DIALECT_GENERIC, PHASE_NONE},
               record);
     if (span->pid)
-        chrome->fingerprint.pid = span->pid;
+        chrome->notes.fingerprint.pid = span->pid;
     if (!(chrome->demand.kinds & KINDS(span->kind)))
         return false;
     if (!kind_is_work(span->kind) && span->kind != KIND_API)
@@ -415,6 +416,17 @@ bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record)
         record->correlation = correlation_of(correlation);
     read_payload(chrome, event, category, record);
     return true;
+}
+
+bool chrome_read_complete(Chrome *chrome, const JsonEvent *event, Record *record)
+{
+    int64_t duration = 0;
+    if (event_has(event, KEY_DURATION) && !event_time(event, KEY_DURATION, &duration)) {
+        chrome->notes.malformed++;
+        return false;
+    }
+    record->end += duration;
+    return chrome_read_span(chrome, event, record);
 }
 
 void chrome_read_allocation(Chrome *chrome, const JsonEvent *event, int64_t time)

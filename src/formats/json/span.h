@@ -9,7 +9,11 @@ const char *chrome_category_of(Kind kind);
 
 /* Gives the record its kind, name, track, correlation and payload. False if it is not wanted. */
 bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record);
-/* Reads PyTorch's and Paddle's "[memory]" instants. */
+/* The same for a complete event, whose duration it adds. */
+bool chrome_read_complete(Chrome *chrome, const JsonEvent *event, Record *record);
+
+/* Reads PyTorch's and Paddle's instants of this name. */
+#define ALLOCATION_NAME "[memory]"
 void chrome_read_allocation(Chrome *chrome, const JsonEvent *event, int64_t time);
 
 #endif

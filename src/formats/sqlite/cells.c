@@ -1,4 +1,5 @@
 /* What the readers of all database formats do with a row. */
+#include "../annotation.h"
 #include "schema.h"
 
 /* A copy of a table made with CREATE TABLE AS has no key, and each lookup would read all of it. */
@@ -71,6 +72,27 @@ NameId scan_name(Scan *scan, int64_t id, Text (*tidy)(Text name))
                 ? builder_name(scan->builder, tidy ? tidy(text) : text)
                 : builder_name_printf(scan->builder, "(name %lld is missing)", (long long)id);
     return *name;
+}
+
+void scan_read_annotation(Scan *scan, Text label, Text domain, Record *record)
+{
+    enum { MOST_KNOWN = 1 << 12 }; /* beyond which labels are numbered, and never come again */
+    bool has_room = scan->annotations.count < MOST_KNOWN;
+    uint32_t index = has_room ? interner_add(&scan->labels, label.bytes, label.length)
+                              : interner_find(&scan->labels, label.bytes, label.length);
+    if (index < scan->annotations.count && scan->annotations.items[index].domain == domain.bytes) {
+        const KnownLabel *known = &scan->annotations.items[index];
+        record->kind = known->kind & KIND_MASK;
+        record->name = known->name;
+        record->payload = known->payload;
+        return;
+    }
+    annotation_read(scan->builder, label, domain, record);
+    if (index == NOT_INTERNED)
+        return;
+    ARRAY_EXTEND(scan->annotations, index + 1);
+    scan->annotations.items[index] =
+        (KnownLabel){domain.bytes, (Kind)record->kind, record->name, record->payload};
 }
 
 sqlite3_stmt *scan_lookup(Scan *scan, size_t slot, const char *sql, int64_t key)

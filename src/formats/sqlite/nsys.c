@@ -59,7 +59,7 @@ static void read_sync(Scan *scan, const Cells *cells)
     int64_t pid = global_pid(cells->value[CELL_PROCESS]);
     int64_t type = cells->value[CELL_TYPE];
     if (!type)
-        type = number_map_get(&session->wait_types, session_key(pid, cells->value[CELL_KEY]), 0);
+        type = session_wait_type(session, pid, cells->value[CELL_KEY]);
     cupti_add_sync(scan, cells, pid, type);
 }
 
@@ -85,8 +85,8 @@ static void read_nvtx(Scan *scan, const Cells *cells)
         cells_record(cells, KIND_RANGE, 0,
                      changes_thread ? scan_extra_track(scan, TRACK_HOST_EXTRA, pid, 0, "ranges")
                                     : thread_of(scan, cells));
-    annotation_read(scan->builder, label, session_domain(session, pid, cells->value[CELL_KEY]),
-                    &record);
+    scan_read_annotation(scan, label, session_domain(session, pid, cells->value[CELL_KEY]),
+                         &record);
     if (!is_range)
         record.kind = KIND_OTHER;
     else if (!cells_have(cells, CELL_END))

@@ -91,7 +91,7 @@ static void read_domains(Session *session, const Load *load, const Database *dat
         session->last_nvtx_time = database_number(
             database, 0,
             "SELECT max(coalesce(\"end\", start)) FROM (SELECT * FROM NVTX_EVENTS LIMIT %lld)",
-            load->scope.first_rows ? (long long)load->scope.first_rows : -1);
+            load->scope.narrowing.first_rows ? (long long)load->scope.narrowing.first_rows : -1);
     ARRAY_FREE(rows);
 }
 
@@ -182,11 +182,39 @@ static bool has_listed_key(const void *keys, const Cells *cells)
     return number_map_get(keys, cells->value[CELL_KEY], 0);
 }
 
-/* There are few such names, and they are asked for with every call. */
-static bool has_listed_name(const void *context, const Cells *cells)
+typedef struct {
+    NumberArray names; /* sorted */
+    const LoadScope *scope;
+} WaitingCalls;
+
+static bool is_waiting_call(const void *context, const Cells *cells)
 {
-    const NumberArray *names = context;
-    return sort_holds(names->items, names->count, cells->value[CELL_NAME]);
+    const WaitingCalls *wanted = context;
+    return sort_holds(wanted->names.items, wanted->names.count, cells->value[CELL_NAME]) &&
+           scope_lets_through(wanted->scope, KINDS(KIND_SYNC), cells_time(cells), 0);
+}
+
+static int compare_waits(const void *context, uint32_t first, uint32_t second)
+{
+    const int64_t *waits = context;
+    return COMPARE(waits[first], waits[second]);
+}
+
+/* A wait is stored as its key with its type in the low bits. */
+enum { WAIT_TYPE_BITS = 3 };
+
+static int64_t pack_wait(int64_t pid, int64_t correlation)
+{
+    return session_key(pid, (uint32_t)correlation) << WAIT_TYPE_BITS;
+}
+
+int64_t session_wait_type(const Session *session, int64_t pid, int64_t correlation)
+{
+    int64_t key = pack_wait(pid, correlation);
+    size_t place = sort_count_below(session->waits.items, session->waits.count, key);
+    bool is_known = place < session->waits.count &&
+                    session->waits.items[place] >> WAIT_TYPE_BITS == key >> WAIT_TYPE_BITS;
+    return is_known ? session->waits.items[place] - key : 0;
 }
 
 static FoundRows find_calls(const Load *load, const Database *database, Range window,
@@ -229,7 +257,7 @@ static void read_waiting_calls(Session *session, const Load *load, const Databas
     if (database_number(database, 1, "SELECT syncType FROM " CUPTI "SYNCHRONIZATION"))
         return;
     NumberMap types = {0};
-    NumberArray names = {0};
+    WaitingCalls wanted = {.scope = &load->scope};
     for (sqlite3_stmt *row = database_prepare(
              database, "SELECT id, value FROM StringIds WHERE value GLOB 'cu*' ORDER BY id");
          database_next(row);) {
@@ -237,14 +265,20 @@ static void read_waiting_calls(Session *session, const Load *load, const Databas
         if (!type)
             continue;
         number_map_set(&types, sqlite3_column_int64(row, 0), type);
-        ARRAY_PUSH(names, sqlite3_column_int64(row, 0));
+        ARRAY_PUSH(wanted.names, sqlite3_column_int64(row, 0));
     }
-    FoundRows calls = find_calls(load, database, load->scope.host_window, has_listed_name, &names);
+    FoundRows calls = find_calls(load, database, load->scope.host_window, is_waiting_call, &wanted);
+    NumberArray waits = {0};
     for (const FoundRow *call = calls.items; call < calls.items + calls.count; call++)
-        number_map_set(&session->wait_types, session_key(global_pid(call->thread), call->key),
-                       number_map_get(&types, call->name, 0));
+        ARRAY_PUSH(waits, pack_wait(global_pid(call->thread), call->key) +
+                              number_map_get(&types, call->name, 0));
+    uint32_t *order = sort_sequence_on(load->jobs, 0, waits.count, compare_waits, waits.items);
+    for (size_t i = 0; i < waits.count; i++)
+        ARRAY_PUSH(session->waits, waits.items[order[i]]);
+    free(order);
+    ARRAY_FREE(waits);
     ARRAY_FREE(calls);
-    ARRAY_FREE(names);
+    ARRAY_FREE(wanted.names);
     number_map_free(&types);
 }
 
@@ -293,7 +327,7 @@ void session_free(Session *session)
     number_map_free(&session->domain_numbers);
     number_map_free(&session->call_threads);
     number_map_free(&session->call_starts);
-    number_map_free(&session->wait_types);
+    ARRAY_FREE(session->waits);
     number_map_free(&session->metric_numbers);
     interner_free(&session->metric_names);
     interner_free(&session->domains);

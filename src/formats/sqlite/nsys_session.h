@@ -26,9 +26,9 @@ typedef struct {
     NumberMap ordinal_gpus;   /* by CUDA ordinal alone, where that is all there is */
     NumberMap domain_numbers; /* by process and domain id, into `domains` */
     Interner domains;
-    /* Of the calls behind allocations and behind waits of no type, by process and correlation. */
-    NumberMap call_threads, call_starts, wait_types;
-    NumberMap metric_numbers; /* by session_metric_key(), into `metric_names` */
+    NumberMap call_threads, call_starts; /* behind allocations, by process and correlation */
+    NumberArray waits;                   /* for session_wait_type() */
+    NumberMap metric_numbers;            /* by session_metric_key(), into `metric_names` */
     Interner metric_names;
     int64_t last_nvtx_time; /* where ranges that were never closed end */
 } Session;
@@ -63,6 +63,8 @@ static inline int64_t session_metric_key(int64_t type, int64_t metric)
 }
 
 int64_t session_gpu(const Session *session, int64_t pid, int64_t ordinal);
+/* The type of a wait that states none, from its call; or 0. */
+int64_t session_wait_type(const Session *session, int64_t pid, int64_t correlation);
 /* Absent for the default domain. */
 Text session_domain(const Session *session, int64_t pid, int64_t domain);
 

@@ -162,10 +162,10 @@ static Record start_marker(Scan *scan, const Cells *cells)
     Record record = cells_record(cells, KIND_RANGE, 0,
                                  scan_thread(scan, pid_of(scan), word_of(cells->text, 1)));
     Text label = cells->value[CELL_NAME] ? scan_string(scan, cells->value[CELL_NAME]) : (Text){0};
-    annotation_read(scan->builder, label,
-                    cells->value[CELL_VALUE] ? scan_string(scan, cells->value[CELL_VALUE])
-                                             : (Text){0},
-                    &record);
+    scan_read_annotation(scan, label,
+                         cells->value[CELL_VALUE] ? scan_string(scan, cells->value[CELL_VALUE])
+                                                  : (Text){0},
+                         &record);
     return record;
 }
 

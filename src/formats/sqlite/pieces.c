@@ -3,7 +3,7 @@
 
 #include "gpuscope/base/memory.h"
 
-enum { ROWS_PER_PIECE = 1 << 16, FEWEST_BYTES_PER_ROW = 16 };
+enum { ROWS_PER_PIECE = RECORDS_PER_BLOCK - 1, FEWEST_BYTES_PER_ROW = 16 };
 
 RowRanges pieces_split(const Input *input, const Database *database, const char *table,
                        bool is_whole, int64_t first_rows)

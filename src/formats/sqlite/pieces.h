@@ -25,7 +25,7 @@ typedef struct {
 
 static inline Readers readers_of(const Load *load)
 {
-    return (Readers){load->input, load->jobs, load->progress, load->scope.first_rows};
+    return (Readers){load->input, load->jobs, load->progress, load->scope.narrowing.first_rows};
 }
 
 /* Calls `run` for each index. It gets no connection if none could be opened, but the error. */

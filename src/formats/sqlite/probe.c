@@ -1,8 +1,11 @@
 /* Tells whether a file is a database, readies it for reading, and looks for a format's tables. */
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "database.h"
 #include "vfs.h"
+
+#include "gpuscope/formats/registry.h"
 
 static bool has_hot_journal(const InputFile *file)
 {
@@ -56,4 +59,17 @@ Verdict database_probe(const Format *format, Probe *probe)
         if (sqlite3_strglob(format->marker_table, probe->tables.items[i]) == 0)
             return PROBE_YES;
     return PROBE_NO;
+}
+
+int64_t database_size_at(const char *path)
+{
+    struct stat status;
+    int descriptor =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return 0;
+    char head[sizeof DATABASE_MAGIC] = "";
+    file_read_at(descriptor, head, sizeof head, 0);
+    close(descriptor);
+    return memcmp(head, DATABASE_MAGIC, sizeof head) == 0 ? status.st_size : 0;
 }

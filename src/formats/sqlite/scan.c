@@ -23,6 +23,18 @@ typedef struct {
     Scan scan;
 } Reader;
 
+/* Only speeds things up, as the builder would refuse the others. */
+static inline bool may_be_kept(const Scan *scan, const Cells *cells)
+{
+    const LoadScope *scope = &scan->builder->scope;
+    if (!scope_is_narrowed(scope) || !scan->table->kinds || scan->table->is_whole)
+        return true;
+    bool has_own_ids = scan->table->columns[CELL_CORRELATION] ||
+                       !(scan->table->kinds & scope->narrowing.launch_kinds);
+    return !has_own_ids || scope_lets_through(scope, scan->table->kinds, cells_time(cells),
+                                              correlation_of(cells->value[CELL_CORRELATION]));
+}
+
 static bool take_row(void *context, Cells *cells)
 {
     Reader *reader = context;
@@ -32,7 +44,7 @@ static bool take_row(void *context, Cells *cells)
     cells->position |= (uint64_t)piece->table << ROW_ID_BITS;
     if (cells->value[CELL_START] > 0)
         piece->earliest = MIN(piece->earliest, cells->value[CELL_START]);
-    if (piece->reads_rows)
+    if (piece->reads_rows && may_be_kept(&reader->scan, cells))
         reader->scan.table->read(&reader->scan, cells);
     return true;
 }
@@ -111,6 +123,8 @@ static void close_scan(Scan *scan)
     for (size_t i = 0; i < LOOKUP_COUNT; i++)
         sqlite3_finalize(scan->lookups[i]);
     interner_free(&scan->strings);
+    interner_free(&scan->labels);
+    ARRAY_FREE(scan->annotations);
     number_map_free(&scan->string_numbers);
 }
 
@@ -144,7 +158,7 @@ static void split_table(Pieces *pieces, Piece whole, const Database *database,
 {
     RowRanges ranges =
         pieces_split(whole.load->input, database, database_table(database, table->name),
-                     table->is_whole, whole.load->scope.first_rows);
+                     table->is_whole, whole.load->scope.narrowing.first_rows);
     for (size_t i = 0; i < ranges.count; i++) {
         whole.rows = ranges.items[i].rows;
         whole.weight = (uint64_t)ranges.items[i].weight;
@@ -188,7 +202,7 @@ static bool check_room(Load *load, const Database *database, const Pieces *piece
     uint64_t estimate = 0;
     for (size_t i = 0; i < pieces->count; i++)
         estimate += pieces->items[i].reads_rows ? pieces->items[i].weight : 0;
-    if (!range_is_all(load->scope.gpu_window) || load->scope.launch_ids ||
+    if (!range_is_all(load->scope.gpu_window) || scope_is_narrowed(&load->scope) ||
         load_expect_events(load, estimate))
         return true;
     uint64_t count = 0;
@@ -244,6 +258,14 @@ static void count_rows(Source *source, const Database *database, const char *glo
     }
 }
 
+static bool keeps_many(const Piece *piece)
+{
+    const LoadScope *scope = &piece->load->scope;
+    KindSet kinds = piece->load->input->format->schema->tables[piece->table].kinds;
+    return piece->weight > RECORDS_PER_BLOCK * 3 / 4 && range_is_all(scope_window(scope, kinds)) &&
+           !scope_is_narrowed(scope);
+}
+
 bool scan_tables(Load *load, const Database *database, const void *context, bool wants_lazy)
 {
     Pieces pieces = plan_pieces(load, database, context, wants_lazy);
@@ -252,10 +274,11 @@ bool scan_tables(Load *load, const Database *database, const void *context, bool
         int64_t total = 0;
         for (size_t i = 0; i < pieces.count; i++)
             total += (int64_t)pieces.items[i].weight;
-        for (size_t i = 0; i < pieces.count; i++) {
-            pieces.items[i].weight = (uint64_t)(ratio((int64_t)pieces.items[i].weight, total) *
-                                                (double)load->input->file.contents.size);
-            pieces.items[i].builder = load_add_builder(load);
+        for (Piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+            piece->builder = load_add_builder(load);
+            piece->builder->expects_many = keeps_many(piece);
+            piece->weight = (uint64_t)(ratio((int64_t)piece->weight, total) *
+                                       (double)load->input->file.contents.size);
         }
         pieces_run(readers_of(load), pieces.count, read_piece, pieces.items);
         is_read = collect(load, &pieces);

@@ -48,13 +48,17 @@ static inline bool cells_have(const Cells *cells, CellId cell)
     return cells->present >> cell & 1;
 }
 
-/* Whether a row may lie in the window. One without an end may last until any time. */
+/* A row without an end may last until any time. */
+static inline Range cells_time(const Cells *cells)
+{
+    int64_t start = cells->value[CELL_START];
+    return (Range){start,
+                   cells_have(cells, CELL_END) ? MAX(cells->value[CELL_END], start) : INT64_MAX};
+}
+
 static inline bool cells_touch(const Cells *cells, Range window)
 {
-    return range_is_all(window) ||
-           (cells->value[CELL_START] <= window.end &&
-            (!cells_have(cells, CELL_END) ||
-             MAX(cells->value[CELL_END], cells->value[CELL_START]) >= window.start));
+    return range_is_all(window) || range_touches(cells_time(cells), window);
 }
 
 typedef struct Scan Scan;
@@ -111,6 +115,13 @@ typedef struct {
     int64_t key, number;
 } KnownGpu;
 
+typedef struct {
+    const char *domain;
+    Kind kind;
+    NameId name;
+    uint32_t payload;
+} KnownLabel;
+
 /* One thread's reading of one stretch of a table. */
 struct Scan {
     const EventTable *table;
@@ -126,6 +137,8 @@ struct Scan {
         int64_t key;
         NameId name;
     } name_cache[NAME_CACHE_SIZE];
+    Interner labels; /* of ranges, with what each was last read as */
+    ARRAY(KnownLabel) annotations;
     KnownGpu last_gpu; /* for a format that must look GPUs up */
     size_t unpaired, missing_strings;
 };
@@ -139,6 +152,8 @@ Text scan_string(Scan *scan, int64_t id);
 NameId scan_name(Scan *scan, int64_t id, Text (*tidy)(Text name));
 /* Where a name made up for `key` is remembered; it holds 0 until the caller fills it. */
 NameId *scan_cached_name(Scan *scan, int64_t key);
+/* As annotation_read(), but once for each label. The domain must last for the whole scan. */
+void scan_read_annotation(Scan *scan, Text label, Text domain, Record *record);
 /* Runs a query with one parameter, kept ready in a slot. NULL if it gives no row. */
 sqlite3_stmt *scan_lookup(Scan *scan, size_t slot, const char *sql, int64_t key);
 

@@ -12,6 +12,11 @@ int navigation_cursor_column(const App *app)
     return CLAMP(column, 0, app->position.viewport.width - 1);
 }
 
+size_t navigation_lane_place(const App *app)
+{
+    return timeline_of(app)->scroll.current;
+}
+
 Range navigation_cursor_cell(const App *app)
 {
     int64_t start = viewport_time(app->position.viewport, navigation_cursor_column(app));

@@ -5,6 +5,8 @@
 #include "../app.h"
 
 int navigation_cursor_column(const App *app);
+/* The place of the cursor's lane, from 0 at the top. */
+size_t navigation_lane_place(const App *app);
 /* The time that the cursor's cell stands for. */
 Range navigation_cursor_cell(const App *app);
 /* The event that was jumped to, or else the one under the cursor, or NO_EVENT. */

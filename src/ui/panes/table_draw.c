@@ -190,6 +190,9 @@ void table_pane_draw(App *app, Box box, const char *coverage, const char *why_em
     Box body = {1, box.y + 1, box.width - 2, box.height - 1};
     draw_heading(app, box, coverage);
     pane->rows = (Box){0};
+    if (app->loading)
+        draw_wrapped(&app->canvas, body, "The tables follow when the whole trace is loaded.",
+                     FAINT);
     if (!pane->shown.is_built || body.height < 1)
         return;
     if (pane->shown.table.order.count)

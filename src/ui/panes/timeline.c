@@ -27,6 +27,8 @@ static Range first_range(const App *app)
     Range typical = steps_typical(catalog_steps(app->catalog), STEPS_AT_FIRST);
     if (range_length(typical) && !trace_is_window(app->trace))
         return typical;
+    if (app->loading)
+        return range_intersection(app->trace->work_extent, app->trace->window);
     /* Captures can be minutes apart, and together would be slivers at the edges of the screen. */
     Range first = trace_main_extent(app->trace);
     for (size_t i = 0; i < app->trace->gpus.count; i++) {

@@ -2,6 +2,13 @@
 #include "navigation.h"
 #include "timeline_state.h"
 
+static const char *whole_label(const App *app)
+{
+    if (app->loading)
+        return "the beginning";
+    return trace_is_window(app->trace) ? "whole window" : "whole trace";
+}
+
 static void draw_whole(App *app, const Timeline *timeline, int y)
 {
     TimelinePane *pane = timeline_of(app);
@@ -12,8 +19,7 @@ static void draw_whole(App *app, const Timeline *timeline, int y)
         timeline_measure_whole(app->run.subset, whole, pane->whole_shares.items);
     }
     Range shown = viewport_range(timeline->viewport);
-    canvas_text(&app->canvas, 1, y, timeline->gutter - 2,
-                range_is_all(app->trace->window) ? "whole trace" : "whole window", FAINT);
+    canvas_text(&app->canvas, 1, y, timeline->gutter - 2, whole_label(app), FAINT);
     for (int column = 0; column < whole.width; column++) {
         bool is_lit = column >= viewport_column(whole, shown.start) &&
                       column <= viewport_column(whole, shown.end);
@@ -128,7 +134,8 @@ void timeline_pane_draw(App *app, Box box)
                          timeline_gutter(app->trace, box.width),
                          navigation_event(app),
                          pane->path,
-                         worker_is_busy_with(&app->worker, JOB_COUNTERS)};
+                         worker_is_busy_with(&app->worker, JOB_COUNTERS),
+                         app->loading != NULL};
     if (app->layout.axis.height)
         draw_axis(app, &timeline, app->layout.axis);
     if (!app->run.subset->count || !pane->lanes.list.count) {

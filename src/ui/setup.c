@@ -1,0 +1,85 @@
+/* Puts the panes together, and takes them apart. */
+#include "setup.h"
+#include "panes/panes.h"
+#include "position.h"
+
+App *app_new(const BrowserOptions *options)
+{
+    App *app = memory_zeroed(1, sizeof *app);
+    app->options = options;
+    return app;
+}
+
+static void set_up_panes(App *app)
+{
+    static const Pane *const for_traces[PANE_COUNT] = {
+        [PANE_TIMELINE] = &timeline_pane, [PANE_TABLE] = &table_pane,
+        [PANE_VERDICT] = &verdict_pane,   [PANE_FLAME] = &flame_pane,
+        [PANE_DETAILS] = &details_pane,   [PANE_HELP] = &help_pane,
+        [PANE_WARNINGS] = &warnings_pane, [PANE_VIEWS] = &views_pane,
+        [PANE_FILTER] = &filter_pane,     [PANE_PROMPT] = &prompt_pane,
+        [PANE_SLICE] = &slice_pane,       [PANE_SLICE_RESULT] = &slice_result_pane,
+    };
+    memcpy(app->panes, for_traces, sizeof app->panes);
+    if (!app->views->has_timeline) {
+        app->panes[PANE_TIMELINE] = app->panes[PANE_VERDICT] = app->panes[PANE_FLAME] = NULL;
+        app->panes[PANE_TABLE] = &report_pane;
+        app->panes[PANE_DETAILS] = &entry_pane;
+    }
+    app->focus = PANE_TABLE;
+    for (PaneId id = 0; id < PANE_COUNT; id++) {
+        const Pane *pane = app->panes[id];
+        app->states[id] = pane ? memory_zeroed(1, pane->state_size) : NULL;
+        if (pane && pane->set_up)
+            pane->set_up(app);
+    }
+}
+
+void app_set_up(App *app)
+{
+    const RunRequest *request = &app->options->run;
+    app->recording = &app->run.recording;
+    app->trace = &app->run.recording.trace;
+    app->catalog = &app->run.recording.catalog;
+    app->views = views_for(app->trace);
+    app->contents = catalog_contents(app->catalog);
+    app->views->add_headline(&app->headline, app->run.subset);
+    for (size_t i = 0; i < app->trace->warnings.count && !app->loading; i++)
+        messages_add_raw(&app->warnings, app->trace->warnings.items[i]);
+    app->position = (Position){
+        .event = NO_EVENT,
+        .mark = range_is_all(request->range)
+                    ? NO_TIME
+                    : range_intersection(request->range, app->trace->extent),
+        .steps = request->criteria.steps,
+        .what_ifs = memory_copy_text(""),
+        .filter = memory_copy_text(request->criteria.filter ? request->criteria.filter : "")};
+    terminal_begin_frame(app->terminal, &app->canvas);
+    set_up_panes(app);
+    for (size_t i = 0; i < app->options->what_if_count; i++) {
+        position_remember(app);
+        position_add_what_if(app, app->options->what_ifs[i]);
+    }
+}
+
+void app_free(App *app)
+{
+    worker_stop(&app->worker, app);
+    for (PaneId id = 0; id < PANE_COUNT; id++) {
+        if (app->panes[id] && app->panes[id]->tear_down)
+            app->panes[id]->tear_down(app);
+        free(app->states[id]);
+    }
+    for (size_t i = 0; i < app->undo.count; i++)
+        position_free(&app->undo.items[i]);
+    ARRAY_FREE(app->undo);
+    position_free(&app->position);
+    run_close(&app->run);
+    prediction_free(app->prediction);
+    buffer_free(&app->predicted);
+    buffer_free(&app->headline);
+    messages_free(&app->warnings);
+    buffer_free(&app->message);
+    canvas_free(&app->canvas);
+    free(app);
+}
