@@ -24,9 +24,9 @@ static void summarize_group(void *context, size_t group)
         squares += ((double)samples->items[i] - mean) * ((double)samples->items[i] - mean);
     if (samples->count > 1)
         durations.deviation = llround(sqrt(squares / (double)(samples->count - 1)));
-    durations.median = sort_median(samples->items, samples->count);
-    durations.p90 = sort_percentile(samples->items, samples->count, 90);
-    durations.p99 = sort_percentile(samples->items, samples->count, 99);
+    durations.median = sort_percentile(samples->items, samples->count, 50);
+    durations.p90 = sort_next_percentile(samples->items, samples->count, 90, 50);
+    durations.p99 = sort_next_percentile(samples->items, samples->count, 99, 90);
     tallying->tally.items[group] = durations;
     ARRAY_FREE(*samples);
 }

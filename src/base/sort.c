@@ -145,13 +145,19 @@ int64_t sort_median(int64_t *values, size_t count)
 
 int64_t sort_percentile(int64_t *values, size_t count, double percent)
 {
+    return sort_next_percentile(values, count, percent, 0);
+}
+
+int64_t sort_next_percentile(int64_t *values, size_t count, double percent, double lower)
+{
     if (!count)
         return 0;
     double place = (double)(count - 1) * percent / 100;
     size_t below = MIN((size_t)place, count - 1);
-    select_rank(values, count, below);
+    size_t settled = (size_t)((double)(count - 1) * lower / 100);
+    select_rank(values + settled, count - settled, below - settled);
     int64_t above = below + 1 < count ? values[below + 1] : values[below];
     for (size_t i = below + 2; i < count; i++)
         above = MIN(above, values[i]);
-    return values[below] + llround((double)(above - values[below]) * (place - (double)below));
+    return values[below] + llroundl((long double)(above - values[below]) * (place - (double)below));
 }

@@ -1,6 +1,7 @@
 /* `gpuscope summary`: builds the tables of several views, and prints them. */
 #include "commands.h"
 #include "gpuscope/analysis/verdict.h"
+#include "gpuscope/base/limits.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/render/page.h"
 
@@ -31,11 +32,28 @@ static ViewRequest view_request(const Summary *summary, Progress *progress)
     return request;
 }
 
+typedef struct {
+    Summary *summary;
+    Progress *progress;
+} Building;
+
+static void build_table(void *context, size_t index)
+{
+    const Building *building = context;
+    Summary *summary = building->summary;
+    view_build(summary->views.items[index], view_request(summary, building->progress),
+               &summary->tables[index]);
+}
+
+/* Several views are built at once, as far as there is memory for that. */
 static void build_tables(void *context, Progress *progress)
 {
+    enum { MOST_AT_ONCE = 4, BYTES_AN_EVENT = 64 };
     Summary *summary = context;
-    for (size_t i = 0; i < summary->views.count; i++)
-        view_build(summary->views.items[i], view_request(summary, progress), &summary->tables[i]);
+    uint64_t room =
+        memory_available() / BYTES_AN_EVENT / (summary->selection.trace->events.count + 1);
+    int jobs = (int)MIN(room, (uint64_t)MIN(summary->arguments->jobs, MOST_AT_ONCE));
+    parallel_for(jobs, summary->views.count, build_table, &(Building){summary, progress});
 }
 
 static void write_page(void *context, Progress *progress)

@@ -90,8 +90,9 @@ static const Field fields[] = {
      .term = {.example = "launch_delay>1ms",
               .help = "from the start of the launch to that of the work"},
      KEY_OF(WORK_KINDS)},
-    {"gap_ns", "Gap", VALUE_DURATION, get_gap, .demand = {WORK_KINDS, NEED_TIMELINE},
-     KEY_OF(WORK_KINDS), .detail = "gap before"},
+    {"gap_ns", "Gap", VALUE_DURATION, get_gap,
+     .demand = {WORK_KINDS, NEED_TIMELINE | NEED_SURROUNDINGS}, KEY_OF(WORK_KINDS),
+     .detail = "gap before"},
 };
 
 const Field *field_at(size_t index)

@@ -3,6 +3,7 @@
 #include "infer_steps.h"
 
 #include "gpuscope/base/memory.h"
+#include "gpuscope/base/parallel.h"
 #include "gpuscope/base/sort.h"
 
 enum { FEWEST_PERIODS = 4, SHORTEST_PERIOD = 3, LONGEST_STRIDE = 6, MOST_COMPARISONS = 16 };
@@ -19,7 +20,7 @@ typedef struct {
     const Trace *trace;
     const Gpu *gpu;
     IndexArray kernels;       /* in order */
-    Interner names;           /* numbers the names that occur, from 0 */
+    uint32_t name_count;      /* of those that occur, which are numbered from 0 */
     uint32_t *positions;      /* in `kernels`, grouped by name */
     uint32_t *first_position; /* for each name, and one more */
     bool takes_turns;         /* with other streams, each of which runs whole steps */
@@ -41,18 +42,21 @@ static size_t position_of(const Anchor *anchor, size_t index)
 static void index_sequence(Sequence *sequence)
 {
     size_t count = sequence->kernels.count;
-    uint32_t *numbers = memory_allocate(count, sizeof *numbers);
-    for (size_t i = 0; i < count; i++)
-        numbers[i] =
-            interner_add(&sequence->names,
-                         &sequence->trace->events.name[sequence->kernels.items[i]], sizeof(NameId));
-    size_t name_count = interner_count(&sequence->names);
+    uint32_t *numbers = memory_allocate_dense(count, sizeof *numbers);
+    uint32_t *known = memory_zeroed(names_count(&sequence->trace->names), sizeof *known);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *number = &known[sequence->trace->events.name[sequence->kernels.items[i]]];
+        *number = *number ? *number : ++sequence->name_count;
+        numbers[i] = *number - 1;
+    }
+    free(known);
+    size_t name_count = sequence->name_count;
     uint32_t *first = memory_zeroed(name_count + 2, sizeof *first);
     for (size_t i = 0; i < count; i++)
         first[numbers[i] + 2]++;
     for (size_t name = 0; name < name_count; name++)
         first[name + 2] += first[name + 1];
-    sequence->positions = memory_allocate(count, sizeof *sequence->positions);
+    sequence->positions = memory_allocate_dense(count, sizeof *sequence->positions);
     for (uint32_t i = 0; i < count; i++)
         sequence->positions[first[numbers[i] + 1]++] = i;
     sequence->first_position = first;
@@ -92,6 +96,10 @@ static Anchor rate_anchor(const Sequence *sequence, uint32_t name, size_t stride
     if (anchor.count < FEWEST_PERIODS)
         return anchor;
     size_t periods = anchor.count - 1;
+    int64_t shortest = stride == 1 ? SHORTEST_PERIOD : (int64_t)stride * LEAST_RARITY;
+    /* No median is more than twice the mean, which rules out the commonest kernels at no cost. */
+    if (2 * ratio((int64_t)sequence->kernels.count, (int64_t)periods) + 1 < (double)shortest)
+        return anchor;
     int64_t *lengths = memory_allocate(periods, sizeof *lengths);
     for (size_t i = 0; i < periods; i++)
         lengths[i] = (int64_t)(position_of(&anchor, i + 1) - position_of(&anchor, i));
@@ -103,7 +111,6 @@ static Anchor rate_anchor(const Sequence *sequence, uint32_t name, size_t stride
         if (ratio(llabs(lengths[i] - anchor.period), anchor.period) <= LENGTH_TOLERANCE)
             explained += lengths[i];
     free(lengths);
-    int64_t shortest = stride == 1 ? SHORTEST_PERIOD : (int64_t)stride * LEAST_RARITY;
     if (anchor.period >= shortest && ratio(explained, total) >= LEAST_SCORE &&
         periods_agree(sequence, &anchor))
         anchor.score = ratio(explained, total);
@@ -114,7 +121,7 @@ static Anchor rate_anchor(const Sequence *sequence, uint32_t name, size_t stride
  * is not the step. */
 static Anchor choose_anchor(const Sequence *sequence)
 {
-    uint32_t count = interner_count(&sequence->names);
+    uint32_t count = sequence->name_count;
     Anchor *anchors = memory_allocate(count, sizeof *anchors);
     double best_score = LEAST_SCORE;
     for (uint32_t name = 0; name < count; name++) {
@@ -206,6 +213,8 @@ static Sequence make_sequence(const Trace *trace, const Gpu *gpu, const Track *f
                               const Track *end)
 {
     Sequence sequence = {.trace = trace, .gpu = gpu};
+    sequence.kernels.capacity = end[-1].end - first->first;
+    sequence.kernels.items = memory_allocate_dense(sequence.kernels.capacity, sizeof(EventId));
     for (size_t i = 0; i < gpu->work_count; i++) {
         EventId event = gpu->work[i];
         if (event >= first->first && event < end[-1].end && event_kind(trace, event) == KIND_KERNEL)
@@ -218,7 +227,7 @@ static Sequence make_sequence(const Trace *trace, const Gpu *gpu, const Track *f
 static void free_sequence(Sequence *sequence)
 {
     ARRAY_FREE(sequence->kernels);
-    interner_free(&sequence->names);
+
     free(sequence->positions);
     free(sequence->first_position);
 }
@@ -308,6 +317,22 @@ static bool infer_in_turns(StepSpans *spans, const Trace *trace, const Track *bu
     return have_turns;
 }
 
+typedef struct {
+    const Trace *trace;
+    const Track *first, *end;
+    Sequence sequence;
+    Anchor anchor;
+} Trial;
+
+static void run_trial(void *trials, size_t index)
+{
+    Trial *trial = (Trial *)trials + index;
+    const Trace *trace = trial->trace;
+    trial->sequence =
+        make_sequence(trace, &trace->gpus.items[trial->first->gpu], trial->first, trial->end);
+    trial->anchor = choose_anchor(&trial->sequence);
+}
+
 /* Streams that race blur the order of all kernels, and one stream may see only some of the steps.
  * So both sequences are tried, and the finer period wins. */
 static void infer_on_stream(StepSpans *spans, const Trace *trace, const Track *stream)
@@ -319,11 +344,14 @@ static void infer_on_stream(StepSpans *spans, const Trace *trace, const Track *s
         first--;
     while (end < trace->tracks.items + gpu->end_track && end->process == stream->process)
         end++;
-    Sequence alone = make_sequence(trace, gpu, stream, stream + 1);
-    Sequence together =
-        end - first > 1 ? make_sequence(trace, gpu, first, end) : (Sequence){.trace = trace};
-    Anchor own = choose_anchor(&alone);
-    Anchor shared = choose_anchor(&together);
+    Trial trials[] = {{.trace = trace, .first = stream, .end = stream + 1},
+                      {.trace = trace, .first = first, .end = end}};
+    parallel_for(gpu->work_count > PARALLEL_SPAN ? trace->jobs : 1, end - first > 1 ? 2 : 1,
+                 run_trial, trials);
+    Sequence alone = trials[0].sequence;
+    Sequence together = trials[1].sequence;
+    Anchor own = trials[0].anchor;
+    Anchor shared = trials[1].anchor;
     if (shared.count * 2 > own.count * 3)
         add_periods(spans, &together, &shared, stream->process);
     else if (own.count && !infer_in_turns(spans, trace, stream, first, end,

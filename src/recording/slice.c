@@ -58,7 +58,8 @@ static FileSlice *plan_files(const Recording *recording, const SlicePlan *plan,
                                 .source = i,
                                 .plan = plan,
                                 .options = options,
-                                .window = window};
+                                .window = window,
+                                .jobs = parallel_share(recording->jobs, 1, recording->input_count)};
     }
     size_t count = trace->events.count;
     for (size_t event = bitset_next(plan->kept, 0, count); event < count;
@@ -106,14 +107,14 @@ int64_t slice_estimate(const Recording *recording, const SlicePlan *plan,
 }
 
 /* Opens what was written, which also proves that it opens, to find where its own time starts. */
-static int64_t find_written_zero(const FileSlice *slice, int jobs)
+static int64_t find_written_zero(const FileSlice *slice)
 {
     if (slice->options->as_chrome)
         return chrome_export_zero(slice);
     Input written;
     Error ignored;
     int64_t zero = input_adopt(&written, slice->output->descriptor, &ignored)
-                       ? input_find_zero(&written, jobs)
+                       ? input_find_zero(&written, slice->jobs)
                        : TIME_LIMIT;
     input_close(&written);
     return zero == TIME_LIMIT
@@ -150,8 +151,7 @@ static bool write_file(Writing *writing, size_t index, Error *error)
         return false;
     struct stat status;
     writing->sizes[index] = fstat(slice->output->descriptor, &status) == 0 ? status.st_size : 0;
-    writing->zeros[index] = find_written_zero(
-        slice, writing->recording->input_count > 1 ? 1 : writing->recording->jobs);
+    writing->zeros[index] = find_written_zero(slice);
     return output_finish(slice->output, error);
 }
 

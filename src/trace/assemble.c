@@ -221,6 +221,7 @@ bool trace_assemble(Trace *trace, Batch *batches, size_t count, Demand demand, i
     trace->extent = trace->work_extent = NO_TIME;
     trace->window = ALL_TIME;
     trace->loaded = demand;
+    trace->jobs = jobs;
     names_add(&trace->names, TEXT(""));
     interner_add(&trace->payloads, &(Payload){0}, sizeof(Payload));
     bool is_done = run_assembly(&assembly, demand, error);

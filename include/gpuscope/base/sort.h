@@ -37,5 +37,7 @@ int64_t sort_median(int64_t *values, size_t count);
 /* For a percent from 0 to 100, between the two nearest values. It reorders them; 0 if there are
  * none. */
 int64_t sort_percentile(int64_t *values, size_t count, double percent);
+/* The same, for less, straight after that of a lower percent was taken. */
+int64_t sort_next_percentile(int64_t *values, size_t count, double percent, double lower);
 
 #endif

@@ -108,6 +108,7 @@ typedef struct {
     Output *output;
     const Codec *codec; /* to compress with, or NULL */
     Progress *progress; /* as for a Load */
+    int jobs;
 } FileSlice;
 
 static inline bool slice_has_position(const FileSlice *slice, int64_t position)

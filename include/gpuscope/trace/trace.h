@@ -171,6 +171,7 @@ typedef struct {
 
 typedef struct {
     Demand loaded;
+    int jobs; /* the threads that work on it may use */
     Events events;
     Names names;
     Interner payloads;

@@ -22,6 +22,7 @@ typedef struct {
     bool has_events, is_object, is_whole;
     Interner threads, flows, objects;
     ARRAY(const Track *) tracks; /* for each thread, that of its kept events */
+    ARRAY(const Track *) kept_tracks;
     ARRAY(FlowEnd) flow_ends;
     Buffer key;
     Scrubber scrubber;
@@ -117,6 +118,11 @@ static bool is_kept(TextCopy *copy, const JsonEvent *event)
            slice->positions.items[copy->next_position] == event->offset;
 }
 
+static bool is_final(const Track *track)
+{
+    return track && (track->type == TRACK_STREAM || track->type == TRACK_THREAD);
+}
+
 /* Flows name a pid and tid, and the trace knows tracks; a kept event connects the two. */
 static void learn_track(TextCopy *copy, const JsonEvent *event)
 {
@@ -132,18 +138,60 @@ static void learn_track(TextCopy *copy, const JsonEvent *event)
         return;
     size_t thread = intern_pair(copy, &copy->threads, event, KEY_PID, KEY_TID);
     ARRAY_EXTEND(copy->tracks, thread + 1);
-    const Track *known = copy->tracks.items[thread];
-    if (!known || (known->type != TRACK_STREAM && known->type != TRACK_THREAD))
+    if (!is_final(copy->tracks.items[thread]))
         copy->tracks.items[thread] =
             event_track(slice->trace, slice->events.items[copy->next_event]);
+}
+
+/* A flow binds to the innermost span at its time, or to the one that has just ended. */
+static bool binds_to_kept(const FileSlice *slice, const Track *track, int64_t file_time)
+{
+    int64_t time = file_time + slice->trace->sources.items[slice->source].shift;
+    EventId event = track_innermost(slice->trace, track, time);
+    if (event == NO_EVENT)
+        event = track_innermost(slice->trace, track, time - 1);
+    return event != NO_EVENT && bitset_has(slice->plan->kept, event);
+}
+
+static const Track *track_of_thread(const TextCopy *copy, uint32_t thread)
+{
+    return thread < copy->tracks.count ? copy->tracks.items[thread] : NULL;
+}
+
+/* Until a thread's track is known, it may be any that has kept events. */
+static bool may_bind_to_kept(const TextCopy *copy, uint32_t thread, int64_t time)
+{
+    enum { MOST_TRACKS_TO_TRY = 64 };
+    if (is_final(track_of_thread(copy, thread)))
+        return binds_to_kept(copy->slice, track_of_thread(copy, thread), time);
+    bool may_bind = copy->kept_tracks.count > MOST_TRACKS_TO_TRY;
+    for (size_t i = 0; i < copy->kept_tracks.count && !may_bind; i++)
+        may_bind = binds_to_kept(copy->slice, copy->kept_tracks.items[i], time);
+    return may_bind;
+}
+
+static void list_kept_tracks(TextCopy *copy)
+{
+    const Trace *trace = copy->slice->trace;
+    for (const Track *track = trace->tracks.items;
+         track < trace->tracks.items + trace->tracks.count; track++) {
+        size_t kept = bitset_next(copy->slice->plan->kept, track->first, track->end);
+        bool is_own =
+            trace->has_captures ||
+            (kept < track->end && event_source(trace, (EventId)kept) == copy->slice->source);
+        if (kept < track->end && is_own)
+            ARRAY_PUSH(copy->kept_tracks, track);
+    }
 }
 
 static void hold_flow_end(TextCopy *copy, const JsonEvent *event, int64_t time)
 {
     if (!range_touches(copy->flow_window, (Range){time, time}))
         return;
-    FlowEnd end = {intern_pair(copy, &copy->flows, event, KEY_CATEGORY, KEY_ID),
-                   intern_pair(copy, &copy->threads, event, KEY_PID, KEY_TID), time,
+    uint32_t thread = intern_pair(copy, &copy->threads, event, KEY_PID, KEY_TID);
+    if (!may_bind_to_kept(copy, thread, time))
+        return;
+    FlowEnd end = {intern_pair(copy, &copy->flows, event, KEY_CATEGORY, KEY_ID), thread, time,
                    event_phase(event) == 's', event->text};
     /* The text is read as JSON again if it is scrubbed, which needs room after it. */
     buffer_truncate(&copy->key, 0);
@@ -188,20 +236,6 @@ static bool on_event(void *context, const JsonEvent *event)
     return true;
 }
 
-/* A flow binds to the innermost span at its time, or to the one that has just ended. */
-static bool is_bound_to_kept(const TextCopy *copy, const FlowEnd *end)
-{
-    const FileSlice *slice = copy->slice;
-    const Track *track = end->thread < copy->tracks.count ? copy->tracks.items[end->thread] : NULL;
-    if (!track)
-        return false;
-    int64_t time = end->time + slice->trace->sources.items[slice->source].shift;
-    EventId event = track_innermost(slice->trace, track, time);
-    if (event == NO_EVENT)
-        event = track_innermost(slice->trace, track, time - 1);
-    return event != NO_EVENT && bitset_has(slice->plan->kept, event);
-}
-
 static bool on_end_events(void *context)
 {
     enum { HAS_START = 1, HAS_FINISH = 2 };
@@ -210,7 +244,8 @@ static bool on_end_events(void *context)
     size_t bound = 0;
     for (size_t i = 0; i < copy->flow_ends.count; i++) {
         const FlowEnd *end = &copy->flow_ends.items[i];
-        if (!is_bound_to_kept(copy, end))
+        const Track *track = track_of_thread(copy, end->thread);
+        if (!track || !binds_to_kept(copy->slice, track, end->time))
             continue;
         ends[end->flow] |= end->is_start ? HAS_START : HAS_FINISH;
         copy->flow_ends.items[bound++] = *end;
@@ -279,6 +314,7 @@ bool chrome_write_slice(const FileSlice *slice, Error *error)
                      .flow_window = find_flow_window(slice),
                      .is_whole = range_is_all(slice->plan->window)};
     copy.out = sink_buffer(copy.sink);
+    list_kept_tracks(&copy);
     if (slice->options->scrubs)
         copy.scrubber = learn_private_names(slice);
     Stream *stream = stream_open(&slice->input->file.contents, 0, slice->progress);
@@ -295,6 +331,7 @@ bool chrome_write_slice(const FileSlice *slice, Error *error)
     interner_free(&copy.flows);
     interner_free(&copy.objects);
     ARRAY_FREE(copy.tracks);
+    ARRAY_FREE(copy.kept_tracks);
     ARRAY_FREE(copy.flow_ends);
     buffer_free(&copy.key);
     scrubber_free(&copy.scrubber);

@@ -6,6 +6,7 @@
 #include "../scrub.h"
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
+#include "pieces.h"
 #include "schema.h"
 #include "vfs.h"
 
@@ -210,6 +211,46 @@ static bool copy_others(const DatabaseCopy *copy, const char *insertion, const c
     return sqlite3_finalize(insert) == SQLITE_OK;
 }
 
+static bool has_listed_type(const void *types, const Cells *cells)
+{
+    const int64_t *type = types;
+    while (*type && *type != cells->value[CELL_KEY])
+        type++;
+    return *type;
+}
+
+/* Narrows the condition to the rows that have the rule's types. */
+static bool narrow_to_types(Buffer *condition, const DatabaseCopy *copy, const char *table,
+                            const SliceRule *rule)
+{
+    const FileSlice *slice = copy->slice;
+    Database source;
+    Error ignored; /* the copying will meet it too */
+    FoundRows rows = {0};
+    RowRequest request = {.database = &source,
+                          .table = table,
+                          .columns = {[CELL_KEY] = rule->type_column},
+                          .window = ALL_TIME,
+                          .context = (void *)rule->types};
+    if (database_open(&source, slice->input, slice->progress, &ignored))
+        rows = pieces_find((Readers){slice->input, slice->jobs, slice->progress, 0}, request,
+                           has_listed_type);
+    database_close(&source);
+    bool is_done = database_run(&copy->database,
+                                "CREATE TEMP TABLE IF NOT EXISTS typed (id INTEGER PRIMARY KEY)") &&
+                   database_run(&copy->database, "DELETE FROM temp.typed");
+    sqlite3_stmt *insert = database_prepare(&copy->database, "INSERT INTO temp.typed VALUES (?)");
+    for (size_t i = 0; i < rows.count && is_done; i++) {
+        sqlite3_bind_int64(insert, 1, rows.items[i].id);
+        sqlite3_step(insert);
+        is_done = sqlite3_reset(insert) == SQLITE_OK;
+    }
+    sqlite3_finalize(insert);
+    ARRAY_FREE(rows);
+    buffer_add(condition, " AND rowid IN temp.typed");
+    return is_done;
+}
+
 static bool copy_table(DatabaseCopy *copy, const char *table, const SliceRule *rule)
 {
     Messages columns = {0};
@@ -219,7 +260,9 @@ static bool copy_table(DatabaseCopy *copy, const char *table, const SliceRule *r
     add_insertion(&insertion, copy, table, rule, &columns);
     add_condition(&condition, copy, table, rule, &columns);
     int table_index = schema_find_table(copy->schema, &copy->database, table);
-    bool is_done = (table_index < 0 || copy_events(copy, insertion.bytes, table_index)) &&
+    bool has_types = condition.length && rule && rule->types;
+    bool is_done = (!has_types || narrow_to_types(&condition, copy, table, rule)) &&
+                   (table_index < 0 || copy_events(copy, insertion.bytes, table_index)) &&
                    (!condition.length || copy_others(copy, insertion.bytes, condition.bytes, rule));
     buffer_free(&condition);
     buffer_free(&insertion);

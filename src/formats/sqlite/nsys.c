@@ -222,13 +222,13 @@ static const EventTable tables[] = {
     "WHERE NOT frees))"
 
 static const SliceRule rules[] = {
-    {"NVTX_EVENTS",
-     .where = "eventType IN (" SQL_NUMBER(NVTX_CATEGORY_NAME, NVTX_THREAD_NAME, NVTX_DOMAIN_CREATE,
-                                          NVTX_DOMAIN_DESTROY) ")"},
-    {CUPTI "RUNTIME", .where = "eventClass = " SQL_NUMBER(
-                          BACKTRACE_WRAPPER) " AND (globalTid, correlationId) IN (SELECT "
-                                             "globalTid, correlationId FROM main." CUPTI
-                                             "RUNTIME)"},
+    {"NVTX_EVENTS", .where = EVERY_ROW, .type_column = "eventType",
+     .types = (const int64_t[]){NVTX_CATEGORY_NAME, NVTX_THREAD_NAME, NVTX_DOMAIN_CREATE,
+                                NVTX_DOMAIN_DESTROY, 0}},
+    {CUPTI "RUNTIME",
+     .where = "(globalTid, correlationId) IN (SELECT globalTid, correlationId FROM main." CUPTI
+              "RUNTIME)",
+     .type_column = "eventClass", .types = (const int64_t[]){BACKTRACE_WRAPPER, 0}},
     {"CUDA_GRAPH_* MPI_COMMUNICATORS", .where = EVERY_ROW},
     {"CUDA_GPU_MEMORY_USAGE_EVENTS", .where = LIVE_ALLOCATIONS},
     {CUPTI "CUDA_EVENT", .column = "correlationId",

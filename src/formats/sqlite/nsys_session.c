@@ -182,16 +182,10 @@ static bool has_listed_key(const void *keys, const Cells *cells)
     return number_map_get(keys, cells->value[CELL_KEY], 0);
 }
 
-typedef struct {
-    NumberArray names; /* sorted */
-    const LoadScope *scope;
-} WaitingCalls;
-
-static bool is_waiting_call(const void *context, const Cells *cells)
+static bool has_listed_name(const void *context, const Cells *cells)
 {
-    const WaitingCalls *wanted = context;
-    return sort_holds(wanted->names.items, wanted->names.count, cells->value[CELL_NAME]) &&
-           scope_lets_through(wanted->scope, KINDS(KIND_SYNC), cells_time(cells), 0);
+    const NumberArray *names = context;
+    return sort_holds(names->items, names->count, cells->value[CELL_NAME]);
 }
 
 static int compare_waits(const void *context, uint32_t first, uint32_t second)
@@ -217,14 +211,17 @@ int64_t session_wait_type(const Session *session, int64_t pid, int64_t correlati
     return is_known ? session->waits.items[place] - key : 0;
 }
 
-static FoundRows find_calls(const Load *load, const Database *database, Range window,
+/* With a scope, only those within it. */
+static FoundRows find_calls(const Load *load, const Database *database, const LoadScope *scope,
                             bool (*passes)(const void *context, const Cells *cells), void *context)
 {
     RowRequest request = {.database = database,
                           .table = CUPTI "RUNTIME",
                           .columns = {CUPTI_TIMES, [CELL_THREAD] = "globalTid",
                                       [CELL_KEY] = "correlationId", [CELL_NAME] = "nameId"},
-                          .window = window,
+                          .window = scope ? scope->host_window : ALL_TIME,
+                          .scope = scope && scope_is_narrowed(scope) ? scope : NULL,
+                          .kinds = KINDS(KIND_SYNC),
                           .context = context};
     return pieces_find(readers_of(load), request, passes);
 }
@@ -240,7 +237,7 @@ static void read_allocating_calls(Session *session, const Load *load, const Data
     for (size_t i = 0; i < rows.count; i++)
         number_map_set(&ids, rows.items[i].key, 1);
     FoundRows calls =
-        rows.count ? find_calls(load, database, ALL_TIME, has_listed_key, &ids) : (FoundRows){0};
+        rows.count ? find_calls(load, database, NULL, has_listed_key, &ids) : (FoundRows){0};
     for (const FoundRow *call = calls.items; call < calls.items + calls.count; call++) {
         int64_t key = session_key(global_pid(call->thread), call->key);
         number_map_set(&session->call_threads, key, global_thread(call->thread));
@@ -257,7 +254,7 @@ static void read_waiting_calls(Session *session, const Load *load, const Databas
     if (database_number(database, 1, "SELECT syncType FROM " CUPTI "SYNCHRONIZATION"))
         return;
     NumberMap types = {0};
-    WaitingCalls wanted = {.scope = &load->scope};
+    NumberArray names = {0};
     for (sqlite3_stmt *row = database_prepare(
              database, "SELECT id, value FROM StringIds WHERE value GLOB 'cu*' ORDER BY id");
          database_next(row);) {
@@ -265,9 +262,9 @@ static void read_waiting_calls(Session *session, const Load *load, const Databas
         if (!type)
             continue;
         number_map_set(&types, sqlite3_column_int64(row, 0), type);
-        ARRAY_PUSH(wanted.names, sqlite3_column_int64(row, 0));
+        ARRAY_PUSH(names, sqlite3_column_int64(row, 0));
     }
-    FoundRows calls = find_calls(load, database, load->scope.host_window, is_waiting_call, &wanted);
+    FoundRows calls = find_calls(load, database, &load->scope, has_listed_name, &names);
     NumberArray waits = {0};
     for (const FoundRow *call = calls.items; call < calls.items + calls.count; call++)
         ARRAY_PUSH(waits, pack_wait(global_pid(call->thread), call->key) +
@@ -278,7 +275,7 @@ static void read_waiting_calls(Session *session, const Load *load, const Databas
     free(order);
     ARRAY_FREE(waits);
     ARRAY_FREE(calls);
-    ARRAY_FREE(wanted.names);
+    ARRAY_FREE(names);
     number_map_free(&types);
 }
 

@@ -13,12 +13,12 @@ typedef struct {
     /* The cells that are integers, and their columns. */
     uint8_t cells[CELL_COUNT], columns[CELL_COUNT];
     size_t count;
-    size_t time_count;        /* the first of them, which are the start and the end */
-    int text_column;          /* or -1 */
-    size_t width, time_width; /* how many columns it takes to have all of them, and the times */
-    bool has_window;
+    size_t screen_count;        /* the first of them, by which a row may be passed over */
+    int text_column;            /* or -1 */
+    size_t width, screen_width; /* how many columns it takes to have all of them, and those first */
     uint32_t
         sizes[UINT8_MAX + 1]; /* by the first byte of a type; beyond any record if more follow */
+    bool is_screened;
     Cells row;
 } Decoder;
 
@@ -112,15 +112,15 @@ static bool take_record(void *context, int64_t row_id, Text record)
     fields.length = record.length;
     fields.offsets[0] = header_size;
     decoder->row.present = 0;
-    if (decoder->has_window) {
-        if (!find_fields(decoder, &fields, decoder->time_width) ||
-            !read_integers(decoder, &fields, 0, decoder->time_count))
+    if (decoder->is_screened) {
+        if (!find_fields(decoder, &fields, decoder->screen_width) ||
+            !read_integers(decoder, &fields, 0, decoder->screen_count))
             return false;
-        if (!cells_touch(&decoder->row, decoder->request->window))
+        if (!rows_wants(decoder->request, &decoder->row))
             return true;
     }
     if (!find_fields(decoder, &fields, decoder->width) ||
-        !read_integers(decoder, &fields, 0, decoder->count))
+        !read_integers(decoder, &fields, decoder->screen_count, decoder->count))
         return false;
     if (decoder->text_column >= 0 && !read_text(decoder, &fields))
         return false;
@@ -175,36 +175,48 @@ static void place_cell(Decoder *decoder, CellId cell, int column)
     }
     decoder->cells[decoder->count] = (uint8_t)cell;
     decoder->columns[decoder->count++] = (uint8_t)column;
-    if (cell <= CELL_END) {
-        decoder->time_count = decoder->count;
-        decoder->time_width = decoder->width;
-    }
 }
 
-/* False unless every wanted column is a plain one. */
-static bool plan_decoding(Decoder *decoder)
+static bool screens_by(const Decoder *decoder, CellId cell)
 {
     const RowRequest *request = decoder->request;
-    Messages names = {0};
-    uint64_t plain = list_columns(request, &names);
-    bool is_plain = plain;
-    for (CellId cell = 0; cell < CELL_COUNT && is_plain; cell++) {
-        if (!request->columns[cell])
+    bool needs_id = request->scope && (request->scope->narrowing.launch_kinds & request->kinds);
+    return decoder->is_screened && (cell <= CELL_END || (cell == CELL_CORRELATION && needs_id));
+}
+
+/* Places the cells that rows are screened by, or the others. False unless all are plain. */
+static bool place_cells(Decoder *decoder, const Messages *names, uint64_t plain, bool are_screens)
+{
+    for (CellId cell = 0; cell < CELL_COUNT; cell++) {
+        const char *specification = decoder->request->columns[cell];
+        if (!specification || screens_by(decoder, cell) != are_screens)
             continue;
-        int column = rows_find_column(&names, request->columns[cell]);
-        is_plain = column < 0 ? request->columns[cell][0] != '('
-                              : column < MOST_COLUMNS && (plain >> column & 1);
-        if (is_plain && column >= 0)
+        int column = rows_find_column(names, specification);
+        if (column < 0 ? specification[0] == '(' : column >= MOST_COLUMNS || !(plain >> column & 1))
+            return false;
+        if (column >= 0)
             place_cell(decoder, cell, column);
     }
+    return true;
+}
+
+static bool plan_decoding(Decoder *decoder)
+{
+    Messages names = {0};
+    uint64_t plain = list_columns(decoder->request, &names);
+    bool is_plain = plain && place_cells(decoder, &names, plain, true);
+    decoder->screen_count = decoder->count;
+    decoder->screen_width = decoder->width;
+    is_plain = is_plain && place_cells(decoder, &names, plain, false);
     messages_free(&names);
     return is_plain;
 }
 
 Range rows_read_pages(const RowRequest *request)
 {
-    Decoder decoder = {
-        .request = request, .text_column = -1, .has_window = !range_is_all(request->window)};
+    Decoder decoder = {.request = request,
+                       .text_column = -1,
+                       .is_screened = request->scope || !range_is_all(request->window)};
     if (!plan_decoding(&decoder))
         return request->rows;
     for (size_t type = 0; type <= UINT8_MAX; type++)

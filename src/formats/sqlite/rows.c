@@ -33,7 +33,7 @@ static void receive_row(sqlite3_context *call, int count, sqlite3_value **values
             cells->present |= 1U << cell;
     }
     cells->position = (uint64_t)sqlite3_value_int64(values[0]);
-    if (cells_touch(cells, receiver->request->window) &&
+    if (rows_wants(receiver->request, cells) &&
         !receiver->request->take(receiver->request->context, cells))
         sqlite3_result_error(call, "row ids out of range", -1);
 }

@@ -23,18 +23,6 @@ typedef struct {
     Scan scan;
 } Reader;
 
-/* Only speeds things up, as the builder would refuse the others. */
-static inline bool may_be_kept(const Scan *scan, const Cells *cells)
-{
-    const LoadScope *scope = &scan->builder->scope;
-    if (!scope_is_narrowed(scope) || !scan->table->kinds || scan->table->is_whole)
-        return true;
-    bool has_own_ids = scan->table->columns[CELL_CORRELATION] ||
-                       !(scan->table->kinds & scope->narrowing.launch_kinds);
-    return !has_own_ids || scope_lets_through(scope, scan->table->kinds, cells_time(cells),
-                                              correlation_of(cells->value[CELL_CORRELATION]));
-}
-
 static bool take_row(void *context, Cells *cells)
 {
     Reader *reader = context;
@@ -44,7 +32,7 @@ static bool take_row(void *context, Cells *cells)
     cells->position |= (uint64_t)piece->table << ROW_ID_BITS;
     if (cells->value[CELL_START] > 0)
         piece->earliest = MIN(piece->earliest, cells->value[CELL_START]);
-    if (piece->reads_rows && may_be_kept(&reader->scan, cells))
+    if (piece->reads_rows)
         reader->scan.table->read(&reader->scan, cells);
     return true;
 }
@@ -65,6 +53,15 @@ static Range window_of(const EventTable *table, const LoadScope *scope)
 {
     Range window = scope_window(scope, table->kinds);
     return range_is_empty(window) || table->is_whole ? ALL_TIME : window;
+}
+
+/* Likewise for its narrowing, where a row shows what that goes by. */
+static const LoadScope *screening_scope(const EventTable *table, const LoadScope *scope)
+{
+    bool has_own_ids =
+        table->columns[CELL_CORRELATION] || !(table->kinds & scope->narrowing.launch_kinds);
+    return scope_is_narrowed(scope) && table->kinds && !table->is_whole && has_own_ids ? scope
+                                                                                       : NULL;
 }
 
 static bool is_essential(const EventTable *table, CellId cell)
@@ -104,6 +101,8 @@ static bool read_rows(Reader *reader, Error *error)
                           .table = database_table(scan->database, scan->table->name),
                           .rows = piece->rows,
                           .window = window_of(scan->table, &piece->builder->scope),
+                          .scope = screening_scope(scan->table, &piece->builder->scope),
+                          .kinds = scan->table->kinds,
                           .progress = piece->load->progress,
                           .take = take_row,
                           .context = reader};

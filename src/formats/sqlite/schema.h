@@ -83,6 +83,10 @@ typedef struct {
 typedef struct {
     const char *tables; /* GLOBs separated by spaces */
     const char *where;  /* rows to keep in any case */
+    /* If `where` applies only to rows of some types, their column and the types, ended by 0.
+     * Such rows are found on all threads. */
+    const char *type_column;
+    const int64_t *types;
     const char *column,
         *parents;         /* rows whose column has a value kept in one of "TABLES.COLUMN ..." */
     bool follows_keys;    /* rows whose declared foreign keys lead to kept events */
