@@ -41,7 +41,7 @@ static bool repeats_parent(const Scopes *scopes, const Children *children, const
     if (scope->parent == NO_SCOPE)
         return false;
     const Scope *parent = &scopes->list.items[scope->parent];
-    return parent->counts && children[scope->parent].count == 1 &&
+    return scope_counts(scopes, scope->parent) && children[scope->parent].count == 1 &&
            trace->events.name[parent->event] == trace->events.name[scope->event];
 }
 
@@ -51,7 +51,7 @@ static void add_calls(Operators *operators, const Scopes *scopes, Children *chil
     const Trace *trace = scopes->work.trace;
     for (size_t i = 0; i < scopes->list.count; i++) {
         const Scope *scope = &scopes->list.items[i];
-        if (!scope->counts)
+        if (!scope_counts(scopes, i))
             continue;
         bool is_repeat = repeats_parent(scopes, children, scope);
         children[i].group =
@@ -92,7 +92,7 @@ static void add_work(Operators *operators, Scopes *scopes, const Children *child
         uint32_t scope = scopes_around(scopes, walk.event);
         uint32_t group = 0;
         if (scope == NO_SCOPE ? !add_stated(operators, &stated, trace, walk.event, &group)
-                              : !scopes->list.items[scope].counts)
+                              : !scope_counts(scopes, scope))
             continue;
         group = scope == NO_SCOPE ? group : children[scope].group;
         uint32_t key[] = {group, trace->events.name[walk.event]};

@@ -13,8 +13,10 @@ static uint32_t stem_of(const Trace *trace, EventId event, Interner *stems)
     return 2 * interner_add(stems, stem.bytes, stem.length) + is_numbered;
 }
 
-static void add_scope(RangeBranch *branch, const Trace *trace, const Scope *scope, bool is_nested)
+static void add_scope(RangeBranch *branch, const Scopes *scopes, size_t index, bool is_nested)
 {
+    const Trace *trace = scopes->work.trace;
+    const Scope *scope = &scopes->list.items[index];
     if (!is_nested)
         branch->outermost_cpu =
             saturating_add(branch->outermost_cpu, trace->events.duration[scope->event]);
@@ -22,14 +24,17 @@ static void add_scope(RangeBranch *branch, const Trace *trace, const Scope *scop
         trace->events.name[scope->event] != trace->events.name[branch->first];
     totals_add(&branch->cpu, trace->events.duration[scope->event]);
     totals_add(&branch->gpu, scope->gpu);
-    branch->gpu_span = saturating_add(branch->gpu_span, range_length(scope->projected));
+    branch->gpu_span =
+        saturating_add(branch->gpu_span, range_length(scopes->projected.items[index]));
 }
 
 RangeTree ranges_measure(const Selection *selection, bool is_flat)
 {
     const Trace *trace = selection->trace;
     Scopes scopes;
-    scopes_collect(&scopes, selection, scope_rule_of(KIND_RANGE));
+    ScopeRule rule = scope_rule_of(KIND_RANGE);
+    rule.projects = true;
+    scopes_collect(&scopes, selection, rule);
     uint32_t *branch_of_scope = memory_allocate(scopes.list.count, sizeof *branch_of_scope);
     bool *is_within_counted = memory_allocate(scopes.list.count, sizeof *is_within_counted);
     RangeTree tree = {0};
@@ -38,8 +43,8 @@ RangeTree ranges_measure(const Selection *selection, bool is_flat)
     for (size_t i = 0; i < scopes.list.count; i++) {
         const Scope *scope = &scopes.list.items[i];
         bool is_nested = scope->parent != NO_SCOPE && is_within_counted[scope->parent];
-        is_within_counted[i] = is_nested || scope->counts;
-        if (is_flat && !scope->counts)
+        is_within_counted[i] = is_nested || scope_counts(&scopes, i);
+        if (is_flat && !scope_counts(&scopes, i))
             continue;
         uint32_t parent =
             is_flat || scope->parent == NO_SCOPE ? NO_BRANCH : branch_of_scope[scope->parent];
@@ -48,8 +53,8 @@ RangeTree ranges_measure(const Selection *selection, bool is_flat)
         branch_of_scope[i] = interner_add(&keys, key, sizeof key);
         if (branch_of_scope[i] == tree.count)
             ARRAY_PUSH(tree, (RangeBranch){.first = scope->event, .parent = parent});
-        if (scope->counts)
-            add_scope(&tree.items[branch_of_scope[i]], trace, scope, is_nested);
+        if (scope_counts(&scopes, i))
+            add_scope(&tree.items[branch_of_scope[i]], &scopes, i, is_nested);
     }
     free(is_within_counted);
     interner_free(&stems);

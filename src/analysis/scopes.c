@@ -15,8 +15,12 @@ static uint32_t add_below(Scopes *scopes, uint32_t parent, EventId event)
         merged->calls++;
         merged->cpu = saturating_add(merged->cpu, scopes->work.trace->events.duration[event]);
     }
-    if (scope == scopes->list.count)
-        ARRAY_PUSH(scopes->list, (Scope){.event = event, .parent = parent, .projected = NO_TIME});
+    if (scope == scopes->list.count) {
+        ARRAY_PUSH(scopes->list, (Scope){.event = event, .parent = parent});
+        ARRAY_PUSH(scopes->marks, (ScopeMarks){0});
+        if (rule->projects)
+            ARRAY_PUSH(scopes->projected, NO_TIME);
+    }
     scopes->numbers[event] = scope + 1;
     return scope;
 }
@@ -45,6 +49,13 @@ static bool is_scope(const ScopeRule *rule, EventId event)
     return !rule->is_scope || rule->is_scope(rule->context, event);
 }
 
+static void note_work(Scopes *scopes, uint32_t scope, Range time)
+{
+    scopes->marks.items[scope].has_work = true;
+    if (scopes->rule.projects)
+        scopes->projected.items[scope] = range_union(scopes->projected.items[scope], time);
+}
+
 static void add_work(Scopes *scopes, EventId work)
 {
     const Trace *trace = scopes->work.trace;
@@ -56,7 +67,7 @@ static void add_work(Scopes *scopes, EventId work)
     uint32_t index = add_scope(scopes, around);
     Scope *scope = &scopes->list.items[index];
     scope->self_gpu = saturating_add(scope->self_gpu, trace->events.duration[work]);
-    scope->projected = range_union(scope->projected, event_range(trace, work));
+    note_work(scopes, index, event_range(trace, work));
     if (scopes->rule.merge_key)
         scopes->merged.items[index].launched++;
 }
@@ -67,9 +78,17 @@ static bool wants_crossed(const Scopes *scopes, EventId event, bool adds_scopes)
            (adds_scopes && (scopes->ancestry.kinds & KINDS(event_kind(scopes->work.trace, event))));
 }
 
+/* GPU time that was found by the time of its launch. The scope's parents find it for themselves. */
+typedef struct {
+    uint32_t scope;
+    int64_t time;
+} Missed;
+
+typedef ARRAY(Missed) MissedList;
+
 /* A launch inside two scopes that cross belongs to both, and its links lead only to the later one.
  */
-static void add_work_of_crossed(Scopes *scopes, bool adds_scopes)
+static void add_work_of_crossed(Scopes *scopes, bool adds_scopes, MissedList *missed)
 {
     const Trace *trace = scopes->work.trace;
     LaunchIndex index = {0};
@@ -85,9 +104,8 @@ static void add_work_of_crossed(Scopes *scopes, bool adds_scopes)
             if (range_is_empty(launched.extent))
                 continue;
             uint32_t number = add_scope(scopes, crossed->scope);
-            Scope *scope = &scopes->list.items[number];
-            scope->missed_gpu = launched.time;
-            scope->projected = range_union(scope->projected, launched.extent);
+            ARRAY_PUSH(*missed, (Missed){number, launched.time});
+            note_work(scopes, number, launched.extent);
         }
     }
     launch_index_free(&index);
@@ -123,18 +141,23 @@ static void add_contents(Scopes *scopes, const Selection *selection)
     ancestry_free(&chosen);
 }
 
-static void add_up(Scopes *scopes, bool has_work)
+static void add_up(Scopes *scopes, bool has_work, const MissedList *missed)
 {
     for (size_t i = scopes->list.count; i-- > 0;) {
         Scope *scope = &scopes->list.items[i];
+        ScopeMarks *marks = &scopes->marks.items[i];
         scope->gpu = saturating_add(scope->gpu, scope->self_gpu);
-        scope->counts |= has_work && !range_is_empty(scope->projected);
-        if (scope->parent != NO_SCOPE) {
-            Scope *parent = &scopes->list.items[scope->parent];
-            parent->gpu = saturating_add(parent->gpu, scope->gpu);
-            parent->projected = range_union(parent->projected, scope->projected);
-        }
-        scope->gpu = saturating_add(scope->gpu, scope->missed_gpu);
+        marks->counts = marks->counts || (has_work && marks->has_work);
+        if (scope->parent == NO_SCOPE || !marks->has_work)
+            continue;
+        Scope *parent = &scopes->list.items[scope->parent];
+        parent->gpu = saturating_add(parent->gpu, scope->gpu);
+        note_work(scopes, scope->parent,
+                  scopes->rule.projects ? scopes->projected.items[i] : NO_TIME);
+    }
+    for (size_t i = 0; i < missed->count; i++) {
+        Scope *scope = &scopes->list.items[missed->items[i].scope];
+        scope->gpu = saturating_add(scope->gpu, missed->items[i].time);
     }
 }
 
@@ -152,22 +175,26 @@ void scopes_collect(Scopes *scopes, const Selection *selection, ScopeRule rule)
         if (!is_scope(&rule, walk.event))
             continue;
         uint32_t index = add_scope(scopes, walk.event);
-        scopes->list.items[index].counts = true;
+        scopes->marks.items[index].counts = true;
     }
     bool has_work = !selection->subset->members || rule.is_of_work_alone;
     for (Walk walk = walk_start(selection, WORK_KINDS); walk_next(&walk); has_work = true)
         add_work(scopes, walk.event);
     if (!has_work)
         add_contents(scopes, selection);
+    MissedList missed = {0};
     /* A merged tree adds up to the work, so there a launch has only its nearest scope. */
     if (!rule.merge_key)
-        add_work_of_crossed(scopes, has_work);
-    add_up(scopes, has_work);
+        add_work_of_crossed(scopes, has_work, &missed);
+    add_up(scopes, has_work, &missed);
+    ARRAY_FREE(missed);
 }
 
 void scopes_free(Scopes *scopes)
 {
     ARRAY_FREE(scopes->list);
+    ARRAY_FREE(scopes->marks);
+    ARRAY_FREE(scopes->projected);
     ARRAY_FREE(scopes->merged);
     ARRAY_FREE(scopes->chain);
     interner_free(&scopes->keys);

@@ -21,6 +21,7 @@ typedef struct {
     uint32_t (*merge_key)(const void *context, EventId event);
     const void *context;
     bool is_of_work_alone; /* scopes without selected work are left out */
+    bool projects;         /* each scope gets the time that its work spans */
 } ScopeRule;
 
 /* For the operators or the ranges, one by one, on their own threads. */
@@ -33,10 +34,13 @@ typedef struct {
     EventId event;   /* the first, if it is merged */
     uint32_t parent; /* an earlier scope, or NO_SCOPE */
     int64_t gpu, self_gpu;
-    int64_t missed_gpu; /* the part of `gpu` found by time, which its parents find for themselves */
-    Range projected;    /* from its first work's start to its last one's end */
-    bool counts;
 } Scope;
+
+/* Kept apart from the Scope, which there may be one of for every third event. */
+typedef struct {
+    bool counts : 1;
+    bool has_work : 1; /* at any depth */
+} ScopeMarks;
 
 /* What a merged scope stands for. */
 typedef struct {
@@ -47,6 +51,8 @@ typedef struct {
 typedef struct {
     ScopeRule rule;
     ARRAY(Scope) list;
+    ARRAY(ScopeMarks) marks;
+    ARRAY(Range) projected;    /* from first work to last, if the rule projects */
     ARRAY(MergedCalls) merged; /* one for each scope, if they are merged */
     Totals outside;            /* the selected work that is in no scope */
     uint32_t *numbers;         /* for each event, its scope plus one */
@@ -62,5 +68,10 @@ void scopes_collect(Scopes *scopes, const Selection *selection, ScopeRule rule);
 void scopes_free(Scopes *scopes);
 /* The innermost scope around an event, or NO_SCOPE. */
 uint32_t scopes_around(Scopes *scopes, EventId event);
+
+static inline bool scope_counts(const Scopes *scopes, size_t scope)
+{
+    return scopes->marks.items[scope].counts;
+}
 
 #endif

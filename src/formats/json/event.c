@@ -134,8 +134,8 @@ static inline void store(JsonEvent *event, Key key, bool is_argument, Text value
     event->values[key] = value;
 }
 
-/* As json_find_special(), with the vectors that every x86-64 has. Wider ones gain nothing, since
- * most strings end within the first. */
+/* As json_find_special(), with the vectors that every x86-64 has, so that nothing need be chosen
+ * at run time. Most strings end within the first. */
 static inline const char *find_special(const char *at)
 {
 #ifdef __SSE2__
