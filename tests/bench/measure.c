@@ -3,8 +3,8 @@
  *   measure serial COMMAND    the percent of its processor time in which only one thread could run
  *   measure lanes COMMAND     seconds and megabytes until the browser first shows a GPU's lanes
  *   measure screen COMMAND    the same until its first full screen, table included
- *   measure frames COMMAND    median and 99th-percentile milliseconds from key to frame; bytes a
- * key measure filter FILE EXPR  milliseconds to apply a filter to a loaded trace */
+ *   measure frames COMMAND    median and 99th-percentile ms from key to frame; bytes a key
+ *   measure filter FILE EXPR  milliseconds to apply a filter to a loaded trace */
 #include <glob.h>
 #include <poll.h>
 #include <stdio.h>

@@ -2,7 +2,10 @@
 # Runs gpuscope beside each peer that is installed, on the same files. README.md here has the settings.
 set -eu
 inputs=${INPUTS:-$1}
-parts=${PARTS:-peers formats scale frames shapes}
+parts=${PARTS:-peers itself formats scale frames shapes}
+rounds=${ROUNDS:-5}
+load="gpuscope timeline >/dev/null" # it loads all that the browser does
+cut="gpuscope slice --force -o cut 2>/dev/null"
 mkdir -p "$inputs"
 cd "$inputs"
 
@@ -12,51 +15,97 @@ input() { # FILE, then the generator's format and settings
     [ -e "$file" ] || { echo "generating $file" >&2 && generate "$format" "$file" "$@"; }
 }
 
-best() { # of three, as "seconds megabytes"
-    for _ in 1 2 3; do measure "$1" "$2"; done | sort -n | head -n 1
+median() { # of lines that start with a number
+    sort -n | awk '{ lines[NR] = $0 } END { print lines[int((NR + 1) / 2)] }'
 }
 
-job() { # TITLE MODE COMMAND
-    ours=$(best "$2" "$3")
-    echo "$ours" | awk -v title="$1" '{ printf "%-46s %8.2f s %6d MB\n", title, $1, $2 }'
+# Runs two commands in turns, so that a busy moment of the machine slows both. Sets `first` and
+# `second` to their medians, as "seconds megabytes".
+alternate() { # MODE COMMAND MODE COMMAND [PREPARATION OF THE SECOND]
+    rm -f first.times second.times
+    for _ in $(seq "$rounds"); do
+        measure "$1" "$2" >>first.times
+        sh -c "${5:-:}"
+        measure "$3" "$4" >>second.times
+    done
+    first=$(median <first.times) second=$(median <second.times)
+    rm -f first.times second.times
 }
 
-peer() { # TITLE PROGRAM COMMAND [PREPARATION]
-    if ! command -v "$2" >/dev/null; then
-        printf '  %-44s not installed\n' "$1"
+# Prints the last pair. The ratio says how much faster the first is, or what share of the second's time it takes.
+report() { # TITLE OTHER faster|share
+    echo "$first $second" | awk -v title="$1" -v other="$2" -v kind="$3" '{
+        printf "  %-34s %6.3f s %5d MB | %-20s %6.3f s %5d MB | ", title, $1, $2, other, $3, $4
+        if (kind == "faster") printf "%.1fx as fast\n", $3 / $1; else printf "%.2fx the time\n", $1 / $3 }'
+}
+
+peer() { # TITLE MODE COMMAND  PEER faster|share COMMAND [PREPARATION]
+    if ! command -v "${6%% *}" >/dev/null; then
+        printf '  %-34s %s is not installed\n' "$1" "$4"
         return
     fi
-    sh -c "${4:-:}"
-    measure run "{ $3; } >/dev/null 2>&1" | awk -v title="$1" -v ours="${ours% *}" \
-        '{ printf "  %-44s %8.2f s %6d MB %7.1fx as long\n", title, $1, $2, $1 / ours }'
+    alternate "$2" "$3" run "{ $6; } >/dev/null 2>&1" "${7:-:}"
+    report "$1" "$4" "$5"
 }
 
-peers() {
+large_inputs() {
     input nvprof.prof nvprof gpus=1 events=5.7e6 bare=1
     input nsys.sqlite nsys gpus=1 events=5e6
     input torch.json pytorch gpus=1 events=1.6e6
     [ -e torch.json.gz ] || gzip -c torch.json >torch.json.gz
-    nvprof=${NVPROF:-nvprof} nsys=${NSYS:-nsys} perfetto=${PERFETTO:-perfetto-load}
+}
+
+peers() {
+    large_inputs
+    echo "beside the peers"
+    kernels="gpuscope summary --views kernel >/dev/null"
     grouping="sqlite3 nsys.sqlite 'SELECT demangledName, count(*), sum(end - start), min(end - start), max(end - start)
         FROM CUPTI_ACTIVITY_KIND_KERNEL GROUP BY 1'"
-    job "kernel summary, nvprof" run "gpuscope summary nvprof.prof --views kernel >/dev/null"
-    peer "nvprof -i" "$nvprof" "$nvprof -i nvprof.prof --print-gpu-summary"
-    job "kernel summary, Nsight Systems" run "gpuscope summary nsys.sqlite --views kernel >/dev/null"
-    peer "nsys stats" "$nsys" "$nsys stats -r cuda_gpu_kern_sum nsys.sqlite"
-    peer "sqlite3, GROUP BY" sqlite3 "$grouping"
-    job "kernel totals in SQL, Nsight Systems" run "gpuscope query nsys.sqlite --sql \\
-        \"select name, count(*), sum(dur_ns) from events where kind = 'kernel' group by 1\" >/dev/null"
-    peer "sqlite3, GROUP BY" sqlite3 "$grouping"
-    job "first full screen, Nsight Systems" screen "exec gpuscope nsys.sqlite"
-    peer "sqlite3, GROUP BY" sqlite3 "$grouping"
-    job "full load and first screen, PyTorch JSON" screen "exec gpuscope torch.json"
-    peer "Python json.load" python3 "python3 -c 'import json; json.load(open(\"torch.json\"))'"
-    peer "Perfetto, wasm" "${perfetto%% *}" "$perfetto torch.json"
-    job "the same, gzipped" screen "exec gpuscope torch.json.gz"
-    peer "gzip -dc" gzip "gzip -dc torch.json.gz"
-    job "slice -s 5 -e 6, nvprof" run "gpuscope slice nvprof.prof -s 5 -e 6 --force -o cut.prof 2>/dev/null"
-    peer "sqlite3, DELETE and VACUUM" sqlite3 "sqlite3 cut.prof <cut.sql" "cp nvprof.prof cut.prof; sync; $(declare_cut)"
-    rm -f cut.prof cut.sql
+    peer "kernel table, nvprof" run "$kernels nvprof.prof" \
+        "nvprof -i" faster "${NVPROF:-nvprof} -i nvprof.prof --print-gpu-summary"
+    peer "kernel table, Nsight Systems" run "$kernels nsys.sqlite" \
+        "nsys stats" faster "${NSYS:-nsys} stats -r cuda_gpu_kern_sum nsys.sqlite"
+    peer "kernel table, Nsight Systems" run "$kernels nsys.sqlite" "sqlite3, GROUP BY" faster "$grouping"
+    peer "the same in SQL" run "gpuscope query nsys.sqlite --sql \\
+        \"select name, count(*), sum(dur_ns) from events where kind = 'kernel' group by 1\" >/dev/null" \
+        "sqlite3, GROUP BY" share "$grouping"
+    peer "first frame with lanes" lanes "exec gpuscope nsys.sqlite" "sqlite3, GROUP BY" share "$grouping"
+    peer "full load" run "$load nsys.sqlite" "sqlite3, GROUP BY" share "$grouping"
+    peer "full load and first table" screen "exec gpuscope nsys.sqlite" "sqlite3, GROUP BY" share "$grouping"
+    peer "full load, PyTorch JSON" run "$load torch.json" \
+        "Python json.load" faster "python3 -c 'import json; json.load(open(\"torch.json\"))'"
+    peer "full load, PyTorch JSON" run "$load torch.json" "Perfetto, wasm" faster "${PERFETTO:-perfetto-load} torch.json"
+    peer "the same, gzipped" run "$load torch.json.gz" "gzip -dc" faster "gzip -dc torch.json.gz"
+    peer "slice -s 5 -e 6, nvprof" run "$cut nvprof.prof -s 5 -e 6" \
+        "DELETE and VACUUM" faster "sqlite3 cut.prof <cut.sql" "cp nvprof.prof cut.prof; sync; $(declare_cut)"
+    rm -f cut cut.prof cut.sql
+}
+
+against() { # TITLE MODE COMMAND  OTHER faster|share COMMAND
+    alternate "$2" "$3" "$2" "$6"
+    report "$1" "$4" "$5"
+}
+
+itself() {
+    large_inputs
+    input nsys-tenfold.sqlite nsys gpus=1 events=5e7
+    input 1e7.sqlite nsys gpus=4 events=1e7
+    echo "beside its own other jobs"
+    against "first frame, ten times the events" lanes "exec gpuscope nsys-tenfold.sqlite" \
+        "first frame" share "exec gpuscope nsys.sqlite"
+    against "slice --step 20" run "$cut nsys.sqlite --step 20" "full load" share "$load nsys.sqlite"
+    against "slice --step 20, generated" run "$cut 1e7.sqlite --step 20" "full load" share "$load 1e7.sqlite"
+    against "slice -f, PyTorch JSON" run "$cut torch.json -f 'nccl|attn'" "full load" share "$load torch.json"
+    against "all views" run "gpuscope summary nsys.sqlite --views all >/dev/null" "full load" share "$load nsys.sqlite"
+    against "PyTorch JSON, two threads" run "$load torch.json -j 2" "one thread" faster "$load torch.json -j 1"
+    against "PyTorch JSON, gzipped" run "$load torch.json.gz" "plain" share "$load torch.json"
+    echo "share of processor time in which only one thread could run"
+    for job in "$load nsys.sqlite" "$load nvprof.prof" "$load torch.json" "$load torch.json.gz" \
+        "gpuscope summary nsys.sqlite --views kernel" "gpuscope summary nsys.sqlite --views all" "$cut nsys.sqlite --step 20"; do
+        share=$(for _ in $(seq "$rounds"); do measure serial "exec >/dev/null $job"; done | median)
+        printf '  %5.1f%%  %s\n' "$share" "$(echo "$job" | sed 's| *2*>/dev/null||g')"
+    done
+    rm -f cut
 }
 
 declare_cut() {
@@ -68,9 +117,8 @@ END
 }
 
 growth() { # TITLE MODE COMMAND, with FILE for the input
-    small=$(best "$2" "$(echo "$3" | sed s/FILE/1e6.sqlite/)")
-    large=$(best "$2" "$(echo "$3" | sed s/FILE/1e7.sqlite/)")
-    echo "$small $large" | awk -v title="$1" \
+    alternate "$2" "$(echo "$3" | sed s/FILE/1e6.sqlite/)" "$2" "$(echo "$3" | sed s/FILE/1e7.sqlite/)"
+    echo "$first $second" | awk -v title="$1" \
         '{ printf "  %-20s %6.2f s at 10M: %4.1fx the time, %4.1fx the memory of 1M; %3d bytes an event\n", title, $3, $3 / $1, $4 / $2, $4 / 10 }'
 }
 
@@ -83,8 +131,8 @@ scale() {
         family efficiency collective tree critical peak; do
         growth "$view" run "gpuscope summary FILE --views $view >/dev/null"
     done
-    growth "slice" run "gpuscope slice FILE -f gemm --force -o cut.sqlite 2>/dev/null"
-    rm -f cut.sqlite
+    growth "slice" run "$cut FILE -f gemm"
+    rm -f cut
     for filter in 'gemm|conv' 'dur>100us kind:kernel' 'in:backward' 'in:forward' 'shape:4096'; do
         printf '  filter %-24s %4d ms at 10M\n' "$filter" "$(measure filter 1e7.sqlite "$filter")"
     done
@@ -95,7 +143,7 @@ formats() {
     for format in pytorch xplane perfetto; do
         input "1e7.$format" "$format" gpus=1 events=1e7
         events=$(gpuscope info "1e7.$format" | sed -n 's/^Total number of events: //p')
-        best screen "exec gpuscope 1e7.$format" | awk -v title="$format" -v events="$events" \
+        for _ in $(seq "$rounds"); do measure screen "exec gpuscope 1e7.$format"; done | median | awk -v title="$format" -v events="$events" \
             '{ printf "  %-20s %6.2f s: %4.1f million events a second, %3d bytes an event\n", title, $1, events / $1 / 1e6, $2 * 1e6 / events }'
     done
 }
@@ -112,21 +160,22 @@ frames() {
 shapes() {
     echo "shapes that break viewers (generated): all views, at a tenth of the size and at the whole"
     for shape in streams:100000 names:1000000 deep:1000000 spanning:1000000 overlapping:100000 ranks:512; do
-        size=${shape#*:} shape=${shape%:*} times=
+        size=${shape#*:} shape=${shape%:*}
         for count in $((size / 10)) "$size"; do
             case $shape in
             ranks) input "ranks-$count" pytorch gpus="$count" steps=4 ;;
             *) input "$shape-$count" "$shape" events="$count" ;;
             esac
-            times="$times $(best run "gpuscope summary $shape-$count >/dev/null")"
         done
-        echo "$times" | awk -v title="$shape, $size" '{ printf "  %-20s %6.2f s: %4.1fx the time\n", title, $3, $3 / $1 }'
+        alternate run "gpuscope summary $shape-$((size / 10)) >/dev/null" run "gpuscope summary $shape-$size >/dev/null"
+        echo "$first $second" | awk -v title="$shape, $size" '{ printf "  %-20s %6.2f s: %4.1fx the time\n", title, $3, $3 / $1 }'
     done
 }
 
 for part in $parts; do
     case $part in
     peers) peers ;;
+    itself) itself ;;
     formats) formats ;;
     scale) scale ;;
     frames) frames ;;

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Renders screenshots/ from the real program. All are of the project's own recordings, but for the
-# large job, which is generated. Run by `make screenshots`.
+# Renders screenshots/ from the real program. All are of the project's own recordings.
+# Run by `make screenshots`.
 set -eu
 out=$PWD/screenshots
 scratch=/tmp/demo

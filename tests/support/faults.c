@@ -1,5 +1,6 @@
-/* Linked into a copy of the program with --wrap=write. $FAULT says what happens at the third write
- * to a file: "full" for a full disk, or the number of a signal. */
+/* Linked into a copy of the program with --wrap. $FAULT says what happens at the third write
+ * to a file: "full" for a full disk, or the number of a signal. After $HOLD_AFTER bytes, reading
+ * waits for as long as a file named "hold" exists. */
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -24,5 +25,18 @@ ssize_t __wrap_write(int descriptor, const void *bytes, size_t size)
     kill(getpid(), (int)strtol(fault, NULL, 10));
     for (;;)
         pause();
+}
+
+ssize_t __real_pread64(int descriptor, void *bytes, size_t size, off_t offset);
+ssize_t __wrap_pread64(int descriptor, void *bytes, size_t size, off_t offset);
+
+ssize_t __wrap_pread64(int descriptor, void *bytes, size_t size, off_t offset)
+{
+    static _Atomic size_t total;
+    const char *limit = getenv("HOLD_AFTER");
+    if (limit && (total += size) > strtoul(limit, NULL, 10))
+        while (access("hold", F_OK) == 0)
+            usleep(1000);
+    return __real_pread64(descriptor, bytes, size, offset);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -1,6 +1,7 @@
 /* Units, text, escaping and the other helpers of the base layer. */
 #include "../support/support.h"
 #include "gpuscope/base/escape.h"
+#include "gpuscope/base/limits.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/ui/layout.h"
 
@@ -107,6 +108,43 @@ TEST(sorting_is_stable_and_medians_agree_with_it)
     }
 }
 
+TEST(sorting_on_threads_is_stable)
+{
+    enum { COUNT = 5 * PARALLEL_SPAN + 77 };
+    int64_t *values = memory_allocate(COUNT, sizeof *values);
+    uint64_t random = 1;
+    for (int round = 0; round < 3; round++) {
+        for (int64_t i = 0; i < COUNT; i++)
+            values[i] = round == 2 ? i + random_below(&random, 500)
+                                   : random_below(&random, round ? 9 : COUNT);
+        uint32_t *order = sort_sequence_on(3, 0, COUNT, compare_values, values);
+        for (size_t i = 1; i < COUNT; i++)
+            assert_true(values[order[i - 1]] < values[order[i]] ||
+                        (values[order[i - 1]] == values[order[i]] && order[i - 1] < order[i]));
+        free(order);
+    }
+    free(values);
+}
+
+TEST(the_tightest_cgroup_limit_counts)
+{
+    Cgroups cgroups = {"list", "."};
+    output_of("mkdir -p job/task memory/old cpu,cpuacct/old && echo 0::/job/task >list && "
+              "echo max >job/task/memory.max && echo 'max 100000' >job/task/cpu.max");
+    assert_true(cgroup_memory(cgroups) == UINT64_MAX && cgroup_cores(cgroups) == UINT64_MAX);
+    output_of("echo 9000 >job/memory.max && echo '250000 100000' >job/cpu.max");
+    assert_int_equal(cgroup_memory(cgroups), 9000);
+    assert_int_equal(cgroup_cores(cgroups), 3);
+    output_of("echo 7000 >job/task/memory.high");
+    assert_int_equal(cgroup_memory(cgroups), 7000);
+    output_of("printf '4:memory:/old\\n3:cpu,cpuacct:/old\\n' >list && echo 5000 "
+              ">memory/old/memory.limit_in_bytes && "
+              "cd cpu,cpuacct && echo -1 >cpu.cfs_quota_us && echo 100000 | tee cpu.cfs_period_us "
+              ">old/cpu.cfs_period_us && echo 1200000 >old/cpu.cfs_quota_us");
+    assert_int_equal(cgroup_memory(cgroups), 5000);
+    assert_int_equal(cgroup_cores(cgroups), 12);
+}
+
 static void check_layout(LayoutRequest request)
 {
     Layout layout = layout_compute(request);
@@ -131,4 +169,5 @@ TEST(panes_never_overlap_at_any_size)
 
 RUN_TESTS(T(times_are_read_exactly), T(figures_read_well), T(untrusted_text_stays_text),
           T(text_is_cut_by_cells), T(sorting_is_stable_and_medians_agree_with_it),
+          T(sorting_on_threads_is_stable), T(the_tightest_cgroup_limit_counts),
           T(panes_never_overlap_at_any_size))

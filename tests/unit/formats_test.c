@@ -114,6 +114,62 @@ TEST(a_window_holds_all_that_the_whole_does_there)
     }
 }
 
+static size_t count_loaded(LoadOptions options)
+{
+    Recording recording;
+    Error error;
+    options.demand = (Demand){ALL_KINDS, EVERY_NEED & ~NEED_SURROUNDINGS};
+    assert_true(recording_open(&recording, (const char *const[]){"run"}, 1, &options, &error));
+    size_t count = recording.trace.events.count;
+    recording_close(&recording);
+    return count;
+}
+
+TEST(a_kernel_without_a_launch_does_not_widen_a_window)
+{
+    generate(&nsys_writer, "run", &(Run){.gpus = 1, .steps = 400, .seed = 3});
+    LoadOptions late = {.window = {7 * SECOND, 7100 * MILLISECOND}, .jobs = 2};
+    size_t usual = count_loaded(late);
+    assert_in_range(usual, 1, count_loaded((LoadOptions){.window = ALL_TIME}) / 4);
+    run_sql("run", "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET correlationId = correlationId + 9000000 "
+                   "WHERE rowid % 10 = 0");
+    assert_int_equal(count_loaded(late), usual);
+}
+
+/* Returns how many events were loaded, and adds up the starts of the step's own. */
+static size_t load_step(int64_t whole_below, int64_t *figures)
+{
+    const Range step = {20, 20};
+    LoadOptions options = {.demand = {ALL_KINDS, EVERY_NEED & ~NEED_SURROUNDINGS},
+                           .window = ALL_TIME,
+                           .steps = &step,
+                           .whole_below = whole_below,
+                           .jobs = 2};
+    Recording recording;
+    Error error;
+    assert_true(recording_open(&recording, (const char *const[]){"run"}, 1, &options, &error));
+    const Trace *trace = &recording.trace;
+    Subset *subset = subset_new(&recording.catalog, (Criteria){NULL, step}, 1, NULL, &error);
+    subset_index(subset, 1);
+    Selection selection = selection_of(subset, ALL_TIME, NULL);
+    for (Walk walk = walk_start(&selection, ALL_KINDS); walk_next(&walk);)
+        figures[event_kind(trace, walk.event)] += trace->events.start[walk.event];
+    size_t count = trace->events.count;
+    subset_free(subset);
+    recording_close(&recording);
+    return count;
+}
+
+TEST(a_step_is_loaded_without_the_others)
+{
+    generate(&nsys_writer, "run",
+             &(Run){.gpus = 2, .steps = 40, .faults = FAULT_EXPOSED, .seed = 3});
+    int64_t figures[2][KIND_COUNT] = {{0}};
+    assert_in_range(load_step(0, figures[0]), 1, load_step(INT64_MAX, figures[1]) / 10);
+    assert_true(figures[0][KIND_KERNEL]);
+    assert_memory_equal(figures[0], figures[1], sizeof figures[0]);
+}
+
 TEST(a_load_that_cannot_fit_is_refused)
 {
     generate(&nsys_writer, "large.sqlite", &(Run){.gpus = 4, .steps = 450, .seed = 2});
@@ -213,6 +269,8 @@ TEST(deepview_reports_open_together)
 }
 
 RUN_TESTS(T(every_format_holds_the_simulated_run), T(results_do_not_depend_on_threads),
-          T(a_window_holds_all_that_the_whole_does_there), T(a_load_that_cannot_fit_is_refused),
+          T(a_window_holds_all_that_the_whole_does_there),
+          T(a_kernel_without_a_launch_does_not_widen_a_window),
+          T(a_step_is_loaded_without_the_others), T(a_load_that_cannot_fit_is_refused),
           T(nsys_has_graphs_domains_and_open_ranges),
           T(nvprof_has_its_own_zero_and_unmeasured_kernels), T(deepview_reports_open_together))

@@ -54,6 +54,54 @@ TEST(damage_costs_one_event_at_most_and_slicing_repairs_it)
     }
 }
 
+/* Threads guess where events begin. Here they meet damage, and events inside arguments and names.
+ */
+static void write_long_and_damaged(const char *path, int count)
+{
+    static const char *const decoys[] = {
+        SPAN("'b'",
+             ", 'args': {'list': [{},\n" KERNEL("inner", "1") ",\n" KERNEL("inner", "2") "]}"),
+        SPAN("'},{\\'ph\\': \\'X\\', \\'ts\\': 1, \\'dur\\': 1},{'", "")};
+    Buffer text = {0};
+    uint64_t random = 1;
+    buffer_add(&text, "{'traceEvents': [\n");
+    for (int i = 0; i < count; i++) {
+        buffer_printf(&text, KERNEL("k%d", "%d") ",\n", i % 1000, 100 + 2 * i);
+        buffer_printf(&text, "%s,\n", decoys[i % 2]);
+        if (!random_below(&random, 300))
+            buffer_printf(&text, "%s,\n", damages[random_below(&random, COUNT_OF(damages))].event);
+    }
+    buffer_add(&text, KERNEL("last", "5") "]}");
+    write_json(path, text.bytes);
+    buffer_free(&text);
+}
+
+TEST(results_and_warnings_are_the_same_for_any_threads)
+{
+    write_long_and_damaged("t.json", 20000);
+    output_of(
+        "gzip -1k t.json && head -c 4000000 t.json >cut.json && for file in t.json t.json.gz "
+        "cut.json; do "
+        "for jobs in 1 2 7; do gpuscope events $file --format csv -j $jobs >$jobs 2>&1; done; "
+        "cmp 1 2 && cmp 1 7 && grep -q 'bare quotes' 7 && ! grep inner 7 || exit 1; done");
+    assert_string_equal(
+        output_of("gpuscope events t.json --format csv -j 7 | grep -c ^kernel,k[0-9]"), "20000\n");
+}
+
+TEST(gzip_files_of_every_shape_give_what_gzip_does)
+{
+    generate(&pytorch_writer, "t.json", &(Run){.gpus = 1, .steps = 40});
+    static const char *const packings[] = {
+        "{ head -c 1000000 t.json | gzip; gzip </dev/null; tail -c +1000001 t.json | gzip; }",
+        "{ gzip <t.json; head -c 5000 /dev/zero; }", "gzip <t.json | head -c 90000"};
+    for (size_t i = 0; i < COUNT_OF(packings); i++)
+        output_of(
+            "%s >packed; gzip -dc <packed >plain; gpuscope events plain --format csv >wanted && "
+            "for jobs in 1 3; do gpuscope events packed --format csv -j $jobs | cmp - wanted || "
+            "exit 1; done",
+            packings[i]);
+}
+
 TEST(valid_json_is_never_altered)
 {
     write_json("t.json",
@@ -151,7 +199,9 @@ TEST(details_come_from_deep_in_a_gzip_file)
     recording_close(&recording);
 }
 
-RUN_TESTS(T(damage_costs_one_event_at_most_and_slicing_repairs_it), T(valid_json_is_never_altered),
+RUN_TESTS(T(damage_costs_one_event_at_most_and_slicing_repairs_it),
+          T(results_and_warnings_are_the_same_for_any_threads),
+          T(gzip_files_of_every_shape_give_what_gzip_does), T(valid_json_is_never_altered),
           T(a_cut_anywhere_keeps_what_came_before), T(times_keep_every_digit),
           T(pairs_instants_and_counters_are_read), T(a_directory_of_timelines_is_one_run),
           T(details_come_from_deep_in_a_gzip_file))

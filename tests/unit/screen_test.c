@@ -333,11 +333,44 @@ TEST(a_marked_range_is_written_and_its_command_repeats_it)
     expect_clean_exit(&console);
 }
 
-RUN_TESTS(T(saved_screens), T(classes_are_told_apart_on_every_terminal),
-          T(every_pane_survives_every_size), T(random_keys_do_no_harm),
-          T(the_mouse_marks_and_chooses), T(old_mouse_reports_are_not_taken_for_keys),
-          T(under_tmux_a_name_is_copied_to_its_buffer), T(q_goes_back_from_wherever_enter_led),
-          T(e_saves_a_page_and_a_picture), T(the_terminal_is_restored_however_it_ends),
-          T(a_dropped_connection_ends_the_process), T(stopping_and_resuming_repaints),
-          T(little_is_sent_and_nothing_while_idle),
+static void start_held(Console *console)
+{
+    write_file("hold", "");
+    console_start(console, 120, 30, "HOLD_AFTER=12000000 exec gpuscope-faulty large.sqlite");
+    expect_shown(console, "the beginning · LOADING");
+    expect_shown(console, " stream 7");
+}
+
+TEST(a_large_database_is_drawn_while_it_loads)
+{
+    generate(&nsys_writer, "large.sqlite", &(Run){.gpus = 4, .steps = 700, .seed = 2});
+    Console console;
+    start_held(&console);
+    assert_null(strstr(console_text(&console), "Total"));
+    assert_null(strstr(console_text(&console), "steps of"));
+    console_send(&console, "2");
+    expect_shown(&console, "That waits for the whole trace");
+    output_of("rm hold");
+    expect_shown(&console, "700 steps");
+    expect_shown(&console, "GPU compute");
+    assert_null(strstr(console_text(&console), "LOADING"));
+    expect_shown(&console, "µs/cell"); /* it went to the typical steps */
+    expect_clean_exit(&console);
+
+    start_held(&console);
+    console_send(&console, "d");
+    expect_shown(&console, "ms/cell");
+    output_of("rm hold");
+    expect_shown(&console, "Total");
+    expect_shown(&console, "ms/cell"); /* it stayed */
+    expect_clean_exit(&console);
+}
+
+RUN_TESTS(T(saved_screens), T(a_large_database_is_drawn_while_it_loads),
+          T(classes_are_told_apart_on_every_terminal), T(every_pane_survives_every_size),
+          T(random_keys_do_no_harm), T(the_mouse_marks_and_chooses),
+          T(old_mouse_reports_are_not_taken_for_keys), T(under_tmux_a_name_is_copied_to_its_buffer),
+          T(q_goes_back_from_wherever_enter_led), T(e_saves_a_page_and_a_picture),
+          T(the_terminal_is_restored_however_it_ends), T(a_dropped_connection_ends_the_process),
+          T(stopping_and_resuming_repaints), T(little_is_sent_and_nothing_while_idle),
           T(a_marked_range_is_written_and_its_command_repeats_it))
