@@ -4,7 +4,7 @@ set -eu
 inputs=${INPUTS:-$1}
 parts=${PARTS:-peers itself formats scale frames shapes}
 rounds=${ROUNDS:-5}
-load="gpuscope timeline >/dev/null" # it loads all that the browser does
+load="gpuscope timeline >/dev/null" # it loads, links and indexes every event
 cut="gpuscope slice --force -o cut 2>/dev/null"
 mkdir -p "$inputs"
 cd "$inputs"

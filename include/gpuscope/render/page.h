@@ -15,6 +15,6 @@ typedef struct {
 } PageRequest;
 
 /* Appends the verdict, the findings, a typical step, the flame graph and the tables. */
-void page_write(Buffer *out, const PageRequest *request);
+void page_write(Buffer *out, const PageRequest *page);
 
 #endif
