@@ -36,7 +36,7 @@ static const ViewRow timed_rows[] = {
     {&family_view, 55, THEME_GPU, KINDS(KIND_KERNEL), AT_LENGTH},
     {&efficiency_view, 75, THEME_GPU, HAS_SHAPES, AT_LENGTH},
     {&collective_view, 45, THEME_RANKS, HAS_COMMUNICATION, AT_LENGTH},
-    {&tree_view, ONLY_BY_NAME, THEME_CODE, SCOPE_KINDS | OPERATORS, AT_LENGTH},
+    {&tree_view, ONLY_BY_NAME, THEME_CODE, SCOPE_KINDS | HAS_STATED_OPERATORS, AT_LENGTH},
     {&critical_view, 15, THEME_FIX, HAS_LAUNCHES, AT_LENGTH},
     {&peak_view, 115, THEME_MEMORY, HAS_MEMORY, AT_LENGTH},
 };

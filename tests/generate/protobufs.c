@@ -270,7 +270,7 @@ static void emit_perfetto(void *writer, const Simulated *event)
         add_argument(file, "end_ns", BOOT_TIME + event->end);
         add_argument(file, event->grid ? "agent" : "dst_agent", event->rank);
         add_argument(file, event->grid ? "grid_size" : "copy_bytes",
-                     event->grid ? event->grid * 256 : event->bytes);
+                     event->grid ? event->grid * 256L : event->bytes);
     }
     if (event->grid)
         add_argument(file, "workgroup_size", 256);
