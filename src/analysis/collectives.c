@@ -1,6 +1,7 @@
 /* Adds up how each peer fared at collectives, and finds the one that the others wait for. */
 #include "gpuscope/analysis/collectives.h"
 #include "gpuscope/analysis/meetings.h"
+#include "gpuscope/base/escape.h"
 #include "gpuscope/query/labels.h"
 
 /* A straggler causes this share of all waiting, and costs this share of the span. */
@@ -33,7 +34,6 @@ typedef struct {
 static void record_arrivals(void *context, const Meeting *meeting)
 {
     const Register *all = context;
-    int64_t all_waits = 0;
     for (const Party *party = meeting->parties; party < meeting->parties + meeting->count;
          party++) {
         Arrivals *own = &all->arrivals[party->peer];
@@ -41,10 +41,9 @@ static void record_arrivals(void *context, const Meeting *meeting)
         own->waited = saturating_add(own->waited, party->new_wait);
         if (!kind_is_work(event_kind(all->trace, party->event)))
             own->waited_on_host = saturating_add(own->waited_on_host, party->new_wait);
-        all_waits = saturating_add(all_waits, party->new_wait);
     }
     Arrivals *last = &all->arrivals[meeting->parties[meeting->last].peer];
-    int64_t delay = rounded_mean(all_waits, (int64_t)meeting->count - 1);
+    int64_t delay = meeting_delay(meeting);
     last->times_last++;
     last->delayed = saturating_add(last->delayed, delay);
     if (delay < last->worst_delay)
@@ -63,17 +62,65 @@ Arrivals *match_collectives(const Selection *selection)
     return NULL;
 }
 
-uint32_t find_straggler(const Selection *selection, const Arrivals *arrivals)
+static int64_t all_delay(const Arrivals *own)
+{
+    return own->delayed;
+}
+
+/* The peer with the most by a measure, if that is most of all there is. */
+static uint32_t find_dominant(const Selection *selection, const Arrivals *arrivals,
+                              int64_t (*measure)(const Arrivals *own))
 {
     uint32_t worst = 0;
-    int64_t all_delays = 0;
+    int64_t sum = 0;
     for (uint32_t peer = 0; peer < peer_count(selection->trace); peer++) {
-        all_delays = saturating_add(all_delays, arrivals[peer].delayed);
-        if (arrivals[peer].delayed > arrivals[worst].delayed)
+        sum = saturating_add(sum, measure(&arrivals[peer]));
+        if (measure(&arrivals[peer]) > measure(&arrivals[worst]))
             worst = peer;
     }
-    int64_t delayed = arrivals[worst].delayed;
-    bool stands_out = ratio(delayed, all_delays) >= STRAGGLER_SHARE_OF_WAITING;
-    bool matters = ratio(delayed, selection_mean_recorded(selection)) >= STRAGGLER_SHARE_OF_SPAN;
+    int64_t delay = measure(&arrivals[worst]);
+    bool stands_out = ratio(delay, MAX(sum, arrivals[worst].delayed)) >= STRAGGLER_SHARE_OF_WAITING;
+    bool matters = ratio(delay, selection_mean_recorded(selection)) >= STRAGGLER_SHARE_OF_SPAN;
     return stands_out && matters ? worst : NO_PEER;
+}
+
+/* With several groups, those who wait for the straggler in one are last in another. */
+uint32_t find_straggler(const Selection *selection, const Arrivals *arrivals)
+{
+    uint32_t peer = find_dominant(selection, arrivals, all_delay);
+    return peer != NO_PEER ? peer : find_dominant(selection, arrivals, arrivals_caused);
+}
+
+int64_t straggler_cost(const Trace *trace, const Arrivals *arrivals, uint32_t straggler)
+{
+    int64_t longest = 0;
+    for (uint32_t peer = 0; peer < peer_count(trace); peer++)
+        longest = MAX(longest, peer == straggler ? 0 : arrivals[peer].waited);
+    return MIN(arrivals[straggler].delayed, longest);
+}
+
+EventId peer_first_event(const Trace *trace, size_t peer)
+{
+    uint32_t track = peer < trace->gpus.count
+                         ? trace->gpus.items[peer].first_track
+                         : trace->processes.items[peer - trace->gpus.count].first_track;
+    return trace->tracks.items[track].first;
+}
+
+const Source *peer_source(const Trace *trace, size_t peer)
+{
+    return &trace->sources.items[event_source(trace, peer_first_event(trace, peer))];
+}
+
+void peer_add_label_with_host(Buffer *out, const Trace *trace, size_t peer)
+{
+    ShortText host = source_host(peer_source(trace, peer));
+    bool are_alike = true;
+    for (size_t i = 0; i < trace->sources.count && are_alike; i++)
+        are_alike = strcmp(source_host(&trace->sources.items[i]).text, host.text) == 0;
+    buffer_add(out, peer_label(trace, peer).text);
+    if (are_alike || !*host.text)
+        return;
+    buffer_add(out, " on ");
+    escape_for_terminal(out, text_of(host.text));
 }

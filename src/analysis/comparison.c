@@ -19,10 +19,10 @@ typedef struct {
 
 typedef ARRAY(Measure) Measures;
 
-static void measure_kernels(const Selection *selection, int jobs, Measures *measures)
+static void measure_kernels(const Selection *selection, Measures *measures)
 {
     Grouper grouper = grouper_start(selection->catalog, USUAL_GROUPING);
-    Tally tally = tally_durations(selection, KINDS(KIND_KERNEL), &grouper, jobs);
+    Tally tally = tally_kernel_totals(selection, &grouper);
     for (size_t i = 0; i < tally.count; i++) {
         const Totals *totals = &tally.items[i].totals;
         ARRAY_PUSH(*measures, (Measure){grouper.groups.items[i].first, totals->count, totals->total,
@@ -88,6 +88,10 @@ static void measure_left_out(Comparison *comparison, const Selection *selection,
     Subset everything = {.catalog = selection->catalog};
     Selection whole = selection_of(&everything, ALL_TIME, selection->progress);
     LeftOut *left_out = &comparison->left_out[side];
+    if (trace->digested) {
+        *left_out = (LeftOut){trace->digested->sums.stepless_time, trace->digested->sums.work_time};
+        return;
+    }
     for (Walk walk = walk_start(&whole, WORK_KINDS); walk_next(&walk);) {
         int64_t duration = trace->events.duration[walk.event];
         left_out->all_time = saturating_add(left_out->all_time, duration);
@@ -111,7 +115,7 @@ static bool measure_side(Comparison *comparison, const CompareRequest *request, 
     Selection selection = selection_of(subset, request->range, request->progress);
     progress_begin(request->progress, "Computing", catalog->trace->events.count);
     if (what == COMPARE_KERNELS)
-        measure_kernels(&selection, request->jobs, measures);
+        measure_kernels(&selection, measures);
     else if (what == COMPARE_FAMILIES)
         measure_families(&selection, measures);
     else if (what == COMPARE_OPERATORS)

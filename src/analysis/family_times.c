@@ -1,6 +1,7 @@
 /* Sums kernels by name, and then the names by family. */
 #include "gpuscope/analysis/family_times.h"
 
+#include "gpuscope/analysis/tally.h"
 #include "gpuscope/analysis/totals.h"
 
 Grouping family_grouping(void)
@@ -33,16 +34,11 @@ static void add_kernels(FamilyTimes *times, FieldReader *reader, EventId example
 FamilyTimes family_times_measure(const Selection *selection)
 {
     Grouper grouper = grouper_start(selection->catalog, USUAL_GROUPING);
-    ARRAY(Totals) by_name = {0};
-    for (Walk walk = walk_start(selection, KINDS(KIND_KERNEL)); walk_next(&walk);) {
-        uint32_t group = grouper_group(&grouper, walk.event);
-        if (group >= by_name.count)
-            ARRAY_EXTEND(by_name, group + 1);
-        totals_add(&by_name.items[group], selection->trace->events.duration[walk.event]);
-    }
+    Tally by_name = tally_kernel_totals(selection, &grouper);
     FamilyTimes times = {0};
     for (size_t i = 0; i < by_name.count; i++)
-        add_kernels(&times, &grouper.reader, grouper.groups.items[i].first, &by_name.items[i]);
+        add_kernels(&times, &grouper.reader, grouper.groups.items[i].first,
+                    &by_name.items[i].totals);
     ARRAY_FREE(by_name);
     grouper_free(&grouper);
     return times;

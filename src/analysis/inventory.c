@@ -19,6 +19,10 @@ Inventory inventory_take(const Selection *selection)
             inventory.kernel_extents[walk.track->gpu] =
                 range_union(inventory.kernel_extents[walk.track->gpu], time);
     }
+    for (Kind kind = 0; kind < KIND_COUNT && trace->digested; kind++) {
+        inventory.total += trace_recorded_count(trace, kind) - inventory.counts[kind];
+        inventory.counts[kind] = trace_recorded_count(trace, kind);
+    }
     return inventory;
 }
 

@@ -34,6 +34,8 @@ static bool may_be_layers(const Selection *selection, const Steps *steps)
     const Trace *trace = selection->trace;
     if (!steps->is_inferred || !steps->list.count)
         return false;
+    if (trace->digested)
+        return trace->digested->traits.may_be_layers;
     uint64_t *optimizer_names = find_optimizer_names(trace);
     uint64_t *evident = bitset_new(steps->list.count);
     int64_t count = 0;

@@ -26,6 +26,11 @@ GpuSplit time_split_gpus(const Selection *selection)
 
 HostTotal time_split_host(const Selection *selection, Kind kind)
 {
+    const Digested *digested = selection->trace->digested;
+    if (digested)
+        return (HostTotal){
+            digested->sums.counts[kind],
+            kind == KIND_API ? digested->sums.api_time : digested->sums.operator_time, NO_EVENT};
     HostTotal total = {.first = NO_EVENT};
     Ancestry outer = ancestry_of_kinds(selection->catalog, ON_ITS_THREAD, KINDS(kind));
     for (Walk walk = walk_start(selection, KINDS(kind)); walk_next(&walk); total.count++) {

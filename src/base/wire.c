@@ -57,7 +57,7 @@ double wire_double(const WireField *field)
     return value;
 }
 
-static void add_varint(Buffer *out, uint64_t value)
+void wire_add_varint(Buffer *out, uint64_t value)
 {
     for (; value >= WIRE_MORE; value >>= WIRE_DIGIT_BITS)
         buffer_add_char(out, (char)(value | WIRE_MORE));
@@ -66,19 +66,19 @@ static void add_varint(Buffer *out, uint64_t value)
 
 static void add_key(Buffer *out, uint32_t number, WireType type)
 {
-    add_varint(out, (uint64_t)number << WIRE_TYPE_BITS | type);
+    wire_add_varint(out, (uint64_t)number << WIRE_TYPE_BITS | type);
 }
 
 void wire_add_head(Buffer *out, uint32_t number, uint64_t length)
 {
     add_key(out, number, WIRE_BYTES);
-    add_varint(out, length);
+    wire_add_varint(out, length);
 }
 
 void wire_add_integer(Buffer *out, uint32_t number, uint64_t value)
 {
     add_key(out, number, WIRE_VARINT);
-    add_varint(out, value);
+    wire_add_varint(out, value);
 }
 
 void wire_add_fixed64(Buffer *out, uint32_t number, uint64_t value)

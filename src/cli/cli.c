@@ -31,6 +31,9 @@ const Command commands[COMMAND_COUNT] = {
      "gpuscope diff before.sqlite after.sqlite --fail-over 5", run_diff},
     {"query", "FILE... --sql TEXT", "ask in SQL, of events, gpus, counters and every view",
      "gpuscope query report.sqlite --sql 'select max(dur_ns) from events'", run_query},
+    {"digest", "FILE... -o FOLDER",
+     "boil each rank down to a small file, to open thousands together",
+     "srun gpuscope digest run42/ -o digests/\ngpuscope digests/", run_digest},
     {"completion", "bash|zsh|fish", "print a completion script",
      "gpuscope completion bash > gpuscope.bash", run_completion},
 };

@@ -15,6 +15,7 @@ ExitStatus run_timeline(const Arguments *arguments);
 ExitStatus run_slice(const Arguments *arguments);
 ExitStatus run_diff(const Arguments *arguments);
 ExitStatus run_query(const Arguments *arguments);
+ExitStatus run_digest(const Arguments *arguments);
 ExitStatus run_completion(const Arguments *arguments);
 void add_help(Buffer *out, CommandId id);
 void add_version(Buffer *out);

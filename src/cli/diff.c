@@ -111,7 +111,9 @@ static ExitStatus compare(Diff *diff)
 {
     bool has_kernels = diff->runs[BEFORE].selection.trace->kind_counts[KIND_KERNEL] ||
                        diff->runs[AFTER].selection.trace->kind_counts[KIND_KERNEL];
-    if (!diff->arguments->views && !has_kernels)
+    bool has_digests =
+        diff->runs[BEFORE].selection.trace->digested || diff->runs[AFTER].selection.trace->digested;
+    if (!diff->arguments->views && !has_kernels && !has_digests)
         diff->views.items[0] = views_find(&timed_views, text_of("operator"));
     diff->tables = memory_zeroed(diff->views.count, sizeof *diff->tables);
     diff->growths = memory_zeroed(diff->views.count, sizeof *diff->growths);

@@ -32,15 +32,16 @@ static bool is_explained(const Option *option, CommandId command)
     if (command == COMMAND_BROWSE || option->is_rare)
         return false;
     bool is_central = command == COMMAND_SLICE && strcmp(option->name, "no-api") == 0;
-    return is_central || option->commands != READING_COMMANDS;
+    return is_central || (option->commands & SELECTING_COMMANDS) != SELECTING_COMMANDS;
 }
 
 static void add_options(Buffer *out, CommandId command)
 {
     /* The table starts with the options that select, which are always explained. */
     const Option *option = option_table;
-    for (; option->commands == READING_COMMANDS; option++)
-        add_option(out, option);
+    for (; option->commands == SELECTING_COMMANDS; option++)
+        if (option_is_for(option, command))
+            add_option(out, option);
     Buffer others = {0};
     for (; option < option_table + option_count; option++) {
         if (!option_is_for(option, command) || option->commands == ALL_COMMANDS)

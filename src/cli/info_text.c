@@ -116,7 +116,8 @@ void info_write_text(const Info *info)
     const Source *source = trace->sources.items;
     const Steps *steps = catalog_steps(info->selection->catalog);
     Buffer headline = {0};
-    if (views_for(trace)->has_timeline)
+    bool is_report = views_for(trace) == &report_views;
+    if (!is_report)
         catalog_add_headline(&headline, info->selection->catalog);
     else
         catalog_add_producer(&headline, info->selection->catalog);
@@ -124,7 +125,7 @@ void info_write_text(const Info *info)
         trace->sources.count > 1 ? format_text(" and %zu more", trace->sources.count - 1).text : "",
         headline.bytes);
     buffer_free(&headline);
-    if (!views_for(trace)->has_timeline) {
+    if (is_report) {
         say(info,
             "A report of %zu entries, with no timestamps; `gpuscope summary` prints its tables.",
             trace->entries.count);

@@ -3,6 +3,34 @@
 
 #include "commands.h"
 
+static bool do_digests_have(const char *views)
+{
+    Text name;
+    for (Text rest = views && strcmp(views, ALL_VIEWS) != 0 ? text_of(views) : (Text){0};
+         text_split(&rest, ",", &name);)
+        if (!views_find(&digest_views, name))
+            return false;
+    return true;
+}
+
+/* As for a RunRequest, apart from the selection. */
+static const char *what_needs_events(const Arguments *arguments)
+{
+    const CommandSet served = COMMAND_BIT(COMMAND_BROWSE) | COMMAND_BIT(COMMAND_INFO) |
+                              COMMAND_BIT(COMMAND_SUMMARY) | COMMAND_BIT(COMMAND_DIFF);
+    Grouping by;
+    grouping_at((size_t)arguments->by, &by);
+    if (!(served & COMMAND_BIT(arguments->command)))
+        return "this command";
+    if (arguments->what_ifs.count)
+        return "--what-if";
+    if (by.field)
+        return "--by";
+    return do_digests_have(arguments->views)
+               ? NULL
+               : "any view but overview, device, step, kernel, family, collective and distributed";
+}
+
 RunRequest run_request_for(const Arguments *arguments, Demand demand, Buffer *filter)
 {
     buffer_add(filter, arguments->filter ? arguments->filter : "");
@@ -25,6 +53,7 @@ RunRequest run_request_for(const Arguments *arguments, Demand demand, Buffer *fi
                  .jobs = (int)arguments->jobs},
         .criteria = {buffer_text(filter), arguments->steps},
         .range = arguments->range,
+        .needs_events = what_needs_events(arguments),
     };
 }
 

@@ -11,6 +11,7 @@
 #define VIEWERS (ONLY(SUMMARY) | ONLY(BROWSE) | ONLY(QUERY))
 #define PRINTERS (TABLES | ONLY(EVENTS) | ONLY(QUERY))
 #define READERS READING_COMMANDS
+#define SELECTORS SELECTING_COMMANDS
 #define FIELD(name) offsetof(Arguments, name)
 
 static const char *format_choice(size_t index)
@@ -54,13 +55,13 @@ static const char *view_choice(size_t index)
 #define RARE true
 
 const Option option_table[] = {
-    {"start", 's', OPTION_TIME, "TIME", FIELD(range.start), READERS,
+    {"start", 's', OPTION_TIME, "TIME", FIELD(range.start), SELECTORS,
      "from this time: 1.5, 200ms, 30us", NULL, USUAL},
-    {"end", 'e', OPTION_TIME, "TIME", FIELD(range.end), READERS, "up to this time", NULL, USUAL},
-    {"step", 0, OPTION_STEPS, "N[-M]", FIELD(steps), READERS,
+    {"end", 'e', OPTION_TIME, "TIME", FIELD(range.end), SELECTORS, "up to this time", NULL, USUAL},
+    {"step", 0, OPTION_STEPS, "N[-M]", FIELD(steps), SELECTORS,
      "these steps, and the GPU work they launched", NULL, USUAL},
-    {"gpu", 0, OPTION_TEXT, "LIST", FIELD(gpus), READERS, "these GPUs: 0,2-3", NULL, USUAL},
-    {"filter", 'f', OPTION_TEXT, "EXPR", FIELD(filter), READERS,
+    {"gpu", 0, OPTION_TEXT, "LIST", FIELD(gpus), SELECTORS, "these GPUs: 0,2-3", NULL, USUAL},
+    {"filter", 'f', OPTION_TEXT, "EXPR", FIELD(filter), SELECTORS,
      "matching events: 'gemm dur>10us in:backward'", NULL, USUAL},
     {"what-if", 0, OPTION_TEXTS, "CHANGE", FIELD(what_ifs), VIEWERS | ONLY(EVENTS) | ONLY(TIMELINE),
      "predict the run after a change: '50% family:gemm'", NULL, USUAL},
@@ -92,17 +93,19 @@ const Option option_table[] = {
      "ns, us, ms or s for all times in text", unit_choice, RARE},
     {"width", 0, OPTION_COUNT, "N", FIELD(width), PRINTERS | ONLY(TIMELINE), "columns of text",
      NULL, USUAL},
-    {"output", 'o', OPTION_PATH, "OUT", FIELD(slice.path), SLICERS,
-     "a file, a directory for several, or - for stdout", NULL, USUAL},
+    {"output", 'o', OPTION_PATH, "OUT", FIELD(slice.path), SLICERS | ONLY(DIGEST),
+     "a file or - for a slice; a directory for several", NULL, USUAL},
+    {"local", 0, OPTION_NONE, NULL, FIELD(is_local), ONLY(DIGEST),
+     "each node has files of its own; its tasks share those", NULL, USUAL},
     {"in-place", 0, OPTION_NONE, NULL, FIELD(slice.in_place), SLICERS,
      "replace the trace with its slice", NULL, USUAL},
-    {"force", 0, OPTION_NONE, NULL, FIELD(slice.force), SLICERS, "replace an existing output", NULL,
-     USUAL},
+    {"force", 0, OPTION_NONE, NULL, FIELD(slice.force), SLICERS | ONLY(DIGEST),
+     "replace an existing output", NULL, USUAL},
     {"scrub", 0, OPTION_NONE, NULL, FIELD(slice.scrubs), SLICERS,
      "drop the environment, command lines, user and host", NULL, USUAL},
     {"to", 0, OPTION_CHOICE, "FORMAT", FIELD(target), SLICERS,
      "chrome: write Chrome JSON, packed for .gz, .xz or .zst", target_choice, USUAL},
-    {"no-api", 0, OPTION_NONE, NULL, FIELD(slice.drops_api), READERS,
+    {"no-api", 0, OPTION_NONE, NULL, FIELD(slice.drops_api), SELECTORS,
      "leave out the API calls, most of a trace", NULL, USUAL},
     {"comm", 0, OPTION_TEXT, "REGEX", FIELD(catalog.comm_pattern), READERS,
      "the kernels that are communication", NULL, USUAL},
@@ -110,9 +113,10 @@ const Option option_table[] = {
      "the ranges that are steps", NULL, USUAL},
     {"jobs", 'j', OPTION_COUNT, "N", FIELD(jobs), READERS, "threads; by default the cores allowed",
      NULL, USUAL},
-    {"color", 0, OPTION_CHOICE, "WHEN", FIELD(colour), READERS, "auto, always or never",
+    {"color", 0, OPTION_CHOICE, "WHEN", FIELD(colour), SELECTORS, "auto, always or never",
      colour_choice, USUAL},
-    {"ascii", 0, OPTION_NONE, NULL, FIELD(is_ascii), READERS, "draw with ASCII only", NULL, USUAL},
+    {"ascii", 0, OPTION_NONE, NULL, FIELD(is_ascii), SELECTORS, "draw with ASCII only", NULL,
+     USUAL},
     {"no-mouse", 0, OPTION_NONE, NULL, FIELD(has_no_mouse), ONLY(BROWSE),
      "leave the mouse to the terminal", NULL, USUAL},
     {"help", 'h', OPTION_NONE, NULL, FIELD(wants_help), ALL_COMMANDS, "show help", NULL, USUAL},

@@ -121,18 +121,20 @@ static void make_brief(Summary *summary)
 {
     const Selection *selection = &summary->selection;
     ContentSet contents = catalog_contents(selection->catalog);
+    const ViewSet *own = views_for(selection->trace);
     summary->views.count = 0;
     ViewList all = {0};
-    views_list_for_summary(&all, NULL);
+    views_list_for_summary(&all, selection->trace);
     for (size_t i = 0; i < all.count; i++)
         for (const ViewRow *row = timed_views.rows; row < timed_views.rows + timed_views.count;
              row++)
             if (row->view == all.items[i] &&
-                (row->is_brief || row->view == timed_views.first_for(selection->trace)))
+                (row->is_brief || row->view == own->first_for(selection->trace)))
                 ARRAY_PUSH(summary->views, row->view);
     ARRAY_FREE(all);
     for (const ViewRow *row = timed_views.rows; row < timed_views.rows + timed_views.count; row++)
-        if (!row->is_brief && view_row_has_data(row, contents))
+        if (!row->is_brief && view_row_has_data(row, contents) &&
+            views_find(own, text_of(row->view->name)))
             buffer_printf(
                 &summary->last_line, "%s%s",
                 summary->last_line.length ? ", " : "More with --views all, or: ", row->view->name);
@@ -177,8 +179,12 @@ static ExitStatus open_and_print(Summary *summary)
     if (open_files(&opened, summary->arguments, summary_demand(summary))) {
         summary->selection = opened.selection;
         summary->recording = opened.shown;
+        if (opened.selection.trace->digested && !names_views(summary->arguments)) {
+            summary->views.count = 0;
+            views_list_for_summary(&summary->views, opened.selection.trace);
+        }
         if (is_brief_summary(summary->arguments) &&
-            views_for(opened.selection.trace)->has_timeline && opened.run.subset->count)
+            views_for(opened.selection.trace) != &report_views && opened.run.subset->count)
             make_brief(summary);
         use_views_of(opened.selection.trace, &summary->views);
         status = print_tables(summary);

@@ -1,6 +1,7 @@
 /* The table of formats, and the search through it for the one that reads a file. */
 #include "gpuscope/formats/registry.h"
 
+#include "gpuscope/formats/digest.h"
 #include "refusal.h"
 
 extern const Format nsys_format, nsys_report_format, nvprof_format, rocpd_format, rpd_format,
@@ -9,19 +10,12 @@ extern const Format nsys_format, nsys_report_format, nvprof_format, rocpd_format
 
 /* Each is asked in turn, so one that accepts more stands later. */
 static const Format *const formats[] = {
-    &nsys_format,
-    &nsys_report_format,
-    &nvprof_format,
-    &rocpd_format,
-    &rpd_format,
-    &deepview_time_format,
-    &deepview_memory_format,
-    &xplane_format,
-    &perfetto_format,
-    &snapshot_format,
-    &rocprof_csv_format,
-    &rocprof_json_format,
-    &deepview_analysis_format,
+    &digest_format,      &nsys_format,
+
+    &nsys_report_format, &nvprof_format,        &rocpd_format,
+    &rpd_format,         &deepview_time_format, &deepview_memory_format,
+    &xplane_format,      &perfetto_format,      &snapshot_format,
+    &rocprof_csv_format, &rocprof_json_format,  &deepview_analysis_format,
     &chrome_format,
 };
 
@@ -47,30 +41,48 @@ static Verdict ask_formats(Probe *probe)
     return PROBE_NO;
 }
 
-static bool identify(Input *input, Progress *progress, Error *error)
+/* The probe has all but its head. */
+static bool identify(Probe *probe)
 {
     Verdict verdict = PROBE_CONVERTED;
     while (verdict == PROBE_CONVERTED) {
         char bytes[HEAD_BYTES + 1];
-        Stream *stream = stream_open(&input->file.contents, 0, NULL);
+        Stream *stream = stream_open(&probe->input->file.contents, 0, NULL);
         size_t length = stream_read(stream, bytes, HEAD_BYTES);
         bytes[length] = '\0';
-        bool is_readable = stream_check(stream, error);
+        bool is_readable = stream_check(stream, probe->error);
         stream_close(stream);
         if (!is_readable)
             return false;
-        Probe probe = {
-            .input = input, .head = {bytes, length}, .progress = progress, .error = error};
-        verdict = ask_formats(&probe);
-        messages_free(&probe.tables);
+        probe->head = (Text){bytes, length};
+        verdict = ask_formats(probe);
+        messages_free(&probe->tables);
+        probe->has_listed_tables = false;
+        probe->head = (Text){0};
     }
     return verdict == PROBE_YES;
+}
+
+Glance input_glance(const char *path)
+{
+    Input input = {0};
+    Error ignored;
+    Probe probe = {.input = &input, .is_glance = true, .stated_rank = NO_RANK, .error = &ignored};
+    Glance glance = {.is_blank = !input_file_open(&input.file, path, NULL, &ignored) ||
+                                 !input.file.contents.size};
+    if (!glance.is_blank)
+        identify(&probe);
+    glance.is_trace = !glance.is_blank && !input.is_foreign && input.format != &digest_format;
+    glance.stated_rank = probe.stated_rank;
+    input_close(&input);
+    return glance;
 }
 
 bool input_open(Input *input, const char *path, Progress *progress, Error *error)
 {
     *input = (Input){0};
-    if (input_file_open(&input->file, path, progress, error) && identify(input, progress, error))
+    if (input_file_open(&input->file, path, progress, error) &&
+        identify(&(Probe){.input = input, .progress = progress, .error = error}))
         return true;
     error_prefix(error, input->file.path);
     return false;
@@ -79,7 +91,8 @@ bool input_open(Input *input, const char *path, Progress *progress, Error *error
 bool input_adopt(Input *input, int descriptor, Error *error)
 {
     *input = (Input){0};
-    return input_file_adopt(&input->file, descriptor, NULL, error) && identify(input, NULL, error);
+    return input_file_adopt(&input->file, descriptor, NULL, error) &&
+           identify(&(Probe){.input = input, .error = error});
 }
 
 void input_close(Input *input)

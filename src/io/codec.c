@@ -47,9 +47,25 @@ void add_codec_library_versions(Buffer *out)
                   xz_library_version(), zstd_library_version());
 }
 
+enum { PIECE_BYTES = 64 << 10 };
+
+void codec_pack_block(Buffer *out, Text plain)
+{
+    void *encoder = zstd_encoding.start();
+    unsigned char piece[PIECE_BYTES];
+    CodecBuffers buffers = {.input = (const unsigned char *)plain.bytes,
+                            .input_left = plain.length};
+    while (!buffers.output_left) {
+        buffers.output = piece;
+        buffers.output_left = sizeof piece;
+        zstd_encoding.encode(encoder, &buffers, true);
+        buffer_add_bytes(out, (const char *)piece, sizeof piece - buffers.output_left);
+    }
+    zstd_encoding.end(encoder);
+}
+
 bool codec_unpack_block(Buffer *out, Text packed, size_t most)
 {
-    enum { PIECE_BYTES = 64 << 10 };
     const Codec *codec = codec_of_contents(packed);
     const Decoding *decoding = codec && codec->decoding ? codec->decoding : &zlib_decoding;
     void *decoder = decoding->start();

@@ -1,6 +1,8 @@
 /* Whole reads and writes, paths and scratch files. */
 #include "gpuscope/io/file.h"
 
+#include "gpuscope/base/text.h"
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -77,4 +79,53 @@ bool file_is_up_to_date(const char *path, const char *origin)
     struct stat original;
     return stat(path, &made) == 0 && S_ISREG(made.st_mode) && stat(origin, &original) == 0 &&
            made.st_mtime >= original.st_mtime;
+}
+
+int compare_naturally(const char *first, const char *second)
+{
+    for (; *first && *second; first++, second++) {
+        size_t first_digits = strspn(first, "0123456789");
+        size_t second_digits = strspn(second, "0123456789");
+        if (first_digits && second_digits && first_digits != second_digits)
+            return COMPARE(first_digits, second_digits);
+        if (*first != *second)
+            break;
+    }
+    return COMPARE(*first, *second);
+}
+
+static int compare_paths(const void *first, const void *second)
+{
+    return compare_naturally(*(char *const *)first, *(char *const *)second);
+}
+
+bool file_list_directory(const char *path, Messages *paths, Error *error)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return FAIL(error, "%s: %s; check the directory's permissions", path, strerror(errno));
+    for (const struct dirent *entry = readdir(directory); entry; entry = readdir(directory)) {
+        if (entry->d_name[0] == '.')
+            continue;
+        Buffer joined = {0};
+        buffer_printf(&joined, "%s%s%s", path, text_ends(text_of(path), "/") ? "" : "/",
+                      entry->d_name);
+        ARRAY_PUSH(*paths, buffer_take(&joined));
+    }
+    closedir(directory);
+    ARRAY_SORT(*paths, compare_paths);
+    return true;
+}
+
+char *file_absolute_path(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    Buffer joined = {0};
+    buffer_printf(&joined, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+    char *folder = realpath(joined.bytes, NULL);
+    buffer_set(&joined, folder ? folder : path);
+    if (folder)
+        buffer_printf(&joined, "%s%s", folder[1] ? "/" : "", slash ? slash + 1 : path);
+    free(folder);
+    return buffer_take(&joined);
 }

@@ -3,6 +3,7 @@
 
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
+#include <math.h>
 
 enum { EVENTS_PER_SAVE = 48 };
 
@@ -67,8 +68,32 @@ void coverage_free(Coverage *coverage)
     free(coverage->save_times);
 }
 
+_Static_assert((int)BUSY_UNIONS == (int)UNION_COUNT, "digests store every union");
+
+/* Exact at the ends of a stretch. Within one, its work is taken to be spread evenly. */
+static Covered estimate_until(const DigestedGpu *gpu, int64_t time)
+{
+    size_t over = 0;
+    BINARY_SEARCH(over, gpu->busy.count, gpu->busy.items[probe].time.end <= time);
+    const BusyStretch *next = over < gpu->busy.count ? &gpu->busy.items[over] : NULL;
+    double share = next && time > next->time.start
+                       ? ratio(time - next->time.start, range_length(next->time))
+                       : 0;
+    Covered covered = {0};
+    for (size_t i = 0; i < UNION_COUNT; i++) {
+        int64_t before = over ? gpu->busy.items[over - 1].covered[i] : 0;
+        covered.time[i] =
+            before + (next ? llround(share * (double)(next->covered[i] - before)) : 0);
+    }
+    return covered;
+}
+
 Covered coverage_until(const Coverage *coverage, int64_t time)
 {
+    const Trace *trace = coverage->catalog->trace;
+    if (trace->digested)
+        return estimate_until(&trace->digested->gpus.items[coverage->gpu - trace->gpus.items],
+                              time);
     size_t saves = sort_count_below(coverage->save_times, coverage->save_count, time);
     if (!saves)
         return (Covered){0};

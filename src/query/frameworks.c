@@ -268,3 +268,10 @@ bool framework_compiles(Text name)
     return text_starts(call_stem(name), "ModuleLoad") ||
            text_starts(call_stem(name), "LibraryLoad");
 }
+
+bool framework_ends_together(Text name)
+{
+    const char *collective = framework_collective(name);
+    return !collective || text_starts(text_of(collective), "all_") ||
+           strcmp(collective, "reduce_scatter") == 0 || strcmp(collective, "barrier") == 0;
+}

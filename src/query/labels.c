@@ -87,6 +87,7 @@ void catalog_add_producer(Buffer *out, const Catalog *catalog)
         if (catalog->trust.faults & FAULTS(fault))
             buffer_printf(out, "! %s · ", fault_label(fault));
     buffer_add(out, producer);
+    buffer_add(out, trace->digested ? " digests" : "");
 }
 
 void catalog_add_headline(Buffer *out, const Catalog *catalog)
@@ -100,7 +101,10 @@ void catalog_add_headline(Buffer *out, const Catalog *catalog)
         buffer_printf(out, " · %s", format_duration(range_length(trace->extent)).text);
     else
         buffer_add(out, " · one window of it");
-    buffer_printf(out, " · %s", format_counted((int64_t)trace->events.count, "event").text);
+    int64_t count = 0;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        count = saturating_add(count, (int64_t)trace_recorded_count(trace, kind));
+    buffer_printf(out, " · %s", format_counted(count, "event").text);
 }
 
 ShortText source_start_date(const Source *source, const char *format)

@@ -246,6 +246,12 @@ static const StepSpan *span_at(const Steps *steps, uint32_t process, int64_t tim
                : NULL;
 }
 
+static void note_finish(Step *step, int64_t time)
+{
+    step->period.end = MAX(step->period.end, time);
+    step->has_work = true;
+}
+
 /* Neighbours on a stream are nearly always of one step, which saves the search. */
 static void note_finishes(Steps *steps, const Trace *trace, const Track *stream)
 {
@@ -259,11 +265,27 @@ static void note_finishes(Steps *steps, const Trace *trace, const Track *stream)
         int64_t time = starts[deciding];
         if (!span || time < span->time.start || time >= span->time.end)
             span = span_at(recorded, stream->process, time);
-        if (!span)
-            continue;
-        Step *step = &steps->list.items[span->step];
-        step->period.end = MAX(step->period.end, event_end(trace, work));
-        step->has_work = true;
+        if (span)
+            note_finish(&steps->list.items[span->step], event_end(trace, work));
+    }
+}
+
+uint32_t steps_of_digested_work(const Steps *steps, const Trace *trace, const DigestedWork *work)
+{
+    const DigestedSpan *stored = &trace->digested->spans.items[work->span];
+    const StepSpan *span =
+        stored->place == NO_TRACK
+            ? NULL
+            : span_at(steps, trace->tracks.items[stored->place].process, stored->time.start);
+    return span ? span->step : NO_STEP;
+}
+
+static void note_digested_finishes(Steps *steps, const Trace *trace, const DigestedGpu *gpu)
+{
+    for (size_t i = 0; i < gpu->steps.count; i++) {
+        uint32_t step = steps_of_digested_work(steps, trace, &gpu->steps.items[i]);
+        if (step != NO_STEP)
+            note_finish(&steps->list.items[step], gpu->steps.items[i].time.end);
     }
 }
 
@@ -285,7 +307,9 @@ static void find_periods(Steps *steps, const Trace *trace)
     Step *list = steps->list.items;
     for (size_t i = 0; i < steps->list.count; i++)
         list[i].period = list[i].time;
-    for (size_t i = 0; i < trace->tracks.count && steps->list.count; i++)
+    for (size_t i = 0; trace->digested && i < trace->gpus.count; i++)
+        note_digested_finishes(steps, trace, &trace->digested->gpus.items[i]);
+    for (size_t i = 0; i < trace->tracks.count && steps->list.count && !trace->digested; i++)
         if (trace->tracks.items[i].type == TRACK_STREAM)
             note_finishes(steps, trace, &trace->tracks.items[i]);
     restore_first_periods(steps, trace);
@@ -320,13 +344,27 @@ static bool add_usual_spans(Steps *steps, const Trace *trace, Error *error)
     return true;
 }
 
+static void add_digested_spans(Steps *steps, const Trace *trace)
+{
+    const Digested *digested = trace->digested;
+    for (const DigestedSpan *span = digested->spans.items;
+         span < digested->spans.items + digested->spans.count; span++)
+        if (span->place != NO_TRACK)
+            add_span(steps, trace->tracks.items[span->place].process, span->number, span->time,
+                     (uint32_t)span->source);
+    steps->is_inferred = digested->traits.is_inferred;
+    steps->ignores_launches = digested->traits.ignores_launches;
+}
+
 bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, Error *error)
 {
     *steps = (Steps){0};
-    if (!(name_pattern ? add_named_spans(steps, trace, name_pattern, true, error)
-                       : add_usual_spans(steps, trace, error)))
+    if (trace->digested)
+        add_digested_spans(steps, trace);
+    else if (!(name_pattern ? add_named_spans(steps, trace, name_pattern, true, error)
+                            : add_usual_spans(steps, trace, error)))
         return false;
-    steps->ignores_launches |= !has_any_launch(trace);
+    steps->ignores_launches |= !trace->digested && !has_any_launch(trace);
     tidy_spans(steps);
     merge_spans(steps, trace);
     order_steps(steps, trace);

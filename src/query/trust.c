@@ -118,6 +118,14 @@ static bool starts_too_late(const Trace *trace, const Gpu *gpu)
     return false;
 }
 
+static void judge_unlaunched(Trust *trust, int64_t unlaunched_time, int64_t time)
+{
+    trust->unlaunched_time = unlaunched_time;
+    trust->unlaunched_share = ratio(unlaunched_time, time);
+    if (trust->unlaunched_share >= LEAST_UNLAUNCHED_SHARE)
+        trust->faults |= FAULTS(FAULT_UNLAUNCHED);
+}
+
 static void examine_launches(const Trace *trace, Trust *trust)
 {
     int64_t time = 0;
@@ -131,9 +139,7 @@ static void examine_launches(const Trace *trace, Trust *trust)
         time = saturating_add(time, survey.time);
         unlaunched_time = saturating_add(unlaunched_time, survey.unlaunched_time);
     }
-    trust->unlaunched_share = ratio(unlaunched_time, time);
-    if (trust->unlaunched_share >= LEAST_UNLAUNCHED_SHARE)
-        trust->faults |= FAULTS(FAULT_UNLAUNCHED);
+    judge_unlaunched(trust, unlaunched_time, time);
 }
 
 /* A new bitset of the names of graph launches; NULL if there are none. */
@@ -206,6 +212,12 @@ Trust trust_examine(const Trace *trace)
     for (size_t i = 0; i < trace->sources.count; i++) {
         trust.faults |= trace->sources.items[i].faults & BLINDING_FAULTS;
         is_cut |= trace->sources.items[i].is_slice || trace->sources.items[i].is_damaged;
+    }
+    if (trace->digested) {
+        const RunSums *sums = &trace->digested->sums;
+        trust.unlaunched_count = sums->unlaunched_count;
+        judge_unlaunched(&trust, sums->unlaunched_time, sums->work_time);
+        return trust;
     }
     if (!demand_covers(trace->loaded, (Demand){WORK_KINDS | KINDS(KIND_API), NEED_LINKS}) ||
         !trace->kind_counts[KIND_API])

@@ -3,6 +3,8 @@
 #include "duplicates.h"
 
 #include "gpuscope/base/memory.h"
+#include "gpuscope/base/search.h"
+#include "gpuscope/base/sort.h"
 #include "ranks.h"
 
 typedef struct {
@@ -11,6 +13,7 @@ typedef struct {
     int *ranks; /* as far as they are known */
     bool *is_passed_over;
     Messages *warnings;
+    uint32_t *by_rank; /* the files; those of an unknown rank come first */
 } Sifting;
 
 static void pass_over(Sifting *sifting, size_t file, const char *reason, size_t kept)
@@ -45,9 +48,7 @@ static const char *reason_to_prefer(const Sifting *sifting, size_t kept, size_t 
 {
     const Source *source = &sifting->sources[file];
     const Source *other = &sifting->sources[kept];
-    bool ranks_differ = sifting->ranks[file] != NO_RANK && sifting->ranks[kept] != NO_RANK &&
-                        sifting->ranks[file] != sifting->ranks[kept];
-    if (ranks_differ || source->merged_ranks.count != other->merged_ranks.count)
+    if (source->merged_ranks.count != other->merged_ranks.count)
         return NULL;
     if (source->is_slice && !other->is_slice && source->origin == other->fingerprint.checksum)
         return "it is a slice of";
@@ -63,17 +64,35 @@ static const char *reason_to_prefer(const Sifting *sifting, size_t kept, size_t 
                : NULL;
 }
 
-static void sift_against_others(Sifting *sifting, size_t file)
+static int compare_ranks(const void *ranks, uint32_t first, uint32_t second)
 {
-    for (size_t kept = 0; kept < sifting->count; kept++) {
+    return COMPARE(((const int *)ranks)[first], ((const int *)ranks)[second]);
+}
+
+/* Against the files whose ranks are from `lowest` to `highest`. */
+static void sift_against(Sifting *sifting, size_t file, int lowest, int highest)
+{
+    size_t place = 0;
+    BINARY_SEARCH(place, sifting->count, sifting->ranks[sifting->by_rank[probe]] < lowest);
+    for (; place < sifting->count && !sifting->is_passed_over[file]; place++) {
+        size_t kept = sifting->by_rank[place];
+        if (sifting->ranks[kept] > highest)
+            return;
         const char *reason = kept == file || sifting->is_passed_over[kept]
                                  ? NULL
                                  : reason_to_prefer(sifting, kept, file);
-        if (reason) {
+        if (reason)
             pass_over(sifting, file, reason, kept);
-            return;
-        }
     }
+}
+
+/* Files of two different ranks are never one recording. */
+static void sift_against_others(Sifting *sifting, size_t file)
+{
+    int rank = sifting->ranks[file];
+    sift_against(sifting, file, rank, rank == NO_RANK ? MOST_RANK : rank);
+    if (rank != NO_RANK)
+        sift_against(sifting, file, NO_RANK, NO_RANK);
 }
 
 /* A merge may have dropped the epoch of its inputs, and kept their timestamps. */
@@ -109,15 +128,17 @@ static void sift_merge(Sifting *sifting, size_t file)
 void duplicates_find(const Trace *trace, bool *is_passed_over, Messages *warnings)
 {
     size_t count = trace->sources.count;
-    Sifting sifting = {trace->sources.items, count, memory_allocate(count, sizeof(int)), NULL,
-                       warnings};
+    Sifting sifting = {
+        trace->sources.items, count, memory_allocate(count, sizeof(int)), NULL, warnings, NULL};
     sifting.is_passed_over = is_passed_over;
     for (size_t i = 0; i < count; i++)
         sifting.ranks[i] = source_known_rank(&sifting.sources[i]);
+    sifting.by_rank = sort_sequence(0, count, compare_ranks, sifting.ranks);
     for (size_t i = 0; i < count; i++)
         sift_against_others(&sifting, i);
     for (size_t i = 0; i < count; i++)
         if (sifting.sources[i].merged_ranks.count && !is_passed_over[i])
             sift_merge(&sifting, i);
+    free(sifting.by_rank);
     free(sifting.ranks);
 }

@@ -1,14 +1,17 @@
 /* Turns the paths the user named into open files. A directory stands for the traces in it. */
 #include "inputs.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <unistd.h>
 
+#include "gpuscope/base/escape.h"
 #include "gpuscope/base/memory.h"
+#include "gpuscope/formats/digest.h"
 #include "siblings.h"
+#include <sys/resource.h>
 
-enum { DEEPEST_DIRECTORY = 4 };
+/* Each thread opens some files of its own. */
+enum { SPARE_DESCRIPTORS = 32 };
 
 /* How sure it is that a file which did not open belongs to the run. */
 typedef enum {
@@ -29,48 +32,11 @@ typedef struct {
     Error *error;
 } Search;
 
-/* Numbers compare by value, so that rank10 follows rank9. */
-static int compare_naturally(const void *first_path, const void *second_path)
-{
-    const char *first = *(char *const *)first_path;
-    const char *second = *(char *const *)second_path;
-    for (; *first && *second; first++, second++) {
-        size_t first_digits = strspn(first, "0123456789");
-        size_t second_digits = strspn(second, "0123456789");
-        if (first_digits && second_digits && first_digits != second_digits)
-            return COMPARE(first_digits, second_digits);
-        if (*first != *second)
-            break;
-    }
-    return COMPARE(*first, *second);
-}
-
-static bool list_directory(const char *path, Messages *paths, Error *error)
-{
-    DIR *directory = opendir(path);
-    if (!directory)
-        return FAIL(error, "%s: %s; check the directory's permissions", path, strerror(errno));
-    for (const struct dirent *entry = readdir(directory); entry; entry = readdir(directory)) {
-        if (entry->d_name[0] == '.')
-            continue;
-        Buffer joined = {0};
-        buffer_printf(&joined, "%s%s%s", path, text_ends(text_of(path), "/") ? "" : "/",
-                      entry->d_name);
-        ARRAY_PUSH(*paths, buffer_take(&joined));
-    }
-    closedir(directory);
-    ARRAY_SORT(*paths, compare_naturally);
-    return true;
-}
-
 /* A report whose export lies beside it would be counted twice, and takes long to open. */
 static bool pass_over_report(Search *search, const char *path)
 {
-    if (!text_ends(text_of(path), ".nsys-rep") && !text_ends(text_of(path), ".qdrep"))
-        return false;
     Buffer database = {0};
-    buffer_printf(&database, "%.*s.sqlite", (int)(strrchr(path, '.') - path), path);
-    bool exists = file_has_type(database.bytes, S_IFREG);
+    bool exists = siblings_find_export(&database, path);
     if (exists)
         messages_add(&search->listing->warnings, "%s: passed over, since %s is its export%s", path,
                      database.bytes,
@@ -93,14 +59,35 @@ static Doubt doubt_about(const Input *input)
     return input->is_foreign ? DOUBT_FOREIGN : DOUBT_NONE;
 }
 
+static size_t count_found(const Listing *listing)
+{
+    return listing->inputs.count + listing->digest_paths.count;
+}
+
+/* Every trace of a run stays open. */
+static bool check_room(Search *search, const char *path)
+{
+    struct rlimit files = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &files);
+    size_t most = MIN(files.rlim_cur - MIN(files.rlim_cur / 2, SPARE_DESCRIPTORS), MOST_SOURCES);
+    search->listing->is_too_large = search->listing->inputs.count >= most;
+    return !search->listing->is_too_large ||
+           FAIL(search->error, "%s: no more than %s can be open at once", path,
+                format_counted((int64_t)most, "file").text);
+}
+
 static bool add_file(Search *search, const char *path, bool is_named)
 {
     Inputs *inputs = &search->listing->inputs;
-    if (inputs->count == MOST_SOURCES)
-        return FAIL(search->error, "%s: more than %d files; open fewer at once", path,
-                    MOST_SOURCES);
+    if (!check_room(search, path))
+        return false;
     Input input;
     bool is_open = input_open(&input, path, search->progress, search->error);
+    if (is_open && input.format == &digest_format) {
+        messages_add_raw(&search->listing->digest_paths, path);
+        input_close(&input);
+        return true;
+    }
     if (is_open && (is_named || !input.is_foreign)) {
         ARRAY_PUSH(*inputs, input);
         return true;
@@ -140,14 +127,14 @@ static bool add_subdirectories(Search *search, const Messages *paths, int depth)
 static bool add_directory(Search *search, const char *path, int depth)
 {
     Messages paths = {0};
-    size_t before = search->listing->inputs.count;
-    bool is_sound = list_directory(path, &paths, search->error);
+    size_t before = count_found(search->listing);
+    bool is_sound = file_list_directory(path, &paths, search->error);
     for (size_t i = 0; i < paths.count && is_sound; i++) {
         bool is_file = file_has_type(paths.items[i], S_IFREG) || access(paths.items[i], F_OK) != 0;
         if (is_file && !pass_over_report(search, paths.items[i]))
             is_sound = add_file(search, paths.items[i], false);
     }
-    if (is_sound && search->listing->inputs.count == before && depth < DEEPEST_DIRECTORY)
+    if (is_sound && count_found(search->listing) == before && depth < DEEPEST_DIRECTORY)
         is_sound = add_subdirectories(search, &paths, depth);
     messages_free(&paths);
     return is_sound;
@@ -165,8 +152,7 @@ static bool is_named_like(const char *path, const char *other)
     return !*path && (!*other || *other == '/');
 }
 
-/* ".json" of both "a.json" and "a.json.gz"; absent if there is none. */
-static Text extension_of(const char *path)
+Text extension_of(const char *path)
 {
     Text name = codec_strip_extension(text_of(path));
     for (size_t dot = name.length; dot-- > 0 && path[dot] != '/';)
@@ -181,8 +167,7 @@ static bool belongs_to_run(const Reject *reject, const Inputs *inputs)
     for (size_t i = 0; i < inputs->count && reject->doubt != DOUBT_NONE; i++) {
         const char *other = inputs->items[i].file.path;
         Text extension = extension_of(other);
-        bool has_extension = own.length && own.length == extension.length &&
-                             memcmp(own.bytes, extension.bytes, own.length) == 0;
+        bool has_extension = own.length && text_equals(own, extension);
         if (is_named_like(reject->path, other) || (reject->doubt == DOUBT_BLANK && has_extension))
             return true;
     }
@@ -205,11 +190,11 @@ static bool add_path(Search *search, const char *path)
 {
     if (strcmp(path, "-") == 0 || !file_has_type(path, S_IFDIR))
         return add_file(search, path, true);
-    size_t inputs_before = search->listing->inputs.count;
+    size_t inputs_before = count_found(search->listing);
     size_t rejects_before = search->rejects.count;
     if (!add_directory(search, path, 0))
         return false;
-    return search->listing->inputs.count > inputs_before ||
+    return count_found(search->listing) > inputs_before ||
            explain_nothing_opened(search, rejects_before, path);
 }
 
@@ -217,6 +202,20 @@ void listing_add_unread(Listing *listing, const char *path, const char *cause)
 {
     messages_add(&listing->warnings, "partial: %s", cause);
     messages_add_raw(&listing->unread_paths, path);
+}
+
+void advise_digests(const char *const *paths, size_t count, Error *error)
+{
+    enum { MOST_NAMED = 3 };
+    Buffer text = {0};
+    buffer_printf(&text, "%s. To see all ranks together, run: gpuscope digest", error->message);
+    for (size_t i = 0; i < count && count <= MOST_NAMED; i++) {
+        buffer_add(&text, " ");
+        escape_for_shell(&text, paths[i]);
+    }
+    error_set(error, "%s%s -o digests/ && gpuscope digests/", text.bytes,
+              count <= MOST_NAMED ? "" : " FILE...");
+    buffer_free(&text);
 }
 
 bool inputs_open(Listing *listing, const char *const *paths, size_t count, Progress *progress,
@@ -227,7 +226,7 @@ bool inputs_open(Listing *listing, const char *const *paths, size_t count, Progr
     bool is_sound = true;
     for (size_t i = 0; i < count && is_sound; i++)
         is_sound = add_path(&search, paths[i]);
-    if (is_sound && !listing->inputs.count)
+    if (is_sound && !count_found(listing))
         is_sound = explain_nothing_opened(&search, 0, paths[0]);
     for (size_t i = 0; i < search.rejects.count; i++) {
         Reject *reject = &search.rejects.items[i];

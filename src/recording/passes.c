@@ -259,6 +259,7 @@ bool passes_run(Recording *recording, const LoadOptions *options, Listing *listi
         load_free(&loading.loads[i]);
     free(loading.loads);
     recording->trace.loaded = demand;
+    listing->is_too_large = loading.lacks_memory && recording->input_count > 1;
     if (is_loaded && options->first_rows)
         end_with_first_rows(&recording->trace);
     return is_loaded;

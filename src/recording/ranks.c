@@ -7,8 +7,7 @@
 
 #include "gpuscope/base/memory.h"
 
-/* The last "rank7", "rank_7" or "RANK-7" that starts a word. */
-static int rank_in_path(const char *path)
+int rank_in_path(const char *path)
 {
     int64_t rank = NO_RANK;
     for (const char *at = strcasestr(path, "rank"); at; at = strcasestr(at + 1, "rank")) {
@@ -45,32 +44,17 @@ bool sources_overlap(const Source *first, const Source *second)
            other.start < one.end;
 }
 
-/* "node3_4000" of "run/node3_4000.1767225601.pt.trace.json". */
-static Text worker_name(const Source *source)
-{
-    const char *slash = strrchr(source->path, '/');
-    return text_before(text_of(slash ? slash + 1 : source->path), ".");
-}
-
 static bool have_one_worker_name(const Source *first, const Source *second)
 {
-    Text one = worker_name(first);
-    Text other = worker_name(second);
-    return one.length == other.length && memcmp(one.bytes, other.bytes, one.length) == 0;
-}
-
-/* PyTorch names a worker after its host and its pid. */
-static bool is_named_by_host(const Source *source)
-{
-    return text_ends(worker_name(source), format_text("_%" PRId64, source->fingerprint.pid).text);
+    return text_equals(source_worker_name(first), source_worker_name(second));
 }
 
 static bool hosts_differ(const Source *first, const Source *second)
 {
     if (*first->host.text && *second->host.text)
         return strcmp(first->host.text, second->host.text) != 0;
-    return !have_one_worker_name(first, second) && is_named_by_host(first) &&
-           is_named_by_host(second);
+    return !have_one_worker_name(first, second) && source_host_in_name(first).bytes &&
+           source_host_in_name(second).bytes;
 }
 
 bool sources_may_be_one_process(const Source *first, const Source *second)
@@ -287,6 +271,7 @@ void ranks_assign(Trace *trace, Messages *warnings)
     for (size_t i = 0; i < count; i++) {
         Source *source = &trace->sources.items[i];
         const Party *party = &numbering.parties.items[numbering.party_of[i]];
+        source->stated_rank = source->rank;
         source->rank = party->rank;
         source->twin = party->twin;
         if (party->twin && party->last == i)

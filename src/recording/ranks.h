@@ -4,6 +4,8 @@
 
 #include "gpuscope/trace/trace.h"
 
+/* The last "rank7", "rank_7" or "RANK-7" that starts a word; or NO_RANK. */
+int rank_in_path(const char *path);
 /* The rank that the file states, or else the one in its path; NO_RANK if there is neither. */
 int source_known_rank(const Source *source);
 /* When its events ran, on a clock that all files share if there is one. */

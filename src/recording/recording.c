@@ -1,6 +1,8 @@
 /* Opens and closes a recording, and reads more from its files once it is open. */
 #include "gpuscope/recording/recording.h"
 
+#include "digests.h"
+#include "gpuscope/io/file.h"
 #include "loading.h"
 #include "passes.h"
 
@@ -12,13 +14,25 @@ bool recording_open(Recording *recording, const char *const *paths, size_t count
     *recording = (Recording){.inputs = listing.inputs.items,
                              .input_count = listing.inputs.count,
                              .jobs = MAX(options->jobs, 1)};
-    is_open = is_open && passes_run(recording, options, &listing, error);
     Trace *trace = &recording->trace;
+    if (listing.inputs.count && listing.digest_paths.count)
+        messages_add(&listing.warnings,
+                     "%s: passed over like any other digest, since there are traces too",
+                     listing.digest_paths.items[0]);
+    bool is_whole_folder = count && file_has_type(paths[0], S_IFDIR);
+    is_open = is_open && (listing.inputs.count
+                              ? passes_run(recording, options, &listing, error)
+                              : digests_load(trace, &listing, is_whole_folder, options, error));
+    if (!is_open && listing.is_too_large)
+        advise_digests(paths, count, error);
+    messages_free(&listing.digest_paths);
     trace->unread_paths = listing.unread_paths;
     for (size_t i = 0; i < listing.warnings.count; i++)
         messages_add_raw(&trace->warnings, listing.warnings.items[i]);
     messages_free(&listing.warnings);
-    if (!is_open || !catalog_build(&recording->catalog, trace, options->catalog, error))
+    CatalogOptions meanings =
+        trace->digested ? (CatalogOptions){trace->digested->comm_pattern, NULL} : options->catalog;
+    if (!is_open || !catalog_build(&recording->catalog, trace, meanings, error))
         return false;
     trust_warn(&recording->catalog.trust, &trace->warnings);
     return true;
@@ -117,13 +131,6 @@ void recording_add_counters(Recording *recording, Batches *batches)
     for (size_t i = 0; i < recording->input_count; i++)
         recording->trace.sources.items[i].has_unloaded_counters = false;
     batches_free(batches);
-}
-
-void batches_free(Batches *batches)
-{
-    for (size_t i = 0; i < batches->count; i++)
-        builder_free(batches->items[i].builder);
-    ARRAY_FREE(*batches);
 }
 
 Sampled recording_find_sampled(const Recording *recording, const Track *thread, Range time)

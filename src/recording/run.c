@@ -24,6 +24,58 @@ static bool complete_options(const RunRequest *request, LoadOptions *options, Er
     return true;
 }
 
+void run_add_opening_command(Buffer *out, const Trace *trace, uint32_t source, const char *options)
+{
+    const Digested *digested = trace->digested;
+    const Whereabouts *where = &digested->digests.items[digested->digest_of_source.items[source]];
+    Buffer command = {0};
+    buffer_add(&command, "gpuscope");
+    for (size_t i = 0; i < where->paths.count; i++) {
+        buffer_add(&command, " ");
+        escape_for_shell(&command, where->paths.items[i]);
+    }
+    buffer_add(&command, options);
+    if (where->is_here) {
+        buffer_add(out, command.bytes);
+    } else {
+        buffer_add(out, *where->host == '-' ? "ssh -t -- " : "ssh -t ");
+        escape_for_shell(out, where->host);
+        buffer_add(out, " ");
+        escape_for_shell(out, command.bytes);
+    }
+    buffer_free(&command);
+}
+
+static const char *what_needs_events(const RunRequest *request)
+{
+    if (request->criteria.filter && *request->criteria.filter)
+        return "a filter";
+    if (!range_is_empty(request->criteria.steps) || !range_is_all(request->range))
+        return "a choice of steps or time";
+    if (request->load.catalog.comm_pattern || request->load.catalog.step_pattern ||
+        request->load.left_out)
+        return "each of --comm, --step-name and --no-api";
+    return request->needs_events;
+}
+
+/* It names the trace of the first rank that the filter allows. */
+static bool refuse_digests(const RunRequest *request, const Trace *trace, Error *error)
+{
+    Filter *filter = filter_parse(request->criteria.filter, error);
+    size_t gpu = 0;
+    while (gpu < trace->gpus.count && !filter_allows_gpu(filter, &trace->gpus.items[gpu]))
+        gpu++;
+    filter_free(filter);
+    uint32_t source = gpu < trace->gpus.count ? gpu_source(trace, &trace->gpus.items[gpu]) : 0;
+    Buffer command = {0};
+    run_add_opening_command(&command, trace, source, "");
+    error_set(error,
+              "%s: %s needs events, and digests hold only totals; open a rank's trace, as with: %s",
+              request->paths[0], what_needs_events(request), command.bytes);
+    buffer_free(&command);
+    return false;
+}
+
 bool run_open(OpenRun *run, const RunRequest *request, Progress *progress, Error *error)
 {
     *run = (OpenRun){0};
@@ -33,6 +85,8 @@ bool run_open(OpenRun *run, const RunRequest *request, Progress *progress, Error
         !recording_open(&run->recording, request->paths, request->path_count, &options, error))
         return false;
     const Trace *trace = &run->recording.trace;
+    if (trace->digested && what_needs_events(request))
+        return refuse_digests(request, trace, error);
     run->subset =
         subset_new(&run->recording.catalog, request->criteria, options.jobs, progress, error);
     if (!run->subset)
@@ -53,7 +107,8 @@ void run_add_name(Buffer *out, const RunRequest *request, const Trace *trace)
 {
     Buffer name = {0};
     bool is_folder = trace->sources.count > 1 && request->path_count == 1;
-    file_base_name(&name, is_folder ? request->paths[0] : trace->sources.items[0].path);
+    file_base_name(&name,
+                   is_folder || trace->digested ? request->paths[0] : trace->sources.items[0].path);
     if (trace->sources.count > 1)
         buffer_add(&name, is_folder ? "/" : format_text(" +%zu", trace->sources.count - 1).text);
     escape_for_terminal(out, text_of_buffer(&name));

@@ -4,6 +4,7 @@
 #include "gpuscope/base/memory.h"
 #include "gpuscope/formats/registry.h"
 
+#include "gpuscope/io/file.h"
 #include <stdlib.h>
 
 typedef enum { WRITER_XLA, WRITER_ROCPROF } SiblingWriter;
@@ -87,13 +88,29 @@ static bool sift_group(Listing *listing, const Siblings *group, bool *is_dropped
     return part_count < 2 || input_file_join(&kept->file, parts, part_count, progress, error);
 }
 
-/* JAX gives this export the same name on every host. */
-static bool is_beside_xplane(const Inputs *inputs, const char *path)
+Text siblings_stem(const char *path)
 {
     Text name = codec_strip_extension(text_of(path));
-    if (!text_ends(name, "/perfetto_trace.json"))
+    for (size_t row = 0; row < ENDING_COUNT; row++)
+        if (text_ends(name, endings[row].ending))
+            return (Text){path, name.length - strlen(endings[row].ending)};
+    return (Text){0};
+}
+
+/* JAX gives this export the same name on every host. */
+Text siblings_export_folder(const char *path)
+{
+    Text name = codec_strip_extension(text_of(path));
+    return text_ends(name, "/perfetto_trace.json")
+               ? (Text){path, name.length - strlen("perfetto_trace.json")}
+               : (Text){0};
+}
+
+static bool is_beside_xplane(const Inputs *inputs, const char *path)
+{
+    size_t directory = siblings_export_folder(path).length;
+    if (!directory)
         return false;
-    size_t directory = name.length - strlen("perfetto_trace.json");
     for (size_t i = 0; i < inputs->count; i++)
         if (!strcmp(inputs->items[i].format->name, "xplane") &&
             !strncmp(inputs->items[i].file.path, path, directory))
@@ -129,4 +146,12 @@ bool siblings_sift(Listing *listing, Progress *progress, Error *error)
     free(is_dropped);
     ARRAY_FREE(groups);
     return is_sound;
+}
+
+bool siblings_find_export(Buffer *database, const char *path)
+{
+    if (!text_ends(text_of(path), ".nsys-rep") && !text_ends(text_of(path), ".qdrep"))
+        return false;
+    buffer_printf(database, "%.*s.sqlite", (int)(strrchr(path, '.') - path), path);
+    return file_has_type(database->bytes, S_IFREG);
 }

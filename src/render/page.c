@@ -195,8 +195,9 @@ void page_write(Buffer *out, const PageRequest *page)
     Table overview;
     view_build(overview_view, *request, &overview);
     add_top(out, page);
-    if (views->has_timeline) {
+    if (views != &report_views)
         add_findings(out, &overview);
+    if (views->has_timeline) {
         add_timeline(out, request->selection);
         add_flame(out, request);
     }

@@ -99,9 +99,12 @@ void table_add_tally(Table *table, const Grouper *grouper, const Tally *tally)
         row_set(row, "total_ns", value_integer(totals->total));
         row_set(row, "percent", value_real(100 * ratio(totals->total, total)));
         row_set(row, "avg_ns", value_integer(rounded_mean(totals->total, totals->count)));
-        row_set(row, "median_ns", value_integer(tally->items[i].median));
-        row_set(row, "p90_ns", value_integer(tally->items[i].p90));
-        row_set(row, "p99_ns", value_integer(tally->items[i].p99));
+        row_set(row, "median_ns",
+                value_if(tally->items[i].has_percentiles, value_integer(tally->items[i].median)));
+        row_set(row, "p90_ns",
+                value_if(tally->items[i].has_percentiles, value_integer(tally->items[i].p90)));
+        row_set(row, "p99_ns",
+                value_if(tally->items[i].has_percentiles, value_integer(tally->items[i].p99)));
         row_set(row, "min_ns", value_integer(totals->least));
         row_set(row, "max_ns", value_integer(totals->most));
         row_set(row, "stddev_ns", value_integer(tally->items[i].deviation));

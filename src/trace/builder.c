@@ -159,3 +159,20 @@ void builder_add_allocation(Builder *builder, AllocationRecord allocation)
     if (is_summed || wants_point(builder, allocation.time))
         ARRAY_PUSH(builder->allocations, allocation);
 }
+
+void builder_trim(Builder *builder)
+{
+    if (builder->blocks.count != 1)
+        return;
+    Record *records = memory_allocate(builder->count, sizeof *records);
+    memcpy(records, builder->blocks.items[0], builder->count * sizeof *records);
+    free(builder->blocks.items[0]);
+    builder->blocks.items[0] = records;
+}
+
+void batches_free(Batches *batches)
+{
+    for (size_t i = 0; i < batches->count; i++)
+        builder_free(batches->items[i].builder);
+    ARRAY_FREE(*batches);
+}

@@ -33,6 +33,7 @@ void trace_free(Trace *trace)
         ARRAY_FREE(trace->tracks.items[i].crossed);
     }
     free_events(&trace->events);
+    digested_free(trace->digested);
     messages_free(&trace->unread_paths);
     free(trace->lost_launches);
     ARRAY_FREE(trace->lost_launch_ids);

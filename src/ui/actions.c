@@ -170,6 +170,10 @@ ACTION(action_maximize)
 
 ACTION(action_switch_pane)
 {
+    if (app->trace->digested && !app->overlay) {
+        app_open(app, PANE_HEAT);
+        return;
+    }
     app_close(app);
     app_focus(app, app->focus == PANE_TIMELINE ? PANE_TABLE : PANE_TIMELINE);
 }

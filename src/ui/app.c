@@ -30,6 +30,15 @@ void app_warn(App *app, const char *format, ...)
     va_end(arguments);
 }
 
+void app_say_no_events(App *app)
+{
+    app_say(
+        app, "%s",
+        app->trace->digested
+            ? "That needs events, and digests hold only totals. Enter on a rank opens its trace."
+            : "A report has no timestamps or events, only tables.");
+}
+
 void app_notify(App *app, Notice notice)
 {
     for (PaneId id = 0; id < PANE_COUNT; id++)

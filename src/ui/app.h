@@ -31,6 +31,12 @@ typedef struct {
     Lane lane;
 } WayBack;
 
+/* A trace to open over digests, until the user quits it. */
+typedef struct {
+    const Messages *paths; /* NULL for none */
+    Range steps;
+} TraceVisit;
+
 struct App {
     const BrowserOptions *options;
     Terminal *terminal;
@@ -52,6 +58,7 @@ struct App {
     Position position;
     ARRAY(Position) undo;
     WayBack way_back;
+    TraceVisit visit;
     const void *last_action; /* so that a run of one action is undone at once */
     bool is_marking;         /* from `anchor` to the cursor */
     int64_t anchor;
@@ -67,6 +74,8 @@ struct App {
 
 void app_say(App *app, const char *format, ...) PRINTF_LIKE(2);
 void app_warn(App *app, const char *format, ...) PRINTF_LIKE(2);
+/* For a key that would need the events that a report or digests lack. */
+void app_say_no_events(App *app);
 void app_notify(App *app, Notice notice);
 
 /* Does nothing if there is no such pane. */

@@ -44,7 +44,7 @@ static void catch_up(App *app, int key)
 static bool handle_batch(App *app)
 {
     int64_t deadline = monotonic_nanoseconds() + LONGEST_BATCH;
-    while (!app->wants_to_quit && monotonic_nanoseconds() < deadline) {
+    while (!app->wants_to_quit && !app->visit.paths && monotonic_nanoseconds() < deadline) {
         Keystroke stroke = terminal_read();
         if (stroke.key == INPUT_NONE)
             return false;
@@ -52,6 +52,27 @@ static bool handle_batch(App *app)
         handle(app, stroke);
     }
     return true;
+}
+
+/* Another browser has the terminal meanwhile. False if that cannot be had back. */
+static bool visit(App *app)
+{
+    BrowserOptions options = *app->options;
+    options.run.paths = (const char *const *)app->visit.paths->items;
+    options.run.path_count = app->visit.paths->count;
+    options.run.criteria.steps = app->visit.steps;
+    options.run.load.catalog =
+        (CatalogOptions){app->trace->digested->comm_pattern, app->trace->digested->step_pattern};
+    app->visit.paths = NULL;
+    terminal_close(app->terminal);
+    Error error;
+    if (!browser_run(&options, &error))
+        app_warn(app, "%s", error.message);
+    Messages known = {0};
+    app->terminal =
+        terminal_open(options.is_ascii, options.has_mouse, options.has_colour, &known, &error);
+    messages_free(&known);
+    return app->terminal;
 }
 
 static void run(App *app)
@@ -66,6 +87,8 @@ static void run(App *app)
                            has_more_keys ? 0 : timeout))
             return;
         has_more_keys = handle_batch(app);
+        if (app->visit.paths && !visit(app))
+            return;
         if (task->is_running)
             worker_advance(&app->worker, app);
     }

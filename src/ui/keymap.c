@@ -3,6 +3,7 @@
 #include "keymap.h"
 
 #include "actions.h"
+#include "gpuscope/analysis/collectives.h"
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/ui/key_help.h"
 #include "panes/jumps.h"
@@ -15,7 +16,7 @@
 enum {
     MAIN = IN_TIMELINE | IN_TABLE,
     EVENTS = MAIN | IN_TEXT,
-    ANYWHERE = EVENTS | IN_LIST | IN_FLAME
+    ANYWHERE = EVENTS | IN_LIST | IN_FLAME | IN_HEAT
 };
 
 enum {
@@ -32,6 +33,7 @@ enum {
     NEEDS_BRANCH = 512, /* something to fold there */
     NEEDS_GROUPING = 1024,
     NEEDS_HISTORY = 2048,
+    NEEDS_PEERS = 4096,
 };
 
 #define MOVES (NEEDS_TIME | UNDOABLE)
@@ -51,11 +53,12 @@ static const Action actions[] = {
     {"Move", "zoom-out", "s -", EVENTS | IN_FLAME, MOVES, action_zoom, -1, NULL},
     {"Move", "pan-left", "a", EVENTS, MOVES, navigation_pan, -1, "pan left and right"},
     {"Move", "pan-right", "d", EVENTS, MOVES, navigation_pan, 1, NULL},
-    {"Move", "left", "h Left", IN_TIMELINE | IN_FLAME, NEEDS_TIME, action_move_sideways, -1,
-     "move the cursor by one cell, or by ten"},
-    {"Move", "right", "l Right", IN_TIMELINE | IN_FLAME, NEEDS_TIME, action_move_sideways, 1, NULL},
-    {"Move", "far-left", "H", IN_TIMELINE, NEEDS_TIME, action_move_sideways, -10, NULL},
-    {"Move", "far-right", "L", IN_TIMELINE, NEEDS_TIME, action_move_sideways, 10, NULL},
+    {"Move", "left", "h Left", IN_TIMELINE | IN_FLAME | IN_HEAT, NEEDS_TIME, action_move_sideways,
+     -1, "move the cursor by one cell, or by ten"},
+    {"Move", "right", "l Right", IN_TIMELINE | IN_FLAME | IN_HEAT, NEEDS_TIME, action_move_sideways,
+     1, NULL},
+    {"Move", "far-left", "H", IN_TIMELINE | IN_HEAT, NEEDS_TIME, action_move_sideways, -10, NULL},
+    {"Move", "far-right", "L", IN_TIMELINE | IN_HEAT, NEEDS_TIME, action_move_sideways, 10, NULL},
     {"Move", "down", "j Down", ANYWHERE, 0, action_move, 1, "down and up: a line, or a page"},
     {"Move", "up", "k Up", ANYWHERE, 0, action_move, -1, NULL},
     {"Move", "page-down", "J PgDn", ANYWHERE, 0, action_move, ONE_PAGE, NULL},
@@ -96,16 +99,18 @@ static const Action actions[] = {
      "write the selection to a small trace"},
     {"Select", "undo", "u", EVENTS, NEEDS_TIME | NEEDS_HISTORY, action_undo, 0,
      "undo a zoom, jump, mark, filter or what-if"},
-    {"Tables", "list-views", "v", EVENTS, 0, action_open, PANE_VIEWS, "list all views; choose one"},
+    {"Tables", "list-views", "v", EVENTS | IN_HEAT, 0, action_open, PANE_VIEWS,
+     "list all views; choose one"},
     {"Tables", "view", "1 2 3 4 5 6 7 8 9", ANYWHERE, TAKES_DIGIT, table_choose_tab, 0, NULL},
     {"Tables", "flame", "F", MAIN, NEEDS_TIME | NEEDS_SCOPES, action_open, PANE_FLAME,
-     "flame graph"},
+     "flame graph; heat map of ranks against steps"},
+    {"Tables", "heat", "R", MAIN, NEEDS_PEERS, action_open, PANE_HEAT, NULL},
     {"Tables", "sort-previous", "<", MAIN, 0, table_sort_by_next, -1,
      "sort by the previous or next column; reverse the order"},
     {"Tables", "sort-next", ">", MAIN, 0, table_sort_by_next, 1, NULL},
     {"Tables", "reverse", "I", MAIN, 0, table_sort_by_next, 0, NULL},
-    {"Tables", "group", "b", MAIN | IN_FLAME, NEEDS_GROUPING, action_regroup, 0,
-     "group by grid, shape, module...; flames by GPU or CPU"},
+    {"Tables", "group", "b", MAIN | IN_FLAME | IN_HEAT, NEEDS_GROUPING, action_regroup, 0,
+     "group by grid, shape...; the measure of flames or heat"},
     {"Tables", "compare", "c", MAIN, NEEDS_TIME, table_toggle_compare, 0,
      "compare with another run; ask in SQL"},
     {"Tables", "sql", ":", MAIN, 0, table_ask_sql, 0, NULL},
@@ -113,9 +118,9 @@ static const Action actions[] = {
      "save a page to share, the timeline as SVG, or the table"},
     {"General", "enter", "Enter", ANYWHERE, NEEDS_OBJECT, action_enter, 0,
      "details of an event; from a row to its events"},
-    {"General", "fold", "Space", MAIN, NEEDS_BRANCH, action_fold, 0,
+    {"General", "fold", "Space", MAIN | IN_HEAT, NEEDS_BRANCH, action_fold, 0,
      "fold or unfold a group, thread or row"},
-    {"General", "switch-pane", "Tab", EVENTS, 0, action_switch_pane, 0,
+    {"General", "switch-pane", "Tab", EVENTS | IN_HEAT, 0, action_switch_pane, 0,
      "between timeline and table; give one the whole screen"},
     {"General", "maximize", "z", EVENTS, 0, action_maximize, 0, NULL},
     {"General", "copy", "y", EVENTS | IN_FLAME, NEEDS_OBJECT, action_copy, 0, "copy the name"},
@@ -157,6 +162,12 @@ static const Action *find_action(int key, Context context)
     return NULL;
 }
 
+/* The cursor of a heat map moves without a timeline. */
+static bool has_time(const App *app)
+{
+    return app->panes[PANE_TIMELINE] || app->overlay == PANE_HEAT;
+}
+
 void keymap_handle(App *app, int key)
 {
     const Pane *pane = app_active_pane(app);
@@ -165,9 +176,9 @@ void keymap_handle(App *app, int key)
         return;
     }
     const Action *action = find_action(key, pane->context);
-    bool is_pointless = action && (action->flags & NEEDS_TIME) && !app->panes[PANE_TIMELINE];
+    bool is_pointless = action && (action->flags & NEEDS_TIME) && !has_time(app);
     if (is_pointless)
-        app_say(app, "A report has no timestamps or events, only tables.");
+        app_say_no_events(app);
     if (!action || is_pointless)
         return;
     bool is_new_move = (action->flags & UNDOABLE) && app->last_action != action;
@@ -191,8 +202,9 @@ static unsigned needs_met(const App *app)
 {
     const TableRow *row = table_current_row(app);
     bool is_in_table = app->focus == PANE_TABLE;
-    unsigned met = app->overlay ? NEEDS_OBJECT | NEEDS_GROUPING : 0;
-    met |= app->panes[PANE_TIMELINE] ? NEEDS_TIME : 0;
+    unsigned met = app->overlay ? NEEDS_OBJECT | NEEDS_GROUPING | NEEDS_BRANCH : 0;
+    met |= has_time(app) ? NEEDS_TIME : 0;
+    met |= trace_has_peers(app->trace) ? NEEDS_PEERS : 0;
     met |= app->contents & HAS_STEPS ? NEEDS_STEPS : 0;
     met |= app->contents & WORK_KINDS ? NEEDS_WORK : 0;
     met |= (app->contents & HAS_LAUNCHES) && !catalog_is_blind(app->catalog) ? NEEDS_LAUNCHES : 0;

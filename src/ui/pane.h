@@ -15,6 +15,7 @@ typedef enum {
     PANE_TABLE,
     PANE_VERDICT,
     PANE_FLAME,
+    PANE_HEAT,
     PANE_DETAILS,
     PANE_HELP,
     PANE_WARNINGS,
@@ -27,7 +28,14 @@ typedef enum {
 } PaneId;
 
 /* Which rows of the keymap apply. */
-typedef enum { IN_TIMELINE = 1, IN_TABLE = 2, IN_TEXT = 4, IN_LIST = 8, IN_FLAME = 16 } Context;
+typedef enum {
+    IN_TIMELINE = 1,
+    IN_TABLE = 2,
+    IN_TEXT = 4,
+    IN_LIST = 8,
+    IN_FLAME = 16,
+    IN_HEAT = 32
+} Context;
 
 /* What every pane is told of, open or not. */
 typedef enum {

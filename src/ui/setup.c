@@ -1,5 +1,6 @@
 /* Puts the panes together, and takes them apart. */
 #include "setup.h"
+#include "gpuscope/analysis/collectives.h"
 #include "panes/panes.h"
 #include "position.h"
 
@@ -19,13 +20,16 @@ static void set_up_panes(App *app)
         [PANE_WARNINGS] = &warnings_pane, [PANE_VIEWS] = &views_pane,
         [PANE_FILTER] = &filter_pane,     [PANE_PROMPT] = &prompt_pane,
         [PANE_SLICE] = &slice_pane,       [PANE_SLICE_RESULT] = &slice_result_pane,
+        [PANE_HEAT] = &heat_pane,
     };
     memcpy(app->panes, for_traces, sizeof app->panes);
     if (!app->views->has_timeline) {
-        app->panes[PANE_TIMELINE] = app->panes[PANE_VERDICT] = app->panes[PANE_FLAME] = NULL;
+        app->panes[PANE_TIMELINE] = app->panes[PANE_FLAME] = NULL;
         app->panes[PANE_TABLE] = &report_pane;
         app->panes[PANE_DETAILS] = &entry_pane;
     }
+    if (app->views == &report_views)
+        app->panes[PANE_VERDICT] = NULL;
     app->focus = PANE_TABLE;
     for (PaneId id = 0; id < PANE_COUNT; id++) {
         const Pane *pane = app->panes[id];
@@ -56,6 +60,8 @@ void app_set_up(App *app)
         .filter = memory_copy_text(request->criteria.filter ? request->criteria.filter : "")};
     terminal_begin_frame(app->terminal, &app->canvas);
     set_up_panes(app);
+    if (app->trace->digested && trace_has_peers(app->trace))
+        app_open(app, PANE_HEAT);
     for (size_t i = 0; i < app->options->what_if_count; i++) {
         position_remember(app);
         position_add_what_if(app, app->options->what_ifs[i]);

@@ -15,6 +15,7 @@ typedef enum {
     JOB_COUNTERS,
     JOB_COMPARE,
     JOB_FLAME,
+    JOB_HEAT,
     JOB_SAVE,
     JOB_ESTIMATE,
     JOB_TABLE,

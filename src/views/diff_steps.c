@@ -63,6 +63,15 @@ static void add_notes(const StepSplit *before, const StepSplit *after, double gr
                      format_duration(llround(spread)).text);
 }
 
+/* A digest knows its GPU's work up to the ends of its own steps, and the run's end a little later.
+ */
+static void mark_approximate(Table *table)
+{
+    for (uint32_t i = 1; i < table->rows.count; i++)
+        row_set(table_row(table, i), "status", value_text("approximate"));
+    messages_add(&table->notes, "From digests, the parts of a step are approximate.");
+}
+
 bool diff_steps_fill(const CompareRequest *request, Table *table, double *growth, Error *error)
 {
     StepSplit before;
@@ -85,6 +94,9 @@ bool diff_steps_fill(const CompareRequest *request, Table *table, double *growth
                     .about->subject = part == PART_IDLE ? (Subject){.topic = TOPIC_IDLE}
                                                         : class_subject((WorkClass)part);
         add_notes(&before, &after, *growth, table);
+        if (before.steps && (request->catalogs[BEFORE]->trace->digested ||
+                             request->catalogs[AFTER]->trace->digested))
+            mark_approximate(table);
     }
     table_sort(table, 0);
     return true;

@@ -1,5 +1,6 @@
 /* The distributed view: hidden communication, and the rank that the others wait for. */
 #include "gpuscope/analysis/collectives.h"
+#include "gpuscope/base/escape.h"
 #include "gpuscope/query/labels.h"
 #include "gpuscope/views/view.h"
 
@@ -14,6 +15,11 @@ static const Column columns[] = {
     {"waited_ns", "Waited", VALUE_DURATION, 0, 2},
     {"delayed_ns", "Held up", VALUE_DURATION, 0, 0},
     {"waited_for", "Waited for", VALUE_TEXT, 0, 0},
+    {"caused_ns", "Caused", VALUE_DURATION, COLUMN_NOT_IN_CSV, 3},
+    {"host", "Host", VALUE_TEXT, COLUMN_NOT_IN_CSV | COLUMN_IF_VARIED, 1},
+    {"clock_offset_ns", "Clock", VALUE_DURATION,
+     COLUMN_NOT_IN_CSV | COLUMN_IF_VARIED | COLUMN_SIGNED, 5},
+    OPTIONAL_COLUMN("trace", "Trace", VALUE_TEXT),
 };
 
 static RowHandle add_gpu_row(const Selection *selection, size_t gpu, Table *table)
@@ -46,9 +52,39 @@ static void set_arrivals(RowHandle row, const Arrivals *own, bool is_straggler)
     row_set(row, "last_count", value_integer(own->times_last));
     row_set(row, "waited_ns", value_integer(own->waited));
     row_set(row, "delayed_ns", value_integer(own->delayed));
+    row_set(row, "caused_ns", value_integer(arrivals_caused(own)));
     row_set(row, "waited_for", value_text(is_straggler ? "yes" : "no"));
     if (own->times_last)
         row.about->target = target_event(own->worst);
+}
+
+static Value keep_printable(Table *table, const char *text)
+{
+    Buffer safe = {0};
+    escape_for_terminal(&safe, text_of(text));
+    Value kept = safe.length ? table_keep_text(table, safe.bytes) : NO_VALUE;
+    buffer_free(&safe);
+    return kept;
+}
+
+static void set_origin(RowHandle row, const Trace *trace, size_t peer, const int64_t *offsets)
+{
+    const Source *source = peer_source(trace, peer);
+    row_set(row, "host", keep_printable(row.table, source_host(source).text));
+    row_set(row, "trace", keep_printable(row.table, source->path));
+    row_set(row, "clock_offset_ns",
+            value_if(table_get(row.table, row.index, "collectives").is_present,
+                     value_integer(offsets[source - trace->sources.items])));
+}
+
+static void add_clock_note(const Trace *trace, const int64_t *offsets, Table *table)
+{
+    Range spread = NO_TIME;
+    for (size_t i = 0; i < trace->sources.count; i++)
+        spread = range_union(spread, (Range){offsets[i], offsets[i]});
+    if (range_length(spread))
+        messages_add(&table->notes, "The clocks differ by up to %s, which is allowed for here.",
+                     format_duration(range_length(spread)).text);
 }
 
 static const char *why_unknown(const Selection *selection, const Table *table)
@@ -75,7 +111,7 @@ static void add_note(const Selection *selection, const Arrivals *arrivals, uint3
                      "The others wait for %s: last at %s of %s collectives, holding them up %s.",
                      peer_label(selection->trace, straggler).text,
                      format_count(own->times_last).text, format_count(own->collectives).text,
-                     format_duration(own->delayed).text);
+                     format_duration(straggler_cost(selection->trace, arrivals, straggler)).text);
     }
 }
 
@@ -90,15 +126,21 @@ static void build(const ViewRequest *request, Table *table)
     for (size_t i = 0; arrivals && i < peer_count(trace); i++)
         has_communication |= arrivals[i].collectives > 0;
     uint32_t straggler = arrivals ? find_straggler(selection, arrivals) : NO_PEER;
+    int64_t *offsets = meetings_clock_offsets(selection);
     for (size_t i = 0; i < peer_count(trace) && has_communication; i++) {
         const Arrivals *own = arrivals ? &arrivals[i] : NULL;
-        if (i < trace->gpus.count && selection_has_gpu(selection, i))
-            set_arrivals(add_gpu_row(selection, i, table), own, i == straggler);
-        else if (own && own->collectives)
-            set_arrivals(add_process_row(trace, i, table), own, i == straggler);
+        bool is_gpu = i < trace->gpus.count && selection_has_gpu(selection, i);
+        if (!is_gpu && !(own && own->collectives))
+            continue;
+        RowHandle row =
+            is_gpu ? add_gpu_row(selection, i, table) : add_process_row(trace, i, table);
+        set_arrivals(row, own, i == straggler);
+        set_origin(row, trace, i, offsets);
     }
     if (has_communication)
         add_note(selection, arrivals, straggler, table);
+    add_clock_note(trace, offsets, table);
+    free(offsets);
     free(arrivals);
 }
 

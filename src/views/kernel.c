@@ -9,6 +9,8 @@ static void build(const ViewRequest *request, Table *table)
     Grouper grouper = grouper_start(selection->catalog, request->by);
     Tally tally = tally_durations(selection, KINDS(KIND_KERNEL), &grouper, request->jobs);
     table_add_tally(table, &grouper, &tally);
+    if (selection->trace->digested && tally.count)
+        messages_add(&table->notes, "Medians cannot be merged from digests, and are left empty.");
     ARRAY_FREE(tally);
     grouper_free(&grouper);
 }

@@ -56,7 +56,8 @@ static void add_host_row(const Selection *selection, Kind kind, const char *name
     if (!total.count)
         return;
     RowHandle row = add_row(table, "time", name, total.time, 0);
-    row.about->target = target_event(total.first);
+    if (total.first != NO_EVENT)
+        row.about->target = target_event(total.first);
     row_set(row, "count", value_integer(total.count));
 }
 
@@ -131,6 +132,19 @@ static void add_cautions(const Trust *trust, Table *table)
     }
 }
 
+static void add_digest_notes(const Trace *trace, Table *table)
+{
+    int world_size = trace->sources.items[0].world_size;
+    if (trace->digested->digests.count > 1)
+        messages_add(&table->notes, "A finding that names the rank it is on was made from that "
+                                    "rank alone, and is approximate.");
+    if (world_size > trace->rank_count && !trace_partial_path(trace))
+        messages_add(
+            &table->notes,
+            "Only %d of the job's %d ranks are here, and one of the others may be the slow one.",
+            trace->rank_count, world_size);
+}
+
 /* A GPU that is idle all through a window is not in it, so nothing can be said about the GPUs. */
 static void build(const ViewRequest *request, Table *table)
 {
@@ -146,6 +160,8 @@ static void build(const ViewRequest *request, Table *table)
                      "Only a window is loaded, so the GPUs' time and the findings are unknown.");
     else
         add_findings(request, table);
+    if (selection->trace->digested)
+        add_digest_notes(selection->trace, table);
 }
 
 const View overview_view = {

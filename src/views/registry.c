@@ -41,6 +41,17 @@ static const ViewRow timed_rows[] = {
     {&peak_view, 115, THEME_MEMORY, HAS_MEMORY, AT_LENGTH},
 };
 
+/* Digests have the totals that these need. */
+static const ViewRow digest_rows[] = {
+    {&kernel_view, .theme = THEME_GPU, KERNELS},
+    {&overview_view, .theme = THEME_FIX},
+    {&device_view, .theme = THEME_GPU, WORK_KINDS},
+    {&distributed_view, .theme = THEME_RANKS, HAS_COMMUNICATION},
+    {&step_view, .theme = THEME_FIX, HAS_STEPS},
+    {&collective_view, .theme = THEME_RANKS, HAS_COMMUNICATION},
+    {&family_view, .theme = THEME_GPU, KINDS(KIND_KERNEL)},
+};
+
 static const ViewRow report_rows[] = {
     {&report_operator_view, .theme = THEME_CODE}, {&report_memory_view, .theme = THEME_MEMORY},
     {&report_source_view, .theme = THEME_CODE},   {&report_overview_view, .theme = THEME_FIX},
@@ -74,6 +85,12 @@ static const View *first_timed_view(const Trace *trace)
     return trace->kind_counts[KIND_PYTHON] ? &tree_view : &kernel_view;
 }
 
+static const View *first_digest_view(const Trace *trace)
+{
+    (void)trace;
+    return &overview_view;
+}
+
 static const View *first_report_view(const Trace *trace)
 {
     EntryType first = trace->entries.items[0].type;
@@ -83,12 +100,16 @@ static const View *first_report_view(const Trace *trace)
 
 const ViewSet timed_views = {timed_rows, COUNT_OF(timed_rows), true, verdict_add_headline,
                              first_timed_view};
+const ViewSet digest_views = {digest_rows, COUNT_OF(digest_rows), false, verdict_add_headline,
+                              first_digest_view};
 const ViewSet report_views = {report_rows, COUNT_OF(report_rows), false, add_report_headline,
                               first_report_view};
 
 const ViewSet *views_for(const Trace *trace)
 {
     bool is_report = trace->entries.count && !trace->events.count;
+    if (trace->digested)
+        return &digest_views;
     return is_report ? &report_views : &timed_views;
 }
 

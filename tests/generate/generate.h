@@ -67,6 +67,21 @@ const Writer *writer_at(size_t index);
 /* Writes one file; or, if the format cannot hold several ranks, a directory of them. */
 void generate(const Writer *writer, const char *path, const Run *run);
 
+enum { RANKS_PER_NODE = 8, JOB_LAYERS = 32 };
+/* How much longer the slow rank takes for each layer. */
+#define JOB_SLOWNESS (400 * MICROSECOND)
+
+typedef struct {
+    int ranks; /* a multiple of RANKS_PER_NODE */
+    int steps;
+    int slow_rank; /* or -1 */
+    int64_t skew;  /* how far a node's clock may be off, either way */
+} LargeJob;
+
+/* Writes rank0.json and so on: a job with tensor- and data-parallel groups. */
+void generate_job(const char *folder, const LargeJob *job);
+int64_t job_clock_offset(const LargeJob *job, int rank);
+
 /* Traces of the shapes that break viewers, as PyTorch JSON: "streams", "names", "deep", "spanning",
  * "overlapping". */
 bool generate_shape(const char *shape, const char *path, int count);

@@ -7,6 +7,7 @@
 static const char usage[] =
     "usage: generate FORMAT PATH [gpus=N] [steps=N | events=N] [seed=N] [faults=LIST] [bare=1]\n"
     "       generate streams|names|deep|spanning|overlapping PATH events=N\n"
+    "       generate job FOLDER [gpus=N] [steps=N] [slow=RANK] [skew=MICROSECONDS]\n"
     "formats: nsys nvprof rocpd rpd pytorch paddle tensorflow1 tensorflow2 xplane perfetto\n"
     "faults:  none stall slow starved launch exposed pageable\n";
 
@@ -54,6 +55,11 @@ int main(int count, char **words)
         if (strcmp(words[1], writer_at(i)->name) != 0)
             continue;
         generate(writer_at(i), words[2], &run);
+        return 0;
+    }
+    if (strcmp(words[1], "job") == 0) {
+        generate_job(words[2], &(LargeJob){run.gpus, run.steps, (int)setting(settings, "slow=", -1),
+                                           setting(settings, "skew=", 0) * MICROSECOND});
         return 0;
     }
     if (generate_shape(words[1], words[2], (int)events))

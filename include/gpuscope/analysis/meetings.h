@@ -26,9 +26,15 @@ typedef struct {
     size_t last; /* the one that arrived last */
 } Meeting;
 
+/* How long the last one held the others up, on average. */
+int64_t meeting_delay(const Meeting *meeting);
+
 typedef void (*MeetingVisitor)(void *context, const Meeting *meeting);
 
 /* Visits each collective with a selected party. False if none at all can be matched. */
 bool meetings_visit(const Selection *selection, MeetingVisitor visitor, void *context);
+/* A new array that says for each file how far its clock is ahead of the median one, as far as
+ * collectives show. Meetings are judged without these offsets; events keep their recorded times. */
+int64_t *meetings_clock_offsets(const Selection *selection);
 
 #endif

@@ -15,5 +15,7 @@ typedef struct {
 /* A new array with one for each of the catalog's steps. A step is counted whole, also where its
  * work lies outside the range. */
 StepTimes *step_times_measure(const Selection *selection);
+/* The same for the work of one GPU, without memory. */
+StepTimes *step_times_of_gpu(const Selection *selection, size_t gpu);
 
 #endif

@@ -19,6 +19,7 @@ typedef struct {
     EventId first;
 } HostTotal;
 
+/* Of the API calls or the operators. */
 HostTotal time_split_host(const Selection *selection, Kind kind);
 
 #endif

@@ -90,6 +90,7 @@ WireField wire_find(Text message, uint32_t number);
 bool wire_is_message(Text bytes);
 double wire_double(const WireField *field);
 
+void wire_add_varint(Buffer *out, uint64_t value);
 void wire_add_head(Buffer *out, uint32_t number, uint64_t length);
 void wire_add_integer(Buffer *out, uint32_t number, uint64_t value);
 void wire_add_fixed64(Buffer *out, uint32_t number, uint64_t value);

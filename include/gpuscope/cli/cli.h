@@ -20,6 +20,7 @@ typedef enum {
     COMMAND_TRUNCATE,
     COMMAND_DIFF,
     COMMAND_QUERY,
+    COMMAND_DIGEST,
     COMMAND_COMPLETION,
     COMMAND_COUNT
 } CommandId;
@@ -31,6 +32,8 @@ typedef unsigned CommandSet;
 #define ALL_COMMANDS (COMMAND_BIT(COMMAND_COUNT) - 1)
 /* Those that read traces. */
 #define READING_COMMANDS (ALL_COMMANDS & ~COMMAND_BIT(COMMAND_COMPLETION))
+/* Those that can take a part of one. */
+#define SELECTING_COMMANDS (READING_COMMANDS & ~COMMAND_BIT(COMMAND_DIGEST))
 
 typedef enum { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER } ColourChoice;
 
@@ -51,7 +54,7 @@ typedef struct {
     ViewSettings settings;
     int64_t width, jobs; /* 0 if not given */
     int64_t fail_over;   /* in millionths of a percent, or NOT_GIVEN */
-    bool is_ascii, has_no_mouse, expands, wants_help, wants_version;
+    bool is_local, is_ascii, has_no_mouse, expands, wants_help, wants_version;
 } Arguments;
 
 typedef struct {

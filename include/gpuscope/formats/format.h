@@ -28,6 +28,8 @@ typedef struct {
     Text head;       /* its first bytes, unpacked, and followed by a NUL */
     Messages tables; /* if it is a database, once one format has asked */
     bool has_listed_tables;
+    bool is_glance;  /* only the verdict is wanted, so nothing may be unpacked or converted */
+    int stated_rank; /* set by a format that sees it in the head */
     Progress *progress;
     Error *error;
 } Probe;
@@ -42,8 +44,9 @@ typedef enum {
 /* The verdict of a format that reads through a Window, for which it unpacks the file. */
 static inline Verdict probe_accept_unpacked(const Probe *probe)
 {
-    return input_file_unpack(&probe->input->file, probe->progress, probe->error) ? PROBE_YES
-                                                                                 : PROBE_FAILED;
+    return probe->is_glance || input_file_unpack(&probe->input->file, probe->progress, probe->error)
+               ? PROBE_YES
+               : PROBE_FAILED;
 }
 
 /* The loading of one file. */

@@ -10,6 +10,15 @@ bool input_open(Input *input, const char *path, Progress *progress, Error *error
 bool input_adopt(Input *input, int descriptor, Error *error);
 void input_close(Input *input);
 
+/* What the beginning of a file shows. */
+typedef struct {
+    bool is_trace;   /* though perhaps a damaged one */
+    bool is_blank;   /* it is empty or unreadable */
+    int stated_rank; /* or NO_RANK */
+} Glance;
+
+Glance input_glance(const char *path);
+
 /* The size of the file, if it is a database that is not packed; else 0. */
 int64_t database_size_at(const char *path);
 /* Whoever opens a database calls this first, since SQLite can be configured only before its use. */

@@ -55,6 +55,8 @@ static inline bool codec_is_bomb(int64_t packed, int64_t unpacked)
     return unpacked > free_bytes + packed * MOST_PACKING_RATIO;
 }
 
+/* Adds the bytes as a block of zstd data, with a checksum. */
+void codec_pack_block(Buffer *out, Text plain);
 /* Adds a block of zlib or zstd data, unpacked. False if it is damaged or longer than `most`. */
 bool codec_unpack_block(Buffer *out, Text packed, size_t most);
 

@@ -12,6 +12,13 @@ ssize_t file_read_at(int descriptor, void *bytes, size_t size, int64_t offset);
 bool file_write_all(int descriptor, const void *bytes, size_t size);
 /* The part of the path after its last slash, ignoring slashes at the end, is copied to `out`. */
 void file_base_name(Buffer *out, const char *path);
+/* A new text, without links or dots in its folder as far as that exists. */
+char *file_absolute_path(const char *path);
+/* Adds the paths in a directory, but for hidden ones, in the order of compare_naturally(). */
+bool file_list_directory(const char *path, Messages *paths, Error *error);
+/* Numbers compare by value, so that rank10 follows rank9. */
+int compare_naturally(const char *first, const char *second);
+
 /* $TMPDIR, or /tmp. */
 const char *file_scratch_directory(void);
 /* A file there that has no name and vanishes when closed. Returns its descriptor, or -1. */

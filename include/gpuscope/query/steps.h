@@ -38,6 +38,8 @@ void steps_free(Steps *steps);
 
 /* The step that holds a host event, or that launched GPU work from any thread of its process. */
 uint32_t steps_of_event(const Steps *steps, const Trace *trace, const Track *track, EventId event);
+/* The same for a row of a trace that came from digests, whose events have no steps. */
+uint32_t steps_of_digested_work(const Steps *steps, const Trace *trace, const DigestedWork *work);
 /* How many steps start at or before `time`. */
 size_t steps_started(const Steps *steps, int64_t time);
 /* The last step to have started, if it is still running at `time`. */

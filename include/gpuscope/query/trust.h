@@ -6,7 +6,7 @@
 
 typedef struct {
     FaultSet faults;
-    int64_t unlaunched_count;
+    int64_t unlaunched_count, unlaunched_time;
     double unlaunched_share; /* of the summed GPU time, from 0 to 1 */
 } Trust;
 

@@ -9,7 +9,7 @@
 typedef struct {
     Trace trace;
     Catalog catalog; /* points at the trace, so a Recording must not move */
-    Input *inputs;   /* one for each of the trace's sources */
+    Input *inputs;   /* one for each of the trace's sources; none if it is of digests */
     size_t input_count;
     int jobs;
 } Recording;
@@ -50,13 +50,10 @@ bool recording_describe(const Recording *recording, EventId event, Description *
 /* Reads a thread's CPU samples from its file. The caller frees the function's name. */
 Sampled recording_find_sampled(const Recording *recording, const Track *thread, Range time);
 
-typedef ARRAY(Batch) Batches;
-
 /* Large counter tables are left in the file until they are wanted. Reading them changes nothing;
  * adding them needs the recording to oneself, and frees the batches. */
 bool recording_read_counters(const Recording *recording, Batches *batches, Progress *progress,
                              Error *error);
 void recording_add_counters(Recording *recording, Batches *batches);
-void batches_free(Batches *batches);
 
 #endif

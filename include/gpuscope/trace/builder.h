@@ -104,6 +104,8 @@ uint32_t builder_find_track(Builder *builder, const TrackKey *key);
 
 /* Keeps the record if it is sound and wanted, and says whether it did. */
 bool builder_add(Builder *builder, const Record *record);
+/* Gives back the room for further records, after which none may be added. */
+void builder_trim(Builder *builder);
 void builder_add_companion(Builder *builder, uint64_t position, uint64_t other_position);
 void builder_add_label(Builder *builder, Label label);
 void builder_add_sample(Builder *builder, CounterKey key, Sample sample);
@@ -153,6 +155,11 @@ typedef struct {
     Builder *builder;
     uint32_t source;
 } Batch;
+
+typedef ARRAY(Batch) Batches;
+
+/* With their builders. */
+void batches_free(Batches *batches);
 
 /* Merges the batches, in their order, into a trace whose sources are filled in, ranks and shifts
  * included. Frees the builders, whatever the result. */

@@ -48,6 +48,7 @@ typedef struct {
     Fingerprint fingerprint;
 
     int rank, world_size;    /* NO_RANK and 0 while unknown */
+    int stated_rank;         /* what the file itself says, or NO_RANK */
     bool has_one_group;      /* so that every collective is among all ranks */
     bool has_guessed_rank;   /* nothing says which it is, so it was numbered by its place */
     int twin;                /* from 0, among files of one rank that were recorded at once */
@@ -95,6 +96,12 @@ static inline bool sources_are_sibling_slices(const Source *first, const Source 
     return first->is_slice && second->is_slice && first->origin && first->origin == second->origin;
 }
 
+/* "node3_4000" of "run/node3_4000.1767225601.pt.trace.json". */
+Text source_worker_name(const Source *source);
+/* PyTorch names a worker after its host and its pid. Absent for any other name. */
+Text source_host_in_name(const Source *source);
+/* Where it was recorded, by the file or its name; "" if unknown. It is not yet safe to show. */
+ShortText source_host(const Source *source);
 bool source_holds_rank(const Source *source, int rank);
 /* Takes the rank that a file states, unless one is known already or this is no rank. */
 void source_state_rank(Source *source, int64_t rank, int64_t world_size);

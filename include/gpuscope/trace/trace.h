@@ -10,6 +10,7 @@
 #include "gpuscope/base/error.h"
 #include "gpuscope/base/units.h"
 #include "gpuscope/trace/demand.h"
+#include "gpuscope/trace/digested.h"
 #include "gpuscope/trace/names.h"
 #include "gpuscope/trace/source.h"
 
@@ -199,6 +200,7 @@ typedef struct {
     bool has_one_clock; /* else the files' starts were aligned */
     const char
         *prediction; /* NULL for a recording; else a sentence on what was changed, to what effect */
+    Digested *digested; /* NULL unless it was opened from digests, and so lacks most events */
     Messages warnings;
     Messages unread_paths; /* files of the run that could not be read at all */
 } Trace;
@@ -272,11 +274,23 @@ static inline int track_rank(const Trace *trace, const Track *track)
     return trace->processes.items[track->process].rank;
 }
 
+/* One of the files that a GPU is in. */
+static inline uint32_t gpu_source(const Trace *trace, const Gpu *gpu)
+{
+    return event_source(trace, trace->tracks.items[gpu->first_track].first);
+}
+
 /* These two search, in O(log rows). */
 uint32_t event_row(const Trace *trace, EventId event);
 const Track *event_track(const Trace *trace, EventId event);
 
 size_t trace_count(const Trace *trace, KindSet kinds);
+/* The events of a kind in the run, also those that digests only counted. */
+static inline size_t trace_recorded_count(const Trace *trace, Kind kind)
+{
+    return trace->digested ? (size_t)trace->digested->sums.counts[kind] : trace->kind_counts[kind];
+}
+
 /* The extent of the GPU work, or of all events if there is none. */
 static inline Range trace_main_extent(const Trace *trace)
 {

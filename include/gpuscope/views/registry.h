@@ -34,10 +34,11 @@ typedef struct {
     const View *(*first_for)(const Trace *trace); /* the one that the browser opens on */
 } ViewSet;
 
-/* A report's views take the names of their timed counterparts. */
-extern const ViewSet timed_views, report_views;
+/* A report's views take the names of their timed counterparts. Those of digests are some of the
+ * timed ones. */
+extern const ViewSet timed_views, digest_views, report_views;
 
-/* The one place where the two are chosen between. */
+/* The one place where they are chosen between. */
 const ViewSet *views_for(const Trace *trace);
 /* NULL past the last. */
 const View *views_at(const ViewSet *set, size_t index);

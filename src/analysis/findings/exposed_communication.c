@@ -1,4 +1,5 @@
 /* Communication that no computation hides, on the GPU or on the host. */
+#include "digested.h"
 #include "gains.h"
 #include "suspects.h"
 
@@ -55,8 +56,7 @@ bool check_exposed_communication(Inspection *inspection, Finding *finding)
     finding_add_name(finding, inspection, worst.toll.worst.event);
     buffer_add(&finding->text, ". Overlap it with computation, or send less.");
     if (!inspection->arrivals)
-        buffer_add(&finding->text,
-                   " It may be waiting for other ranks; open them together to see.");
+        buffer_add(&finding->text, MAY_BE_WAITING);
     finding_set_origin(finding, inspection, worst.toll.worst.event);
     Blamed blamed = blamed_for_idle(inspection, IDLE_COMMUNICATING, worst.index);
     if (is_on_gpu)

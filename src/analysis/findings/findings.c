@@ -1,4 +1,5 @@
 /* The table of findings. It runs each one's check, and ranks what they find. */
+#include "digested.h"
 #include "gains.h"
 
 Check check_start_up, check_compilation, check_outlier_step, check_slow_rank,
@@ -8,8 +9,9 @@ Check check_start_up, check_compilation, check_outlier_step, check_slow_rank,
     check_unfused_elementwise, check_memory_growth;
 
 enum {
-    JUDGES_GPUS = 1, /* which cannot be done when a filter hides their work */
-    BLAMES = 2,      /* which must not be done from a recording that cannot be trusted */
+    JUDGES_GPUS = 1,  /* which cannot be done when a filter hides their work */
+    BLAMES = 2,       /* which must not be done from a recording that cannot be trusted */
+    ACROSS_RANKS = 4, /* it concerns collectives, and so is not left to each rank's digest */
 };
 
 /* The more specific come first. */
@@ -21,11 +23,11 @@ static const struct {
     {"start-up", check_start_up, JUDGES_GPUS | BLAMES},
     {"compilation", check_compilation, JUDGES_GPUS | BLAMES},
     {"outlier step", check_outlier_step, BLAMES},
-    {"slow rank", check_slow_rank, JUDGES_GPUS | BLAMES},
+    {"slow rank", check_slow_rank, JUDGES_GPUS | BLAMES | ACROSS_RANKS},
     {"starved by input", check_starved_by_input, JUDGES_GPUS | BLAMES},
     {"allocator churn", check_allocator_churn, JUDGES_GPUS | BLAMES},
     {"blocking copies", check_blocking_copies, JUDGES_GPUS | BLAMES},
-    {"exposed communication", check_exposed_communication, JUDGES_GPUS | BLAMES},
+    {"exposed communication", check_exposed_communication, JUDGES_GPUS | BLAMES | ACROSS_RANKS},
     {"host stalls", check_host_stalls, JUDGES_GPUS | BLAMES},
     {"synchronization", check_synchronization, JUDGES_GPUS | BLAMES},
     {"launch-bound", check_launch_bound, JUDGES_GPUS | BLAMES},
@@ -84,6 +86,18 @@ static void finding_free(Finding *finding)
     buffer_free(&finding->what_if);
 }
 
+/* What a rank alone took for communication may have been waiting for a slow one. */
+static bool run_check(size_t index, Inspection *inspection, Finding *finding)
+{
+    const Digested *digested = inspection->selection->trace->digested;
+    if (!digested)
+        return checks[index].check(inspection, finding);
+    if (digested->digests.count > 1 && (checks[index].flags & ACROSS_RANKS) &&
+        inspection->slow_peer != NO_PEER)
+        return checks[index].check(inspection, finding);
+    return digested_take_finding(inspection, finding);
+}
+
 Findings findings_collect(const Selection *selection, const Recording *recording, GivenPeaks peaks)
 {
     unsigned forbidden = (selection->subset->hides_work ? JUDGES_GPUS : 0) |
@@ -95,7 +109,7 @@ Findings findings_collect(const Selection *selection, const Recording *recording
     Findings findings = {.step_time = inspection.periods.step_time};
     for (size_t i = 0; i < COUNT_OF(checks) && !progress_cancelled(selection->progress); i++) {
         Finding finding = {.name = checks[i].name};
-        bool is_found = !(checks[i].flags & forbidden) && checks[i].check(&inspection, &finding);
+        bool is_found = !(checks[i].flags & forbidden) && run_check(i, &inspection, &finding);
         if (finding.share == 0)
             finding.share = gain_share(&inspection, finding.gain);
         if (is_found)

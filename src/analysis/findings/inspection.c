@@ -82,8 +82,10 @@ void inspection_start(Inspection *inspection, const Selection *selection)
     if (selection->subset->hides_work || !range_length(inspection->span) ||
         is_all_start_up(inspection))
         return;
-    sort_idle_time(inspection);
-    sum_kernels(inspection);
+    if (!trace->digested) {
+        sort_idle_time(inspection);
+        sum_kernels(inspection);
+    }
     inspection->arrivals = match_collectives(&inspection->steady);
     inspection->slow_peer = find_slow_peer(inspection);
 }

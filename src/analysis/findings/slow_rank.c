@@ -1,4 +1,5 @@
 /* One GPU arrives last at collectives, and the others wait for it. */
+#include "digested.h"
 #include "gains.h"
 
 /* A cause is named if it explains this much of the waiting. */
@@ -39,7 +40,8 @@ static void explain(Inspection *inspection, Finding *finding)
 {
     const Trace *trace = inspection->selection->trace;
     Blamed stalls = take_stalls(inspection, inspection->slow_peer);
-    int64_t stalled = stalls.count ? stalls.tolls[0].time : 0;
+    const DigestedFinding *cause = digested_cause_of_slowness(inspection);
+    int64_t stalled = cause ? cause->cost : stalls.tolls[0].time;
     int64_t extra = extra_compute(inspection, inspection->slow_peer);
     gain_at_most(inspection, finding);
     if (ratio(MAX(stalled, extra), finding->cost) < LEAST_EXPLAINED_SHARE) {
@@ -50,6 +52,9 @@ static void explain(Inspection *inspection, Finding *finding)
                       " It computes for %s longer than the others: balance the work, or check that "
                       "GPU's clocks.",
                       format_duration(extra).text);
+    } else if (cause) {
+        buffer_printf(&finding->text, " In its own trace, %s", cause->text);
+        buffer_add(&finding->origin, cause->origin);
     } else {
         buffer_printf(&finding->text, " Meanwhile its host spends %s in ",
                       format_duration(stalled).text);
@@ -71,12 +76,13 @@ bool check_slow_rank(Inspection *inspection, Finding *finding)
     const Trace *trace = inspection->selection->trace;
     const Arrivals *own = &inspection->arrivals[inspection->slow_peer];
     Range worst = event_range(trace, own->worst);
-    finding->cost = own->delayed;
+    finding->cost = straggler_cost(trace, inspection->arrivals, inspection->slow_peer);
     finding->target = target_time((Range){worst.start - own->worst_delay, worst.end}, own->worst);
-    buffer_printf(
-        &finding->text, "%s is last at %s of %s collectives, and the others wait %s for it.",
-        peer_label(trace, inspection->slow_peer).text, format_count(own->times_last).text,
-        format_count(own->collectives).text, inspection_amount(inspection, own->delayed).text);
+    peer_add_label_with_host(&finding->text, trace, inspection->slow_peer);
+    buffer_printf(&finding->text,
+                  " is last at %s of %s collectives, and the others wait %s for it.",
+                  format_count(own->times_last).text, format_count(own->collectives).text,
+                  inspection_amount(inspection, finding->cost).text);
     explain(inspection, finding);
     for (size_t gpu = 0; gpu < trace->gpus.count; gpu++) {
         Toll *waiting = &inspection->idle[IDLE_COMMUNICATING][gpu];

@@ -68,8 +68,8 @@ Range find_start_up(const Inspection *inspection)
     int64_t end = -TIME_LIMIT;
     for (size_t i = 0; i < steps->list.count && inspection->periods.items[i].is_start_up; i++)
         end = steps->list.items[i].period.end;
-    for (size_t gpu = 0; gpu < selection->trace->gpus.count && !selection->subset->hides_work;
-         gpu++) {
+    bool has_all_work = !selection->subset->hides_work && !selection->trace->digested;
+    for (size_t gpu = 0; gpu < selection->trace->gpus.count && has_all_work; gpu++) {
         int64_t own = selection_has_gpu(selection, gpu)
                           ? find_last_first_use(inspection, gpu, latest_start_up(inspection))
                           : end;

@@ -385,6 +385,10 @@ static Verdict probe_chrome(const Format *format, Probe *probe)
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         has_sign |= text_find(probe->head, signs[i]) != NULL;
     probe->input->is_foreign = !has_sign;
+    int64_t rank = NO_RANK;
+    text_integer(text_trim(text_after(text_after(probe->head, "\"distributedInfo\""), "\"rank\":")),
+                 &rank);
+    probe->stated_rank = rank >= 0 && rank < MOST_RANK ? (int)rank : NO_RANK;
     return PROBE_YES;
 }
 

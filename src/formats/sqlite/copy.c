@@ -305,8 +305,7 @@ static bool write_database(const FileSlice *slice, int descriptor, Error *error)
                    database_run(database, "COMMIT")) ||
                   database_fail(database, error);
     }
-    int failure = 0;
-    sqlite3_file_control(database->handle, "main", VFS_WRITE_FAILURE, &failure);
+    int failure = database_write_failure(database);
     if (failure)
         output_fail(slice->output, failure, error);
     else if (!is_done)

@@ -100,6 +100,13 @@ bool database_fail(const Database *database, Error *error)
                 sqlite3_errmsg(database->handle));
 }
 
+int database_write_failure(const Database *database)
+{
+    int failure = 0;
+    sqlite3_file_control(database->handle, "main", VFS_WRITE_FAILURE, &failure);
+    return failure;
+}
+
 static int is_cancelled(void *progress)
 {
     return progress_cancelled(progress);
@@ -195,6 +202,12 @@ bool database_open_for_copying(Database *database, const FileSlice *slice, int o
                database_fail(database, error));
     buffer_free(&settings);
     return is_open;
+}
+
+bool database_create(Database *database, int output_descriptor)
+{
+    return connect(database, vfs_output_uri(output_descriptor).text,
+                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL);
 }
 
 void database_close(Database *database)

@@ -22,6 +22,8 @@ bool database_open(Database *database, const Input *input, Progress *progress, E
 /* The slice's source attached to an empty output, which is "main". */
 bool database_open_for_copying(Database *database, const FileSlice *slice, int output_descriptor,
                                Error *error);
+/* An empty output. */
+bool database_create(Database *database, int output_descriptor);
 void database_close(Database *database);
 
 /* The table's name in this file, with any suffix; NULL if there is none. */
@@ -46,6 +48,9 @@ Text column_text(sqlite3_stmt *statement, int column);
 
 /* Explains the connection's last error. Always false. */
 bool database_fail(const Database *database, Error *error);
+
+/* The errno of the last failed write to its output, or 0. */
+int database_write_failure(const Database *database);
 
 #define DATABASE_MAGIC "SQLite format 3"
 

@@ -113,6 +113,8 @@ static Verdict probe_report(const Format *format, Probe *probe)
     InputFile *file = &probe->input->file;
     if (!text_starts(probe->head, "NVIDIA Tegra Profiler Report"))
         return PROBE_NO;
+    if (probe->is_glance)
+        return PROBE_YES;
     if (file->is_copy || file->contents.codec) {
         error_set(probe->error, "an Nsight Systems report, which only nsys can read; save it "
                                 "unpacked and open that file");

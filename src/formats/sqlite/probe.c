@@ -53,6 +53,8 @@ Verdict database_probe(const Format *format, Probe *probe)
 {
     if (!text_starts(probe->head, DATABASE_MAGIC))
         return PROBE_NO;
+    if (probe->is_glance && probe->input->file.contents.codec)
+        return PROBE_YES;
     if (!probe->has_listed_tables && !(prepare_file(probe) && list_tables(probe)))
         return PROBE_FAILED;
     for (size_t i = 0; i < probe->tables.count; i++)

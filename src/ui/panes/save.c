@@ -95,7 +95,7 @@ static const Job save_job = {JOB_SAVE, begin_save, run_save, end_save};
 static void save(App *app, const char *path)
 {
     if (is_picture_path(path) && !app->views->has_timeline) {
-        app_warn(app, "A report has no timeline to draw.");
+        app_warn(app, "There is no timeline to draw.");
     } else if (is_picture_path(path) || text_ends(text_of(path), ".html")) {
         buffer_set(&table_of(app)->save_path, path);
         worker_want(&app->worker, &save_job);

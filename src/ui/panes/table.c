@@ -7,6 +7,7 @@
 #include "table_contents.h"
 #include "table_sql.h"
 #include "table_state.h"
+#include "visit.h"
 
 static void set_up(App *app)
 {
@@ -138,7 +139,9 @@ static void enter(App *app)
     const TableRow *row = table_current_row(app);
     if (!row)
         return;
-    if (row->target.type == TARGET_INSTANCES)
+    if (app->trace->digested)
+        visit_target(app, row->target);
+    else if (row->target.type == TARGET_INSTANCES)
         table_list_instances(app, row->target);
     else if (row->target.type == TARGET_ENTRY)
         details_open_entry(app, row->target.event);
@@ -195,6 +198,7 @@ static const Hint *hints(const App *app)
                                  {"switch-pane", "timeline"},
                                  {"save", "share"},
                                  {"sql", "SQL"},
+                                 {"heat", "heat map"},
                                  {"flame", "flame"},
                                  {"maximize", "enlarge"},
                                  {"compare", "compare"},
@@ -224,8 +228,15 @@ static const Hint *report_hints(const App *app)
                                   {"fold", "fold"},        {"sort-previous sort-next", "sort"},
                                   {"list-views", "views"}, {"save", "save"},
                                   {"quit", "quit"},        {0}};
-    (void)app;
-    return report;
+    static const Hint digests[] = {{"enter", "open its trace"},
+                                   {"heat", "heat map"},
+                                   {"down up", "move"},
+                                   {"sort-previous sort-next", "sort"},
+                                   {"list-views", "views"},
+                                   {"save", "save"},
+                                   {"quit", "quit"},
+                                   {0}};
+    return app->trace->digested ? digests : report;
 }
 
 #define TABLE_CALLBACKS                                                                            \

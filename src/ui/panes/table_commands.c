@@ -45,8 +45,12 @@ static void *begin_compare(App *app, Progress *progress)
                             .progress = progress,
                             .run = memory_zeroed(1, sizeof(OpenRun))};
     const RunRequest *own = &app->options->run;
-    opening->request = (RunRequest){&opening->path, 1, own->load, EVERYTHING,
-                                    range_is_empty(own->criteria.steps) ? own->range : ALL_TIME};
+    opening->request = (RunRequest){&opening->path,
+                                    1,
+                                    own->load,
+                                    EVERYTHING,
+                                    range_is_empty(own->criteria.steps) ? own->range : ALL_TIME,
+                                    "comparing anywhere but in `gpuscope diff`"};
     return opening;
 }
 
@@ -113,5 +117,9 @@ void table_ask_sql(App *app, int unused)
 {
     static const Prompt prompt = {"SQL", run_sql};
     (void)unused;
-    prompt_open(app, &prompt, table_view(app) == &sql_view ? buffer_text(&table_of(app)->sql) : "");
+    if (app->trace->digested)
+        app_say_no_events(app);
+    else
+        prompt_open(app, &prompt,
+                    table_view(app) == &sql_view ? buffer_text(&table_of(app)->sql) : "");
 }

@@ -110,7 +110,7 @@ Range table_range_for(const App *app, const View *view)
 {
     if (!range_is_empty(app->position.mark))
         return app->position.mark;
-    if (!range_is_empty(app->position.steps) || view->is_of_whole_run)
+    if (!range_is_empty(app->position.steps) || view->is_of_whole_run || !app->views->has_timeline)
         return ALL_TIME;
     return viewport_range(app->position.viewport);
 }
@@ -272,12 +272,15 @@ void table_sort_by_next(App *app, int direction)
 }
 
 /* The next that the view offers, or after the last the usual one. */
-static Grouping next_grouping(const View *view, Grouping present)
+static Grouping next_grouping(const App *app)
 {
+    const View *view = table_of(app)->shown.view;
+    Grouping present = table_of(app)->shown.by;
     bool is_past_present = false;
     Grouping by;
     for (size_t i = 0; grouping_at(i, &by); i++) {
-        if (is_past_present && (!by.field || by.field->key.is_usual) && view_offers(view, by))
+        if (is_past_present && (!by.field || (by.field->key.is_usual && !app->trace->digested)) &&
+            view_offers(view, by))
             return by;
         is_past_present |= grouping_is(by, present);
     }
@@ -287,7 +290,7 @@ static Grouping next_grouping(const View *view, Grouping present)
 bool table_can_regroup(const App *app)
 {
     const ShownTable *shown = &table_of(app)->shown;
-    return !grouping_is(next_grouping(shown->view, shown->by), shown->by) &&
+    return !grouping_is(next_grouping(app), shown->by) &&
            (!shown->compares || shown->view->own_key);
 }
 
@@ -298,7 +301,7 @@ void table_group_by_next(App *app)
         app_say(app, "This table has no other grouping.");
         return;
     }
-    shown->by = next_grouping(shown->view, shown->by);
+    shown->by = next_grouping(app);
     shown->scroll = (Scroll){0};
     worker_want(&app->worker, &table_job);
 }

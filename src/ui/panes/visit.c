@@ -1,0 +1,55 @@
+/* Works out which trace and step a row of digests stands for. */
+#include "visit.h"
+#include "../clipboard.h"
+#include "gpuscope/analysis/step_times.h"
+
+void visit_trace(App *app, uint32_t source, Range steps)
+{
+    const Digested *digested = app->trace->digested;
+    const Whereabouts *where = &digested->digests.items[digested->digest_of_source.items[source]];
+    if (where->is_here) {
+        app->visit = (TraceVisit){&where->paths, steps};
+        return;
+    }
+    ShortText options = {""};
+    if (!range_is_empty(steps))
+        options = format_text(steps.end > steps.start ? " --step %lld-%lld" : " --step %lld",
+                              (long long)steps.start, (long long)steps.end);
+    Buffer command = {0};
+    run_add_opening_command(&command, app->trace, source, options.text);
+    clipboard_copy(command.bytes);
+    app_say(app, "%s", command.bytes);
+    buffer_free(&command);
+}
+
+/* On a GPU it goes by that one's own work, since its clock may differ from the others'. */
+static uint32_t find_step(const App *app, const Track *track, Range time)
+{
+    const Steps *steps = catalog_steps(app->catalog);
+    if (!track_is_on_gpu(track))
+        return steps_in_period(steps, range_middle(time));
+    Selection all = selection_of(app->run.subset, ALL_TIME, NULL);
+    StepTimes *own = step_times_of_gpu(&all, track->gpu);
+    uint32_t step = 0;
+    while (step < steps->list.count && own[step].work.end <= range_middle(time))
+        step++;
+    free(own);
+    return step < steps->list.count ? step : NO_STEP;
+}
+
+void visit_target(App *app, Target target)
+{
+    if (target.type == TARGET_NONE || target.type == TARGET_INSTANCES || target.event == NO_EVENT) {
+        app_say(app, "This row is of all ranks. Choose one in the heat map or among the ranks, to "
+                     "open its trace.");
+        return;
+    }
+    const Trace *trace = app->trace;
+    Range time = target.type == TARGET_EVENT ? event_range(trace, target.event) : target.time;
+    bool is_of_whole_run = range_equals(time, trace_main_extent(trace));
+    uint32_t step =
+        is_of_whole_run ? NO_STEP : find_step(app, event_track(trace, target.event), time);
+    int64_t number = step == NO_STEP ? 0 : catalog_steps(app->catalog)->list.items[step].number;
+    visit_trace(app, event_source(trace, target.event),
+                step == NO_STEP ? NO_TIME : (Range){number, number});
+}
