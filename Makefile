@@ -1,5 +1,5 @@
 # `make` builds build/gpuscope. The README lists the other targets.
-VERSION := 0.1.0
+VERSION := 0.2.0
 PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -19,7 +19,8 @@ OTHER_GOALS := $(filter-out deps deps-dev,$(MAKECMDGOALS))
 PACKAGES := gcc make libc6-dev pkg-config libncurses-dev ncurses-bin ncurses-term libsqlite3-dev libpcre2-dev \
 	zlib1g-dev liblzma-dev libzstd-dev libiberty-dev libisal-dev libcmocka-dev libvterm-dev xz-utils zstd
 deps-dev: PACKAGES += clang libclang-rt-dev clang-format clang-tidy shellcheck mandoc git dpkg-dev sqlite3 python3 \
-	openssh-server openssh-client libfreetype-dev libpng-dev fonts-dejavu-core zsh fish
+	openssh-server openssh-client libfreetype-dev libpng-dev fonts-dejavu-core zsh fish \
+	slurmctld slurmd slurm-client munge
 INSTALLED_PACKAGES = $(shell dpkg-query -W -f '$${Package} $${Status}\n' | sed -n 's/ install ok installed$$//p')
 MISSING_PACKAGES = $(filter-out $(INSTALLED_PACKAGES),$(PACKAGES))
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
@@ -110,21 +111,23 @@ clean:
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
-PAGES := $(MANDIR)/man1/gpuscope.1 $(MANDIR)/man7/gpuscope-formats.7
+PAGES := $(MANDIR)/man1/gpuscope.1 $(patsubst man/%,$(MANDIR)/man7/%,$(wildcard man/*.7))
+DEMO := $(DATADIR)/gpuscope/resnet.json.xz
 BASH_COMPLETION := $(DATADIR)/bash-completion/completions/gpuscope
 ZSH_COMPLETION := $(DATADIR)/zsh/site-functions/_gpuscope
 FISH_COMPLETION := $(DATADIR)/fish/vendor_completions.d/gpuscope.fish
-INSTALLED := $(BINDIR)/gpuscope $(PAGES) $(BASH_COMPLETION) $(ZSH_COMPLETION) $(FISH_COMPLETION)
+INSTALLED := $(BINDIR)/gpuscope $(PAGES) $(DEMO) $(BASH_COMPLETION) $(ZSH_COMPLETION) $(FISH_COMPLETION)
 
 .PHONY: install uninstall static dist deb
 install: $(BUILD)/gpuscope
 	install -d $(foreach path,$(INSTALLED),"$(DESTDIR)$(dir $(path))")
 	install -m 755 $< "$(DESTDIR)$(BINDIR)/gpuscope"
 	for page in $(PAGES); do sed 's/^\.Os.*/.Os gpuscope $(VERSION)/' man/$${page##*/} >"$(DESTDIR)$$page"; done
+	cp tests/demo/resnet.json.xz "$(DESTDIR)$(DEMO)"
 	$< completion bash >"$(DESTDIR)$(BASH_COMPLETION)"
 	$< completion zsh >"$(DESTDIR)$(ZSH_COMPLETION)"
 	$< completion fish >"$(DESTDIR)$(FISH_COMPLETION)"
-	chmod 644 $(foreach path,$(wordlist 2,9,$(INSTALLED)),"$(DESTDIR)$(path)")
+	chmod 644 $(foreach path,$(wordlist 2,99,$(INSTALLED)),"$(DESTDIR)$(path)")
 
 uninstall:
 	rm -f $(foreach path,$(INSTALLED),"$(DESTDIR)$(path)")

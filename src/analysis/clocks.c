@@ -6,7 +6,9 @@
 #include "peer_groups.h"
 #include <math.h>
 
-enum { FEWEST_PAIRS = 4, MOST_PAIRS = 64, FARTHEST_LAG = 24 };
+enum { MOST_PAIRS = 64, FARTHEST_LAG = 24 };
+/* Among many lags that are tried, a few ends may agree by chance. */
+enum { FEWEST_PAIRS = 2, FEWEST_PAIRS_AT_ANY_LAG = 4 };
 /* How closely the differences must agree: kernels end more alike than calls on the host do. */
 #define SPREAD_ON_GPU (100 * MICROSECOND)
 #define SPREAD_ON_HOST (500 * MICROSECOND)
@@ -14,8 +16,8 @@ enum { FEWEST_PAIRS = 4, MOST_PAIRS = 64, FARTHEST_LAG = 24 };
  * are shorter. */
 #define LEAST_OFFSET (100 * MICROSECOND)
 enum { LEAST_OFFSET_IN_SPREADS = 4 };
-/* Of two pairings that fit about equally well, the one with the smaller offset is likelier. */
-#define OFFSET_PENALTY 0.001
+/* Of two pairings, the one with the larger offset must fit this many times as well. */
+enum { CLEARLY_BETTER = 2 };
 
 /* One member's collectives in one file. */
 typedef struct {
@@ -52,13 +54,13 @@ static bool ends_together(Clocks *clocks, EventId event)
 static Fit judge(int64_t *differences, int64_t *lengths, size_t count, int64_t most_spread)
 {
     int64_t offset = sort_median(differences, count);
-    double misfit = fabs((double)offset) * OFFSET_PENALTY;
+    double misfit = 0;
     for (size_t i = 0; i < count; i++) {
         differences[i] = llabs(differences[i] - offset);
         misfit += ratio(differences[i], (int64_t)count);
     }
     int64_t spread = sort_median(differences, count);
-    if (count < FEWEST_PAIRS || spread > most_spread || llabs(offset) > LEAST_TIME_BETWEEN_RUNS)
+    if (spread > most_spread || llabs(offset) > LEAST_TIME_BETWEEN_RUNS)
         return (Fit){0, INFINITY};
     int64_t length = sort_median(lengths, count);
     bool is_clear =
@@ -88,6 +90,8 @@ static Fit fit_at(Clocks *clocks, Capture reference, Capture own, int64_t lag)
         differences[count] = event_end(trace, other) - event_end(trace, one);
         lengths[count++] = MIN(trace->events.duration[one], trace->events.duration[other]);
     }
+    if (count < (reference.count == own.count && !lag ? FEWEST_PAIRS : FEWEST_PAIRS_AT_ANY_LAG))
+        return (Fit){0, INFINITY};
     bool is_on_gpu = kind_is_work(event_kind(trace, own.events[0]));
     return judge(differences, lengths, count, is_on_gpu ? SPREAD_ON_GPU : SPREAD_ON_HOST);
 }
@@ -112,7 +116,10 @@ static Fit find_best_fit(Clocks *clocks, Capture reference, Capture own)
     int64_t reach = reference.count == own.count ? 0 : FARTHEST_LAG;
     for (int64_t lag = apparent - reach; lag <= apparent + reach; lag++) {
         Fit fit = fit_at(clocks, reference, own, lag);
-        best = fit.misfit < best.misfit ? fit : best;
+        bool is_better = llabs(fit.offset) < llabs(best.offset)
+                             ? fit.misfit <= CLEARLY_BETTER * best.misfit
+                             : CLEARLY_BETTER * fit.misfit < best.misfit;
+        best = is_better ? fit : best;
     }
     return best;
 }

@@ -184,7 +184,9 @@ bool meetings_visit(const Selection *selection, MeetingVisitor visitor, void *co
 
 int64_t *meetings_clock_offsets(const Selection *selection)
 {
-    Groups groups = can_match(selection) ? groups_collect(selection) : (Groups){0};
+    Groups groups = can_match(selection) && selection->trace->sources.count > 1
+                        ? groups_collect(selection)
+                        : (Groups){0};
     int64_t *offsets = groups_find_clock_offsets(&groups, selection->trace);
     groups_free(&groups);
     return offsets;
@@ -196,4 +198,14 @@ int64_t meeting_delay(const Meeting *meeting)
     for (size_t i = 0; i < meeting->count; i++)
         waits = saturating_add(waits, meeting->parties[i].new_wait);
     return rounded_mean(waits, (int64_t)meeting->count - 1);
+}
+
+int64_t meetings_clock_spread(const Selection *selection)
+{
+    int64_t *offsets = meetings_clock_offsets(selection);
+    Range spread = NO_TIME;
+    for (size_t i = 0; i < selection->trace->sources.count; i++)
+        spread = range_union(spread, (Range){offsets[i], offsets[i]});
+    free(offsets);
+    return range_length(spread);
 }

@@ -142,8 +142,7 @@ static void draw_header(const HeatDrawing *drawing, Box box)
 {
     const HeatPicture *picture = drawing->picture;
     bool has_steps = picture->map->columns.items[0].step_count;
-    canvas_text_right(drawing->canvas, drawing->figure_end, box.y,
-                      has_steps ? "over the median, a step" : "over the median", FAINT);
+    canvas_text_right(drawing->canvas, drawing->figure_end, box.y, "over median", FAINT);
     int free_x = drawing->cells_x;
     for (int cell = 0; cell < drawing->cells_width; cell++) {
         size_t column = column_at(drawing, cell);

@@ -77,16 +77,6 @@ static void set_origin(RowHandle row, const Trace *trace, size_t peer, const int
                      value_integer(offsets[source - trace->sources.items])));
 }
 
-static void add_clock_note(const Trace *trace, const int64_t *offsets, Table *table)
-{
-    Range spread = NO_TIME;
-    for (size_t i = 0; i < trace->sources.count; i++)
-        spread = range_union(spread, (Range){offsets[i], offsets[i]});
-    if (range_length(spread))
-        messages_add(&table->notes, "The clocks differ by up to %s, which is allowed for here.",
-                     format_duration(range_length(spread)).text);
-}
-
 static const char *why_unknown(const Selection *selection, const Table *table)
 {
     if (catalog_is_blind(selection->catalog))
@@ -107,11 +97,14 @@ static void add_note(const Selection *selection, const Arrivals *arrivals, uint3
         messages_add(&table->notes, "No one GPU holds the others up.");
     } else {
         const Arrivals *own = &arrivals[straggler];
+        Buffer label = {0};
+        peer_add_label_with_host(&label, selection->trace, straggler);
         messages_add(&table->notes,
                      "The others wait for %s: last at %s of %s collectives, holding them up %s.",
-                     peer_label(selection->trace, straggler).text,
-                     format_count(own->times_last).text, format_count(own->collectives).text,
+                     label.bytes, format_count(own->times_last).text,
+                     format_count(own->collectives).text,
                      format_duration(straggler_cost(selection->trace, arrivals, straggler)).text);
+        buffer_free(&label);
     }
 }
 
@@ -139,7 +132,7 @@ static void build(const ViewRequest *request, Table *table)
     }
     if (has_communication)
         add_note(selection, arrivals, straggler, table);
-    add_clock_note(trace, offsets, table);
+    table_add_clock_note(table, selection, "the waiting is corrected for that");
     free(offsets);
     free(arrivals);
 }

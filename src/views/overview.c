@@ -48,6 +48,7 @@ static void add_gpu_rows(const Selection *selection, Table *table)
             add_gpu_row(table, names[part], split.exposed[part], selection, class_subject(part));
     if (split.gpu_count)
         add_gpu_row(table, "GPU idle", split.idle, selection, (Subject){.topic = TOPIC_IDLE});
+    table_add_clock_note(table, selection, "that shows as idle time, and no rank is blamed for it");
 }
 
 static void add_host_row(const Selection *selection, Kind kind, const char *name, Table *table)
@@ -110,7 +111,14 @@ static void add_findings(const ViewRequest *request, Table *table)
     for (size_t i = 0; i < findings.list.count; i++)
         add_finding_row(&findings, &findings.list.items[i], selection_mean_recorded(selection),
                         table);
+    bool has_approximate = false;
+    for (size_t i = 0; i < findings.list.count; i++)
+        has_approximate |= findings.list.items[i].is_approximate;
+    if (has_approximate)
+        messages_add(&table->notes, "A finding that begins with \"On\" is from the digest of one "
+                                    "rank, and so is approximate.");
     if (selection->subset->hides_work)
+
         messages_add(&table->notes,
                      "Only matching work counts as busy, so the GPUs are not judged.");
     else if (!findings.list.count && table->rows.count && !catalog_is_blind(selection->catalog))
@@ -132,12 +140,9 @@ static void add_cautions(const Trust *trust, Table *table)
     }
 }
 
-static void add_digest_notes(const Trace *trace, Table *table)
+static void add_missing_ranks_note(const Trace *trace, Table *table)
 {
     int world_size = trace->sources.items[0].world_size;
-    if (trace->digested->digests.count > 1)
-        messages_add(&table->notes, "A finding that names the rank it is on was made from that "
-                                    "rank alone, and is approximate.");
     if (world_size > trace->rank_count && !trace_partial_path(trace))
         messages_add(
             &table->notes,
@@ -161,7 +166,7 @@ static void build(const ViewRequest *request, Table *table)
     else
         add_findings(request, table);
     if (selection->trace->digested)
-        add_digest_notes(selection->trace, table);
+        add_missing_ranks_note(selection->trace, table);
 }
 
 const View overview_view = {

@@ -100,6 +100,8 @@ static void build(const ViewRequest *request, Table *table)
         messages_add(&table->notes, "They may be layers, so none is called an outlier.");
     if (trace_is_window(selection->trace))
         messages_add(&table->notes, "Only a window is loaded, so what needs more is left empty.");
+    if (table->rows.count)
+        table_add_clock_note(table, selection, "ranges, spans and the first period include that");
     free(periods.items);
     free(times);
 }
@@ -110,7 +112,7 @@ const View step_view = {
     .question = "How long is each step, and which ones stand out?",
     VIEW_COLUMNS(columns),
     .sort_key = "start",
-    .demand = LINKED_DEMAND(0, NEED_COUNTERS),
+    .demand = LINKED_DEMAND(KINDS(KIND_OTHER), NEED_COUNTERS),
     .is_of_whole_run = true,
     .advice = "Call prof.step(), or wrap each step in an NVTX range such as \"step 7\"; "
               "--step-name names other ranges.",

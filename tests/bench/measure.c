@@ -3,6 +3,7 @@
  *   measure serial COMMAND    the percent of its processor time in which only one thread could run
  *   measure lanes COMMAND     seconds and megabytes until the browser first shows a GPU's lanes
  *   measure screen COMMAND    the same until its first full screen, table included
+ *   measure heat COMMAND      the same until the heat map of digests
  *   measure frames COMMAND    median and 99th-percentile ms from key to frame; bytes a key
  *   measure filter FILE EXPR  milliseconds to apply a filter to a loaded trace */
 #include <glob.h>
@@ -172,6 +173,8 @@ int main(int count, char **words)
         return measure_screen(words[2], TABLE_SIGN);
     if (count == 3 && strcmp(words[1], "lanes") == 0)
         return measure_screen(words[2], " stream ");
+    if (count == 3 && strcmp(words[1], "heat") == 0)
+        return measure_screen(words[2], "Worst hosts");
     if (count == 3 && strcmp(words[1], "serial") == 0)
         return measure_serial(words[2]);
     if (count == 3 && strcmp(words[1], "frames") == 0)

@@ -2,7 +2,7 @@
 # Runs gpuscope beside each peer that is installed, on the same files. README.md here has the settings.
 set -eu
 inputs=${INPUTS:-$1}
-parts=${PARTS:-peers itself formats scale frames shapes}
+parts=${PARTS:-peers itself formats scale frames shapes digests}
 rounds=${ROUNDS:-5}
 load="gpuscope timeline >/dev/null" # it loads, links and indexes every event
 cut="gpuscope slice --force -o cut 2>/dev/null"
@@ -172,6 +172,21 @@ shapes() {
     done
 }
 
+digests() {
+    echo "digests of jobs with tensor- and data-parallel groups, skewed clocks and one slow rank (generated)"
+    for ranks in 400 "${JOB_RANKS:-4096}"; do
+        slow=$((ranks * 2 / 3))
+        input "job-$ranks" job gpus="$ranks" steps=10 slow=$slow skew=3000
+        made=$(measure run "gpuscope digest job-$ranks -o digests-$ranks --force 2>/dev/null")
+        bytes="$(cat "digests-$ranks"/* | wc -c) $(wc -c <"job-$ranks/rank0.json")"
+        echo "$made $bytes" | awk -v ranks="$ranks" '{ printf "  digest %5d ranks %6.2f s %6d MB; %d bytes a digest, %d a trace\n", ranks, $1, $2, $3 / ranks, $4 }'
+        gpuscope summary "digests-$ranks" --views overview --format csv | grep -q "slow rank.*,\"r$slow GPU" ||
+            { echo "the slow rank, $slow, is not named" >&2 && exit 1; }
+    done
+    against "summary of $ranks digests" run "gpuscope summary digests-$ranks >/dev/null" "of 400" share "gpuscope summary digests-400 >/dev/null"
+    against "heat map of $ranks digests" heat "exec gpuscope digests-$ranks" "of 400" share "exec gpuscope digests-400"
+}
+
 for part in $parts; do
     case $part in
     peers) peers ;;
@@ -180,5 +195,6 @@ for part in $parts; do
     scale) scale ;;
     frames) frames ;;
     shapes) shapes ;;
+    digests) digests ;;
     esac
 done

@@ -20,6 +20,7 @@ database)
     for format in nsys nvprof rocpd rpd; do
         "$generate" "$format" "$seeds/$format" gpus=1 steps=1
     done
+    cp tests/data/digests-1/rank2.digest "$seeds/"
     ;;
 xplane | perfetto)
     length=8000

@@ -38,7 +38,7 @@ static void use_views(const Recording *recording, Selection selection)
     Grouping by;
     while (grouping_at(grouping_count, &by))
         grouping_count++;
-    grouping_at(trace->events.count % MAX(grouping_count, 1), &by);
+    grouping_at(trace->digested ? 0 : trace->events.count % MAX(grouping_count, 1), &by);
     for (size_t i = 0; i < views_for(trace)->count; i++) {
         Table table;
         view_build(
@@ -50,7 +50,7 @@ static void use_views(const Recording *recording, Selection selection)
         table_free(&table);
     }
     Properties lines = {0};
-    if (trace->events.count)
+    if (trace->events.count && !trace->digested)
         details_of_event(&lines, recording, (EventId)trace->events.count - 1);
     properties_free(&lines);
     buffer_free(&out);
@@ -91,9 +91,11 @@ static void fuzz_file(Text contents, const char *filter)
     if (subset && !filter) {
         subset_index(subset, 1);
         Selection selection = selection_of(subset, ALL_TIME, NULL);
-        draw_timeline(subset);
         use_views(&recording, selection);
-        use_slice(&recording, &selection);
+        if (!recording.trace.digested) {
+            draw_timeline(subset);
+            use_slice(&recording, &selection);
+        }
     }
     subset_free(subset);
     recording_close(&recording);

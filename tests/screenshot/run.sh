@@ -1,6 +1,6 @@
 #!/bin/sh
-# Renders screenshots/ from the real program. All are of the project's own recordings.
-# Run by `make screenshots`.
+# Renders screenshots/ from the real program. All are of the project's own recordings, but
+# for the heat map, whose job is generated. Run by `make screenshots`.
 set -eu
 out=$PWD/screenshots
 scratch=/tmp/demo
@@ -21,3 +21,6 @@ shoot details gpt.json.gz '/ CatArray Enter w w w w Enter'
 shoot filter resnet.json.xz '& in:backward Space dur>300us'
 shoot slice resnet.json.xz 't 3 Enter M x Enter'
 shoot ranks gloo-ranks '8'
+generate job job gpus=4096 steps=12 slow=2741 skew=3000
+gpuscope digest job -o generated
+shoot heat generated '' 22

@@ -44,10 +44,9 @@ TEST(the_manual_has_every_command_option_key_and_term)
 /* The words of the `.It Li` lines in one subsection of the manual, sorted, a line each. */
 static char *listed_columns(const char *heading)
 {
-    return memory_copy_text(
-        output_of("sed -n '/^\\.Ss %s$/,/^\\.S[sh] /s/^\\.It Li //p' \"$SOURCE/man/gpuscope.1\" | "
-                  "tr ' ' '\\n' | sort -u",
-                  heading));
+    return memory_copy_text(output_of("sed -n '/^\\.S[sh] %s$/,/^\\.S[sh] /s/^\\.It Li //p' "
+                                      "\"$SOURCE/man/gpuscope-views.7\" | tr ' ' '\\n' | sort -u",
+                                      heading));
 }
 
 static void expect_columns_listed(const char *heading, const Buffer *keys)
@@ -85,7 +84,7 @@ TEST(the_manual_lists_exactly_the_fields)
     Buffer names = {0};
     for (size_t i = 0; field_at(i); i++)
         buffer_printf(&names, " %s", field_at(i)->name);
-    expect_columns_listed("Fields", &names);
+    expect_columns_listed("FIELDS", &names);
     buffer_free(&names);
 }
 
@@ -124,11 +123,12 @@ TEST(examples_run)
     Run run = {.gpus = 2, .steps = 30, .seed = 1};
     generate(&nsys_writer, "report.sqlite", &run);
     generate(&pytorch_writer, "run42", &run);
-    output_of("cp report.sqlite before.sqlite && cp report.sqlite after.sqlite && sed -n 's/^\\.Dl "
-              "\\(gpuscope .*\\)/\\1/p' \"$SOURCE/man/gpuscope.1\" | sed 's/\\\\&//g' >examples");
+    output_of("cp report.sqlite before.sqlite && cp report.sqlite after.sqlite && cp "
+              "\"$SOURCE\"/tests/demo/*.xz . && sed -n 's/^\\.Dl "
+              "\\(gpuscope .*\\)/\\1/p' \"$SOURCE\"/man/* | sed 's/\\\\&//g' >examples");
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         output_of("gpuscope %s --help >help && test $(wc -l <help) -le 24 && test $(wc -L <help) "
-                  "-le 80 && sed '1,/^Examples:/d' help >>examples",
+                  "-le 80 && sed '1,/^Examples:/d; s/srun //' help >>examples",
                   commands[i].name);
     assert_string_equal(
         output_of(

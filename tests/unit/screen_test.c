@@ -76,6 +76,8 @@ TEST(saved_screens)
     write_traces();
     generate(&nsys_writer, "before.sqlite", &(Run){.gpus = 2, .steps = 4});
     generate(&pytorch_writer, "many", &(Run){.gpus = 64, .steps = 1});
+    generate_job("job", &(LargeJob){32, 5, 21, 3 * MILLISECOND});
+    output_of("gpuscope digest job -o digests");
     Buffer pattern = {0};
     buffer_printf(&pattern, "%s/tests/screens/*.txt", getenv("SOURCE"));
     glob_t scripts;
@@ -133,7 +135,7 @@ TEST(classes_are_told_apart_on_every_terminal)
 TEST(every_pane_survives_every_size)
 {
     write_traces();
-    static const char *const panes[] = {"", "Enter", "&", "x", "?", "v", "2", "t", "F"};
+    static const char *const panes[] = {"", "Enter", "&", "x", "?", "v", "2", "t", "F", "R"};
     static const int sizes[][2] = {{1, 1},  {2, 2},  {3, 30},  {200, 1},  {9, 3},
                                    {17, 5}, {30, 9}, {61, 14}, {300, 90}, {80, 24}};
     Console console;
@@ -152,15 +154,17 @@ TEST(every_pane_survives_every_size)
 TEST(random_keys_do_no_harm)
 {
     write_traces();
+    output_of("SLURMD_NODENAME=far gpuscope digest --local ranks -o digests");
     static const char keys[] =
-        "wwwssadhjjjklHLJKgGf0,,..(){}[[]]tnNmMM&@xu\t\t123456789v<>IbFe\r\r\r\r\r  zy!?/c\025";
-    static const char *const files[] = {"ranks", "run.sqlite", "empty.json", "wide.json"};
+        "wwwssadhjjjklHLJKgGf0,,..(){}[[]]tnNmMM&@xu\t\t123456789v<>IbFRRe\r\r\r\r\r  zy!?/c\025";
+    static const char *const files[] = {"ranks", "run.sqlite", "digests", "empty.json",
+                                        "wide.json"};
     uint64_t random = getenv("SEED") ? strtoull(getenv("SEED"), NULL, 10) : 5;
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         Console console;
         start(&console, 100, 30,
               format_text("mkdir -p keys; cd keys; exec gpuscope ../%s", files[i]).text);
-        for (int burst = 0; burst < (i < 2 ? 130 : 40) && !console.has_ended; burst++) {
+        for (int burst = 0; burst < (i < 3 ? 130 : 40) && !console.has_ended; burst++) {
             for (int count = 0; count < 9; count++)
                 console_send(&console,
                              format_text("%c", keys[random_below(&random, sizeof keys - 1)]).text);
@@ -366,11 +370,37 @@ TEST(a_large_database_is_drawn_while_it_loads)
     expect_clean_exit(&console);
 }
 
-RUN_TESTS(T(saved_screens), T(a_large_database_is_drawn_while_it_loads),
-          T(classes_are_told_apart_on_every_terminal), T(every_pane_survives_every_size),
-          T(random_keys_do_no_harm), T(the_mouse_marks_and_chooses),
-          T(old_mouse_reports_are_not_taken_for_keys), T(under_tmux_a_name_is_copied_to_its_buffer),
-          T(q_goes_back_from_wherever_enter_led), T(e_saves_a_page_and_a_picture),
-          T(the_terminal_is_restored_however_it_ends), T(a_dropped_connection_ends_the_process),
-          T(stopping_and_resuming_repaints), T(little_is_sent_and_nothing_while_idle),
+TEST(enter_on_a_rank_opens_its_trace_or_gives_the_ssh_line)
+{
+    generate_job("job", &(LargeJob){16, 5, 11, 3 * MILLISECOND});
+    output_of("gpuscope digest job -o digests && SLURMD_NODENAME=node1 gpuscope digest --local job "
+              "-o far");
+    Console console;
+    start(&console, 160, 24, "exec gpuscope digests");
+    console_keys(&console, "H l l Enter");
+    expect_shown(&console, "rank11.json · ");
+    expect_shown(&console, " step 3 ");
+    console_keys(&console, "q");
+    expect_shown(&console, "Heat map: waiting caused");
+    console_keys(&console, "4 j Enter");
+    expect_shown(&console, ".json · ");
+    console_keys(&console, "q :");
+    expect_shown(&console, "That needs events");
+    expect_clean_exit(&console);
+
+    start(&console, 160, 24, "exec gpuscope far");
+    console_keys(&console, "H l Enter");
+    expect_shown(&console, "ssh -t node1 'gpuscope /");
+    expect_shown(&console, "/job/rank11.json --step 2'");
+    expect_clean_exit(&console);
+}
+
+RUN_TESTS(T(saved_screens), T(enter_on_a_rank_opens_its_trace_or_gives_the_ssh_line),
+          T(a_large_database_is_drawn_while_it_loads), T(classes_are_told_apart_on_every_terminal),
+          T(every_pane_survives_every_size), T(random_keys_do_no_harm),
+          T(the_mouse_marks_and_chooses), T(old_mouse_reports_are_not_taken_for_keys),
+          T(under_tmux_a_name_is_copied_to_its_buffer), T(q_goes_back_from_wherever_enter_led),
+          T(e_saves_a_page_and_a_picture), T(the_terminal_is_restored_however_it_ends),
+          T(a_dropped_connection_ends_the_process), T(stopping_and_resuming_repaints),
+          T(little_is_sent_and_nothing_while_idle),
           T(a_marked_range_is_written_and_its_command_repeats_it))

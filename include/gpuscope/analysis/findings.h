@@ -26,6 +26,7 @@ typedef struct {
     int64_t replayed;       /* what its what-if gains, of which a part may be other findings' too */
     double share;           /* the gain's, of a step or of the span */
     GainBasis basis;
+    bool is_approximate; /* it was made from one rank of several */
     Target target;
 } Finding;
 

@@ -36,5 +36,7 @@ bool meetings_visit(const Selection *selection, MeetingVisitor visitor, void *co
 /* A new array that says for each file how far its clock is ahead of the median one, as far as
  * collectives show. Meetings are judged without these offsets; events keep their recorded times. */
 int64_t *meetings_clock_offsets(const Selection *selection);
+/* From the least of them to the greatest. */
+int64_t meetings_clock_spread(const Selection *selection);
 
 #endif

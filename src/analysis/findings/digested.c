@@ -53,6 +53,7 @@ static void fill_in(const Trace *trace, const DigestedFinding *worst, int64_t co
                                                 : text_of(worst->text));
     buffer_add(&finding->origin, worst->origin);
     buffer_add(&finding->what_if, worst->what_if);
+    finding->is_approximate = digests > 1;
     finding->cost = worst->cost;
     finding->gain = worst->gain;
     finding->replayed = worst->replayed;

@@ -12,6 +12,7 @@ typedef struct {
     Inspection *inspection;
     const Suspects *suspects; /* of all processes */
     uint32_t gpu;
+    int64_t clock_spread;
     Interner culprit_keys;
     Range longest_left; /* of the gap that is being divided */
 } Sorting;
@@ -100,10 +101,13 @@ static void sort_gap(Sorting *sorting, const Gap *gap)
                      left);
 }
 
-static void consider_edge(Toll *toll, const Gpu *gpu, Range edge)
+/* Returns how much of it was recorded. */
+static int64_t consider_edge(Toll *toll, const Gpu *gpu, Range edge)
 {
-    if (gpu_recorded_time(gpu, edge))
+    int64_t recorded = gpu_recorded_time(gpu, edge);
+    if (recorded)
         toll_add(toll, 0, (Ranked){edge, NO_EVENT, 0});
+    return recorded;
 }
 
 /* Returns all its idle time. That before its first work and after its last is in no gap. */
@@ -120,10 +124,13 @@ static int64_t sort_gpu(Sorting *sorting)
                    coverage_within(coverage, inspection->span).time[UNION_BUSY];
     Toll *rest = &inspection->idle[IDLE_UNEXPLAINED][sorting->gpu];
     int64_t first_start = selection->trace->events.start[coverage->gpu->work[0]];
-    consider_edge(rest, coverage->gpu,
-                  range_intersection(inspection->span, (Range){-TIME_LIMIT, first_start}));
-    consider_edge(rest, coverage->gpu,
-                  range_intersection(inspection->span, (Range){walk.reach, TIME_LIMIT}));
+    int64_t edges =
+        consider_edge(rest, coverage->gpu,
+                      range_intersection(inspection->span, (Range){-TIME_LIMIT, first_start}));
+    edges += consider_edge(rest, coverage->gpu,
+                           range_intersection(inspection->span, (Range){walk.reach, TIME_LIMIT}));
+    /* Clocks that differ make the run seem longer by as much. */
+    idle -= MIN(edges, sorting->clock_spread);
     rest->time = idle;
     for (IdleType type = 0; type < IDLE_UNEXPLAINED; type++)
         rest->time -= inspection->idle[type][sorting->gpu].time;
@@ -151,7 +158,9 @@ void sort_idle_time(Inspection *inspection)
 {
     const Selection *selection = inspection->selection;
     Suspects *suspects = suspects_find(inspection);
-    Sorting sorting = {.inspection = inspection, .suspects = suspects};
+    Sorting sorting = {.inspection = inspection,
+                       .suspects = suspects,
+                       .clock_spread = meetings_clock_spread(selection)};
     size_t idlest = 0;
     int64_t most = 0;
     for (; sorting.gpu < selection->trace->gpus.count; sorting.gpu++) {

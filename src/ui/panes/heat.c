@@ -170,7 +170,8 @@ static void enter(App *app)
     }
 }
 
-/* Digests have no timeline, so there the map is the first screen and has the verdict. */
+/* Digests have no timeline, so there the map is the first screen. Where it hides the overview, it
+ * has the verdict. */
 static bool is_home(const App *app)
 {
     return app->trace->digested;
@@ -185,14 +186,14 @@ static bool leave(App *app)
 static int height(const App *app, int available)
 {
     size_t rows = app->trace->gpus.count ? app->trace->gpus.count : app->trace->processes.count;
-    int wanted = (int)MIN(rows, (size_t)MAX(available, 0)) + HEAT_FRAME_LINES + 1 + is_home(app);
+    int wanted = (int)MIN(rows, (size_t)MAX(available, 0)) + HEAT_FRAME_LINES + 1;
     return wanted + FEWEST_OTHER_LINES > available ? available : wanted;
 }
 
 static void draw(App *app, Box box)
 {
     HeatPane *pane = state_of(app);
-    if (is_home(app)) {
+    if (is_home(app) && !app->layout.table.height) {
         app->panes[PANE_VERDICT]->draw(app, (Box){0, box.y++, box.width, 1});
         box.height--;
     }

@@ -179,7 +179,8 @@ static void draw_rows(App *app, Box box)
     for (size_t i = 0; i < count; i++) {
         int y = box.y + 1 + (int)i;
         table_draw_row(layout, shown->scroll.top + i, &app->canvas, box.x, y);
-        if (shown->scroll.top + i == shown->scroll.current && app->focus == PANE_TABLE)
+        if (shown->scroll.top + i == shown->scroll.current && app->focus == PANE_TABLE &&
+            app->overlay != PANE_HEAT)
             highlight_line(&app->canvas, y);
     }
 }

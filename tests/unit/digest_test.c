@@ -1,0 +1,302 @@
+/* Digests: that they answer as their traces do, how tasks share them, and what makes a run partial.
+ */
+#include "../support/support.h"
+#include "gpuscope/formats/digest.h"
+
+#define SMALL_JOB (&(LargeJob){16, 5, 11, 3 * MILLISECOND})
+#define DIGEST "gpuscope digest run -o digests"
+
+static void expect_same_views(const char *path)
+{
+    static const char *const views[] = {
+        "device",
+        "distributed",
+        "collective",
+        "family",
+        "kernel --by short --columns name,count,total_ns",
+        "kernel --columns name,count,total_ns,percent,avg_ns,min_ns,max_ns,stddev_ns",
+        "step --columns step,start_ns,period_ns,dur_ns,busy_ns,kernels,source,gpu_span_ns,outlier"};
+    output_of("rm -rf digests && gpuscope digest %s -o digests", path);
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        output_of("gpuscope summary %s --format csv --views %s >wanted && gpuscope summary digests "
+                  "--format csv --views %s | diff wanted - >&2",
+                  path, views[i], views[i]);
+    output_of("gpuscope summary %s --views overview --format csv | grep ^time >wanted && gpuscope "
+              "summary digests --views overview --format csv | grep ^time | diff wanted - >&2",
+              path);
+    output_of("gpuscope info %s --format json | sed /warnings/q >wanted && gpuscope info digests "
+              "--format json | sed /warnings/q | diff wanted - >&2",
+              path);
+}
+
+TEST(digests_answer_as_their_traces_do)
+{
+    generate_job("job", SMALL_JOB);
+    expect_same_views("job");
+    expect_same_views("\"$DATA/h200/gloo-ranks\"");
+    for (size_t i = 0; writer_at(i); i++) {
+        generate(writer_at(i), writer_at(i)->name, &USUAL_RUN);
+        expect_same_views(writer_at(i)->name);
+    }
+    generate(&nvprof_writer, "bare", &(Run){.gpus = 1, .steps = 9, .is_bare = true});
+    expect_same_views("bare");
+}
+
+/* Each rank is recorded again a minute later, in files whose names do not tell the rank. */
+static void write_two_captures(void)
+{
+    generate_job("job", &(LargeJob){8, 3, 2, 0});
+    output_of(
+        "mkdir run && for rank in 0 1 2 3 4 5 6 7; do cp job/rank$rank.json run/first$rank.json && "
+        "sed 's/1750000000000/1750000060000/; s/Step#/Step#1/' job/rank$rank.json "
+        ">run/second$rank.json; done");
+}
+
+TEST(the_captures_of_a_rank_are_one_digest)
+{
+    write_two_captures();
+    expect_same_views("run");
+    assert_string_equal(output_of("ls digests | wc -l"), "8\n");
+    assert_int_equal(query_number("digests/rank5.digest", "SELECT count(*) FROM traces"), 2);
+    /* Digested one by one, they are joined when they are opened. */
+    output_of(
+        "for file in run/*; do gpuscope digest $file -o ${file%%%%?.json}.d || exit 1; done; "
+        "gpuscope summary run --views device --format csv >wanted; "
+        "gpuscope summary run/first.d run/second.d --views device --format csv | cmp - wanted");
+}
+
+TEST(digests_compare_as_their_traces_do)
+{
+    generate(&pytorch_writer, "before", &(Run){.gpus = 2, .steps = 6, .seed = 1});
+    generate(&pytorch_writer, "after", &USUAL_RUN);
+    output_of("gpuscope digest before -o b && gpuscope digest after -o a && for view in kernel "
+              "family; do "
+              "gpuscope diff before after --views $view | sed '1,/^$/d' >wanted && for first in b "
+              "before; do "
+              "gpuscope diff $first a --views $view | sed '1,/^$/d' | diff wanted - >&2 || exit 1; "
+              "done; done");
+    assert_string_equal(
+        output_of("gpuscope diff before after --views step --format csv | grep ^step >wanted; "
+                  "gpuscope diff b a --views step --format csv >given; grep -cFf wanted given; "
+                  "grep -c '^compute,.*approximate' given"),
+        "1\n1\n");
+}
+
+TEST(findings_of_ranks_are_merged_and_marked)
+{
+    generate(&pytorch_writer, "run",
+             &(Run){.gpus = 2, .steps = 8, .faults = FAULT_STARVED, .seed = 1});
+    const char *text =
+        output_of(DIGEST " && gpuscope summary digests --views overview --width 300");
+    assert_contains(text, "starved by input: On 2 of 2 ranks");
+    assert_contains(text, "approximate");
+    output_of("gpuscope digest \"$DATA/h200/gloo-ranks\" -o gloo");
+    assert_contains(
+        output_of("gpuscope summary gloo --views overview --columns name,origin --format csv"),
+        "slow rank,read batch");
+    assert_string_equal(view_rows("digests", "kernel --top 1", "median_ns,p90_ns"), ",\n");
+}
+
+TEST(a_digest_is_small_and_holds_no_environment)
+{
+    generate(&nsys_writer, "run", &(Run){.gpus = 4, .steps = 450, .seed = 2});
+    output_of("grep -q " SECRET " run && chmod 600 run && " DIGEST " && ! grep -q hf_ digests/* && "
+              "test $(wc -c <digests/run.digest) -lt $(($(wc -c <run) / 50))");
+    assert_string_equal(output_of("stat -c %%a digests/*"), "600\n");
+    assert_int_equal(query_number("digests/run.digest", "PRAGMA user_version"), 1);
+}
+
+static const char *share_of(const char *variables, const char *options)
+{
+    return output_of("rm -rf digests; %s " DIGEST
+                     " %s && ls digests | sed 's/rank//; s/.digest//' | sort -n | xargs",
+                     variables, options);
+}
+
+TEST(tasks_share_the_ranks_by_slurms_variables)
+{
+    generate_job("run", &(LargeJob){8, 1, -1, 0});
+    output_of("cd run && echo '{\"lr\": 1}' >config.json && echo loss >rank0.log && mkdir logs");
+    static const char all[] = "0 1 2 3 4 5 6 7\n";
+    assert_string_equal(
+        share_of("SLURM_STEP_ID=0 SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=3 SLURM_NTASKS=64", ""),
+        "1 4 7\n");
+    assert_string_equal(share_of("SLURM_JOB_ID=5 SLURM_PROCID=0 SLURM_NTASKS=4", ""), all);
+    assert_string_equal(share_of("SLURM_STEP_ID=4294967290 SLURM_PROCID=0 SLURM_NTASKS=4", ""),
+                        all);
+    assert_string_equal(
+        share_of("SLURM_STEP_ID=2 SLURM_PROCID=7 SLURM_LOCALID=1 SLURM_NODEID=3 SLURMD_NODENAME=d "
+                 "SLURM_STEP_TASKS_PER_NODE='2(x3),4'",
+                 "--local"),
+        "1@d 5@d\n");
+    expect_failure(1, "which task", "SLURM_STEP_ID=0 SLURM_PROCID=3 SLURM_NTASKS=2 " DIGEST);
+    expect_failure(2, "-o digests/", "gpuscope digest run");
+    expect_failure(1, "there is no trace", "gpuscope digest run/logs -o none");
+    assert_contains(shell("gpuscope digest --local absent -o none && echo fine").out, "fine");
+}
+
+TEST(a_second_run_does_what_is_missing_or_out_of_date)
+{
+    generate_job("run", SMALL_JOB);
+    output_of(DIGEST);
+    assert_contains(shell(DIGEST).errors, "wrote 0 digests to digests; 16 up to date");
+    output_of("echo >>run/rank3.json && rm digests/rank4.digest digests/rank5.digest && truncate "
+              "-s 3000 digests/rank9.digest");
+    Outcome outcome = shell("gpuscope info digests");
+    assert_contains(outcome.out, "PARTIAL");
+    assert_contains(outcome.errors, "rank3.json has changed");
+    assert_contains(outcome.errors, "rank4.json has no digest");
+    assert_contains(outcome.errors, "rank9.digest: a digest that is damaged");
+    assert_contains(outcome.errors, "missing for 3 ranks");
+    expect_failure(1, "--fail-over cannot judge", "gpuscope diff digests digests --fail-over 5");
+    assert_contains(shell(DIGEST).errors, "wrote 4 digests to digests; 12 up to date");
+    assert_string_equal(shell("gpuscope info digests").errors, "");
+    assert_contains(shell(DIGEST " --comm nccl").errors, "wrote 16 digests");
+    assert_string_equal(shell("rm run/rank7.json digests/rank7.digest; " DIGEST
+                              " --comm nccl 2>log; gpuscope info digests")
+                            .errors,
+                        "");
+}
+
+TEST(a_rank_that_fails_is_named_and_one_never_recorded_is_noted)
+{
+    generate_job("run", SMALL_JOB);
+    output_of("rm run/rank15.json && " DIGEST);
+    const char *text = output_of("gpuscope summary digests");
+    assert_contains(text, "Only 15 of the job's 16 ranks");
+    assert_null(strstr(text, "PARTIAL"));
+    Outcome outcome = shell("rm -r digests; : >run/rank0.json; " DIGEST);
+    assert_int_equal(outcome.status, 1);
+    assert_contains(outcome.errors, "rank0 failed: run/rank0.json: ");
+    assert_contains(outcome.errors, "wrote 14 digests to digests; 1 failed");
+    assert_contains(output_of("gpuscope info digests"), "PARTIAL");
+    assert_null(strstr(output_of("gpuscope info digests/rank1.digest"), "PARTIAL"));
+}
+
+TEST(a_failed_write_keeps_the_old_digest)
+{
+    generate(&nsys_writer, "run", &USUAL_RUN);
+    output_of(DIGEST " && cp digests/run.digest old");
+    expect_failure(1, "No space left", "FAULT=full gpuscope-faulty digest run -o digests --force");
+    assert_string_equal(output_of("cmp old digests/run.digest && ls -A digests"), "run.digest\n");
+}
+
+TEST(what_needs_events_names_a_trace)
+{
+    generate_job("run", SMALL_JOB);
+    output_of(DIGEST);
+    static const char *const commands[] = {"summary --views idle",
+                                           "summary --step 2",
+                                           "summary --by grid",
+                                           "summary -s 0.1",
+                                           "events",
+                                           "timeline",
+                                           "slice",
+                                           "query --sql 'select 1'",
+                                           "summary --what-if '50% flash'",
+                                           "diff digests --views operator"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        Outcome outcome = shell("gpuscope %s digests", commands[i]);
+        assert_int_equal(outcome.status, 1);
+        assert_contains(outcome.errors, "needs events");
+        assert_contains(outcome.errors, "/run/rank0.json");
+    }
+    expect_failure(1, "/run/rank11.json", "gpuscope summary digests -f rank:11");
+    expect_failure(1, "ssh -t 'far;away' 'gpuscope /",
+                   "SLURMD_NODENAME='far;away' gpuscope digest --local run -o far 2>log && "
+                   "gpuscope events far");
+    assert_contains(output_of("gpuscope summary digests --format html"), "slow rank");
+}
+
+TEST(a_run_too_large_to_open_gets_the_digest_command)
+{
+    generate_job("run", &(LargeJob){80, 1, -1, 0});
+    expect_failure(1, "gpuscope digest run -o digests/ && gpuscope digests/",
+                   "ulimit -n 64; gpuscope info run");
+    assert_contains(output_of("ulimit -n 64; " DIGEST " && gpuscope info digests"), "80 ranks");
+    output_of("mkdir large");
+    generate(&nsys_writer, "large/0.sqlite", &(Run){.gpus = 4, .steps = 450, .seed = 2});
+    generate(&nsys_writer, "large/1.sqlite", &USUAL_RUN);
+    Recording recording;
+    Error error;
+    LoadOptions options = {
+        .demand = {ALL_KINDS, EVERY_NEED}, .window = ALL_TIME, .memory_limit = 52 << 20};
+    assert_false(recording_open(&recording, (const char *const[]){"large"}, 1, &options, &error));
+    assert_contains(error.message, "gpuscope digest large -o digests/");
+    recording_close(&recording);
+}
+
+TEST(a_copy_of_a_digest_counts_once)
+{
+    generate_job("run", SMALL_JOB);
+    output_of(DIGEST " && gpuscope summary run --views family --format csv >wanted && cp "
+                     "digests/rank3.digest digests/copy.digest && "
+                     "gpuscope summary digests --views family --format csv | cmp - wanted");
+}
+
+/* These files are never made anew. The figures are those of their traces, which lie beside them. */
+TEST(digests_of_format_1_open)
+{
+    output_of("for view in device distributed collective 'kernel --columns name,count,total_ns' "
+              "'step --columns step,kernels,busy_ns,period_ns'; do "
+              "gpuscope summary \"$DATA/h200/gloo-ranks\" --format csv --views $view >wanted && "
+              "gpuscope summary \"$DATA/digests-1\" --format csv --views $view | diff wanted - >&2 "
+              "|| exit 1; done");
+    assert_contains(output_of("gpuscope summary \"$DATA/digests-1\""), "slow rank: r2 GPU 0");
+    output_of("cp \"$DATA/digests-1/rank0.digest\" later && chmod u+w later");
+    run_sql("later", "ALTER TABLE traces ADD colour; CREATE TABLE more (a)");
+    output_of("gpuscope info later");
+    run_sql("later", "UPDATE findings SET place = 9999");
+    expect_failure(1, "run `gpuscope digest` again", "gpuscope info later");
+    run_sql("later", "PRAGMA user_version = 2");
+    expect_failure(1, "from a later gpuscope", "gpuscope info later");
+}
+
+static int64_t *some_number(void *rows, size_t size, uint64_t *random)
+{
+    return (int64_t *)rows + random_below(random, (int64_t)(size / sizeof(int64_t)));
+}
+
+#define SOME_NUMBER(array)                                                                         \
+    some_number((array).items, (array).count * sizeof *(array).items, &random)
+
+/* Checksums catch damage, so these are written wrong to begin with. */
+TEST(digests_with_absurd_numbers_do_no_harm)
+{
+    static const int64_t absurd[] = {
+        0, 1, 2, -1, 1 << 30, TIME_LIMIT, -TIME_LIMIT, TIME_LIMIT / 4, INT64_MAX};
+    generate_job("run", &(LargeJob){8, 4, 2, 0});
+    output_of(DIGEST " && cp digests/rank2.digest whole");
+    uint64_t random = 1;
+    for (int round = 0; round < 120; round++) {
+        Digest digest;
+        Error error;
+        assert_true(digest_read(&digest, "whole", DIGEST_WHOLE, &error));
+        int64_t *numbers[] = {SOME_NUMBER(digest.places),
+                              &digest.events.items[round].start,
+                              &digest.events.items[round].duration,
+                              SOME_NUMBER(digest.kernels),
+                              SOME_NUMBER(digest.busy),
+                              SOME_NUMBER(digest.spans),
+                              SOME_NUMBER(digest.step_work),
+                              &digest.traces.items[0].source.zero};
+        *numbers[round % COUNT_OF(numbers)] = absurd[random_below(&random, COUNT_OF(absurd))];
+        assert_true(digest_write(&digest, "digests/rank2.digest", 0600, &error));
+        digest_free(&digest);
+        Outcome outcome = shell("gpuscope summary digests --views all && gpuscope diff digests "
+                                "digests --views step,kernel");
+        if (outcome.status > 1 || strstr(outcome.errors, "Sanitizer") ||
+            strstr(outcome.errors, "runtime error"))
+            fail_msg("round %d: %s", round, outcome.errors);
+    }
+}
+
+RUN_TESTS(T(digests_with_absurd_numbers_do_no_harm), T(digests_answer_as_their_traces_do),
+          T(the_captures_of_a_rank_are_one_digest), T(digests_compare_as_their_traces_do),
+          T(findings_of_ranks_are_merged_and_marked), T(a_digest_is_small_and_holds_no_environment),
+          T(tasks_share_the_ranks_by_slurms_variables),
+          T(a_second_run_does_what_is_missing_or_out_of_date),
+          T(a_rank_that_fails_is_named_and_one_never_recorded_is_noted),
+          T(a_failed_write_keeps_the_old_digest), T(what_needs_events_names_a_trace),
+          T(a_run_too_large_to_open_gets_the_digest_command), T(a_copy_of_a_digest_counts_once),
+          T(digests_of_format_1_open))

@@ -1,0 +1,120 @@
+/* Clocks, the straggler and the heat map of a generated job, against what was planted in it. */
+#include "../support/support.h"
+#include "gpuscope/analysis/collectives.h"
+#include "gpuscope/analysis/heat.h"
+#include "gpuscope/recording/run.h"
+#include <math.h>
+
+/* What the slow rank loses in a step. Layers vary by 2%, which is a tenth of that. */
+#define LOST (JOB_LAYERS * JOB_SLOWNESS)
+#define assert_near(value, expected, tolerance)                                                    \
+    assert_true(fabs((double)(value) - (double)(expected)) <= (double)(tolerance))
+
+static Selection open_run(OpenRun *run, const char *path)
+{
+    Error error;
+    RunRequest request = {&path,      1,        {.demand = {ALL_KINDS, EVERY_NEED}, .jobs = 2},
+                          EVERYTHING, ALL_TIME, NULL};
+    assert_true(run_open(run, &request, NULL, &error));
+    return selection_of(run->subset, ALL_TIME, NULL);
+}
+
+static void expect_offsets(const LargeJob *job)
+{
+    OpenRun run;
+    Selection selection = open_run(&run, "run");
+    int64_t *offsets = meetings_clock_offsets(&selection);
+    for (int rank = 0; rank < job->ranks; rank++)
+        assert_near(offsets[rank] - offsets[0],
+                    job_clock_offset(job, rank) - job_clock_offset(job, 0), 10 * MICROSECOND);
+    free(offsets);
+    run_close(&run);
+}
+
+TEST(each_clock_is_found)
+{
+    LargeJob job = {32, 12, 5, 60 * MILLISECOND};
+    generate_job("run", &job);
+    expect_offsets(&job);
+    /* The second node's captures begin three steps late: a step is 131 lines, after three of
+     * heading. */
+    output_of("for rank in 8 9 10 11 12 13 14 15; do sed -i 3,395d run/rank$rank.json; done");
+    expect_offsets(&job);
+}
+
+TEST(no_rank_is_blamed_for_its_clock)
+{
+    generate_job("even", &(LargeJob){32, 2, -1, 0});
+    generate_job("skewed", &(LargeJob){32, 2, -1, 90 * MILLISECOND});
+    assert_string_equal(findings_of("skewed", ""), "");
+    assert_null(strstr(view_values("skewed", "distributed", "waited_for"), "yes"));
+    char *matched =
+        memory_copy_text(view_rows("even", "distributed --sort rank", "rank,collectives"));
+    assert_string_equal(view_rows("skewed", "distributed --sort rank", "rank,collectives"),
+                        matched);
+    free(matched);
+    assert_contains(output_of("gpuscope summary skewed --views step"), "clocks differ by up to");
+    assert_null(strstr(output_of("gpuscope summary even"), "clocks"));
+}
+
+/* A broadcast's root is done before the others, whatever the clocks. */
+TEST(only_collectives_that_end_together_tell_of_clocks)
+{
+    generate_job("run", &(LargeJob){16, 6, -1, 5 * MILLISECOND});
+    assert_contains(output_of("gpuscope summary run --views distributed"), "clocks differ");
+    assert_null(strstr(
+        output_of(
+            "sed -i s/allreduce/broadcast/ run/* && gpuscope summary run --views distributed"),
+        "clocks differ"));
+}
+
+TEST(those_who_pass_a_delay_on_are_not_blamed)
+{
+    generate_job("run", &(LargeJob){64, 6, 37, 4 * MILLISECOND});
+    OpenRun run;
+    Selection selection = open_run(&run, "run");
+    Arrivals *arrivals = match_collectives(&selection);
+    assert_int_equal(find_straggler(&selection, arrivals), 37);
+    assert_near(straggler_cost(selection.trace, arrivals, 37), 6 * LOST, 6 * LOST / 10);
+    assert_near(arrivals[36].delayed, 6 * LOST, 6 * LOST / 10);
+    assert_int_equal(arrivals_caused(&arrivals[36]), 0);
+    free(arrivals);
+    run_close(&run);
+}
+
+static void expect_hottest(const HeatMap *map, HeatMeasure measure)
+{
+    HeatOrder order = heat_order(map, measure);
+    assert_int_equal(order.ranks.items[0].row, 21);
+    assert_string_equal(interner_get(&map->hosts, map->rows.items[order.hosts.items[0].row].host),
+                        "node2");
+    for (size_t step = 0; step < map->columns.count; step++) {
+        assert_near(order.ranks.items[0].cells[step], LOST, LOST / 10);
+        assert_near(order.ranks.items[1].cells[step], 0, LOST / 10);
+    }
+    heat_order_free(&order);
+}
+
+TEST(the_heat_map_has_the_slow_rank_on_top)
+{
+    generate_job("run", &(LargeJob){32, 5, 21, 9 * MILLISECOND});
+    output_of("gpuscope digest run -o digests");
+    for (int is_of_digests = 0; is_of_digests < 2; is_of_digests++) {
+        OpenRun run;
+        Selection selection = open_run(&run, is_of_digests ? "digests" : "run");
+        HeatMap map = heat_map_measure(&selection);
+        assert_int_equal(map.columns.count, 5);
+        expect_hottest(&map, HEAT_WAITING);
+        expect_hottest(&map, HEAT_COMPUTE);
+        /* Each of a step's 33 collectives ends up to 8 µs early. */
+        for (size_t cell = 0; cell < map.rows.count * map.columns.count; cell++)
+            assert_in_range((int64_t)map.cells[HEAT_IDLE][cell], MICROSECOND,
+                            33 * (8 * MICROSECOND));
+        heat_map_free(&map);
+        run_close(&run);
+    }
+}
+
+RUN_TESTS(T(each_clock_is_found), T(no_rank_is_blamed_for_its_clock),
+          T(only_collectives_that_end_together_tell_of_clocks),
+          T(those_who_pass_a_delay_on_are_not_blamed), T(the_heat_map_has_the_slow_rank_on_top))
