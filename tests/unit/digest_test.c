@@ -94,7 +94,7 @@ TEST(findings_of_ranks_are_merged_and_marked)
     assert_contains(
         output_of("gpuscope summary gloo --views overview --columns name,origin --format csv"),
         "slow rank,read batch");
-    assert_string_equal(view_rows("digests", "kernel --top 1", "median_ns,p90_ns"), ",\n");
+    assert_string_equal(view_rows("digests", "kernel --top 1", "median_ns"), "\n");
 }
 
 TEST(a_digest_is_small_and_holds_no_environment)

@@ -102,7 +102,8 @@ ArgumentMeaning argument_meaning(Text name)
                      {SPELT("Input Dims"), GIVES_SHAPES},
                      {SPELT("Input type"), GIVES_TYPES}};
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (text_equals(name, spellings[i].name))
+        if (name.length == spellings[i].name.length && *name.bytes == *spellings[i].name.bytes &&
+            text_equals(name, spellings[i].name))
             return spellings[i].meaning;
     return GIVES_COUNT;
 }
