@@ -89,11 +89,6 @@ static const struct {
 } unnamed[] = {
     {9, 0, 104, "MI250"}, {9, 0, 110, "MI250X"}, {9, 4, 304, "MI300X"}, {9, 5, 256, "MI355X"}};
 
-const GpuPeaks *peaks_at(size_t index)
-{
-    return index < COUNT_OF(gpus) ? &gpus[index] : NULL;
-}
-
 /* Only whole names count, since A10, A100, H20 and H200 contain each other. */
 static bool is_called(const GpuPeaks *peaks, const char *name)
 {

@@ -1,12 +1,76 @@
-/* Finds steps by their periods: the one at a time, and typical ones. */
+/* Works out the periods of steps, and finds steps by them: the one at a time, and typical ones. */
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/query/steps.h"
+#include "step_search.h"
 
 #include <stdlib.h>
 
 enum { FEWEST_FOR_TYPICAL = 3, NOISE_PARTS = 20 };
+
+static void note_finish(Step *step, int64_t time)
+{
+    step->period.end = MAX(step->period.end, time);
+    step->has_work = true;
+}
+
+/* Neighbours on a stream are nearly always of one step, which saves the search. */
+static void note_finishes(Steps *steps, const Trace *trace, const Track *stream)
+{
+    const Steps *recorded = steps->recorded ? steps->recorded : steps;
+    const int64_t *starts = (steps->recorded ? steps->recorded_trace : trace)->events.start;
+    const StepSpan *span = NULL;
+    for (EventId work = stream->first; work < stream->end; work++) {
+        EventId deciding = deciding_event(steps, trace, stream, work);
+        if (deciding == NO_EVENT)
+            continue;
+        int64_t time = starts[deciding];
+        if (!span || time < span->time.start || time >= span->time.end)
+            span = span_at(recorded, stream->process, time);
+        if (span)
+            note_finish(&steps->list.items[span->step], event_end(trace, work));
+    }
+}
+
+static void note_digested_finishes(Steps *steps, const Trace *trace, const DigestedGpu *gpu)
+{
+    for (size_t i = 0; i < gpu->steps.count; i++) {
+        uint32_t step = steps_of_digested_work(steps, trace, &gpu->steps.items[i]);
+        if (step != NO_STEP)
+            note_finish(&steps->list.items[step], gpu->steps.items[i].time.end);
+    }
+}
+
+/* A slice lacks the work that its first step waited for, and its mark says how long that was. */
+static void restore_first_periods(Steps *steps, const Trace *trace)
+{
+    for (size_t i = 0; i < steps->spans.count && !steps->is_inferred; i++) {
+        const StepSpan *span = &steps->spans.items[i];
+        const Source *source = &trace->sources.items[span->source];
+        Step *step = &steps->list.items[span->step];
+        if (step->begins_capture && source->first_wait)
+            step->period.start =
+                MIN(saturating_add(span->time.start, source->first_wait), step->period.end);
+    }
+}
+
+void steps_find_periods(Steps *steps, const Trace *trace)
+{
+    Step *list = steps->list.items;
+    for (size_t i = 0; i < steps->list.count; i++)
+        list[i].period = list[i].time;
+    for (size_t i = 0; trace->digested && i < trace->gpus.count; i++)
+        note_digested_finishes(steps, trace, &trace->digested->gpus.items[i]);
+    for (size_t i = 0; i < trace->tracks.count && steps->list.count && !trace->digested; i++)
+        if (trace->tracks.items[i].type == TRACK_STREAM)
+            note_finishes(steps, trace, &trace->tracks.items[i]);
+    restore_first_periods(steps, trace);
+    for (size_t i = 1; i < steps->list.count; i++) {
+        if (!list[i].begins_capture)
+            list[i].period.start = list[i - 1].period.end;
+        list[i].period.end = MAX(list[i].period.end, list[i].period.start);
+    }
+}
 
 size_t steps_periods_started(const Steps *steps, int64_t time)
 {

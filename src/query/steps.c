@@ -1,12 +1,12 @@
-/* Finds the steps that annotations mark, and the step of an event. */
+/* Finds the steps that annotations mark, and joins those of all processes. */
 #include "gpuscope/query/steps.h"
 
 #include "gpuscope/base/memory.h"
-#include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/query/frameworks.h"
 #include "gpuscope/query/pattern.h"
 #include "infer_steps.h"
+#include "step_search.h"
 
 enum { NOT_A_STEP = -2, UNNUMBERED = -1 };
 
@@ -227,99 +227,6 @@ static void order_steps(Steps *steps, const Trace *trace)
     free(order);
 }
 
-/* The event whose start decides the step of this one; NO_EVENT for work without a launch. */
-static EventId deciding_event(const Steps *steps, const Trace *trace, const Track *track,
-                              EventId event)
-{
-    return track->type == TRACK_STREAM && !steps->ignores_launches ? event_link(trace, event)
-                                                                   : event;
-}
-
-static const StepSpan *span_at(const Steps *steps, uint32_t process, int64_t time)
-{
-    size_t first = steps->first_span[process];
-    size_t after = first;
-    BINARY_SEARCH(after, steps->first_span[process + 1],
-                  steps->spans.items[probe].time.start <= time);
-    return after > first && time < steps->spans.items[after - 1].time.end
-               ? &steps->spans.items[after - 1]
-               : NULL;
-}
-
-static void note_finish(Step *step, int64_t time)
-{
-    step->period.end = MAX(step->period.end, time);
-    step->has_work = true;
-}
-
-/* Neighbours on a stream are nearly always of one step, which saves the search. */
-static void note_finishes(Steps *steps, const Trace *trace, const Track *stream)
-{
-    const Steps *recorded = steps->recorded ? steps->recorded : steps;
-    const int64_t *starts = (steps->recorded ? steps->recorded_trace : trace)->events.start;
-    const StepSpan *span = NULL;
-    for (EventId work = stream->first; work < stream->end; work++) {
-        EventId deciding = deciding_event(steps, trace, stream, work);
-        if (deciding == NO_EVENT)
-            continue;
-        int64_t time = starts[deciding];
-        if (!span || time < span->time.start || time >= span->time.end)
-            span = span_at(recorded, stream->process, time);
-        if (span)
-            note_finish(&steps->list.items[span->step], event_end(trace, work));
-    }
-}
-
-uint32_t steps_of_digested_work(const Steps *steps, const Trace *trace, const DigestedWork *work)
-{
-    const DigestedSpan *stored = &trace->digested->spans.items[work->span];
-    const StepSpan *span =
-        stored->place == NO_TRACK
-            ? NULL
-            : span_at(steps, trace->tracks.items[stored->place].process, stored->time.start);
-    return span ? span->step : NO_STEP;
-}
-
-static void note_digested_finishes(Steps *steps, const Trace *trace, const DigestedGpu *gpu)
-{
-    for (size_t i = 0; i < gpu->steps.count; i++) {
-        uint32_t step = steps_of_digested_work(steps, trace, &gpu->steps.items[i]);
-        if (step != NO_STEP)
-            note_finish(&steps->list.items[step], gpu->steps.items[i].time.end);
-    }
-}
-
-/* A slice lacks the work that its first step waited for, and its mark says how long that was. */
-static void restore_first_periods(Steps *steps, const Trace *trace)
-{
-    for (size_t i = 0; i < steps->spans.count && !steps->is_inferred; i++) {
-        const StepSpan *span = &steps->spans.items[i];
-        const Source *source = &trace->sources.items[span->source];
-        Step *step = &steps->list.items[span->step];
-        if (step->begins_capture && source->first_wait)
-            step->period.start =
-                MIN(saturating_add(span->time.start, source->first_wait), step->period.end);
-    }
-}
-
-static void find_periods(Steps *steps, const Trace *trace)
-{
-    Step *list = steps->list.items;
-    for (size_t i = 0; i < steps->list.count; i++)
-        list[i].period = list[i].time;
-    for (size_t i = 0; trace->digested && i < trace->gpus.count; i++)
-        note_digested_finishes(steps, trace, &trace->digested->gpus.items[i]);
-    for (size_t i = 0; i < trace->tracks.count && steps->list.count && !trace->digested; i++)
-        if (trace->tracks.items[i].type == TRACK_STREAM)
-            note_finishes(steps, trace, &trace->tracks.items[i]);
-    restore_first_periods(steps, trace);
-    for (size_t i = 1; i < steps->list.count; i++) {
-        if (!list[i].begins_capture)
-            list[i].period.start = list[i - 1].period.end;
-        list[i].period.end = MAX(list[i].period.end, list[i].period.start);
-    }
-}
-
 static bool has_any_launch(const Trace *trace)
 {
     for (size_t i = 0; i < trace->gpus.count; i++)
@@ -368,7 +275,7 @@ bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, Erro
     tidy_spans(steps);
     merge_spans(steps, trace);
     order_steps(steps, trace);
-    find_periods(steps, trace);
+    steps_find_periods(steps, trace);
     return true;
 }
 
@@ -390,7 +297,7 @@ Steps steps_retimed(const Steps *recorded, const Trace *recorded_trace, const Tr
         ARRAY_PUSH(steps.spans, span);
         steps.list.items[span.step].time = range_union(steps.list.items[span.step].time, span.time);
     }
-    find_periods(&steps, trace);
+    steps_find_periods(&steps, trace);
     return steps;
 }
 
@@ -400,47 +307,4 @@ void steps_free(Steps *steps)
     ARRAY_FREE(steps->spans);
     free(steps->first_span);
     *steps = (Steps){0};
-}
-
-uint32_t steps_of_event(const Steps *steps, const Trace *trace, const Track *track, EventId event)
-{
-    if (steps->recorded) {
-        trace = steps->recorded_trace;
-        steps = steps->recorded;
-    }
-    event = deciding_event(steps, trace, track, event);
-    const StepSpan *span = event == NO_EVENT || !steps->spans.count
-                               ? NULL
-                               : span_at(steps, track->process, trace->events.start[event]);
-    return span ? span->step : NO_STEP;
-}
-
-size_t steps_started(const Steps *steps, int64_t time)
-{
-    size_t started = 0;
-    BINARY_SEARCH(started, steps->list.count, steps->list.items[probe].time.start <= time);
-    return started;
-}
-
-uint32_t steps_at(const Steps *steps, int64_t time)
-{
-    size_t started = steps_started(steps, time);
-    return started && time < steps->list.items[started - 1].time.end ? (uint32_t)started - 1
-                                                                     : NO_STEP;
-}
-
-uint32_t steps_of_range(const Steps *steps, const Trace *trace, EventId event)
-{
-    if (steps->recorded) {
-        trace = steps->recorded_trace;
-        steps = steps->recorded;
-    }
-    const Track *track = event_track(trace, event);
-    size_t span = steps->first_span[track->process];
-    size_t end = steps->first_span[track->process + 1];
-    BINARY_SEARCH(span, end, steps->spans.items[probe].time.start < trace->events.start[event]);
-    bool is_its_range = span < end && !track_is_on_gpu(track) &&
-                        steps->spans.items[span].time.start == trace->events.start[event] &&
-                        steps->spans.items[span].time.end <= event_end(trace, event);
-    return is_its_range ? steps->spans.items[span].step : NO_STEP;
 }

@@ -143,8 +143,15 @@ formats() {
     for format in pytorch xplane perfetto; do
         input "1e7.$format" "$format" gpus=1 events=1e7
         events=$(gpuscope info "1e7.$format" | sed -n 's/^Total number of events: //p')
-        for _ in $(seq "$rounds"); do measure screen "exec gpuscope 1e7.$format"; done | median | awk -v title="$format" -v events="$events" \
-            '{ printf "  %-20s %6.2f s: %4.1f million events a second, %3d bytes an event\n", title, $1, events / $1 / 1e6, $2 * 1e6 / events }'
+        echo "$format $events" >"$format.events"
+    done
+    for _ in $(seq "$rounds"); do
+        for format in pytorch xplane perfetto; do measure screen "exec gpuscope 1e7.$format" >>"$format.times"; done
+    done
+    for format in pytorch xplane perfetto; do
+        echo "$(cat "$format.events") $(median <"$format.times")" |
+            awk '{ printf "  %-20s %6.2f s: %4.1f million events a second, %3d bytes an event\n", $1, $3, $2 / $3 / 1e6, $4 * 1e6 / $2 }'
+        rm "$format.events" "$format.times"
     done
 }
 

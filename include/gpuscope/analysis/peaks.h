@@ -30,8 +30,6 @@ typedef struct {
 
 /* NULL for a GPU that the table lacks. */
 const GpuPeaks *peaks_of(const Trace *trace, const Gpu *gpu);
-/* NULL past the last. */
-const GpuPeaks *peaks_at(size_t index);
 
 /* In FLOP/s, on tensor cores or without them; 0 if it is unknown. */
 double peaks_flops(const GpuPeaks *peaks, const Dtype *dtype, bool uses_tensor_cores);

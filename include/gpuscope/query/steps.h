@@ -40,12 +40,12 @@ void steps_free(Steps *steps);
 uint32_t steps_of_event(const Steps *steps, const Trace *trace, const Track *track, EventId event);
 /* The same for a row of a trace that came from digests, whose events have no steps. */
 uint32_t steps_of_digested_work(const Steps *steps, const Trace *trace, const DigestedWork *work);
-/* How many steps start at or before `time`. */
-size_t steps_started(const Steps *steps, int64_t time);
+
 /* The last step to have started, if it is still running at `time`. */
 uint32_t steps_at(const Steps *steps, int64_t time);
 
-/* The same two by the steps' periods, which is where their work runs. */
+/* How many periods, which is where the steps' work runs, start at or before `time`; and the step
+ * whose period holds it. */
 size_t steps_periods_started(const Steps *steps, int64_t time);
 uint32_t steps_in_period(const Steps *steps, int64_t time);
 /* The median period of the steps that have work, or of all if none has; 0 without steps. */
