@@ -84,11 +84,61 @@ static uint32_t find_dominant(const Selection *selection, const Arrivals *arriva
     return stands_out && matters ? worst : NO_PEER;
 }
 
+static bool is_slow_of_itself(const Arrivals *own, int64_t span)
+{
+    return ratio(arrivals_caused(own), own->delayed) >= STRAGGLER_SHARE_OF_WAITING &&
+           ratio(arrivals_caused(own), span) >= STRAGGLER_SHARE_OF_SPAN;
+}
+
+/* Some peers, such as those of one slow node, may each hold up others and hardly wait themselves.
+ */
+static uint32_t find_several(const Selection *selection, Arrivals *arrivals)
+{
+    int64_t span = selection_mean_recorded(selection);
+    uint32_t worst = NO_PEER;
+    for (uint32_t peer = 0; peer < peer_count(selection->trace); peer++) {
+        arrivals[peer].is_straggler = is_slow_of_itself(&arrivals[peer], span);
+        if (arrivals[peer].is_straggler &&
+            (worst == NO_PEER ||
+             arrivals_caused(&arrivals[peer]) > arrivals_caused(&arrivals[worst])))
+            worst = peer;
+    }
+    return worst;
+}
+
 /* With several groups, those who wait for the straggler in one are last in another. */
-uint32_t find_straggler(const Selection *selection, const Arrivals *arrivals)
+uint32_t find_straggler(const Selection *selection, Arrivals *arrivals)
 {
     uint32_t peer = find_dominant(selection, arrivals, all_delay);
-    return peer != NO_PEER ? peer : find_dominant(selection, arrivals, arrivals_caused);
+    peer = peer != NO_PEER ? peer : find_dominant(selection, arrivals, arrivals_caused);
+    if (peer == NO_PEER)
+        return find_several(selection, arrivals);
+    arrivals[peer].is_straggler = true;
+    return peer;
+}
+
+size_t count_stragglers(const Trace *trace, const Arrivals *arrivals)
+{
+    size_t count = 0;
+    for (size_t peer = 0; peer < peer_count(trace); peer++)
+        count += arrivals[peer].is_straggler;
+    return count;
+}
+
+void add_other_stragglers(Buffer *out, const Trace *trace, const Arrivals *arrivals, uint32_t worst)
+{
+    enum { MOST_NAMED = 3 };
+    size_t others = count_stragglers(trace, arrivals) - 1;
+    size_t named = 0;
+    for (size_t peer = 0; peer < peer_count(trace) && named < MOST_NAMED; peer++) {
+        if (!arrivals[peer].is_straggler || peer == worst)
+            continue;
+        buffer_add(out, named++ ? ", " : " They also wait for ");
+        peer_add_label_with_host(out, trace, peer);
+    }
+    if (others > named)
+        buffer_printf(out, " and %s more", format_count((int64_t)(others - named)).text);
+    buffer_add(out, others ? "." : "");
 }
 
 int64_t straggler_cost(const Trace *trace, const Arrivals *arrivals, uint32_t straggler)

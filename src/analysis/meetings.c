@@ -170,7 +170,7 @@ bool meetings_visit(const Selection *selection, MeetingVisitor visitor, void *co
     if (!can_match(selection))
         return false;
     Groups groups = groups_collect(selection);
-    int64_t *offsets = groups_find_clock_offsets(&groups, selection->trace);
+    int64_t *offsets = groups_find_clock_offsets(&groups, selection->catalog);
     Matcher matcher = {selection, selection->trace, offsets};
     Visit visit = {.visitor = visitor, .context = context};
     bool has_any = false;
@@ -187,7 +187,7 @@ int64_t *meetings_clock_offsets(const Selection *selection)
     Groups groups = can_match(selection) && selection->trace->sources.count > 1
                         ? groups_collect(selection)
                         : (Groups){0};
-    int64_t *offsets = groups_find_clock_offsets(&groups, selection->trace);
+    int64_t *offsets = groups_find_clock_offsets(&groups, selection->catalog);
     groups_free(&groups);
     return offsets;
 }

@@ -24,6 +24,6 @@ Groups groups_collect(const Selection *selection);
 void groups_free(Groups *groups);
 
 /* A new array that says for each file how far its clock is ahead of the median one. */
-int64_t *groups_find_clock_offsets(const Groups *groups, const Trace *trace);
+int64_t *groups_find_clock_offsets(const Groups *groups, const Catalog *catalog);
 
 #endif

@@ -1,6 +1,7 @@
 /* Finds the steps that take much longer than the others, where that can be told. */
 #include "gpuscope/analysis/periods.h"
 
+#include "gpuscope/analysis/meetings.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/query/frameworks.h"
 #include <math.h>
@@ -64,8 +65,18 @@ static bool is_whole(const Trace *trace, const Steps *steps, size_t index)
            index + 1 < steps->list.count && steps->list.items[index + 1].has_work;
 }
 
+/* The first period of a capture seems longer by as much as the ranks' clocks differ. */
+static bool is_slow(const Selection *selection, const Step *step, int64_t usual)
+{
+    int64_t length = range_length(step->period);
+    bool can_tell = demand_covers(selection->trace->loaded, (Demand){HOST_COLLECTIVE_KINDS, 0});
+    if (ratio(length, usual) > OUTLIER_FACTOR && step->begins_capture && can_tell)
+        length -= meetings_clock_spread(selection);
+    return ratio(length, usual) > OUTLIER_FACTOR;
+}
+
 /* It goes by all steps, so that a choice of them does not change which are start-up. */
-static void find_start_up(const Steps *steps, Periods *periods)
+static void find_start_up(const Selection *selection, const Steps *steps, Periods *periods)
 {
     NumberArray lengths = {0};
     for (size_t i = 0; i < steps->list.count; i++)
@@ -78,8 +89,7 @@ static void find_start_up(const Steps *steps, Periods *periods)
         const Step *step = &steps->list.items[i];
         Period *period = &periods->items[i];
         bool is_early = step->begins_capture || (i > 0 && period[-1].is_start_up);
-        period->is_start_up = is_early && period->is_known &&
-                              ratio(range_length(step->period), usual) > OUTLIER_FACTOR;
+        period->is_start_up = is_early && period->is_known && is_slow(selection, step, usual);
     }
 }
 
@@ -145,7 +155,7 @@ Periods periods_measure(const Selection *selection)
         period->is_known &= !periods.lack_launches;
     }
     if (!periods.may_be_layers && !catalog_is_blind(selection->catalog)) {
-        find_start_up(steps, &periods);
+        find_start_up(selection, steps, &periods);
         find_outliers(selection, steps, &periods);
     }
     if (!periods.may_be_layers)

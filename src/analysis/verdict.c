@@ -94,6 +94,10 @@ static void add_why_no_finding(Buffer *out, const Catalog *catalog)
     } else if (catalog_is_blind(catalog)) {
         buffer_add(out, "Nothing is concluded: ");
         trust_add_fault(out, &catalog->trust, (Fault)__builtin_ctz(catalog->trust.faults));
+    } else if (catalog->trace->sources.items[0].world_size > catalog->trace->rank_count) {
+        buffer_add(
+            out,
+            "None of the usual problems shows here. A slow rank shows only beside the others.");
     } else {
         buffer_add(out, "The run looks healthy: none of the usual problems shows.");
     }

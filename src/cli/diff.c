@@ -148,7 +148,7 @@ static ExitStatus open_and_compare(Diff *diff)
                                                    "kernel, family, operator, range and tree");
     if (arguments->by && !splits_by_module(diff))
         return print_usage_error(COMMAND_DIFF, "--by applies only as in --views tree --by module");
-    Demand demand = LINKED_DEMAND(0, NEED_SURROUNDINGS);
+    Demand demand = LINKED_DEMAND(KINDS(KIND_OTHER), NEED_SURROUNDINGS);
     bool are_open = open_path(&diff->runs[BEFORE], arguments, BEFORE, demand) &&
                     open_path(&diff->runs[AFTER], arguments, AFTER, demand);
     ExitStatus status = are_open ? compare(diff) : STATUS_FAILED;

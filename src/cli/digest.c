@@ -15,6 +15,7 @@ typedef enum { DIGEST_WRITTEN, DIGEST_KEPT, DIGEST_FAILED, DIGEST_RESULT_COUNT }
 typedef struct {
     const Arguments *arguments;
     RankList ranks;
+    Messages folders; /* among the paths; absolute */
 
 } DigestJob;
 
@@ -54,26 +55,33 @@ static Digest plan_digest(const DigestJob *job, size_t index)
                 job->ranks.items[(index + 1) % job->ranks.count].paths.items[0])}};
     for (size_t i = 0; i < paths->count; i++)
         ARRAY_PUSH(digest.files, digest_file_at(paths->items[i]));
+    for (size_t i = 0; i < job->folders.count; i++)
+        ARRAY_PUSH(digest.folders, (DigestLine){memory_copy_text(job->folders.items[i])});
     return digest;
 }
 
-static bool is_up_to_date(const Digest *planned, const char *path)
+static bool is_up_to_date(const Digest *old, const Digest *planned)
 {
-    Digest old;
-    Error ignored;
-    bool is_same = digest_read(&old, path, DIGEST_WHOLE, &ignored) &&
-                   old.files.count == planned->files.count &&
-                   strcmp(old.head.program, planned->head.program) == 0 &&
-                   strcmp(old.head.comm_pattern, planned->head.comm_pattern) == 0 &&
-                   strcmp(old.head.step_pattern, planned->head.step_pattern) == 0 &&
-                   old.head.is_local == planned->head.is_local;
-    for (size_t i = 0; is_same && i < old.files.count; i++)
-        is_same = !old.files.items[i].is_unread &&
-                  digest_files_match(&old.files.items[i], &planned->files.items[i]);
+    bool is_same = old->files.count == planned->files.count &&
+                   old->head.is_local == planned->head.is_local &&
+                   strcmp(old->head.program, planned->head.program) == 0 &&
+                   strcmp(old->head.comm_pattern, planned->head.comm_pattern) == 0 &&
+                   strcmp(old->head.step_pattern, planned->head.step_pattern) == 0;
+    for (size_t i = 0; is_same && i < old->files.count; i++)
+        is_same = !old->files.items[i].is_unread &&
+                  digest_files_match(&old->files.items[i], &planned->files.items[i]);
     /* One that names a trace which has been deleted would make the run partial for good. */
-    is_same = is_same && file_has_type(old.head.next_trace, S_IFREG);
-    digest_free(&old);
-    return is_same;
+    return is_same && file_has_type(old->head.next_trace, S_IFREG);
+}
+
+/* If its traces are gone, they may only have been moved. */
+static bool is_of_another_run(const Digest *old, const Digest *planned)
+{
+    for (size_t i = 0; i < old->files.count; i++)
+        for (size_t j = 0; j < planned->files.count; j++)
+            if (strcmp(old->files.items[i].path, planned->files.items[j].path) == 0)
+                return false;
+    return file_has_type(old->files.items[0].path, S_IFREG);
 }
 
 static void mark_unread(Digest *digest, const Messages *paths, const Messages *unread)
@@ -151,11 +159,20 @@ static DigestResult digest_rank(const DigestJob *job, size_t index)
                      .files = &job->ranks.items[index],
                      .digest = plan_digest(job, index)};
     add_digest_path(&own.path, job->arguments, own.files);
+    Digest old = {0};
+    bool has_old =
+        !job->arguments->slice.force && digest_read(&old, own.path.bytes, DIGEST_WHOLE, &own.error);
     DigestResult result = DIGEST_KEPT;
-    if (job->arguments->slice.force || !is_up_to_date(&own.digest, own.path.bytes)) {
+    if (has_old && is_of_another_run(&old, &own.digest)) {
+        error_set(&own.error,
+                  "%s is the digest of %s; choose another folder, or replace it with --force",
+                  own.path.bytes, old.files.items[0].path);
+        result = report(&own);
+    } else if (!has_old || !is_up_to_date(&old, &own.digest)) {
         run_with_progress(make_and_write, &own);
         result = report(&own);
     }
+    digest_free(&old);
     digest_free(&own.digest);
     buffer_free(&own.path);
     return result;
@@ -168,8 +185,8 @@ static ExitStatus digest_share(const DigestJob *job, TaskPlace task)
         counts[digest_rank(job, i)]++;
     Buffer line = {0};
     if (task.count > 1 || job->arguments->is_local)
-        buffer_printf(&line, "task %lld of %lld on %s: ", (long long)task.index,
-                      (long long)task.count, machine_name().text);
+        buffer_printf(&line, "%s, task %lld of %lld: ", machine_name().text, (long long)task.index,
+                      (long long)task.count);
     buffer_printf(&line, "wrote %s to %s", format_counted(counts[DIGEST_WRITTEN], "digest").text,
                   job->arguments->slice.path);
     if (counts[DIGEST_KEPT])
@@ -191,11 +208,18 @@ static bool list_ranks(DigestJob *job, Error *error)
         if (!arguments->is_local || access(arguments->paths.items[i], F_OK) == 0)
             ARRAY_PUSH(present, arguments->paths.items[i]);
     bool is_listed = rank_list_make(&job->ranks, present.items, present.count, error);
+    for (size_t i = 0; i < present.count; i++) {
+        char *folder =
+            file_has_type(present.items[i], S_IFDIR) ? realpath(present.items[i], NULL) : NULL;
+        if (folder)
+            ARRAY_PUSH(job->folders, folder);
+    }
     ARRAY_FREE(present);
     if (!is_listed || job->ranks.count)
         return is_listed;
-    error_set(error, "%s: there is no trace there on %s", arguments->paths.items[0],
-              machine_name().text);
+    error_set(error, "%s: there is no trace there%s%s", arguments->paths.items[0],
+              arguments->is_local ? " on " : "; name the folder that the profiler wrote",
+              arguments->is_local ? machine_name().text : "");
     if (arguments->is_local)
         print_note("warning: %s", error->message);
     return arguments->is_local;
@@ -226,5 +250,6 @@ ExitStatus run_digest(const Arguments *arguments)
         print_note("%s", error.message);
     ExitStatus status = is_ready ? digest_share(&job, task) : STATUS_FAILED;
     rank_list_free(&job.ranks);
+    messages_free(&job.folders);
     return status;
 }

@@ -31,6 +31,8 @@ static bool is_explained(const Option *option, CommandId command)
 {
     if (command == COMMAND_BROWSE || option->is_rare)
         return false;
+    if (command == COMMAND_DIGEST)
+        return option->commands == COMMAND_BIT(COMMAND_DIGEST);
     bool is_central = command == COMMAND_SLICE && strcmp(option->name, "no-api") == 0;
     return is_central || (option->commands & SELECTING_COMMANDS) != SELECTING_COMMANDS;
 }

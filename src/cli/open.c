@@ -3,32 +3,25 @@
 
 #include "commands.h"
 
-static bool do_digests_have(const char *views)
-{
-    Text name;
-    for (Text rest = views && strcmp(views, ALL_VIEWS) != 0 ? text_of(views) : (Text){0};
-         text_split(&rest, ",", &name);)
-        if (!views_find(&digest_views, name))
-            return false;
-    return true;
-}
-
 /* As for a RunRequest, apart from the selection. */
-static const char *what_needs_events(const Arguments *arguments)
+static ShortText what_needs_events(const Arguments *arguments)
 {
     const CommandSet served = COMMAND_BIT(COMMAND_BROWSE) | COMMAND_BIT(COMMAND_INFO) |
                               COMMAND_BIT(COMMAND_SUMMARY) | COMMAND_BIT(COMMAND_DIFF);
     Grouping by;
     grouping_at((size_t)arguments->by, &by);
     if (!(served & COMMAND_BIT(arguments->command)))
-        return "this command";
+        return format_text("this command");
     if (arguments->what_ifs.count)
-        return "--what-if";
+        return format_text("--what-if");
     if (by.field)
-        return "--by";
-    return do_digests_have(arguments->views)
-               ? NULL
-               : "any view but overview, device, step, kernel, family, collective and distributed";
+        return format_text("--by %s", grouping_name(by));
+    Text name;
+    for (Text rest = arguments->views ? text_of(arguments->views) : (Text){0};
+         text_split(&rest, ",", &name);)
+        if (!text_is(name, ALL_VIEWS) && !views_find(&digest_views, name))
+            return format_text("the %.*s view", PRINTED(name));
+    return (ShortText){""};
 }
 
 RunRequest run_request_for(const Arguments *arguments, Demand demand, Buffer *filter)

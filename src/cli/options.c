@@ -94,7 +94,7 @@ const Option option_table[] = {
     {"width", 0, OPTION_COUNT, "N", FIELD(width), PRINTERS | ONLY(TIMELINE), "columns of text",
      NULL, USUAL},
     {"output", 'o', OPTION_PATH, "OUT", FIELD(slice.path), SLICERS | ONLY(DIGEST),
-     "a file or - for a slice; a directory for several", NULL, USUAL},
+     "a file, a directory for several, or - for stdout", NULL, USUAL},
     {"local", 0, OPTION_NONE, NULL, FIELD(is_local), ONLY(DIGEST),
      "each node has files of its own; its tasks share those", NULL, USUAL},
     {"in-place", 0, OPTION_NONE, NULL, FIELD(slice.in_place), SLICERS,

@@ -269,9 +269,8 @@ bool framework_compiles(Text name)
            text_starts(call_stem(name), "LibraryLoad");
 }
 
-bool framework_ends_together(Text name)
+bool framework_ends_together(const char *collective)
 {
-    const char *collective = framework_collective(name);
     return !collective || text_starts(text_of(collective), "all_") ||
            strcmp(collective, "reduce_scatter") == 0 || strcmp(collective, "barrier") == 0;
 }

@@ -1,6 +1,8 @@
 /* Finds the traces of a run that have no valid digest. */
 #include "digest_set.h"
 #include "gpuscope/base/machine.h"
+#include "gpuscope/io/file.h"
+#include "gpuscope/recording/rank_files.h"
 
 enum { MOST_NAMED = 8 };
 
@@ -14,6 +16,7 @@ void digest_set_check_traces(DigestSet *set)
         for (size_t i = 0; i < digest->files.count && member->is_here && !member->is_dropped; i++) {
             DigestFile now = digest_file_at(digest->files.items[i].path);
             member->is_here = now.bytes >= 0 || is_same_host;
+            member->lacks_trace |= now.bytes < 0;
             if (now.bytes >= 0 && !digest_files_match(&now, &digest->files.items[i])) {
                 Error cause;
                 error_set(&cause,
@@ -37,50 +40,101 @@ static const char *planner_of(const DigestHead *head)
     return head->is_local ? head->host : "";
 }
 
-static void set_key(Buffer *key, const DigestHead *head, const char *path)
+typedef struct {
+    const DigestSet *set;
+    Interner files; /* by their keys: those that have a digest, or have been missed */
+    Interner folders;
+    Buffer key;
+    int64_t missed;
+} Roll;
+
+static void set_key(Roll *roll, const DigestHead *head, const char *path)
 {
-    buffer_set(key, planner_of(head));
-    buffer_printf(key, ":%s", path);
+    buffer_set(&roll->key, planner_of(head));
+    buffer_printf(&roll->key, ":%s", path);
 }
 
-static Interner list_digested_files(const DigestSet *set)
+/* Returns whether it is new among them. */
+static bool add_key(Interner *keys, const Buffer *key)
 {
-    Interner files = {0};
-    Buffer key = {0};
-    for (const SetMember *member = set->members; member < set->members + set->count; member++) {
-        for (size_t i = 0; i < member->digest.files.count && !member->failure; i++) {
-            set_key(&key, &member->digest.head, member->digest.files.items[i].path);
-            interner_add(&files, key.bytes, key.length);
+    uint32_t known = interner_count(keys);
+    return interner_add(keys, key->bytes, key->length) == known;
+}
+
+static void call_trace(Roll *roll, const DigestHead *head, const char *path)
+{
+    set_key(roll, head, path);
+    if (!add_key(&roll->files, &roll->key) || roll->missed++ >= MOST_NAMED)
+        return;
+    Error cause;
+    error_set(&cause, "%s has no digest; `gpuscope digest` makes one, or says why it cannot",
+              roll->key.bytes + !head->is_local);
+    listing_add_unread(roll->set->listing, path, cause.message);
+}
+
+static void call_folder(Roll *roll, const SetMember *member, const char *folder)
+{
+    const DigestHead *head = &member->digest.head;
+    set_key(roll, head, folder);
+    if (!member->is_here || !add_key(&roll->folders, &roll->key))
+        return;
+    Messages traces = rank_list_traces_in(folder);
+    for (size_t i = 0; i < traces.count; i++) {
+        char *path = file_absolute_path(traces.items[i]);
+        call_trace(roll, head, path);
+        free(path);
+    }
+    messages_free(&traces);
+}
+
+/* Each digest names a trace of the next, which serves where the traces' folder is out of reach.
+ * Returns how many are missed. */
+static int64_t call_roll(const DigestSet *set)
+{
+    Roll roll = {.set = set};
+    const SetMember *end = set->members + set->count;
+    for (const SetMember *member = set->members; member < end && !member->failure; member++) {
+        for (size_t i = 0; i < member->digest.files.count; i++) {
+            set_key(&roll, &member->digest.head, member->digest.files.items[i].path);
+            add_key(&roll.files, &roll.key);
         }
     }
-    buffer_free(&key);
-    return files;
+    for (const SetMember *member = set->members; member < end && !member->failure; member++) {
+        for (size_t i = 0; i < member->digest.folders.count; i++)
+            call_folder(&roll, member, member->digest.folders.items[i].text);
+        call_trace(&roll, &member->digest.head, member->digest.head.next_trace);
+    }
+    buffer_free(&roll.key);
+    interner_free(&roll.files);
+    interner_free(&roll.folders);
+    return roll.missed;
 }
 
-/* Each digest names a trace of the next, so the first of any missing ones in a row is known. */
-static int64_t name_missing(const DigestSet *set)
+/* A digest outlives its trace, which may have been deleted for not being of the run. */
+static void warn_of_strays(const DigestSet *set)
 {
-    Interner files = list_digested_files(set);
-    Buffer key = {0};
-    int64_t count = 0;
+    const SetMember *gone = NULL;
+    const SetMember *foreign = NULL;
+    bool has_any_trace = false;
+    const Digest *first = &set->members[0].digest;
     for (const SetMember *member = set->members;
-         member < set->members + set->count && count < MOST_NAMED; member++) {
-        if (member->failure)
-            continue;
-        const DigestHead *head = &member->digest.head;
-        uint32_t known = interner_count(&files);
-        set_key(&key, head, head->next_trace);
-        if (interner_add(&files, key.bytes, key.length) < known)
-            continue;
-        Error cause;
-        error_set(&cause, "%s has no digest; run `gpuscope digest` again",
-                  key.bytes + !head->is_local);
-        listing_add_unread(set->listing, head->next_trace, cause.message);
-        count++;
+         member < set->members + set->count && !member->failure; member++) {
+        const Digest *own = &member->digest;
+        has_any_trace |= !member->lacks_trace && !own->head.is_local;
+        gone = gone || !member->lacks_trace ? gone : member;
+        if (own->folders.count && first->folders.count && !own->head.is_local &&
+            strcmp(own->folders.items[0].text, first->folders.items[0].text) != 0)
+            foreign = member;
     }
-    buffer_free(&key);
-    interner_free(&files);
-    return count;
+    if (gone && has_any_trace)
+        messages_add(&set->listing->warnings,
+                     "%s: its trace is gone; delete it too, if that rank is not of the run",
+                     gone->path);
+    if (foreign)
+        messages_add(&set->listing->warnings,
+                     "the digests are of %s and of %s, which may be different runs; give each run "
+                     "a folder of its own",
+                     first->folders.items[0].text, foreign->digest.folders.items[0].text);
 }
 
 static int64_t count_missing(const DigestSet *set)
@@ -109,12 +163,13 @@ static int64_t count_missing(const DigestSet *set)
 
 void digest_set_check_whole(DigestSet *set)
 {
-    int64_t named = name_missing(set);
-    int64_t missing = count_missing(set);
-    if (missing <= named)
+    int64_t missed = call_roll(set);
+    int64_t missing = MAX(count_missing(set), missed);
+    warn_of_strays(set);
+    if (missing <= MIN(missed, MOST_NAMED))
         return;
     Error cause;
-    error_set(&cause, "digests are missing for %s in all; run `gpuscope digest` again",
-              format_counted(missing, "rank").text);
+    error_set(&cause, "%s or more in all have no digest; run `gpuscope digest` again",
+              format_counted(missing, "trace").text);
     listing_add_unread(set->listing, set->members[0].path, cause.message);
 }

@@ -139,6 +139,7 @@ static bool settle(DigestSet *set, Trace *trace, bool is_whole_folder, Error *er
     for (size_t i = 0; i < set->count; i++)
         if (set->members[i].failure)
             listing_add_unread(set->listing, set->members[i].path, set->members[i].failure);
+    digest_set_check_traces(set);
     if (is_whole_folder)
         digest_set_check_whole(set);
     list_sources(set, trace);
@@ -148,7 +149,7 @@ static bool settle(DigestSet *set, Trace *trace, bool is_whole_folder, Error *er
             error,
             "%s: the digests must hold from 1 to %s traces that are not copies; digest them anew",
             set->members[0].path, format_count(MOST_SOURCES).text);
-    digest_set_check_traces(set);
+
     ranks_assign(trace, &set->listing->warnings);
     sources_align(trace, &set->listing->warnings);
     for (size_t i = 0; i < set->count; i++)

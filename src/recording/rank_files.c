@@ -206,6 +206,14 @@ static void sort_into_ranks(RankList *ranks, const TraceSearch *search)
     number_map_free(&path_ranks);
 }
 
+/* Without the traces' paths. */
+static void search_free(TraceSearch *search)
+{
+    ARRAY_FREE(search->traces);
+    ARRAY_FREE(search->patterns);
+    interner_free(&search->keys);
+}
+
 bool rank_list_make(RankList *ranks, const char *const *paths, size_t count, Error *error)
 {
     TraceSearch search = {0};
@@ -214,10 +222,20 @@ bool rank_list_make(RankList *ranks, const char *const *paths, size_t count, Err
         is_sound = search_path(&search, paths[i], error);
     *ranks = (RankList){0};
     sort_into_ranks(ranks, &search);
-    ARRAY_FREE(search.traces);
-    ARRAY_FREE(search.patterns);
-    interner_free(&search.keys);
+    search_free(&search);
     return is_sound;
+}
+
+Messages rank_list_traces_in(const char *folder)
+{
+    TraceSearch search = {0};
+    Error ignored;
+    Messages paths = {0};
+    search_directory(&search, folder, 0, 0, &ignored);
+    for (size_t i = 0; i < search.traces.count; i++)
+        ARRAY_PUSH(paths, search.traces.items[i].path);
+    search_free(&search);
+    return paths;
 }
 
 void rank_list_free(RankList *ranks)

@@ -24,15 +24,27 @@ static bool complete_options(const RunRequest *request, LoadOptions *options, Er
     return true;
 }
 
+/* A lone recording may be spread over several files, as rocprofv3's tables are. */
+Messages run_paths_behind(const Trace *trace, uint32_t source)
+{
+    const IndexArray *digests = &trace->digested->digest_of_source;
+    uint32_t digest = digests->items[source];
+    bool has_others = (source && digests->items[source - 1] == digest) ||
+                      (source + 1 < digests->count && digests->items[source + 1] == digest);
+    return has_others ? (Messages){&trace->sources.items[source].path, 1, 1}
+                      : trace->digested->digests.items[digest].paths;
+}
+
 void run_add_opening_command(Buffer *out, const Trace *trace, uint32_t source, const char *options)
 {
     const Digested *digested = trace->digested;
     const Whereabouts *where = &digested->digests.items[digested->digest_of_source.items[source]];
     Buffer command = {0};
     buffer_add(&command, "gpuscope");
-    for (size_t i = 0; i < where->paths.count; i++) {
+    Messages paths = run_paths_behind(trace, source);
+    for (size_t i = 0; i < paths.count; i++) {
         buffer_add(&command, " ");
-        escape_for_shell(&command, where->paths.items[i]);
+        escape_for_shell(&command, paths.items[i]);
     }
     buffer_add(&command, options);
     if (where->is_here) {
@@ -55,7 +67,7 @@ static const char *what_needs_events(const RunRequest *request)
     if (request->load.catalog.comm_pattern || request->load.catalog.step_pattern ||
         request->load.left_out)
         return "each of --comm, --step-name and --no-api";
-    return request->needs_events;
+    return *request->needs_events.text ? request->needs_events.text : NULL;
 }
 
 /* It names the trace of the first rank that the filter allows. */
@@ -69,9 +81,10 @@ static bool refuse_digests(const RunRequest *request, const Trace *trace, Error 
     uint32_t source = gpu < trace->gpus.count ? gpu_source(trace, &trace->gpus.items[gpu]) : 0;
     Buffer command = {0};
     run_add_opening_command(&command, trace, source, "");
-    error_set(error,
-              "%s: %s needs events, and digests hold only totals; open a rank's trace, as with: %s",
-              request->paths[0], what_needs_events(request), command.bytes);
+    error_set(
+        error,
+        "%s: %s needs events, and digests hold only totals; open the trace of a rank, such as: %s",
+        request->paths[0], what_needs_events(request), command.bytes);
     buffer_free(&command);
     return false;
 }

@@ -94,7 +94,7 @@ static void draw_cells(const HeatDrawing *drawing, const float *excesses, int y,
             heat >= COOL ? L'▁' + (uint32_t)lround(fmin(heat, 1) * (L'▇' - L'▁')) : L'·';
         if (has_cursor && picture->column >= first &&
             picture->column < column_end_at(drawing, cell))
-            style = heat >= COOL ? ACCENT : HIGHLIGHTED;
+            style = heat >= COOL ? BOLD : HIGHLIGHTED;
         canvas_put(drawing->canvas, drawing->cells_x + cell, y, isnan(excess) ? ' ' : character,
                    style);
     }
@@ -150,7 +150,7 @@ static void draw_header(const HeatDrawing *drawing, Box box)
             continue;
         ShortText label = heat_column_label(picture, column);
         Text number = text_before(text_after(text_of(label.text), " "), "-");
-        label = has_steps ? format_text("%.*s", PRINTED(number)) : label;
+        label = has_steps ? format_text("%s%.*s", cell ? "" : "step ", PRINTED(number)) : label;
         if (drawing->cells_x + cell + text_width(label.text) <= box.x + box.width)
             free_x = canvas_text(drawing->canvas, drawing->cells_x + cell, box.y, box.width,
                                  label.text, FAINT) +
@@ -166,7 +166,7 @@ static void draw_hosts(const HeatPicture *picture, Canvas *canvas, Box box)
          i++) {
         const HeatLine *host = &order->hosts.items[i];
         if (host->excess >= COOL * order->scale * sqrt((double)host->ranks))
-            buffer_printf(&text, "%s%s %s", text.length ? ", " : "Worst hosts: ",
+            buffer_printf(&text, "%s%s %s", text.length ? ", " : "Worst by host: ",
                           *host_of(picture, host) ? host_of(picture, host) : "unknown",
                           heat_excess_text(host->excess).text);
     }

@@ -33,7 +33,7 @@ typedef struct {
 
 /* A trace to open over digests, until the user quits it. */
 typedef struct {
-    const Messages *paths; /* NULL for none */
+    Messages paths; /* borrowed; empty for no visit */
     Range steps;
 } TraceVisit;
 

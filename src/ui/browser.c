@@ -44,7 +44,7 @@ static void catch_up(App *app, int key)
 static bool handle_batch(App *app)
 {
     int64_t deadline = monotonic_nanoseconds() + LONGEST_BATCH;
-    while (!app->wants_to_quit && !app->visit.paths && monotonic_nanoseconds() < deadline) {
+    while (!app->wants_to_quit && !app->visit.paths.count && monotonic_nanoseconds() < deadline) {
         Keystroke stroke = terminal_read();
         if (stroke.key == INPUT_NONE)
             return false;
@@ -58,12 +58,12 @@ static bool handle_batch(App *app)
 static bool visit(App *app)
 {
     BrowserOptions options = *app->options;
-    options.run.paths = (const char *const *)app->visit.paths->items;
-    options.run.path_count = app->visit.paths->count;
+    options.run.paths = (const char *const *)app->visit.paths.items;
+    options.run.path_count = app->visit.paths.count;
     options.run.criteria.steps = app->visit.steps;
     options.run.load.catalog =
         (CatalogOptions){app->trace->digested->comm_pattern, app->trace->digested->step_pattern};
-    app->visit.paths = NULL;
+    app->visit = (TraceVisit){0};
     terminal_close(app->terminal);
     Error error;
     if (!browser_run(&options, &error))
@@ -87,7 +87,7 @@ static void run(App *app)
                            has_more_keys ? 0 : timeout))
             return;
         has_more_keys = handle_batch(app);
-        if (app->visit.paths && !visit(app))
+        if (app->visit.paths.count && !visit(app))
             return;
         if (task->is_running)
             worker_advance(&app->worker, app);

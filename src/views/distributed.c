@@ -42,7 +42,7 @@ static RowHandle add_process_row(const Trace *trace, size_t peer, Table *table)
     return row;
 }
 
-static void set_arrivals(RowHandle row, const Arrivals *own, bool is_straggler)
+static void set_arrivals(RowHandle row, const Arrivals *own)
 {
     if (!own || !own->collectives) {
         row_set(row, "waited_for", value_text("unknown"));
@@ -53,7 +53,7 @@ static void set_arrivals(RowHandle row, const Arrivals *own, bool is_straggler)
     row_set(row, "waited_ns", value_integer(own->waited));
     row_set(row, "delayed_ns", value_integer(own->delayed));
     row_set(row, "caused_ns", value_integer(arrivals_caused(own)));
-    row_set(row, "waited_for", value_text(is_straggler ? "yes" : "no"));
+    row_set(row, "waited_for", value_text(own->is_straggler ? "yes" : "no"));
     if (own->times_last)
         row.about->target = target_event(own->worst);
 }
@@ -87,6 +87,25 @@ static const char *why_unknown(const Selection *selection, const Table *table)
                                  : "only one GPU is here; open all ranks together";
 }
 
+static void add_straggler_notes(const Trace *trace, const Arrivals *arrivals, uint32_t straggler,
+                                Table *table)
+{
+    const Arrivals *own = &arrivals[straggler];
+    int64_t cost = straggler_cost(trace, arrivals, straggler);
+    Buffer note = {0};
+    buffer_add(&note, "The others wait for ");
+    peer_add_label_with_host(&note, trace, straggler);
+    buffer_printf(&note, ": last at %s of %s collectives, holding them up %s.",
+                  format_count(own->times_last).text, format_count(own->collectives).text,
+                  format_duration(cost).text);
+    add_other_stragglers(&note, trace, arrivals, straggler);
+    messages_add(&table->notes, "%s", note.bytes);
+    buffer_free(&note);
+    if (cost < own->delayed)
+        messages_add(&table->notes, "Held up is summed over a rank's groups. Caused leaves out "
+                                    "what it passed on after waiting.");
+}
+
 static void add_note(const Selection *selection, const Arrivals *arrivals, uint32_t straggler,
                      Table *table)
 {
@@ -96,15 +115,7 @@ static void add_note(const Selection *selection, const Arrivals *arrivals, uint3
     } else if (straggler == NO_PEER) {
         messages_add(&table->notes, "No one GPU holds the others up.");
     } else {
-        const Arrivals *own = &arrivals[straggler];
-        Buffer label = {0};
-        peer_add_label_with_host(&label, selection->trace, straggler);
-        messages_add(&table->notes,
-                     "The others wait for %s: last at %s of %s collectives, holding them up %s.",
-                     label.bytes, format_count(own->times_last).text,
-                     format_count(own->collectives).text,
-                     format_duration(straggler_cost(selection->trace, arrivals, straggler)).text);
-        buffer_free(&label);
+        add_straggler_notes(selection->trace, arrivals, straggler, table);
     }
 }
 
@@ -127,7 +138,7 @@ static void build(const ViewRequest *request, Table *table)
             continue;
         RowHandle row =
             is_gpu ? add_gpu_row(selection, i, table) : add_process_row(trace, i, table);
-        set_arrivals(row, own, i == straggler);
+        set_arrivals(row, own);
         set_origin(row, trace, i, offsets);
     }
     if (has_communication)

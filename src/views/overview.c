@@ -78,6 +78,7 @@ static void add_remarks(RowHandle row, const Findings *findings, const Finding *
                           format_duration(finding->replayed).text);
         buffer_add(&lines, ", by --what-if ");
         escape_for_shell(&lines, finding->what_if.bytes);
+        buffer_add(&lines, finding->is_approximate ? " on that rank's trace" : "");
     }
     row.about->remarks = lines.length ? table_keep_text(row.table, lines.bytes).text : NULL;
     buffer_free(&lines);

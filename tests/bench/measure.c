@@ -174,7 +174,7 @@ int main(int count, char **words)
     if (count == 3 && strcmp(words[1], "lanes") == 0)
         return measure_screen(words[2], " stream ");
     if (count == 3 && strcmp(words[1], "heat") == 0)
-        return measure_screen(words[2], "Worst hosts");
+        return measure_screen(words[2], "Worst by host");
     if (count == 3 && strcmp(words[1], "serial") == 0)
         return measure_serial(words[2]);
     if (count == 3 && strcmp(words[1], "frames") == 0)

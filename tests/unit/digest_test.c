@@ -147,7 +147,10 @@ TEST(a_second_run_does_what_is_missing_or_out_of_date)
     assert_contains(outcome.errors, "rank3.json has changed");
     assert_contains(outcome.errors, "rank4.json has no digest");
     assert_contains(outcome.errors, "rank9.digest: a digest that is damaged");
-    assert_contains(outcome.errors, "missing for 3 ranks");
+    assert_contains(outcome.errors, "rank5.json has no digest");
+    /* Out of reach of the traces, the digests still know how many they should be. */
+    assert_contains(shell("mv run away; gpuscope info digests; mv away run").errors,
+                    "3 traces or more");
     expect_failure(1, "--fail-over cannot judge", "gpuscope diff digests digests --fail-over 5");
     assert_contains(shell(DIGEST).errors, "wrote 4 digests to digests; 12 up to date");
     assert_string_equal(shell("gpuscope info digests").errors, "");
@@ -291,9 +294,25 @@ TEST(digests_with_absurd_numbers_do_no_harm)
     }
 }
 
-RUN_TESTS(T(digests_with_absurd_numbers_do_no_harm), T(digests_answer_as_their_traces_do),
-          T(the_captures_of_a_rank_are_one_digest), T(digests_compare_as_their_traces_do),
-          T(findings_of_ranks_are_merged_and_marked), T(a_digest_is_small_and_holds_no_environment),
+TEST(a_folder_of_digests_stays_that_of_one_run)
+{
+    generate_job("run", SMALL_JOB);
+    generate_job("other", &(LargeJob){8, 2, -1, 0});
+    output_of("mv run/rank3.json . && " DIGEST " && mv rank3.json run");
+    assert_contains(shell("gpuscope info digests").errors, "rank3.json has no digest");
+    assert_contains(shell(DIGEST "; rm run/rank9.json; gpuscope info digests").errors,
+                    "rank9.digest: its trace is gone");
+    expect_failure(1, "digests/rank0.digest is the digest of", "gpuscope digest other -o digests");
+    assert_contains(shell("gpuscope digest other -o digests --force; gpuscope info digests").errors,
+                    "may be different runs");
+    assert_contains(shell("mv other moved && gpuscope digest moved -o digests").errors,
+                    "wrote 8 digests");
+}
+
+RUN_TESTS(T(a_folder_of_digests_stays_that_of_one_run), T(digests_with_absurd_numbers_do_no_harm),
+          T(digests_answer_as_their_traces_do), T(the_captures_of_a_rank_are_one_digest),
+          T(digests_compare_as_their_traces_do), T(findings_of_ranks_are_merged_and_marked),
+          T(a_digest_is_small_and_holds_no_environment),
           T(tasks_share_the_ranks_by_slurms_variables),
           T(a_second_run_does_what_is_missing_or_out_of_date),
           T(a_rank_that_fails_is_named_and_one_never_recorded_is_noted),

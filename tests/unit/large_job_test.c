@@ -14,7 +14,7 @@ static Selection open_run(OpenRun *run, const char *path)
 {
     Error error;
     RunRequest request = {&path,      1,        {.demand = {ALL_KINDS, EVERY_NEED}, .jobs = 2},
-                          EVERYTHING, ALL_TIME, NULL};
+                          EVERYTHING, ALL_TIME, {""}};
     assert_true(run_open(run, &request, NULL, &error));
     return selection_of(run->subset, ALL_TIME, NULL);
 }
@@ -82,6 +82,55 @@ TEST(those_who_pass_a_delay_on_are_not_blamed)
     run_close(&run);
 }
 
+TEST(two_slow_ranks_are_both_named)
+{
+    generate_job("run", &(LargeJob){8, 6, 3, 0});
+    generate_job("second", &(LargeJob){16, 6, 12, 0});
+    output_of("cp second/rank[89].json second/rank1?.json run");
+    assert_string_equal(output_of("gpuscope summary run --views distributed --sort waited_for "
+                                  "--columns rank,waited_for --format csv | grep yes | sort -n"),
+                        "3,yes\n12,yes\n");
+    assert_contains(output_of("gpuscope summary run --views overview --width 400"),
+                    "They also wait for r");
+}
+
+/* Two ranks of a large job, whose groups have no names, share every other all-to-all. Rank 1 is 4
+ * ms late at those. */
+static void write_rank_with_other_groups(int rank, int64_t skew)
+{
+    Buffer text = {0};
+    uint64_t shared = 1;
+    uint64_t own = (uint64_t)rank + 2;
+    buffer_printf(&text,
+                  "{'baseTimeNanoseconds': 1750000000000000000, 'distributedInfo': {'rank': %d}, "
+                  "'traceEvents': [",
+                  rank);
+    for (int64_t i = 0; i < 12; i++) {
+        long long end = 1000000 + i * 50000 + random_below(i % 2 ? &shared : &own, 20000) +
+                        random_below(&own, 300) + skew + (i % 2 ? 0 : rank * 20000);
+        long long length = rank ? 5000 : 9000;
+        buffer_printf(
+            &text,
+            "%s{'ph': 'X', 'cat': 'kernel', 'name': 'ncclKernel_SendRecv', 'pid': 0, 'tid': 7, "
+            "'ts': %lld, 'dur': %lld, 'args': {'Collective name': 'all_to_all'}}",
+            i ? "," : "", end - length, length);
+    }
+    buffer_add(&text, "]}");
+    write_json(format_text("run/rank%d.json", rank).text, text.bytes);
+    buffer_free(&text);
+}
+
+TEST(clocks_are_found_where_ranks_share_only_some_collectives)
+{
+    output_of("mkdir run");
+    write_rank_with_other_groups(0, 0);
+    for (int64_t skew = -7000; skew <= 7000; skew += 7000) {
+        write_rank_with_other_groups(1, skew);
+        assert_string_equal(view_rows("run", "distributed --top 1", "rank,last_count,waited_for"),
+                            "1,6,yes\n");
+    }
+}
+
 static void expect_hottest(const HeatMap *map, HeatMeasure measure)
 {
     HeatOrder order = heat_order(map, measure);
@@ -115,6 +164,7 @@ TEST(the_heat_map_has_the_slow_rank_on_top)
     }
 }
 
-RUN_TESTS(T(each_clock_is_found), T(no_rank_is_blamed_for_its_clock),
-          T(only_collectives_that_end_together_tell_of_clocks),
+RUN_TESTS(T(two_slow_ranks_are_both_named),
+          T(clocks_are_found_where_ranks_share_only_some_collectives), T(each_clock_is_found),
+          T(no_rank_is_blamed_for_its_clock), T(only_collectives_that_end_together_tell_of_clocks),
           T(those_who_pass_a_delay_on_are_not_blamed), T(the_heat_map_has_the_slow_rank_on_top))

@@ -32,8 +32,8 @@ TEST(a_job_that_loses_a_task_resumes)
     assert_contains(read_file("partial"), "PARTIAL");
     assert_contains(read_file("partial"), "rank1.json has no digest");
     assert_contains(read_file("resumed"),
-                    "task 0 of 2 on a: wrote 0 digests to digests; 8 up to date");
-    assert_contains(read_file("resumed"), "task 1 of 2 on b: wrote 8 digests");
+                    "a, task 0 of 2: wrote 0 digests to digests; 8 up to date");
+    assert_contains(read_file("resumed"), "b, task 1 of 2: wrote 8 digests");
     assert_string_equal(output_of("ls local | grep -c @b; ls alone | wc -l; ls shell | wc -l"),
                         "8\n16\n16\n");
     output_of("gpuscope summary run --views distributed --format csv >wanted && for folder in "

@@ -32,6 +32,7 @@ typedef struct {
     int64_t delayed;        /* the others, on average, when it was last */
     EventId worst;          /* its latest arrival */
     int64_t worst_delay;
+    bool is_straggler; /* see find_straggler() */
 } Arrivals;
 
 /* The delay that it did not merely pass on, after waiting for another. */
@@ -42,8 +43,12 @@ static inline int64_t arrivals_caused(const Arrivals *own)
 
 /* A new array with one for each peer; NULL if no collective can be matched. */
 Arrivals *match_collectives(const Selection *selection);
-/* The peer that the others clearly wait for, or NO_PEER. */
-uint32_t find_straggler(const Selection *selection, const Arrivals *arrivals);
+/* Marks the peers that the others clearly wait for, and returns the worst; or NO_PEER. */
+uint32_t find_straggler(const Selection *selection, Arrivals *arrivals);
+size_t count_stragglers(const Trace *trace, const Arrivals *arrivals);
+/* Adds " They also wait for r3 GPU 3 on node0.", if they do. */
+void add_other_stragglers(Buffer *out, const Trace *trace, const Arrivals *arrivals,
+                          uint32_t worst);
 /* The time that it costs the run. One delay that holds up several groups counts once. */
 int64_t straggler_cost(const Trace *trace, const Arrivals *arrivals, uint32_t straggler);
 

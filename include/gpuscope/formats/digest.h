@@ -41,7 +41,7 @@ typedef struct {
 
 typedef struct {
     char *text;
-} DigestWarning;
+} DigestLine;
 
 /* A track, in one file. */
 typedef struct {
@@ -60,7 +60,8 @@ typedef struct {
     DigestHead head;
     ARRAY(DigestFile) files;
     ARRAY(DigestTrace) traces;
-    ARRAY(DigestWarning) warnings;
+    ARRAY(DigestLine) warnings;
+    ARRAY(DigestLine) folders; /* that were named to `digest`; absolute */
     /* The body. Names are numbers in `names`, of which the first is "". */
     Interner names;
     ARRAY(DigestPlace) places;

@@ -43,9 +43,9 @@ bool framework_returns_early(Text name);
 bool framework_requests_collective(Text name);
 /* Whether a result of framework_collective() is between two ranks. */
 bool framework_is_point_to_point(const char *collective);
-/* Whether a collective of this name ends for all of its ranks at once, as one does in which each
- * needs the data of all. One of an unknown kind is taken to. */
-bool framework_ends_together(Text name);
+/* Whether a result of framework_collective() ends for all of its ranks at once, as one does in
+ * which each needs the data of all. One of an unknown kind is taken to. */
+bool framework_ends_together(const char *collective);
 /* "all_reduce" and so on for a name that holds any spelling of it; else NULL. */
 const char *framework_collective(Text name);
 /* Whether the bare label of an NVTX range is an operator's name. */

@@ -17,5 +17,7 @@ typedef ARRAY(RankFiles) RankList;
  * with rank_list_free(). */
 bool rank_list_make(RankList *ranks, const char *const *paths, size_t count, Error *error);
 void rank_list_free(RankList *ranks);
+/* The files that it would list for a folder; none if that cannot be read. The caller frees them. */
+Messages rank_list_traces_in(const char *folder);
 
 #endif

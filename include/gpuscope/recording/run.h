@@ -11,8 +11,8 @@ typedef struct {
     LoadOptions load; /* its demand is what the caller needs; what choosing takes is added */
     Criteria criteria;
     Range range; /* ALL_TIME for all */
-    /* What the caller means to do that digests do not serve, as in "the idle view"; or NULL. */
-    const char *needs_events;
+    /* What the caller means to do that digests do not serve, as in "the idle view"; or "". */
+    ShortText needs_events;
 } RunRequest;
 
 /* It must not move. */
@@ -24,7 +24,9 @@ typedef struct {
 /* The trace may hold warnings even after a failure. Whatever the result, end with run_close(). */
 bool run_open(OpenRun *run, const RunRequest *request, Progress *progress, Error *error);
 void run_close(OpenRun *run);
-/* Of a trace that came from digests: adds the command that opens the trace behind a source, by way
+/* Of a trace that came from digests: the files behind a source, which are borrowed. */
+Messages run_paths_behind(const Trace *trace, uint32_t source);
+/* Adds the command that opens those, by way
  * of ssh if that is on another host. `options` are added to it as they are. */
 void run_add_opening_command(Buffer *out, const Trace *trace, uint32_t source, const char *options);
 /* What the run is called in a title: "train.json", "run42/" or "rank0.json +3". Safe for a

@@ -64,7 +64,9 @@ static void explain(Inspection *inspection, Finding *finding)
         Buffer filter = {0};
         buffer_printf(&filter, "rank:%d ", peer_rank(trace, inspection->slow_peer));
         blamed_add_term(&filter, trace, &stalls);
-        gain_without(inspection, finding, filter.bytes);
+        /* With others as slow, fixing this one alone would gain nothing. */
+        if (count_stragglers(trace, inspection->arrivals) == 1)
+            gain_without(inspection, finding, filter.bytes);
         buffer_free(&filter);
     }
 }
@@ -84,6 +86,7 @@ bool check_slow_rank(Inspection *inspection, Finding *finding)
                   format_count(own->times_last).text, format_count(own->collectives).text,
                   inspection_amount(inspection, finding->cost).text);
     explain(inspection, finding);
+    add_other_stragglers(&finding->text, trace, inspection->arrivals, inspection->slow_peer);
     for (size_t gpu = 0; gpu < trace->gpus.count; gpu++) {
         Toll *waiting = &inspection->idle[IDLE_COMMUNICATING][gpu];
         waiting->time = MAX(waiting->time - inspection->arrivals[gpu].waited_on_host, 0);

@@ -79,7 +79,11 @@ static const StoredColumn trace_columns[] = {
 };
 
 static const StoredColumn warning_columns[] = {
-    COLUMN("text", DigestWarning, text, SHOWN_TEXT),
+    COLUMN("text", DigestLine, text, SHOWN_TEXT),
+};
+
+static const StoredColumn folder_columns[] = {
+    COLUMN("path", DigestLine, text, RAW_TEXT),
 };
 
 static const StoredColumn place_columns[] = {
@@ -164,7 +168,8 @@ const Section digest_sections[] = {
     SECTION("digest", head, DigestHead, head_columns, ONCE, WITHOUT_BODY),
     SECTION("files", files, DigestFile, file_columns, PLAIN, WITHOUT_BODY),
     SECTION("traces", traces, DigestTrace, trace_columns, PLAIN, WITHOUT_BODY),
-    SECTION("warnings", warnings, DigestWarning, warning_columns, PLAIN, WITHOUT_BODY),
+    SECTION("warnings", warnings, DigestLine, warning_columns, PLAIN, WITHOUT_BODY),
+    SECTION("folders", folders, DigestLine, folder_columns, PLAIN, WITHOUT_BODY),
     SECTION("places", places, DigestPlace, place_columns, PACKED, WHOLE),
     SECTION("events", events, DigestEvent, event_columns, PACKED, WHOLE),
     SECTION("kernels", kernels, KernelSummary, kernel_columns, PACKED, WHOLE),

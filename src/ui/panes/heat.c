@@ -148,6 +148,17 @@ static const HeatRow *current_row(const App *app)
     return &picture.map->rows.items[heat_line(&picture, picture.line)->row];
 }
 
+/* The capture in which the event's process ran a step. */
+static uint32_t source_of_step(const App *app, EventId event, size_t step)
+{
+    const Steps *steps = catalog_steps(app->catalog);
+    uint32_t process = event_track(app->trace, event)->process;
+    for (size_t i = steps->first_span[process]; i < steps->first_span[process + 1]; i++)
+        if (steps->spans.items[i].step == step)
+            return steps->spans.items[i].source;
+    return event_source(app->trace, event);
+}
+
 static void enter(App *app)
 {
     const HeatPane *pane = state_of(app);
@@ -160,10 +171,11 @@ static void enter(App *app)
     if (!trace->digested) {
         app_close(app);
         navigation_go_to_target(app, target_time(column->time, event));
+        app->is_table_pinned = false;
     } else if (column->step_count) {
         int64_t first = steps[column->first_step].number;
         visit_trace(
-            app, event_source(trace, event),
+            app, source_of_step(app, event, column->first_step),
             (Range){first, MAX(steps[column->first_step + column->step_count - 1].number, first)});
     } else {
         visit_trace(app, event_source(trace, event), NO_TIME);
@@ -199,7 +211,7 @@ static void draw(App *app, Box box)
     }
     HeatPicture picture = picture_of(app);
     ShortText note = format_text(
-        "%s · ▇ is %s",
+        "%s · tallest bar %s",
         format_counted((int64_t)heat_line_count(&picture), pane->is_by_host ? "host" : "rank").text,
         heat_excess_text(pane->order.scale).text);
     draw_rule(&app->canvas, box, format_text("Heat map: %s", measure_names[pane->measure]).text,
@@ -231,12 +243,15 @@ static void describe(const App *app, Buffer *name, Buffer *rest)
 
 static const Hint *hints(const App *app)
 {
-    static const Hint of_traces[] = {{"enter", "go there"}, {"left down up right", "move"},
-                                     {"group", "measure"},  {"fold", "ranks or hosts"},
-                                     {"quit", "back"},      {0}};
+    static const Hint of_traces[] = {{"enter", "go there"},
+                                     {"left down up right", "move"},
+                                     {"group", "waiting, compute, idle"},
+                                     {"fold", "hosts"},
+                                     {"quit", "back"},
+                                     {0}};
     static const Hint of_digests[] = {{"enter", "open its trace"},
-                                      {"group", "measure"},
-                                      {"fold", "ranks or hosts"},
+                                      {"group", "waiting, compute, idle"},
+                                      {"fold", "hosts"},
                                       {"switch-pane", "tables"},
                                       {"left down up right", "move"},
                                       {"=q", "quit"},

@@ -50,7 +50,7 @@ static void *begin_compare(App *app, Progress *progress)
                                     own->load,
                                     EVERYTHING,
                                     range_is_empty(own->criteria.steps) ? own->range : ALL_TIME,
-                                    "comparing anywhere but in `gpuscope diff`"};
+                                    {"comparing anywhere but in `gpuscope diff`"}};
     return opening;
 }
 
