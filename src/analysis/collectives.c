@@ -62,25 +62,19 @@ Arrivals *match_collectives(const Selection *selection)
     return NULL;
 }
 
-static int64_t all_delay(const Arrivals *own)
-{
-    return own->delayed;
-}
-
-/* The peer with the most by a measure, if that is most of all there is. */
-static uint32_t find_dominant(const Selection *selection, const Arrivals *arrivals,
-                              int64_t (*measure)(const Arrivals *own))
+/* The peer that causes most of all the waiting. */
+static uint32_t find_dominant(const Selection *selection, const Arrivals *arrivals)
 {
     uint32_t worst = 0;
-    int64_t sum = 0;
+    int64_t all_delays = 0;
     for (uint32_t peer = 0; peer < peer_count(selection->trace); peer++) {
-        sum = saturating_add(sum, measure(&arrivals[peer]));
-        if (measure(&arrivals[peer]) > measure(&arrivals[worst]))
+        all_delays = saturating_add(all_delays, arrivals[peer].delayed);
+        if (arrivals[peer].delayed > arrivals[worst].delayed)
             worst = peer;
     }
-    int64_t delay = measure(&arrivals[worst]);
-    bool stands_out = ratio(delay, MAX(sum, arrivals[worst].delayed)) >= STRAGGLER_SHARE_OF_WAITING;
-    bool matters = ratio(delay, selection_mean_recorded(selection)) >= STRAGGLER_SHARE_OF_SPAN;
+    int64_t delayed = arrivals[worst].delayed;
+    bool stands_out = ratio(delayed, all_delays) >= STRAGGLER_SHARE_OF_WAITING;
+    bool matters = ratio(delayed, selection_mean_recorded(selection)) >= STRAGGLER_SHARE_OF_SPAN;
     return stands_out && matters ? worst : NO_PEER;
 }
 
@@ -90,8 +84,8 @@ static bool is_slow_of_itself(const Arrivals *own, int64_t span)
            ratio(arrivals_caused(own), span) >= STRAGGLER_SHARE_OF_SPAN;
 }
 
-/* Some peers, such as those of one slow node, may each hold up others and hardly wait themselves.
- */
+/* With several groups none dominates, since those who wait in one are last in another. The slow
+ * ones, of which a node may have several, hardly wait themselves. */
 static uint32_t find_several(const Selection *selection, Arrivals *arrivals)
 {
     int64_t span = selection_mean_recorded(selection);
@@ -106,11 +100,9 @@ static uint32_t find_several(const Selection *selection, Arrivals *arrivals)
     return worst;
 }
 
-/* With several groups, those who wait for the straggler in one are last in another. */
 uint32_t find_straggler(const Selection *selection, Arrivals *arrivals)
 {
-    uint32_t peer = find_dominant(selection, arrivals, all_delay);
-    peer = peer != NO_PEER ? peer : find_dominant(selection, arrivals, arrivals_caused);
+    uint32_t peer = find_dominant(selection, arrivals);
     if (peer == NO_PEER)
         return find_several(selection, arrivals);
     arrivals[peer].is_straggler = true;

@@ -90,6 +90,7 @@ TEST(findings_of_ranks_are_merged_and_marked)
         output_of(DIGEST " && gpuscope summary digests --views overview --width 300");
     assert_contains(text, "starved by input: On 2 of 2 ranks");
     assert_contains(text, "approximate");
+    assert_contains(text, "Gain: an estimated");
     output_of("gpuscope digest \"$DATA/h200/gloo-ranks\" -o gloo");
     assert_contains(
         output_of("gpuscope summary gloo --views overview --columns name,origin --format csv"),
@@ -135,6 +136,51 @@ TEST(tasks_share_the_ranks_by_slurms_variables)
     assert_contains(shell("gpuscope digest --local absent -o none && echo fine").out, "fine");
 }
 
+static const char *digest_names(const char *names)
+{
+    return output_of(
+        "rm -rf run digests; mkdir run; for name in %s; do cp trace run/$name; done; " DIGEST
+        " && ls digests | xargs",
+        names);
+}
+
+TEST(files_are_sorted_into_ranks_by_their_names)
+{
+    write_json(
+        "trace",
+        "[{'ph': 'X', 'cat': 'kernel', 'name': 'k', 'pid': 0, 'tid': 7, 'ts': 1, 'dur': 1}]");
+    assert_string_equal(
+        digest_names("a_1.100.pt.trace.json a_1.200.pt.trace.json a_2.100.pt.trace.json"),
+        "a_1.digest a_2.digest\n");
+    assert_string_equal(digest_names("rank3_early.json rank3_late.json x.0.json x.1.json"),
+                        "rank3.digest x.0.digest x.1.digest\n");
+    assert_contains(digest_names("$(seq -f lora_rank16_%g.json 65)"), "lora_rank16_65.digest");
+    /* No nsys is needed for a report that has its export, however old that is. */
+    generate(&nsys_writer, "run/report.sqlite", &USUAL_RUN);
+    assert_string_equal(shell("rm run/lora*; touch -d yesterday run/*; echo NVIDIA Tegra Profiler "
+                              "Report >run/report.nsys-rep; " DIGEST)
+                            .errors,
+                        "gpuscope: wrote 1 digest to digests\n");
+}
+
+TEST(a_digest_keeps_the_ends_of_tracks_without_their_names)
+{
+    write_json("run",
+               "[{'ph': 'X', 'cat': 'user_annotation', 'name': '" SECRET
+               "', 'pid': 1, 'tid': 1, 'ts': 1, 'dur': 99},"
+               "{'ph': 'X', 'cat': 'kernel', 'name': 'k', 'pid': 0, 'tid': 7, 'ts': 10, 'dur': 10},"
+               "{'ph': 'X', 'cat': 'kernel', 'name': 'k', 'pid': 0, 'tid': 7, 'ts': 40, 'dur': 10},"
+               "{'ph': 'X', 'cat': 'gpu_memcpy', 'name': 'Memcpy DtoH', 'pid': 0, 'tid': 7, 'ts': "
+               "80, 'dur': 10}]");
+    assert_contains(output_of(DIGEST " && gpuscope info digests"),
+                    "Compute utilization (mean): 50.00 %");
+    Digest digest;
+    Error error;
+    assert_true(digest_read(&digest, "digests/run.digest", DIGEST_WHOLE, &error));
+    assert_int_equal(interner_find(&digest.names, SECRET, strlen(SECRET)), NOT_INTERNED);
+    digest_free(&digest);
+}
+
 TEST(a_second_run_does_what_is_missing_or_out_of_date)
 {
     generate_job("run", SMALL_JOB);
@@ -151,6 +197,8 @@ TEST(a_second_run_does_what_is_missing_or_out_of_date)
     /* Out of reach of the traces, the digests still know how many they should be. */
     assert_contains(shell("mv run away; gpuscope info digests; mv away run").errors,
                     "3 traces or more");
+    assert_contains(shell("mv run away; gpuscope info digests; mv away run").errors,
+                    "rank4.json has no digest");
     expect_failure(1, "--fail-over cannot judge", "gpuscope diff digests digests --fail-over 5");
     assert_contains(shell(DIGEST).errors, "wrote 4 digests to digests; 12 up to date");
     assert_string_equal(shell("gpuscope info digests").errors, "");
@@ -309,7 +357,9 @@ TEST(a_folder_of_digests_stays_that_of_one_run)
                     "wrote 8 digests");
 }
 
-RUN_TESTS(T(a_folder_of_digests_stays_that_of_one_run), T(digests_with_absurd_numbers_do_no_harm),
+RUN_TESTS(T(files_are_sorted_into_ranks_by_their_names),
+          T(a_digest_keeps_the_ends_of_tracks_without_their_names),
+          T(a_folder_of_digests_stays_that_of_one_run), T(digests_with_absurd_numbers_do_no_harm),
           T(digests_answer_as_their_traces_do), T(the_captures_of_a_rank_are_one_digest),
           T(digests_compare_as_their_traces_do), T(findings_of_ranks_are_merged_and_marked),
           T(a_digest_is_small_and_holds_no_environment),

@@ -57,6 +57,15 @@ TEST(no_rank_is_blamed_for_its_clock)
     assert_null(strstr(output_of("gpuscope summary even"), "clocks"));
 }
 
+TEST(a_clock_is_not_taken_for_start_up_nor_another_run_for_a_clock)
+{
+    generate_job("skewed", &(LargeJob){32, 6, -1, 200 * MILLISECOND});
+    assert_string_equal(findings_of("skewed", ""), "");
+    generate_job("run", &(LargeJob){16, 24, -1, 0});
+    output_of("sed -i s/1750000000000/1750000001500/ run/rank[89].json run/rank1?.json");
+    assert_null(strstr(output_of("gpuscope summary run --views distributed"), "by up to 1.5"));
+}
+
 /* A broadcast's root is done before the others, whatever the clocks. */
 TEST(only_collectives_that_end_together_tell_of_clocks)
 {
@@ -164,7 +173,8 @@ TEST(the_heat_map_has_the_slow_rank_on_top)
     }
 }
 
-RUN_TESTS(T(two_slow_ranks_are_both_named),
+RUN_TESTS(T(a_clock_is_not_taken_for_start_up_nor_another_run_for_a_clock),
+          T(two_slow_ranks_are_both_named),
           T(clocks_are_found_where_ranks_share_only_some_collectives), T(each_clock_is_found),
           T(no_rank_is_blamed_for_its_clock), T(only_collectives_that_end_together_tell_of_clocks),
           T(those_who_pass_a_delay_on_are_not_blamed), T(the_heat_map_has_the_slow_rank_on_top))
