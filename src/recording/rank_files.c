@@ -37,7 +37,7 @@ static NamePattern *pattern_of(TraceSearch *search, const char *path)
     Buffer key = {0};
     for (const char *at = path; *at; at++)
         if (!is_digit(*at) || !is_digit(at[1]))
-            buffer_add_char(&key, is_digit(*at) ? '0' : *at);
+            buffer_add_bytes(&key, is_digit(*at) ? "0" : at, 1);
     size_t index = interner_add(&search->keys, buffer_text(&key), key.length);
     buffer_free(&key);
     ARRAY_EXTEND(search->patterns, index + 1);
@@ -161,7 +161,7 @@ static void add_stem(Buffer *name, const char *path)
     for (size_t i = 0; i < stem.length; i++) {
         hash = hash_mix(hash, (unsigned char)stem.bytes[i]);
         if (i < LONGEST_RANK_NAME)
-            buffer_add_char(name, stem.bytes[i] == '/' ? '-' : stem.bytes[i]);
+            buffer_add_bytes(name, stem.bytes[i] == '/' ? "-" : &stem.bytes[i], 1);
     }
     if (stem.length > LONGEST_RANK_NAME)
         buffer_printf(name, "-%llx", (unsigned long long)hash);

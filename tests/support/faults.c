@@ -3,6 +3,7 @@
  * waits for as long as a file named "hold" exists. */
 #include <errno.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -34,7 +35,8 @@ ssize_t __wrap_pread64(int descriptor, void *bytes, size_t size, off_t offset)
 {
     static _Atomic size_t total;
     const char *limit = getenv("HOLD_AFTER");
-    if (limit && (total += size) > strtoul(limit, NULL, 10))
+    size_t before = atomic_fetch_add(&total, size);
+    if (limit && before > strtoul(limit, NULL, 10))
         while (access("hold", F_OK) == 0)
             usleep(1000);
     return __real_pread64(descriptor, bytes, size, offset);

@@ -3,12 +3,11 @@
 #include "gpuscope/analysis/collectives.h"
 #include "gpuscope/analysis/heat.h"
 #include "gpuscope/recording/run.h"
-#include <math.h>
 
 /* What the slow rank loses in a step. Layers vary by 2%, which is a tenth of that. */
 #define LOST (JOB_LAYERS * JOB_SLOWNESS)
 #define assert_near(value, expected, tolerance)                                                    \
-    assert_true(fabs((double)(value) - (double)(expected)) <= (double)(tolerance))
+    assert_true(llabs((int64_t)(value) - (expected)) <= (tolerance))
 
 static Selection open_run(OpenRun *run, const char *path)
 {
