@@ -76,11 +76,11 @@ GapCause gap_cause(const Catalog *catalog, const Gap *gap)
 typedef struct {
     const Trace *trace;
     Range time;
-} Stretch;
+} HostStretch;
 
 static bool covers_half(const void *context, EventId event)
 {
-    const Stretch *stretch = context;
+    const HostStretch *stretch = context;
     Range inside = range_intersection(event_range(stretch->trace, event), stretch->time);
     return range_length(inside) >= range_length(stretch->time) / 2;
 }
@@ -89,7 +89,7 @@ static bool covers_half(const void *context, EventId event)
 static EventId find_activity(const Trace *trace, const Track *thread, Range time)
 {
     EventId innermost = track_innermost(trace, thread, range_middle(time));
-    return ancestry_climb(trace, innermost, covers_half, &(Stretch){trace, time});
+    return ancestry_climb(trace, innermost, covers_half, &(HostStretch){trace, time});
 }
 
 static bool is_range(const void *trace, EventId event)

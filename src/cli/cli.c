@@ -1,4 +1,4 @@
-/* The table of commands, and the way from the command line to one of them. */
+/* The way from the command line to a command. */
 #include <langinfo.h>
 #include <locale.h>
 #include <stdio.h>
@@ -10,31 +10,14 @@
 
 enum { MOST_OPEN_FILES = 1 << 18, MOST_JOBS = 256 };
 
-const Command commands[COMMAND_COUNT] = {
-    {"", "FILE...", "browse the timeline and tables; without a terminal, as info",
-     "gpuscope report.sqlite\ngpuscope run42/ --step 20", run_browse},
-    {"info", "FILE...", "what is in it, and how busy each GPU was",
-     "gpuscope info report.sqlite\ngpuscope info report.sqlite --format json", run_info},
-    {"summary", "FILE...", "tables that say where the time went",
-     "gpuscope summary report.sqlite --views kernel --by grid --top 10", run_summary},
-    {"events", "FILE...", "the selected events, a row each",
-     "gpuscope events report.sqlite -f 'class:comm dur>1ms' --format csv", run_events},
-    {"timeline", "FILE...", "the timeline as text, for a job log",
-     "gpuscope timeline report.sqlite --step 20 --width 120", run_timeline},
-    {"slice", "FILE...", "write the selection as a small trace of the same format",
-     "gpuscope slice report.sqlite --step 20\ngpuscope slice report.sqlite -s 0.5 -e 0.6 --to "
-     "chrome -o cut.json.gz",
-     run_slice},
-    {"truncate", "FILE...", "slice --no-api, over the whole trace",
-     "gpuscope truncate report.sqlite -o small.sqlite", run_slice},
-    {"diff", "BEFORE AFTER", "compare the steps, kernels or layers of two runs",
-     "gpuscope diff before.sqlite after.sqlite --fail-over 5", run_diff},
-    {"query", "FILE... --sql TEXT", "ask in SQL, of events, gpus, counters and every view",
-     "gpuscope query report.sqlite --sql 'select max(dur_ns) from events'", run_query},
-    {"digest", "FILE... -o FOLDER", "write a small file a rank, to open thousands as one",
-     "srun gpuscope digest run42/ -o digests/\ngpuscope digests/", run_digest},
-    {"completion", "bash|zsh|fish", "print a completion script",
-     "gpuscope completion bash > gpuscope.bash", run_completion},
+/* Apart from their words, which the commands themselves use for help and errors. */
+static ExitStatus (*const runners[COMMAND_COUNT])(const Arguments *arguments) = {
+    [COMMAND_BROWSE] = run_browse,         [COMMAND_INFO] = run_info,
+    [COMMAND_SUMMARY] = run_summary,       [COMMAND_EVENTS] = run_events,
+    [COMMAND_TIMELINE] = run_timeline,     [COMMAND_SLICE] = run_slice,
+    [COMMAND_TRUNCATE] = run_slice,        [COMMAND_DIFF] = run_diff,
+    [COMMAND_QUERY] = run_query,           [COMMAND_DIGEST] = run_digest,
+    [COMMAND_COMPLETION] = run_completion,
 };
 
 /* Shows the text with a mark under the place that is wrong. Always false. */
@@ -114,7 +97,7 @@ static ExitStatus dispatch(Arguments *arguments, const char *program)
         arguments->slice.in_place = true;
     arguments->slice.drops_api |= arguments->command == COMMAND_TRUNCATE;
     arguments->jobs = arguments->jobs ? MIN(arguments->jobs, MOST_JOBS) : parallel_default_jobs();
-    return commands[arguments->command].run(arguments);
+    return runners[arguments->command](arguments);
 }
 
 ExitStatus cli_main(int count, char **words)

@@ -56,9 +56,9 @@ typedef struct {
     const RunRequest *request;
     bool is_open;
     Error error;
-} Opening;
+} CommandOpening;
 
-static bool predict(const Opening *opening, Progress *progress, Error *error)
+static bool predict(const CommandOpening *opening, Progress *progress, Error *error)
 {
     Opened *opened = opening->opened;
     PredictionRequest request = {opening->what_ifs->items, opening->what_ifs->count,
@@ -79,7 +79,7 @@ static bool predict(const Opening *opening, Progress *progress, Error *error)
 
 static void open_in_background(void *context, Progress *progress)
 {
-    Opening *opening = context;
+    CommandOpening *opening = context;
     opening->opened->shown = &opening->opened->run.recording;
     opening->is_open =
         run_open(&opening->opened->run, opening->request, progress, &opening->error) &&
@@ -145,7 +145,8 @@ static void warn_of_missing_gpus(const char *list, const Trace *trace)
 
 static bool open_request(Opened *opened, const Arguments *arguments, const RunRequest *request)
 {
-    Opening opening = {.opened = opened, .what_ifs = &arguments->what_ifs, .request = request};
+    CommandOpening opening = {
+        .opened = opened, .what_ifs = &arguments->what_ifs, .request = request};
     run_with_progress(open_in_background, &opening);
     const Trace *trace = &opened->run.recording.trace;
     for (size_t i = 0; i < trace->warnings.count; i++)

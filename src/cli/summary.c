@@ -35,11 +35,11 @@ static ViewRequest view_request(const Summary *summary, Progress *progress)
 typedef struct {
     Summary *summary;
     Progress *progress;
-} Building;
+} SummaryBuild;
 
 static void build_table(void *context, size_t index)
 {
-    const Building *building = context;
+    const SummaryBuild *building = context;
     Summary *summary = building->summary;
     view_build(summary->views.items[index], view_request(summary, building->progress),
                &summary->tables[index]);
@@ -53,7 +53,7 @@ static void build_tables(void *context, Progress *progress)
     uint64_t room =
         memory_available() / BYTES_AN_EVENT / (summary->selection.trace->events.count + 1);
     int jobs = (int)MIN(room, (uint64_t)MIN(summary->arguments->jobs, MOST_AT_ONCE));
-    parallel_for(jobs, summary->views.count, build_table, &(Building){summary, progress});
+    parallel_for(jobs, summary->views.count, build_table, &(SummaryBuild){summary, progress});
 }
 
 static void write_page(void *context, Progress *progress)

@@ -63,13 +63,13 @@ static bool identify(Probe *probe)
     return verdict == PROBE_YES;
 }
 
-Glance input_glance(const char *path)
+FileGlance input_glance(const char *path)
 {
     Input input = {0};
     Error ignored;
     Probe probe = {.input = &input, .is_glance = true, .stated_rank = NO_RANK, .error = &ignored};
-    Glance glance = {.is_blank = !input_file_open(&input.file, path, NULL, &ignored) ||
-                                 !input.file.contents.size};
+    FileGlance glance = {.is_blank = !input_file_open(&input.file, path, NULL, &ignored) ||
+                                     !input.file.contents.size};
     if (!glance.is_blank)
         identify(&probe);
     glance.is_trace = !glance.is_blank && !input.is_foreign && input.format != &digest_format;

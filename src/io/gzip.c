@@ -14,7 +14,7 @@ enum { WINDOW_BITS = MAX_WBITS + 16, LEVEL = 4, MEMORY_LEVEL = 8, MAGIC_BYTES = 
 typedef struct {
     z_stream state;
     bool is_between_members;
-} Decoder;
+} GzipDecoder;
 
 const char *zlib_library_version(void)
 {
@@ -41,7 +41,7 @@ static int run(z_stream *state, int (*step)(z_streamp, int), int flush, CodecBuf
 
 static void *start_with_window(int bits)
 {
-    Decoder *decoder = memory_zeroed(1, sizeof *decoder);
+    GzipDecoder *decoder = memory_zeroed(1, sizeof *decoder);
     check_memory(inflateInit2(&decoder->state, bits));
     return decoder;
 }
@@ -53,8 +53,8 @@ static void *start_decoding_zlib(void)
 
 static void *copy_decoder(void *state)
 {
-    Decoder *original = state;
-    Decoder *copy = memory_zeroed(1, sizeof *copy);
+    GzipDecoder *original = state;
+    GzipDecoder *copy = memory_zeroed(1, sizeof *copy);
     check_memory(inflateCopy(&copy->state, &original->state));
     copy->is_between_members = original->is_between_members;
     return copy;
@@ -62,7 +62,7 @@ static void *copy_decoder(void *state)
 
 static DecodeStatus decode(void *state, CodecBuffers *buffers)
 {
-    Decoder *decoder = state;
+    GzipDecoder *decoder = state;
     int status = run(&decoder->state, inflate, Z_NO_FLUSH, buffers);
     if (status == Z_STREAM_END)
         inflateReset(&decoder->state);
@@ -77,7 +77,7 @@ static DecodeStatus decode(void *state, CodecBuffers *buffers)
 
 static void end_decoding(void *decoder)
 {
-    inflateEnd(&((Decoder *)decoder)->state);
+    inflateEnd(&((GzipDecoder *)decoder)->state);
     free(decoder);
 }
 

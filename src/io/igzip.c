@@ -12,11 +12,11 @@
 typedef struct {
     struct inflate_state state;
     size_t magic_seen; /* of the member that is being read */
-} Decoder;
+} IsalDecoder;
 
 static void *start_decoding(void)
 {
-    Decoder *decoder = memory_zeroed(1, sizeof *decoder);
+    IsalDecoder *decoder = memory_zeroed(1, sizeof *decoder);
     isal_inflate_init(&decoder->state);
     decoder->state.crc_flag = ISAL_GZIP;
     return decoder;
@@ -24,11 +24,11 @@ static void *start_decoding(void)
 
 static void *copy_decoder(void *original)
 {
-    return memcpy(memory_allocate(1, sizeof(Decoder)), original, sizeof(Decoder));
+    return memcpy(memory_allocate(1, sizeof(IsalDecoder)), original, sizeof(IsalDecoder));
 }
 
 /* False if what follows a member is no other. */
-static bool check_magic(Decoder *decoder, const CodecBuffers *buffers)
+static bool check_magic(IsalDecoder *decoder, const CodecBuffers *buffers)
 {
     for (size_t i = 0; i < buffers->input_left && decoder->magic_seen < strlen(GZIP_MAGIC); i++)
         if ((char)buffers->input[i] != GZIP_MAGIC[decoder->magic_seen++])
@@ -39,7 +39,7 @@ static bool check_magic(Decoder *decoder, const CodecBuffers *buffers)
 /* It takes a few bytes more than a member has, and gives them back at its end. */
 static DecodeStatus decode(void *context, CodecBuffers *buffers)
 {
-    Decoder *decoder = context;
+    IsalDecoder *decoder = context;
     struct inflate_state *state = &decoder->state;
     bool is_at_end = !buffers->input_left;
     if (!check_magic(decoder, buffers))

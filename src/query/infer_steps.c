@@ -24,7 +24,7 @@ typedef struct {
     uint32_t *positions;      /* in `kernels`, grouped by name */
     uint32_t *first_position; /* for each name, and one more */
     bool takes_turns;         /* with other streams, each of which runs whole steps */
-} Sequence;
+} KernelSequence;
 
 /* Every `stride`-th launch of one name, since even the rarest kernel may run a few times a step. */
 typedef struct {
@@ -39,7 +39,7 @@ static size_t position_of(const Anchor *anchor, size_t index)
     return anchor->positions[index * anchor->stride];
 }
 
-static void index_sequence(Sequence *sequence)
+static void index_sequence(KernelSequence *sequence)
 {
     size_t count = sequence->kernels.count;
     uint32_t *numbers = memory_allocate_dense(count, sizeof *numbers);
@@ -63,13 +63,13 @@ static void index_sequence(Sequence *sequence)
     free(numbers);
 }
 
-static NameId name_at(const Sequence *sequence, size_t position)
+static NameId name_at(const KernelSequence *sequence, size_t position)
 {
     return sequence->trace->events.name[sequence->kernels.items[position]];
 }
 
 /* Even spacing can be chance; periods that hold the same kernels in the same order are not. */
-static bool periods_agree(const Sequence *sequence, const Anchor *anchor)
+static bool periods_agree(const KernelSequence *sequence, const Anchor *anchor)
 {
     size_t periods = anchor->count - 1;
     size_t same = 0;
@@ -88,7 +88,7 @@ static bool periods_agree(const Sequence *sequence, const Anchor *anchor)
     return compared && same * 10 >= compared * 7;
 }
 
-static Anchor rate_anchor(const Sequence *sequence, uint32_t name, size_t stride)
+static Anchor rate_anchor(const KernelSequence *sequence, uint32_t name, size_t stride)
 {
     size_t launches = sequence->first_position[name + 1] - sequence->first_position[name];
     Anchor anchor = {sequence->positions + sequence->first_position[name], stride,
@@ -119,7 +119,7 @@ static Anchor rate_anchor(const Sequence *sequence, uint32_t name, size_t stride
 
 /* Of those that explain as much as the best, the shortest period wins: a kernel of every tenth step
  * is not the step. */
-static Anchor choose_anchor(const Sequence *sequence)
+static Anchor choose_anchor(const KernelSequence *sequence)
 {
     uint32_t count = sequence->name_count;
     Anchor *anchors = memory_allocate(count, sizeof *anchors);
@@ -141,7 +141,7 @@ static Anchor choose_anchor(const Sequence *sequence)
 }
 
 /* A stream that waits for a kernel of another stream, such as an all-reduce, has not paused. */
-static int64_t pause_before(const Sequence *sequence, size_t position)
+static int64_t pause_before(const KernelSequence *sequence, size_t position)
 {
     const Trace *trace = sequence->trace;
     const EventId *work = sequence->gpu->work;
@@ -157,7 +157,7 @@ static int64_t pause_before(const Sequence *sequence, size_t position)
 }
 
 /* How many kernels before the anchor a step begins: after the longest pause of every period. */
-static size_t choose_lead(const Sequence *sequence, const Anchor *anchor)
+static size_t choose_lead(const KernelSequence *sequence, const Anchor *anchor)
 {
     size_t chosen = 0;
     int64_t longest = INT64_MIN;
@@ -175,7 +175,7 @@ static size_t choose_lead(const Sequence *sequence, const Anchor *anchor)
 }
 
 /* A step lies in one capture: the one that has its middle kernel. */
-static void add_step(StepSpans *spans, const Sequence *sequence, size_t first, size_t end,
+static void add_step(StepSpans *spans, const KernelSequence *sequence, size_t first, size_t end,
                      uint32_t process)
 {
     const Trace *trace = sequence->trace;
@@ -193,7 +193,7 @@ static void add_step(StepSpans *spans, const Sequence *sequence, size_t first, s
 }
 
 /* A part of a period at either end is a step if it is the larger part. */
-static void add_periods(StepSpans *spans, const Sequence *sequence, const Anchor *anchor,
+static void add_periods(StepSpans *spans, const KernelSequence *sequence, const Anchor *anchor,
                         uint32_t process)
 {
     int64_t total = (int64_t)sequence->kernels.count;
@@ -209,10 +209,10 @@ static void add_periods(StepSpans *spans, const Sequence *sequence, const Anchor
 }
 
 /* The kernels of the GPU's streams from `first` up to `end`, in order of start. */
-static Sequence make_sequence(const Trace *trace, const Gpu *gpu, const Track *first,
-                              const Track *end)
+static KernelSequence make_sequence(const Trace *trace, const Gpu *gpu, const Track *first,
+                                    const Track *end)
 {
-    Sequence sequence = {.trace = trace, .gpu = gpu};
+    KernelSequence sequence = {.trace = trace, .gpu = gpu};
     sequence.kernels.capacity = end[-1].end - first->first;
     sequence.kernels.items = memory_allocate_dense(sequence.kernels.capacity, sizeof(EventId));
     for (size_t i = 0; i < gpu->work_count; i++) {
@@ -224,7 +224,7 @@ static Sequence make_sequence(const Trace *trace, const Gpu *gpu, const Track *f
     return sequence;
 }
 
-static void free_sequence(Sequence *sequence)
+static void free_sequence(KernelSequence *sequence)
 {
     ARRAY_FREE(sequence->kernels);
 
@@ -305,7 +305,7 @@ static bool infer_in_turns(StepSpans *spans, const Trace *trace, const Track *bu
     StepSpans turns = {0};
     for (size_t i = 0; i < streams.count && have_turns; i++) {
         const Track *stream = &trace->tracks.items[streams.items[i]];
-        Sequence sequence = make_sequence(trace, gpu, stream, stream + 1);
+        KernelSequence sequence = make_sequence(trace, gpu, stream, stream + 1);
         sequence.takes_turns = true;
         Anchor anchor = choose_anchor(&sequence);
         add_periods(&turns, &sequence, &anchor, stream->process);
@@ -320,7 +320,7 @@ static bool infer_in_turns(StepSpans *spans, const Trace *trace, const Track *bu
 typedef struct {
     const Trace *trace;
     const Track *first, *end;
-    Sequence sequence;
+    KernelSequence sequence;
     Anchor anchor;
 } Trial;
 
@@ -348,8 +348,8 @@ static void infer_on_stream(StepSpans *spans, const Trace *trace, const Track *s
                       {.trace = trace, .first = first, .end = end}};
     parallel_for(gpu->work_count > PARALLEL_SPAN ? trace->jobs : 1, end - first > 1 ? 2 : 1,
                  run_trial, trials);
-    Sequence alone = trials[0].sequence;
-    Sequence together = trials[1].sequence;
+    KernelSequence alone = trials[0].sequence;
+    KernelSequence together = trials[1].sequence;
     Anchor own = trials[0].anchor;
     Anchor shared = trials[1].anchor;
     if (shared.count * 2 > own.count * 3)

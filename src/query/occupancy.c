@@ -52,7 +52,7 @@ static bool is_sound(int64_t limit)
     return limit > 0 && limit < LARGEST_LIMIT;
 }
 
-bool occupancy_compute(const GpuLimits *gpu, const Payload *kernel, Occupancy *occupancy)
+bool occupancy_compute(const GpuLimits *gpu, const Payload *kernel, SmOccupancy *occupancy)
 {
     double threads = (double)kernel->block[0] * kernel->block[1] * kernel->block[2];
     bool knows_kernel = kernel->has_registers && kernel->has_shared_bytes && threads > 0 &&
@@ -76,8 +76,8 @@ bool occupancy_compute(const GpuLimits *gpu, const Payload *kernel, Occupancy *o
     if (!blocks)
         return false;
     double grid = (double)kernel->grid[0] * kernel->grid[1] * kernel->grid[2];
-    *occupancy = (Occupancy){100 * ratio(WARP_SIZE * blocks * warps, gpu->threads),
-                             grid / (double)(blocks * gpu->sm_count), limits[binding].name};
+    *occupancy = (SmOccupancy){100 * ratio(WARP_SIZE * blocks * warps, gpu->threads),
+                               grid / (double)(blocks * gpu->sm_count), limits[binding].name};
     return true;
 }
 

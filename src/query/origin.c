@@ -8,12 +8,12 @@ typedef struct {
     const FrameFinder *finder;
     FrameType wanted;
     Ancestry ancestry;
-} Search;
+} OriginSearch;
 
 struct FrameFinder {
     const Trace *trace;
     uint8_t *types; /* for each name, its FrameType plus one once it has been met */
-    Search searches[FRAME_OWN + 1];
+    OriginSearch searches[FRAME_OWN + 1];
 };
 
 NameId event_frame(const Trace *trace, EventId event)
@@ -32,7 +32,7 @@ FrameType frame_finder_type(const FrameFinder *finder, EventId event)
 
 static bool is_wanted(const void *context, EventId event)
 {
-    const Search *search = context;
+    const OriginSearch *search = context;
     return frame_finder_type(search->finder, event) == search->wanted;
 }
 
@@ -42,9 +42,9 @@ FrameFinder *frame_finder_new(const Catalog *catalog)
     finder->trace = catalog->trace;
     finder->types = memory_zeroed(names_count(&catalog->trace->names), 1);
     for (FrameType type = FRAME_MODULE; type <= FRAME_OWN; type++) {
-        Search *search = &finder->searches[type];
-        *search =
-            (Search){finder, type, ancestry_start(catalog, ACROSS_THREADS, is_wanted, search)};
+        OriginSearch *search = &finder->searches[type];
+        *search = (OriginSearch){finder, type,
+                                 ancestry_start(catalog, ACROSS_THREADS, is_wanted, search)};
     }
     return finder;
 }

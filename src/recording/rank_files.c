@@ -50,8 +50,8 @@ static void look_at(TraceSearch *search, const char *path)
     NamePattern *pattern = pattern_of(search, path);
     if (pattern->is_trace || pattern->tries == MOST_TRIES)
         return;
-    Glance glance =
-        file_has_type(path, S_IFREG) ? input_glance(path) : (Glance){.stated_rank = NO_RANK};
+    FileGlance glance =
+        file_has_type(path, S_IFREG) ? input_glance(path) : (FileGlance){.stated_rank = NO_RANK};
     *pattern = (NamePattern){pattern->tries + !glance.is_blank, glance.is_trace,
                              glance.stated_rank != NO_RANK};
 }

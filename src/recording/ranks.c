@@ -71,11 +71,11 @@ typedef struct {
     uint32_t last; /* the file that joined last */
     int file_count;
     bool has_work;
-} Party;
+} RankParty;
 
 typedef struct {
     Trace *trace;
-    ARRAY(Party) parties;
+    ARRAY(RankParty) parties;
     uint32_t *party_of, *previous; /* for each file; `previous` is NO_FILE for a party's first */
     NumberMap taken;               /* for each rank, how many twins it has */
     NumberMap false_ranks;         /* numbers in paths that mean something else */
@@ -84,7 +84,7 @@ typedef struct {
 #define NO_FILE UINT32_MAX
 
 /* Files whose clocks cannot be compared cannot be put one after the other. */
-static bool fits_between(const Numbering *numbering, const Party *party, const Source *source)
+static bool fits_between(const Numbering *numbering, const RankParty *party, const Source *source)
 {
     for (uint32_t i = party->last; i != NO_FILE; i = numbering->previous[i]) {
         const Source *other = &numbering->trace->sources.items[i];
@@ -99,7 +99,7 @@ static bool fits_between(const Numbering *numbering, const Party *party, const S
 
 static void join(Numbering *numbering, size_t party_index, uint32_t file)
 {
-    Party *party = &numbering->parties.items[party_index];
+    RankParty *party = &numbering->parties.items[party_index];
     numbering->trace->has_captures |= party->last != NO_FILE;
     numbering->party_of[file] = (uint32_t)party_index;
     numbering->previous[file] = party->last;
@@ -113,7 +113,7 @@ static void found_party(Numbering *numbering, int rank, uint32_t file)
     int twin = rank == NO_RANK ? 0 : (int)number_map_get(&numbering->taken, rank, 0);
     if (rank != NO_RANK)
         number_map_set(&numbering->taken, rank, twin + 1);
-    ARRAY_PUSH(numbering->parties, (Party){rank, twin, NO_FILE, 0, false});
+    ARRAY_PUSH(numbering->parties, (RankParty){rank, twin, NO_FILE, 0, false});
     join(numbering, numbering->parties.count - 1, file);
 }
 
@@ -122,7 +122,7 @@ static bool join_rank(Numbering *numbering, int rank, uint32_t file)
     if (!number_map_get(&numbering->taken, rank, 0))
         return false;
     for (size_t i = 0; i < numbering->parties.count; i++) {
-        const Party *party = &numbering->parties.items[i];
+        const RankParty *party = &numbering->parties.items[i];
         if (party->rank == rank &&
             fits_between(numbering, party, &numbering->trace->sources.items[file])) {
             join(numbering, i, file);
@@ -181,7 +181,7 @@ static void place_by_process(Numbering *numbering, uint32_t file)
     const Source *sources = numbering->trace->sources.items;
     size_t chosen = numbering->parties.count;
     for (size_t i = numbering->parties.count; i-- > 0;) {
-        const Party *party = &numbering->parties.items[i];
+        const RankParty *party = &numbering->parties.items[i];
         if (!sources_may_be_one_process(&sources[file], &sources[party->last]) ||
             !fits_between(numbering, party, &sources[file]))
             continue;
@@ -200,7 +200,7 @@ static void number_parties(Numbering *numbering, bool have_work, int first)
 {
     int rank = first;
     for (size_t i = 0; i < numbering->parties.count; i++) {
-        Party *party = &numbering->parties.items[i];
+        RankParty *party = &numbering->parties.items[i];
         if (party->rank != NO_RANK || party->has_work != have_work)
             continue;
         while (number_map_get(&numbering->taken, rank, 0))
@@ -241,10 +241,10 @@ static void place_files(Numbering *numbering)
 
 static void warn_of_missing_captures(const Numbering *numbering, Messages *warnings)
 {
-    const Party *fewest = NULL;
+    const RankParty *fewest = NULL;
     int most = 0;
     for (size_t i = 0; i < numbering->parties.count; i++) {
-        const Party *party = &numbering->parties.items[i];
+        const RankParty *party = &numbering->parties.items[i];
         if (!party->has_work)
             continue;
         most = MAX(most, party->file_count);
@@ -270,7 +270,7 @@ void ranks_assign(Trace *trace, Messages *warnings)
     number_parties(&numbering, false, first_spare_rank(&numbering));
     for (size_t i = 0; i < count; i++) {
         Source *source = &trace->sources.items[i];
-        const Party *party = &numbering.parties.items[numbering.party_of[i]];
+        const RankParty *party = &numbering.parties.items[numbering.party_of[i]];
         source->stated_rank = source->rank;
         source->rank = party->rank;
         source->twin = party->twin;

@@ -186,7 +186,7 @@ typedef struct {
     const Subset *subset;
     Viewport viewport;
     uint32_t kept_row;
-} Listing;
+} LaneListing;
 
 static bool has_members(const Subset *subset, EventId first, EventId end)
 {
@@ -207,7 +207,7 @@ static void insert_in_order(IndexArray *rows, uint32_t row, uint32_t *hidden)
 }
 
 /* A track with nothing in view keeps one line, so that tracks stay where they are. */
-static void add_track(const Listing *listing, uint32_t index)
+static void add_track(const LaneListing *listing, uint32_t index)
 {
     Lanes *lanes = listing->lanes;
     const Track *track = &lanes->trace->tracks.items[index];
@@ -247,7 +247,7 @@ static Prominence prominence(const Catalog *catalog, uint32_t index)
     return track_does_real_work(track) ? WORKING_THREAD : OTHER_TRACK;
 }
 
-static void add_tracks(const Listing *listing, Tracks tracks, bool are_minor)
+static void add_tracks(const LaneListing *listing, Tracks tracks, bool are_minor)
 {
     for (Prominence turn = 0; turn < PROMINENCE_COUNT; turn++)
         for (uint32_t i = tracks.first; i < tracks.end; i++)
@@ -257,7 +257,7 @@ static void add_tracks(const Listing *listing, Tracks tracks, bool are_minor)
 }
 
 /* What a filter leaves is not hidden behind a line of its own. */
-static void add_minor_tracks(const Listing *listing, Tracks tracks, bool are_alone)
+static void add_minor_tracks(const LaneListing *listing, Tracks tracks, bool are_alone)
 {
     Lanes *lanes = listing->lanes;
     Lane more = lane_of(LANE_MORE, (uint32_t)bitset_next(lanes->minor, tracks.first, tracks.end));
@@ -273,7 +273,7 @@ static void add_minor_tracks(const Listing *listing, Tracks tracks, bool are_alo
         add_tracks(listing, tracks, true);
 }
 
-static void add_group(const Listing *listing, Lane header)
+static void add_group(const LaneListing *listing, Lane header)
 {
     Lanes *lanes = listing->lanes;
     Tracks tracks = tracks_of(lanes->trace, header);
@@ -307,7 +307,7 @@ static void add_counters(Lanes *lanes)
 
 void lanes_build(Lanes *lanes, const Subset *subset, Viewport viewport, uint32_t kept_row)
 {
-    Listing listing = {lanes, subset, viewport, kept_row};
+    LaneListing listing = {lanes, subset, viewport, kept_row};
     lanes->list.count = 0;
     for (uint32_t i = 0; i < lanes->trace->gpus.count; i++)
         add_group(&listing, lane_of(LANE_GPU, i));

@@ -59,7 +59,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *operands, *summary, *examples;
-    ExitStatus (*run)(const Arguments *arguments);
+
 } Command;
 
 extern const Command commands[COMMAND_COUNT];

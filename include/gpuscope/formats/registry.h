@@ -15,9 +15,9 @@ typedef struct {
     bool is_trace;   /* though perhaps a damaged one */
     bool is_blank;   /* it is empty or unreadable */
     int stated_rank; /* or NO_RANK */
-} Glance;
+} FileGlance;
 
-Glance input_glance(const char *path);
+FileGlance input_glance(const char *path);
 
 /* The size of the file, if it is a database that is not packed; else 0. */
 int64_t database_size_at(const char *path);

@@ -15,9 +15,9 @@ typedef struct {
     int64_t clock_spread;
     Interner culprit_keys;
     Range longest_left; /* of the gap that is being divided */
-} Sorting;
+} GapSorting;
 
-static void blame(Sorting *sorting, IdleType type, Ranked occurrence, int64_t time)
+static void blame(GapSorting *sorting, IdleType type, Ranked occurrence, int64_t time)
 {
     Inspection *inspection = sorting->inspection;
     uint32_t key[] = {type, sorting->gpu,
@@ -28,7 +28,7 @@ static void blame(Sorting *sorting, IdleType type, Ranked occurrence, int64_t ti
     toll_add(&inspection->culprits.items[index].toll, time, occurrence);
 }
 
-static void claim(Sorting *sorting, IdleType type, Ranked occurrence)
+static void claim(GapSorting *sorting, IdleType type, Ranked occurrence)
 {
     Inspection *inspection = sorting->inspection;
     int64_t time = range_length(occurrence.time);
@@ -41,7 +41,7 @@ static void claim(Sorting *sorting, IdleType type, Ranked occurrence)
 }
 
 /* Gives the time to the suspects from this type on, and returns how much is left. */
-static int64_t carve(Sorting *sorting, const Suspects *suspects, int type, Range time)
+static int64_t carve(GapSorting *sorting, const Suspects *suspects, int type, Range time)
 {
     if (type == SUSPECT_TYPE_COUNT && range_length(time) > range_length(sorting->longest_left))
         sorting->longest_left = time;
@@ -60,7 +60,7 @@ static int64_t carve(Sorting *sorting, const Suspects *suspects, int type, Range
     return left + carve(sorting, suspects, type + 1, time);
 }
 
-static void add_lateness(Sorting *sorting, const Gap *late, bool is_long, int64_t time)
+static void add_lateness(GapSorting *sorting, const Gap *late, bool is_long, int64_t time)
 {
     Inspection *inspection = sorting->inspection;
     toll_add(&inspection->idle[is_long ? IDLE_LONG : IDLE_SHORT][sorting->gpu], time,
@@ -71,7 +71,7 @@ static void add_lateness(Sorting *sorting, const Gap *late, bool is_long, int64_
         blame(sorting, IDLE_LONG, (Ranked){late->time, culprit, 0}, time);
 }
 
-static void sort_gap(Sorting *sorting, const Gap *gap)
+static void sort_gap(GapSorting *sorting, const Gap *gap)
 {
     Inspection *inspection = sorting->inspection;
     const Catalog *catalog = inspection->selection->catalog;
@@ -111,7 +111,7 @@ static int64_t consider_edge(Toll *toll, const Gpu *gpu, Range edge)
 }
 
 /* Returns all its idle time. That before its first work and after its last is in no gap. */
-static int64_t sort_gpu(Sorting *sorting)
+static int64_t sort_gpu(GapSorting *sorting)
 {
     Inspection *inspection = sorting->inspection;
     const Selection *selection = inspection->selection;
@@ -158,9 +158,9 @@ void sort_idle_time(Inspection *inspection)
 {
     const Selection *selection = inspection->selection;
     Suspects *suspects = suspects_find(inspection);
-    Sorting sorting = {.inspection = inspection,
-                       .suspects = suspects,
-                       .clock_spread = meetings_clock_spread(selection)};
+    GapSorting sorting = {.inspection = inspection,
+                          .suspects = suspects,
+                          .clock_spread = meetings_clock_spread(selection)};
     size_t idlest = 0;
     int64_t most = 0;
     for (; sorting.gpu < selection->trace->gpus.count; sorting.gpu++) {

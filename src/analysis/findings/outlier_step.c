@@ -7,11 +7,11 @@
 typedef struct {
     EventId event;
     int64_t elsewhere; /* the time of its name in all other steps */
-} Candidate;
+} LongEvent;
 
-typedef ARRAY(Candidate) Candidates;
+typedef ARRAY(LongEvent) LongEvents;
 
-static void sum_namesakes(const Selection *whole, Range slow, Candidates *candidates)
+static void sum_namesakes(const Selection *whole, Range slow, LongEvents *candidates)
 {
     const Trace *trace = whole->trace;
     int64_t *times = memory_zeroed(names_count(&trace->names), sizeof *times);
@@ -51,7 +51,7 @@ static EventId find_cause(const Inspection *inspection, const Step *step, int64_
     Subset everything = {.catalog = catalog};
     Selection within = selection_of(&everything, slow, NULL);
     int64_t least = excess / 4 * 3;
-    Candidates candidates = {0};
+    LongEvents candidates = {0};
     for (Walk walk =
              walk_start(&within, WORK_KINDS | SCOPE_KINDS | KINDS(KIND_API) | KINDS(KIND_OTHER));
          walk_next(&walk);) {
@@ -59,14 +59,14 @@ static EventId find_cause(const Inspection *inspection, const Step *step, int64_
         if (duration >= least && duration <= range_length(slow) &&
             is_on_working_thread(catalog, walk.track) &&
             steps_of_range(steps, trace, walk.event) == NO_STEP)
-            ARRAY_PUSH(candidates, (Candidate){walk.event, 0});
+            ARRAY_PUSH(candidates, (LongEvent){walk.event, 0});
     }
     Selection whole = selection_of(&everything, inspection->span, NULL);
     if (candidates.count)
         sum_namesakes(&whole, slow, &candidates);
     int64_t others = MAX(inspection->periods.steady_count - 1, 1) * MAX(trace->rank_count, 1);
     EventId cause = NO_EVENT;
-    for (const Candidate *own = candidates.items; own < candidates.items + candidates.count; own++)
+    for (const LongEvent *own = candidates.items; own < candidates.items + candidates.count; own++)
         if (trace->events.duration[own->event] - own->elsewhere / others >= excess / 2 &&
             is_better_cause(trace, own->event, cause))
             cause = own->event;

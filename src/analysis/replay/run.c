@@ -7,7 +7,7 @@ typedef struct {
     size_t change_count;
     double overhead_factor;
     Edges edges;
-} Pass;
+} ReplayPass;
 
 Range replay_work_time(const Replay *replay, EventId work)
 {
@@ -20,7 +20,7 @@ static int64_t moment_of(const Replay *replay, const Edge *edge)
                        replay_work_time(replay, edge->event), edge->moment);
 }
 
-static double factor_of(const Pass *pass, EventId work)
+static double factor_of(const ReplayPass *pass, EventId work)
 {
     double factor = 1;
     for (const WhatIf *change = pass->changes; change < pass->changes + pass->change_count;
@@ -42,12 +42,12 @@ static int64_t all_have_arrived(const Replay *replay, const Attendance *attendan
     return time_after(attendance->all_arrived, replay->lateness.items[attendance->meeting]);
 }
 
-static double overhead_factor_of(const Pass *pass, int64_t length)
+static double overhead_factor_of(const ReplayPass *pass, int64_t length)
 {
     return length < LONGEST_LAUNCH_GAP ? pass->overhead_factor : 1;
 }
 
-static void reach_call(Pass *pass, const Node *node)
+static void reach_call(ReplayPass *pass, const Node *node)
 {
     Replay *replay = pass->replay;
     Clock *clock = &replay->clocks.items[node->clock];
@@ -71,7 +71,7 @@ static void reach_call(Pass *pass, const Node *node)
 
 /* The wait is what is left of the call since the clock last moved. What follows the awaited work is
  * the call's own cost, and a change to the call applies to both. */
-static void return_from_call(Pass *pass, size_t place)
+static void return_from_call(ReplayPass *pass, size_t place)
 {
     Replay *replay = pass->replay;
     const Node *node = &replay->nodes.items[place];
@@ -95,7 +95,7 @@ static void return_from_call(Pass *pass, size_t place)
     clock_jump(clock, (Knot){end, time_after(begun.replayed, time_scaled(length, factor))});
 }
 
-static void start_work(Pass *pass, size_t place)
+static void start_work(ReplayPass *pass, size_t place)
 {
     Replay *replay = pass->replay;
     const Node *node = &replay->nodes.items[place];
@@ -113,7 +113,7 @@ static void start_work(Pass *pass, size_t place)
 }
 
 /* A change applies to the transfer. The wait before it follows from the other ranks. */
-static void finish_collective(const Pass *pass, EventId work)
+static void finish_collective(const ReplayPass *pass, EventId work)
 {
     Replay *replay = pass->replay;
     const Attendance *attendance = replay_attendance(replay, work);
@@ -122,9 +122,10 @@ static void finish_collective(const Pass *pass, EventId work)
                                     time_scaled(transfer, factor_of(pass, work)));
 }
 
-static Pass start_pass(Replay *replay, const WhatIf *changes, size_t count)
+static ReplayPass start_pass(Replay *replay, const WhatIf *changes, size_t count)
 {
-    Pass pass = {.replay = replay, .changes = changes, .change_count = count, .overhead_factor = 1};
+    ReplayPass pass = {
+        .replay = replay, .changes = changes, .change_count = count, .overhead_factor = 1};
     for (size_t i = 0; i < count; i++)
         pass.overhead_factor *= changes[i].subset ? 1 : changes[i].factor;
     if (!replay->starts) {
@@ -139,7 +140,7 @@ static Pass start_pass(Replay *replay, const WhatIf *changes, size_t count)
 
 void replay_run(Replay *replay, const WhatIf *changes, size_t count)
 {
-    Pass pass = start_pass(replay, changes, count);
+    ReplayPass pass = start_pass(replay, changes, count);
     for (size_t place = 0; place < replay->nodes.count && !progress_cancelled(replay->progress);
          place++) {
         const Node *node = &replay->nodes.items[place];

@@ -36,14 +36,14 @@ typedef enum {
     STORED_ONCE,  /* a table of one row */
     STORED_PLAIN, /* a table */
     STORED_PACKED /* a row of the table "packed"; it has no texts */
-} Storage;
+} SectionStorage;
 
 typedef struct {
     const char *name;
     size_t offset, row_size; /* of its member in a Digest, and of that one's items */
     const StoredColumn *columns;
     size_t column_count;
-    Storage storage;
+    SectionStorage storage;
     DigestPart part;
 } Section;
 

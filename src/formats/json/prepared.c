@@ -10,7 +10,7 @@ typedef struct {
     BlockReader *reader;
     size_t next_run;
     IndexArray names, tracks, payloads;
-} Slot;
+} PreparedSlot;
 
 struct Prepared {
     Chrome *chrome;
@@ -18,10 +18,10 @@ struct Prepared {
     LoadScope scope;
     Demand demand;
     atomic_bool is_useless;
-    Slot slots[MOST_BLOCK_SLOTS];
+    PreparedSlot slots[MOST_BLOCK_SLOTS];
 };
 
-static void free_slot(Slot *slot)
+static void free_slot(PreparedSlot *slot)
 {
     block_reader_free(slot->reader);
     ARRAY_FREE(slot->names);
@@ -33,7 +33,7 @@ static void free_slot(Slot *slot)
 static void prepare_block(void *context, size_t index, Text block, int64_t offset)
 {
     Prepared *prepared = context;
-    Slot *slot = &prepared->slots[index];
+    PreparedSlot *slot = &prepared->slots[index];
     if (slot->names.count + slot->payloads.count > MOST_KEPT)
         free_slot(slot);
     if (!slot->reader)
@@ -64,7 +64,7 @@ void prepared_free(Prepared *prepared)
     free(prepared);
 }
 
-static inline NameId move_name(Builder *builder, Slot *slot, NameId name)
+static inline NameId move_name(Builder *builder, PreparedSlot *slot, NameId name)
 {
     uint32_t *known = &slot->names.items[name];
     if (!*known)
@@ -73,13 +73,13 @@ static inline NameId move_name(Builder *builder, Slot *slot, NameId name)
     return *known - 1;
 }
 
-static int64_t move_id(Builder *builder, Slot *slot, int64_t id)
+static int64_t move_id(Builder *builder, PreparedSlot *slot, int64_t id)
 {
     return chrome_id_is_text(id) ? chrome_id_of_name(move_name(builder, slot, chrome_id_name(id)))
                                  : id;
 }
 
-static inline uint32_t move_track(Builder *builder, Slot *slot, uint32_t track)
+static inline uint32_t move_track(Builder *builder, PreparedSlot *slot, uint32_t track)
 {
     uint32_t *known = &slot->tracks.items[track];
     if (!*known) {
@@ -94,7 +94,7 @@ static inline uint32_t move_track(Builder *builder, Slot *slot, uint32_t track)
     return *known - 1;
 }
 
-static inline uint32_t move_payload(Builder *builder, Slot *slot, uint32_t number)
+static inline uint32_t move_payload(Builder *builder, PreparedSlot *slot, uint32_t number)
 {
     uint32_t *known = &slot->payloads.items[number];
     if (!*known) {
@@ -108,7 +108,7 @@ static inline uint32_t move_payload(Builder *builder, Slot *slot, uint32_t numbe
     return *known - 1;
 }
 
-static void move_allocation(Builder *builder, Slot *slot, size_t index)
+static void move_allocation(Builder *builder, PreparedSlot *slot, size_t index)
 {
     AllocationRecord allocation = slot->reader->chrome.builder->allocations.items[index];
     allocation.pool = move_name(builder, slot, allocation.pool);
@@ -117,7 +117,7 @@ static void move_allocation(Builder *builder, Slot *slot, size_t index)
     builder_add_allocation(builder, allocation);
 }
 
-static void move_run(Chrome *chrome, Slot *slot, const EventRun *run)
+static void move_run(Chrome *chrome, PreparedSlot *slot, const EventRun *run)
 {
     Builder *builder = chrome->builder;
     size_t allocation = run->first_allocation;
@@ -155,7 +155,7 @@ size_t prepared_take(Prepared *prepared, int64_t *offset)
         prepared->is_useless = true;
     if (index < 0 || prepared->is_useless)
         return 0;
-    Slot *slot = &prepared->slots[index];
+    PreparedSlot *slot = &prepared->slots[index];
     const EventRun *runs = slot->reader->runs.items;
     while (slot->next_run < slot->reader->runs.count && runs[slot->next_run].bytes.start < *offset)
         slot->next_run++;

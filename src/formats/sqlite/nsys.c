@@ -55,7 +55,7 @@ static void read_overhead(Scan *scan, const Cells *cells)
 /* Old reports, exported by a newer nsys, have no type, and a deprecated one that is wrong. */
 static void read_sync(Scan *scan, const Cells *cells)
 {
-    const Session *session = scan->context;
+    const NsysSession *session = scan->context;
     int64_t pid = global_pid(cells->value[CELL_PROCESS]);
     int64_t type = cells->value[CELL_TYPE];
     if (!type)
@@ -65,7 +65,7 @@ static void read_sync(Scan *scan, const Cells *cells)
 
 static void read_nvtx(Scan *scan, const Cells *cells)
 {
-    const Session *session = scan->context;
+    const NsysSession *session = scan->context;
     int64_t type = cells->value[CELL_TYPE];
     int64_t pid = global_pid(cells->value[CELL_THREAD]);
     Text label = cells->text.bytes || !cells_have(cells, CELL_NAME)
@@ -104,7 +104,7 @@ static void read_memory_usage(Scan *scan, const Cells *cells)
                         : DEVICE_MEMORY;
     int64_t pid = global_pid(cells->value[CELL_PROCESS]);
     int64_t bytes = CLAMP(cells->value[CELL_VALUE], 0, TIME_LIMIT);
-    const Session *session = scan->context;
+    const NsysSession *session = scan->context;
     int64_t call = session_key(pid, cells->value[CELL_NAME]);
     int64_t thread = number_map_get(&session->call_threads, call, -1);
     builder_add_allocation(
@@ -124,7 +124,7 @@ static void read_memory_usage(Scan *scan, const Cells *cells)
 
 static void read_metric(Scan *scan, const Cells *cells)
 {
-    const Session *session = scan->context;
+    const NsysSession *session = scan->context;
     int64_t key = session_metric_key(cells->value[CELL_DEVICE], cells->value[CELL_NAME]);
     NameId *name = scan_cached_name(scan, key);
     if (!*name) {
@@ -269,7 +269,7 @@ static bool read_database(Load *load, bool wants_lazy)
     Database database;
     bool is_read = database_open_for_load(&database, load);
     if (is_read) {
-        Session session;
+        NsysSession session;
         session_read(&session, load, &database);
         is_read = scan_tables(load, &database, &session, wants_lazy);
         session_free(&session);

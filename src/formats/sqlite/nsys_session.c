@@ -2,7 +2,7 @@
 #include "nsys_session.h"
 #include "pieces.h"
 
-static void read_gpus(Session *session, Builder *builder, const Database *database)
+static void read_gpus(NsysSession *session, Builder *builder, const Database *database)
 {
     for (sqlite3_stmt *row =
              database_prepare(database, "SELECT pid, cudaId, gpuId FROM TARGET_INFO_CUDA_DEVICE");
@@ -57,7 +57,7 @@ static bool is_domain_or_open_range(const void *context, const Cells *cells)
     return !cells_have(cells, CELL_END) && (type == NVTX_DOMAIN_CREATE || nvtx_is_range(type));
 }
 
-static void read_domain(Session *session, const Database *database, int64_t row_id)
+static void read_domain(NsysSession *session, const Database *database, int64_t row_id)
 {
     sqlite3_stmt *row = database_prepare(database,
                                          "SELECT globalTid, domainId, coalesce(text, (SELECT value "
@@ -73,7 +73,7 @@ static void read_domain(Session *session, const Database *database, int64_t row_
     }
 }
 
-static void read_domains(Session *session, const Load *load, const Database *database)
+static void read_domains(NsysSession *session, const Load *load, const Database *database)
 {
     RowRequest request = {.database = database,
                           .table = "NVTX_EVENTS",
@@ -202,7 +202,7 @@ static int64_t pack_wait(int64_t pid, int64_t correlation)
     return session_key(pid, (uint32_t)correlation) << WAIT_TYPE_BITS;
 }
 
-int64_t session_wait_type(const Session *session, int64_t pid, int64_t correlation)
+int64_t session_wait_type(const NsysSession *session, int64_t pid, int64_t correlation)
 {
     int64_t key = pack_wait(pid, correlation);
     size_t place = sort_count_below(session->waits.items, session->waits.count, key);
@@ -226,7 +226,7 @@ static FoundRows find_calls(const Load *load, const Database *database, const Lo
     return pieces_find(readers_of(load), request, passes);
 }
 
-static void read_allocating_calls(Session *session, const Load *load, const Database *database)
+static void read_allocating_calls(NsysSession *session, const Load *load, const Database *database)
 {
     RowRequest request = {.database = database,
                           .table = "CUDA_GPU_MEMORY_USAGE_EVENTS",
@@ -249,7 +249,7 @@ static void read_allocating_calls(Session *session, const Load *load, const Data
 }
 
 /* In an export, either all waits have a type or none has. */
-static void read_waiting_calls(Session *session, const Load *load, const Database *database)
+static void read_waiting_calls(NsysSession *session, const Load *load, const Database *database)
 {
     if (database_number(database, 1, "SELECT syncType FROM " CUPTI "SYNCHRONIZATION"))
         return;
@@ -279,7 +279,7 @@ static void read_waiting_calls(Session *session, const Load *load, const Databas
     number_map_free(&types);
 }
 
-static void read_metric_names(Session *session, const Database *database)
+static void read_metric_names(NsysSession *session, const Database *database)
 {
     for (sqlite3_stmt *row = database_prepare(
              database, "SELECT typeId, metricId, metricName FROM TARGET_INFO_GPU_METRICS");
@@ -293,11 +293,11 @@ static void read_metric_names(Session *session, const Database *database)
     }
 }
 
-void session_read(Session *session, Load *load, const Database *database)
+void session_read(NsysSession *session, Load *load, const Database *database)
 {
     Builder *builder = load_add_builder(load);
     Source *source = load->source;
-    *session = (Session){0};
+    *session = (NsysSession){0};
     read_gpus(session, builder, database);
     cupti_read_gpu_limits(builder, database,
                           "SELECT id, smCount, maxWarpsPerSm, maxRegistersPerSm, maxShmemPerSm, "
@@ -317,7 +317,7 @@ void session_read(Session *session, Load *load, const Database *database)
     source->ids_per_process = true;
 }
 
-void session_free(Session *session)
+void session_free(NsysSession *session)
 {
     number_map_free(&session->physical_gpus);
     number_map_free(&session->ordinal_gpus);
@@ -330,13 +330,13 @@ void session_free(Session *session)
     interner_free(&session->domains);
 }
 
-int64_t session_gpu(const Session *session, int64_t pid, int64_t ordinal)
+int64_t session_gpu(const NsysSession *session, int64_t pid, int64_t ordinal)
 {
     return number_map_get(&session->physical_gpus, session_key(pid, ordinal),
                           number_map_get(&session->ordinal_gpus, ordinal, ordinal));
 }
 
-Text session_domain(const Session *session, int64_t pid, int64_t domain)
+Text session_domain(const NsysSession *session, int64_t pid, int64_t domain)
 {
     int64_t number =
         domain ? number_map_get(&session->domain_numbers, session_key(pid, domain), -1) : -1;

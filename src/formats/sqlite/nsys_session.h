@@ -31,11 +31,11 @@ typedef struct {
     NumberMap metric_numbers;            /* by session_metric_key(), into `metric_names` */
     Interner metric_names;
     int64_t last_nvtx_time; /* where ranges that were never closed end */
-} Session;
+} NsysSession;
 
 /* Also fills in the load's source, and gives it a builder of labels. */
-void session_read(Session *session, Load *load, const Database *database);
-void session_free(Session *session);
+void session_read(NsysSession *session, Load *load, const Database *database);
+void session_free(NsysSession *session);
 
 /* A global id holds the thread in its low bits, and the process in as many bits above those. */
 enum { GLOBAL_ID_BITS = 24, GLOBAL_ID_MASK = (1 << GLOBAL_ID_BITS) - 1 };
@@ -62,10 +62,10 @@ static inline int64_t session_metric_key(int64_t type, int64_t metric)
     return (int64_t)(hash_mix(hash_mix(0, (uint64_t)type), (uint64_t)metric) >> 1);
 }
 
-int64_t session_gpu(const Session *session, int64_t pid, int64_t ordinal);
+int64_t session_gpu(const NsysSession *session, int64_t pid, int64_t ordinal);
 /* The type of a wait that states none, from its call; or 0. */
-int64_t session_wait_type(const Session *session, int64_t pid, int64_t correlation);
+int64_t session_wait_type(const NsysSession *session, int64_t pid, int64_t correlation);
 /* Absent for the default domain. */
-Text session_domain(const Session *session, int64_t pid, int64_t domain);
+Text session_domain(const NsysSession *session, int64_t pid, int64_t domain);
 
 #endif

@@ -67,10 +67,10 @@ typedef struct {
     bool (*passes)(const void *context, const Cells *cells);
     RowRanges pieces;
     FoundRows *found; /* for each piece */
-} Search;
+} RowSearch;
 
 typedef struct {
-    const Search *search;
+    const RowSearch *search;
     FoundRows found;
 } PieceSearch;
 
@@ -86,7 +86,7 @@ static bool test_row(void *context, Cells *cells)
 
 static void search_piece(void *context, size_t index, const Database *database, const Error *error)
 {
-    const Search *search = context;
+    const RowSearch *search = context;
     (void)error;
     PieceSearch own = {.search = search};
     RowRequest request = search->request;
@@ -108,7 +108,7 @@ FoundRows pieces_find(Readers readers, RowRequest request,
         return all;
     request.input = readers.input;
     request.progress = readers.progress;
-    Search search = {
+    RowSearch search = {
         request, passes,
         pieces_split(readers.input, request.database, request.table, false, readers.first_rows),
         NULL};

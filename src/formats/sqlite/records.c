@@ -20,7 +20,7 @@ typedef struct {
         sizes[UINT8_MAX + 1]; /* by the first byte of a type; beyond any record if more follow */
     bool is_screened;
     Cells row;
-} Decoder;
+} RecordDecoder;
 
 /* The types of a record's first columns, and where their values are. */
 typedef struct {
@@ -53,7 +53,7 @@ static bool find_any_fields(Fields *fields, size_t count)
 }
 
 /* The same, without a branch for each column where all types take one byte, as nearly all do. */
-static inline bool find_fields(const Decoder *decoder, Fields *fields, size_t count)
+static inline bool find_fields(const RecordDecoder *decoder, Fields *fields, size_t count)
 {
     if (fields->header + count > fields->header_end)
         return find_any_fields(fields, count);
@@ -69,7 +69,8 @@ static inline bool find_fields(const Decoder *decoder, Fields *fields, size_t co
 }
 
 /* Without a branch, since sizes vary from row to row. False if any is no integer and not NULL. */
-static inline bool read_integers(Decoder *decoder, const Fields *fields, size_t first, size_t end)
+static inline bool read_integers(RecordDecoder *decoder, const Fields *fields, size_t first,
+                                 size_t end)
 {
     static const uint8_t shifts[FIRST_BLOB] = {0, 56, 48, 40, 32, 16, 0};
     static const int64_t masks[FIRST_BLOB] = {0, -1, -1, -1, -1, -1, -1};
@@ -89,7 +90,7 @@ static inline bool read_integers(Decoder *decoder, const Fields *fields, size_t 
 }
 
 /* SQLite gives an empty blob as it gives NULL. */
-static bool read_text(Decoder *decoder, const Fields *fields)
+static bool read_text(RecordDecoder *decoder, const Fields *fields)
 {
     uint32_t type = fields->types[decoder->text_column];
     const size_t *offsets = &fields->offsets[decoder->text_column];
@@ -100,7 +101,7 @@ static bool read_text(Decoder *decoder, const Fields *fields)
 
 static bool take_record(void *context, int64_t row_id, Text record)
 {
-    Decoder *decoder = context;
+    RecordDecoder *decoder = context;
     const uint8_t *start = (const uint8_t *)record.bytes;
     uint64_t header_size = 0;
     Fields fields;
@@ -166,7 +167,7 @@ static uint64_t list_columns(const RowRequest *request, Messages *names)
     return has_hidden ? 0 : plain;
 }
 
-static void place_cell(Decoder *decoder, CellId cell, int column)
+static void place_cell(RecordDecoder *decoder, CellId cell, int column)
 {
     decoder->width = MAX(decoder->width, (size_t)column + 1);
     if (cell == CELL_TEXT) {
@@ -177,7 +178,7 @@ static void place_cell(Decoder *decoder, CellId cell, int column)
     decoder->columns[decoder->count++] = (uint8_t)column;
 }
 
-static bool screens_by(const Decoder *decoder, CellId cell)
+static bool screens_by(const RecordDecoder *decoder, CellId cell)
 {
     const RowRequest *request = decoder->request;
     bool needs_id = request->scope && (request->scope->narrowing.launch_kinds & request->kinds);
@@ -185,7 +186,8 @@ static bool screens_by(const Decoder *decoder, CellId cell)
 }
 
 /* Places the cells that rows are screened by, or the others. False unless all are plain. */
-static bool place_cells(Decoder *decoder, const Messages *names, uint64_t plain, bool are_screens)
+static bool place_cells(RecordDecoder *decoder, const Messages *names, uint64_t plain,
+                        bool are_screens)
 {
     for (CellId cell = 0; cell < CELL_COUNT; cell++) {
         const char *specification = decoder->request->columns[cell];
@@ -200,7 +202,7 @@ static bool place_cells(Decoder *decoder, const Messages *names, uint64_t plain,
     return true;
 }
 
-static bool plan_decoding(Decoder *decoder)
+static bool plan_decoding(RecordDecoder *decoder)
 {
     Messages names = {0};
     uint64_t plain = list_columns(decoder->request, &names);
@@ -214,9 +216,9 @@ static bool plan_decoding(Decoder *decoder)
 
 Range rows_read_pages(const RowRequest *request)
 {
-    Decoder decoder = {.request = request,
-                       .text_column = -1,
-                       .is_screened = request->scope || !range_is_all(request->window)};
+    RecordDecoder decoder = {.request = request,
+                             .text_column = -1,
+                             .is_screened = request->scope || !range_is_all(request->window)};
     if (!plan_decoding(&decoder))
         return request->rows;
     for (size_t type = 0; type <= UINT8_MAX; type++)

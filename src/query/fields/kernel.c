@@ -81,9 +81,9 @@ Value get_shared_bytes(FieldReader *reader, EventId event)
 }
 
 /* Without a `limit` if it is not known. */
-static Occupancy occupancy_of(FieldReader *reader, EventId event)
+static SmOccupancy occupancy_of(FieldReader *reader, EventId event)
 {
-    Occupancy occupancy = {0};
+    SmOccupancy occupancy = {0};
     if (event_kind(reader->trace, event) == KIND_KERNEL)
         occupancy_compute(&reader->trace->gpus.items[track_of(reader, event)->gpu].limits,
                           resources_of(reader, event), &occupancy);
@@ -92,7 +92,7 @@ static Occupancy occupancy_of(FieldReader *reader, EventId event)
 
 Value get_occupancy(FieldReader *reader, EventId event)
 {
-    Occupancy occupancy = occupancy_of(reader, event);
+    SmOccupancy occupancy = occupancy_of(reader, event);
     return value_if(occupancy.limit, value_real(occupancy.percent));
 }
 
@@ -104,6 +104,6 @@ Value get_occupancy_limit(FieldReader *reader, EventId event)
 
 Value get_waves(FieldReader *reader, EventId event)
 {
-    Occupancy occupancy = occupancy_of(reader, event);
+    SmOccupancy occupancy = occupancy_of(reader, event);
     return value_if(occupancy.waves > 0, value_real(occupancy.waves));
 }
