@@ -35,7 +35,7 @@ static void add_warnings(Digest *digest, const Catalog *catalog)
     const Messages *warnings = &catalog->trace->warnings;
     size_t about_trust = (size_t)__builtin_popcount(catalog->trust.faults);
     for (size_t i = 0; i + about_trust < warnings->count; i++)
-        ARRAY_PUSH(digest->warnings, (DigestLine){memory_copy_text(warnings->items[i])});
+        ARRAY_PUSH(digest->warnings, (DigestWarning){memory_copy_text(warnings->items[i])});
 }
 
 static void add_kernels(Landmarks *landmarks, const Selection *selection, int jobs)

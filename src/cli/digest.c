@@ -15,7 +15,7 @@ typedef enum { DIGEST_WRITTEN, DIGEST_KEPT, DIGEST_FAILED, DIGEST_RESULT_COUNT }
 typedef struct {
     const Arguments *arguments;
     RankList ranks;
-    Messages folders; /* among the paths; absolute */
+    char *folder; /* the absolute path of the run, if that is one folder; else NULL */
 
 } DigestJob;
 
@@ -51,22 +51,23 @@ static Digest plan_digest(const DigestJob *job, size_t index)
             .made_at = time_of_day(),
             .is_local = job->arguments->is_local,
             .planned = (int64_t)job->ranks.count,
+            .folder = memory_copy_text(job->folder ? job->folder : ""),
             .next_trace = file_absolute_path(
                 job->ranks.items[(index + 1) % job->ranks.count].paths.items[0])}};
     for (size_t i = 0; i < paths->count; i++)
         ARRAY_PUSH(digest.files, digest_file_at(paths->items[i]));
-    for (size_t i = 0; i < job->folders.count; i++)
-        ARRAY_PUSH(digest.folders, (DigestLine){memory_copy_text(job->folders.items[i])});
+
     return digest;
 }
 
 static bool is_up_to_date(const Digest *old, const Digest *planned)
 {
-    bool is_same = old->files.count == planned->files.count &&
-                   old->head.is_local == planned->head.is_local &&
-                   strcmp(old->head.program, planned->head.program) == 0 &&
-                   strcmp(old->head.comm_pattern, planned->head.comm_pattern) == 0 &&
-                   strcmp(old->head.step_pattern, planned->head.step_pattern) == 0;
+    bool is_same =
+        (!*planned->head.folder || strcmp(old->head.folder, planned->head.folder) == 0) &&
+        old->files.count == planned->files.count && old->head.is_local == planned->head.is_local &&
+        strcmp(old->head.program, planned->head.program) == 0 &&
+        strcmp(old->head.comm_pattern, planned->head.comm_pattern) == 0 &&
+        strcmp(old->head.step_pattern, planned->head.step_pattern) == 0;
     for (size_t i = 0; is_same && i < old->files.count; i++)
         is_same = !old->files.items[i].is_unread &&
                   digest_files_match(&old->files.items[i], &planned->files.items[i]);
@@ -99,13 +100,20 @@ static bool check_rank(const Trace *trace, const char *path, Error *error)
            FAIL(error, "%s: it holds no events; record or copy it again", path);
 }
 
-/* A digest is as private as its trace. */
-static mode_t mode_for(const char *trace)
+static mode_t mode_of(const char *path)
 {
     const mode_t readable_and_writable = 0666;
     struct stat status;
-    return stat(trace, &status) == 0 ? (status.st_mode | S_IWUSR) & readable_and_writable
-                                     : S_IRUSR | S_IWUSR;
+    return stat(path, &status) == 0 ? status.st_mode & readable_and_writable : 0;
+}
+
+/* A digest is as private as the most private of its traces. */
+static mode_t mode_for(const Messages *traces)
+{
+    mode_t mode = mode_of(traces->items[0]);
+    for (size_t i = 1; i < traces->count; i++)
+        mode &= mode_of(traces->items[i]);
+    return mode | S_IRUSR | S_IWUSR;
 }
 
 static void make_and_write(void *context, Progress *progress)
@@ -124,8 +132,7 @@ static void make_and_write(void *context, Progress *progress)
         check_rank(&run.recording.trace, paths->items[0], &own->error)) {
         mark_unread(&own->digest, paths, &run.recording.trace.unread_paths);
         digest_make(&own->digest, &run, progress);
-        own->is_written =
-            digest_write(&own->digest, own->path.bytes, mode_for(paths->items[0]), &own->error);
+        own->is_written = digest_write(&own->digest, own->path.bytes, mode_for(paths), &own->error);
     }
     run_close(&run);
 }
@@ -168,7 +175,8 @@ static DigestResult digest_rank(const DigestJob *job, size_t index)
                   "%s is the digest of %s; choose another folder, or replace it with --force",
                   own.path.bytes, old.files.items[0].path);
         result = report(&own);
-    } else if (!has_old || !is_up_to_date(&old, &own.digest)) {
+    } else if (!has_old || !is_up_to_date(&old, &own.digest) ||
+               (mode_of(own.path.bytes) & ~mode_for(&own.files->paths))) {
         run_with_progress(make_and_write, &own);
         result = report(&own);
     }
@@ -208,12 +216,8 @@ static bool list_ranks(DigestJob *job, Error *error)
         if (!arguments->is_local || access(arguments->paths.items[i], F_OK) == 0)
             ARRAY_PUSH(present, arguments->paths.items[i]);
     bool is_listed = rank_list_make(&job->ranks, present.items, present.count, error);
-    for (size_t i = 0; i < present.count; i++) {
-        char *folder =
-            file_has_type(present.items[i], S_IFDIR) ? realpath(present.items[i], NULL) : NULL;
-        if (folder)
-            ARRAY_PUSH(job->folders, folder);
-    }
+    if (arguments->paths.count == 1 && file_has_type(arguments->paths.items[0], S_IFDIR))
+        job->folder = realpath(arguments->paths.items[0], NULL);
     ARRAY_FREE(present);
     if (!is_listed || job->ranks.count)
         return is_listed;
@@ -250,6 +254,6 @@ ExitStatus run_digest(const Arguments *arguments)
         print_note("%s", error.message);
     ExitStatus status = is_ready ? digest_share(&job, task) : STATUS_FAILED;
     rank_list_free(&job.ranks);
-    messages_free(&job.folders);
+    free(job.folder);
     return status;
 }

@@ -72,13 +72,13 @@ static void call_trace(Roll *roll, const DigestHead *head, const char *path)
     listing_add_unread(roll->set->listing, path, cause.message);
 }
 
-static void call_folder(Roll *roll, const SetMember *member, const char *folder)
+static void call_folder(Roll *roll, const SetMember *member)
 {
     const DigestHead *head = &member->digest.head;
-    set_key(roll, head, folder);
-    if (!member->is_here || !add_key(&roll->folders, &roll->key))
+    set_key(roll, head, head->folder);
+    if (!*head->folder || !member->is_here || !add_key(&roll->folders, &roll->key))
         return;
-    Messages traces = rank_list_traces_in(folder);
+    Messages traces = rank_list_traces_in(head->folder);
     for (size_t i = 0; i < traces.count; i++) {
         char *path = file_absolute_path(traces.items[i]);
         call_trace(roll, head, path);
@@ -100,14 +100,19 @@ static int64_t call_roll(const DigestSet *set)
         }
     }
     for (const SetMember *member = set->members; member < end && !member->failure; member++) {
-        for (size_t i = 0; i < member->digest.folders.count; i++)
-            call_folder(&roll, member, member->digest.folders.items[i].text);
+        call_folder(&roll, member);
         call_trace(&roll, &member->digest.head, member->digest.head.next_trace);
     }
     buffer_free(&roll.key);
     interner_free(&roll.files);
     interner_free(&roll.folders);
     return roll.missed;
+}
+
+/* A folder of one rank, or of one node, is only a part of a run. */
+static bool is_of_a_run(const DigestHead *head)
+{
+    return *head->folder && head->planned > 1 && !head->is_local;
 }
 
 /* A digest outlives its trace, which may have been deleted for not being of the run. */
@@ -122,8 +127,8 @@ static void warn_of_strays(const DigestSet *set)
         const Digest *own = &member->digest;
         has_any_trace |= !member->lacks_trace && !own->head.is_local;
         gone = gone || !member->lacks_trace ? gone : member;
-        if (own->folders.count && first->folders.count && !own->head.is_local &&
-            strcmp(own->folders.items[0].text, first->folders.items[0].text) != 0)
+        if (is_of_a_run(&own->head) && is_of_a_run(&first->head) &&
+            strcmp(own->head.folder, first->head.folder) != 0)
             foreign = member;
     }
     if (gone && has_any_trace)
@@ -134,7 +139,7 @@ static void warn_of_strays(const DigestSet *set)
         messages_add(&set->listing->warnings,
                      "the digests are of %s and of %s, which may be different runs; give each run "
                      "a folder of its own",
-                     first->folders.items[0].text, foreign->digest.folders.items[0].text);
+                     first->head.folder, foreign->digest.head.folder);
 }
 
 static int64_t count_missing(const DigestSet *set)

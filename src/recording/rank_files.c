@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_TRIES = 3,     /* files of one pattern that are looked at */
+
     MOST_PEEKED = 1024, /* of more traces, none is opened for its rank */
     MOST_CAPTURES = 64, /* a number that more paths share, as in "lora_rank16", is no rank */
     LONGEST_RANK_NAME = 160
@@ -16,20 +16,21 @@ enum {
 
 /* What is known of the files whose paths are the same but for their numbers. */
 typedef struct {
-    int tries;
-    bool is_trace, states_rank;
+    size_t seen;
+    bool is_trace, is_foreign, states_rank;
 } NamePattern;
 
 typedef struct {
     char *path;
     size_t own_part; /* where the part of the path begins that the user did not type */
     bool states_rank;
+    bool has_extension; /* of the traces beside it */
 } FoundTrace;
 
 typedef struct {
     Interner keys;
     ARRAY(NamePattern) patterns;
-    ARRAY(FoundTrace) traces;
+    ARRAY(FoundTrace) traces; /* until keep_traces(), every file */
 } TraceSearch;
 
 static NamePattern *pattern_of(TraceSearch *search, const char *path)
@@ -44,16 +45,21 @@ static NamePattern *pattern_of(TraceSearch *search, const char *path)
     return &search->patterns.items[index];
 }
 
-/* An empty file tells nothing, and does not count as a try. */
-static void look_at(TraceSearch *search, const char *path)
+/* Of a pattern it opens the first, second, fourth and so on, so that neither a few damaged traces
+ * mislead it nor thousands of logs slow it. Returns whether the pattern is known to be a trace's.
+ */
+static bool look_at(TraceSearch *search, const char *path)
 {
     NamePattern *pattern = pattern_of(search, path);
-    if (pattern->is_trace || pattern->tries == MOST_TRIES)
-        return;
+    bool is_due = !(pattern->seen & (pattern->seen + 1));
+    pattern->seen++;
+    if (pattern->is_trace || !is_due)
+        return pattern->is_trace;
     FileGlance glance =
         file_has_type(path, S_IFREG) ? input_glance(path) : (FileGlance){.stated_rank = NO_RANK};
-    *pattern = (NamePattern){pattern->tries + !glance.is_blank, glance.is_trace,
-                             glance.stated_rank != NO_RANK};
+    pattern->is_foreign |= !glance.is_blank;
+    pattern->states_rank = glance.stated_rank != NO_RANK;
+    return pattern->is_trace = glance.is_trace;
 }
 
 static bool has_xplane(const Messages *paths)
@@ -74,24 +80,39 @@ static bool is_there_twice(const char *path, const Messages *paths)
     return has_export || (siblings_export_folder(path).length && has_xplane(paths));
 }
 
-/* A blank file with the extension of the traces is one that was lost. */
-static void add_traces(TraceSearch *search, const Messages *paths, size_t own_part)
+/* Returns whether any of them is a trace. */
+static bool add_files(TraceSearch *search, const Messages *paths, size_t own_part)
 {
-    Text extension = {0};
-    for (size_t i = 0; i < paths->count; i++) {
-        look_at(search, paths->items[i]);
-        if (pattern_of(search, paths->items[i])->is_trace)
-            extension = extension_of(paths->items[i]);
-    }
+    const char *example = NULL;
+    for (size_t i = 0; i < paths->count; i++)
+        example = look_at(search, paths->items[i]) ? paths->items[i] : example;
+    Text extension = example ? extension_of(example) : (Text){0};
     for (size_t i = 0; i < paths->count; i++) {
         const char *path = paths->items[i];
-        const NamePattern *pattern = pattern_of(search, path);
-        bool is_lost =
-            !pattern->tries && extension.length && text_equals(extension, extension_of(path));
-        if ((pattern->is_trace || is_lost) && !is_there_twice(path, paths))
+        if (!is_there_twice(path, paths))
             ARRAY_PUSH(search->traces,
-                       (FoundTrace){memory_copy_text(path), own_part, pattern->states_rank});
+                       (FoundTrace){memory_copy_text(path), own_part,
+                                    .has_extension = extension.length &&
+                                                     text_equals(extension, extension_of(path))});
     }
+    return example;
+}
+
+/* Only now is all known about the patterns. A blank file with the traces' extension is one that was
+ * lost. */
+static void keep_traces(TraceSearch *search)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < search->traces.count; i++) {
+        FoundTrace found = search->traces.items[i];
+        const NamePattern *pattern = pattern_of(search, found.path);
+        found.states_rank = pattern->states_rank;
+        if (pattern->is_trace || (!pattern->is_foreign && found.has_extension))
+            search->traces.items[kept++] = found;
+        else
+            free(found.path);
+    }
+    search->traces.count = kept;
 }
 
 /* As in opening a run, subdirectories count only if there is no trace beside them. */
@@ -99,10 +120,9 @@ static bool search_directory(TraceSearch *search, const char *path, size_t own_p
                              Error *error)
 {
     Messages paths = {0};
-    size_t before = search->traces.count;
+
     bool is_sound = file_list_directory(path, &paths, error);
-    add_traces(search, &paths, own_part);
-    bool goes_down = search->traces.count == before && depth < DEEPEST_DIRECTORY;
+    bool goes_down = !add_files(search, &paths, own_part) && depth < DEEPEST_DIRECTORY;
     for (size_t i = 0; i < paths.count && is_sound && goes_down; i++)
         if (file_has_type(paths.items[i], S_IFDIR))
             is_sound = search_directory(search, paths.items[i], own_part, depth + 1, error);
@@ -110,20 +130,36 @@ static bool search_directory(TraceSearch *search, const char *path, size_t own_p
     return is_sound;
 }
 
-static bool search_path(TraceSearch *search, const char *path, Error *error)
+/* Where the part of a typed path begins that may tell ranks apart: after the folder that all share.
+ * A lone folder's own name counts only if it is such as "rank3". */
+static size_t find_own_part(const char *const *paths, size_t count)
+{
+    size_t length = strlen(paths[0]);
+    for (size_t i = 1; i < count; i++)
+        while (strncmp(paths[0], paths[i], length) != 0)
+            length--;
+    while (count == 1 && length && paths[0][length - 1] == '/')
+        length--;
+    size_t name = length;
+    while (name && paths[0][name - 1] != '/')
+        name--;
+    bool is_plain_folder = count == 1 && file_has_type(paths[0], S_IFDIR) &&
+                           strncasecmp(paths[0] + name, "rank", strlen("rank")) != 0;
+    return is_plain_folder ? length : name;
+}
+
+static bool search_path(TraceSearch *search, const char *path, size_t own_part, Error *error)
 {
     if (file_has_type(path, S_IFDIR))
-        return search_directory(search, path, strlen(path), 0, error);
+        return search_directory(search, path, own_part, 0, error);
     if (!file_has_type(path, S_IFREG))
         return FAIL(error, "%s: %s", path,
                     access(path, F_OK) == 0 || strcmp(path, "-") == 0
                         ? "a digest must be able to name its trace, so save that as a file first"
                         : strerror(errno));
-    const char *slash = strrchr(path, '/');
     look_at(search, path);
-    ARRAY_PUSH(search->traces,
-               (FoundTrace){memory_copy_text(path), slash ? (size_t)(slash - path) : 0,
-                            pattern_of(search, path)->states_rank});
+    pattern_of(search, path)->is_trace = true;
+    ARRAY_PUSH(search->traces, (FoundTrace){.path = memory_copy_text(path), .own_part = own_part});
     return true;
 }
 
@@ -218,8 +254,10 @@ bool rank_list_make(RankList *ranks, const char *const *paths, size_t count, Err
 {
     TraceSearch search = {0};
     bool is_sound = true;
+    size_t own_part = count ? find_own_part(paths, count) : 0;
     for (size_t i = 0; i < count && is_sound; i++)
-        is_sound = search_path(&search, paths[i], error);
+        is_sound = search_path(&search, paths[i], own_part, error);
+    keep_traces(&search);
     *ranks = (RankList){0};
     sort_into_ranks(ranks, &search);
     search_free(&search);
@@ -232,6 +270,7 @@ Messages rank_list_traces_in(const char *folder)
     Error ignored;
     Messages paths = {0};
     search_directory(&search, folder, 0, 0, &ignored);
+    keep_traces(&search);
     for (size_t i = 0; i < search.traces.count; i++)
         ARRAY_PUSH(paths, search.traces.items[i].path);
     search_free(&search);

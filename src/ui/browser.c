@@ -55,7 +55,7 @@ static bool handle_batch(App *app)
 }
 
 /* Another browser has the terminal meanwhile. False if that cannot be had back. */
-static bool visit(App *app)
+static bool visit(App *app, Error *error)
 {
     BrowserOptions options = *app->options;
     options.run.paths = (const char *const *)app->visit.paths.items;
@@ -65,33 +65,35 @@ static bool visit(App *app)
         (CatalogOptions){app->trace->digested->comm_pattern, app->trace->digested->step_pattern};
     app->visit = (TraceVisit){0};
     terminal_close(app->terminal);
-    Error error;
-    if (!browser_run(&options, &error))
-        app_warn(app, "%s", error.message);
+    if (!browser_run(&options, error))
+        app_warn(app, "%s", error->message);
     Messages known = {0};
     app->terminal =
-        terminal_open(options.is_ascii, options.has_mouse, options.has_colour, &known, &error);
+        terminal_open(options.is_ascii, options.has_mouse, options.has_colour, &known, error);
     messages_free(&known);
     return app->terminal;
 }
 
-static void run(App *app)
+/* False on an error. */
+static bool run(App *app, Error *error)
 {
     const Task *task = &app->worker.task;
     for (bool has_more_keys = false; !app->wants_to_quit;) {
+        if (app->visit.paths.count && !visit(app, error))
+            return false;
         screen_draw(app);
         if (!task->is_running)
             worker_advance(&app->worker, app);
         int timeout = task->is_running ? PROGRESS_MILLISECONDS : -1;
         if (!terminal_wait(app->terminal, task->is_running ? task->finished : -1,
                            has_more_keys ? 0 : timeout))
-            return;
+            break;
         has_more_keys = handle_batch(app);
-        if (app->visit.paths.count && !visit(app))
-            return;
+
         if (task->is_running)
             worker_advance(&app->worker, app);
     }
+    return true;
 }
 
 bool browser_run(const BrowserOptions *options, Error *error)
@@ -103,8 +105,8 @@ bool browser_run(const BrowserOptions *options, Error *error)
         catch_up(app, waiting.items[i].key);
         handle(app, waiting.items[i]);
     }
-    if (result == OPENING_DONE)
-        run(app);
+    if (result == OPENING_DONE && !run(app, error))
+        result = OPENING_FAILED;
     terminal_close(app->terminal);
     ARRAY_FREE(waiting);
     app_free(app);

@@ -57,6 +57,9 @@ TEST(the_captures_of_a_rank_are_one_digest)
     write_two_captures();
     expect_same_views("run");
     assert_string_equal(output_of("ls digests | wc -l"), "8\n");
+    assert_string_equal(
+        output_of("chmod 600 run/second5.json && " DIGEST " && stat -c %%a digests/rank5.digest"),
+        "600\n");
     assert_int_equal(query_number("digests/rank5.digest", "SELECT count(*) FROM traces"), 2);
     /* Digested one by one, they are joined when they are opened. */
     output_of(
@@ -161,6 +164,21 @@ TEST(files_are_sorted_into_ranks_by_their_names)
                               "Report >run/report.nsys-rep; " DIGEST)
                             .errors,
                         "gpuscope: wrote 1 digest to digests\n");
+}
+
+TEST(ranks_in_folders_of_their_own_are_told_apart_and_missed)
+{
+    generate(&nsys_writer, "trace", &(Run){.gpus = 1, .steps = 2});
+    output_of("for rank in 0 1 2 3 4; do mkdir -p run/rank$rank && cp trace "
+              "run/rank$rank/report.sqlite; done");
+    assert_string_equal(output_of("gpuscope digest run/*/ -o all && gpuscope digest run/rank3/ -o "
+                                  "one && ls all one | xargs"),
+                        "all: rank0.digest rank1.digest rank2.digest rank3.digest rank4.digest "
+                        "one: rank3.digest\n");
+    Outcome outcome =
+        shell("for rank in 0 1 2; do echo junk >run/rank$rank/report.sqlite; done; " DIGEST);
+    assert_contains(outcome.errors, "rank0 failed");
+    assert_contains(outcome.errors, "wrote 2 digests to digests; 3 failed");
 }
 
 TEST(a_digest_keeps_the_ends_of_tracks_without_their_names)
@@ -357,7 +375,8 @@ TEST(a_folder_of_digests_stays_that_of_one_run)
                     "wrote 8 digests");
 }
 
-RUN_TESTS(T(files_are_sorted_into_ranks_by_their_names),
+RUN_TESTS(T(ranks_in_folders_of_their_own_are_told_apart_and_missed),
+          T(files_are_sorted_into_ranks_by_their_names),
           T(a_digest_keeps_the_ends_of_tracks_without_their_names),
           T(a_folder_of_digests_stays_that_of_one_run), T(digests_with_absurd_numbers_do_no_harm),
           T(digests_answer_as_their_traces_do), T(the_captures_of_a_rank_are_one_digest),

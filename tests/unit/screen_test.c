@@ -393,6 +393,15 @@ TEST(enter_on_a_rank_opens_its_trace_or_gives_the_ssh_line)
     expect_shown(&console, "ssh -t node1 'gpuscope /");
     expect_shown(&console, "/job/rank11.json --step 2'");
     expect_clean_exit(&console);
+
+    /* The seventh of ten steps without numbers is the second of the second capture. */
+    output_of("cd job && sed -i 's/ProfilerStep#[0-9]*/train_step/' * && for file in *; do sed "
+              "s/1750000000000/1750000060000/ $file >later-$file; done; "
+              "SLURMD_NODENAME=node1 gpuscope digest --local . -o ../twice");
+    start(&console, 160, 24, "exec gpuscope twice");
+    console_keys(&console, "H l l l l l l Enter");
+    expect_shown(&console, "/job/later-rank11.json --step 1'");
+    expect_clean_exit(&console);
 }
 
 RUN_TESTS(T(saved_screens), T(enter_on_a_rank_opens_its_trace_or_gives_the_ssh_line),

@@ -21,6 +21,7 @@ typedef struct {
     /* By these, the digests of a run show that one of them is missing. */
     int64_t planned;  /* how many were to be made, on that host if it is local */
     char *next_trace; /* a file of the next of them, or after the last of the first */
+    char *folder;     /* that was digested, as an absolute path; "" unless it was one folder */
     RunSums sums;
     StepTraits traits;
 } DigestHead;
@@ -41,7 +42,7 @@ typedef struct {
 
 typedef struct {
     char *text;
-} DigestLine;
+} DigestWarning;
 
 /* A track, in one file. */
 typedef struct {
@@ -60,8 +61,7 @@ typedef struct {
     DigestHead head;
     ARRAY(DigestFile) files;
     ARRAY(DigestTrace) traces;
-    ARRAY(DigestLine) warnings;
-    ARRAY(DigestLine) folders; /* that were named to `digest`; absolute */
+    ARRAY(DigestWarning) warnings;
     /* The body. Names are numbers in `names`, of which the first is "". */
     Interner names;
     ARRAY(DigestPlace) places;

@@ -1,6 +1,6 @@
 /* The files of a run, rank by rank, as far as that can be told without loading them. Every task of
  * a job works this out for itself, so it goes by names and opens few files. A mistake costs only
- * balance, since ranks are settled again when digests are opened. */
+ * balance and memory, since ranks are settled again when digests are opened. */
 #ifndef GPUSCOPE_RECORDING_RANK_FILES_H
 #define GPUSCOPE_RECORDING_RANK_FILES_H
 

@@ -46,7 +46,7 @@ static void fill_in(const Trace *trace, const DigestedFinding *worst, int64_t co
     if (count > 1)
         buffer_printf(&finding->text,
                       "On %s of %s ranks, as on rank %d: ", format_count(count).text,
-                      format_count((int64_t)digests).text, track_rank(trace, track));
+                      format_count(trace->rank_count).text, track_rank(trace, track));
     else if (digests > 1)
         buffer_printf(&finding->text, "On rank %d: ", track_rank(trace, track));
     buffer_add_text(&finding->text, digests > 1 ? text_before(text_of(worst->text), MAY_BE_WAITING)
@@ -70,16 +70,17 @@ bool digested_take_finding(const Inspection *inspection, Finding *finding)
     const Trace *trace = inspection->selection->trace;
     const Digested *digested = trace->digested;
     const DigestedFinding *worst = NULL;
-    int64_t count = 0;
+    NumberMap ranks = {0};
     for (const DigestedFinding *own = digested->findings.items;
          own < digested->findings.items + digested->findings.count; own++) {
         if (own->place == NO_TRACK || strcmp(own->name, finding->name) != 0 ||
             (makes_host_late(own) && is_of_slow_rank(inspection, own)))
             continue;
-        count++;
+        number_map_set(&ranks, track_rank(trace, &trace->tracks.items[own->place]), 1);
         worst = !worst || weight_of(own) > weight_of(worst) ? own : worst;
     }
     if (worst)
-        fill_in(trace, worst, count, finding);
+        fill_in(trace, worst, (int64_t)ranks.values.count, finding);
+    number_map_free(&ranks);
     return worst;
 }

@@ -17,6 +17,7 @@ static const StoredColumn head_columns[] = {
     COLUMN("is_local", DigestHead, is_local, FLAG),
     COLUMN("planned", DigestHead, planned, AMOUNT),
     COLUMN("next_trace", DigestHead, next_trace, RAW_TEXT),
+    COLUMN("folder", DigestHead, folder, RAW_TEXT),
     COLUMN("kernel_count", DigestHead, sums.counts[KIND_KERNEL], AMOUNT),
     COLUMN("memcpy_count", DigestHead, sums.counts[KIND_MEMCPY], AMOUNT),
     COLUMN("memset_count", DigestHead, sums.counts[KIND_MEMSET], AMOUNT),
@@ -79,11 +80,7 @@ static const StoredColumn trace_columns[] = {
 };
 
 static const StoredColumn warning_columns[] = {
-    COLUMN("text", DigestLine, text, SHOWN_TEXT),
-};
-
-static const StoredColumn folder_columns[] = {
-    COLUMN("path", DigestLine, text, RAW_TEXT),
+    COLUMN("text", DigestWarning, text, SHOWN_TEXT),
 };
 
 static const StoredColumn place_columns[] = {
@@ -168,8 +165,7 @@ const Section digest_sections[] = {
     SECTION("digest", head, DigestHead, head_columns, ONCE, WITHOUT_BODY),
     SECTION("files", files, DigestFile, file_columns, PLAIN, WITHOUT_BODY),
     SECTION("traces", traces, DigestTrace, trace_columns, PLAIN, WITHOUT_BODY),
-    SECTION("warnings", warnings, DigestLine, warning_columns, PLAIN, WITHOUT_BODY),
-    SECTION("folders", folders, DigestLine, folder_columns, PLAIN, WITHOUT_BODY),
+    SECTION("warnings", warnings, DigestWarning, warning_columns, PLAIN, WITHOUT_BODY),
     SECTION("places", places, DigestPlace, place_columns, PACKED, WHOLE),
     SECTION("events", events, DigestEvent, event_columns, PACKED, WHOLE),
     SECTION("kernels", kernels, KernelSummary, kernel_columns, PACKED, WHOLE),

@@ -148,38 +148,20 @@ static const HeatRow *current_row(const App *app)
     return &picture.map->rows.items[heat_line(&picture, picture.line)->row];
 }
 
-/* The capture in which the event's process ran a step. */
-static uint32_t source_of_step(const App *app, EventId event, size_t step)
-{
-    const Steps *steps = catalog_steps(app->catalog);
-    uint32_t process = event_track(app->trace, event)->process;
-    for (size_t i = steps->first_span[process]; i < steps->first_span[process + 1]; i++)
-        if (steps->spans.items[i].step == step)
-            return steps->spans.items[i].source;
-    return event_source(app->trace, event);
-}
-
 static void enter(App *app)
 {
     const HeatPane *pane = state_of(app);
     if (!has_lines(pane))
         return;
-    const Trace *trace = app->trace;
     const HeatColumn *column = &pane->map.columns.items[pane->column];
-    const Step *steps = catalog_steps(app->catalog)->list.items;
-    EventId event = peer_first_event(trace, current_row(app)->peer);
-    if (!trace->digested) {
-        app_close(app);
-        navigation_go_to_target(app, target_time(column->time, event));
-        app->is_table_pinned = false;
-    } else if (column->step_count) {
-        int64_t first = steps[column->first_step].number;
-        visit_trace(
-            app, source_of_step(app, event, column->first_step),
-            (Range){first, MAX(steps[column->first_step + column->step_count - 1].number, first)});
-    } else {
-        visit_trace(app, event_source(trace, event), NO_TIME);
+    EventId event = peer_first_event(app->trace, current_row(app)->peer);
+    if (app->trace->digested) {
+        visit_steps(app, event, column->first_step, column->step_count);
+        return;
     }
+    app_close(app);
+    navigation_go_to_target(app, target_time(column->time, event));
+    app->is_table_pinned = false;
 }
 
 /* Digests have no timeline, so there the map is the first screen. Where it hides the overview, it

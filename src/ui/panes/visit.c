@@ -4,7 +4,7 @@
 #include "gpuscope/analysis/step_times.h"
 #include "gpuscope/io/file.h"
 
-void visit_trace(App *app, uint32_t source, Range steps)
+static void visit_trace(App *app, uint32_t source, Range steps)
 {
     const Digested *digested = app->trace->digested;
     const Whereabouts *where = &digested->digests.items[digested->digest_of_source.items[source]];
@@ -26,6 +26,30 @@ void visit_trace(App *app, uint32_t source, Range steps)
     clipboard_copy(command.bytes);
     app_say(app, "%s", command.bytes);
     buffer_free(&command);
+}
+
+/* Steps without numbers of their own count from 0 again when one capture is opened alone. */
+void visit_steps(App *app, EventId event, size_t first, size_t count)
+{
+    const Steps *steps = catalog_steps(app->catalog);
+    uint32_t process = event_track(app->trace, event)->process;
+    const StepSpan *begin = steps->spans.items + steps->first_span[process];
+    const StepSpan *end = steps->spans.items + steps->first_span[process + 1];
+    const StepSpan *span = begin;
+    while (span < end && span->step != first)
+        span++;
+    if (!count || span == end) {
+        visit_trace(app, event_source(app->trace, event), NO_TIME);
+        return;
+    }
+    const StepSpan *last = span;
+    while (last + 1 < end && last[1].step < first + count && last[1].source == span->source)
+        last++;
+    while (begin->source != span->source)
+        begin++;
+    int64_t skipped = steps->is_numbered_by_position ? begin->number : 0;
+    visit_trace(app, span->source,
+                (Range){span->number - skipped, MAX(last->number, span->number) - skipped});
 }
 
 /* On a GPU it goes by that one's own work, since its clock may differ from the others'. */
@@ -55,7 +79,5 @@ void visit_target(App *app, Target target)
     bool is_of_whole_run = range_equals(time, trace_main_extent(trace));
     uint32_t step =
         is_of_whole_run ? NO_STEP : find_step(app, event_track(trace, target.event), time);
-    int64_t number = step == NO_STEP ? 0 : catalog_steps(app->catalog)->list.items[step].number;
-    visit_trace(app, event_source(trace, target.event),
-                step == NO_STEP ? NO_TIME : (Range){number, number});
+    visit_steps(app, target.event, step, step != NO_STEP);
 }
