@@ -114,7 +114,7 @@ void builder_add_allocation(Builder *builder, AllocationRecord allocation);
 /* The same as builder_find_track(), and quick for a track that was asked for lately. */
 static inline uint32_t builder_track(Builder *builder, const TrackKey *key)
 {
-    size_t slot = (size_t)(key->id ^ key->gpu * 5 ^ key->pid) % RECENT_TRACKS;
+    size_t slot = ((size_t)key->id ^ (size_t)key->gpu * 5 ^ (size_t)key->pid) % RECENT_TRACKS;
     const TrackKey *recent = &builder->recent_tracks[slot].key;
     bool is_recent = recent->id == key->id && recent->pid == key->pid && recent->gpu == key->gpu &&
                      recent->member == key->member && recent->type == key->type &&
