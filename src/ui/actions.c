@@ -94,8 +94,9 @@ static uint32_t step_to_select(const App *app, EventId event)
     const Steps *steps = catalog_steps(app->catalog);
     bool is_in_steps =
         app->focus == PANE_TABLE && table_view(app) == views_find(app->views, TEXT("step"));
-    if (is_in_steps && table_current_row(app))
-        return steps_at(steps, table_current_value(app, "start_ns").integer);
+    Value start = table_current_value(app, "start_ns");
+    if (is_in_steps && start.is_present)
+        return steps_at(steps, start.integer);
     bool means_the_time = app->position.lane.type != LANE_ROW || jump_is_on_step(app);
     if (event == NO_EVENT || (app->position.event == NO_EVENT && means_the_time))
         return steps_in_period(steps, app->position.cursor);

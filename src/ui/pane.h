@@ -1,5 +1,5 @@
 /* What a pane provides. Each owns its state, and the rest of the browser reaches it through these
- * callbacks. Any but `draw` may be NULL, and `hints` only if it never gets keys. */
+ * callbacks. It needs `draw` and those that its place on the screen and its keys lead to. */
 #ifndef GPUSCOPE_UI_PANE_H
 #define GPUSCOPE_UI_PANE_H
 

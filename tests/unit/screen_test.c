@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "../support/console.h"
+#include "../support/spans.h"
 #include "../support/support.h"
 
 #define expect_shown(console, text)                                                                \
@@ -404,6 +405,47 @@ TEST(enter_on_a_rank_opens_its_trace_or_gives_the_ssh_line)
     expect_clean_exit(&console);
 }
 
+TEST(m_in_a_comparison_of_steps_takes_the_step_under_the_cursor)
+{
+    write_traces();
+    Console console;
+    start(&console, 120, 30, "HOME=$PWD exec gpuscope run.sqlite");
+    console_keys(&console, "v s t e p Enter c ~/run.sqlite Enter");
+    expect_shown(&console, "whole runs");
+    console_keys(&console, "M");
+    expect_shown(&console, " step ");
+    console_keys(&console, "e ^U ~/saved.csv Enter");
+    output_of("test -s saved.csv");
+    expect_clean_exit(&console);
+}
+
+TEST(no_table_outlives_its_prediction)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 2, 1), KERNEL("gemm", 4, 104, 1));
+    Console console;
+    start(&console, 120, 30, "exec gpuscope t.json");
+    console_keys(&console, "1 W ^U");
+    console_send(&console, "37% gemm\r");
+    expect_shown(&console, "37.0 µs");
+    console_keys(&console, "Enter u");
+    console_keys(&console, "q");
+    expect_shown(&console, "100.0 µs");
+    assert_null(strstr(console_text(&console), "37.0 µs"));
+    expect_clean_exit(&console);
+}
+
+TEST(a_bad_search_leaves_the_last_good_one)
+{
+    write_traces();
+    Console console;
+    start(&console, 120, 30, "exec gpuscope wide.json");
+    console_keys(&console, "/ kind:kernel Enter / ^U kind:nothing Enter");
+    expect_shown(&console, "Column ");
+    console_keys(&console, "G n");
+    expect_shown(&console, "2 matching events");
+    expect_clean_exit(&console);
+}
+
 RUN_TESTS(T(saved_screens), T(enter_on_a_rank_opens_its_trace_or_gives_the_ssh_line),
           T(a_large_database_is_drawn_while_it_loads), T(classes_are_told_apart_on_every_terminal),
           T(every_pane_survives_every_size), T(random_keys_do_no_harm),
@@ -412,4 +454,6 @@ RUN_TESTS(T(saved_screens), T(enter_on_a_rank_opens_its_trace_or_gives_the_ssh_l
           T(e_saves_a_page_and_a_picture), T(the_terminal_is_restored_however_it_ends),
           T(a_dropped_connection_ends_the_process), T(stopping_and_resuming_repaints),
           T(little_is_sent_and_nothing_while_idle),
-          T(a_marked_range_is_written_and_its_command_repeats_it))
+          T(a_marked_range_is_written_and_its_command_repeats_it),
+          T(m_in_a_comparison_of_steps_takes_the_step_under_the_cursor),
+          T(no_table_outlives_its_prediction), T(a_bad_search_leaves_the_last_good_one))

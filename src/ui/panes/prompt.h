@@ -11,5 +11,7 @@ typedef struct {
 
 /* The prompt must be static. */
 void prompt_open(App *app, const Prompt *prompt, const char *text);
+/* A path as it was typed. No shell is here to expand "~/", and "-" is no stream. */
+void prompt_set_path(Buffer *path, const char *typed);
 
 #endif

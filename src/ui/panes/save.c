@@ -19,8 +19,7 @@ static bool write_new_file(const char *path, const Buffer *text, Error *error)
     if (access(path, F_OK) == 0)
         return FAIL(error, "%s exists already; press e and choose another name.", path);
     Output output;
-    bool is_written = output_open(&output, strcmp(path, "-") == 0 ? "./-" : path,
-                                  readable_and_writable, false, error);
+    bool is_written = output_open(&output, path, readable_and_writable, false, error);
     if (is_written && !file_write_all(output.descriptor, buffer_text(text), text->length))
         is_written = output_fail(&output, errno, error);
     is_written = is_written && output_finish(&output, error) && output_commit(&output, error);
@@ -92,12 +91,13 @@ static void end_save(App *app, void *state, bool is_cancelled)
 
 static const Job save_job = {JOB_SAVE, begin_save, run_save, end_save};
 
-static void save(App *app, const char *path)
+static void save(App *app, const char *typed)
 {
+    prompt_set_path(&table_of(app)->save_path, typed);
+    const char *path = table_of(app)->save_path.bytes;
     if (is_picture_path(path) && !app->views->has_timeline) {
         app_warn(app, "There is no timeline to draw.");
     } else if (is_picture_path(path) || text_ends(text_of(path), ".html")) {
-        buffer_set(&table_of(app)->save_path, path);
         worker_want(&app->worker, &save_job);
     } else {
         const Table *table = &table_of(app)->shown.table;

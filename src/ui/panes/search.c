@@ -55,14 +55,15 @@ static void accept_search(App *app, const char *text)
 {
     Error error;
     Filter *filter = filter_parse(text, &error);
+    if (!filter) {
+        app_warn(app, "Column %d: %s", error.column, error.message);
+        return;
+    }
+    filter_free(filter);
     position_remember(app);
     buffer_set(&timeline_of(app)->search, text);
     timeline_of(app)->direction = 1;
-    if (filter)
-        worker_want(&app->worker, &search_job);
-    else
-        app_warn(app, "Column %d: %s", error.column, error.message);
-    filter_free(filter);
+    worker_want(&app->worker, &search_job);
 }
 
 void jump_ask_search(App *app, int unused)

@@ -1,5 +1,6 @@
 /* Turns the slice pane's fields into a selection, and measures or writes it in the background. */
 #include "gpuscope/base/escape.h"
+#include "prompt.h"
 #include "slice_form.h"
 #include "slice_result.h"
 
@@ -61,16 +62,6 @@ static bool read_fields(SliceJob *slicing, const Editor *editors)
     return true;
 }
 
-/* No shell is here to expand the home directory. */
-static void read_path(Buffer *path, const char *typed)
-{
-    const char *home = getenv("HOME");
-    if (home && text_starts(text_of(typed), "~/"))
-        buffer_printf(path, "%s%s", home, typed + 1);
-    else
-        buffer_printf(path, "%s%s", *typed == '-' ? "./" : "", typed);
-}
-
 static SliceJob *begin_slicing(App *app, Progress *progress, bool writes)
 {
     const SliceForm *form = slice_form_of(app);
@@ -80,7 +71,7 @@ static SliceJob *begin_slicing(App *app, Progress *progress, bool writes)
                           .writes = writes,
                           .range = ALL_TIME,
                           .steps = NO_TIME};
-    read_path(&slicing->path, editor_text(&form->editors[ITEM_PATH]));
+    prompt_set_path(&slicing->path, editor_text(&form->editors[ITEM_PATH]));
     slicing->options = (SliceOptions){.path = slicing->path.bytes,
                                       .force = form->may_replace,
                                       .drops_api = !form->switches[ITEM_API],
@@ -171,7 +162,7 @@ const Job write_job = {JOB_WRITE, begin_write, run_slicing, end_slicing};
 bool slice_form_would_replace(const App *app)
 {
     Buffer path = {0};
-    read_path(&path, editor_text(&slice_form_of(app)->editors[ITEM_PATH]));
+    prompt_set_path(&path, editor_text(&slice_form_of(app)->editors[ITEM_PATH]));
     bool exists = slice_would_replace(
         &app->run.recording,
         &(SliceOptions){.path = path.bytes,

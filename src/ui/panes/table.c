@@ -33,6 +33,8 @@ static void notice(App *app, Notice what)
 {
     if (what == NOTICE_FRAME)
         table_follow_view(app);
+    if (what == NOTICE_RECORDING)
+        table_forget_recording(app);
     if (what == NOTICE_SUBSET)
         table_rebuild(app);
     if (what == NOTICE_MARK)

@@ -1,13 +1,8 @@
 /* Opens a run to compare the table with, and asks in SQL. */
 #include "table_commands.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "counters.h"
-#include "gpuscope/io/output.h"
 #include "gpuscope/sql/query.h"
-#include "gpuscope/table/writers.h"
 #include "gpuscope/views/diff.h"
 #include "prompt.h"
 #include "table_contents.h"
@@ -83,11 +78,7 @@ static const Job compare_job = {JOB_COMPARE, begin_compare, run_compare, end_com
 
 static void open_other_run(App *app, const char *path)
 {
-    if (strcmp(path, "-") == 0) {
-        app_warn(app, "Name a file or a directory.");
-        return;
-    }
-    buffer_set(&table_of(app)->other_path, path);
+    prompt_set_path(&table_of(app)->other_path, path);
     worker_want(&app->worker, &compare_job);
 }
 

@@ -1,4 +1,4 @@
-/* The table pane's keys that ask for a file: saving, and comparing with another run. */
+/* The table pane's keys that open a prompt: saving, comparing with another run, and SQL. */
 #ifndef GPUSCOPE_UI_PANES_TABLE_COMMANDS_H
 #define GPUSCOPE_UI_PANES_TABLE_COMMANDS_H
 

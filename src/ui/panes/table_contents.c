@@ -193,6 +193,14 @@ void table_abandon(App *app)
     table_of(app)->shown.is_built = false;
 }
 
+void table_forget_recording(App *app)
+{
+    ShownTable *parent = &table_of(app)->parent;
+    table_abandon(app);
+    table_free(&parent->table);
+    parent->is_built = false;
+}
+
 void table_follow_view(App *app)
 {
     TablePane *pane = table_of(app);
@@ -228,8 +236,12 @@ const TableRow *table_current_row(const App *app)
 
 Value table_current_value(const App *app, const char *key)
 {
-    uint32_t row = shown_current_row(&table_of(app)->shown);
-    return row == NO_ROW_INDEX ? NO_VALUE : table_get(&table_of(app)->shown.table, row, key);
+    const ShownTable *shown = &table_of(app)->shown;
+    uint32_t row = shown_current_row(shown);
+    int column = table_find_column(&shown->table, text_of(key));
+    if (row == NO_ROW_INDEX || column == NO_COLUMN)
+        return NO_VALUE;
+    return table_cell(&shown->table, row, column);
 }
 
 static void sort_again(App *app)

@@ -23,6 +23,8 @@ void table_rebuild(App *app);
 void table_follow_view(App *app);
 /* After its job was cancelled: the old rows are for another range, and go. */
 void table_abandon(App *app);
+/* Rows point into the recording that they were built from, so none may outlive a prediction. */
+void table_forget_recording(App *app);
 
 /* By the next column in that direction; with 0, the other way round. */
 void table_sort_by_next(App *app, int direction);
@@ -33,7 +35,7 @@ void table_fold_row(App *app);
 /* The view that is shown, and whether its rows are there yet. */
 const View *table_view(const App *app);
 bool table_is_built(const App *app);
-/* NULL, and a missing value, if there is no row. */
+/* NULL, and a missing value, if there is no row or no such column. */
 const TableRow *table_current_row(const App *app);
 Value table_current_value(const App *app, const char *key);
 
