@@ -58,14 +58,13 @@ static bool is_selected(const Selection *selection, const Allocation *allocation
 {
     const Trace *trace = selection->trace;
     const Pool *pool = &trace->pools.items[allocation->pool];
-    if (!range_touches(selection->range, (Range){allocation->time, allocation->time}))
+    if (!range_holds(selection->range, allocation->time))
         return false;
     if (!selection_has_pool(selection, pool))
         return false;
     if (allocation->event != NO_EVENT)
         return subset_has(selection->subset, allocation->event);
-    return range_touches(selection->subset->step_extent,
-                         (Range){allocation->time, allocation->time});
+    return range_holds(selection->subset->step_extent, allocation->time);
 }
 
 static void add_to_owner(Accounting *accounting, const Selection *selection,

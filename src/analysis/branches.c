@@ -137,7 +137,7 @@ static void add_stated_scopes(CallTree *tree, Scopes *scopes)
          walk_next(&walk);) {
         Text path = text_of(trace_text(trace, event_payload(trace, walk.event)->scope));
         int64_t time = trace->events.duration[walk.event];
-        if (!path.length)
+        if (!path.length || !scopes_took(scopes, walk.event))
             continue;
         uint32_t branch = scopes_around(scopes, walk.event);
         int64_t *rest =

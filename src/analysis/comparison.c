@@ -51,6 +51,11 @@ static void measure_operators(const Selection *selection, Measures *measures)
         ARRAY_PUSH(*measures, (Measure){grouper.groups.items[i].first, times->cpu.count,
                                         times->self_gpu, times->self_cpu, 0, NULL, NO_BRANCH});
     }
+    for (size_t i = 0; i < operators.stated.count; i++) {
+        const StatedOperator *stated = &operators.stated.items[i];
+        ARRAY_PUSH(*measures, (Measure){NO_EVENT, stated->gpu.count, stated->gpu.total, 0, 0,
+                                        trace_text(selection->trace, stated->name), NO_BRANCH});
+    }
     operators_free(&operators);
     grouper_free(&grouper);
 }
@@ -85,7 +90,7 @@ static void measure_left_out(Comparison *comparison, const Selection *selection,
 {
     const Trace *trace = selection->trace;
     const Steps *steps = catalog_steps(selection->catalog);
-    Subset everything = {.catalog = selection->catalog};
+    Subset everything = subset_of_everything(selection->catalog);
     Selection whole = selection_of(&everything, ALL_TIME, selection->progress);
     LeftOut *left_out = &comparison->left_out[side];
     if (trace->digested) {

@@ -155,7 +155,7 @@ Efficiency efficiency_measure(const Selection *selection, GivenPeaks given)
     for (size_t i = 0; i < trace->gpus.count; i++)
         survey.peaks[i] = peaks_of(trace, &trace->gpus.items[i]);
     choose_operators(&survey, selection);
-    Subset everything = {.catalog = selection->catalog};
+    Subset everything = subset_of_everything(selection->catalog);
     Selection whole = selection_of(&everything, ALL_TIME, selection->progress);
     for (Walk walk = walk_start(&whole, WORK_KINDS); walk_next(&walk);)
         add_work(&survey, walk.event, walk.track->gpu);

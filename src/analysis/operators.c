@@ -89,6 +89,8 @@ static void add_work(Operators *operators, Scopes *scopes, const Children *child
     Interner keys = {0};
     Interner stated = {0};
     for (Walk walk = walk_start(&scopes->work, WORK_KINDS); walk_next(&walk);) {
+        if (!scopes_took(scopes, walk.event))
+            continue;
         uint32_t scope = scopes_around(scopes, walk.event);
         uint32_t group = 0;
         if (scope == NO_SCOPE ? !add_stated(operators, &stated, trace, walk.event, &group)

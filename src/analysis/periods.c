@@ -40,7 +40,7 @@ static bool may_be_layers(const Selection *selection, const Steps *steps)
     uint64_t *optimizer_names = find_optimizer_names(trace);
     uint64_t *evident = bitset_new(steps->list.count);
     int64_t count = 0;
-    Subset everything = {.catalog = selection->catalog};
+    Subset everything = subset_of_everything(selection->catalog);
     Selection whole = selection_of(&everything, ALL_TIME, selection->progress);
     for (Walk walk = walk_start(&whole, WORK_KINDS); walk_next(&walk);) {
         uint32_t step = is_evidence(trace, optimizer_names, walk.event)

@@ -130,9 +130,11 @@ static void add_contents(Scopes *scopes, const Selection *selection)
     Ancestry chosen = ancestry_start(selection->catalog, rule->reach, is_chosen, &choice);
     chosen.kinds = rule->kinds;
     scopes->work = selection_of(&scopes->everything, ALL_TIME, selection->progress);
+    scopes->taken = bitset_new(selection->trace->events.count);
     for (Walk walk = walk_start(&scopes->work, rule->kinds | WORK_KINDS); walk_next(&walk);) {
         if (ancestry_find(&chosen, walk.event) == NO_EVENT)
             continue;
+        bitset_add(scopes->taken, walk.event);
         if (kind_is_work(event_kind(selection->trace, walk.event)))
             add_work(scopes, walk.event);
         else if (is_scope(rule, walk.event))
@@ -167,7 +169,7 @@ void scopes_collect(Scopes *scopes, const Selection *selection, ScopeRule rule)
         .rule = rule,
         .numbers = memory_zeroed(selection->trace->events.count, sizeof(uint32_t)),
         .ancestry = ancestry_start(selection->catalog, rule.reach, rule.is_scope, rule.context),
-        .everything = {.catalog = selection->catalog},
+        .everything = subset_of_everything(selection->catalog),
         .work = *selection};
     scopes->ancestry.kinds = rule.kinds;
     for (Walk walk = walk_start(selection, rule.is_of_work_alone ? 0 : rule.kinds);
@@ -199,5 +201,6 @@ void scopes_free(Scopes *scopes)
     ARRAY_FREE(scopes->chain);
     interner_free(&scopes->keys);
     free(scopes->numbers);
+    free(scopes->taken);
     ancestry_free(&scopes->ancestry);
 }

@@ -58,7 +58,8 @@ typedef struct {
     uint32_t *numbers;         /* for each event, its scope plus one */
     Ancestry ancestry;
     Subset everything;
-    Selection work; /* what the GPU work was taken from */
+    Selection work;  /* what the GPU work was taken from */
+    uint64_t *taken; /* a bit for each piece of it that was; NULL for all */
     IndexArray chain;
     Interner keys;
 } Scopes;
@@ -68,6 +69,11 @@ void scopes_collect(Scopes *scopes, const Selection *selection, ScopeRule rule);
 void scopes_free(Scopes *scopes);
 /* The innermost scope around an event, or NO_SCOPE. */
 uint32_t scopes_around(Scopes *scopes, EventId event);
+
+static inline bool scopes_took(const Scopes *scopes, EventId work)
+{
+    return !scopes->taken || bitset_has(scopes->taken, work);
+}
 
 static inline bool scope_counts(const Scopes *scopes, size_t scope)
 {

@@ -65,8 +65,8 @@ void shortages_describe(Messages *out, const Selection *selection)
     size_t count = 0;
     for (size_t i = 0; i < trace->shortages.count; i++) {
         const Shortage *shortage = &trace->shortages.items[i];
-        Pool pool = {0, shortage->rank, shortage->gpu_number};
-        if (!range_holds(selection->range, shortage->time) || !selection_has_pool(selection, &pool))
+        if (!range_holds(selection->range, shortage->time) ||
+            !selection_has_place(selection, shortage->rank, shortage->gpu_number))
             continue;
         const Allocation *level = count++ < MOST_SHORTAGES ? level_before(trace, shortage) : NULL;
         if (level)

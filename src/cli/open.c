@@ -3,7 +3,7 @@
 
 #include "commands.h"
 
-/* As for a RunRequest, apart from the selection. */
+/* What in the command cannot be answered from digests; empty if all of it can. */
 static ShortText what_needs_events(const Arguments *arguments)
 {
     const CommandSet served = COMMAND_BIT(COMMAND_BROWSE) | COMMAND_BIT(COMMAND_INFO) |
@@ -86,12 +86,12 @@ static void open_in_background(void *context, Progress *progress)
         (!opening->what_ifs->count || predict(opening, progress, &opening->error));
 }
 
-/* Text says so itself, and the rows of CSV and JSON are marked. */
+/* Only text and Markdown can take a line before their own. The others are marked inside. */
 static void announce_prediction(const Arguments *arguments, const Prediction *prediction)
 {
     for (size_t i = 0; i < prediction->notes.count; i++)
         print_note("warning: %s", prediction->notes.items[i]);
-    if (arguments->format == FORMAT_CSV || arguments->format == FORMAT_JSON) {
+    if (arguments->format != FORMAT_TEXT && arguments->format != FORMAT_MARKDOWN) {
         print_note("prediction: %s", prediction->sentence.bytes);
         return;
     }
@@ -106,11 +106,9 @@ static void announce_prediction(const Arguments *arguments, const Prediction *pr
 
 static bool has_gpu_among(const Trace *trace, Range numbers)
 {
-    for (size_t i = 0; i < trace->gpus.count; i++) {
-        int64_t number = trace->gpus.items[i].number;
-        if (number >= numbers.start && number <= numbers.end)
+    for (size_t i = 0; i < trace->gpus.count; i++)
+        if (range_holds(numbers, trace->gpus.items[i].number))
             return true;
-    }
     return false;
 }
 

@@ -226,13 +226,13 @@ Demand filter_demand(const Filter *filter)
     return demand;
 }
 
-bool filter_allows_gpu(const Filter *filter, const Gpu *gpu)
+bool filter_allows_place(const Filter *filter, int64_t rank, int64_t gpu)
 {
     for (size_t i = 0; i < filter->terms.count; i++) {
         const Term *term = &filter->terms.items[i];
-        if (is_about(term, "gpu") && term_lists(term, gpu->number) == term->is_negated)
+        if (gpu >= 0 && is_about(term, "gpu") && term_lists(term, gpu) == term->is_negated)
             return false;
-        if (is_about(term, "rank") && term_lists(term, gpu->rank) == term->is_negated)
+        if (is_about(term, "rank") && term_lists(term, rank) == term->is_negated)
             return false;
     }
     return true;

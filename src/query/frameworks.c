@@ -50,7 +50,9 @@ bool framework_is_pytorch_kernel(Text name)
 int64_t framework_copied_bytes(Text kernel)
 {
     int64_t bytes = 0;
-    return text_integer_after(kernel, "OpaqueType<", &bytes) && bytes > 0 ? bytes : 0;
+    if (!text_integer_after(kernel, "OpaqueType<", &bytes))
+        text_integer_after(kernel, "OpaqueType<(unsigned int)", &bytes);
+    return MAX(bytes, 0);
 }
 
 bool framework_is_optimizer_kernel(const char *name)

@@ -41,8 +41,7 @@ static void start_with_steps(Subset *subset, Range wanted, const Progress *progr
         for (EventId event = track->first; event < track->end && !progress_cancelled(progress);
              event++) {
             uint32_t step = steps_of_event(steps, trace, track, event);
-            if (step == NO_STEP || steps->list.items[step].number < wanted.start ||
-                steps->list.items[step].number > wanted.end)
+            if (step == NO_STEP || !range_holds(wanted, steps->list.items[step].number))
                 continue;
             bitset_add(subset->members, event);
             everything = range_union(everything, event_range(trace, event));
@@ -85,6 +84,7 @@ Subset *subset_new(const Catalog *catalog, Criteria criteria, int jobs, Progress
         return NULL;
     Subset *subset = memory_allocate(1, sizeof *subset);
     *subset = (Subset){.catalog = catalog,
+                       .filter = filter,
                        .count = catalog->trace->events.count,
                        .gpus = bitset_new(catalog->trace->gpus.count),
                        .hides_work = filter_hides_work(filter),
@@ -94,7 +94,6 @@ Subset *subset_new(const Catalog *catalog, Criteria criteria, int jobs, Progress
         subset_free(subset);
         subset = NULL;
     }
-    filter_free(filter);
     return subset;
 }
 
@@ -144,6 +143,7 @@ void subset_free(Subset *subset)
     messages_free(&subset->notes);
     free(subset->members);
     free(subset->gpus);
+    filter_free(subset->filter);
     free(subset);
 }
 
@@ -242,15 +242,15 @@ int64_t selection_mean_recorded(const Selection *selection)
     return span - rounded_mean(paused, count);
 }
 
+bool selection_has_place(const Selection *selection, int64_t rank, int64_t gpu)
+{
+    const Filter *filter = selection->subset->filter;
+    return !filter || filter_allows_place(filter, rank, gpu);
+}
+
 bool selection_has_pool(const Selection *selection, const Pool *pool)
 {
-    const Trace *trace = selection->trace;
-    for (size_t i = 0; i < trace->gpus.count && selection->subset->members; i++) {
-        const Gpu *gpu = &trace->gpus.items[i];
-        if (gpu->rank == pool->rank && gpu->number == pool->gpu_number)
-            return bitset_has(selection->subset->gpus, i);
-    }
-    return true;
+    return selection_has_place(selection, pool->rank, pool->gpu_number);
 }
 
 bool selection_has_step(const Selection *selection, const Step *step)
@@ -258,7 +258,7 @@ bool selection_has_step(const Selection *selection, const Step *step)
     Range numbers = selection->subset->steps;
     Range until_finished = {step->time.start, MAX(step->time.end, step->period.end)};
     return range_touches(until_finished, selection->range) &&
-           (range_is_empty(numbers) || range_touches(numbers, (Range){step->number, step->number}));
+           (range_is_empty(numbers) || range_holds(numbers, step->number));
 }
 
 Walk walk_start(const Selection *selection, KindSet kinds)

@@ -95,7 +95,7 @@ bool term_parse_value(Term *term, Text value, bool is_quoted, Error *error)
 bool term_lists(const Term *term, int64_t number)
 {
     for (size_t i = 0; i < term->numbers.count; i++)
-        if (range_touches(term->numbers.items[i], (Range){number, number}))
+        if (range_holds(term->numbers.items[i], number))
             return true;
     return false;
 }

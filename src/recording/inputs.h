@@ -13,6 +13,7 @@ typedef struct {
     Messages digest_paths; /* these are not kept open */
     Messages warnings;     /* about what was passed over, or could not be read */
     Messages unread_paths; /* files of the run that could not be opened */
+    bool lacks_memory;     /* in some pass over the files */
     bool is_too_large;     /* for the memory, or for the files that may be open */
 } Listing;
 

@@ -62,7 +62,7 @@ bool loading_read_files(Loading *loading, const char *activity, Error *error)
         return FAIL(error, "cancelled");
     for (size_t i = 0; i < count; i++) {
         if (loading->loads[i].lacks_memory) {
-            loading->lacks_memory = true;
+            loading->listing->lacks_memory = true;
             *error = loading->loads[i].error;
             return false;
         }

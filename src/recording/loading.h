@@ -18,7 +18,7 @@ typedef struct {
     Range window; /* on the trace's clock */
     int64_t margin;
     Narrowing narrowing;
-    bool is_settled, lacks_memory;
+    bool is_settled;
 } Loading;
 
 /* Reads every file once more. Sources keep what earlier passes found out about them. */

@@ -220,7 +220,7 @@ static bool load_enough(Loading *loading, const LoadOptions *options, Error *err
         return load_window(loading, options->window, error);
     if (load_whole(loading, error))
         return true;
-    if (!loading->lacks_memory || !load_window(loading, options->window, error))
+    if (!loading->listing->lacks_memory || !load_window(loading, options->window, error))
         return false;
     if (needs_surroundings)
         messages_add(&loading->listing->warnings,
@@ -259,7 +259,7 @@ bool passes_run(Recording *recording, const LoadOptions *options, Listing *listi
         load_free(&loading.loads[i]);
     free(loading.loads);
     recording->trace.loaded = demand;
-    listing->is_too_large = loading.lacks_memory && recording->input_count > 1;
+    listing->is_too_large = listing->lacks_memory && recording->input_count > 1;
     if (is_loaded && options->first_rows)
         end_with_first_rows(&recording->trace);
     return is_loaded;

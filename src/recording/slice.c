@@ -156,11 +156,12 @@ static bool write_file(Writing *writing, size_t index, Error *error)
 }
 
 /* Every rank gets a file, but a capture with nothing selected does not if another of its rank does.
- */
+ * In place that would leave it whole, so there every file is cut. */
 static bool is_left_out(const Writing *writing, size_t index)
 {
     const Source *sources = writing->recording->trace.sources.items;
-    if (writing->slices[index].events.count || !writing->recording->trace.has_captures)
+    const FileSlice *slice = &writing->slices[index];
+    if (slice->events.count || slice->options->in_place || !writing->recording->trace.has_captures)
         return false;
     for (size_t i = 0; i < writing->recording->input_count; i++) {
         bool is_same_party =

@@ -20,7 +20,8 @@ static void write_markdown_row(Buffer *out, const TableLayout *layout, size_t pl
         if (slot->column < 0)
             continue;
         Value cell = table_cell(table, table->order.items[place], slot->column);
-        ValueType type = table->columns[slot->column].type;
+        const Column *column = &table->columns[slot->column];
+        ValueType type = column->type;
         buffer_add(out, "| ");
         if (type == VALUE_NAME)
             buffer_repeat(out, "&emsp;", table->rows.items[table->order.items[place]].depth);
@@ -29,7 +30,7 @@ static void write_markdown_row(Buffer *out, const TableLayout *layout, size_t pl
         else if (type_is_text(type))
             escape_for_markdown(out, cell.is_present ? cell.text : "");
         else
-            buffer_add(out, value_format(cell, type, layout->time_unit).text);
+            buffer_add(out, table_layout_figure(layout, cell, column).text);
         buffer_add(out, " ");
     }
     buffer_add(out, "|\n");

@@ -10,11 +10,6 @@
     }
 #define SET_CELLS(cells, ...) memcpy(cells, (Value[]){__VA_ARGS__}, sizeof((Value[]){__VA_ARGS__}))
 
-static bool is_within(const Selection *selection, int64_t time)
-{
-    return time >= selection->range.start && time < selection->range.end;
-}
-
 static Value known_count(int64_t count)
 {
     return value_if(count, value_integer(count));
@@ -51,17 +46,18 @@ static bool read_sample(Listing *listing, ListingPlace *place, Value *cells)
     for (; place->group < trace->counters.count; *place = (ListingPlace){place->group + 1, 0}) {
         const Counter *counter = &trace->counters.items[place->group];
         bool is_on_gpu = counter->gpu != NO_GPU;
-        if (is_on_gpu && !bitset_has(selection->subset->gpus, counter->gpu))
+        int64_t gpu = is_on_gpu ? trace->gpus.items[counter->gpu].number : -1;
+        if (!selection_has_place(selection, counter->rank, gpu))
             continue;
         while (place->row < counter->samples.count &&
-               !is_within(selection, counter->samples.items[place->row].time))
+               !range_holds(selection->range, counter->samples.items[place->row].time))
             place->row++;
         if (place->row >= counter->samples.count)
             continue;
         const Sample *sample = &counter->samples.items[place->row];
         SET_CELLS(cells, value_text(trace_text(trace, counter->name)), value_integer(counter->rank),
-                  is_on_gpu ? value_integer(trace->gpus.items[counter->gpu].number) : NO_VALUE,
-                  value_integer(sample->time), value_real(sample->value));
+                  value_if(is_on_gpu, value_integer(gpu)), value_integer(sample->time),
+                  value_real(sample->value));
         return true;
     }
     return false;
@@ -83,7 +79,7 @@ static bool read_allocation(Listing *listing, ListingPlace *place, Value *cells)
     for (; place->row < trace->allocations.count; place->row++) {
         const Allocation *own = &trace->allocations.items[place->row];
         const Pool *pool = &trace->pools.items[own->pool];
-        if (!is_within(selection, own->time) || !selection_has_pool(selection, pool))
+        if (!range_holds(selection->range, own->time) || !selection_has_pool(selection, pool))
             continue;
         SET_CELLS(cells, table_keep_text(&listing->table, pool_label(trace, pool).text),
                   value_integer(pool->rank),

@@ -99,6 +99,26 @@ TEST(an_export_keeps_the_work_of_several_processes_apart)
     free(expected);
 }
 
+/* The kernel is in no operator of the host's, and names its own. */
+static void write_stated(const char *path, double duration)
+{
+    WRITE_SPANS(
+        path, "", OPERATOR("elsewhere", 0, 5), LAUNCH(10, 12, 1),
+        KERNEL("k", 20, 20 + duration, 1, "'hlo_op': 'fusion', 'gpuscope_scope': 'net/layer'"));
+}
+
+TEST(stated_operators_are_filtered_and_compared)
+{
+    write_stated("before.json", 30);
+    write_stated("after.json", 50);
+    assert_string_equal(view_rows("before.json", "operator", "name"), "fusion\nelsewhere\n");
+    assert_string_equal(view_rows("before.json", "operator -f elsewhere", "name"), "elsewhere\n");
+    assert_contains(view_rows("before.json", "tree", "name"), "layer\n");
+    assert_string_equal(view_rows("before.json", "tree -f elsewhere", "name"), "elsewhere\n");
+    assert_contains(output_of("gpuscope diff before.json after.json --views operator --format csv"),
+                    "fusion,30000,50000,");
+}
+
 RUN_TESTS(T(work_of_an_autograd_thread_is_in_its_main_threads_range),
           T(a_slice_keeps_the_ranges_of_other_threads_over_its_launches),
           T(an_operator_that_only_calls_its_namesake_is_one_call),
@@ -107,4 +127,5 @@ RUN_TESTS(T(work_of_an_autograd_thread_is_in_its_main_threads_range),
           T(an_export_moves_a_frame_and_not_the_range_that_it_crosses),
           T(an_export_keeps_phases_and_what_operators_launched),
           T(a_diff_of_ranges_does_not_add_nested_ones_together),
-          T(an_export_keeps_the_work_of_several_processes_apart))
+          T(an_export_keeps_the_work_of_several_processes_apart),
+          T(stated_operators_are_filtered_and_compared))

@@ -199,9 +199,20 @@ TEST(details_come_from_deep_in_a_gzip_file)
     recording_close(&recording);
 }
 
+TEST(what_never_ends_lasts_as_long_whatever_is_loaded)
+{
+    write_json("t.json",
+               "[{'ph': 'B', 'cat': 'user_annotation', 'name': 'r', 'ts': 10, 'pid': 1, 'tid': 1},"
+               "{'ph': 'X', 'cat': 'cuda_runtime', 'name': 'c', 'ts': 20, 'dur': 980, 'pid': 1, "
+               "'tid': 1}]");
+    assert_contains(output_of("gpuscope events t.json --format csv"), "range,r,0,990000,");
+    assert_contains(output_of("gpuscope events t.json --no-api --format csv"), "range,r,0,990000,");
+}
+
 RUN_TESTS(T(damage_costs_one_event_at_most_and_slicing_repairs_it),
           T(results_and_warnings_are_the_same_for_any_threads),
           T(gzip_files_of_every_shape_give_what_gzip_does), T(valid_json_is_never_altered),
           T(a_cut_anywhere_keeps_what_came_before), T(times_keep_every_digit),
           T(pairs_instants_and_counters_are_read), T(a_directory_of_timelines_is_one_run),
-          T(details_come_from_deep_in_a_gzip_file))
+          T(details_come_from_deep_in_a_gzip_file),
+          T(what_never_ends_lasts_as_long_whatever_is_loaded))

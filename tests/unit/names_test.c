@@ -1,6 +1,7 @@
 /* How long names are shortened and told apart. */
 #include "../support/support.h"
 #include "gpuscope/analysis/details.h"
+#include "gpuscope/query/frameworks.h"
 #include "gpuscope/query/labels.h"
 #include "gpuscope/render/name_labels.h"
 
@@ -120,6 +121,14 @@ TEST(lists_of_tensors_fold)
     properties_free(&lines);
 }
 
+TEST(both_spellings_of_an_opaque_type_give_its_size)
+{
+    assert_int_equal(framework_copied_bytes(TEXT("Cat<OpaqueType<2u>, int>")), 2);
+    assert_int_equal(framework_copied_bytes(TEXT("Cat<OpaqueType<(unsigned int)4>, int>")), 4);
+    assert_int_equal(framework_copied_bytes(TEXT("Cat<float, int>")), 0);
+}
+
 RUN_TESTS(T(short_names_keep_what_tells_kernels_apart), T(short_names_have_no_scraps_of_templates),
           T(a_narrow_bar_has_a_whole_word_or_nothing), T(long_names_are_demangled),
-          T(two_rows_never_read_alike), T(lists_of_tensors_fold))
+          T(two_rows_never_read_alike), T(lists_of_tensors_fold),
+          T(both_spellings_of_an_opaque_type_give_its_size))

@@ -263,6 +263,36 @@ TEST(what_a_file_that_was_cut_short_lacks_is_not_idle_time)
     assert_string_equal(view_rows("run", "device", "idle_ns"), "100000\n0\n");
 }
 
+TEST(in_place_every_capture_is_cut)
+{
+    write_capture("run/w.1.json", "", 40, 0);
+    write_capture("run/w.2.json", "", 40, 7200e6);
+    output_of("gpuscope slice run -e 1s --in-place");
+    assert_string_equal(kernels_of("run"), "of40,0 2\n");
+    assert_string_equal(warnings_of("run"), "");
+}
+
+TEST(a_choice_of_ranks_holds_for_memory_without_gpu_work)
+{
+    output_of("mkdir run");
+    for (int rank = 0; rank < 2; rank++) {
+        Buffer text = {0};
+        buffer_printf(
+            &text,
+            "{'distributedInfo': {'rank': %d}, 'traceEvents': ["
+            "{'ph': 'X', 'cat': 'cpu_op', 'name': 'a', 'ts': 1, 'dur': 9, 'pid': 1%d, 'tid': 1},"
+            "{'ph': 'i', 'name': '[memory]', 'ts': 5, 'pid': 1%d, 'tid': 1, 'args': {'Bytes': "
+            "7%d}}]}",
+            rank, rank, rank, rank);
+        write_json(format_text("run/%d.json", rank).text, text.bytes);
+        buffer_free(&text);
+    }
+    const char *command = "gpuscope query run --format csv --sql 'select bytes from allocations'";
+    assert_string_equal(output_of("%s -f rank:1", command), "bytes\n71\n");
+    /* As for events, the end of a range of time belongs to it. */
+    assert_string_equal(output_of("%s -f rank:0 -e 4us", command), "bytes\n70\n");
+}
+
 RUN_TESTS(T(captures_of_one_process_are_one_rank_with_no_idle_time_between),
           T(work_is_not_joined_to_a_launch_in_another_capture),
           T(a_folder_for_each_iteration_holds_captures), T(one_pid_at_one_time_is_two_machines),
@@ -274,4 +304,5 @@ RUN_TESTS(T(captures_of_one_process_are_one_rank_with_no_idle_time_between),
           T(slices_of_one_recording_add_up_and_share_nothing),
           T(a_job_that_was_started_again_counts_its_steps_anew),
           T(names_tell_hosts_apart_and_a_shared_number_is_no_rank),
-          T(what_a_file_that_was_cut_short_lacks_is_not_idle_time))
+          T(what_a_file_that_was_cut_short_lacks_is_not_idle_time),
+          T(in_place_every_capture_is_cut), T(a_choice_of_ranks_holds_for_memory_without_gpu_work))

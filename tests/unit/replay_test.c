@@ -194,10 +194,22 @@ TEST(a_prediction_keeps_steps_whose_ranges_vanish)
         "1,1\n2,1\n3,1\n");
 }
 
+TEST(an_export_keeps_the_waits_between_streams)
+{
+    Machine recorded = simulate_program(1, 1, 1);
+    write_spans("t.json", "", recorded.spans.items, recorded.spans.count);
+    free_machine(&recorded);
+    output_of(
+        "gpuscope slice t.json --to chrome -o export.json && for file in t export; do grep -o "
+        "'\"stream\": ., \"wait_on_stream\": .' $file.json | sort >$file.waits; done && "
+        "test -s t.waits && cmp t.waits export.waits");
+}
+
 RUN_TESTS(T(a_prediction_keeps_steps_whose_ranges_vanish),
           T(predictions_equal_a_simulation_of_the_changed_program),
           T(an_unchanged_replay_of_real_runs_moves_nothing), T(a_wait_without_a_record_is_inferred),
           T(a_collective_ends_after_its_last_rank),
           T(a_launch_that_waits_for_room_in_the_queue_is_no_work),
           T(the_path_goes_through_the_host_only_where_the_gpu_waits_for_it),
-          T(every_output_is_marked_and_no_slice_is_made))
+          T(every_output_is_marked_and_no_slice_is_made),
+          T(an_export_keeps_the_waits_between_streams))

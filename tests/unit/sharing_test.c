@@ -50,6 +50,27 @@ TEST(a_picture_of_a_step_has_its_idle_time)
         "read_shard");
 }
 
+TEST(a_prediction_is_marked_inside_a_page_or_picture)
+{
+    write_calls("a");
+    static const char *const commands[] = {"summary --format html", "timeline --format svg"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *text = output_of("gpuscope %s run.json --what-if '50%% first'", commands[i]);
+        assert_int_equal(text[0], '<');
+        assert_contains(text, "PREDICTION");
+    }
+}
+
+TEST(markdown_keeps_the_sign_of_a_change)
+{
+    WRITE_SPANS("before.json", "", KERNEL("a", 0, 100));
+    WRITE_SPANS("after.json", "", KERNEL("a", 0, 130));
+    assert_contains(output_of("gpuscope diff before.json after.json --format markdown"),
+                    "| +30.0 ");
+}
+
 RUN_TESTS(T(in_text_chains_collapse_and_top_bounds_the_whole_tree),
           T(a_plain_summary_opens_with_the_findings_and_stays_short),
-          T(names_stay_text_in_pages_and_pictures), T(a_picture_of_a_step_has_its_idle_time))
+          T(names_stay_text_in_pages_and_pictures), T(a_picture_of_a_step_has_its_idle_time),
+          T(a_prediction_is_marked_inside_a_page_or_picture),
+          T(markdown_keeps_the_sign_of_a_change))

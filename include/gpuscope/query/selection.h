@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     const Catalog *catalog;
+    Filter *filter;    /* owned; NULL for none */
     uint64_t *members; /* NULL when every event is one */
     size_t count;
     uint64_t *gpus;    /* a bit for each GPU that is not ruled out */
@@ -37,6 +38,15 @@ Subset *subset_new(const Catalog *catalog, Criteria criteria, int jobs, Progress
 /* Needs a trace loaded with NEED_TIMELINE. */
 void subset_index(Subset *subset, int jobs);
 void subset_free(Subset *subset);
+
+/* Every event, for walking over. It has no indexes and no bits for GPUs, and owns nothing. */
+static inline Subset subset_of_everything(const Catalog *catalog)
+{
+    return (Subset){.catalog = catalog,
+                    .count = catalog->trace->events.count,
+                    .steps = NO_TIME,
+                    .step_extent = ALL_TIME};
+}
 
 static inline bool subset_has(const Subset *subset, EventId event)
 {
@@ -93,7 +103,8 @@ Covered selection_covered(const Selection *selection, size_t gpu);
 /* What a GPU is judged by: its selected work, and with a choice of steps the other steps' too,
  * which may hide a copy or fill a gap. */
 const Coverage *selection_all_running(const Selection *selection, size_t gpu);
-/* Whether a pool of memory is on no GPU that is ruled out. */
+/* False if the filter rules out this rank, or the GPU with this number; the host's is negative. */
+bool selection_has_place(const Selection *selection, int64_t rank, int64_t gpu);
 bool selection_has_pool(const Selection *selection, const Pool *pool);
 /* Whether a step is among those that the selection touches or names. */
 bool selection_has_step(const Selection *selection, const Step *step);

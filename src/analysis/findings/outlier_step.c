@@ -48,7 +48,7 @@ static EventId find_cause(const Inspection *inspection, const Step *step, int64_
     const Trace *trace = catalog->trace;
     const Steps *steps = catalog_steps(catalog);
     Range slow = range_union(step->time, step->period);
-    Subset everything = {.catalog = catalog};
+    Subset everything = subset_of_everything(catalog);
     Selection within = selection_of(&everything, slow, NULL);
     int64_t least = excess / 4 * 3;
     LongEvents candidates = {0};

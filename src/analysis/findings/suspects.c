@@ -101,7 +101,7 @@ Suspects *suspects_find(const Inspection *inspection)
     Suspects *suspects = memory_zeroed(trace->processes.count, sizeof *suspects);
     uint8_t *types = sort_names(trace);
     bool has_one_outlier = add_outlier_steps(inspection, suspects) == 1;
-    Subset everything = {.catalog = inspection->selection->catalog};
+    Subset everything = subset_of_everything(inspection->selection->catalog);
     Selection nearby = selection_of(&everything, inspection->span, NULL);
     for (Walk walk = walk_start(&nearby, SCOPE_KINDS | KINDS(KIND_API) | KINDS(KIND_OTHER));
          walk_next(&walk);) {

@@ -124,7 +124,8 @@ Replay *replay_new(const Catalog *catalog, Progress *progress)
     Replay *replay = memory_allocate(1, sizeof *replay);
     *replay = (Replay){.catalog = catalog, .trace = trace, .progress = progress};
     /* Only a GPU that is not ruled out has its collectives matched. */
-    Subset everything = {.catalog = catalog, .gpus = bitset_new(trace->gpus.count)};
+    Subset everything = subset_of_everything(catalog);
+    everything.gpus = bitset_new(trace->gpus.count);
     for (size_t gpu = 0; gpu < trace->gpus.count; gpu++)
         bitset_add(everything.gpus, gpu);
     Selection whole = selection_of(&everything, ALL_TIME, progress);

@@ -33,7 +33,7 @@ void sweep_read_stream_waits(SweepState *sweep)
                 &streams,
                 stream_key(trace->tracks.items[i].process, (uint32_t)trace->tracks.items[i].id + 1),
                 i);
-    Subset everything = {.catalog = sweep->replay->catalog};
+    Subset everything = subset_of_everything(sweep->replay->catalog);
     Selection whole = selection_of(&everything, ALL_TIME, NULL);
     for (Walk walk = walk_start(&whole, KINDS(KIND_SYNC)); walk_next(&walk);) {
         const Payload *payload = event_payload(trace, walk.event);

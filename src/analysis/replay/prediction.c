@@ -25,7 +25,7 @@ static bool make_changes(Prediction *prediction, const Recording *recording,
 /* 0 if it has no steps. */
 static int64_t step_time_of(const Catalog *catalog)
 {
-    Subset everything = {.catalog = catalog, .steps = NO_TIME, .step_extent = ALL_TIME};
+    Subset everything = subset_of_everything(catalog);
     Selection whole = selection_of(&everything, ALL_TIME, NULL);
     Periods periods = periods_measure(&whole);
     free(periods.items);

@@ -225,6 +225,10 @@ static void add_arguments(const Export *export, const Track *track, EventId even
         buffer_printf(out, ", \"gpuscope_phase\": %d", payload->phase);
     if (payload->is_step)
         buffer_printf(out, ", \"step_num\": %" PRId64, payload->step);
+    if (payload->waiting_stream)
+        buffer_printf(out, ", \"stream\": %u", payload->waiting_stream - 1);
+    if (payload->awaited_stream)
+        buffer_printf(out, ", \"wait_on_stream\": %u", payload->awaited_stream - 1);
     if (payload->has_bytes)
         buffer_printf(out, ", \"bytes\": %" PRId64, payload->bytes);
     if (payload->grid[0])
@@ -297,7 +301,7 @@ static void add_allocation(const Export *export, const Allocation *allocation)
     Buffer *out = export->out;
     int64_t gpu = trace->pools.items[allocation->pool].gpu_number;
     buffer_add(out, ",\n{\"ph\": \"i\", \"s\": \"t\", \"cat\": \"cpu_instant_event\", \"name\": "
-                    "\"[memory]\", ");
+                    "\"" ALLOCATION_NAME "\", ");
     if (allocation->event != NO_EVENT)
         add_place(export, event_track(trace, allocation->event), allocation->event);
     else
@@ -372,8 +376,10 @@ static void add_header(const Export *export)
         add_limits(out, &trace->gpus.items[i].limits);
         buffer_add(out, "}");
     }
-    buffer_add(out, "],\n\"traceEvents\": [\n{\"ph\": \"M\", \"name\": \"process_sort_index\", "
-                    "\"pid\": 5000000, \"args\": {\"sort_index\": 0}}");
+    buffer_printf(out,
+                  "],\n\"traceEvents\": [\n{\"ph\": \"M\", \"name\": \"process_sort_index\", "
+                  "\"pid\": %d, \"args\": {\"sort_index\": 0}}",
+                  FIRST_GPU_PID);
 }
 
 bool chrome_export(const FileSlice *slice, Error *error)

@@ -44,7 +44,8 @@ void chrome_join_pairs(Chrome *chrome)
     const PairEnd *pair_ends = chrome->pair_ends.items;
     size_t count = chrome->pair_ends.count;
     uint32_t *order = sort_sequence(0, count, compare_pair_ends, pair_ends);
-    int64_t last_time = chrome->builder->extent.end;
+    /* The fingerprint has seen every span, so the end does not depend on what is loaded. */
+    int64_t last_time = MAX(chrome->builder->extent.end, chrome->notes.fingerprint.extent.end);
     for (size_t i = 0; i < count; i++)
         last_time = MAX(last_time, pair_ends[i].record.start);
     IndexArray open = {0};

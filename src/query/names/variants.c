@@ -4,6 +4,7 @@
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/base/units.h"
+#include "gpuscope/query/frameworks.h"
 #include "gpuscope/query/kernel_names.h"
 #include "signature.h"
 
@@ -18,9 +19,8 @@ static ShortText type_of(Text name)
         {"BFloat16", "bf16"}, {"bfloat16", "bf16"},   {"Half", "fp16"},   {"half", "fp16"},
         {"Float8", "fp8"},    {"complex", "complex"}, {"double", "fp64"}, {"float", "fp32"},
         {"bool", "bool"},     {"long", "int64"},      {"char", "int8"},   {"int", "int32"}};
-    int64_t bytes = 0;
-    if (text_integer_after(name, "OpaqueType<", &bytes) ||
-        text_integer_after(name, "OpaqueType<(unsigned int)", &bytes))
+    int64_t bytes = framework_copied_bytes(name);
+    if (bytes)
         return format_text("%d-byte", (int)bytes);
     Text rest = text_after(name, "lambda(");
     while (text_starts(rest, ")"))
