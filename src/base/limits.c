@@ -92,14 +92,13 @@ uint64_t cgroup_cores(Cgroups cgroups)
 
 uint64_t memory_available(void)
 {
-    static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
     uint64_t kibibytes = read_figure("/proc", "meminfo", "MemAvailable:");
     uint64_t available = least(cgroup_memory(CGROUP_OF_THIS_PROCESS),
                                kibibytes == UINT64_MAX ? kibibytes : kibibytes * 1024);
-    for (size_t i = 0; i < COUNT_OF(resources); i++) {
-        struct rlimit limit;
-        if (getrlimit(resources[i], &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-            available = least(available, limit.rlim_cur);
-    }
-    return available;
+    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
+    struct rlimit data = space;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    rlim_t allowed = MIN(space.rlim_cur, data.rlim_cur);
+    return allowed == RLIM_INFINITY ? available : least(available, allowed);
 }

@@ -48,7 +48,7 @@ static inline bool value_passes(Tester *tester, Value value)
     if (term->test == TEST_COMPARISON) {
         int order = type_is_real(term->field->type) ? COMPARE(value.real, term->bound.real)
                                                     : COMPARE(value.integer, term->bound.integer);
-        return term->orders & (ORDER_LESS << (order + 1));
+        return term->orders & ((unsigned)ORDER_LESS << (order + 1));
     }
     if (term->test == TEST_CHOICES) {
         bool is_chosen = false;

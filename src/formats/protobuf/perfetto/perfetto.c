@@ -170,7 +170,7 @@ static bool read_packets(Load *file, bool *has_packed)
 {
     PacketLoad load = {.loader = {.run.collector = collector_start(file),
                                   .reader = packets_start(file->input, file->progress)},
-                       .pairing = {add_pair, &load}};
+                       .pairing = {.visit = add_pair, .context = &load}};
     PerfettoLoader *loader = &load.loader;
     bool fits = true;
     Packet packet;
