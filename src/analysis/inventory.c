@@ -6,10 +6,9 @@ Inventory inventory_take(const Selection *selection)
     Inventory inventory = {.extent = NO_TIME};
     const Trace *trace = selection->trace;
     inventory.kernel_extents = memory_allocate(trace->gpus.count, sizeof(Range));
-    for (size_t i = 0; i < trace->gpus.count; i++) {
+    for (size_t i = 0; i < trace->gpus.count; i++)
         inventory.kernel_extents[i] = NO_TIME;
-        inventory.gpu_count += selection_has_gpu(selection, i);
-    }
+    inventory.gpu_count = selection_gpu_count(selection);
     for (Walk walk = walk_start(selection, ALL_KINDS); walk_next(&walk); inventory.total++) {
         Kind kind = event_kind(trace, walk.event);
         Range time = range_intersection(event_range(trace, walk.event), selection->range);

@@ -40,7 +40,7 @@ static size_t align_members(const Matcher *matcher, Members *members)
     }
     size_t rounds = SIZE_MAX;
     for (Member *member = members->items; member < members->items + members->count; member++) {
-        while (!(are_equal && range_is_all(matcher->trace->window)) &&
+        while ((!are_equal || trace_is_window(matcher->trace)) &&
                member->next < member->kernels.count &&
                true_time(matcher, kernel_of(member, 0)).end < begun)
             member->next++;

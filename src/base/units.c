@@ -76,6 +76,13 @@ ShortText format_duration_in(int64_t nanoseconds, int64_t unit)
     return format_in_unit(nanoseconds, unit_for(unit), unit == SECOND ? 6 : 3);
 }
 
+ShortText format_number_range(Range numbers)
+{
+    if (numbers.end > numbers.start)
+        return format_text("%" PRId64 "-%" PRId64, numbers.start, numbers.end);
+    return format_text("%" PRId64, numbers.start);
+}
+
 ShortText format_instant(int64_t nanoseconds, int64_t resolution)
 {
     const TimeUnit *unit = unit_for(nanoseconds ? nanoseconds : resolution);

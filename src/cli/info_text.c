@@ -85,7 +85,7 @@ static void say_counts(const Info *info)
     const Trace *trace = info->selection->trace;
     const Source *source = trace->sources.items;
     bool has_tables = trace->sources.count == 1 && source->tables.count &&
-                      info->inventory.total == trace->events.count && range_is_all(trace->window);
+                      info->inventory.total == trace->events.count && !trace_is_window(trace);
     int64_t rows = 0;
     for (size_t i = 0; i < source->tables.count; i++)
         rows += source->tables.items[i].rows;

@@ -104,9 +104,7 @@ const Field *field_find(Text name)
 {
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         Text bare = text_before(text_of(fields[i].name), "_ns");
-        bool is_bare_name =
-            name.length == bare.length && memcmp(name.bytes, bare.bytes, bare.length) == 0;
-        if (is_bare_name || text_is(name, fields[i].name))
+        if (text_equals(name, bare) || text_is(name, fields[i].name))
             return &fields[i];
     }
     return NULL;

@@ -212,7 +212,7 @@ static bool is_among(Text word, const char *list)
 {
     Text item;
     for (Text rest = text_of(list); word.length && text_split(&rest, " ", &item);)
-        if (item.length == word.length && memcmp(item.bytes, word.bytes, word.length) == 0)
+        if (text_equals(item, word))
             return true;
     return false;
 }

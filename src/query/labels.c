@@ -97,7 +97,7 @@ void catalog_add_headline(Buffer *out, const Catalog *catalog)
     trace_add_ranks(out, trace);
     if (trace->has_captures)
         buffer_printf(out, " · %zu captures", trace->sources.count);
-    if (range_is_all(trace->window))
+    if (!trace_is_window(trace))
         buffer_printf(out, " · %s", format_duration(range_length(trace->extent)).text);
     else
         buffer_add(out, " · one window of it");

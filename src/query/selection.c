@@ -206,6 +206,14 @@ bool selection_has_gpu(const Selection *selection, size_t gpu)
     return bitset_has(selection->subset->gpus, gpu) && selection->trace->gpus.items[gpu].work_count;
 }
 
+size_t selection_gpu_count(const Selection *selection)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < selection->trace->gpus.count; i++)
+        count += selection_has_gpu(selection, i);
+    return count;
+}
+
 const Coverage *selection_coverage(const Selection *selection, size_t gpu)
 {
     trace_require(selection->trace, (Demand){WORK_KINDS, NEED_TIMELINE});

@@ -73,7 +73,7 @@ int64_t input_find_zero(Input *input, int jobs)
 Range recording_full_extent(Recording *recording, Progress *progress)
 {
     Range full = recording->trace.extent;
-    for (size_t i = 0; i < recording->input_count && !range_is_all(recording->trace.window); i++) {
+    for (size_t i = 0; i < recording->input_count && trace_is_window(&recording->trace); i++) {
         Source source =
             survey(&recording->inputs[i], (Demand){ALL_KINDS, 0}, recording->jobs, progress);
         Range extent = source.extent;

@@ -26,8 +26,8 @@ static void add_choices(Buffer *out, const App *app, int width)
         buffer_add(out, " ");
     }
     if (!range_is_empty(steps))
-        buffer_printf(out, steps.end > steps.start ? " steps %lld-%lld " : " step %lld ",
-                      (long long)steps.start, (long long)steps.end);
+        buffer_printf(out, " %s %s ", steps.end > steps.start ? "steps" : "step",
+                      format_number_range(steps).text);
     if (!range_is_empty(mark))
         buffer_printf(out, " %s %s ", app->is_marking ? "marking" : "marked",
                       format_duration(range_length(mark)).text);

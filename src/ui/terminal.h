@@ -1,4 +1,4 @@
-/* The terminal: keys in, a canvas out. This module alone knows curses. */
+/* The terminal: keys in, a canvas out. With terminfo.c, it alone knows curses. */
 #ifndef GPUSCOPE_UI_TERMINAL_H
 #define GPUSCOPE_UI_TERMINAL_H
 

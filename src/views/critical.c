@@ -21,9 +21,7 @@ static int64_t *sum_work(const Selection *selection)
 {
     const Trace *trace = selection->trace;
     int64_t *totals = memory_zeroed(names_count(&trace->names), sizeof *totals);
-    int64_t gpus = 0;
-    for (size_t i = 0; i < trace->gpus.count; i++)
-        gpus += selection_has_gpu(selection, i);
+    int64_t gpus = (int64_t)selection_gpu_count(selection);
     for (Walk walk = walk_start(selection, WORK_KINDS); walk_next(&walk);) {
         int64_t *total = &totals[trace->events.name[walk.event]];
         *total = saturating_add(*total, range_length(range_intersection(

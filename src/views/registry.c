@@ -2,7 +2,6 @@
 #include "gpuscope/views/registry.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 #include "gpuscope/analysis/verdict.h"
 #include "gpuscope/base/sort.h"
@@ -120,7 +119,7 @@ const View *views_at(const ViewSet *set, size_t index)
 
 static bool is_called(Text name, const char *word)
 {
-    return word && strlen(word) == name.length && strncasecmp(name.bytes, word, name.length) == 0;
+    return word && text_is_in_any_case(name, word);
 }
 
 const View *views_find(const ViewSet *set, Text name)

@@ -426,10 +426,13 @@ TEST(no_table_outlives_its_prediction)
     start(&console, 120, 30, "exec gpuscope t.json");
     console_keys(&console, "1 W ^U");
     console_send(&console, "37% gemm\r");
-    expect_shown(&console, "37.0 µs");
-    console_keys(&console, "Enter u");
+    expect_shown(&console, "37.0 µs  100.0%");
+    console_keys(&console, "Enter");
+    expect_shown(&console, "37.0 µs  4.000 µs");
+    console_keys(&console, "u");
+    expect_shown(&console, "100.0 µs  4.000 µs");
     console_keys(&console, "q");
-    expect_shown(&console, "100.0 µs");
+    expect_shown(&console, "100.0 µs  100.0%");
     assert_null(strstr(console_text(&console), "37.0 µs"));
     expect_clean_exit(&console);
 }
@@ -441,7 +444,7 @@ TEST(a_bad_search_leaves_the_last_good_one)
     start(&console, 120, 30, "exec gpuscope wide.json");
     console_keys(&console, "/ kind:kernel Enter / ^U kind:nothing Enter");
     expect_shown(&console, "Column ");
-    console_keys(&console, "G n");
+    console_keys(&console, "& kind:kernel Enter G n");
     expect_shown(&console, "2 matching events");
     expect_clean_exit(&console);
 }

@@ -40,7 +40,7 @@ Findings findings_collect(const Selection *selection, const Recording *recording
 void findings_free(Findings *findings);
 /* "replayed", "at least" and so on; "" for none. */
 const char *gain_basis_name(GainBasis basis);
-/* "about 19.0 ms a step (21%)"; "" for no gain. */
+/* "up to 19.0 ms a step (21%)"; "" for no gain. */
 ShortText finding_gain_text(const Findings *findings, const Finding *finding);
 /* The same as a share alone: "about 47%". */
 ShortText finding_share_text(const Finding *finding);

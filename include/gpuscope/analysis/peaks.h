@@ -25,7 +25,6 @@ typedef struct {
     const char *names;            /* that traces give it, separated by | */
     double teraflops[UNIT_COUNT]; /* without sparsity */
     double gigabytes;             /* a second, of its memory */
-    double reached_teraflops;     /* by the best published product in bfloat16 */
 } GpuPeaks;
 
 /* NULL for a GPU that the table lacks. */

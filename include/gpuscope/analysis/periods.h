@@ -16,7 +16,8 @@ typedef struct {
     int64_t usual; /* the median of the selected ones; 0 if they are too few to have outliers */
     bool may_be_layers; /* they were inferred, and nothing shows that they are whole steps */
     bool lack_launches; /* the host runs ahead, and nothing says which step launched what */
-                        /* The selected steps whose periods are known, but for those of start-up. */
+
+    /* The selected steps whose periods are known, but for those of start-up. */
     int64_t steady_count;
     int64_t step_time; /* their mean period, which unlike a median shows stalls that recur */
     int64_t deviation; /* the standard one, of those periods */

@@ -27,6 +27,8 @@ void replay_run(Replay *replay, const WhatIf *changes, size_t count);
 Range replay_work_time(const Replay *replay, EventId work);
 /* Where a recorded moment of a host track now lies. */
 int64_t replay_host_time(const Replay *replay, const Track *track, int64_t time);
+/* The same for a step's range in one process, which goes by that process's main thread. */
+Range replay_span_time(const Replay *replay, const StepSpan *span);
 
 /* Adds the calls that were held up by GPU work, in order of their return. Launches that only waited
  * for room in the queue are left out. */

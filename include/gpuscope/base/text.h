@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <strings.h>
 
 #include "gpuscope/base/buffer.h"
 
@@ -43,6 +44,12 @@ static inline bool text_starts(Text text, const char *prefix)
 static inline bool text_is(Text text, const char *word)
 {
     return text.length == strlen(word) && text_starts(text, word);
+}
+
+static inline bool text_is_in_any_case(Text text, const char *word)
+{
+    return text.length == strlen(word) &&
+           (!text.length || !strncasecmp(text.bytes, word, text.length));
 }
 
 static inline bool text_equals(Text first, Text second)

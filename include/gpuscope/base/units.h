@@ -75,8 +75,11 @@ typedef struct {
 ShortText format_text(const char *format, ...) PRINTF_LIKE(1);
 /* Three to five digits and a unit: "190.0 µs", "38.57 ms". */
 ShortText format_duration(int64_t nanoseconds);
-/* In the given unit (SECOND, ...) with three decimals; unit 0 means format_duration(). */
+/* In the given unit (SECOND, ...) to three decimals, or six of a second; unit 0 means
+ * format_duration(). */
 ShortText format_duration_in(int64_t nanoseconds, int64_t unit);
+/* "3", or "3-5", as parse_number_range() reads it. */
+ShortText format_number_range(Range numbers);
 /* A point in time, with as many decimals as it takes to tell `resolution` apart. */
 ShortText format_instant(int64_t nanoseconds, int64_t resolution);
 /* Exact, and as parse_time() reads it: "1.25s". */

@@ -33,7 +33,7 @@ void field_reader_free(FieldReader *reader);
 EventId field_reader_shaped(FieldReader *reader, EventId event);
 
 /* What one call of an operator costs. It lasts until the next is asked for. The reader must not
- * move after a call of any of these three. */
+ * move once it has been asked for one. */
 const Cost *field_reader_cost(FieldReader *reader, EventId event);
 /* The outermost operator around the event that has a formula, or NO_EVENT. */
 EventId field_reader_costed(FieldReader *reader, EventId event);

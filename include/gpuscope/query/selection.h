@@ -97,6 +97,7 @@ int64_t selection_mean_recorded(const Selection *selection);
 
 /* Whether a GPU has work, and is not ruled out. */
 bool selection_has_gpu(const Selection *selection, size_t gpu);
+size_t selection_gpu_count(const Selection *selection);
 /* The unions of a GPU's selected work, and how much of the span they cover. */
 const Coverage *selection_coverage(const Selection *selection, size_t gpu);
 Covered selection_covered(const Selection *selection, size_t gpu);

@@ -5,11 +5,6 @@
 
 enum { FEWEST_TO_FOLD = 3 };
 
-static bool is_same(Text first, Text second)
-{
-    return first.length == second.length && memcmp(first.bytes, second.bytes, first.length) == 0;
-}
-
 static void add_run(Buffer *out, Text shape, int count)
 {
     if (count >= FEWEST_TO_FOLD)
@@ -26,7 +21,7 @@ static void add_list(Buffer *out, Text list)
     int count = 0;
     int run = 0;
     for (JsonItems items = json_elements(list); json_next_element(&items, &shape); count++, run++) {
-        if (run && !is_same(shape, previous)) {
+        if (run && !text_equals(shape, previous)) {
             add_run(&shapes, previous, run);
             run = 0;
         }

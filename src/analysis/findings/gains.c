@@ -7,7 +7,8 @@
 /* A replay also wins the gaps around what was lost, and lets the host get ahead again. */
 #define MOST_GAIN_OVER_COST 1.25
 
-int64_t gain_of_lost(const Inspection *inspection, int64_t lost)
+/* A time that was lost over the whole span, as a gain. */
+static int64_t gain_of_lost(const Inspection *inspection, int64_t lost)
 {
     int64_t step_time = inspection->periods.step_time;
     return step_time ? llround(fmin(inspection_share(inspection, lost), 1) * (double)step_time)
@@ -39,21 +40,14 @@ static void find_closers(Inspection *inspection)
 /* From each step's start to its finish. An inferred step has no range, and starts as recorded. */
 static Range *replayed_steps(const Inspection *inspection)
 {
-    const Trace *trace = inspection->selection->trace;
     const Steps *steps = catalog_steps(inspection->selection->catalog);
     Range *times = memory_allocate(steps->list.count, sizeof *times);
     for (size_t i = 0; i < steps->list.count; i++)
         times[i] = NO_TIME;
     for (const StepSpan *span = steps->spans.items;
-         span < steps->spans.items + steps->spans.count && !steps->is_inferred; span++) {
-        const Process *process = &trace->processes.items[span->process];
-        uint32_t thread = catalog_main_thread(inspection->selection->catalog, span->process);
-        const Track *track =
-            &trace->tracks.items[thread == NO_TRACK ? process->first_track : thread];
-        Range moved = {replay_host_time(inspection->replay, track, span->time.start),
-                       replay_host_time(inspection->replay, track, span->time.end)};
-        times[span->step] = range_union(times[span->step], moved);
-    }
+         span < steps->spans.items + steps->spans.count && !steps->is_inferred; span++)
+        times[span->step] =
+            range_union(times[span->step], replay_span_time(inspection->replay, span));
     for (const Closer *closer = inspection->closers.items;
          closer < inspection->closers.items + inspection->closers.count; closer++)
         times[closer->step] =

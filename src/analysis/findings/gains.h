@@ -4,8 +4,6 @@
 
 #include "evidence.h"
 
-/* A time that was lost over the whole span, as a gain. */
-int64_t gain_of_lost(const Inspection *inspection, int64_t lost);
 /* Of a step, or else of the span, from 0 to 1. */
 double gain_share(const Inspection *inspection, int64_t gain);
 /* NULL if the trace cannot be replayed. */

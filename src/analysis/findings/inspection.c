@@ -72,8 +72,7 @@ void inspection_start(Inspection *inspection, const Selection *selection)
                      .kernels = memory_zeroed(names_count(&trace->names), sizeof(KernelSum))};
     for (IdleType type = 0; type < IDLE_TYPE_COUNT; type++)
         inspection->idle[type] = memory_zeroed(trace->gpus.count, sizeof(Toll));
-    for (size_t gpu = 0; gpu < trace->gpus.count; gpu++)
-        inspection->gpu_count += selection_has_gpu(selection, gpu);
+    inspection->gpu_count = (int64_t)selection_gpu_count(selection);
     leave_out_start_up(inspection);
     /* What is lost outside the steps cannot be counted by the step. */
     if (saturating_multiply(inspection->periods.steady_count, inspection->periods.step_time) <

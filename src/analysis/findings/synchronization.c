@@ -16,13 +16,12 @@ static bool is_operator(const void *trace, EventId event)
            framework_is_tensor_operator(text_of(event_name(trace, event)));
 }
 
-static Blamed most_frequent(Toll *by_name, size_t count)
+static Blamed most_frequent(const Toll *by_name, size_t count)
 {
     Blamed blamed = {0};
     for (size_t name = 0; name < count; name++)
         if (by_name[name].count)
             blamed_offer(&blamed, &by_name[name]);
-    free(by_name);
     return blamed;
 }
 
@@ -63,6 +62,7 @@ static Waits find_waits(Inspection *inspection, const Replay *replay)
     }
 
     waits.causes = most_frequent(by_cause, name_count);
+    free(by_cause);
     ARRAY_FREE(calls);
     ancestry_free(&operators);
     free(others);

@@ -58,15 +58,8 @@ static Range *predict_spans(const Replay *replay, const Catalog *catalog)
 {
     const StepSpans *spans = &catalog->steps.spans;
     Range *times = memory_zeroed(spans->count, sizeof *times);
-    for (size_t i = 0; i < spans->count; i++) {
-        const StepSpan *span = &spans->items[i];
-        uint32_t thread = catalog_main_thread(catalog, span->process);
-        if (thread == NO_TRACK)
-            thread = catalog->trace->processes.items[span->process].first_track;
-        const Track *track = &catalog->trace->tracks.items[thread];
-        times[i] = (Range){replay_host_time(replay, track, span->time.start),
-                           replay_host_time(replay, track, span->time.end)};
-    }
+    for (size_t i = 0; i < spans->count; i++)
+        times[i] = replay_span_time(replay, &spans->items[i]);
     return times;
 }
 

@@ -157,3 +157,13 @@ void replay_run(Replay *replay, const WhatIf *changes, size_t count)
         clock_advance(&replay->clocks.items[i], replay->trace->extent.end, 1);
     ARRAY_FREE(pass.edges.list);
 }
+
+Range replay_span_time(const Replay *replay, const StepSpan *span)
+{
+    uint32_t thread = catalog_main_thread(replay->catalog, span->process);
+    if (thread == NO_TRACK)
+        thread = replay->trace->processes.items[span->process].first_track;
+    const Track *track = &replay->trace->tracks.items[thread];
+    return (Range){replay_host_time(replay, track, span->time.start),
+                   replay_host_time(replay, track, span->time.end)};
+}

@@ -1,5 +1,6 @@
 /* Finds runs of events in a block of text, with no knowledge of what precedes it. */
 #include "block.h"
+#include "counters.h"
 #include "span.h"
 
 /* A block with so many events in a row that must be left is of another dialect. */

@@ -1,4 +1,4 @@
-/* Reads counter events, and at the end works out whose each counter is. */
+/* Reads allocations and counter events, and at the end works out whose each counter is. */
 #include "counters.h"
 
 #include <inttypes.h>
@@ -7,12 +7,36 @@
 #include "merge.h"
 #include "tensorflow.h"
 
+void chrome_read_allocation(Chrome *chrome, const JsonEvent *event, int64_t time)
+{
+    AllocationRecord allocation = {
+        .time = time, .allocated = UNKNOWN_BYTES, .reserved = UNKNOWN_BYTES, .gpu = -1};
+    if (!(chrome->demand.needs & NEED_COUNTERS) ||
+        !json_integer(event_value(event, ARG_BYTES), &allocation.bytes))
+        return;
+    Text place = json_bare(event_value(event, ARG_PLACE));
+    int64_t device_type = 0;
+    json_integer(event_value(event, ARG_DEVICE_TYPE), &device_type);
+    if (device_type)
+        json_integer(event_value(event, ARG_DEVICE), &allocation.gpu);
+    text_integer_after(place, "pu:", &allocation.gpu);
+    json_integer(event_value(event, ARG_ADDRESS), &allocation.address);
+    json_integer(event_value(event, ARG_ALLOCATED), &allocation.allocated);
+    json_integer(event_value(event, ARG_RESERVED), &allocation.reserved);
+    if (text_starts(json_bare(event_value(event, KEY_CATEGORY)), "Reserved"))
+        allocation.bytes = 0;
+    allocation.pool = builder_name(
+        chrome->builder, text_find(place, "pinned") ? TEXT("pinned memory") : TEXT("memory"));
+    allocation.origin =
+        builder_name(chrome->builder, json_string(event_value(event, ARG_STACK), &chrome->scratch));
+    allocation.track = chrome_thread(chrome, event);
+    builder_add_allocation(chrome->builder, allocation);
+}
+
 /* Whether the series adds nothing to the counter's name. */
 static bool is_only_series(Text name, Text series)
 {
-    bool repeats_name = series.length == name.length && name.length &&
-                        memcmp(series.bytes, name.bytes, name.length) == 0;
-    return repeats_name || !series.length || text_is(series, "value");
+    return text_equals(series, name) || !series.length || text_is(series, "value");
 }
 
 void chrome_read_counter(Chrome *chrome, const JsonEvent *event, int64_t time)

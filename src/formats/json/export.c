@@ -6,6 +6,7 @@
 
 #include "../mark.h"
 #include "../scrub.h"
+#include "counters.h"
 #include "gpuscope/base/bitset.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/sort.h"

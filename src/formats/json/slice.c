@@ -357,7 +357,7 @@ int64_t chrome_estimate_slice(const FileSlice *slice)
         bytes += sizes->kind_counts[kind] ? ratio(sizes->kind_bytes[kind], sizes->kind_counts[kind])
                                           : usual;
     }
-    if (range_is_all(slice->trace->window)) {
+    if (!trace_is_window(slice->trace)) {
         int64_t loaded = (int64_t)(slice->trace->events.count / slice->trace->sources.count);
         /* TensorFlow's duplicate lanes are not loaded, but they are written. */
         bytes *= MAX(ratio(all_events, loaded), 1);

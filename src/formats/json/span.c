@@ -5,14 +5,11 @@
 #include <limits.h>
 #include <strings.h>
 
-#include "../transfer.h"
 #include "dialects.h"
-#include "gpuscope/query/costs.h"
-#include "gpuscope/query/dtypes.h"
-#include "gpuscope/query/frames.h"
 #include "gpuscope/query/frameworks.h"
 #include "merge.h"
 #include "paddle.h"
+#include "payloads.h"
 #include "tensorflow.h"
 
 typedef enum {
@@ -123,115 +120,6 @@ static uint32_t choose_track(Chrome *chrome, const JsonEvent *event, Placement p
     return builder_track(chrome->builder, &key);
 }
 
-static void read_dimensions(Text array, uint32_t *dimensions)
-{
-    Text value;
-    int64_t number = 0;
-    JsonItems items = json_elements(array);
-    for (size_t axis = 0;
-         axis < 3 && json_next_element(&items, &value) && json_integer(value, &number); axis++)
-        dimensions[axis] = (uint32_t)number;
-}
-
-static void read_collective(Chrome *chrome, const JsonEvent *event, Payload *payload)
-{
-    Text name = json_bare(event_value(event, ARG_GROUP));
-    Text ranks = json_bare(event_value(event, ARG_GROUP_RANKS));
-    if (name.length || ranks.length)
-        payload->group = builder_name_printf(chrome->builder, "%.*s%s%.*s", (int)name.length,
-                                             name.length ? name.bytes : "",
-                                             name.length && ranks.length ? " " : "",
-                                             (int)ranks.length, ranks.length ? ranks.bytes : "");
-    Text collective = json_bare(event_value(event, ARG_COLLECTIVE));
-    payload->collective = collective.length ? builder_name(chrome->builder, collective) : 0;
-    int64_t group_size = 0;
-    json_integer(event_value(event, ARG_GROUP_SIZE), &group_size);
-    payload->group_size = (uint32_t)CLAMP(group_size, 0, MOST_RANK);
-    const Dtype *dtype = dtype_of_collective(json_bare(event_value(event, ARG_DTYPE)));
-    int64_t size = dtype ? dtype->bytes : 0;
-    if (dtype)
-        payload->types = builder_name_printf(chrome->builder, "[\"%s\"]", dtype->name);
-    int64_t elements = -1;
-    int64_t received = -1;
-    json_integer(event_value(event, ARG_ELEMENTS), &elements);
-    json_integer(event_value(event, ARG_OUT_ELEMENTS), &received);
-    const char *kind = framework_collective(collective);
-    if (kind && strcmp(kind, "all_gather") == 0)
-        elements = received;
-    if (size && elements >= 0 && elements < TIME_LIMIT / size) {
-        payload->bytes = elements * size;
-        payload->has_bytes = true;
-    }
-}
-
-static void read_work(Chrome *chrome, const JsonEvent *event, Kind kind, Payload *payload)
-{
-    payload->has_bytes = json_integer(event_value(event, ARG_BYTES), &payload->bytes);
-    read_dimensions(event_value(event, ARG_GRID), payload->grid);
-    read_dimensions(event_value(event, ARG_BLOCK), payload->block);
-    chrome_read_stated_operator(chrome, event, ARG_SCOPE, payload);
-    int64_t amount = 0;
-    if (json_integer(event_value(event, ARG_REGISTERS), &amount))
-        payload_set_registers(payload, amount);
-    if (json_integer(event_value(event, ARG_SHARED_BYTES), &amount))
-        payload_set_shared_bytes(payload, amount);
-    if (kind == KIND_MEMCPY || kind == KIND_MEMSET)
-        payload_read_transfer(payload, json_string(event_value(event, KEY_NAME), &chrome->scratch));
-    else if (event_has(event, ARG_ELEMENTS) || event_has(event, ARG_COLLECTIVE))
-        read_collective(chrome, event, payload);
-}
-
-static NameId compact_name(Chrome *chrome, Text array)
-{
-    if (!json_is(array, '['))
-        return 0;
-    buffer_truncate(&chrome->text, 0);
-    json_add_compact(&chrome->text, array);
-    return chrome->text.length > strlen("[]")
-               ? builder_name(chrome->builder, text_of_buffer(&chrome->text))
-               : 0;
-}
-
-static bool has_zero(Text numbers)
-{
-    for (size_t i = 1; i < numbers.length; i++)
-        if (numbers.bytes[i] == '0' && !is_digit(numbers.bytes[i - 1]))
-            return true;
-    return false;
-}
-
-/* Most operators' values and strides are left in the file, since many differ in every call. */
-static void read_cost_inputs(Chrome *chrome, const JsonEvent *event, Payload *payload)
-{
-    if (cost_needs_values(json_bare(event_value(event, KEY_NAME))))
-        payload->values = compact_name(chrome, event_value(event, ARG_VALUES));
-    if (has_zero(event_value(event, ARG_STRIDES)))
-        payload->strides = compact_name(chrome, event_value(event, ARG_STRIDES));
-}
-
-static void read_operator(Chrome *chrome, const JsonEvent *event, Payload *payload)
-{
-    payload->is_step =
-        json_integer(event_value(event, ARG_STEP), &payload->step) && payload->step >= 0;
-    int64_t phase = PHASE_NONE;
-    if (json_integer(event_value(event, ARG_MODEL_PHASE), &phase) && phase > 0 &&
-        phase < PHASE_COUNT)
-        payload->phase = (uint8_t)phase;
-    payload->shapes = compact_name(chrome, event_value(event, ARG_DIMS));
-    payload->types = compact_name(chrome, event_value(event, ARG_TYPES));
-    if (payload->shapes)
-        read_cost_inputs(chrome, event, payload);
-    if (event_has(event, ARG_NAMED_SHAPES))
-        paddle_read_shapes(chrome, event, payload);
-    Text stack = json_string(event_value(event, ARG_STACK), &chrome->scratch);
-    Frame frame;
-    bool is_paddle = chrome->dialect == DIALECT_PADDLE;
-    if (stack.length && frame_choose(stack, is_paddle ? "File " : ";", !is_paddle, &frame))
-        payload->location =
-            builder_name_printf(chrome->builder, "%.*s:%lld", (int)frame.file.length,
-                                frame.file.bytes, (long long)frame.line);
-}
-
 /* Before annotations had a category, these were filed as operators. */
 static bool is_old_annotation(const JsonEvent *event, Text name)
 {
@@ -260,18 +148,6 @@ static void notice_dialect(Chrome *chrome, const JsonEvent *event)
         chrome->dialect = DIALECT_PADDLE;
 }
 
-static void read_stream_wait(const JsonEvent *event, Payload *payload)
-{
-    int64_t waiting = -1;
-    int64_t awaited = -1;
-    if (!text_is(json_bare(event_value(event, KEY_NAME)), STREAM_WAIT_NAME))
-        return;
-    json_integer(event_value(event, ARG_STREAM), &waiting);
-    json_integer(event_value(event, ARG_AWAITED_STREAM), &awaited);
-    payload->waiting_stream = (uint32_t)waiting + 1;
-    payload->awaited_stream = (uint32_t)awaited + 1;
-}
-
 static void read_payload(Chrome *chrome, const JsonEvent *event, const Category *category,
                          Record *record)
 {
@@ -282,11 +158,11 @@ static void read_payload(Chrome *chrome, const JsonEvent *event, const Category 
              record->kind == KIND_API)
         return;
     else if (kind_is_work(record->kind))
-        read_work(chrome, event, record->kind, &payload);
+        chrome_read_work(chrome, event, record->kind, &payload);
     else if (record->kind == KIND_SYNC)
-        read_stream_wait(event, &payload);
+        chrome_read_stream_wait(event, &payload);
     else
-        read_operator(chrome, event, &payload);
+        chrome_read_operator(chrome, event, &payload);
     record->payload = builder_payload(chrome->builder, &payload);
 }
 
@@ -427,30 +303,4 @@ bool chrome_read_complete(Chrome *chrome, const JsonEvent *event, Record *record
     }
     record->end += duration;
     return chrome_read_span(chrome, event, record);
-}
-
-void chrome_read_allocation(Chrome *chrome, const JsonEvent *event, int64_t time)
-{
-    AllocationRecord allocation = {
-        .time = time, .allocated = UNKNOWN_BYTES, .reserved = UNKNOWN_BYTES, .gpu = -1};
-    if (!(chrome->demand.needs & NEED_COUNTERS) ||
-        !json_integer(event_value(event, ARG_BYTES), &allocation.bytes))
-        return;
-    Text place = json_bare(event_value(event, ARG_PLACE));
-    int64_t device_type = 0;
-    json_integer(event_value(event, ARG_DEVICE_TYPE), &device_type);
-    if (device_type)
-        json_integer(event_value(event, ARG_DEVICE), &allocation.gpu);
-    text_integer_after(place, "pu:", &allocation.gpu);
-    json_integer(event_value(event, ARG_ADDRESS), &allocation.address);
-    json_integer(event_value(event, ARG_ALLOCATED), &allocation.allocated);
-    json_integer(event_value(event, ARG_RESERVED), &allocation.reserved);
-    if (text_starts(json_bare(event_value(event, KEY_CATEGORY)), "Reserved"))
-        allocation.bytes = 0;
-    allocation.pool = builder_name(
-        chrome->builder, text_find(place, "pinned") ? TEXT("pinned memory") : TEXT("memory"));
-    allocation.origin =
-        builder_name(chrome->builder, json_string(event_value(event, ARG_STACK), &chrome->scratch));
-    allocation.track = chrome_thread(chrome, event);
-    builder_add_allocation(chrome->builder, allocation);
 }

@@ -12,8 +12,4 @@ bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record);
 /* The same for a complete event, whose duration it adds. */
 bool chrome_read_complete(Chrome *chrome, const JsonEvent *event, Record *record);
 
-/* Reads PyTorch's and Paddle's instants of this name. */
-#define ALLOCATION_NAME "[memory]"
-void chrome_read_allocation(Chrome *chrome, const JsonEvent *event, int64_t time);
-
 #endif

@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <strings.h>
 
 typedef enum {
     HEAD_START,
@@ -125,8 +124,7 @@ static CsvLayout layout_of(const CsvRow *row)
     for (size_t column = 0; column < row->cells.count; column++) {
         Text cell = row->cells.items[column];
         for (size_t i = 0; i < COUNT_OF(headings); i++)
-            if (cell.length == strlen(headings[i].name) &&
-                !strncasecmp(cell.bytes, headings[i].name, cell.length))
+            if (text_is_in_any_case(cell, headings[i].name))
                 layout.places[headings[i].heading] = column + 1;
     }
     layout.type = type_of(layout.places);

@@ -11,7 +11,8 @@
 #include "vfs.h"
 
 /* Kept rows further apart than this are sought, not scanned for. */
-enum { LARGEST_SKIP = 64, PACK_BYTES = 1 << 16 };
+enum { LARGEST_SKIP = 64 };
+enum { ROWS_PER_INSERTION = 1 << 16, PACK_BYTES = 1 << 16 };
 
 typedef struct {
     const FileSlice *slice;
@@ -110,7 +111,7 @@ static bool copy_events(DatabaseCopy *copy, const char *insertion, int table_ind
         database_prepare(&copy->database, "%s rowid BETWEEN ? AND ? AND is_kept(rowid)", insertion);
     bool is_done = insert;
     for (size_t last = first; first < end && is_done; first = ++last) {
-        while (last + 1 < end && last - first < PACK_BYTES &&
+        while (last + 1 < end && last - first < ROWS_PER_INSERTION &&
                positions->items[last + 1] - positions->items[last] <= LARGEST_SKIP)
             last++;
         copy->next_position = positions->items + first;

@@ -24,7 +24,6 @@
 /* Adds a kernel, copy, fill or graph, by the scan's table. `pageable` is that memory kind's number.
  */
 void cupti_add_work(Scan *scan, const Cells *cells, uint32_t stream, int pageable);
-/* Adds a wait, whose type is in CELL_TYPE. */
 /* The query gives a GPU's number, its SMs, the warps, registers and shared bytes of one, and its
  * compute capability. */
 void cupti_read_gpu_limits(Builder *builder, const Database *database, const char *query);

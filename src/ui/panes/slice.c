@@ -80,10 +80,7 @@ static bool open_on_selection(App *app)
     editor_set(&form->editors[ITEM_END],
                range.end == TIME_LIMIT ? "" : format_time_argument(range.end).text);
     editor_set(&form->editors[ITEM_STEPS],
-               range_is_empty(steps) ? ""
-                                     : format_text(steps.end > steps.start ? "%lld-%lld" : "%lld",
-                                                   (long long)steps.start, (long long)steps.end)
-                                           .text);
+               range_is_empty(steps) ? "" : format_number_range(steps).text);
     editor_set(&form->editors[ITEM_FILTER], app->position.filter);
     if (!form->editors[ITEM_PATH].text.length) {
         form->switches[ITEM_API] = has_api_calls(app);

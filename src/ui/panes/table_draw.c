@@ -134,14 +134,8 @@ static void draw_prose(App *app, Box *box)
     Value sentence = table_cell(table, row, table_find_flagged(table, COLUMN_PROSE));
     int y = box->y + box->height;
     int end = y + lines;
-    Buffer line = {0};
-    for (const char *rest = sentence.is_present ? sentence.text : ""; *rest && y < end;
-         rest += line.length + (rest[line.length] == ' ')) {
-        buffer_truncate(&line, 0);
-        buffer_add_bytes(&line, rest, text_wrap(rest, box->width));
-        canvas_text(&app->canvas, box->x, y++, box->width, line.bytes, BOLD);
-    }
-    buffer_free(&line);
+    if (sentence.is_present)
+        y += draw_wrapped(&app->canvas, (Box){box->x, y, box->width, lines}, sentence.text, BOLD);
     Text part;
     const char *remarks = table->rows.items[row].remarks;
     for (Text rest = remarks ? text_of(remarks) : (Text){0};

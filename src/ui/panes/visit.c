@@ -19,8 +19,7 @@ static void visit_trace(App *app, uint32_t source, Range steps)
     }
     ShortText options = {""};
     if (!range_is_empty(steps))
-        options = format_text(steps.end > steps.start ? " --step %lld-%lld" : " --step %lld",
-                              (long long)steps.start, (long long)steps.end);
+        options = format_text(" --step %s", format_number_range(steps).text);
     Buffer command = {0};
     run_add_opening_command(&command, app->trace, source, options.text);
     clipboard_copy(command.bytes);

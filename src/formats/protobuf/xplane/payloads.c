@@ -2,7 +2,6 @@
 #include "payloads.h"
 #include "../../transfer.h"
 #include "gpuscope/base/arithmetic.h"
-#include <strings.h>
 
 /* Old versions of ROCm leave garbage there. */
 enum { MOST_REGISTERS = 512 };
@@ -50,11 +49,9 @@ static void read_kernel(Text details, Payload *payload)
 static uint8_t memory_after(Text details, const char *key)
 {
     Text word = text_before(text_after(details, key), " ");
-    for (uint8_t kind = MEMORY_UNKNOWN + 1; kind < (uint8_t)MEMORY_COUNT; kind++) {
-        const char *name = memory_kind_name(kind);
-        if (word.length == strlen(name) && strncasecmp(word.bytes, name, word.length) == 0)
+    for (uint8_t kind = MEMORY_UNKNOWN + 1; kind < (uint8_t)MEMORY_COUNT; kind++)
+        if (text_is_in_any_case(word, memory_kind_name(kind)))
             return kind;
-    }
     return MEMORY_UNKNOWN;
 }
 
