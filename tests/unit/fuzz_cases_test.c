@@ -1,4 +1,5 @@
-/* Replays the inputs in tests/fuzz/cases, which are named TARGET-WHAT. A failure is a crash. */
+/* Replays the inputs in tests/fuzz/cases, which are named TARGET-WHAT. A failure is a crash or a
+ * hang. */
 #include <fcntl.h>
 #include <glob.h>
 #include <unistd.h>
@@ -7,8 +8,11 @@
 #include "../support/support.h"
 #include "gpuscope/io/file.h"
 
+enum { SECONDS_UNTIL_HUNG = 300 };
+
 TEST(past_findings_stay_fixed)
 {
+    alarm(SECONDS_UNTIL_HUNG);
     static uint8_t bytes[1 << 20];
     Buffer pattern = {0};
     buffer_printf(&pattern, "%s/tests/fuzz/cases/*", getenv("SOURCE"));

@@ -7,6 +7,8 @@ typedef struct {
     Cells cells;
     CellId arguments[CELL_COUNT]; /* the cell of each argument after the row id */
     int argument_count;
+    bool has_seen_row;
+    int64_t last_id;
 } Receiver;
 
 bool rows_have_column(const Messages *columns, const char *specification)
@@ -14,10 +16,25 @@ bool rows_have_column(const Messages *columns, const char *specification)
     return specification[0] == '(' || rows_find_column(columns, specification) >= 0;
 }
 
+/* After a lookup fails, SQLite finds its place in the scan again by row id. Among ids that damage
+ * has put out of order, that may be an earlier place, and the scan would never end. */
+static bool moves_forward(Receiver *receiver, int64_t id)
+{
+    bool is_later = !receiver->has_seen_row || id > receiver->last_id;
+    receiver->has_seen_row = true;
+    receiver->last_id = id;
+    return is_later;
+}
+
 static void receive_row(sqlite3_context *call, int count, sqlite3_value **values)
 {
     Receiver *receiver = sqlite3_user_data(call);
     Cells *cells = &receiver->cells;
+    int64_t id = sqlite3_value_int64(values[0]);
+    if (!moves_forward(receiver, id)) {
+        sqlite3_result_error_code(call, SQLITE_CORRUPT);
+        return;
+    }
     cells->present = 0;
     for (int i = 1; i < count; i++) {
         CellId cell = receiver->arguments[i - 1];
@@ -32,7 +49,7 @@ static void receive_row(sqlite3_context *call, int count, sqlite3_value **values
         if (cells->value[cell] || sqlite3_value_type(values[i]) != SQLITE_NULL)
             cells->present |= 1U << cell;
     }
-    cells->position = (uint64_t)sqlite3_value_int64(values[0]);
+    cells->position = (uint64_t)id;
     if (rows_wants(receiver->request, cells) &&
         !receiver->request->take(receiver->request->context, cells))
         sqlite3_result_error(call, "row ids out of range", -1);
