@@ -226,16 +226,24 @@ Demand filter_demand(const Filter *filter)
     return demand;
 }
 
-bool filter_allows_place(const Filter *filter, int64_t rank, int64_t gpu)
+static bool allows_number(const Filter *filter, const char *field, int64_t number)
 {
     for (size_t i = 0; i < filter->terms.count; i++) {
         const Term *term = &filter->terms.items[i];
-        if (gpu >= 0 && is_about(term, "gpu") && term_lists(term, gpu) == term->is_negated)
-            return false;
-        if (is_about(term, "rank") && term_lists(term, rank) == term->is_negated)
+        if (is_about(term, field) && term_lists(term, number) == term->is_negated)
             return false;
     }
     return true;
+}
+
+bool filter_allows_gpu(const Filter *filter, const Gpu *gpu)
+{
+    return allows_number(filter, "rank", gpu->rank) && allows_number(filter, "gpu", gpu->number);
+}
+
+bool filter_allows_place(const Filter *filter, int64_t rank, int64_t gpu)
+{
+    return allows_number(filter, "rank", rank) && (gpu < 0 || allows_number(filter, "gpu", gpu));
 }
 
 void filter_add_literal(Buffer *out, const char *text)

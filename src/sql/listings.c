@@ -46,8 +46,9 @@ static bool read_sample(Listing *listing, ListingPlace *place, Value *cells)
     for (; place->group < trace->counters.count; *place = (ListingPlace){place->group + 1, 0}) {
         const Counter *counter = &trace->counters.items[place->group];
         bool is_on_gpu = counter->gpu != NO_GPU;
-        int64_t gpu = is_on_gpu ? trace->gpus.items[counter->gpu].number : -1;
-        if (!selection_has_place(selection, counter->rank, gpu))
+        bool is_selected = is_on_gpu ? bitset_has(selection->subset->gpus, counter->gpu)
+                                     : selection_has_place(selection, counter->rank, -1);
+        if (!is_selected)
             continue;
         while (place->row < counter->samples.count &&
                !range_holds(selection->range, counter->samples.items[place->row].time))
@@ -56,8 +57,8 @@ static bool read_sample(Listing *listing, ListingPlace *place, Value *cells)
             continue;
         const Sample *sample = &counter->samples.items[place->row];
         SET_CELLS(cells, value_text(trace_text(trace, counter->name)), value_integer(counter->rank),
-                  value_if(is_on_gpu, value_integer(gpu)), value_integer(sample->time),
-                  value_real(sample->value));
+                  is_on_gpu ? value_integer(trace->gpus.items[counter->gpu].number) : NO_VALUE,
+                  value_integer(sample->time), value_real(sample->value));
         return true;
     }
     return false;

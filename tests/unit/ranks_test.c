@@ -281,9 +281,10 @@ TEST(a_choice_of_ranks_holds_for_memory_without_gpu_work)
             &text,
             "{'distributedInfo': {'rank': %d}, 'traceEvents': ["
             "{'ph': 'X', 'cat': 'cpu_op', 'name': 'a', 'ts': 1, 'dur': 9, 'pid': 1%d, 'tid': 1},"
+            "{'ph': 'C', 'name': 'queue', 'ts': 5, 'pid': 1%d, 'args': {'value': 8%d}},"
             "{'ph': 'i', 'name': '[memory]', 'ts': 5, 'pid': 1%d, 'tid': 1, 'args': {'Bytes': "
             "7%d}}]}",
-            rank, rank, rank, rank);
+            rank, rank, rank, rank, rank, rank);
         write_json(format_text("run/%d.json", rank).text, text.bytes);
         buffer_free(&text);
     }
@@ -291,6 +292,17 @@ TEST(a_choice_of_ranks_holds_for_memory_without_gpu_work)
     assert_string_equal(output_of("%s -f rank:1", command), "bytes\n71\n");
     /* As for events, the end of a range of time belongs to it. */
     assert_string_equal(output_of("%s -f rank:0 -e 4us", command), "bytes\n70\n");
+    assert_string_equal(
+        output_of(
+            "gpuscope query run --format csv -f rank:1 --sql 'select distinct rank from counters'"),
+        "rank\n1\n");
+}
+
+TEST(a_gpu_with_a_negative_number_is_not_taken_for_the_host)
+{
+    WRITE_SPANS("t.json", "", KERNEL("a", 0, 10, 0, "'device': -1"), KERNEL("b", 0, 10));
+    assert_string_equal(view_rows("t.json", "device", "gpu"), "-1\n0\n");
+    assert_string_equal(view_rows("t.json", "device --gpu 0", "gpu"), "0\n");
 }
 
 RUN_TESTS(T(captures_of_one_process_are_one_rank_with_no_idle_time_between),
@@ -305,4 +317,6 @@ RUN_TESTS(T(captures_of_one_process_are_one_rank_with_no_idle_time_between),
           T(a_job_that_was_started_again_counts_its_steps_anew),
           T(names_tell_hosts_apart_and_a_shared_number_is_no_rank),
           T(what_a_file_that_was_cut_short_lacks_is_not_idle_time),
-          T(in_place_every_capture_is_cut), T(a_choice_of_ranks_holds_for_memory_without_gpu_work))
+          T(in_place_every_capture_is_cut),
+          T(a_gpu_with_a_negative_number_is_not_taken_for_the_host),
+          T(a_choice_of_ranks_holds_for_memory_without_gpu_work))

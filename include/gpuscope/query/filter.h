@@ -25,14 +25,11 @@ bool filter_hides_work(const Filter *filter);
 KindSet filter_kinds(const Filter *filter);
 /* What else must be loaded to apply it. */
 Demand filter_demand(const Filter *filter);
-/* False if `gpu:` or `rank:` rules out all of the GPU with this number. A negative number is the
- * rank's host, which only `rank:` rules out. */
+/* False if `gpu:` or `rank:` rules out all of this GPU. */
+bool filter_allows_gpu(const Filter *filter, const Gpu *gpu);
+/* The same for where memory lies. A negative number is the rank's host, which only `rank:` rules
+ * out. */
 bool filter_allows_place(const Filter *filter, int64_t rank, int64_t gpu);
-
-static inline bool filter_allows_gpu(const Filter *filter, const Gpu *gpu)
-{
-    return filter_allows_place(filter, gpu->rank, gpu->number);
-}
 
 /* Clears the bits of the events that fail. False on a pattern that is too costly, or if cancelled.
  * `notes` gets a line for each term that may not do what its writer meant. */
