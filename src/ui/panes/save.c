@@ -93,11 +93,13 @@ static const Job save_job = {JOB_SAVE, begin_save, run_save, end_save};
 
 static void save(App *app, const char *typed)
 {
-    prompt_set_path(&table_of(app)->save_path, typed);
-    const char *path = table_of(app)->save_path.bytes;
+    Buffer expanded = {0};
+    prompt_set_path(&expanded, typed);
+    const char *path = expanded.bytes;
     if (is_picture_path(path) && !app->views->has_timeline) {
         app_warn(app, "There is no timeline to draw.");
     } else if (is_picture_path(path) || text_ends(text_of(path), ".html")) {
+        buffer_set(&table_of(app)->save_path, path);
         worker_want(&app->worker, &save_job);
     } else {
         const Table *table = &table_of(app)->shown.table;
@@ -106,6 +108,7 @@ static void save(App *app, const char *typed)
         save_text(app, path, &text, format_counted((int64_t)table->order.count, "row").text);
         buffer_free(&text);
     }
+    buffer_free(&expanded);
 }
 
 /* It offers the table only to one who is in it, and not in the findings. */
