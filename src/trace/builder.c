@@ -137,7 +137,7 @@ void builder_add_label(Builder *builder, Label label)
 static bool wants_point(const Builder *builder, int64_t time)
 {
     return builder_needs(builder, NEED_COUNTERS) && is_valid_time(time) &&
-           range_touches((Range){time, time}, builder->scope.host_window);
+           range_holds(builder->scope.host_window, time);
 }
 
 void builder_add_sample(Builder *builder, CounterKey key, Sample sample)

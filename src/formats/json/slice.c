@@ -186,7 +186,7 @@ static void list_kept_tracks(TextCopy *copy)
 
 static void hold_flow_end(TextCopy *copy, const JsonEvent *event, int64_t time)
 {
-    if (!range_touches(copy->flow_window, (Range){time, time}))
+    if (!range_holds(copy->flow_window, time))
         return;
     uint32_t thread = intern_pair(copy, &copy->threads, event, KEY_PID, KEY_TID);
     if (!may_bind_to_kept(copy, thread, time))
@@ -225,7 +225,7 @@ static bool on_event(void *context, const JsonEvent *event)
     bool is_capture_span = copy->is_whole && text_is(event_value(event, KEY_CATEGORY), "\"Trace\"");
     if (!phase || (phase == 'X' && !is_capture_span) || !event_time(event, KEY_TIME, &time))
         return true;
-    bool is_in_window = range_touches(copy->slice->window, (Range){time, time});
+    bool is_in_window = range_holds(copy->slice->window, time);
     if (strchr("stf", phase))
         hold_flow_end(copy, event, time);
     else if (strchr("NOD", phase)

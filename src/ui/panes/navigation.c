@@ -75,7 +75,7 @@ void navigation_fit(App *app, Range range)
     app->position.viewport = viewport_fit(
         (Range){saturating_add(range.start, -margin), saturating_add(range.end, margin)},
         app->position.viewport.width);
-    if (!range_touches(range, (Range){app->position.cursor, app->position.cursor}))
+    if (!range_holds(range, app->position.cursor))
         app->position.cursor = range_middle(range);
 }
 

@@ -71,7 +71,7 @@ static void jump_to_typed(App *app, const char *text)
                  (long long)steps->list.items[0].number, (long long)ARRAY_LAST(steps->list).number);
     } else if (!parse_time(text_of(text), &value)) {
         app_warn(app, "Expected a time such as 1.5s or 200ms, or a step's number.");
-    } else if (!range_touches(whole, (Range){value, value})) {
+    } else if (!range_holds(whole, value)) {
         app_warn(app, "The trace runs from %s to %s.",
                  format_instant(whole.start, MICROSECOND).text,
                  format_instant(whole.end, MICROSECOND).text);
