@@ -99,6 +99,18 @@ TEST(an_export_keeps_the_work_of_several_processes_apart)
     free(expected);
 }
 
+TEST(streams_of_one_number_in_two_processes_stay_two_in_an_export)
+{
+    /* Only "third" follows other work on its own stream, 870 after "first". */
+    WRITE_SPANS("t.json", "", LAUNCH(10, 15, 1), (Span){"cpu_op", "other", 41, 41, 0, 500},
+                KERNEL("first", 20, 30, 1), KERNEL("second", 600, 700, 0, "'gpuscope_pid': 41"),
+                KERNEL("third", 900, 950));
+    output_of("gpuscope slice t.json --to chrome -o export.json");
+    assert_string_equal(
+        output_of("gpuscope events export.json -f kind:kernel --format csv --columns name,gap_ns"),
+        "name,gap_ns\nfirst,\nsecond,\nthird,870000\n");
+}
+
 /* The kernel is in no operator of the host's, and names its own. */
 static void write_stated(const char *path, double duration)
 {
@@ -128,4 +140,5 @@ RUN_TESTS(T(work_of_an_autograd_thread_is_in_its_main_threads_range),
           T(an_export_keeps_phases_and_what_operators_launched),
           T(a_diff_of_ranges_does_not_add_nested_ones_together),
           T(an_export_keeps_the_work_of_several_processes_apart),
+          T(streams_of_one_number_in_two_processes_stay_two_in_an_export),
           T(stated_operators_are_filtered_and_compared))
