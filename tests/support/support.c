@@ -125,6 +125,14 @@ const char *view_values(const char *path, const char *options, const char *key)
                      path, options, key);
 }
 
+const char *view_notes(const char *path, const char *options)
+{
+    /* They lie between the title and the table, whose columns are two spaces apart. */
+    return output_of("gpuscope summary %s --ascii --width 500 --views %s >view.txt && sed -e 1d -e "
+                     "'/  /,$d' view.txt",
+                     path, options);
+}
+
 const char *findings_of(const char *path, const char *options)
 {
     return output_of("gpuscope summary %s --views overview --format csv %s >overview.csv && awk "

@@ -56,6 +56,8 @@ const char *view_rows(const char *path, const char *options, const char *columns
 
 /* The values of one key in the JSON of `summary PATH --views OPTIONS`, each followed by a space. */
 const char *view_values(const char *path, const char *options, const char *key);
+/* What one view says above its table, in ASCII, a note a line. */
+const char *view_notes(const char *path, const char *options);
 /* The overview's findings as "name,time_ns", a line each. */
 const char *findings_of(const char *path, const char *options);
 

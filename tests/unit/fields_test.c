@@ -62,8 +62,12 @@ TEST(a_product_is_held_against_its_gpus_peak)
                         "aten::mm,16000000000,28000000,400000000000000,23829\n");
     assert_string_equal(view_rows("t.json", "efficiency --peak-flops 800T", "peak_percent"),
                         "50.000\n");
-    assert_contains(output_of("gpuscope summary t.json --views efficiency"),
-                    "80% of the GPU time has a formula");
+    /* The GPU's work spans 50 us, and the product is 40 of them. */
+    assert_string_equal(view_notes("t.json", "efficiency"),
+                        "320.0 TFLOP/s a GPU, idle time included: 32.3% of the H100 SXM's peak. "
+                        "80% of the GPU time has a formula.\n");
+    assert_contains(view_notes("t.json", "efficiency --peak-flops 800T"),
+                    ": 40.0% of the given peak.");
 }
 
 static const char *flops_of(const char *name, const char *arguments)
@@ -96,7 +100,11 @@ TEST(elementwise_operators_count_their_bytes)
 {
     /* 400 and 40 bytes are read, and 400 written. */
     flops_of("aten::add", INPUTS("[10, 10], [10]", "'float', 'float'"));
-    assert_string_equal(view_rows("t.json", "efficiency", "flops,bytes,peak_percent"), ",840,\n");
+    assert_string_equal(view_rows("t.json", "efficiency", "flops,flops_per_s,bytes,peak_percent"),
+                        ",,840,\n");
+    assert_string_equal(view_notes("t.json", "efficiency"),
+                        "100% of the GPU time has a formula.\n"
+                        "This GPU's peaks are unknown; give --peak-flops and --peak-bandwidth.\n");
 }
 
 TEST(bus_bandwidth_leaves_out_the_wait)
@@ -135,6 +143,10 @@ TEST(the_tree_has_backward_work_under_its_call)
         "2000,1\nLinear_0,10000,10000,2\n(outside any call),1000,1000,0\n");
     assert_string_equal(view_rows("t.json", "tree -f Layer_0", "name,gpu_ns"),
                         "train.py(1): step,12000\nLayer_0,12000\nLinear_0,10000\n");
+    /* A share is of the roots' 143 us. */
+    assert_contains(view_rows("t.json", "tree --columns all", "name,percent"), "Layer_1,20.979\n");
+    assert_string_equal(view_notes("t.json", "tree"), "");
+    assert_contains(view_notes("t.json", "tree --by module"), "These are the forward passes");
 }
 
 TEST(numbered_modules_merge_and_unfold)
@@ -163,6 +175,80 @@ TEST(durations_and_gaps_have_percentiles)
     assert_contains(output_of("gpuscope summary t.json --views idle --ascii"), "p99 10.9 us");
 }
 
+TEST(work_has_the_thread_and_the_delay_of_its_launch)
+{
+    /* The clocks are a little apart, so "early" starts before its launch. */
+    WRITE_SPANS("t.json", "", LAUNCH(10, 15, 1),
+                (Span){"cuda_runtime", "cudaLaunchKernel", HOST_PID, OTHER_THREAD, 20, 25, 2},
+                KERNEL_ON(0, 9, "early", 18, 19, 2), KERNEL("late", 40, 50, 1),
+                KERNEL("lost", 60, 70));
+    assert_string_equal(events_of("--columns name,stream,thread,launch_delay_ns"),
+                        "cudaLaunchKernel,,90,\n"
+                        "early,9,91,0\n"
+                        "cudaLaunchKernel,,91,\n"
+                        "late,7,90,30000\n"
+                        "lost,7,,\n");
+}
+
+TEST(a_gap_begins_when_all_work_of_the_stream_has_ended)
+{
+    WRITE_SPANS("t.json", "", KERNEL("other", 0, 125), KERNEL_ON(0, 9, "long", 1, 100),
+                KERNEL_ON(0, 9, "inside", 10, 20), KERNEL_ON(0, 9, "after", 130, 140),
+                KERNEL_ON(0, 9, "beside", 135, 138));
+    assert_string_equal(events_of("-f stream:9 --columns name,gap"),
+                        "long,\ninside,0\nafter,30000\nbeside,0\n");
+}
+
+TEST(a_collective_that_states_nothing_is_read_from_its_range)
+{
+    /* Each input is 1,000 floats. That of an all-gather is one part of four. */
+#define FLOATS INPUTS("[1000]", "'float'")
+    WRITE_SPANS("t.json", "'distributedInfo': {'rank': 0, 'world_size': 4, 'pg_count': 1},",
+                RANGE("nccl:all_gather", 0, 9, 0, FLOATS), LAUNCH(1, 2, 1),
+                RANGE("nccl:all_reduce", 10, 19, 0, FLOATS), LAUNCH(11, 12, 2),
+                RANGE("gloo:broadcast", 20, 21, 0, FLOATS), KERNEL("ncclKernel", 30, 38, 1),
+                KERNEL("ncclKernel", 40, 44, 2), KERNEL("gemm", 50, 60),
+                KERNEL("mine", 60, 62, 0, MESSAGE("reduce_scatter", 500, 2)));
+    assert_string_equal(
+        view_rows("t.json", "collective --columns all", "collective,where,group_size,bytes"),
+        "all_gather,GPU,4,16000\n"
+        "all_reduce,GPU,4,4000\n"
+        "reduce_scatter,GPU,2,2000\n"
+        "broadcast,host,4,4000\n");
+    assert_contains(view_rows("t.json", "collective --columns all", "collective,bytes_per_s"),
+                    "all_reduce,1000000000\n");
+}
+
+TEST(autograd_is_the_backward_phase_unless_a_range_says_otherwise)
+{
+#define AUTOGRAD "autograd::engine::evaluate_function: MmBackward0"
+    WRITE_SPANS("t.json", "", RANGE("forward", 0, 9), LAUNCH(1, 2, 1), LAUNCH(10, 11, 2),
+                OPERATOR(AUTOGRAD, 20, 29), LAUNCH(21, 22, 3), RANGE("optimizer", 30, 39),
+                OPERATOR(AUTOGRAD, 31, 38), LAUNCH(32, 33, 4), KERNEL("a", 50, 51, 1),
+                KERNEL("b", 51, 52, 2), KERNEL("c", 52, 53, 3), KERNEL("d", 53, 54, 4));
+    assert_string_equal(events_of("-f kind:kernel --columns name,phase"),
+                        "a,forward\nb,\nc,backward\nd,optimizer\n");
+}
+
+TEST(only_the_outermost_operator_with_a_formula_has_flops)
+{
+    /* 2 x 10 x 20 x 40. A scalar has no dtype. */
+#define PRODUCT INPUTS("[10, 20], [20, 40]", BF16 "," BF16)
+    WRITE_SPANS("t.json", "", OPERATOR("aten::mm", 0, 9, 0, PRODUCT),
+                OPERATOR("aten::mm", 1, 8, 0, PRODUCT),
+                OPERATOR("mine", 10, 19, 0, INPUTS("[], [4], [4]", "'Scalar', 'float'," BF16)),
+                OPERATOR("bare", 20, 29, 0, INPUTS("[]", "'Scalar'")));
+    assert_string_equal(events_of("--columns name,dtype,flops"),
+                        "aten::mm,bfloat16,16000\naten::mm,bfloat16,\nmine,float32,\nbare,,\n");
+}
+
+TEST(a_view_is_not_grouped_by_a_field_that_its_events_lack)
+{
+    write_product();
+    expect_failure(2, "--by grid does not apply to api",
+                   "gpuscope summary t.json --views api --by grid");
+}
+
 TEST(a_term_that_matches_nothing_says_so)
 {
     write_product();
@@ -175,4 +261,11 @@ RUN_TESTS(T(unknown_use_of_tensor_cores_is_not_a_no), T(occupancy_names_the_limi
           T(a_product_is_held_against_its_gpus_peak), T(convolutions_and_attention_have_formulas),
           T(elementwise_operators_count_their_bytes), T(bus_bandwidth_leaves_out_the_wait),
           T(the_tree_has_backward_work_under_its_call), T(numbered_modules_merge_and_unfold),
-          T(durations_and_gaps_have_percentiles), T(a_term_that_matches_nothing_says_so))
+          T(durations_and_gaps_have_percentiles),
+          T(work_has_the_thread_and_the_delay_of_its_launch),
+          T(a_gap_begins_when_all_work_of_the_stream_has_ended),
+          T(a_collective_that_states_nothing_is_read_from_its_range),
+          T(autograd_is_the_backward_phase_unless_a_range_says_otherwise),
+          T(only_the_outermost_operator_with_a_formula_has_flops),
+          T(a_view_is_not_grouped_by_a_field_that_its_events_lack),
+          T(a_term_that_matches_nothing_says_so))
