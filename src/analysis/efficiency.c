@@ -118,8 +118,9 @@ static void judge(Workload *workload, GivenPeaks given)
     bool is_beaten = least > (double)workload->time;
     if (is_beaten && workload->cost.may_be_less)
         workload->bytes = 0;
-    if (!is_beaten && (!workload->flops || workload->peak_flops > 0))
-        workload->least_time = llround(least);
+    /* A tiny operator needs less than a nanosecond, and 0 would mean that its need is unknown. */
+    if (!is_beaten && least > 0 && (!workload->flops || workload->peak_flops > 0))
+        workload->least_time = MAX(llround(least), 1);
 }
 
 static void conclude(Efficiency *efficiency, const Selection *selection, GivenPeaks given)

@@ -70,6 +70,17 @@ TEST(a_product_is_held_against_its_gpus_peak)
                     ": 40.0% of the given peak.");
 }
 
+TEST(the_operator_that_loses_most_comes_first)
+{
+    /* At its peak the large product takes 16 of its 20 us, and the small one next to none of 10. */
+    WRITE_SPANS("t.json", H100,
+                OPERATOR("aten::mm", 0, 4, 0, INPUTS("[1000, 2000], [2000, 4000]", BF16 "," BF16)),
+                OPERATOR("aten::mm", 5, 9, 0, INPUTS("[8, 8], [8, 8]", BF16 "," BF16)),
+                LAUNCH(1, 2, 1), LAUNCH(6, 7, 2), KERNEL("nvjet_tst_1", 10, 30, 1),
+                KERNEL("nvjet_tst_2", 30, 40, 2));
+    assert_string_equal(view_rows("t.json", "efficiency", "gpu_ns"), "10000\n20000\n");
+}
+
 static const char *flops_of(const char *name, const char *arguments)
 {
     WRITE_SPANS("t.json", "", OPERATOR(name, 0, 9, 0, arguments), LAUNCH(2, 3, 1),
@@ -258,10 +269,10 @@ TEST(a_term_that_matches_nothing_says_so)
 }
 
 RUN_TESTS(T(unknown_use_of_tensor_cores_is_not_a_no), T(occupancy_names_the_limit_that_binds),
-          T(a_product_is_held_against_its_gpus_peak), T(convolutions_and_attention_have_formulas),
-          T(elementwise_operators_count_their_bytes), T(bus_bandwidth_leaves_out_the_wait),
-          T(the_tree_has_backward_work_under_its_call), T(numbered_modules_merge_and_unfold),
-          T(durations_and_gaps_have_percentiles),
+          T(a_product_is_held_against_its_gpus_peak), T(the_operator_that_loses_most_comes_first),
+          T(convolutions_and_attention_have_formulas), T(elementwise_operators_count_their_bytes),
+          T(bus_bandwidth_leaves_out_the_wait), T(the_tree_has_backward_work_under_its_call),
+          T(numbered_modules_merge_and_unfold), T(durations_and_gaps_have_percentiles),
           T(work_has_the_thread_and_the_delay_of_its_launch),
           T(a_gap_begins_when_all_work_of_the_stream_has_ended),
           T(a_collective_that_states_nothing_is_read_from_its_range),

@@ -64,6 +64,14 @@ TEST(a_diff_of_steps_says_where_the_change_lies)
     assert_null(strstr(text, "chance"));
 }
 
+TEST(digests_of_all_ranks_miss_none)
+{
+    WRITE_SPANS("t.json", "'distributedInfo': {'rank': 0, 'world_size': 1},", LAUNCH(0, 1, 1),
+                KERNEL("a", 2, 10, 1));
+    output_of("gpuscope digest t.json -o t.digest");
+    assert_null(strstr(output_of("gpuscope summary t.digest --views overview"), "of the job's"));
+}
+
 TEST(a_diff_says_when_the_runs_have_other_numbers_of_gpus)
 {
     WRITE_SPANS("one.json", "", KERNEL("a", 0, 10));
@@ -108,7 +116,7 @@ TEST(a_plain_run_gets_no_caveats)
 }
 
 RUN_TESTS(T(the_critical_path_warns_when_the_top_kernel_is_hidden), T(steps_have_a_rate),
-          T(a_diff_of_steps_says_where_the_change_lies),
+          T(digests_of_all_ranks_miss_none), T(a_diff_of_steps_says_where_the_change_lies),
           T(a_diff_says_when_the_runs_have_other_numbers_of_gpus),
           T(collectives_say_what_their_rates_lack),
           T(gpus_that_never_meet_are_not_taken_for_a_missing_rank), T(a_plain_run_gets_no_caveats))
