@@ -23,6 +23,11 @@ enum { HOST_PID = 90, MAIN_THREAD = 90, OTHER_THREAD = 91 };
 #define KERNEL_ON(gpu, stream, name, ...) ((Span){"kernel", name, gpu, stream, __VA_ARGS__})
 #define KERNEL(name, ...) KERNEL_ON(0, 7, name, __VA_ARGS__)
 
+/* The arguments of a collective on `count` floats among `size` ranks. */
+#define MESSAGE(name, count, size)                                                                 \
+    "'Collective name': '" name "', 'In msg nelems': " #count                                      \
+    ", 'dtype': 'Float', 'Group size': " #size ", 'Process Group Name': '0'"
+
 /* `members` go at the top level, each with its comma and with ' for ". */
 void write_spans(const char *path, const char *members, const Span *spans, size_t count);
 

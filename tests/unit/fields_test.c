@@ -6,15 +6,13 @@
     "'deviceProperties': [{'id': 0, 'name': 'NVIDIA H100 80GB HBM3', 'computeMajor': 9, "          \
     "'computeMinor': 0, 'numSms': 132, 'maxThreadsPerMultiprocessor': 2048, "                      \
     "'regsPerMultiprocessor': 65536, 'sharedMemPerMultiprocessor': 233472}],"
+#define AUTOGRAD "autograd::engine::evaluate_function: MmBackward0"
 #define BF16 "'c10::BFloat16'"
 #define INPUTS(dims, types) "'Input Dims': [" dims "], 'Input type': [" types "]"
 #define VALUES(values) ", 'Concrete Inputs': [" values "]"
 #define USING(grid, block, registers, shared)                                                      \
     "'grid': [" #grid ", 1, 1], 'block': [" #block ", 1, 1], 'registers per thread': " #registers  \
     ", 'shared memory': " #shared
-#define MESSAGE(name, count, size)                                                                 \
-    "'Collective name': '" name "', 'In msg nelems': " #count                                      \
-    ", 'dtype': 'Float', 'Group size': " #size ", 'Process Group Name': '0'"
 
 static const char *events_of(const char *options)
 {
@@ -136,8 +134,7 @@ static void write_layers(const char *path, double end_of_last)
                 FRAME("nn.Module: Linear_0", 2, 9), LAUNCH(3, 4, 1), LAUNCH(10, 11, 2),
                 FRAME("nn.Module: Layer_1", 21, 40), FRAME("nn.Module: Linear_1", 22, 29),
                 LAUNCH(23, 24, 3), FRAME("train.py(9): backward", 50, 90),
-                (Span){"cpu_op", "autograd::engine::evaluate_function: MmBackward0", HOST_PID,
-                       OTHER_THREAD, 55, 60},
+                (Span){"cpu_op", AUTOGRAD, HOST_PID, OTHER_THREAD, 55, 60},
                 (Span){"cuda_runtime", "cudaLaunchKernel", HOST_PID, OTHER_THREAD, 56, 57, 4},
                 KERNEL("a", 100, 110, 1), KERNEL("b", 110, 112, 2), KERNEL("c", 200, 300, 4),
                 KERNEL("early", 0, 1), KERNEL("a", 112, end_of_last, 3));
@@ -232,7 +229,6 @@ TEST(a_collective_that_states_nothing_is_read_from_its_range)
 
 TEST(autograd_is_the_backward_phase_unless_a_range_says_otherwise)
 {
-#define AUTOGRAD "autograd::engine::evaluate_function: MmBackward0"
     WRITE_SPANS("t.json", "", RANGE("forward", 0, 9), LAUNCH(1, 2, 1), LAUNCH(10, 11, 2),
                 OPERATOR(AUTOGRAD, 20, 29), LAUNCH(21, 22, 3), RANGE("optimizer", 30, 39),
                 OPERATOR(AUTOGRAD, 31, 38), LAUNCH(32, 33, 4), KERNEL("a", 50, 51, 1),

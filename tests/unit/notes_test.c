@@ -83,13 +83,11 @@ TEST(a_diff_says_when_the_runs_have_other_numbers_of_gpus)
 
 TEST(collectives_say_what_their_rates_lack)
 {
-#define SIZED                                                                                      \
-    "'Collective name': 'allreduce', 'In msg nelems': 1000, 'dtype': 'Float', 'Group size': 2, "   \
-    "'Process Group Name': '0'"
-    WRITE_SPANS("t.json", "", KERNEL("ncclKernel", 0, 10, 0, SIZED),
-                KERNEL_ON(1, 7, "ncclKernel", 5, 10, 0, SIZED));
+    const char *sized = MESSAGE("allreduce", 1000, 2);
+    WRITE_SPANS("t.json", "", KERNEL("ncclKernel", 0, 10, 0, sized),
+                KERNEL_ON(1, 7, "ncclKernel", 5, 10, 0, sized));
     assert_string_equal(view_notes("t.json", "collective"), "");
-    WRITE_SPANS("alone.json", "", KERNEL("ncclKernel", 0, 10, 0, SIZED));
+    WRITE_SPANS("alone.json", "", KERNEL("ncclKernel", 0, 10, 0, sized));
     assert_string_equal(view_notes("alone.json", "collective"),
                         "Where no other rank could be matched, a rate includes the waiting and is "
                         "a lower bound.\n");
