@@ -1,6 +1,7 @@
 /* Splits, compares, decodes and measures text. */
 #include "gpuscope/base/text.h"
 
+#include <ctype.h>
 #include <wchar.h>
 
 #include "gpuscope/base/array.h"
@@ -35,6 +36,39 @@ bool text_split(Text *rest, const char *separator, Text *part)
     *part = text_before(*rest, separator);
     *rest = text_after(*rest, separator);
     return true;
+}
+
+static bool continues_word(const char *at, const char *end)
+{
+    unsigned char last = (unsigned char)at[-1];
+    unsigned char next = (unsigned char)at[0];
+    if (isupper(next))
+        return isupper(last) && !(at + 1 < end && islower((unsigned char)at[1]));
+    return isdigit(last) ? isdigit(next) : isalpha(next);
+}
+
+bool text_next_word(Text *rest, Text *word)
+{
+    const char *end = rest->bytes + rest->length;
+    const char *start = rest->bytes;
+    while (start < end && !isalnum((unsigned char)*start))
+        start++;
+    const char *stop = start + (start < end);
+    while (stop < end && continues_word(stop, end))
+        stop++;
+    *word = text_between(start, stop);
+    *rest = text_between(stop, end);
+    return word->length > 0;
+}
+
+bool text_is_one_of(Text word, const char *list)
+{
+    for (size_t length = 0; *list; list += length + (list[length] == ' ')) {
+        length = strcspn(list, " ");
+        if (length == word.length && !strncasecmp(list, word.bytes, length))
+            return true;
+    }
+    return false;
 }
 
 size_t text_integer(Text text, int64_t *value)

@@ -1,4 +1,5 @@
-/* A name is learnt where its place shows what it is, and is then replaced wherever it is a word. */
+/* Each text passes through a list of cleaners. A user's or host's name is learnt where its place
+ * shows what it is, and is then replaced wherever it is a word. */
 #include "scrub.h"
 
 #include <ctype.h>
@@ -6,8 +7,12 @@
 
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/json.h"
+#include "gpuscope/base/memory.h"
+#include "gpuscope/base/secrets.h"
 
 enum { LONGEST_PRIVATE_NAME = 63 };
+/* A shorter value, such as "true", also stands in texts that have nothing to do with it. */
+enum { SHORTEST_SECRET = 8 };
 
 static bool is_word_character(char character)
 {
@@ -75,6 +80,8 @@ void scrubber_learn(Scrubber *scrubber, Text text)
     /* As they stand in plain text, and in JSON. */
     static const char *const homes[] = {"/home/",    "\\/home\\/",  "/Users/",        "/users/",
                                         "\\Users\\", "\\Users\\\\", "/torchinductor_"};
+    if (!scrubber || !scrubber->hides_names)
+        return;
     for (size_t i = 0; i < COUNT_OF(homes); i++)
         for (Text rest = text_after(text, homes[i]); rest.bytes; rest = text_after(rest, homes[i]))
             add_name(scrubber, leading_name(rest), false);
@@ -82,90 +89,276 @@ void scrubber_learn(Scrubber *scrubber, Text text)
     learn_host_before(scrubber, text, "/device:");
 }
 
-Scrubber scrubber_start(const Trace *trace, const Source *source)
+static void learn_variables(Scrubber *scrubber)
 {
-    Scrubber scrubber = {0};
-    add_name(&scrubber, text_of(source->user.text), false);
-    add_host(&scrubber, text_of(source->host.text));
-    for (NameId name = 0; name < names_count(&trace->names); name++)
-        scrubber_learn(&scrubber, text_of(trace_text(trace, name)));
+    for (uint32_t i = 0; i < interner_count(&scrubber->environment->variables); i++) {
+        Variable variable = environment_get(scrubber->environment, i);
+        if (environment_keeps(variable.name))
+            continue;
+        interner_add(&scrubber->dropped_names, variable.name.bytes, variable.name.length);
+        if (variable.value.length >= SHORTEST_SECRET && secret_is(variable.name, variable.value))
+            ARRAY_PUSH(scrubber->secrets, variable.value);
+    }
+}
+
+Scrubber *scrubber_new(const FileSlice *slice)
+{
+    const SliceOptions *options = slice->options;
+    if (!options->scrubs && (options->keeps_environment || options->in_place))
+        return NULL;
+    const Source *source = &slice->trace->sources.items[slice->source];
+    Scrubber *scrubber = memory_zeroed(1, sizeof *scrubber);
+    scrubber->hides_names = options->scrubs;
+    scrubber->environment = &source->environment;
+    learn_variables(scrubber);
+    if (!options->scrubs)
+        return scrubber;
+    add_name(scrubber, text_of(source->user.text), false);
+    add_host(scrubber, text_of(source->host.text));
+    for (NameId name = 0; name < names_count(&slice->trace->names); name++)
+        scrubber_learn(scrubber, text_of(trace_text(slice->trace, name)));
     return scrubber;
 }
 
 void scrubber_free(Scrubber *scrubber)
 {
+    if (!scrubber)
+        return;
+    interner_free(&scrubber->dropped_names);
+    ARRAY_FREE(scrubber->secrets);
     interner_free(&scrubber->names);
     messages_free(&scrubber->stand_ins);
     buffer_free(&scrubber->decoded);
-    buffer_free(&scrubber->scrubbed);
+    buffer_free(&scrubber->results[0]);
+    buffer_free(&scrubber->results[1]);
+    free(scrubber);
 }
 
-/* The longest known name that the text starts with and that ends a word; or NOT_INTERNED. */
-static uint32_t find_name(const Scrubber *scrubber, Text text)
+/* The part of `rest` to replace, if it starts at or soon after the start of `rest`; else absent. */
+typedef Text Finder(const Scrubber *scrubber, Text rest, const char **replacement);
+
+/* Asks at the start of each word. False, with nothing added, if nothing was found. */
+static bool replace_found(const Scrubber *scrubber, Buffer *out, Text text, Finder *find)
 {
-    size_t length = leading_name((Text){text.bytes, MIN(text.length, LONGEST_PRIVATE_NAME)}).length;
+    const char *end = text.bytes + text.length;
+    const char *copied = text.bytes;
+    for (const char *at = text.bytes; at < end; at++) {
+        if (at < copied || (at > text.bytes && is_word_character(at[-1])))
+            continue;
+        const char *replacement = SECRET_MASK;
+        Text found = find(scrubber, text_between(at, end), &replacement);
+        if (!found.length)
+            continue;
+        buffer_add_text(out, text_between(copied, found.bytes));
+        buffer_add(out, replacement);
+        copied = found.bytes + found.length;
+    }
+    if (copied > text.bytes)
+        buffer_add_text(out, text_between(copied, end));
+    return copied > text.bytes;
+}
+
+/* The longest known name that ends a word. */
+static Text find_name(const Scrubber *scrubber, Text rest, const char **replacement)
+{
+    size_t length = leading_name((Text){rest.bytes, MIN(rest.length, LONGEST_PRIVATE_NAME)}).length;
     for (; length > 0; length--) {
-        bool ends_word = length == text.length || !is_word_character(text.bytes[length]);
+        bool ends_word = length == rest.length || !is_word_character(rest.bytes[length]);
         uint32_t name =
-            ends_word ? interner_find(&scrubber->names, text.bytes, length) : NOT_INTERNED;
-        if (name != NOT_INTERNED)
-            return name;
+            ends_word ? interner_find(&scrubber->names, rest.bytes, length) : NOT_INTERNED;
+        if (name != NOT_INTERNED) {
+            *replacement = scrubber->stand_ins.items[name];
+            break;
+        }
     }
-    return NOT_INTERNED;
+    return (Text){rest.bytes, length};
 }
 
-Text scrubber_clean(Scrubber *scrubber, Text text)
+static bool is_dropped(const Scrubber *scrubber, Text name)
 {
-    scrubber_learn(scrubber, text);
+    return interner_find(&scrubber->dropped_names, name.bytes, name.length) != NOT_INTERNED;
+}
+
+/* The variable's recorded value, if the text starts with that. */
+static Text find_value(const Scrubber *scrubber, Text name, Text rest)
+{
+    for (uint32_t i = 0; i < interner_count(&scrubber->environment->variables); i++) {
+        Variable variable = environment_get(scrubber->environment, i);
+        if (text_equals(variable.name, name) && text_starts(rest, variable.value.bytes))
+            return (Text){rest.bytes, variable.value.length};
+    }
+    return (Text){0};
+}
+
+/* A secret by itself, or a variable as a program prints it: NAME=value or 'NAME': 'value'. */
+static Text find_copy(const Scrubber *scrubber, Text rest, const char **replacement)
+{
+    (void)replacement;
+    for (size_t i = 0; i < scrubber->secrets.count; i++)
+        if (text_starts(rest, scrubber->secrets.items[i].bytes))
+            return (Text){rest.bytes, scrubber->secrets.items[i].length};
+    Text name = leading_name((Text){rest.bytes, MIN(rest.length, LONGEST_PRIVATE_NAME)});
+    size_t at = name.length;
+    while (at < rest.length && rest.bytes[at] && strchr("=: '\"\\", rest.bytes[at]))
+        at++;
+    if (at == name.length || !is_dropped(scrubber, name))
+        return (Text){0};
+    return find_value(scrubber, name, (Text){rest.bytes + at, rest.length - at});
+}
+
+/* Each adds what is left of the text, or is false if it has nothing against it. */
+typedef bool Cleaner(Scrubber *scrubber, Buffer *out, Text label, Text text);
+
+static bool drop_variables(Scrubber *scrubber, Buffer *out, Text label, Text text)
+{
+    (void)scrubber;
+    if (!environment_is_text(text) && !(environment_is_under(label) && text_find(text, "=")))
+        return false;
+    for (Variable variable; environment_next(&text, &variable);)
+        if (environment_keeps(variable.name))
+            buffer_add_text(out, variable.whole);
+    return true;
+}
+
+static bool mask_secrets(Scrubber *scrubber, Buffer *out, Text label, Text text)
+{
+    if (secret_is(label, text) ||
+        (is_dropped(scrubber, label) && find_value(scrubber, label, text).length)) {
+        buffer_add(out, SECRET_MASK);
+        return true;
+    }
+    return secrets_mask(out, text, label.length > 0);
+}
+
+static bool mask_copies(Scrubber *scrubber, Buffer *out, Text label, Text text)
+{
+    (void)label;
+    return interner_count(&scrubber->dropped_names) &&
+           replace_found(scrubber, out, text, find_copy);
+}
+
+static bool replace_names(Scrubber *scrubber, Buffer *out, Text label, Text text)
+{
+    (void)label;
     /* The name of a kernel or an operator changes only in a path, whatever users are called. */
-    bool is_code = text_starts(text, "_Z") || (text_find(text, "::") && !text_find(text, "/"));
-    if (is_code || !scrubber->stand_ins.count)
+    return scrubber->stand_ins.count && !text_starts(text, "_Z") &&
+           (!text_find(text, "::") || text_find(text, "/")) &&
+           replace_found(scrubber, out, text, find_name);
+}
+
+/* Databases and metadata also hold JSON as a string. */
+static bool clean_inner_json(Scrubber *scrubber, Buffer *out, Text label, Text text)
+{
+    if (!label.length || !(json_is(text, '{') || json_is(text, '[')))
+        return false;
+    Scrubber inner = *scrubber;
+    inner.decoded = inner.results[0] = inner.results[1] = (Buffer){0};
+    inner.hides_names = false;
+    Buffer json = {0};
+    buffer_add_text(&json, text);
+    bool is_json = json_prepare(&json);
+    if (is_json)
+        scrubber_add_json(&inner, out, label, text_of_buffer(&json), true);
+    buffer_free(&json);
+    buffer_free(&inner.decoded);
+    buffer_free(&inner.results[0]);
+    buffer_free(&inner.results[1]);
+    return is_json && !text_equals(text_of_buffer(out), text);
+}
+
+Text scrubber_clean(Scrubber *scrubber, Text label, Text text)
+{
+    static Cleaner *const cleaners[] = {drop_variables, mask_secrets, mask_copies, replace_names};
+    if (!scrubber || !text.length)
         return text;
-    Buffer *out = &scrubber->scrubbed;
+    scrubber_learn(scrubber, text);
+    Buffer *out = &scrubber->results[0];
     buffer_truncate(out, 0);
-    size_t copied = 0;
-    for (size_t at = 0; at < text.length; at++) {
-        if (at < copied || (at && is_word_character(text.bytes[at - 1])))
+    if (clean_inner_json(scrubber, out, label, text))
+        return text_of_buffer(out);
+    for (size_t i = 0; i < COUNT_OF(cleaners); i++) {
+        buffer_truncate(out, 0);
+        if (!cleaners[i](scrubber, out, label, text))
             continue;
-        uint32_t name = find_name(scrubber, (Text){text.bytes + at, text.length - at});
-        if (name == NOT_INTERNED)
-            continue;
-        buffer_add_bytes(out, text.bytes + copied, at - copied);
-        buffer_add(out, scrubber->stand_ins.items[name]);
-        copied = at + interner_text(&scrubber->names, name).length;
+        text = text_of_buffer(out);
+        out = &scrubber->results[out == scrubber->results];
     }
-    if (!copied)
-        return text;
-    buffer_add_bytes(out, text.bytes + copied, text.length - copied);
-    return text_of_buffer(out);
+    return text;
 }
 
-static void add_string(Scrubber *scrubber, Buffer *out, Text string)
+/* A JSON text on its way out. What is not replaced is copied to the letter. */
+typedef struct {
+    Scrubber *scrubber;
+    Buffer *out;
+    const char *copied;
+    bool is_setting;
+} JsonCopy;
+
+static void skip_value(JsonCopy *copy, Text value)
 {
-    Text plain = json_string(string, &scrubber->decoded);
-    Text clean = scrubber_clean(scrubber, plain);
+    buffer_add_text(copy->out, text_between(copy->copied, value.bytes));
+    copy->copied = value.bytes + value.length;
+}
+
+static void copy_string(JsonCopy *copy, Text label, Text string)
+{
+    Text plain = json_string(string, &copy->scrubber->decoded);
+    Text clean = scrubber_clean(copy->scrubber, label, plain);
     if (clean.bytes == plain.bytes)
-        buffer_add_bytes(out, string.bytes, string.length);
-    else
-        escape_for_json(out, clean);
+        return;
+    skip_value(copy, string);
+    escape_for_json(copy->out, clean);
 }
 
-void scrubber_add_json(Scrubber *scrubber, Buffer *out, Text json)
+/* An object of variables, or a list of "NAME=value". */
+static void copy_environment(JsonCopy *copy, Text value)
 {
-    const char *end = json.bytes + json.length;
-    const char *at = json.bytes;
-    Text key = {0};
-    for (const char *quote; (quote = memchr(at, '"', (size_t)(end - at)));) {
-        buffer_add_bytes(out, at, (size_t)(quote - at));
-        at = quote;
-        json_skip_string(&at);
-        Text string = text_between(quote, at);
-        bool is_key = *json_skip_space(at) == ':';
-        if (is_key || text_is(key, "\"cat\"") || text_is(key, "\"ph\""))
-            buffer_add_bytes(out, string.bytes, string.length);
-        else
-            add_string(scrubber, out, string);
-        key = is_key ? string : (Text){0};
+    bool is_object = json_is(value, '{');
+    skip_value(copy, value);
+    buffer_add(copy->out, is_object ? "{" : "[");
+    JsonItems items = is_object ? json_members(value) : json_elements(value);
+    const char *separator = "";
+    for (Text name = {0}, item;
+         is_object ? json_next_member(&items, &name, &item) : json_next_element(&items, &item);) {
+        if (!environment_keeps(is_object ? name : text_before(json_bare(item), "=")))
+            continue;
+        buffer_add(copy->out, separator);
+        buffer_add_text(copy->out, text_between(is_object ? name.bytes - 1 : item.bytes,
+                                                item.bytes + item.length));
+        separator = ", ";
     }
-    buffer_add_bytes(out, at, (size_t)(end - at));
+    buffer_add(copy->out, is_object ? "}" : "]");
+}
+
+static void copy_value(JsonCopy *copy, Text key, Text value)
+{
+    if (json_is(value, '"')) {
+        bool has_label = copy->is_setting || secret_may_follow(key) || environment_is_under(key);
+        if (!text_is(key, "cat") && !text_is(key, "ph"))
+            copy_string(copy, has_label ? key : (Text){0}, value);
+        return;
+    }
+    if (!json_is(value, '{') && !json_is(value, '['))
+        return;
+    if (environment_is_json(key, value)) {
+        copy_environment(copy, value);
+        return;
+    }
+    Text name;
+    Text item;
+    for (JsonItems items = json_members(value); json_next_member(&items, &name, &item);)
+        copy_value(copy, name, item);
+    name = key;
+    for (JsonItems items = json_elements(value); json_next_element(&items, &item);) {
+        copy_value(copy, name, item);
+        name = secret_may_follow(json_bare(item)) ? json_bare(item) : key;
+    }
+}
+
+void scrubber_add_json(Scrubber *scrubber, Buffer *out, Text key, Text value, bool is_setting)
+{
+    JsonCopy copy = {scrubber, out, value.bytes, is_setting};
+    if (scrubber)
+        copy_value(&copy, key, value);
+    buffer_add_text(out, text_between(copy.copied, value.bytes + value.length));
 }

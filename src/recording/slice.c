@@ -236,6 +236,8 @@ bool slice_refuse_empty(Range extent, Error *error)
 
 bool slice_check_sources(const Recording *recording, const SliceOptions *options, Error *error)
 {
+    if (options->scrubs && options->keeps_environment)
+        return FAIL(error, "--scrub drops what --keep-environment keeps; give one of them");
     for (size_t i = 0; i < recording->input_count; i++) {
         const Input *input = &recording->inputs[i];
         if (input->format->is_report)

@@ -2,17 +2,20 @@
 #include "gpuscope/trace/names.h"
 
 #include "gpuscope/base/escape.h"
+#include "gpuscope/base/secrets.h"
 
 static const char *keep_shown(Names *names, Text stored)
 {
-    Buffer demangled = {0};
+    Buffer changed = {0};
     Buffer safe = {0};
-    escape_for_terminal(&safe,
-                        demangle(&demangled, stored.bytes) ? text_of_buffer(&demangled) : stored);
+    /* A process or a range can be named after a command line, and names go into pages and digests.
+     */
+    bool is_changed = demangle(&changed, stored.bytes) || secrets_mask(&changed, stored, false);
+    escape_for_terminal(&safe, is_changed ? text_of_buffer(&changed) : stored);
     bool is_same = text_is(stored, buffer_text(&safe));
     const char *shown =
         is_same ? stored.bytes : interner_keep(&names->stored, text_of_buffer(&safe));
-    buffer_free(&demangled);
+    buffer_free(&changed);
     buffer_free(&safe);
     return shown;
 }

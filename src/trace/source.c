@@ -21,6 +21,7 @@ void source_free(Source *source)
         free(source->tables.items[i].name);
     ARRAY_FREE(source->tables);
     ARRAY_FREE(source->merged_ranks);
+    environment_free(&source->environment);
     free(source->path);
 }
 

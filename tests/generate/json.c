@@ -56,7 +56,7 @@ static void *open_pytorch(const char *path, const Run *run, int rank)
 {
     File *file = create(path, rank);
     gzprintf(file->out,
-             "{\"schemaVersion\": 1, \"host_name\": \"" SECRET
+             "{\"schemaVersion\": 1, \"env\": \"" SECRET
              "\", \"deviceProperties\": [{\"id\": %d, \"name\": \"Generated A100\"}],\n"
              "\"distributedInfo\": {\"backend\": \"nccl\", \"rank\": %d, \"world_size\": %d}, "
              "\"baseTimeNanoseconds\": %" PRId64 ",\n\"traceEvents\": [\n",

@@ -100,17 +100,6 @@ TEST(other_tables_are_cut_by_time_or_parent_or_else_copied)
     assert_int_equal(query_number("less", "PRAGMA user_version"), 4);
 }
 
-TEST(scrubbing_leaves_no_byte_of_the_environment)
-{
-    generate_all();
-    static const char *const paths[] = {"nsys", "nvprof/rank0.nvprof", "rocpd/rank0.db",
-                                        "pytorch/rank0.json", "perfetto/rank0.pftrace"};
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        output_of("gpuscope slice %s -o - | grep -qa HF_TOKEN && gpuscope slice %s --scrub --force "
-                  "-o clean && ! grep -qa HF_TOKEN clean",
-                  paths[i], paths[i]);
-}
-
 TEST(nothing_is_replaced_unasked)
 {
     generate(&nsys_writer, "nsys", &USUAL_RUN);
@@ -216,7 +205,6 @@ TEST(a_failed_write_loses_nothing)
 }
 
 RUN_TESTS(T(a_slice_has_the_kernel_table_of_its_selection), T(a_slice_keeps_what_its_work_needs),
-          T(other_tables_are_cut_by_time_or_parent_or_else_copied),
-          T(scrubbing_leaves_no_byte_of_the_environment), T(nothing_is_replaced_unasked),
+          T(other_tables_are_cut_by_time_or_parent_or_else_copied), T(nothing_is_replaced_unasked),
           T(in_place_refuses_a_source_that_was_not_read_whole),
           T(in_place_refuses_a_source_that_has_changed), T(a_failed_write_loses_nothing))

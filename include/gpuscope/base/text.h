@@ -81,6 +81,11 @@ Text text_after(Text text, const char *needle);
 Text text_before(Text text, const char *needle);
 /* Takes the part before the next `separator` off `rest`. False when nothing is left. */
 bool text_split(Text *rest, const char *separator, Text *part);
+/* Takes the next word off `rest`: a run of letters or of digits. In "maxSeqLen" and "RMSNorm" a
+ * capital starts a new one. False when none is left. */
+bool text_next_word(Text *rest, Text *word);
+/* Whether the word is, in any case, one of a list that is separated by spaces. */
+bool text_is_one_of(Text word, const char *list);
 /* Reads the integer that the text starts with. Returns the bytes used: 0 if there is none or it is
  * too large. */
 size_t text_integer(Text text, int64_t *value);

@@ -85,7 +85,7 @@ typedef struct {
     /* A file, or "-", for one source; a directory for several. NULL for the usual name. */
     const char *path;
     bool in_place, force;
-    bool drops_api, scrubs, as_chrome;
+    bool drops_api, keeps_environment, scrubs, as_chrome;
 } SliceOptions;
 
 /* The selected events, the calls that launched the GPU work among them, and the ranges around

@@ -2,8 +2,8 @@
 #ifndef GPUSCOPE_TRACE_SOURCE_H
 #define GPUSCOPE_TRACE_SOURCE_H
 
-#include "gpuscope/base/array.h"
 #include "gpuscope/base/units.h"
+#include "gpuscope/trace/environment.h"
 
 enum { NO_RANK = -1, MOST_RANK = 1 << 30, NO_PID = -1 };
 
@@ -72,7 +72,8 @@ typedef struct {
     bool is_damaged;  /* not all of the file could be read */
     bool was_partial; /* of a slice: the run that it was cut from was */
     FaultSet faults;  /* those that the file itself shows, or that a slice's source had */
-    bool has_environment, has_unloaded_counters;
+    bool has_unloaded_counters;
+    Environment environment;
     ARRAY(TableCount) tables;
 } Source;
 

@@ -69,7 +69,6 @@ static void read_private_name(Chrome *chrome, ShortText *name, Text value)
 {
     Text text = json_string(value, &chrome->scratch);
     *name = format_text("%.*s", (int)text.length, text.bytes);
-    chrome->load->source->has_environment = true;
 }
 
 static uint64_t hash_of(Text text)
@@ -85,6 +84,7 @@ static bool on_member(void *context, Text key, Text value)
     Reading *reading = context;
     Chrome *chrome = &reading->chrome;
     chrome->sizes->fixed += (int64_t)(key.length + value.length);
+    environment_add_json(&chrome->load->source->environment, key, value);
     if (text_is(key, "baseTimeNanoseconds"))
         json_integer(value, &chrome->base_time);
     else if (text_is(key, "deviceProperties"))
@@ -112,6 +112,7 @@ static void read_metadata(Chrome *chrome, const JsonEvent *event)
 {
     Text what = json_bare(event_value(event, KEY_NAME));
     chrome->sizes->fixed += (int64_t)event->text.length;
+    environment_add_json(&chrome->load->source->environment, what, event_value(event, KEY_ARGS));
     if (text_is(what, MARK_NAME))
         mark_read(chrome->load->source, event_value(event, KEY_ARGS));
     int64_t device = 0;

@@ -30,7 +30,7 @@ typedef struct {
     int64_t origin;      /* Perfetto drops what is before time 0 */
     uint64_t *overflows; /* events that do not nest, and so go to a thread of their row's own */
     uint64_t *named_rows, *named_processes, *named_gpus, *launches;
-    Scrubber *scrubber; /* NULL without --scrub */
+    Scrubber *scrubber;
 } Export;
 
 int64_t chrome_export_zero(const FileSlice *slice)
@@ -123,7 +123,7 @@ static void add_place(const Export *export, const Track *track, EventId event)
 
 static void add_text(const Export *export, Text text)
 {
-    escape_for_json(export->out, export->scrubber ? scrubber_clean(export->scrubber, text) : text);
+    escape_for_json(export->out, scrubber_clean(export->scrubber, (Text){0}, text));
 }
 
 static void add_time(Buffer *out, const char *key, int64_t time)
@@ -352,6 +352,18 @@ static void add_limits(Buffer *out, const GpuLimits *limits)
         limits->registers, limits->shared_bytes);
 }
 
+static void add_environment(Buffer *out, const Environment *environment)
+{
+    buffer_add(out, "\"environment\": {");
+    for (uint32_t i = 0; i < interner_count(&environment->variables); i++) {
+        buffer_add(out, i ? ", " : "");
+        escape_for_json(out, environment_get(environment, i).name);
+        buffer_add(out, ": ");
+        escape_for_json(out, environment_get(environment, i).value);
+    }
+    buffer_add(out, "}, ");
+}
+
 static void add_header(const Export *export)
 {
     const Trace *trace = export->trace;
@@ -363,6 +375,8 @@ static void add_header(const Export *export)
                   ",\n\"otherData\": {\"writer\": \"gpuscope\"}, \"schemaVersion\": 1,  "
                   "\"displayTimeUnit\": \"ms\", \"distributedInfo\": {\"rank\": %d}, ",
                   source->rank);
+    if (export->slice->options->keeps_environment)
+        add_environment(out, &source->environment);
     if (source->has_epoch)
         buffer_printf(
             out, "\"baseTimeNanoseconds\": %" PRId64 ", ",
@@ -387,7 +401,6 @@ bool chrome_export(const FileSlice *slice, Error *error)
 {
     const Trace *trace = slice->trace;
     const Source *source = &trace->sources.items[slice->source];
-    Scrubber scrubber = slice->options->scrubs ? scrubber_start(trace, source) : (Scrubber){0};
     Export export = {.slice = slice,
                      .trace = trace,
                      .sink = slice_open_sink(slice),
@@ -397,7 +410,7 @@ bool chrome_export(const FileSlice *slice, Error *error)
                      .named_processes = bitset_new(trace->processes.count),
                      .named_gpus = bitset_new(trace->gpus.count),
                      .launches = bitset_new(trace->events.count),
-                     .scrubber = slice->options->scrubs ? &scrubber : NULL};
+                     .scrubber = scrubber_new(slice)};
     export.out = sink_buffer(export.sink);
     for (size_t i = 0; i < trace->tracks.count; i++)
         if (source_holds_rank(source, track_rank(trace, &trace->tracks.items[i])))
@@ -421,7 +434,7 @@ bool chrome_export(const FileSlice *slice, Error *error)
     free(export.named_processes);
     free(export.named_gpus);
     free(export.launches);
-    scrubber_free(&scrubber);
+    scrubber_free(export.scrubber);
     return sink_close(export.sink, error);
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     ARRAY(const Track *) kept_tracks;
     ARRAY(FlowEnd) flow_ends;
     Buffer key;
-    Scrubber scrubber;
+    Scrubber *scrubber;
 } TextCopy;
 
 /* Whatever else a profiler puts at the top level can name a user, a host or a job. */
@@ -52,21 +52,13 @@ static void begin_member(TextCopy *copy, Text key)
     copy->is_object = true;
 }
 
-static void add_value(TextCopy *copy, Text value)
-{
-    if (copy->slice->options->scrubs)
-        scrubber_add_json(&copy->scrubber, copy->out, value);
-    else
-        buffer_add_bytes(copy->out, value.bytes, value.length);
-}
-
 static bool on_member(void *context, Text key, Text value)
 {
     TextCopy *copy = context;
     if (text_is(key, MARK_NAME) || (copy->slice->options->scrubs && !is_harmless(key)))
         return true;
     begin_member(copy, key);
-    add_value(copy, value);
+    scrubber_add_json(copy->scrubber, copy->out, key, value, true);
     return sink_drain(copy->sink);
 }
 
@@ -86,11 +78,33 @@ static bool on_begin_events(void *context, bool is_in_object)
     return true;
 }
 
-static bool write_event(TextCopy *copy, Text text)
+static void begin_event(TextCopy *copy)
 {
     buffer_add(copy->out, copy->has_events ? ",\n" : "\n");
-    add_value(copy, text);
     copy->has_events = true;
+}
+
+static bool write_event(TextCopy *copy, Text text)
+{
+    begin_event(copy);
+    scrubber_add_json(copy->scrubber, copy->out, (Text){0}, text, false);
+    return sink_drain(copy->sink);
+}
+
+/* Its name says what its arguments are, as a key would. */
+static bool write_metadata(TextCopy *copy, const JsonEvent *event)
+{
+    Text name = json_bare(event_value(event, KEY_NAME));
+    Text arguments = event_value(event, KEY_ARGS);
+    if (text_is(name, MARK_NAME))
+        return true;
+    if (!arguments.length)
+        return write_event(copy, event->text);
+    begin_event(copy);
+    buffer_add_text(copy->out, text_between(event->text.bytes, arguments.bytes));
+    scrubber_add_json(copy->scrubber, copy->out, name, arguments, true);
+    buffer_add_text(copy->out, text_between(arguments.bytes + arguments.length,
+                                            event->text.bytes + event->text.length));
     return sink_drain(copy->sink);
 }
 
@@ -193,7 +207,7 @@ static void hold_flow_end(TextCopy *copy, const JsonEvent *event, int64_t time)
         return;
     FlowEnd end = {intern_pair(copy, &copy->flows, event, KEY_CATEGORY, KEY_ID), thread, time,
                    event_phase(event) == 's', event->text};
-    /* The text is read as JSON again if it is scrubbed, which needs room after it. */
+    /* The text is read as JSON again, which needs room after it. */
     buffer_truncate(&copy->key, 0);
     buffer_add_bytes(&copy->key, event->text.bytes, event->text.length);
     buffer_repeat(&copy->key, " ", JSON_PADDING);
@@ -219,8 +233,7 @@ static bool on_event(void *context, const JsonEvent *event)
         return write_event(copy, event->text);
     }
     if (phase == 'M')
-        return text_is(json_bare(event_value(event, KEY_NAME)), MARK_NAME) ||
-               write_event(copy, event->text);
+        return write_metadata(copy, event);
     int64_t time = 0;
     bool is_capture_span = copy->is_whole && text_is(event_value(event, KEY_CATEGORY), "\"Trace\"");
     if (!phase || (phase == 'X' && !is_capture_span) || !event_time(event, KEY_TIME, &time))
@@ -293,18 +306,16 @@ static bool learn_from_event(void *scrubber, const JsonEvent *event)
 }
 
 /* A name may stand alone in one event, and show what it is only in a later one. */
-static Scrubber learn_private_names(const FileSlice *slice)
+static void learn_private_names(Scrubber *scrubber, const FileSlice *slice)
 {
-    Scrubber scrubber = scrubber_start(slice->trace, &slice->trace->sources.items[slice->source]);
     Stream *stream = stream_open(&slice->input->file.contents, 0, slice->progress);
     ScanReport report;
     Error ignored; /* the copying will meet it too */
-    json_scan(stream,
-              &(JsonVisitor){
-                  .context = &scrubber, .member = learn_from_member, .event = learn_from_event},
-              &report, &ignored);
+    json_scan(
+        stream,
+        &(JsonVisitor){.context = scrubber, .member = learn_from_member, .event = learn_from_event},
+        &report, &ignored);
     stream_close(stream);
-    return scrubber;
 }
 
 bool chrome_write_slice(const FileSlice *slice, Error *error)
@@ -312,11 +323,12 @@ bool chrome_write_slice(const FileSlice *slice, Error *error)
     TextCopy copy = {.slice = slice,
                      .sink = slice_open_sink(slice),
                      .flow_window = find_flow_window(slice),
-                     .is_whole = range_is_all(slice->plan->window)};
+                     .is_whole = range_is_all(slice->plan->window),
+                     .scrubber = scrubber_new(slice)};
     copy.out = sink_buffer(copy.sink);
     list_kept_tracks(&copy);
     if (slice->options->scrubs)
-        copy.scrubber = learn_private_names(slice);
+        learn_private_names(copy.scrubber, slice);
     Stream *stream = stream_open(&slice->input->file.contents, 0, slice->progress);
     ScanReport report;
     error_set(error, "cancelled");
@@ -334,7 +346,7 @@ bool chrome_write_slice(const FileSlice *slice, Error *error)
     ARRAY_FREE(copy.kept_tracks);
     ARRAY_FREE(copy.flow_ends);
     buffer_free(&copy.key);
-    scrubber_free(&copy.scrubber);
+    scrubber_free(copy.scrubber);
     return sink_close(copy.sink, error) && is_read;
 }
 

@@ -3,6 +3,7 @@
 #include "../mark.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/json.h"
+#include "gpuscope/base/secrets.h"
 
 enum { DEEPEST_SCRUB = 24 };
 
@@ -59,6 +60,7 @@ static bool holds_more_bytes(Text bytes)
 static void add_scrubbed(Buffer *out, Scrubber *scrubber, Text message, int depth)
 {
     Buffer inner = {0};
+    Text label = {0}; /* a name stands before its value, and an option before its word */
     for (WireField field; wire_next(&message, &field);) {
         Text clean = field.bytes;
         if (depth < DEEPEST_SCRUB && holds_more_bytes(field.bytes)) {
@@ -66,7 +68,9 @@ static void add_scrubbed(Buffer *out, Scrubber *scrubber, Text message, int dept
             add_scrubbed(&inner, scrubber, field.bytes, depth + 1);
             clean = text_of_buffer(&inner);
         } else if (field.bytes.length && is_text(field.bytes)) {
-            clean = scrubber_clean(scrubber, field.bytes);
+            clean = scrubber_clean(scrubber, label, field.bytes);
+            bool is_label = secret_may_follow(field.bytes) || environment_is_under(field.bytes);
+            label = is_label ? field.bytes : (Text){0};
         }
         /* Packed numbers can look like a message, so what is unchanged keeps its very bytes. */
         if (text_equals(clean, field.bytes))
@@ -74,6 +78,7 @@ static void add_scrubbed(Buffer *out, Scrubber *scrubber, Text message, int dept
         else
             wire_add_bytes(out, field.number, clean);
     }
+    buffer_add_text(out, message); /* what is no field, if it was no message after all */
     buffer_free(&inner);
 }
 

@@ -31,8 +31,7 @@ bool protobuf_next(Window *window, Stretch *rest, FileField *field);
 /* Lasts until the window is next read. Absent if it is cut, or longer than MOST_WINDOW_BYTES. */
 Text protobuf_body(Window *window, const FileField *field);
 
-/* Adds the fields of a message with the names taken out of their strings, at any depth. With no
- * scrubber it adds them as they are. */
+/* Adds the fields of a message with their strings cleaned, at any depth. */
 void protobuf_add_scrubbed(Buffer *out, Scrubber *scrubber, Text message);
 
 void protobuf_add_mark(Buffer *out, const FileSlice *slice);

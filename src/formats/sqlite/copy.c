@@ -5,6 +5,7 @@
 #include "../mark.h"
 #include "../scrub.h"
 #include "gpuscope/base/memory.h"
+#include "gpuscope/base/secrets.h"
 #include "gpuscope/base/sort.h"
 #include "pieces.h"
 #include "schema.h"
@@ -20,7 +21,8 @@ typedef struct {
     Database database;
     const int64_t *next_position; /* the first kept row that the running scan has not reached */
     int64_t table_position;       /* what the running scan's row ids are added to */
-    Scrubber scrubber;
+    Scrubber *scrubber;
+    Buffer option; /* the last row's value, if a secret may follow it on a command line */
 } DatabaseCopy;
 
 static void is_kept(sqlite3_context *call, int count, sqlite3_value **values)
@@ -33,20 +35,37 @@ static void is_kept(sqlite3_context *call, int count, sqlite3_value **values)
     sqlite3_result_int(call, copy->next_position < end && *copy->next_position == position);
 }
 
+static Text text_of_value(sqlite3_value *value)
+{
+    int type = sqlite3_value_type(value);
+    const char *bytes =
+        type == SQLITE_TEXT || type == SQLITE_BLOB ? sqlite3_value_blob(value) : NULL;
+    return (Text){bytes, bytes ? (size_t)sqlite3_value_bytes(value) : 0};
+}
+
+/* scrubbed(label, value) */
 static void scrub_value(sqlite3_context *call, int count, sqlite3_value **values)
 {
     DatabaseCopy *copy = sqlite3_user_data(call);
     sqlite3_value *value = values[count - 1];
-    Text text = {0};
-    if (sqlite3_value_type(value) == SQLITE_TEXT) {
-        text.bytes = (const char *)sqlite3_value_text(value);
-        text.length = (size_t)sqlite3_value_bytes(value);
-    }
-    Text clean = scrubber_clean(&copy->scrubber, text);
+    Text label = text_of_value(values[0]);
+    Text text = text_of_value(value);
+    bool is_blob = sqlite3_value_type(value) == SQLITE_BLOB;
+    /* Nsight Systems gives each word of a command line a row. */
+    bool is_word = text_find(label, "ARGUMENT");
+    if (is_word && copy->option.length)
+        label = text_of_buffer(&copy->option);
+    Text clean = is_blob && !environment_is_under(label)
+                     ? text
+                     : scrubber_clean(copy->scrubber, label, text);
     if (clean.bytes == text.bytes)
         sqlite3_result_value(call, value);
     else
         sqlite3_result_text64(call, clean.bytes, clean.length, SQLITE_TRANSIENT, SQLITE_UTF8);
+    if (is_word) {
+        buffer_truncate(&copy->option, 0);
+        buffer_add_text(&copy->option, secret_may_follow(text) ? text : TEXT(""));
+    }
 }
 
 static bool write_mark(const DatabaseCopy *copy)
@@ -77,6 +96,29 @@ static bool create_objects(const DatabaseCopy *copy, const char *condition)
     return is_done;
 }
 
+/* A setting is labelled by its row's name or by its column. The texts of events have no label. */
+static void add_column(Buffer *sql, const DatabaseCopy *copy, const char *table, const char *column,
+                       const Messages *columns)
+{
+    bool is_number = database_number(
+        &copy->database, 0,
+        "SELECT 1 FROM pragma_table_info(%Q, 'source') WHERE name = %Q AND type LIKE '%%INT%%'",
+        table, column);
+    const char *name_column = NULL;
+    for (size_t i = 0; i < columns->count; i++)
+        if (text_is_one_of(text_of(columns->items[i]), "name tag key"))
+            name_column = columns->items[i];
+    if (!copy->scrubber || is_number)
+        sql_append(sql, "\"%w\"", column);
+    else if (name_column && strcmp(column, "value") == 0)
+        sql_append(sql, "scrubbed(\"%w\", value)", name_column);
+    else if (text_is_one_of(text_of(column), "value string name key") ||
+             schema_find_table(copy->schema, &copy->database, table) >= 0)
+        sql_append(sql, "scrubbed(NULL, \"%w\")", column);
+    else
+        sql_append(sql, "scrubbed(%Q, \"%w\")", column, column);
+}
+
 /* "INSERT INTO table SELECT ... FROM source.table WHERE ", with private columns emptied if asked.
  */
 static void add_insertion(Buffer *sql, const DatabaseCopy *copy, const char *table,
@@ -93,7 +135,7 @@ static void add_insertion(Buffer *sql, const DatabaseCopy *copy, const char *tab
             sql_append(sql, "CASE WHEN \"%w\" GLOB '{*' THEN '{}' ELSE '%s' END", column,
                        strcmp(column, "machine_id") == 0 ? "' || rowid || '" : "");
         else
-            sql_append(sql, copy->slice->options->scrubs ? "scrubbed(\"%w\")" : "\"%w\"", column);
+            add_column(sql, copy, table, column, columns);
     }
     sql_append(sql, " FROM source.\"%w\" NOT INDEXED WHERE ", table);
 }
@@ -190,6 +232,8 @@ static void add_condition(Buffer *condition, const DatabaseCopy *copy, const cha
             buffer_printf(condition, "%s%s", condition->length ? " OR " : "", rule->where);
         sqlite3_finalize(trial);
     }
+    if (rule && rule->environment && !copy->scrubber)
+        buffer_printf(condition, "%s%s", condition->length ? " OR " : "", rule->environment);
     if (!condition->length && !has_events && !follows_parents &&
         !schema_add_time_condition(condition, columns))
         buffer_add(condition, EVERY_ROW);
@@ -291,14 +335,13 @@ static bool copy_tables(DatabaseCopy *copy)
 static bool write_database(const FileSlice *slice, int descriptor, Error *error)
 {
     DatabaseCopy copy = {.slice = slice, .schema = slice->input->format->schema};
-    if (slice->options->scrubs)
-        copy.scrubber = scrubber_start(slice->trace, &slice->trace->sources.items[slice->source]);
+    copy.scrubber = scrubber_new(slice);
     Database *database = &copy.database;
     bool is_done = database_open_for_copying(database, slice, descriptor, error);
     if (is_done) {
         sqlite3_create_function(database->handle, "is_kept", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
                                 &copy, is_kept, NULL, NULL);
-        sqlite3_create_function(database->handle, "scrubbed", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+        sqlite3_create_function(database->handle, "scrubbed", 2, SQLITE_UTF8 | SQLITE_DIRECTONLY,
                                 &copy, scrub_value, NULL, NULL);
         is_done = (database_run(database, "BEGIN") &&
                    create_objects(&copy, "type = 'table' AND rootpage > 0") && copy_tables(&copy) &&
@@ -312,7 +355,8 @@ static bool write_database(const FileSlice *slice, int descriptor, Error *error)
     else if (!is_done)
         error_prefix(error, slice->input->file.path);
     database_close(database);
-    scrubber_free(&copy.scrubber);
+    scrubber_free(copy.scrubber);
+    buffer_free(&copy.option);
     return is_done && !failure;
 }
 

@@ -249,7 +249,9 @@ static const SliceRule rules[] = {
      .scrubbed = NO_ROW},
     /* The threads of every process on the machine are listed. */
     {"ThreadNames", .column = "globalTid", .parents = "*.globalTid"},
-    {"StringIds", .column = "id", .parents = STRING_COLUMNS},
+    {"StringIds", .column = "id", .parents = STRING_COLUMNS,
+     .environment =
+         "value GLOB '[A-Za-z_]*=*' AND substr(value, 1, instr(value, '=')) NOT GLOB '*[ (<]*'"},
 };
 
 static const Schema schema = {

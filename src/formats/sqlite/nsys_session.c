@@ -95,61 +95,28 @@ static void read_domains(NsysSession *session, const Load *load, const Database 
     ARRAY_FREE(rows);
 }
 
-/* What follows "NAME=" among variables, which may be joined by anything; absent if it is not there.
- */
-static Text variable_in(Text environment, const char *assignment)
-{
-    for (Text rest = text_after(environment, assignment); rest.bytes;
-         rest = text_after(rest, assignment)) {
-        const char *name = rest.bytes - strlen(assignment);
-        if (name == environment.bytes ||
-            !(name[-1] == '_' || is_digit(name[-1]) || (name[-1] >= 'A' && name[-1] <= 'Z')))
-            return rest;
-    }
-    return (Text){0};
-}
-
-static int64_t number_in(Text environment, const char *assignment)
-{
-    int64_t value = -1;
-    text_integer(variable_in(environment, assignment), &value);
-    return value;
-}
-
-static ShortText word_in(Text environment, const char *assignment)
-{
-    Text rest = variable_in(environment, assignment);
-    const char *value = rest.bytes ? rest.bytes + (*rest.bytes == '"') : "";
-    return format_text("%.*s", (int)strcspn(value, "\"\n ,;"), value);
-}
-
 static void read_environment(Source *source, const Database *database)
 {
     static const char *const queries[] = {
         "SELECT value FROM META_DATA_CAPTURE WHERE name LIKE '%%ENVIRONMENT%%'",
-        "SELECT value FROM TARGET_INFO_SYSTEM_ENV WHERE name = 'DeviceEnvironment'",
-        "SELECT 'HOSTNAME=' || value FROM TARGET_INFO_SYSTEM_ENV WHERE name = 'Hostname'"};
-    /* The innermost launcher first: the processes of mpirun inherit SLURM_PROCID from sbatch. */
-    static const char *const variables[][2] = {{"RANK=", "WORLD_SIZE="},
-                                               {"OMPI_COMM_WORLD_RANK=", "OMPI_COMM_WORLD_SIZE="},
-                                               {"MV2_COMM_WORLD_RANK=", "MV2_COMM_WORLD_SIZE="},
-                                               {"PMI_RANK=", "PMI_SIZE="},
-                                               {"PMIX_RANK=", "SLURM_NTASKS="},
-                                               {"SLURM_PROCID=", "SLURM_NTASKS="}};
-    Buffer environment = {0};
+        "SELECT value FROM TARGET_INFO_SYSTEM_ENV WHERE name = 'DeviceEnvironment'"};
+    Environment *environment = &source->environment;
     for (size_t i = 0; i < COUNT_OF(queries); i++)
-        for (sqlite3_stmt *row = database_prepare(database, queries[i]); database_next(row);) {
-            buffer_add_bytes(&environment, column_text(row, 0).bytes, column_text(row, 0).length);
-            buffer_add(&environment, "\n");
-        }
-    Text text = text_of_buffer(&environment);
-    for (size_t i = 0; i < COUNT_OF(variables); i++)
-        source_state_rank(source, number_in(text, variables[i][0]),
-                          number_in(text, variables[i][1]));
-    source->user = word_in(text, variable_in(text, "USER=").bytes ? "USER=" : "LOGNAME=");
-    source->host = word_in(text, "HOSTNAME=");
-    source->has_environment = text_find(text, "=");
-    buffer_free(&environment);
+        for (sqlite3_stmt *row = database_prepare(database, queries[i]); database_next(row);)
+            environment_add(environment, column_text(row, 0));
+    int64_t rank = 0;
+    int64_t world_size = 0;
+    environment_find_rank(environment, &rank, &world_size);
+    source_state_rank(source, rank, world_size);
+    Text user = environment_value(environment, "USER");
+    user = user.bytes ? user : environment_value(environment, "LOGNAME");
+    source->user = format_text("%.*s", PRINTED(user));
+    source->host = format_text("%.*s", PRINTED(environment_value(environment, "HOSTNAME")));
+    for (sqlite3_stmt *row = database_prepare(
+             database, "SELECT value FROM TARGET_INFO_SYSTEM_ENV WHERE name = 'Hostname'");
+         database_next(row);)
+        if (!*source->host.text)
+            source->host = format_text("%.*s", PRINTED(column_text(row, 0)));
 }
 
 /* `nsys export --ts-normalize` has added the session's start to every time, and that is undone. */

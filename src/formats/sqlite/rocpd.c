@@ -251,9 +251,10 @@ static bool read_database(Load *load, const Database *database)
          database_next(row);)
         builder_add_label(builder, (Label){LABEL_GPU, sqlite3_column_int64(row, 0), 0,
                                            builder_name(builder, column_text(row, 1))});
-    load->source->has_environment = database_number(
-        database, 0, "SELECT 1 FROM \"rocpd_info_process%w\" WHERE length(environment) > 2",
-        database->suffix);
+    for (sqlite3_stmt *row = database_prepare(
+             database, "SELECT environment FROM \"rocpd_info_process%w\"", database->suffix);
+         database_next(row);)
+        environment_add(&load->source->environment, column_text(row, 0));
     for (sqlite3_stmt *row = database_prepare(
              database, "SELECT hostname FROM \"rocpd_info_node%w\" LIMIT 1", database->suffix);
          database_next(row);)

@@ -88,10 +88,11 @@ typedef struct {
     const char *type_column;
     const int64_t *types;
     const char *column,
-        *parents;         /* rows whose column has a value kept in one of "TABLES.COLUMN ..." */
-    bool follows_keys;    /* rows whose declared foreign keys lead to kept events */
-    const char *scrubbed; /* with --scrub, only rows for which this holds */
-    const char *blanked;  /* with --scrub, these columns are emptied */
+        *parents;            /* rows whose column has a value kept in one of "TABLES.COLUMN ..." */
+    bool follows_keys;       /* rows whose declared foreign keys lead to kept events */
+    const char *environment; /* rows that nothing refers to, and that hold one */
+    const char *scrubbed;    /* with --scrub, only rows for which this holds */
+    const char *blanked;     /* with --scrub, these columns are emptied */
 } SliceRule;
 
 /* The digits of numeric macros, separated by commas, as a string literal. */

@@ -19,7 +19,7 @@ static const struct {
     {"Filter", "none", NULL},
     {"Format", "the source's own", "Chrome JSON, for Perfetto"},
     {"API calls", "drop", "keep"},
-    {"Scrub", "no", "drop environment, command lines, user and host names"},
+    {"Leave out", "the environment and tokens", "those, command lines, user and host names"},
 };
 
 static void tear_down(App *app)
@@ -146,14 +146,6 @@ static void handle_form(App *app, int key)
     }
 }
 
-static bool holds_environment(const App *app)
-{
-    for (size_t i = 0; i < app->trace->sources.count; i++)
-        if (app->trace->sources.items[i].has_environment)
-            return !slice_form_of(app)->switches[ITEM_FORMAT];
-    return false;
-}
-
 static void draw_field(App *app, FormItem field, Box box)
 {
     const SliceForm *form = slice_form_of(app);
@@ -167,12 +159,9 @@ static void draw_field(App *app, FormItem field, Box box)
         editor_draw(&form->editors[field], canvas, value, has_focus, 0);
         return;
     }
-    int x = canvas_text(canvas, value.x, value.y, value.width,
-                        form->switches[field] ? fields[field].on : fields[field].off,
-                        has_focus ? REVERSED : PLAIN);
-    if (field == ITEM_SCRUB && !form->switches[field] && holds_environment(app))
-        canvas_text(canvas, x + 2, value.y, box.x + box.width - x - 2,
-                    "This trace holds an environment, which may contain tokens.", WARNING);
+    canvas_text(canvas, value.x, value.y, value.width,
+                form->switches[field] ? fields[field].on : fields[field].off,
+                has_focus ? REVERSED : PLAIN);
 }
 
 static void draw_form(App *app, Box box)

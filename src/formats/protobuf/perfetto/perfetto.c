@@ -154,7 +154,6 @@ static void describe_source(PacketLoad *load, Input *input, Source *source)
     loader->run.collector.fingerprint.pid =
         loader->tracks.first_pid ? loader->tracks.first_pid : NO_PID;
     source->epoch = packets_epoch(&loader->reader);
-    source->has_environment = loader->tracks.has_command_line;
     source->producer = loader->producer ? loader->producer : input->format->producer;
 
     free(input->state);

@@ -18,8 +18,8 @@ typedef struct {
     const FileSlice *slice;
     PacketReader reader;
     PerfettoTracks tracks;
-    NumberArray more;   /* the positions of the ends of kept slices, and of last samples; sorted */
-    Scrubber *scrubber; /* NULL without --scrub */
+    NumberArray more; /* the positions of the ends of kept slices, and of last samples; sorted */
+    Scrubber *scrubber;
     Buffer body, part, inner;
 } PacketCutter;
 
@@ -37,7 +37,7 @@ static void survey_packets(PacketCutter *cutter)
     for (Packet packet; packets_next(&cutter->reader, &packet);) {
         if (packet.track.bytes)
             tracks_describe(&cutter->tracks, packet.track);
-        if (cutter->scrubber && packet.sets_state)
+        if (packet.sets_state)
             scrubber_learn(cutter->scrubber, packet.message);
         if (!packet.event.bytes || !packet.has_time)
             continue;
@@ -98,17 +98,26 @@ static void add_without(Buffer *out, Text message, uint32_t number)
             buffer_add_text(out, field.whole);
 }
 
-/* Adds an event without the arguments of its call, or a descriptor without its command line. */
+/* An argument's name is interned, so the scrubber cannot see what its value is. */
+static bool keeps_argument(const PacketCutter *cutter, const Packet *packet, Text argument)
+{
+    Text name = argument_name(&cutter->reader, packet->sequence, argument);
+    if (cutter->slice->options->scrubs)
+        return argument_meaning(name) != GIVES_COUNT;
+    return !environment_is_under(name);
+}
+
+/* Adds an event without its private arguments. With --scrub a descriptor loses its command line. */
 static void add_discreetly(PacketCutter *cutter, const Packet *packet, const WireField *holder)
 {
     Text rest = holder->bytes;
     for (WireField field; wire_next(&rest, &field);) {
-        if (holder->number == PACKET_TRACK && field.number == DESCRIPTOR_PROCESS) {
+        if (holder->number == PACKET_TRACK && field.number == DESCRIPTOR_PROCESS &&
+            cutter->slice->options->scrubs) {
             add_without(&cutter->inner, field.bytes, PROCESS_COMMAND_LINE);
             wire_add_message(&cutter->part, field.number, &cutter->inner);
         } else if (holder->number == PACKET_TRACK || field.number != SLICE_ARGUMENT ||
-                   argument_meaning(argument_name(&cutter->reader, packet->sequence,
-                                                  field.bytes)) != GIVES_COUNT) {
+                   keeps_argument(cutter, packet, field.bytes)) {
             buffer_add_text(&cutter->part, field.whole);
         }
     }
@@ -124,7 +133,7 @@ static void add_field(PacketCutter *cutter, const Packet *packet, const WireFiel
     } else if (cutter->scrubber &&
                (field->number == PACKET_EVENT || field->number == PACKET_TRACK)) {
         add_discreetly(cutter, packet, field);
-    } else if (!cutter->scrubber || is_known(field->number)) {
+    } else if (!cutter->slice->options->scrubs || is_known(field->number)) {
         buffer_add_text(&cutter->body, field->whole);
     }
 }
@@ -146,12 +155,9 @@ static void add_packet(PacketCutter *cutter, const Packet *packet, Buffer *out)
 
 bool perfetto_write_slice(const FileSlice *slice, Error *error)
 {
-    const Source *source = &slice->trace->sources.items[slice->source];
-    Scrubber scrubber =
-        slice->options->scrubs ? scrubber_start(slice->trace, source) : (Scrubber){0};
     PacketCutter cutter = {.slice = slice,
                            .reader = packets_start(slice->input, slice->progress),
-                           .scrubber = slice->options->scrubs ? &scrubber : NULL};
+                           .scrubber = scrubber_new(slice)};
     survey_packets(&cutter);
     bool is_read = window_check(&cutter.reader.window, error);
     packets_free(&cutter.reader);
@@ -167,7 +173,7 @@ bool perfetto_write_slice(const FileSlice *slice, Error *error)
         sink_close(sink, error) && is_read && window_check(&cutter.reader.window, error);
     packets_free(&cutter.reader);
     tracks_free(&cutter.tracks);
-    scrubber_free(&scrubber);
+    scrubber_free(cutter.scrubber);
     ARRAY_FREE(cutter.more);
     buffer_free(&cutter.body);
     buffer_free(&cutter.part);

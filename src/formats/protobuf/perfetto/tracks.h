@@ -16,7 +16,6 @@ typedef struct {
     Interner ids, texts;
     ARRAY(PerfettoTrack) list;
     int64_t first_pid;
-    bool has_command_line;
     uint64_t last_id;
     uint32_t last_index;
 } PerfettoTracks;

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const FileSlice *slice;
     Window window;
-    Scrubber *scrubber; /* NULL without --scrub */
+    Scrubber *scrubber;
     Sink *sink;
     bool is_writing; /* else it is measuring */
     int64_t size;    /* of what was put out so far */
@@ -44,19 +44,20 @@ static void put_head(Cutter *cutter, uint32_t number, int64_t length)
     put(cutter, text_of_buffer(&cutter->piece));
 }
 
-/* What is too long to be scrubbed is left out. */
+/* Only a compiled program is too long to be cleaned. Its paths name users, so --scrub drops it. */
 static void put_field(Cutter *cutter, const FileField *field)
 {
     size_t length = (size_t)(field->body.end - field->offset);
-    if (field->is_cut || (cutter->scrubber && length > MOST_WINDOW_BYTES))
+    if (field->is_cut || (cutter->slice->options->scrubs && length > MOST_WINDOW_BYTES))
         return;
-    size_t most = cutter->scrubber ? length : COPY_BYTES;
+    Scrubber *scrubber = length > MOST_WINDOW_BYTES ? NULL : cutter->scrubber;
+    size_t most = scrubber ? length : COPY_BYTES;
     for (size_t done = 0; done < length; done += most) {
         size_t wanted = MIN(most, length - done);
         Text bytes = window_read(&cutter->window, field->offset + (int64_t)done, wanted);
         bytes.length = MIN(bytes.length, wanted);
         buffer_truncate(&cutter->clean, 0);
-        protobuf_add_scrubbed(&cutter->clean, cutter->scrubber, bytes);
+        protobuf_add_scrubbed(&cutter->clean, scrubber, bytes);
         put(cutter, text_of_buffer(&cutter->clean));
     }
 }
@@ -217,22 +218,19 @@ static void put_space(Cutter *cutter, bool writes)
 
 bool xplane_write_slice(const FileSlice *slice, Error *error)
 {
-    Scrubber scrubber = {0};
     Cutter cutter = {.slice = slice,
                      .window = window_start(&slice->input->file.contents, slice->progress),
+                     .scrubber = scrubber_new(slice),
                      .sink = slice_open_sink(slice)};
-    if (slice->options->scrubs) {
-        scrubber = scrubber_start(slice->trace, &slice->trace->sources.items[slice->source]);
-        cutter.scrubber = &scrubber;
-        /* It learns names as it goes, and must know them all before anything is measured. */
+    /* It learns names as it goes, and must know them all before anything is measured. */
+    if (slice->options->scrubs)
         put_space(&cutter, false);
-    }
     put_space(&cutter, true);
     protobuf_add_mark(sink_buffer(cutter.sink), slice);
 
     bool is_written = sink_close(cutter.sink, error) && window_check(&cutter.window, error);
     window_free(&cutter.window);
-    scrubber_free(&scrubber);
+    scrubber_free(cutter.scrubber);
     buffer_free(&cutter.piece);
     buffer_free(&cutter.clean);
     ARRAY_FREE(cutter.levels);

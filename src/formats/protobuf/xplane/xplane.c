@@ -14,7 +14,6 @@ static void read_space_text(SpaceLoader *loader, const FileField *field)
         protobuf_read_mark(load->source, text);
     } else if (field->number == SPACE_HOST && !*load->source->host.text) {
         load->source->host = format_text("%.*s", PRINTED(text));
-        load->source->has_environment = true;
     } else if (field->number == SPACE_ERROR || field->number == SPACE_WARNING) {
         messages_add(&load->warnings, "the profiler said: %.*s", PRINTED(text));
     }
