@@ -97,8 +97,8 @@ $(BUILD)/src/%.o: src/%.c
 
 # The built-in terminal description, compiled and printed in base 64, as a C string.
 TERMINAL_DESCRIPTION := $(BUILD)/generated/gpuscope-xterm.inc
-$(BUILD)/src/ui/terminfo.o: $(TERMINAL_DESCRIPTION)
-$(TERMINAL_DESCRIPTION): src/ui/gpuscope-xterm.ti
+$(BUILD)/src/ui/terminal/terminfo.o: $(TERMINAL_DESCRIPTION)
+$(TERMINAL_DESCRIPTION): src/ui/terminal/gpuscope-xterm.ti
 	@mkdir -p $(@D)
 	@echo "  TIC $<"
 	@$(TIC) -I -Q1 $< >$@.text

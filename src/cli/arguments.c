@@ -2,7 +2,7 @@
  * abbreviated, so that a new option cannot break a script. */
 #include "gpuscope/cli/cli.h"
 
-#include "gpuscope/query/pattern.h"
+#include "gpuscope/meaning/pattern.h"
 
 enum { LARGEST_COUNT = 1 << 30 };
 /* No GPU is slower, so a smaller number has lost its prefix. */

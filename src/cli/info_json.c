@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "gpuscope/base/escape.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/labels.h"
 #include "info_output.h"
 
 static void add_json_gpu(const Info *info, size_t index)

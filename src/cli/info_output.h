@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_CLI_INFO_OUTPUT_H
 #define GPUSCOPE_CLI_INFO_OUTPUT_H
 
-#include "gpuscope/analysis/inventory.h"
+#include "gpuscope/analysis/totals.h"
 #include "gpuscope/render/table_text.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/views/registry.h"
 #include "info_output.h"
 

@@ -1,8 +1,6 @@
 /* What `summary` and `diff` share: choosing views, and printing several tables as one document. */
 #include "commands.h"
-#include "gpuscope/table/chains.h"
-#include "gpuscope/table/order.h"
-#include "gpuscope/table/projection.h"
+#include "gpuscope/table/table.h"
 
 enum { USUAL_TEXT_ROWS = 15, BRIEF_ROWS = 8 };
 

@@ -2,8 +2,8 @@
  */
 #include "annotation.h"
 
-#include "gpuscope/query/frames.h"
-#include "gpuscope/query/frameworks.h"
+#include "gpuscope/meaning/ancestry.h"
+#include "gpuscope/meaning/frameworks.h"
 
 /* From the bracket that `text` starts with to the one that closes it; absent if none does. */
 static Text bracketed(Text text)

@@ -21,7 +21,7 @@ static const Format *const formats[] = {
 
 enum { HEAD_BYTES = 64 << 10 };
 
-static Verdict ask_formats(Probe *probe)
+static ProbeResult ask_formats(Probe *probe)
 {
     const Codec *codec = probe->input->file.contents.codec;
     if (codec && !probe->head.length) {
@@ -30,11 +30,11 @@ static Verdict ask_formats(Probe *probe)
         return PROBE_FAILED;
     }
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        Verdict verdict = formats[i]->probe(formats[i], probe);
-        if (verdict == PROBE_YES)
+        ProbeResult result = formats[i]->probe(formats[i], probe);
+        if (result == PROBE_YES)
             probe->input->format = formats[i];
-        if (verdict != PROBE_NO)
-            return verdict;
+        if (result != PROBE_NO)
+            return result;
     }
     probe->input->is_foreign = true;
     refusal_explain(probe);
@@ -44,8 +44,8 @@ static Verdict ask_formats(Probe *probe)
 /* The probe has all but its head. */
 static bool identify(Probe *probe)
 {
-    Verdict verdict = PROBE_CONVERTED;
-    while (verdict == PROBE_CONVERTED) {
+    ProbeResult result = PROBE_CONVERTED;
+    while (result == PROBE_CONVERTED) {
         char bytes[HEAD_BYTES + 1];
         Stream *stream = stream_open(&probe->input->file.contents, 0, NULL);
         size_t length = stream_read(stream, bytes, HEAD_BYTES);
@@ -55,12 +55,12 @@ static bool identify(Probe *probe)
         if (!is_readable)
             return false;
         probe->head = (Text){bytes, length};
-        verdict = ask_formats(probe);
+        result = ask_formats(probe);
         messages_free(&probe->tables);
         probe->has_listed_tables = false;
         probe->head = (Text){0};
     }
-    return verdict == PROBE_YES;
+    return result == PROBE_YES;
 }
 
 FileGlance input_glance(const char *path)

@@ -1,5 +1,5 @@
 /* Merges the rows of a selection through a heap. */
-#include "gpuscope/query/chronology.h"
+#include "gpuscope/query/selection.h"
 
 static bool is_earlier(const Chronology *chronology, size_t first, size_t second)
 {

@@ -1,5 +1,5 @@
 /* Sweeps a GPU's work once, and answers for any range from saved states of that sweep. */
-#include "gpuscope/query/coverage.h"
+#include "gpuscope/query/selection.h"
 
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"

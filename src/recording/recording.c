@@ -1,10 +1,9 @@
 /* Opens and closes a recording, and reads more from its files once it is open. */
 #include "gpuscope/recording/recording.h"
 
-#include "digests.h"
+#include "digests/digests.h"
 #include "gpuscope/io/file.h"
-#include "loading.h"
-#include "passes.h"
+#include "load/load.h"
 
 bool recording_open(Recording *recording, const char *const *paths, size_t count,
                     const LoadOptions *options, Error *error)

@@ -38,7 +38,8 @@ Messages run_paths_behind(const Trace *trace, uint32_t source)
 void run_add_opening_command(Buffer *out, const Trace *trace, uint32_t source, const char *options)
 {
     const Digested *digested = trace->digested;
-    const Whereabouts *where = &digested->digests.items[digested->digest_of_source.items[source]];
+    const DigestLocation *where =
+        &digested->digests.items[digested->digest_of_source.items[source]];
     Buffer command = {0};
     buffer_add(&command, "gpuscope");
     Messages paths = run_paths_behind(trace, source);

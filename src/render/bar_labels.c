@@ -1,5 +1,5 @@
 /* Chooses the words for a bar of the timeline, by the room in it. */
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/render/name_labels.h"
 
 #include <string.h>

@@ -1,10 +1,9 @@
 /* Orders the call tree by time, and gives each branch its box. */
 #include "gpuscope/render/flame.h"
 #include "gpuscope/base/arithmetic.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/render/name_labels.h"
-#include "gpuscope/table/chains.h"
-#include "gpuscope/table/order.h"
+#include "gpuscope/table/table.h"
 #include "gpuscope/views/registry.h"
 
 #include <stdlib.h>

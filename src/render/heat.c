@@ -1,6 +1,6 @@
 /* Height and colour both show the heat, so that it reads without colour too. */
 #include "gpuscope/render/heat.h"
-#include "gpuscope/analysis/collectives.h"
+#include "gpuscope/analysis/ranks.h"
 #include <math.h>
 
 enum { WIDEST_COLUMN = 8, WIDEST_HOST = 18, FIGURE_WIDTH = 10, GAP = 2, MOST_NAMED_HOSTS = 4 };

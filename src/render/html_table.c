@@ -1,7 +1,7 @@
 /* Writes the cells that the table's layout chooses. */
-#include "html_table.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/render/table_layout.h"
+#include "parts.h"
 
 void html_add_element(Buffer *out, const char *tag, const char *attributes, const char *text)
 {

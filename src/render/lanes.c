@@ -2,8 +2,8 @@
 #include "gpuscope/render/lanes.h"
 
 #include "gpuscope/base/sort.h"
-#include "gpuscope/query/labels.h"
-#include "prominence.h"
+#include "gpuscope/meaning/labels.h"
+#include "parts.h"
 #include <string.h>
 
 enum {

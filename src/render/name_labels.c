@@ -7,9 +7,7 @@
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/base/units.h"
-#include "gpuscope/query/labels.h"
-
-#include "gpuscope/query/kernel_names.h"
+#include "gpuscope/meaning/labels.h"
 
 typedef struct {
     const LabelRequest *request;

@@ -2,9 +2,9 @@
 #include "gpuscope/render/page.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/render/picture.h"
-#include "gpuscope/table/order.h"
+#include "gpuscope/table/table.h"
 #include "gpuscope/views/registry.h"
-#include "html_table.h"
+#include "parts.h"
 
 #include <stdlib.h>
 

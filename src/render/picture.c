@@ -1,11 +1,11 @@
 /* Draws the timeline's lanes and the flame graph's boxes as SVG. */
 #include "gpuscope/render/picture.h"
 #include "gpuscope/base/arithmetic.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/render/name_labels.h"
 #include "gpuscope/render/timeline.h"
 #include "gpuscope/trace/counter.h"
-#include "svg.h"
+#include "parts.h"
 
 #include <math.h>
 

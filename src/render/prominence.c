@@ -1,9 +1,9 @@
 /* Ranks tracks by how much they hold, and rows by how much of them can be read. */
-#include "prominence.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/query/frames.h"
-#include "gpuscope/query/frameworks.h"
+#include "gpuscope/meaning/ancestry.h"
+#include "gpuscope/meaning/frameworks.h"
+#include "parts.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Writes SVG's elements. */
-#include "svg.h"
 #include "gpuscope/base/escape.h"
+#include "parts.h"
 
 enum { PADDING = 3, BASELINE = 13, WIDTH_FOR_EDGE = 3 };
 

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "gpuscope/render/name_labels.h"
-#include "gpuscope/table/order.h"
+#include "gpuscope/table/table.h"
 
 enum {
     GAP = 2,

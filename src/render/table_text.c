@@ -3,7 +3,7 @@
 
 #include "gpuscope/base/escape.h"
 #include "gpuscope/render/table_layout.h"
-#include "gpuscope/table/writers.h"
+#include "gpuscope/table/table.h"
 
 const char *output_format_name(OutputFormat format)
 {

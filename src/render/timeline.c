@@ -1,7 +1,7 @@
 /* Draws the timeline's lanes. */
 #include "gpuscope/render/timeline.h"
 
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/render/name_labels.h"
 #include "gpuscope/trace/counter.h"
 

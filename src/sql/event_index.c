@@ -1,7 +1,7 @@
 /* Sorts the selected events by a key, by counting. */
-#include "event_index.h"
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
+#include "tables.h"
 
 #define NO_KEY UINT32_MAX
 

@@ -1,5 +1,5 @@
 /* Chooses the index for a scan of `events`, and learns what must be loaded for it. */
-#include "events_plan.h"
+#include "tables.h"
 
 #include <math.h>
 

@@ -1,5 +1,4 @@
 /* The `events` table: a row for each selected event, and a column for each field. */
-#include "events_plan.h"
 #include "tables.h"
 
 typedef struct {

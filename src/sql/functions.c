@@ -1,6 +1,6 @@
 /* The functions that SQLite lacks: percentile(), median(), regexp() and short(). */
-#include "gpuscope/query/labels.h"
-#include "gpuscope/query/pattern.h"
+#include "gpuscope/meaning/labels.h"
+#include "gpuscope/meaning/pattern.h"
 #include "tables.h"
 
 #include <math.h>

@@ -1,5 +1,4 @@
 /* The module of SQLite that serves every listing. */
-#include "listing.h"
 #include "tables.h"
 
 typedef struct {

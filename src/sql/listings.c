@@ -1,7 +1,6 @@
 /* The tables `gpus`, `counters` and `allocations`, and one for each view. */
-#include "gpuscope/query/labels.h"
-#include "gpuscope/table/order.h"
-#include "listing.h"
+#include "gpuscope/meaning/labels.h"
+#include "gpuscope/table/table.h"
 #include "tables.h"
 
 #define LISTED(column_key, column_type)                                                            \

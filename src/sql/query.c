@@ -1,9 +1,8 @@
 /* Runs a statement, and turns its rows into a Table. */
 #include "gpuscope/sql/query.h"
 #include "gpuscope/base/escape.h"
-#include "gpuscope/table/order.h"
-#include "result_columns.h"
-#include "session.h"
+#include "gpuscope/table/table.h"
+#include "tables.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Reads the unit of a column from its title. CSV and JSON get exact numbers whatever it is. */
-#include "result_columns.h"
 #include "gpuscope/query/field.h"
+#include "tables.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,4 @@
 /* Opens a database in memory that can only be read, and explains the errors of its statements. */
-#include "session.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/limits.h"
 #include "gpuscope/formats/registry.h"

@@ -1,7 +1,7 @@
 /* Moves each chain's last row up to the place of its first. */
-#include "gpuscope/table/chains.h"
 #include "gpuscope/base/arithmetic.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/labels.h"
+#include "gpuscope/table/table.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Sorts a table's tree of rows, and reads the keys of --sort. */
-#include "gpuscope/table/order.h"
+#include "gpuscope/table/table.h"
 
 #include <strings.h>
 

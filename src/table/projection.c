@@ -1,5 +1,5 @@
 /* Rebuilds a table's cells for a choice of its columns. */
-#include "gpuscope/table/projection.h"
+#include "gpuscope/table/table.h"
 
 #include "gpuscope/base/memory.h"
 

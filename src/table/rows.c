@@ -1,6 +1,6 @@
 /* Turns groups, GPUs and events into rows. */
 #include "gpuscope/table/rows.h"
-#include "gpuscope/analysis/meetings.h"
+#include "gpuscope/analysis/ranks.h"
 
 void row_stand_for(RowHandle row, const Catalog *catalog, EventId event)
 {
@@ -147,7 +147,7 @@ RowHandle event_lister_add_row(EventLister *lister, Table *table, EventId event)
 
 void table_add_clock_note(Table *table, const Selection *selection, const char *consequence)
 {
-    int64_t spread = meetings_clock_spread(selection);
+    int64_t spread = collectives_clock_spread(selection);
     if (spread)
         messages_add(&table->notes, "The ranks' clocks differ by up to %s; %s.",
                      format_duration(spread).text, consequence);

@@ -1,5 +1,5 @@
 /* The subject of an event. */
-#include "gpuscope/table/subject.h"
+#include "gpuscope/table/table.h"
 
 Subject event_subject(const Catalog *catalog, EventId event)
 {

@@ -1,5 +1,5 @@
 /* CSV and JSON. */
-#include "gpuscope/table/writers.h"
+#include "gpuscope/table/table.h"
 
 #include <float.h>
 

@@ -224,7 +224,7 @@ static void add_gpu_limits(Trace *trace, const Batch *batch)
     const Builder *builder = batch->builder;
     for (size_t i = 0; i < trace->gpus.count && builder->gpus.count; i++) {
         Gpu *gpu = &trace->gpus.items[i];
-        if (!source_holds_rank(source, gpu->rank) || gpu->twin != source->twin)
+        if (!source_holds_rank(source, gpu->rank) || gpu->replica != source->replica)
             continue;
         for (size_t j = 0; j < builder->gpus.count; j++)
             if (builder->gpus.items[j].number == gpu->number)

@@ -167,7 +167,7 @@ static bool share_launch_ids(const Trace *trace, const Process *first, const Pro
 {
     const Source *sources = trace->sources.items;
     return first->rank == second->rank && !sources[second->source].ids_per_process &&
-           sources[first->source].twin == sources[second->source].twin;
+           sources[first->source].replica == sources[second->source].replica;
 }
 
 void assemble_launches(Assembly *assembly)

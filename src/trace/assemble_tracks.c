@@ -6,7 +6,7 @@
 
 /* A track across all files. The fields are in the order in which tracks are sorted. */
 typedef struct {
-    int64_t is_on_gpu, rank, twin, gpu, stream_type, pid, thread_type, id, name;
+    int64_t is_on_gpu, rank, replica, gpu, stream_type, pid, thread_type, id, name;
 } Identity;
 
 typedef struct {
@@ -40,7 +40,7 @@ static Identity identity_of(const TrackRegistry *registry, size_t batch_index, u
     bool is_on_gpu = key->type >= TRACK_STREAM;
     return (Identity){.is_on_gpu = is_on_gpu,
                       .rank = member_rank(source, key->member),
-                      .twin = source->twin,
+                      .replica = source->replica,
                       .gpu = key->gpu,
                       .stream_type = is_on_gpu ? key->type : 0,
                       .pid = key->pid,
@@ -93,14 +93,14 @@ static NameId find_label(const TrackRegistry *registry, LabelKey key)
     return index == NOT_INTERNED ? 0 : registry->label_names.items[index];
 }
 
-/* Fills `numbers` so that each (rank, twin, pid) is interned under its process's index. */
+/* Fills `numbers` so that each (rank, replica, pid) is interned under its process's index. */
 static void make_processes(const TrackRegistry *registry, Interner *numbers)
 {
     Trace *trace = registry->assembly->trace;
     Interner found = {0};
     for (uint32_t i = 0; i < interner_count(&registry->identities); i++) {
         const Identity *identity = interner_get(&registry->identities, i);
-        int64_t key[] = {identity->rank, identity->twin, identity->pid};
+        int64_t key[] = {identity->rank, identity->replica, identity->pid};
         interner_add(&found, key, sizeof key);
     }
     uint32_t *order = sort_sequence(0, interner_count(&found), compare_fields, &found);
@@ -115,7 +115,7 @@ static void make_processes(const TrackRegistry *registry, Interner *numbers)
 
 static bool is_on(const Identity *identity, const Gpu *gpu)
 {
-    return gpu->rank == identity->rank && gpu->twin == identity->twin &&
+    return gpu->rank == identity->rank && gpu->replica == identity->replica &&
            gpu->number == identity->gpu;
 }
 
@@ -126,7 +126,7 @@ static uint32_t join_gpu(const TrackRegistry *registry, const Identity *identity
     if (!trace->gpus.count || !is_on(identity, &ARRAY_LAST(trace->gpus))) {
         NameId name = find_label(registry, (LabelKey){source, identity->gpu, 0, LABEL_GPU});
         ARRAY_PUSH(trace->gpus, (Gpu){.rank = (int)identity->rank,
-                                      .twin = (int)identity->twin,
+                                      .replica = (int)identity->replica,
                                       .number = identity->gpu,
                                       .name = name,
                                       .first_track = track});
@@ -141,7 +141,7 @@ static void add_track(const TrackRegistry *registry, const Interner *process_num
     Trace *trace = registry->assembly->trace;
     const Identity *identity = interner_get(&registry->identities, index);
     int64_t source = registry->sources.items[index];
-    int64_t process_key[] = {identity->rank, identity->twin, identity->pid};
+    int64_t process_key[] = {identity->rank, identity->replica, identity->pid};
     Track track = {
         .type = (TrackType)identity->thread_type,
         .process = interner_find(process_numbers, process_key, sizeof process_key),

@@ -1,12 +1,10 @@
 /* The keys that go to whichever pane is active, or that concern several panes. */
-#include "actions.h"
+#include "app.h"
 
-#include "clipboard.h"
-#include "panes/jumps.h"
-#include "panes/navigation.h"
-#include "panes/prompt.h"
-#include "panes/table_contents.h"
-#include "position.h"
+#include "panes/panes.h"
+#include "panes/table/table.h"
+#include "panes/timeline/timeline.h"
+#include "terminal/terminal.h"
 
 /* For actions that take no argument from the keymap. */
 #define ACTION(name) void name(App *app, __attribute__((unused)) int unused)

@@ -1,15 +1,17 @@
-/* What all panes of the browser share: the run, the position in it, the focus and the status line.
- */
+/* The browser's state, and what acts on it. */
 #ifndef GPUSCOPE_UI_APP_H
 #define GPUSCOPE_UI_APP_H
 
-#include "gpuscope/analysis/prediction.h"
+#include "gpuscope/analysis/replay.h"
 #include "gpuscope/render/lanes.h"
 #include "gpuscope/render/viewport.h"
 #include "gpuscope/ui/browser.h"
 #include "gpuscope/ui/layout.h"
 #include "gpuscope/views/registry.h"
-#include "worker.h"
+#include "pane.h"
+
+/* What all panes of the browser share: the run, the position in it, the focus and the status line.
+ */
 
 /* Everything that `u` brings back. */
 typedef struct {
@@ -91,5 +93,96 @@ const char *app_name(const App *app);
 /* The marked range, or the one being marked; NO_TIME if there is neither. */
 Range app_mark(const App *app);
 void app_set_mark(App *app, Range mark);
+
+/* What keys do, beyond moving and jumping. Each takes the argument in its row of the keymap. */
+enum { ONE_PAGE = 1 << 20, TO_THE_END = 1 << 30 };
+
+void action_move(App *app, int by);
+void action_move_sideways(App *app, int by);
+void action_zoom(App *app, int direction);
+void action_regroup(App *app, int unused);
+/* Its argument is a PaneId. */
+void action_open(App *app, int pane);
+void action_fit(App *app, int unused);
+void action_show_all(App *app, int unused);
+void action_mark(App *app, int unused);
+void action_mark_event(App *app, int unused);
+void action_filter_name(App *app, int unused);
+void action_fold(App *app, int unused);
+void action_maximize(App *app, int unused);
+void action_switch_pane(App *app, int unused);
+void action_enter(App *app, int unused);
+void action_copy(App *app, int unused);
+void action_undo(App *app, int unused);
+/* With 1 it quits when there is nothing left to back out of. */
+void action_back(App *app, int may_quit);
+/* Whether `q` would go back, and not quit. */
+bool action_has_way_back(const App *app);
+void action_repaint(App *app, int unused);
+
+void action_ask_what_if(App *app, int unused);
+
+/* The parts of a job that makes a subset, for the filter and for a search. */
+typedef struct {
+    const Catalog *catalog;
+    Buffer filter;
+    Range steps;
+    bool needs_index;
+    int jobs;
+    Progress *progress;
+    Subset *subset;
+    Error error;
+} Filtering;
+
+/* It starts from the position's filter and steps. */
+Filtering *filtering_begin(const App *app, Progress *progress);
+void filtering_run(void *state);
+/* Swaps the result into `place` and frees the rest. False if there is no result. */
+bool filtering_end(App *app, Filtering *filtering, bool is_cancelled, Subset **place);
+
+/* From keys to actions. */
+void keymap_handle(App *app, int key);
+/* Whether the key does no more than move on the timeline. */
+bool keymap_only_moves(int key);
+/* Whether the keys of a Hint would do something now. */
+bool keymap_works(const App *app, const char *names);
+/* Adds the keys of a Hint. */
+void keymap_add_keys(Buffer *out, const char *names);
+
+/* The mouse: click to choose, wheel to zoom or scroll, drag to mark. */
+void mouse_handle(App *app, Keystroke stroke);
+
+/* What the user sees and may do while the run loads. */
+typedef ARRAY(Keystroke) Keystrokes;
+
+typedef enum { OPENING_DONE, OPENING_GIVEN_UP, OPENING_FAILED } OpeningResult;
+
+/* Opens the App's terminal and its run, and when done sets it up. `waiting` gets the keys that
+ * could not be answered yet. Whatever the result, the caller closes the terminal. */
+OpeningResult opening_run(App *app, Keystrokes *waiting, Error *error);
+
+/* Changing the filter and the chosen steps, and undoing changes of position. */
+
+/* The subset follows when its job is done. */
+void position_set_filter(App *app, const char *filter, Range steps);
+/* Pushes the present position for `u`. */
+void position_remember(App *app);
+/* Goes back to the last position pushed. False if there is none. */
+bool position_undo(App *app);
+
+/* Likewise for the what-ifs, a line each; "" shows the recording again. */
+void position_set_what_ifs(App *app, const char *lines);
+void position_add_what_if(App *app, const char *what_if);
+void position_free(Position *position);
+
+/* Draws one frame. */
+void screen_draw(App *app);
+
+/* Makes an App, readies its panes once its run is open, and frees it. */
+App *app_new(const BrowserOptions *options);
+/* The App needs its terminal and an open run. */
+void app_set_up(App *app);
+/* Closes its run, but not the terminal. */
+void app_free(App *app);
 
 #endif

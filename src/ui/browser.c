@@ -1,10 +1,6 @@
 /* The browser's loop of keys and frames. */
-#include "keymap.h"
-#include "mouse.h"
-#include "opening.h"
-#include "panes/table_contents.h"
-#include "screen.h"
-#include "setup.h"
+#include "app.h"
+#include "panes/table/table.h"
 
 enum { PROGRESS_MILLISECONDS = 100, PATIENCE_MILLISECONDS = 60 };
 

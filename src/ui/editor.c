@@ -1,5 +1,5 @@
 /* Handles the keys of a text field, and draws it. */
-#include "editor.h"
+#include "pane.h"
 
 #include "gpuscope/base/escape.h"
 

@@ -1,5 +1,5 @@
 /* Makes a subset in the background. */
-#include "filtering.h"
+#include "app.h"
 
 Filtering *filtering_begin(const App *app, Progress *progress)
 {

@@ -1,17 +1,12 @@
 /* Every action, once: its keys, where it applies and its help. Dispatch, the help pane and the
  * hints all come from this table. */
-#include "keymap.h"
+#include "app.h"
 
-#include "actions.h"
-#include "gpuscope/analysis/collectives.h"
+#include "gpuscope/analysis/ranks.h"
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/ui/key_help.h"
-#include "panes/jumps.h"
-#include "panes/navigation.h"
-#include "panes/path.h"
-#include "panes/table_commands.h"
-#include "panes/table_contents.h"
-#include "position.h"
+#include "panes/table/table.h"
+#include "panes/timeline/timeline.h"
 
 enum {
     MAIN = IN_TIMELINE | IN_TABLE,

@@ -1,7 +1,7 @@
 /* Hands a mouse report to the pane that it is for. */
-#include "mouse.h"
+#include "app.h"
 
-#include "widgets.h"
+#include "pane.h"
 
 void mouse_handle(App *app, Keystroke stroke)
 {

@@ -1,11 +1,8 @@
 /* Loads behind a progress bar, or for a large database behind its beginning, in which the user can
  * move. Other keys wait for the whole, so that no table or slice of a part can pass for it. */
-#include "opening.h"
-#include "keymap.h"
-#include "panes/navigation.h"
-#include "screen.h"
-#include "setup.h"
-#include "widgets.h"
+#include "app.h"
+#include "pane.h"
+#include "panes/timeline/timeline.h"
 
 #include "gpuscope/base/escape.h"
 #include "gpuscope/formats/registry.h"

@@ -1,10 +1,16 @@
-/* What a pane provides. Each owns its state, and the rest of the browser reaches it through these
- * callbacks. It needs `draw` and those that its place on the screen and its keys lead to. */
+/* What panes are made of. */
 #ifndef GPUSCOPE_UI_PANE_H
 #define GPUSCOPE_UI_PANE_H
 
-#include "terminal.h"
+#include <stddef.h>
+#include <stdint.h>
 
+#include "gpuscope/base/parallel.h"
+#include "gpuscope/render/canvas.h"
+#include "terminal/terminal.h"
+
+/* What a pane provides. Each owns its state, and the rest of the browser reaches it through these
+ * callbacks. It needs `draw` and those that its place on the screen and its keys lead to. */
 typedef struct App App;
 
 /* The first two take the focus in turn, and the verdict lies between them. The others open over
@@ -83,5 +89,105 @@ typedef struct {
     bool (*go_back)(App *app); /* false if there is nothing to undo but opening it */
     void (*mouse)(App *app, Keystroke stroke);
 } Pane;
+
+/* Runs one job at a time in the background, so that nothing blocks the keyboard or needs a lock. */
+
+/* In order of urgency. The last three give way to the others, and are then done again. */
+typedef enum {
+    JOB_WRITE,
+    JOB_SUBSET,
+    JOB_SEARCH,
+    JOB_GAP,
+    JOB_PATH,
+    JOB_COUNTERS,
+    JOB_COMPARE,
+    JOB_FLAME,
+    JOB_HEAT,
+    JOB_SAVE,
+    JOB_ESTIMATE,
+    JOB_TABLE,
+    JOB_VERDICT,
+    JOB_COUNT
+} JobId;
+
+/* begin() copies what the job needs into a new state; run() works on that alone, in the background;
+ * end() takes the result, unless the job was cancelled, and frees the state. */
+typedef struct {
+    JobId id;
+    void *(*begin)(App *app, Progress *progress);
+    void (*run)(void *state);
+    void (*end)(App *app, void *state, bool is_cancelled);
+} Job;
+
+typedef struct {
+    Task task;
+    const Job *running; /* the latest to have been started */
+    void *state;
+    const Job *wanted[JOB_COUNT];
+    int64_t started;
+} Worker;
+
+/* A newer request cancels a running one of the same job. */
+void worker_want(Worker *worker, const Job *job);
+void worker_cancel(Worker *worker, JobId job);
+/* Ends the running job if it is over, and starts the next. */
+void worker_advance(Worker *worker, App *app);
+void worker_stop(Worker *worker, App *app);
+
+/* Whether the job is wanted, or running and not cancelled. */
+bool worker_is_busy_with(const Worker *worker, JobId job);
+/* Whether any job that does not give way is running or wanted. */
+bool worker_has_urgent_job(const Worker *worker);
+/* The running job if it has taken long enough to be shown; else JOB_COUNT. */
+JobId worker_slow_job(const Worker *worker);
+
+static inline bool job_is_urgent(JobId job)
+{
+    return job < JOB_ESTIMATE;
+}
+
+/* A text field that edits like a shell line and keeps a history. A zeroed one is empty. */
+typedef struct {
+    Buffer text;
+    size_t caret; /* in bytes */
+    Messages history;
+    size_t steps_back; /* into the history; 0 for the line being typed */
+    Buffer draft;      /* that line, while an older one is shown */
+} Editor;
+
+void editor_set(Editor *editor, const char *text);
+void editor_remember(Editor *editor);
+void editor_free(Editor *editor);
+
+static inline const char *editor_text(const Editor *editor)
+{
+    return buffer_text(&editor->text);
+}
+
+/* Returns whether the text changed. */
+bool editor_handle(Editor *editor, int key);
+/* Scrolls so that the caret shows. `error_column`, from 1, is marked unless it is 0. */
+void editor_draw(const Editor *editor, Canvas *canvas, Box box, bool has_focus, int error_column);
+
+/* A list with a current item, scrolled so that it shows. */
+typedef struct {
+    size_t current, top;
+} Scroll;
+
+void scroll_move(Scroll *scroll, int64_t by, size_t count);
+void scroll_reveal(Scroll *scroll, size_t count, int height);
+
+/* Small things that several panes draw. */
+
+/* Wraps text within the box, and returns the lines it took. */
+int draw_wrapped(Canvas *canvas, Box box, const char *text, Style style);
+/* A rule with a title, and a note at its right end. */
+void draw_rule(Canvas *canvas, Box box, const char *title, const char *note);
+void draw_progress(Canvas *canvas, Box box, const Progress *progress, const char *advice);
+
+static inline bool box_has_line(Box box, int y)
+{
+    return y >= box.y && y < box.y + box.height;
+}
 
 #endif

@@ -1,7 +1,5 @@
 /* The job that keeps the subset in step with the position, and the stack of earlier positions. */
-#include "position.h"
-
-#include "filtering.h"
+#include "app.h"
 
 enum { MOST_UNDO = 200 };
 

@@ -1,11 +1,9 @@
 /* One frame: the title, the panes, the status line and the hints. */
-#include "screen.h"
+#include "app.h"
 
-#include "actions.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/io/file.h"
-#include "keymap.h"
-#include "widgets.h"
+#include "pane.h"
 
 enum { BARE_LINES = 3 }; /* the title, the status line and the hints */
 enum { AXIS_LINES = 2, WIDTH_FOR_HELP = 60 };

@@ -1,5 +1,5 @@
 /* Keeps the current item of a list within it, and in sight. */
-#include "scroll.h"
+#include "pane.h"
 
 #include "gpuscope/base/arithmetic.h"
 

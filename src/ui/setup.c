@@ -1,8 +1,7 @@
 /* Puts the panes together, and takes them apart. */
-#include "setup.h"
-#include "gpuscope/analysis/collectives.h"
+#include "app.h"
+#include "gpuscope/analysis/ranks.h"
 #include "panes/panes.h"
-#include "position.h"
 
 App *app_new(const BrowserOptions *options)
 {

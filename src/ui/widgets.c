@@ -1,5 +1,5 @@
 /* Rules, wrapped text and the progress bar. */
-#include "widgets.h"
+#include "pane.h"
 
 enum { PROGRESS_WIDTH = 20 };
 

@@ -1,5 +1,5 @@
 /* Chooses, starts and ends background jobs. */
-#include "worker.h"
+#include "pane.h"
 
 #define NOTICEABLE (120 * MILLISECOND)
 

@@ -1,5 +1,5 @@
 /* The collective view: communication by kind, group and message size. */
-#include "gpuscope/analysis/traffic.h"
+#include "gpuscope/analysis/ranks.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

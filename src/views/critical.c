@@ -1,7 +1,6 @@
 /* The critical view: what the run waited for. */
-#include "gpuscope/analysis/critical.h"
 #include "gpuscope/analysis/replay.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

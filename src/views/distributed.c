@@ -1,7 +1,7 @@
 /* The distributed view: hidden communication, and the rank that the others wait for. */
-#include "gpuscope/analysis/collectives.h"
+#include "gpuscope/analysis/ranks.h"
 #include "gpuscope/base/escape.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {
@@ -130,7 +130,7 @@ static void build(const ViewRequest *request, Table *table)
     for (size_t i = 0; arrivals && i < peer_count(trace); i++)
         has_communication |= arrivals[i].collectives > 0;
     uint32_t straggler = arrivals ? find_straggler(selection, arrivals) : NO_PEER;
-    int64_t *offsets = meetings_clock_offsets(selection);
+    int64_t *offsets = collectives_clock_offsets(selection);
     for (size_t i = 0; i < peer_count(trace) && has_communication; i++) {
         const Arrivals *own = arrivals ? &arrivals[i] : NULL;
         bool is_gpu = i < trace->gpus.count && selection_has_gpu(selection, i);

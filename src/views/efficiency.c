@@ -1,5 +1,5 @@
 /* The efficiency view: the rates that operators reach, against their GPU's peaks. */
-#include "gpuscope/analysis/efficiency.h"
+#include "gpuscope/analysis/totals.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

@@ -1,8 +1,7 @@
 /* The table of the `events` command. */
 #include "gpuscope/views/events.h"
 
-#include "gpuscope/table/order.h"
-#include "gpuscope/table/projection.h"
+#include "gpuscope/table/table.h"
 
 enum { ROWS_IN_A_PAGE = 20000 };
 

@@ -1,5 +1,5 @@
 /* The family view: what sort of work the kernels do. */
-#include "gpuscope/analysis/family_times.h"
+#include "gpuscope/analysis/totals.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

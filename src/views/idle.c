@@ -1,6 +1,6 @@
 /* The idle view: the longest gaps, and their causes. */
 #include "gpuscope/analysis/gaps.h"
-#include "gpuscope/analysis/ranking.h"
+#include "gpuscope/analysis/totals.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

@@ -1,6 +1,6 @@
 /* The instances view: the events behind a row of another table, or the work that a call launched.
  */
-#include "gpuscope/analysis/instances.h"
+#include "gpuscope/analysis/totals.h"
 #include "gpuscope/views/view.h"
 
 enum { MOST_INSTANCES = 10000 };

@@ -1,5 +1,5 @@
 /* The memcpy view: copies and fills by name. */
-#include "gpuscope/analysis/transfers.h"
+#include "gpuscope/analysis/totals.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

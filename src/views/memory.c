@@ -1,6 +1,6 @@
 /* The memory view: each device, and under it the operators that allocate there. */
-#include "gpuscope/analysis/allocations.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/analysis/memory.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

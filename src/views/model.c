@@ -1,5 +1,5 @@
 /* The model view: the time of each phase. */
-#include "gpuscope/analysis/phases.h"
+#include "gpuscope/analysis/calls.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

@@ -1,5 +1,5 @@
 /* The operator view: operators by name, and under each the kernels that it launched itself. */
-#include "gpuscope/analysis/operators.h"
+#include "gpuscope/analysis/calls.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

@@ -1,8 +1,6 @@
 /* The peak view: what is live when each device's use of memory is highest. */
-#include "gpuscope/analysis/allocations.h"
-#include "gpuscope/analysis/holdings.h"
-#include "gpuscope/analysis/shortages.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/analysis/memory.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

@@ -1,6 +1,6 @@
 /* The range view: NVTX and user ranges as a tree. */
-#include "gpuscope/analysis/ranges.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/analysis/calls.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

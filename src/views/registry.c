@@ -5,7 +5,7 @@
 
 #include "gpuscope/analysis/verdict.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/labels.h"
 
 extern const View kernel_view, family_view, efficiency_view, collective_view, tree_view,
     critical_view, peak_view, overview_view, device_view, operator_view, step_view, idle_view,

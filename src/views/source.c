@@ -1,7 +1,7 @@
 /* The source view: GPU time by the line or module that launched it. */
-#include "gpuscope/analysis/source_lines.h"
-#include "gpuscope/query/frames.h"
-#include "gpuscope/query/frameworks.h"
+#include "gpuscope/analysis/calls.h"
+#include "gpuscope/meaning/ancestry.h"
+#include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

@@ -1,5 +1,5 @@
 /* The tree view: inclusive time from the top of the program down to its operators. */
-#include "gpuscope/analysis/branches.h"
+#include "gpuscope/analysis/calls.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {

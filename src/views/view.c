@@ -1,7 +1,7 @@
 /* What is done in the same way for every view. */
 #include "gpuscope/views/view.h"
 
-#include "gpuscope/table/order.h"
+#include "gpuscope/table/table.h"
 
 static bool has_column(const View *view, const char *key)
 {

@@ -10,7 +10,7 @@
 #include "gpuscope/render/name_labels.h"
 #include "gpuscope/render/table_text.h"
 #include "gpuscope/render/timeline.h"
-#include "gpuscope/table/order.h"
+#include "gpuscope/table/table.h"
 #include "gpuscope/views/registry.h"
 
 static void draw_timeline(const Subset *subset)

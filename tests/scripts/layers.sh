@@ -12,8 +12,8 @@ forbid() { # PATTERN, then folders
     if grep -rnE "$pattern" "$@"; then complain "not allowed there"; fi
 }
 
-layers="base io trace query formats recording analysis table views sql render ui cli"
-libraries="io:zlib io:lzma io:zstd query:pcre2 formats,sql:sqlite3 ui:curses ui:term"
+layers="base io trace meaning query formats recording analysis table views sql render ui cli"
+libraries="io:zlib io:lzma io:zstd meaning:pcre2 formats,sql:sqlite3 ui:curses ui:term"
 later=$layers
 for layer in $layers; do
     later=${later#"$layer"}

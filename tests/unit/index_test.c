@@ -1,6 +1,6 @@
 /* Holds the rows, the interval tree and the unions against brute force, on seeded random traces. */
 #include "../support/support.h"
-#include "gpuscope/query/chronology.h"
+#include "gpuscope/query/selection.h"
 
 enum { LENGTH = 4000, SEEDS = 30 };
 

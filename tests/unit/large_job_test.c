@@ -1,7 +1,6 @@
 /* Clocks, the straggler and the heat map of a generated job, against what was planted in it. */
 #include "../support/support.h"
-#include "gpuscope/analysis/collectives.h"
-#include "gpuscope/analysis/heat.h"
+#include "gpuscope/analysis/ranks.h"
 #include "gpuscope/recording/run.h"
 
 /* What the slow rank loses in a step. Layers vary by 2%, which is a tenth of that. */
@@ -22,7 +21,7 @@ static void expect_offsets(const LargeJob *job)
 {
     OpenRun run;
     Selection selection = open_run(&run, "run");
-    int64_t *offsets = meetings_clock_offsets(&selection);
+    int64_t *offsets = collectives_clock_offsets(&selection);
     for (int rank = 0; rank < job->ranks; rank++)
         assert_near(offsets[rank] - offsets[0],
                     job_clock_offset(job, rank) - job_clock_offset(job, 0), 10 * MICROSECOND);

@@ -8,8 +8,7 @@
 #include "../support/support.h"
 #include "gpuscope/recording/run.h"
 #include "gpuscope/render/table_text.h"
-#include "gpuscope/table/order.h"
-#include "gpuscope/table/writers.h"
+#include "gpuscope/table/table.h"
 
 TEST(a_table_takes_any_number_of_columns)
 {

@@ -1,8 +1,8 @@
 /* How long names are shortened and told apart. */
 #include "../support/support.h"
 #include "gpuscope/analysis/details.h"
-#include "gpuscope/query/frameworks.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/frameworks.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/render/name_labels.h"
 
 static void expect_short(const char *name, const char *expected)

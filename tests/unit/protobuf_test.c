@@ -112,7 +112,7 @@ TEST(an_xplane_slice_drops_unused_names_and_keeps_the_last_level)
     assert_string_equal(events_of("clean -f kind:range", "name"), "wait for host\n");
 }
 
-TEST(a_log_folder_opens_its_xplanes_in_place_of_their_twins)
+TEST(a_log_folder_opens_its_xplanes_in_place_of_their_replicas)
 {
     output_of("mkdir -p log/plugins/profile/day");
     generate(&xplane_writer, "log/plugins/profile/day", &USUAL_RUN);
@@ -221,7 +221,7 @@ TEST(a_cut_file_is_partial_at_every_length)
 
 RUN_TESTS(T(xplane_work_has_its_operator_and_derived_lanes_do_not_count),
           T(an_xplane_slice_drops_unused_names_and_keeps_the_last_level),
-          T(a_log_folder_opens_its_xplanes_in_place_of_their_twins),
+          T(a_log_folder_opens_its_xplanes_in_place_of_their_replicas),
           T(a_tpu_waits_for_copies_without_computing),
           T(a_perfetto_slice_keeps_names_and_times_that_dropped_packets_held),
           T(compressed_packets_are_read),

@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_ANALYSIS_COMPARISON_H
 #define GPUSCOPE_ANALYSIS_COMPARISON_H
 
-#include "gpuscope/analysis/branches.h"
+#include "gpuscope/analysis/calls.h"
 #include "gpuscope/query/selection.h"
 
 typedef enum {

@@ -2,8 +2,8 @@
 #ifndef GPUSCOPE_ANALYSIS_FINDINGS_H
 #define GPUSCOPE_ANALYSIS_FINDINGS_H
 
-#include "gpuscope/analysis/peaks.h"
-#include "gpuscope/analysis/target.h"
+#include "gpuscope/analysis/totals.h"
+#include "gpuscope/meaning/costs.h"
 #include "gpuscope/query/selection.h"
 #include "gpuscope/recording/recording.h"
 

@@ -2,8 +2,7 @@
 #ifndef GPUSCOPE_ANALYSIS_GAPS_H
 #define GPUSCOPE_ANALYSIS_GAPS_H
 
-#include "gpuscope/analysis/ranking.h"
-#include "gpuscope/query/coverage.h"
+#include "gpuscope/analysis/totals.h"
 #include "gpuscope/query/selection.h"
 
 /* A shorter gap after work that was launched in time is the GPU's own turnaround. */

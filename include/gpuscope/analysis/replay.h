@@ -1,13 +1,36 @@
+/* What waits for what, and what would change with a fix. */
+#ifndef GPUSCOPE_ANALYSIS_REPLAY_H
+#define GPUSCOPE_ANALYSIS_REPLAY_H
+
+#include "gpuscope/query/selection.h"
+#include "gpuscope/recording/recording.h"
+
+/* A change to a run, as `50% family:gemm`: the events that match take that share of their time. */
+
+/* In place of a filter, this names the host's time from one launch or wait to the next, wherever
+ * that is shorter than LONGEST_LAUNCH_GAP, whether it was traced or not. */
+#define LAUNCH_OVERHEAD "launch-overhead"
+/* A longer gap is a stall of its own, not the cost of one launch. */
+#define LONGEST_LAUNCH_GAP MILLISECOND
+
+typedef struct {
+    double factor;
+    Subset *subset; /* NULL for LAUNCH_OVERHEAD */
+} WhatIf;
+
+/* Checks the text without a trace, and says what must be loaded for its filter. */
+bool what_if_check(const char *text, Demand *demand, Error *error);
+/* Whatever the result, end with what_if_free(). */
+bool what_if_make(WhatIf *what_if, const char *text, const Catalog *catalog, int jobs,
+                  Progress *progress, Error *error);
+void what_if_free(WhatIf *what_if);
+
 /* The one model of what waits for what. It gives the critical path, predictions and gains.
  *
  * Work follows its launch, the work before it on its stream, and work on other streams that it
  * waited for. A waiting call returns after the work that it waited for, and a matched collective
  * ends after its last rank has arrived. All other time on the host is kept as it was. A replay
  * without a change gives the recorded times exactly. */
-#ifndef GPUSCOPE_ANALYSIS_REPLAY_H
-#define GPUSCOPE_ANALYSIS_REPLAY_H
-
-#include "gpuscope/analysis/what_if.h"
 
 /* An initializer for what a replay needs, plus more. */
 #define REPLAY_DEMAND(more_needs)                                                                  \
@@ -33,5 +56,56 @@ Range replay_span_time(const Replay *replay, const StepSpan *span);
 /* Adds the calls that were held up by GPU work, in order of their return. Launches that only waited
  * for room in the queue are left out. */
 void replay_list_waits(const Replay *replay, IndexArray *calls);
+
+/* The critical path: the chain of work and host time that the run could not be shorter than. */
+
+/* The first three are the classes of work, in their order. */
+typedef enum {
+    WAITED_COMPUTE,
+    WAITED_COMM,
+    WAITED_COPIES,
+    WAITED_HOST,
+    WAITED_OTHER,
+    WAITED_COUNT
+} WaitedFor;
+
+/* The stretches of the path that have one type and name. */
+typedef struct {
+    WaitedFor type;
+    const char *name;
+    EventId event; /* that of the longest stretch, or NO_EVENT */
+    Range longest;
+    int64_t time;
+} PathPart;
+
+typedef struct {
+    ARRAY(PathPart) parts; /* they add up to the span, without the time between captures */
+    uint64_t *events; /* a bit for each event that the path goes through, and those around them */
+    Interner names;
+} CriticalPath;
+
+/* The trace must not be one that replay_refusal() refuses. */
+CriticalPath critical_path_find(const Selection *selection);
+void critical_path_free(CriticalPath *path);
+
+/* A run as it would be after some changes: a recording with new times, for any view to show. */
+
+/* It borrows all but its times from the recording, which must outlast it. */
+typedef struct {
+    Recording recording;
+    Buffer sentence; /* which its trace points to */
+    Messages notes;  /* on changes that may not do what was meant */
+} Prediction;
+
+typedef struct {
+    const char *const *what_ifs;
+    size_t count;
+    CatalogOptions catalog; /* as the recording was opened with */
+} PredictionRequest;
+
+/* NULL on an error or if cancelled. The recording must have been loaded with REPLAY_DEMAND(). */
+Prediction *prediction_new(const Recording *recording, const PredictionRequest *request,
+                           Progress *progress, Error *error);
+void prediction_free(Prediction *prediction);
 
 #endif

@@ -28,7 +28,7 @@ typedef struct {
     Text head;       /* its first bytes, unpacked, and followed by a NUL */
     Messages tables; /* if it is a database, once one format has asked */
     bool has_listed_tables;
-    bool is_glance;  /* only the verdict is wanted, so nothing may be unpacked or converted */
+    bool is_glance;  /* only the result is wanted, so nothing may be unpacked or converted */
     int stated_rank; /* set by a format that sees it in the head */
     Progress *progress;
     Error *error;
@@ -39,10 +39,10 @@ typedef enum {
     PROBE_YES,
     PROBE_FAILED,    /* it is this format's, but cannot be read; the error says why */
     PROBE_CONVERTED, /* the file's contents were replaced, and the search starts again */
-} Verdict;
+} ProbeResult;
 
-/* The verdict of a format that reads through a Window, for which it unpacks the file. */
-static inline Verdict probe_accept_unpacked(const Probe *probe)
+/* The result of a format that reads through a Window, for which it unpacks the file. */
+static inline ProbeResult probe_accept_unpacked(const Probe *probe)
 {
     return probe->is_glance || input_file_unpack(&probe->input->file, probe->progress, probe->error)
                ? PROBE_YES
@@ -143,7 +143,7 @@ struct Format {
     const Schema *schema;
     bool is_report; /* it has no timestamps */
 
-    Verdict (*probe)(const Format *format, Probe *probe);
+    ProbeResult (*probe)(const Format *format, Probe *probe);
     bool (*load)(Load *load);
     bool (*load_counters)(Load *load); /* may be NULL, like those below */
     /* May be NULL. It leaves the result as it is if there are no samples. */

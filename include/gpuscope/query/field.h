@@ -6,9 +6,8 @@
 #define GPUSCOPE_QUERY_FIELD_H
 
 #include "gpuscope/base/value.h"
-#include "gpuscope/query/ancestry.h"
-#include "gpuscope/query/costs.h"
-#include "gpuscope/query/origin.h"
+#include "gpuscope/meaning/ancestry.h"
+#include "gpuscope/meaning/costs.h"
 
 /* What getters remember between events. Texts that they give last as long as it does. One thread at
  * a time. */

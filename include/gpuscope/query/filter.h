@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_QUERY_FILTER_H
 #define GPUSCOPE_QUERY_FILTER_H
 
-#include "gpuscope/query/catalog.h"
+#include "gpuscope/meaning/catalog.h"
 
 typedef struct Filter Filter;
 

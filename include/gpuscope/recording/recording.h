@@ -4,7 +4,7 @@
 #define GPUSCOPE_RECORDING_RECORDING_H
 
 #include "gpuscope/formats/format.h"
-#include "gpuscope/query/catalog.h"
+#include "gpuscope/meaning/catalog.h"
 
 typedef struct {
     Trace trace;

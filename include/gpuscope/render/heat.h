@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_RENDER_HEAT_H
 #define GPUSCOPE_RENDER_HEAT_H
 
-#include "gpuscope/analysis/heat.h"
+#include "gpuscope/analysis/ranks.h"
 #include "gpuscope/render/canvas.h"
 
 /* Above and below the lines of ranks: the worst hosts, the steps' numbers, and those out of sight.

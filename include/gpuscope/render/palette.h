@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_RENDER_PALETTE_H
 #define GPUSCOPE_RENDER_PALETTE_H
 
-#include "gpuscope/table/subject.h"
+#include "gpuscope/table/table.h"
 
 /* The three after HUE_WARNING are the classes of GPU work, in their order. */
 typedef enum {

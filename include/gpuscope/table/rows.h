@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_TABLE_ROWS_H
 #define GPUSCOPE_TABLE_ROWS_H
 
-#include "gpuscope/analysis/tally.h"
+#include "gpuscope/analysis/totals.h"
 #include "gpuscope/table/table.h"
 
 /* In JSON, but in text and CSV only if --columns asks for it. */
@@ -52,7 +52,7 @@ void row_set_spreads(RowHandle row, const Totals *cpu, const Totals *gpu);
 RowHandle table_add_gpu_row(Table *table, const Selection *selection, size_t gpu,
                             const Covered *covered);
 
-/* Adds a note if the clocks are known to differ. The kinds of meetings.h must be loaded. */
+/* Adds a note if the clocks are known to differ. The kinds of collectives.h must be loaded. */
 void table_add_clock_note(Table *table, const Selection *selection, const char *consequence);
 /* Adds the column of the grouping's key, if it has one. */
 void table_add_key_column(Table *table, const Grouper *grouper);

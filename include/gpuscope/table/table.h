@@ -1,10 +1,38 @@
-/* What every view produces: typed columns and rows, which the table pane and all writers share. */
+/* Typed columns and rows, their order, and their plain forms. */
 #ifndef GPUSCOPE_TABLE_TABLE_H
 #define GPUSCOPE_TABLE_TABLE_H
 
-#include "gpuscope/analysis/target.h"
-#include "gpuscope/table/subject.h"
+#include "gpuscope/analysis/totals.h"
+#include "gpuscope/meaning/catalog.h"
 
+/* What a row or a bar is about. Drawing chooses colours by it; a table has none of its own. */
+
+/* The three from TOPIC_COMPUTE on are the classes of GPU work, in their order. */
+typedef enum {
+    TOPIC_NONE,
+    TOPIC_IDLE,
+    TOPIC_PROBLEM,
+    TOPIC_COMPUTE,
+    TOPIC_COMM,
+    TOPIC_MEMORY,
+    TOPIC_HOST,
+    TOPIC_OTHER,
+    TOPIC_COUNT
+} Topic;
+
+typedef struct {
+    uint8_t topic;
+    uint8_t name_hash; /* tells names apart, alike in every table and every run; or 0 */
+} Subject;
+
+static inline Subject class_subject(WorkClass work_class)
+{
+    return (Subject){(uint8_t)(TOPIC_COMPUTE + work_class), 0};
+}
+
+Subject event_subject(const Catalog *catalog, EventId event);
+
+/* What every view produces: typed columns and rows, which the table pane and all writers share. */
 enum {
     COLUMN_TRAILS = 1 << 0, /* in text it goes last and shares the room that is left, as names do */
     COLUMN_RARE = 1 << 1,   /* in text only while the table is sorted by it */
@@ -100,5 +128,43 @@ static inline Value table_cell(const Table *table, size_t row, int column)
 int table_find_column(const Table *table, Text key);
 int table_find_flagged(const Table *table, unsigned flag);
 int table_find_names(const Table *table);
+
+/* The order in which the rows of a table are shown. */
+bool table_is_descending(const Table *table);
+/* Fills `order`: each row before its children, siblings sorted, and at most `limit` of them (0 for
+ * all). */
+void table_sort(Table *table, size_t limit);
+
+/* The same with at most `limit` rows in all: the best of those whose parents are among them. */
+void table_keep_best(Table *table, size_t limit);
+/* The rows at the top of the tree that a limit left out of the order. */
+size_t table_count_left_out(const Table *table);
+/* Sets the sort column from a column's key or one of Paddle's. False if the table has neither. */
+bool table_choose_sort(Table *table, const char *key);
+bool is_paddle_sort_key(const char *key);
+
+/* Opens the rows that programs get the children of, or all. Sort afterwards. */
+void table_unfold(Table *table, bool opens_all);
+
+/* Chains of calls that only pass their time on, as one row. */
+#define CHAIN_JOINT " › "
+
+/* Where a child has nearly all of its parent's time in the sort column, it takes the parent's
+ * place, under a label such as "main › … › step". With `keeps_all`, only a child without siblings
+ * does. Only a call tree is changed. Sort afterwards. */
+void table_collapse_chains(Table *table, bool keeps_all);
+
+/* The columns that --columns chooses. A list has keys separated by commas, or is "all". */
+#define ALL_COLUMNS "all"
+
+/* Keeps the listed columns that the table has, in the list's order, and has every format show them.
+ * A table with none of them stays as it is. Its rows must have been sorted already. */
+void table_project(Table *table, const char *list);
+
+/* Tables as CSV and JSON, with exact numbers. Both append the rows of the table's order to `out`. A
+ * table may continue an earlier one of the same columns. */
+void table_write_csv(Buffer *out, const Table *table, bool is_continuation);
+/* Objects with commas between them, and no brackets around. */
+void table_write_json(Buffer *out, const Table *table, bool is_continuation);
 
 #endif

@@ -75,7 +75,7 @@ typedef struct {
     char *host;     /* that it was made on */
     Messages paths; /* absolute */
     bool is_here;   /* they can be opened on this machine */
-} Whereabouts;
+} DigestLocation;
 
 typedef struct {
     RunSums sums;
@@ -84,7 +84,7 @@ typedef struct {
     ARRAY(DigestedGpu) gpus;
     ARRAY(DigestedSpan) spans;
     ARRAY(DigestedFinding) findings;
-    ARRAY(Whereabouts) digests;
+    ARRAY(DigestLocation) digests;
     IndexArray digest_of_source;
     Interner texts;                          /* what findings and sources point to */
     const char *comm_pattern, *step_pattern; /* that they were made with; NULL for the usual ones */

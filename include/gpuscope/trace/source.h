@@ -51,7 +51,7 @@ typedef struct {
     int stated_rank;         /* what the file itself says, or NO_RANK */
     bool has_one_group;      /* so that every collective is among all ranks */
     bool has_guessed_rank;   /* nothing says which it is, so it was numbered by its place */
-    int twin;                /* from 0, among files of one rank that were recorded at once */
+    int replica;             /* from 0, among files of one rank that were recorded at once */
     IndexArray merged_ranks; /* sorted; empty unless it is a merge of several */
     int64_t step;            /* -1 unless the whole file is one step */
 

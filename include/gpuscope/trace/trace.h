@@ -74,7 +74,7 @@ typedef struct {
 } GpuLimits;
 
 typedef struct {
-    int rank, twin; /* as for a Source */
+    int rank, replica; /* as for a Source */
     int64_t number;
     NameId name;
     GpuLimits limits;

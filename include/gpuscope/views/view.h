@@ -3,7 +3,7 @@
 #ifndef GPUSCOPE_VIEWS_VIEW_H
 #define GPUSCOPE_VIEWS_VIEW_H
 
-#include "gpuscope/analysis/peaks.h"
+#include "gpuscope/meaning/costs.h"
 #include "gpuscope/recording/recording.h"
 #include "gpuscope/table/rows.h"
 

@@ -1,12 +1,12 @@
 /* The details of one event: its fields, its surroundings, and all that its file stores. */
 #include "gpuscope/analysis/details.h"
 
-#include "gpuscope/analysis/histogram.h"
+#include "gpuscope/analysis/totals.h"
 #include "gpuscope/base/value.h"
-#include "gpuscope/query/ancestry.h"
+#include "gpuscope/meaning/ancestry.h"
+#include "gpuscope/meaning/frameworks.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/query/field.h"
-#include "gpuscope/query/frameworks.h"
-#include "gpuscope/query/labels.h"
 
 enum { MOST_ANCESTORS = 24, MOST_COUNTED_WORK = 100000 };
 

@@ -6,7 +6,7 @@
 
 #include "gpuscope/analysis/details.h"
 #include "gpuscope/io/file.h"
-#include "gpuscope/query/frames.h"
+#include "gpuscope/meaning/ancestry.h"
 
 enum { LINES_BEFORE = 2, LINES_AFTER = 4, LARGEST_FILE = 4 << 20, LONGEST_LINE = 200 };
 

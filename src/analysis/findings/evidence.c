@@ -1,7 +1,7 @@
 /* Chooses the worst GPU and the events to blame, and words them. */
 #include "evidence.h"
+#include "gpuscope/meaning/labels.h"
 #include "gpuscope/query/filter.h"
-#include "gpuscope/query/labels.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -160,7 +160,7 @@ void sort_idle_time(Inspection *inspection)
     Suspects *suspects = suspects_find(inspection);
     GapSorting sorting = {.inspection = inspection,
                           .suspects = suspects,
-                          .clock_spread = meetings_clock_spread(selection)};
+                          .clock_spread = collectives_clock_spread(selection)};
     size_t idlest = 0;
     int64_t most = 0;
     for (; sorting.gpu < selection->trace->gpus.count; sorting.gpu++) {

@@ -3,12 +3,11 @@
 #ifndef GPUSCOPE_ANALYSIS_FINDINGS_INSPECTION_H
 #define GPUSCOPE_ANALYSIS_FINDINGS_INSPECTION_H
 
-#include "gpuscope/analysis/collectives.h"
-#include "gpuscope/analysis/efficiency.h"
 #include "gpuscope/analysis/findings.h"
 #include "gpuscope/analysis/periods.h"
-#include "gpuscope/analysis/ranking.h"
+#include "gpuscope/analysis/ranks.h"
 #include "gpuscope/analysis/replay.h"
+#include "gpuscope/analysis/totals.h"
 
 /* Runs of one program differ by a percent or two, so a smaller gain could not even be seen. */
 #define LEAST_GAIN_SHARE 0.03

@@ -1,6 +1,6 @@
 /* The GPU finishes its kernels faster than the host can launch them. */
 #include "gains.h"
-#include "gpuscope/query/frameworks.h"
+#include "gpuscope/meaning/frameworks.h"
 
 /* Every model has some runs of small kernels; only beyond this do they set the pace. */
 #define LEAST_SHARE 0.15

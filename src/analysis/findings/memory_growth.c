@@ -1,7 +1,7 @@
 /* Each step ends with more memory in use than the one before. */
 #include "gains.h"
-#include "gpuscope/analysis/holdings.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/analysis/memory.h"
+#include "gpuscope/meaning/labels.h"
 
 /* Two steps differ by chance, as when the first makes the optimizer's state. */
 enum { FEWEST_STEPS = 3 };

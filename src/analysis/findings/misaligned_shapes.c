@@ -8,7 +8,7 @@ enum { LEAST_SIZE = 64 };
  * come within this factor of the usual rate once they take this long. */
 #define LEAST_SLOWDOWN 2.0
 #define SHORTEST_CALL (100 * MICROSECOND)
-/* Without shapes to go by. Recorded ones were 3 to 5 times slower than their aligned twins. */
+/* Without shapes to go by. Recorded ones were 3 to 5 times slower than their aligned forms. */
 enum { USUAL_SLOWDOWN = 3 };
 
 /* What padding one size would save. */

@@ -1,6 +1,6 @@
 /* Finds the event that a stall is spent in, or the place where it lies. */
 #include "stalls.h"
-#include "gpuscope/query/frameworks.h"
+#include "gpuscope/meaning/frameworks.h"
 
 /* An event that is at most this much longer than the one inside it only wraps that, and its name
  * is nearer to the user's code. */

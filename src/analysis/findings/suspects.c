@@ -1,7 +1,7 @@
 /* Lists the host events of each type that idle time can be put down to. */
 #include "suspects.h"
-#include "gpuscope/analysis/meetings.h"
-#include "gpuscope/analysis/transfers.h"
+#include "gpuscope/analysis/ranks.h"
+#include "gpuscope/analysis/totals.h"
 #include "gpuscope/base/search.h"
 
 /* CUDA copies up to this size from pageable memory without waiting, and results are smaller. */

@@ -1,6 +1,6 @@
 /* The host keeps waiting for the GPU, which then runs dry until the next launches arrive. */
 #include "gains.h"
-#include "gpuscope/query/frameworks.h"
+#include "gpuscope/meaning/frameworks.h"
 #include "suspects.h"
 
 /* The calls that held the host up, by the names of their operators, or else their own. Each counts

@@ -1,6 +1,6 @@
 /* Finds where start-up ends: after slow first steps, or after the gaps before first uses. */
 #include "gpuscope/analysis/gaps.h"
-#include "gpuscope/query/frameworks.h"
+#include "gpuscope/meaning/frameworks.h"
 #include "idle_time.h"
 
 /* Loading a library or choosing an algorithm takes this long, and nothing else that precedes just a

@@ -64,10 +64,10 @@ void clocks_reset(Replay *replay, const WhatIf *changes, size_t count)
                             changes[change].subset, change);
     for (size_t i = 0; i < replay->clocks.count; i++) {
         Clock *clock = &replay->clocks.items[i];
-        clock->paces.count = clock->knots.count = clock->pace = 0;
+        clock->paces.count = clock->points.count = clock->pace = 0;
         clock->last_factor = -1;
         ARRAY_PUSH(clock->paces, (Pace){-TIME_LIMIT, 1});
-        ARRAY_PUSH(clock->knots, (Knot){trace->extent.start, trace->extent.start});
+        ARRAY_PUSH(clock->points, (ClockPoint){trace->extent.start, trace->extent.start});
         add_paces(clock, &borders[i], changes, count);
         ARRAY_FREE(borders[i]);
     }
@@ -97,7 +97,7 @@ int64_t clock_peek(const Clock *clock, int64_t time)
 {
     int64_t length = 0;
     size_t pace = clock->pace;
-    for (int64_t from = ARRAY_LAST(clock->knots).recorded; from < time;) {
+    for (int64_t from = ARRAY_LAST(clock->points).recorded; from < time;) {
         int64_t until = end_of_pace(clock, &pace, from, time);
         length = saturating_add(length, time_scaled(until - from, clock->paces.items[pace].factor));
         from = until;
@@ -107,22 +107,23 @@ int64_t clock_peek(const Clock *clock, int64_t time)
 
 void clock_advance(Clock *clock, int64_t time, double factor)
 {
-    for (Knot last = ARRAY_LAST(clock->knots); last.recorded < time;) {
+    for (ClockPoint last = ARRAY_LAST(clock->points); last.recorded < time;) {
         int64_t until = end_of_pace(clock, &clock->pace, last.recorded, time);
         double own = clock->paces.items[clock->pace].factor * factor;
-        last = (Knot){until, time_after(last.replayed, time_scaled(until - last.recorded, own))};
+        last =
+            (ClockPoint){until, time_after(last.replayed, time_scaled(until - last.recorded, own))};
         /* Other factors round, and merging their stretches would move the calls between them. */
-        clock->knots.count -= own == clock->last_factor && (own == 1 || own == 0);
+        clock->points.count -= own == clock->last_factor && (own == 1 || own == 0);
         clock->last_factor = own;
-        ARRAY_PUSH(clock->knots, last);
+        ARRAY_PUSH(clock->points, last);
     }
 }
 
-void clock_jump(Clock *clock, Knot knot)
+void clock_jump(Clock *clock, ClockPoint point)
 {
-    end_of_pace(clock, &clock->pace, knot.recorded, knot.recorded);
+    end_of_pace(clock, &clock->pace, point.recorded, point.recorded);
     clock->last_factor = -1;
-    ARRAY_PUSH(clock->knots, knot);
+    ARRAY_PUSH(clock->points, point);
 }
 
 int64_t time_within(Range recorded, Range replayed, int64_t time)
@@ -143,11 +144,11 @@ int64_t replay_host_time(const Replay *replay, const Track *track, int64_t time)
         return time;
     const Clock *clock = &replay->clocks.items[index];
     size_t next = 0;
-    BINARY_SEARCH(next, clock->knots.count, clock->knots.items[probe].recorded <= time);
+    BINARY_SEARCH(next, clock->points.count, clock->points.items[probe].recorded <= time);
     if (!next)
         return time;
-    const Knot *before = &clock->knots.items[next - 1];
-    const Knot *after = next < clock->knots.count ? before + 1 : before;
+    const ClockPoint *before = &clock->points.items[next - 1];
+    const ClockPoint *after = next < clock->points.count ? before + 1 : before;
     return time_within((Range){before->recorded, after->recorded},
                        (Range){before->replayed, after->replayed}, time);
 }

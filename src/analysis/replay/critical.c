@@ -1,11 +1,10 @@
 /* Names the stretches of the critical path, and sums them by name. */
-#include "gpuscope/analysis/critical.h"
 #include "gpuscope/analysis/gaps.h"
-#include "gpuscope/query/ancestry.h"
-#include "gpuscope/query/frameworks.h"
-#include "gpuscope/query/labels.h"
-#include "gpuscope/query/origin.h"
-#include "path.h"
+#include "gpuscope/analysis/replay.h"
+#include "gpuscope/meaning/ancestry.h"
+#include "gpuscope/meaning/frameworks.h"
+#include "gpuscope/meaning/labels.h"
+#include "model.h"
 
 typedef struct {
     const Selection *selection;

@@ -2,11 +2,12 @@
  * delay; any other gets only the delay that is usual. */
 #include "model.h"
 
-const Attendance *replay_attendance(const Replay *replay, EventId event)
+const Participation *replay_participation(const Replay *replay, EventId event)
 {
-    int64_t number =
-        replay->attendances.count ? number_map_get(&replay->attendance_numbers, event, -1) : -1;
-    return number < 0 ? NULL : &replay->attendances.items[number];
+    int64_t number = replay->participations.count
+                         ? number_map_get(&replay->participation_numbers, event, -1)
+                         : -1;
+    return number < 0 ? NULL : &replay->participations.items[number];
 }
 
 int64_t launch_moment(const Trace *trace, EventId work, int64_t stream_free)
@@ -21,8 +22,8 @@ int64_t launch_moment(const Trace *trace, EventId work, int64_t stream_free)
 
 int64_t return_moment(const Replay *replay, EventId call, unsigned flags)
 {
-    return flags & IS_PARTY ? replay_attendance(replay, call)->released
-                            : event_end(replay->trace, call);
+    return flags & IS_PARTICIPANT ? replay_participation(replay, call)->released
+                                  : event_end(replay->trace, call);
 }
 
 static void add_edge(Edges *edges, EventId event, int64_t moment, int64_t usual_lag)

@@ -1,7 +1,7 @@
 /* Builds a replay: its launches, collectives, clocks and usual lags, and then its nodes. */
 #include "model.h"
-#include "gpuscope/analysis/meetings.h"
-#include "gpuscope/analysis/transfers.h"
+#include "gpuscope/analysis/ranks.h"
+#include "gpuscope/analysis/totals.h"
 #include "gpuscope/base/sort.h"
 
 /* For a trace that has no example of its own. Both are what an H200 under PyTorch shows. */
@@ -29,25 +29,25 @@ const char *replay_refusal(const Catalog *catalog)
 
 typedef struct {
     Replay *replay;
-    IndexArray host_parties;
+    IndexArray host_participants;
 } Gathering;
 
-static void add_meeting(void *context, const Meeting *meeting)
+static void add_collective(void *context, const MatchedCollective *collective)
 {
     Gathering *gathering = context;
     Replay *replay = gathering->replay;
-    for (const Party *party = meeting->parties; party < meeting->parties + meeting->count;
-         party++) {
-        int64_t all_arrived = replay->trace->events.start[party->event] + party->wait;
-        EventId last = meeting->parties[meeting->last].event;
-        int64_t released =
-            MIN(replay->trace->events.start[last] + 1, event_end(replay->trace, party->event));
-        number_map_set(&replay->attendance_numbers, party->event,
-                       (int64_t)replay->attendances.count);
-        ARRAY_PUSH(replay->attendances,
-                   (Attendance){(uint32_t)replay->lateness.count, all_arrived, released, last});
-        if (!kind_is_work(event_kind(replay->trace, party->event)))
-            ARRAY_PUSH(gathering->host_parties, party->event);
+    for (const Participant *participant = collective->participants;
+         participant < collective->participants + collective->count; participant++) {
+        int64_t all_arrived = replay->trace->events.start[participant->event] + participant->wait;
+        EventId last = collective->participants[collective->last].event;
+        int64_t released = MIN(replay->trace->events.start[last] + 1,
+                               event_end(replay->trace, participant->event));
+        number_map_set(&replay->participation_numbers, participant->event,
+                       (int64_t)replay->participations.count);
+        ARRAY_PUSH(replay->participations,
+                   (Participation){(uint32_t)replay->lateness.count, all_arrived, released, last});
+        if (!kind_is_work(event_kind(replay->trace, participant->event)))
+            ARRAY_PUSH(gathering->host_participants, participant->event);
     }
     ARRAY_PUSH(replay->lateness, 0);
 }
@@ -130,8 +130,8 @@ Replay *replay_new(const Catalog *catalog, Progress *progress)
         bitset_add(everything.gpus, gpu);
     Selection whole = selection_of(&everything, ALL_TIME, progress);
     Gathering gathering = {.replay = replay};
-    meetings_visit(&whole, add_meeting, &gathering);
-    replay_find_clocks(replay, &gathering.host_parties);
+    collectives_visit(&whole, add_collective, &gathering);
+    replay_find_clocks(replay, &gathering.host_participants);
     measure_lags(replay, &whole);
 
     uint64_t *launches = bitset_new(trace->events.count);
@@ -141,7 +141,7 @@ Replay *replay_new(const Catalog *catalog, Progress *progress)
         replay_order(replay, launches, self_awaiting);
     free(self_awaiting);
     free(launches);
-    ARRAY_FREE(gathering.host_parties);
+    ARRAY_FREE(gathering.host_participants);
     free(everything.gpus);
     return replay;
 }
@@ -152,13 +152,13 @@ void replay_free(Replay *replay)
         return;
     for (size_t i = 0; i < replay->clocks.count; i++) {
         ARRAY_FREE(replay->clocks.items[i].paces);
-        ARRAY_FREE(replay->clocks.items[i].knots);
+        ARRAY_FREE(replay->clocks.items[i].points);
     }
     ARRAY_FREE(replay->clocks);
     ARRAY_FREE(replay->nodes);
-    ARRAY_FREE(replay->attendances);
+    ARRAY_FREE(replay->participations);
     ARRAY_FREE(replay->lateness);
-    number_map_free(&replay->attendance_numbers);
+    number_map_free(&replay->participation_numbers);
     free(replay->track_clocks);
     free(replay->process_clocks);
     free(replay->starts);

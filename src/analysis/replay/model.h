@@ -1,8 +1,10 @@
-/* The replay's graph, as a list of nodes in which each comes after all that it depends on. */
+/* What the files of the replay share. */
 #ifndef GPUSCOPE_ANALYSIS_REPLAY_MODEL_H
 #define GPUSCOPE_ANALYSIS_REPLAY_MODEL_H
 
 #include "gpuscope/analysis/replay.h"
+
+/* The replay's graph, as a list of nodes in which each comes after all that it depends on. */
 
 /* A shorter delay after work was ready is the GPU's own, and no sign that it waited. */
 #define LONGEST_START_DELAY (10 * MICROSECOND)
@@ -21,7 +23,7 @@ enum {
     FOLLOWS_PREVIOUS = 2, /* of work: the event that is numbered one lower */
     WAS_HELD = 1,         /* of a return: what it needs ended during the call */
     WAS_QUEUED = 2,       /* of a return: a launch waited for room in the queue */
-    IS_PARTY = 4,         /* to a matched collective */
+    IS_PARTICIPANT = 4,   /* to a matched collective */
 };
 
 typedef struct {
@@ -37,30 +39,30 @@ typedef struct {
     double factor;
 } Pace;
 
-/* Between two knots, time is stretched evenly. */
+/* Between two points, time is stretched evenly. */
 typedef struct {
     int64_t recorded, replayed;
-} Knot;
+} ClockPoint;
 
 /* Threads that wait for each other keep one time: a main thread and its autograd threads, those
  * that share a stream, and those that run its collectives. */
 typedef struct {
     uint32_t leader; /* the clock of its process's main work, which may be itself */
     ARRAY(Pace) paces;
-    size_t pace; /* the one that holds at the last knot */
-    ARRAY(Knot) knots;
-    double last_factor; /* of the stretch that ends at the last knot; negative for a wait */
+    size_t pace; /* the one that holds at the last point */
+    ARRAY(ClockPoint) points;
+    double last_factor; /* of the stretch that ends at the last point; negative for a wait */
 } Clock;
 
 #define NO_CLOCK UINT32_MAX
 
 /* One rank's part in a collective. */
 typedef struct {
-    uint32_t meeting;
+    uint32_t collective;
     int64_t all_arrived; /* as recorded, on this rank's own clock */
     int64_t released; /* on the host, when it is no longer taken to wait: it may go on to launch */
-    EventId last;     /* the party that arrived last */
-} Attendance;
+    EventId last;     /* the participant that arrived last */
+} Participation;
 
 struct Replay {
     const Catalog *catalog;
@@ -68,12 +70,12 @@ struct Replay {
     Progress *progress;
     ARRAY(Node) nodes;
     ARRAY(Clock) clocks;
-    uint32_t *track_clocks;       /* NO_CLOCK for a track that launches nothing */
-    uint32_t *process_clocks;     /* the leaders; NO_CLOCK likewise */
-    NumberMap attendance_numbers; /* by event */
-    ARRAY(Attendance) attendances;
-    NumberArray
-        lateness; /* for each meeting: how much later than recorded its last party arrives */
+    uint32_t *track_clocks;          /* NO_CLOCK for a track that launches nothing */
+    uint32_t *process_clocks;        /* the leaders; NO_CLOCK likewise */
+    NumberMap participation_numbers; /* by event */
+    ARRAY(Participation) participations;
+    NumberArray lateness; /* for each collective: how much later than recorded its last participant
+                             arrives */
     int64_t launch_lag,
         stream_lag;         /* what is usual from a launch, and from work, to the next start */
     int64_t *starts, *ends; /* replayed, of work and launches */
@@ -91,7 +93,7 @@ typedef struct {
 } Edges;
 
 /* Fills in the clocks, given the collectives that run on the host. */
-void replay_find_clocks(Replay *replay, const IndexArray *host_parties);
+void replay_find_clocks(Replay *replay, const IndexArray *host_participants);
 /* Fills in the nodes. */
 void replay_order(Replay *replay, const uint64_t *launches, const uint64_t *self_awaiting);
 /* Replaces the edges with those of the work or return at this place among the nodes. */
@@ -100,8 +102,8 @@ void replay_find_edges(const Replay *replay, size_t place, Edges *edges);
 int64_t launch_moment(const Trace *trace, EventId work, int64_t stream_free);
 /* The recorded time of a return. */
 int64_t return_moment(const Replay *replay, EventId call, unsigned flags);
-/* NULL for an event that is no party. */
-const Attendance *replay_attendance(const Replay *replay, EventId event);
+/* NULL for an event that is no participant. */
+const Participation *replay_participation(const Replay *replay, EventId event);
 
 /* These two saturate. */
 int64_t time_scaled(int64_t length, double factor);
@@ -111,11 +113,36 @@ int64_t time_within(Range recorded, Range replayed, int64_t time);
 
 /* Starts the clocks again, with the paces that the changes give them. */
 void clocks_reset(Replay *replay, const WhatIf *changes, size_t count);
-/* What the host time from its last knot until `time` would now take. */
+/* What the host time from its last point until `time` would now take. */
 int64_t clock_peek(const Clock *clock, int64_t time);
 /* Lets the time pass, times a further factor. */
 void clock_advance(Clock *clock, int64_t time, double factor);
 /* Ends a wait at these times. */
-void clock_jump(Clock *clock, Knot knot);
+void clock_jump(Clock *clock, ClockPoint point);
+
+/* Follows the edges that bound, from the end of a run back to its start. */
+typedef enum {
+    STRETCH_WORK,
+    STRETCH_HOST,
+    STRETCH_AFTER_LAUNCH,
+    STRETCH_AFTER_WORK,
+    STRETCH_UNKNOWN
+} StretchType;
+
+/* `event` is the work, the work that was delayed, or a call of the thread that the time is spent
+ * on. */
+typedef void (*StretchVisitor)(void *context, StretchType type, EventId event, Range time);
+
+/* The stretches follow each other without a gap, the latest first, from the end of `last` back to
+ * `start`. */
+void path_trace(const Replay *replay, EventId last, int64_t start, StretchVisitor visit,
+                void *context);
+
+/* A copy of a trace with the times of a replay. */
+
+/* Takes over the times of the replay's last run, after which that is only fit to be freed. The copy
+ * shares everything else with the recorded trace, and is released by retimed_free(). */
+Trace retimed_make(Replay *replay);
+void retimed_free(Trace *trace);
 
 #endif

@@ -10,43 +10,43 @@ enum { FULL_QUEUE = 256 };
 #define LATEST_LAUNCH MILLISECOND
 
 /* At one time they happen in this order. */
-typedef enum { WORK_ENDS, CALL_RETURNS, CALL_BEGINS, WORK_BEGINS } Happening;
+typedef enum { WORK_ENDS, CALL_RETURNS, CALL_BEGINS, WORK_BEGINS } SweepEventType;
 
 typedef struct {
     int64_t time;
-    Happening what;
+    SweepEventType what;
     uint32_t track;
     EventId event;
     unsigned flags; /* for the node */
-} Occasion;
+} SweepEvent;
 
 typedef struct {
     SweepState sweep;
-    ARRAY(Occasion) heap; /* the earliest on top */
-    uint64_t *begun;      /* a bit for each launch that has had work begin */
+    ARRAY(SweepEvent) heap; /* the earliest on top */
+    uint64_t *begun;        /* a bit for each launch that has had work begin */
 } Ordering;
 
-static bool is_earlier(const Occasion *first, const Occasion *second)
+static bool is_earlier(const SweepEvent *first, const SweepEvent *second)
 {
     if (first->time != second->time)
         return first->time < second->time;
     return first->what != second->what ? first->what < second->what : first->event < second->event;
 }
 
-static void expect(Ordering *ordering, Occasion occasion)
+static void expect(Ordering *ordering, SweepEvent next)
 {
-    ARRAY_PUSH(ordering->heap, occasion);
-    Occasion *heap = ordering->heap.items;
+    ARRAY_PUSH(ordering->heap, next);
+    SweepEvent *heap = ordering->heap.items;
     size_t place = ordering->heap.count - 1;
-    for (; place && is_earlier(&occasion, &heap[(place - 1) / 2]); place = (place - 1) / 2)
+    for (; place && is_earlier(&next, &heap[(place - 1) / 2]); place = (place - 1) / 2)
         heap[place] = heap[(place - 1) / 2];
-    heap[place] = occasion;
+    heap[place] = next;
 }
 
-static Occasion take_earliest(Ordering *ordering)
+static SweepEvent take_earliest(Ordering *ordering)
 {
-    Occasion *heap = ordering->heap.items;
-    Occasion earliest = heap[0];
+    SweepEvent *heap = ordering->heap.items;
+    SweepEvent earliest = heap[0];
     size_t count = --ordering->heap.count;
     size_t place = 0;
     for (size_t child = 1; child < count; place = child, child = 2 * child + 1) {
@@ -59,12 +59,12 @@ static Occasion take_earliest(Ordering *ordering)
     return earliest;
 }
 
-static void add_node(SweepState *sweep, NodeType type, const Occasion *occasion, unsigned flags)
+static void add_node(SweepState *sweep, NodeType type, const SweepEvent *next, unsigned flags)
 {
     enum { CLOCK_MASK = 0xFFFFFF, NIBBLE = 0xF };
-    uint32_t clock = sweep->replay->track_clocks[occasion->track];
+    uint32_t clock = sweep->replay->track_clocks[next->track];
     ARRAY_PUSH(sweep->replay->nodes,
-               (Node){occasion->event, clock & CLOCK_MASK, type & NIBBLE, flags & NIBBLE});
+               (Node){next->event, clock & CLOCK_MASK, type & NIBBLE, flags & NIBBLE});
 }
 
 static void expect_next_call(Ordering *ordering, uint32_t thread)
@@ -74,7 +74,7 @@ static void expect_next_call(Ordering *ordering, uint32_t thread)
         return;
     EventId call = state->events.items[state->next++];
     expect(ordering,
-           (Occasion){ordering->sweep.trace->events.start[call], CALL_BEGINS, thread, call, 0});
+           (SweepEvent){ordering->sweep.trace->events.start[call], CALL_BEGINS, thread, call, 0});
 }
 
 /* Where the GPU's clock is a little behind, work seems to start before its launch. It is then put
@@ -89,14 +89,14 @@ static void expect_next_work(Ordering *ordering, uint32_t stream, int64_t now)
     EventId work = state->events.count ? state->events.items[state->next]
                                        : track->first + (EventId)state->next;
     state->next++;
-    Occasion occasion = {MAX(trace->events.start[work], now), WORK_BEGINS, stream, work, 0};
+    SweepEvent next = {MAX(trace->events.start[work], now), WORK_BEGINS, stream, work, 0};
     EventId launch = event_link(trace, work);
     if (launch != NO_EVENT &&
         trace->events.start[launch] - trace->events.start[work] <= LATEST_LAUNCH) {
-        occasion.time = MAX(occasion.time, trace->events.start[launch]);
-        occasion.flags = FOLLOWS_LAUNCH;
+        next.time = MAX(next.time, trace->events.start[launch]);
+        next.flags = FOLLOWS_LAUNCH;
     }
-    expect(ordering, occasion);
+    expect(ordering, next);
 }
 
 /* A thread that has been in nothing for long was waiting to be given something to do. */
@@ -113,100 +113,99 @@ static bool wakes(const SweepState *sweep, uint32_t clock, EventId call)
     return trace->events.start[outermost] > since;
 }
 
-static bool is_party(const SweepState *sweep, EventId event)
+static bool is_participant(const SweepState *sweep, EventId event)
 {
     Kind kind = event_kind(sweep->trace, event);
     bool may_be = kind_is_work(kind) ? catalog_class(sweep->replay->catalog, event) == CLASS_COMM
                                      : kind != KIND_API;
-    return may_be && replay_attendance(sweep->replay, event);
+    return may_be && replay_participation(sweep->replay, event);
 }
 
-static void begin_call(Ordering *ordering, const Occasion *occasion)
+static void begin_call(Ordering *ordering, const SweepEvent *next)
 {
     SweepState *sweep = &ordering->sweep;
-    EventId call = occasion->event;
-    uint32_t clock = sweep->replay->track_clocks[occasion->track];
-    ProcessState *process = &sweep->processes[sweep->trace->tracks.items[occasion->track].process];
-    unsigned flags = is_party(sweep, call) ? IS_PARTY : 0;
-    add_node(sweep, wakes(sweep, clock, call) ? NODE_WAKE : NODE_CALL, occasion, flags);
-    sweep->clocks[clock].time = occasion->time;
+    EventId call = next->event;
+    uint32_t clock = sweep->replay->track_clocks[next->track];
+    ProcessState *process = &sweep->processes[sweep->trace->tracks.items[next->track].process];
+    unsigned flags = is_participant(sweep, call) ? IS_PARTICIPANT : 0;
+    add_node(sweep, wakes(sweep, clock, call) ? NODE_WAKE : NODE_CALL, next, flags);
+    sweep->clocks[clock].time = next->time;
     bool waits = flags || bitset_has(sweep->self_awaiting, call) ||
                  sweep->awaited[sweep->trace->events.name[call]];
     if (!waits && process->queued >= FULL_QUEUE &&
         sweep->trace->events.duration[call] > LONGEST_FREE_LAUNCH)
         flags = WAS_QUEUED;
     if (waits || flags)
-        expect(ordering, (Occasion){return_moment(sweep->replay, call, flags), CALL_RETURNS,
-                                    occasion->track, call, flags});
+        expect(ordering, (SweepEvent){return_moment(sweep->replay, call, flags), CALL_RETURNS,
+                                      next->track, call, flags});
     process->queued += bitset_has(sweep->launches, call) && !bitset_has(ordering->begun, call);
-    expect_next_call(ordering, occasion->track);
+    expect_next_call(ordering, next->track);
 }
 
-static void return_from_call(SweepState *sweep, const Occasion *occasion)
+static void return_from_call(SweepState *sweep, const SweepEvent *next)
 {
-    ClockState *clock = &sweep->clocks[sweep->replay->track_clocks[occasion->track]];
-    int64_t released = sweep_add_call_needs(sweep, occasion->track, occasion->event);
-    if (released == -TIME_LIMIT && !(occasion->flags & IS_PARTY))
+    ClockState *clock = &sweep->clocks[sweep->replay->track_clocks[next->track]];
+    int64_t released = sweep_add_call_needs(sweep, next->track, next->event);
+    if (released == -TIME_LIMIT && !(next->flags & IS_PARTICIPANT))
         return;
-    if (occasion->flags & IS_PARTY)
-        released = replay_attendance(sweep->replay, occasion->event)->all_arrived;
-    add_node(sweep, NODE_RETURN, occasion,
-             occasion->flags | (released > clock->time ? WAS_HELD : 0));
-    clock->time = occasion->time;
+    if (next->flags & IS_PARTICIPANT)
+        released = replay_participation(sweep->replay, next->event)->all_arrived;
+    add_node(sweep, NODE_RETURN, next, next->flags | (released > clock->time ? WAS_HELD : 0));
+    clock->time = next->time;
 }
 
-static void note_launched(Ordering *ordering, const Occasion *occasion)
+static void note_launched(Ordering *ordering, const SweepEvent *next)
 {
     SweepState *sweep = &ordering->sweep;
     const Trace *trace = sweep->trace;
-    EventId launch = event_link(trace, occasion->event);
-    TrackState *stream = &sweep->tracks[occasion->track];
+    EventId launch = event_link(trace, next->event);
+    TrackState *stream = &sweep->tracks[next->track];
     if (!stream->launcher || launch < stream->launcher->first || launch >= stream->launcher->end)
         stream->launcher = event_track(trace, launch);
     size_t thread = (size_t)(stream->launcher - trace->tracks.items);
     sweep->processes[stream->launcher->process].queued -=
-        (occasion->flags & FOLLOWS_LAUNCH) && !bitset_has(ordering->begun, launch);
+        (next->flags & FOLLOWS_LAUNCH) && !bitset_has(ordering->begun, launch);
     bitset_add(ordering->begun, launch);
     if (bitset_has(sweep->self_awaiting, launch))
-        sweep->tracks[thread].last = occasion->event;
+        sweep->tracks[thread].last = next->event;
     EventId *last = &sweep->clocks[sweep->replay->track_clocks[thread]].last_work;
     if (*last == NO_EVENT ||
         trace->events.start[event_link(trace, *last)] <= trace->events.start[launch])
-        *last = occasion->event;
+        *last = next->event;
 }
 
-static void begin_work(Ordering *ordering, const Occasion *occasion)
+static void begin_work(Ordering *ordering, const SweepEvent *next)
 {
     SweepState *sweep = &ordering->sweep;
     const Trace *trace = sweep->trace;
-    EventId work = occasion->event;
-    TrackState *stream = &sweep->tracks[occasion->track];
+    EventId work = next->event;
+    TrackState *stream = &sweep->tracks[next->track];
     bool has_rows = stream->events.count > 0;
     bool has_previous = has_rows ? work > trace->rows.items[event_row(trace, work)].first
                                  : stream->last != NO_EVENT;
-    unsigned party = is_party(sweep, work) ? IS_PARTY : 0;
+    unsigned participant = is_participant(sweep, work) ? IS_PARTICIPANT : 0;
     /* Work that overlaps on a stream still starts in its order. */
     if (has_rows && stream->last != NO_EVENT && !(has_previous && stream->last == work - 1))
         sweep_add_need(sweep, stream->last);
-    sweep_add_work_needs(sweep, occasion->track, work);
-    add_node(sweep, NODE_WORK, occasion,
-             occasion->flags | party | (has_previous ? FOLLOWS_PREVIOUS : 0));
+    sweep_add_work_needs(sweep, next->track, work);
+    add_node(sweep, NODE_WORK, next,
+             next->flags | participant | (has_previous ? FOLLOWS_PREVIOUS : 0));
     if (event_link(trace, work) != NO_EVENT)
-        note_launched(ordering, occasion);
+        note_launched(ordering, next);
     stream->last = work;
     if (!stream->is_unsynchronized)
-        ARRAY_PUSH(sweep->processes[stream->process].unsynchronized, occasion->track);
+        ARRAY_PUSH(sweep->processes[stream->process].unsynchronized, next->track);
     stream->is_unsynchronized = true;
-    expect(ordering, (Occasion){MAX(event_end(trace, work), occasion->time), WORK_ENDS,
-                                occasion->track, work, party});
-    expect_next_work(ordering, occasion->track, occasion->time);
+    expect(ordering, (SweepEvent){MAX(event_end(trace, work), next->time), WORK_ENDS, next->track,
+                                  work, participant});
+    expect_next_work(ordering, next->track, next->time);
 }
 
-static void end_work(SweepState *sweep, const Occasion *occasion)
+static void end_work(SweepState *sweep, const SweepEvent *next)
 {
-    if (occasion->flags & IS_PARTY)
-        add_node(sweep, NODE_FINISH, occasion, 0);
-    sweep->processes[sweep->tracks[occasion->track].process].last_ended = occasion->event;
+    if (next->flags & IS_PARTICIPANT)
+        add_node(sweep, NODE_FINISH, next, 0);
+    sweep->processes[sweep->tracks[next->track].process].last_ended = next->event;
 }
 
 static void list_calls(SweepState *sweep, const Track *thread, IndexArray *calls)
@@ -214,7 +213,7 @@ static void list_calls(SweepState *sweep, const Track *thread, IndexArray *calls
     const Trace *trace = sweep->trace;
     for (EventId event = thread->first; event < thread->end; event++)
         if (bitset_has(sweep->launches, event) || sweep->awaited[trace->events.name[event]] ||
-            is_party(sweep, event))
+            is_participant(sweep, event))
             ARRAY_PUSH(*calls, event);
     trace_sort_by_start(trace, calls->items, calls->count);
 }
@@ -294,15 +293,15 @@ void replay_order(Replay *replay, const uint64_t *launches, const uint64_t *self
     start_tracks(&ordering);
     sweep_read_stream_waits(&ordering.sweep);
     while (ordering.heap.count && !progress_cancelled(replay->progress)) {
-        Occasion occasion = take_earliest(&ordering);
-        if (occasion.what == CALL_BEGINS)
-            begin_call(&ordering, &occasion);
-        else if (occasion.what == CALL_RETURNS)
-            return_from_call(&ordering.sweep, &occasion);
-        else if (occasion.what == WORK_BEGINS)
-            begin_work(&ordering, &occasion);
+        SweepEvent next = take_earliest(&ordering);
+        if (next.what == CALL_BEGINS)
+            begin_call(&ordering, &next);
+        else if (next.what == CALL_RETURNS)
+            return_from_call(&ordering.sweep, &next);
+        else if (next.what == WORK_BEGINS)
+            begin_work(&ordering, &next);
         else
-            end_work(&ordering.sweep, &occasion);
+            end_work(&ordering.sweep, &next);
     }
     free_sweep(&ordering.sweep);
     ARRAY_FREE(ordering.heap);

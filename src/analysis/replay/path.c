@@ -1,5 +1,5 @@
 /* Walks the nodes backwards, and leaves each by the edge that bound. */
-#include "path.h"
+#include "model.h"
 
 /* It is on a piece of work, or else on the clock of a call. */
 typedef struct {
@@ -31,14 +31,15 @@ static void go_to_call(Tracer *tracer, EventId call)
 static void go_to_work(Tracer *tracer, EventId work)
 {
     const Replay *replay = tracer->replay;
-    const Attendance *attendance =
-        catalog_class(replay->catalog, work) == CLASS_COMM ? replay_attendance(replay, work) : NULL;
+    const Participation *participation = catalog_class(replay->catalog, work) == CLASS_COMM
+                                             ? replay_participation(replay, work)
+                                             : NULL;
     tracer->event = work;
     tracer->clock = NO_CLOCK;
-    if (attendance && attendance->all_arrived > replay->trace->events.start[work] &&
+    if (participation && participation->all_arrived > replay->trace->events.start[work] &&
         tracer->time >= event_end(replay->trace, work)) {
-        go_back_to(tracer, attendance->all_arrived, STRETCH_WORK);
-        tracer->event = attendance->last;
+        go_back_to(tracer, participation->all_arrived, STRETCH_WORK);
+        tracer->event = participation->last;
     }
 }
 
@@ -66,10 +67,10 @@ static void leave_return(Tracer *tracer, size_t place)
     const Node *node = &replay->nodes.items[place];
     go_back_to(tracer, return_moment(replay, node->event, node->flags), STRETCH_HOST);
     tracer->event = node->event;
-    if (node->flags & IS_PARTY) {
-        const Attendance *attendance = replay_attendance(replay, node->event);
-        go_back_to(tracer, attendance->all_arrived, STRETCH_HOST);
-        go_to_call(tracer, attendance->last);
+    if (node->flags & IS_PARTICIPANT) {
+        const Participation *participation = replay_participation(replay, node->event);
+        go_back_to(tracer, participation->all_arrived, STRETCH_HOST);
+        go_to_call(tracer, participation->last);
         return;
     }
     replay_find_edges(replay, place, &tracer->edges);

@@ -1,8 +1,8 @@
 /* Replays a recording with its changes, and says what they do to the step time. */
-#include "gpuscope/analysis/prediction.h"
 #include "gpuscope/analysis/periods.h"
+#include "gpuscope/analysis/replay.h"
 #include "gpuscope/base/escape.h"
-#include "retime.h"
+#include "model.h"
 
 static bool make_changes(Prediction *prediction, const Recording *recording,
                          const PredictionRequest *request, WhatIf *changes, Progress *progress,

@@ -1,7 +1,7 @@
 /* Moves everything in a trace that has a time. */
-#include "retime.h"
 #include "gpuscope/trace/counter.h"
 #include "gpuscope/trace/crossed.h"
+#include "model.h"
 
 static void *copy_of(const void *items, size_t count, size_t size)
 {

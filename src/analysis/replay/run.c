@@ -30,16 +30,17 @@ static double factor_of(const ReplayPass *pass, EventId work)
     return factor;
 }
 
-static void arrive(Replay *replay, EventId party)
+static void arrive(Replay *replay, EventId participant)
 {
-    const Attendance *attendance = replay_attendance(replay, party);
-    int64_t *lateness = &replay->lateness.items[attendance->meeting];
-    *lateness = MAX(*lateness, replay->starts[party] - attendance->all_arrived);
+    const Participation *participation = replay_participation(replay, participant);
+    int64_t *lateness = &replay->lateness.items[participation->collective];
+    *lateness = MAX(*lateness, replay->starts[participant] - participation->all_arrived);
 }
 
-static int64_t all_have_arrived(const Replay *replay, const Attendance *attendance)
+static int64_t all_have_arrived(const Replay *replay, const Participation *participation)
 {
-    return time_after(attendance->all_arrived, replay->lateness.items[attendance->meeting]);
+    return time_after(participation->all_arrived,
+                      replay->lateness.items[participation->collective]);
 }
 
 static double overhead_factor_of(const ReplayPass *pass, int64_t length)
@@ -52,20 +53,20 @@ static void reach_call(ReplayPass *pass, const Node *node)
     Replay *replay = pass->replay;
     Clock *clock = &replay->clocks.items[node->clock];
     Range call = event_range(replay->trace, node->event);
-    Knot last = ARRAY_LAST(clock->knots);
+    ClockPoint last = ARRAY_LAST(clock->points);
     if (node->type == NODE_WAKE) {
         const Clock *leader = &replay->clocks.items[clock->leader];
         int64_t woken =
-            time_after(ARRAY_LAST(leader->knots).replayed, clock_peek(leader, call.start));
-        clock_jump(clock, (Knot){call.start, MAX(last.replayed, woken)});
+            time_after(ARRAY_LAST(leader->points).replayed, clock_peek(leader, call.start));
+        clock_jump(clock, (ClockPoint){call.start, MAX(last.replayed, woken)});
     } else {
         clock_advance(clock, call.start, overhead_factor_of(pass, call.start - last.recorded));
     }
     int64_t length =
         time_scaled(clock_peek(clock, call.end), overhead_factor_of(pass, range_length(call)));
-    replay->starts[node->event] = ARRAY_LAST(clock->knots).replayed;
+    replay->starts[node->event] = ARRAY_LAST(clock->points).replayed;
     replay->ends[node->event] = time_after(replay->starts[node->event], length);
-    if (node->flags & IS_PARTY)
+    if (node->flags & IS_PARTICIPANT)
         arrive(replay, node->event);
 }
 
@@ -76,8 +77,8 @@ static void return_from_call(ReplayPass *pass, size_t place)
     Replay *replay = pass->replay;
     const Node *node = &replay->nodes.items[place];
     Clock *clock = &replay->clocks.items[node->clock];
-    Knot begun = ARRAY_LAST(clock->knots);
-    Knot released = begun;
+    ClockPoint begun = ARRAY_LAST(clock->points);
+    ClockPoint released = begun;
     int64_t end = return_moment(replay, node->event, node->flags);
     replay_find_edges(replay, place, &pass->edges);
     for (const Edge *edge = pass->edges.list.items;
@@ -85,14 +86,14 @@ static void return_from_call(ReplayPass *pass, size_t place)
         released.recorded = MAX(released.recorded, edge->moment);
         released.replayed = MAX(released.replayed, moment_of(replay, edge));
     }
-    if (node->flags & IS_PARTY) {
-        const Attendance *attendance = replay_attendance(replay, node->event);
-        released.recorded = MAX(released.recorded, attendance->all_arrived);
-        released.replayed = MAX(released.replayed, all_have_arrived(replay, attendance));
+    if (node->flags & IS_PARTICIPANT) {
+        const Participation *participation = replay_participation(replay, node->event);
+        released.recorded = MAX(released.recorded, participation->all_arrived);
+        released.replayed = MAX(released.replayed, all_have_arrived(replay, participation));
     }
     double factor = end > begun.recorded ? ratio(clock_peek(clock, end), end - begun.recorded) : 1;
     int64_t length = saturating_add(released.replayed - begun.replayed, end - released.recorded);
-    clock_jump(clock, (Knot){end, time_after(begun.replayed, time_scaled(length, factor))});
+    clock_jump(clock, (ClockPoint){end, time_after(begun.replayed, time_scaled(length, factor))});
 }
 
 static void start_work(ReplayPass *pass, size_t place)
@@ -108,7 +109,7 @@ static void start_work(ReplayPass *pass, size_t place)
     replay->starts[work] = start;
     replay->ends[work] =
         time_after(start, time_scaled(replay->trace->events.duration[work], factor_of(pass, work)));
-    if (node->flags & IS_PARTY)
+    if (node->flags & IS_PARTICIPANT)
         arrive(replay, work);
 }
 
@@ -116,9 +117,9 @@ static void start_work(ReplayPass *pass, size_t place)
 static void finish_collective(const ReplayPass *pass, EventId work)
 {
     Replay *replay = pass->replay;
-    const Attendance *attendance = replay_attendance(replay, work);
-    int64_t transfer = event_end(replay->trace, work) - attendance->all_arrived;
-    replay->ends[work] = time_after(all_have_arrived(replay, attendance),
+    const Participation *participation = replay_participation(replay, work);
+    int64_t transfer = event_end(replay->trace, work) - participation->all_arrived;
+    replay->ends[work] = time_after(all_have_arrived(replay, participation),
                                     time_scaled(transfer, factor_of(pass, work)));
 }
 

@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_ANALYSIS_REPLAY_SWEEP_H
 #define GPUSCOPE_ANALYSIS_REPLAY_SWEEP_H
 
-#include "gpuscope/query/frameworks.h"
+#include "gpuscope/meaning/frameworks.h"
 #include "model.h"
 
 /* A wait between streams that the trace has a record of. */

@@ -89,7 +89,7 @@ static void number_clocks(Replay *replay, ThreadSets *sets)
             replay->track_clocks[track] = replay->track_clocks[set_of(sets, track)];
 }
 
-void replay_find_clocks(Replay *replay, const IndexArray *host_parties)
+void replay_find_clocks(Replay *replay, const IndexArray *host_participants)
 {
     const Trace *trace = replay->trace;
     size_t count = trace->tracks.count;
@@ -103,8 +103,8 @@ void replay_find_clocks(Replay *replay, const IndexArray *host_parties)
         else if (catalog_is_autograd_thread(replay->catalog, track))
             join_main_thread(&sets, replay->catalog, track);
     }
-    for (size_t i = 0; i < host_parties->count; i++)
-        join_main_thread(&sets, replay->catalog, event_track(trace, host_parties->items[i]));
+    for (size_t i = 0; i < host_participants->count; i++)
+        join_main_thread(&sets, replay->catalog, event_track(trace, host_participants->items[i]));
     replay->track_clocks = memory_allocate(count, sizeof *replay->track_clocks);
     replay->process_clocks =
         memory_allocate(trace->processes.count, sizeof *replay->process_clocks);

@@ -1,5 +1,5 @@
 /* Reads a what-if, and finds its events. */
-#include "gpuscope/analysis/what_if.h"
+#include "gpuscope/analysis/replay.h"
 #include "gpuscope/query/filter.h"
 
 enum { DECIMALS = 3, WHOLE = 100000, MOST_TIMES = 1000 };

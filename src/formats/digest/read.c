@@ -9,7 +9,7 @@
 
 enum { APPLICATION_ID_AT = 68 };
 
-static Verdict probe_digest(const Format *format, Probe *probe)
+static ProbeResult probe_digest(const Format *format, Probe *probe)
 {
     (void)format;
     uint32_t id = 0;

@@ -1,9 +1,11 @@
-/* What one thread makes of one block of a Chrome trace. */
+/* Reads a Chrome trace in blocks, side by side. */
 #ifndef GPUSCOPE_FORMATS_JSON_BLOCK_H
 #define GPUSCOPE_FORMATS_JSON_BLOCK_H
 
+#include "gpuscope/io/stream.h"
 #include "loader.h"
 
+/* What one thread makes of one block of a Chrome trace. */
 typedef struct {
     Record record; /* of the kind KIND_COUNT, it stands for the builder's next allocation */
     size_t length; /* of its text */
@@ -32,5 +34,17 @@ BlockReader *block_reader_new(LoadScope scope, Demand demand);
 void block_reader_free(BlockReader *reader);
 /* Replaces its events and runs. */
 void block_read(BlockReader *reader, Text block, int64_t offset);
+
+/* Reads one file on many threads. Each takes a block, guesses where an event starts in it, and
+ * turns runs of events into records. The scanner takes a run only if it comes to that very offset
+ * itself, and reads whatever is damaged or depends on earlier events, so results are those of one
+ * thread. */
+typedef struct Prepared Prepared;
+
+/* Starts the stream's reading ahead. Stop the stream before freeing the result. */
+Prepared *prepared_start(Chrome *chrome, Stream *stream);
+void prepared_free(Prepared *prepared);
+/* As a JsonVisitor's `take_prepared`. Returns the number of events that were taken. */
+size_t prepared_take(Prepared *prepared, int64_t *offset);
 
 #endif

@@ -2,18 +2,11 @@
 #include <inttypes.h>
 
 #include "../mark.h"
-#include "counters.h"
-#include "dialects.h"
-#include "flows.h"
+#include "block.h"
 #include "gpuscope/base/memory.h"
-#include "gpuscope/query/frameworks.h"
-#include "members.h"
-#include "merge.h"
-#include "prepared.h"
-#include "settle.h"
-#include "slice.h"
-#include "span.h"
-#include "tensorflow.h"
+#include "gpuscope/meaning/frameworks.h"
+#include "loader.h"
+#include "values.h"
 
 enum { EVENTS_BETWEEN_CHECKS = 1 << 18, FEWEST_BYTES_TO_SHARE = 1 << 20 };
 /* XLA cuts its export at a time by which no more than this many events had begun. Instants count
@@ -375,7 +368,7 @@ static bool describe_chrome(const Input *input, uint64_t position, Description *
 }
 
 /* Any JSON that is named is tried, so that it gets a message of its own if it is no trace. */
-static Verdict probe_chrome(const Format *format, Probe *probe)
+static ProbeResult probe_chrome(const Format *format, Probe *probe)
 {
     static const char *const signs[] = {"\"traceEvents\"", "\"ph\"", "\"deviceProperties\"",
                                         "\"distributedInfo\""};

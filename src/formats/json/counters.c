@@ -1,11 +1,9 @@
 /* Reads allocations and counter events, and at the end works out whose each counter is. */
-#include "counters.h"
+#include "loader.h"
 
 #include <inttypes.h>
 
 #include "gpuscope/base/memory.h"
-#include "merge.h"
-#include "tensorflow.h"
 
 void chrome_read_allocation(Chrome *chrome, const JsonEvent *event, int64_t time)
 {

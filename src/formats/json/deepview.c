@@ -1,7 +1,7 @@
 /* The JSON of `deepview analysis`, which is no Chrome trace. It follows protobuf's JSON mapping:
  * 64-bit integers are strings, and values that are zero are left out. */
 #include "gpuscope/formats/format.h"
-#include "scanner.h"
+#include "scan/scan.h"
 
 enum { MILLISECOND_DIGITS = 6 }; /* the powers of ten from milliseconds to nanoseconds */
 
@@ -198,7 +198,7 @@ static bool load_analysis(Load *load)
             FAIL(&load->error, "the analysis has no results; run `deepview analysis --all`"));
 }
 
-static Verdict probe_analysis(const Format *format, Probe *probe)
+static ProbeResult probe_analysis(const Format *format, Probe *probe)
 {
     (void)format;
     bool is_analysis = json_starts_document(probe->head) &&

@@ -1,6 +1,6 @@
 /* Follows the brackets of JSON in a window, and leaves whole values to json.h. */
-#include "descent.h"
 #include "gpuscope/base/json.h"
+#include "values.h"
 
 /* A value that does not fit in the first read is tried in larger ones. */
 enum { FIRST_BYTES = 16 << 10, GROWTH = 8 };

@@ -1,9 +1,8 @@
 /* A row and a reader for each dialect. */
-#include "dialects.h"
 #include "../rocm/records.h"
 #include "../transfer.h"
-#include "flows.h"
 #include "gpuscope/base/arithmetic.h"
+#include "loader.h"
 
 static Text argument(const JsonEvent *event, const char *key)
 {

@@ -6,12 +6,11 @@
 
 #include "../mark.h"
 #include "../scrub.h"
-#include "counters.h"
 #include "gpuscope/base/bitset.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/query/labels.h"
-#include "span.h"
+#include "gpuscope/meaning/labels.h"
+#include "loader.h"
 
 /* Made-up ids start above any that a system gives out. */
 enum {

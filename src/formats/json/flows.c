@@ -1,8 +1,8 @@
 /* A flow starts within a call, and ends where work starts. Its times are whole microseconds. */
-#include "flows.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
+#include "loader.h"
 
 #include <stdlib.h>
 

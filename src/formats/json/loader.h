@@ -1,13 +1,15 @@
+/* What the readers of a Chrome trace share. */
+#ifndef GPUSCOPE_FORMATS_JSON_LOADER_H
+#define GPUSCOPE_FORMATS_JSON_LOADER_H
+
+#include "gpuscope/formats/format.h"
+#include "scan/scan.h"
+
 /* The loading of a Chrome trace, as its dialects see it.
  *
  * An event whose category says what it is goes straight to its place. Any other is kept as
  * provisional, on a track of its own pid and tid, until the end: the names of processes and
  * threads, which tell TensorFlow's lanes apart, may come last. */
-#ifndef GPUSCOPE_FORMATS_JSON_LOADER_H
-#define GPUSCOPE_FORMATS_JSON_LOADER_H
-
-#include "gpuscope/formats/format.h"
-#include "scanner.h"
 
 /* The pid of GPU tracks until the process that drives them is known. Until then the `member` of
  * such a track, and of a counter, is the pid that the file gives it. */
@@ -136,5 +138,100 @@ typedef struct {
 /* Reads the operator that work states, and its scope from the argument of that key. */
 void chrome_read_stated_operator(Chrome *chrome, const JsonEvent *event, Key scope,
                                  Payload *payload);
+
+/* The allocations and counters of a Chrome trace. Each belongs to its process. */
+
+/* Reads PyTorch's and Paddle's instants of this name. */
+#define ALLOCATION_NAME "[memory]"
+void chrome_read_allocation(Chrome *chrome, const JsonEvent *event, int64_t time);
+
+void chrome_read_counter(Chrome *chrome, const JsonEvent *event, int64_t time);
+/* At the end of the file: gives each counter its GPU or its rank, and a name that tells it apart.
+ */
+void chrome_settle_counters(Chrome *chrome);
+
+/* The dialects that say what a span is by its arguments: rocprof v1's, rocmProfileData's, MTIA's,
+ * Ascend's and ONNX Runtime's. */
+
+/* What a span turns out to be. Work, and a device's other events, go on `gpu` and `stream`. */
+typedef struct {
+    Kind kind;
+    bool is_on_device;
+    int64_t gpu, stream;
+    int64_t pid; /* in place of the span's own, unless it is 0 */
+    Text name;
+    Payload payload;
+} DialectSpan;
+
+/* False if the span is of none of them. It may set the record's times and correlation. */
+bool dialects_read_span(Chrome *chrome, const JsonEvent *event, Record *record, DialectSpan *span);
+
+const char *dialect_producer(Dialect dialect);
+
+/* Links work to its call by the flow between them, for the dialects that have no launch ids. */
+
+/* Until flows_link(), the correlation of such a record is this hash of its pid and tid. */
+uint32_t flows_lane(Chrome *chrome, const JsonEvent *event);
+
+void flows_read_end(Chrome *chrome, const JsonEvent *event);
+
+/* At the end of the file. */
+void flows_link(Chrome *chrome);
+
+/* Files into which a tool has merged the traces of several ranks. */
+
+/* Notes how a span's pid was relabelled, if it was. */
+void merge_note_span(Chrome *chrome, const JsonEvent *event);
+/* At the end of the file: works out the rank of each pid, and tells the source. */
+void merge_find_ranks(Chrome *chrome);
+
+/* The `member` of this pid's tracks and counters. */
+static inline int64_t merge_member(const Chrome *chrome, int64_t pid)
+{
+    return number_map_get(&chrome->pid_ranks, pid, NO_RANK) + 1;
+}
+
+/* The names and shapes of PaddlePaddle's traces. */
+Text paddle_name(Text name);
+void paddle_read_shapes(Chrome *chrome, const JsonEvent *event, Payload *payload);
+
+/* The arguments of a Chrome trace's spans that fields read. Each function adds to the payload. */
+void chrome_read_work(Chrome *chrome, const JsonEvent *event, Kind kind, Payload *payload);
+/* Also for ranges, which may number a step. */
+void chrome_read_operator(Chrome *chrome, const JsonEvent *event, Payload *payload);
+/* Adds nothing unless the span is one stream's wait for another. */
+void chrome_read_stream_wait(const JsonEvent *event, Payload *payload);
+
+/* The last steps of loading a Chrome trace, in their order. */
+
+/* Matches beginnings with their ends, and adds their events. */
+void chrome_join_pairs(Chrome *chrome);
+/* Moves provisional events and GPU tracks to their final places. */
+void chrome_settle(Chrome *chrome);
+
+/* What a span of a Chrome trace is, from its category and arguments. */
+
+/* What this writes a kind as, so that it is read back as that. */
+const char *chrome_category_of(Kind kind);
+
+/* Gives the record its kind, name, track, correlation and payload. False if it is not wanted. */
+bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record);
+/* The same for a complete event, whose duration it adds. */
+bool chrome_read_complete(Chrome *chrome, const JsonEvent *event, Record *record);
+
+/* The lanes, tensors and allocators of TensorFlow's and JAX's traces. */
+void tensorflow_read_hints(Chrome *chrome, const JsonEvent *event, Record *record,
+                           Payload *payload);
+void tensorflow_read_tensor(Chrome *chrome, const JsonEvent *event);
+void tensorflow_read_memory(Chrome *chrome, Text allocator, int64_t time, int64_t total);
+/* False if the track is none of TensorFlow's or JAX's. */
+bool tensorflow_find_lane(Chrome *chrome, const TrackKey *key, Destination *lane);
+/* Gives the records of those lanes their kinds, while they are still on their provisional tracks.
+ */
+void tensorflow_settle(Chrome *chrome, const Destination *lanes);
+
+/* Slices of a Chrome trace in its own dialect. */
+bool chrome_write_slice(const FileSlice *slice, Error *error);
+int64_t chrome_estimate_slice(const FileSlice *slice);
 
 #endif

@@ -1,6 +1,6 @@
 /* Lists an object's members for the details. */
-#include "members.h"
 #include "gpuscope/base/json.h"
+#include "values.h"
 
 void json_describe_members(Properties *properties, Text object)
 {

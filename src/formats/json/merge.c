@@ -1,6 +1,6 @@
 /* SGLang puts a label such as "[TP01-PP00]" before each pid. TraceLens gives each event a "rank"
  * and a "pid_raw". It and others name their processes "RANK 1 - CPU" or the like. */
-#include "merge.h"
+#include "loader.h"
 
 #include <strings.h>
 

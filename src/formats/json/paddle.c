@@ -1,5 +1,5 @@
 /* What is peculiar to PaddlePaddle's traces. */
-#include "paddle.h"
+#include "loader.h"
 
 #include "gpuscope/base/escape.h"
 

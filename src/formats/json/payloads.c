@@ -1,12 +1,10 @@
 /* Reads a span's arguments into its payload: sizes, shapes, collectives and streams. */
-#include "payloads.h"
+#include "loader.h"
 
 #include "../transfer.h"
-#include "gpuscope/query/costs.h"
-#include "gpuscope/query/dtypes.h"
-#include "gpuscope/query/frames.h"
-#include "gpuscope/query/frameworks.h"
-#include "paddle.h"
+#include "gpuscope/meaning/ancestry.h"
+#include "gpuscope/meaning/costs.h"
+#include "gpuscope/meaning/frameworks.h"
 
 static void read_dimensions(Text array, uint32_t *dimensions)
 {

@@ -1,5 +1,4 @@
 /* Moves what the blocks' readers made into the file's builder, in the file's order. */
-#include "prepared.h"
 #include "block.h"
 
 /* A reader that has gathered more names or payloads than this starts afresh. */

@@ -1,11 +1,8 @@
 /* What can only be done once the whole file has been read: pairing, and the final lanes. */
-#include "settle.h"
+#include "loader.h"
 
-#include "counters.h"
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
-#include "merge.h"
-#include "tensorflow.h"
 
 enum { FARTHEST_NAMESAKE = 64 };
 

@@ -1,5 +1,5 @@
 /* Writes a slice of a Chrome trace by reading it once more and copying the text that is wanted. */
-#include "slice.h"
+#include "loader.h"
 
 #include "../mark.h"
 #include "../scrub.h"

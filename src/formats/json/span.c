@@ -1,16 +1,11 @@
 /* What a span is, from its category and arguments: PyTorch's spellings of every year, and Paddle's.
  */
-#include "span.h"
+#include "loader.h"
 
 #include <limits.h>
 #include <strings.h>
 
-#include "dialects.h"
-#include "gpuscope/query/frameworks.h"
-#include "merge.h"
-#include "paddle.h"
-#include "payloads.h"
-#include "tensorflow.h"
+#include "gpuscope/meaning/frameworks.h"
 
 typedef enum {
     PLACE_THREAD,

@@ -1,6 +1,6 @@
 /* TensorFlow 1 timelines, and the traces of TensorFlow 2 and JAX. Their events have no categories:
  * the name of a lane says whether it is GPU work, a duplicate of that, or the host. */
-#include "tensorflow.h"
+#include "loader.h"
 
 #include "../transfer.h"
 #include "gpuscope/base/memory.h"
@@ -203,23 +203,23 @@ typedef struct {
     Interner keys;
     IndexArray first; /* a record's index plus one, for each key */
     uint32_t *next;
-} Twins;
+} Duplicates;
 
-static uint32_t *twin_list(Twins *twins, const Builder *builder, const Destination *lanes,
-                           const Record *record)
+static uint32_t *duplicate_list(Duplicates *duplicates, const Builder *builder,
+                                const Destination *lanes, const Record *record)
 {
     const TrackKey *track = interner_get(&builder->tracks, lanes[record->track].track);
     TwinKey key = {track->gpu, record->start, record->end, record->name, record->correlation};
-    size_t index = interner_add(&twins->keys, &key, sizeof key);
-    ARRAY_EXTEND(twins->first, index + 1);
-    return &twins->first.items[index];
+    size_t index = interner_add(&duplicates->keys, &key, sizeof key);
+    ARRAY_EXTEND(duplicates->first, index + 1);
+    return &duplicates->first.items[index];
 }
 
 /* Each event of a stream is there again on "stream:all" or "memcpy", which tells what it is. */
 static void settle_timeline(Chrome *chrome, const Destination *lanes)
 {
     Builder *builder = chrome->builder;
-    Twins twins = {.next = memory_allocate(builder->count, sizeof(uint32_t))};
+    Duplicates duplicates = {.next = memory_allocate(builder->count, sizeof(uint32_t))};
     for (uint32_t i = 0; i < builder->count; i++) {
         Record *record = builder_record(builder, i);
         LaneRole role = lanes[record->track].role;
@@ -228,28 +228,28 @@ static void settle_timeline(Chrome *chrome, const Destination *lanes)
         if (role != LANE_KERNEL_TWINS && role != LANE_COPY_TWINS)
             continue;
         make_work(builder, record, role == LANE_COPY_TWINS);
-        uint32_t *list = twin_list(&twins, builder, lanes, record);
-        twins.next[i] = *list;
+        uint32_t *list = duplicate_list(&duplicates, builder, lanes, record);
+        duplicates.next[i] = *list;
         *list = i + 1;
     }
     for (size_t i = 0; i < builder->count; i++) {
         Record *record = builder_record(builder, i);
         if (lanes[record->track].role != LANE_STREAM)
             continue;
-        uint32_t *list = twin_list(&twins, builder, lanes, record);
-        Record *twin = *list ? builder_record(builder, *list - 1) : NULL;
+        uint32_t *list = duplicate_list(&duplicates, builder, lanes, record);
+        Record *duplicate = *list ? builder_record(builder, *list - 1) : NULL;
         make_work(builder, record,
-                  twin ? twin->kind == KIND_MEMCPY
-                       : text_starts(interner_text(&builder->names, record->name), "MEMCPY"));
-        if (!twin)
+                  duplicate ? duplicate->kind == KIND_MEMCPY
+                            : text_starts(interner_text(&builder->names, record->name), "MEMCPY"));
+        if (!duplicate)
             continue;
-        *list = twins.next[*list - 1];
-        twin->kind = KIND_COUNT;
-        builder_add_companion(builder, record->position, twin->position);
+        *list = duplicates.next[*list - 1];
+        duplicate->kind = KIND_COUNT;
+        builder_add_companion(builder, record->position, duplicate->position);
     }
-    interner_free(&twins.keys);
-    ARRAY_FREE(twins.first);
-    free(twins.next);
+    interner_free(&duplicates.keys);
+    ARRAY_FREE(duplicates.first);
+    free(duplicates.next);
 }
 
 void tensorflow_settle(Chrome *chrome, const Destination *lanes)

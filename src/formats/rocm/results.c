@@ -1,7 +1,6 @@
 /* rocprofv3's *_results.json. Its records refer to agents, kernels and operations by number. */
-#include "../json/descent.h"
-#include "../json/members.h"
-#include "../json/scanner.h"
+#include "../json/scan/scan.h"
+#include "../json/values.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/json.h"
 #include "records.h"
@@ -344,7 +343,7 @@ static bool describe_result(const Input *input, uint64_t position, Description *
     return is_read;
 }
 
-static Verdict probe_results(const Format *format, Probe *probe)
+static ProbeResult probe_results(const Format *format, Probe *probe)
 {
     (void)format;
     Text first_key = text_before(text_after(probe->head, "\""), "\"");

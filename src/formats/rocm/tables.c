@@ -327,7 +327,7 @@ static bool describe_csv(const Input *input, uint64_t position, Description *des
     return is_read;
 }
 
-static Verdict probe_csv(const Format *format, Probe *probe)
+static ProbeResult probe_csv(const Format *format, Probe *probe)
 {
     (void)format;
     CsvRow row = {0};

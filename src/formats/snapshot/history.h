@@ -1,10 +1,23 @@
-/* Turns one device's part of a memory snapshot into allocations. */
+/* What the files that read a memory snapshot share. */
 #ifndef GPUSCOPE_FORMATS_SNAPSHOT_HISTORY_H
 #define GPUSCOPE_FORMATS_SNAPSHOT_HISTORY_H
 
 #include "../collector.h"
-#include "origins.h"
+#include "pickle.h"
 
+/* The source line that a stack of a memory snapshot is blamed on. */
+typedef struct {
+    const Pickle *pickle;
+    Builder *builder;
+    NumberMap known; /* NameIds, by the address of a stack's items */
+} StackOrigins;
+
+#define NO_PYTHON_FRAME "(no Python frame, as in a backward pass)"
+
+/* Of an entry or a block. 0 if it has no frames. */
+NameId origins_find(StackOrigins *origins, const Pickled *holder);
+
+/* Turns one device's part of a memory snapshot into allocations. */
 typedef struct {
     Collector collector;
     const Pickle *pickle;

@@ -1,6 +1,6 @@
 /* Chooses the innermost frame of the user's own code, or else the best that there is. */
-#include "origins.h"
-#include "gpuscope/query/frameworks.h"
+#include "gpuscope/meaning/frameworks.h"
+#include "history.h"
 
 #include <inttypes.h>
 

@@ -165,7 +165,7 @@ static bool load_snapshot(Load *load)
 }
 
 /* Any pickle that is named is tried, so that it gets a message of its own. */
-static Verdict probe_snapshot(const Format *format, Probe *probe)
+static ProbeResult probe_snapshot(const Format *format, Probe *probe)
 {
     (void)format;
     const unsigned char *head = (const unsigned char *)probe->head.bytes;

@@ -7,7 +7,7 @@
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/secrets.h"
 #include "gpuscope/base/sort.h"
-#include "pieces.h"
+#include "rows.h"
 #include "schema.h"
 #include "vfs.h"
 

@@ -15,7 +15,7 @@ typedef struct {
 } Database;
 
 /* The probe of every database format: it looks for the format's marker table. */
-Verdict database_probe(const Format *format, Probe *probe);
+ProbeResult database_probe(const Format *format, Probe *probe);
 
 /* Whatever the result of these two, end with database_close(). */
 bool database_open(Database *database, const Input *input, Progress *progress, Error *error);

@@ -1,5 +1,5 @@
 /* Splits tables by row id, and reads the pieces side by side. */
-#include "pieces.h"
+#include "rows.h"
 
 #include "gpuscope/base/memory.h"
 

@@ -49,7 +49,7 @@ static bool list_tables(Probe *probe)
     return is_open;
 }
 
-Verdict database_probe(const Format *format, Probe *probe)
+ProbeResult database_probe(const Format *format, Probe *probe)
 {
     if (!text_starts(probe->head, DATABASE_MAGIC))
         return PROBE_NO;

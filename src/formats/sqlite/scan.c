@@ -1,6 +1,6 @@
 /* Reads the event tables that a load wants, a builder for each piece. */
 #include "gpuscope/base/memory.h"
-#include "pieces.h"
+#include "rows.h"
 
 typedef struct {
     Load *load;

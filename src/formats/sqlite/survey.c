@@ -1,6 +1,6 @@
 /* Rows are stored roughly in order of time, so the first and last few of each table tell when a
  * recording ran, and tell it from any other. */
-#include "survey.h"
+#include "rows.h"
 
 #include "../mark.h"
 #include "gpuscope/base/json.h"

@@ -1,6 +1,6 @@
 /* The fields that say what an event is, and where and when it ran. */
 #include "getters.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/labels.h"
 
 Value get_name(FieldReader *reader, EventId event)
 {

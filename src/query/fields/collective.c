@@ -1,6 +1,6 @@
 /* The fields that say what a collective is, how large, and among whom. */
 #include "getters.h"
-#include "gpuscope/query/frameworks.h"
+#include "gpuscope/meaning/frameworks.h"
 
 static bool is_request(const void *trace, EventId event)
 {

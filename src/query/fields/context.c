@@ -1,9 +1,9 @@
 /* The fields that come from what an event, or its launch, is inside. */
 #include "getters.h"
 #include "gpuscope/base/json.h"
-#include "gpuscope/query/dtypes.h"
-#include "gpuscope/query/frameworks.h"
-#include "gpuscope/query/labels.h"
+#include "gpuscope/meaning/costs.h"
+#include "gpuscope/meaning/frameworks.h"
+#include "gpuscope/meaning/labels.h"
 
 Value get_shapes(FieldReader *reader, EventId event)
 {

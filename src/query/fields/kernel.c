@@ -1,7 +1,7 @@
 /* The fields that say what sort a kernel is, and how it was launched. */
-#include "../families.h"
 #include "getters.h"
-#include "gpuscope/query/occupancy.h"
+#include "gpuscope/meaning/costs.h"
+#include "gpuscope/meaning/families.h"
 
 static KernelSort sort_of(FieldReader *reader, EventId event)
 {

@@ -1,6 +1,6 @@
 /* What getters remember from one event to the next. */
-#include "../families.h"
 #include "getters.h"
+#include "gpuscope/meaning/families.h"
 
 static bool has_shapes(const void *trace, EventId event)
 {

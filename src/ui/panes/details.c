@@ -1,9 +1,7 @@
-/* The details pane, and its twin for the entries of reports. */
-#include "details.h"
+/* The details pane, also for the entries of reports. */
+#include "panes.h"
 
 #include "gpuscope/analysis/details.h"
-#include "panes.h"
-#include "text_lines.h"
 
 /* On a small screen it takes more than half, but leaves a few lanes in sight. */
 enum { USEFUL_LINES = 14, LINES_TO_LEAVE = 7 };

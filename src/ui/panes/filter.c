@@ -1,9 +1,7 @@
 /* The filter pane, which applies as you type. */
 #include "../app.h"
-#include "../editor.h"
-#include "../position.h"
-#include "../widgets.h"
-#include "gpuscope/query/labels.h"
+#include "../pane.h"
+#include "gpuscope/meaning/labels.h"
 #include "panes.h"
 
 enum { FILTER_LINES = 3, HELP_COLUMN = 20, MOST_LISTED_GPUS = 8 };

@@ -1,9 +1,8 @@
 /* The flame graph pane: the calls from the top down, with a cursor that zooms. */
 #include "gpuscope/render/flame.h"
-#include "../scroll.h"
-#include "../widgets.h"
+#include "../pane.h"
 #include "panes.h"
-#include "table_contents.h"
+#include "table/table.h"
 
 #include <math.h>
 #include <stdlib.h>

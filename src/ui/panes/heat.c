@@ -1,12 +1,10 @@
 /* The heat map pane: ranks against steps, with a cursor from which Enter goes to that rank and
  * step. */
 #include "gpuscope/render/heat.h"
-#include "../scroll.h"
-#include "../widgets.h"
-#include "gpuscope/analysis/collectives.h"
-#include "navigation.h"
+#include "../pane.h"
+#include "gpuscope/analysis/ranks.h"
 #include "panes.h"
-#include "visit.h"
+#include "timeline/timeline.h"
 #include <math.h>
 
 enum { FEWEST_OTHER_LINES = 9 };

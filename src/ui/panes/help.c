@@ -1,9 +1,8 @@
 /* The help pane: the keys, and a legend of the colours. */
 #include "../app.h"
-#include "../widgets.h"
+#include "../pane.h"
 #include "gpuscope/ui/key_help.h"
 #include "panes.h"
-#include "text_lines.h"
 
 enum { LEGEND_LINES = 2, FEWEST_LINES_FOR_LEGEND = 9 };
 

@@ -1,8 +1,7 @@
 /* The one-line pane that prompts are typed in. */
-#include "prompt.h"
-
-#include "../editor.h"
 #include "panes.h"
+
+#include "../pane.h"
 
 typedef struct {
     const Prompt *prompt;

@@ -3,11 +3,9 @@
 #include "gpuscope/io/output.h"
 #include "gpuscope/render/page.h"
 #include "gpuscope/render/picture.h"
-#include "gpuscope/table/writers.h"
-#include "prompt.h"
-#include "table_commands.h"
-#include "table_contents.h"
-#include "table_state.h"
+#include "gpuscope/table/table.h"
+#include "panes.h"
+#include "table/table.h"
 
 #include <errno.h>
 #include <stdlib.h>

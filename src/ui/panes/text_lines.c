@@ -1,7 +1,7 @@
 /* Wraps and draws named lines. */
-#include "text_lines.h"
+#include "panes.h"
 
-#include "../widgets.h"
+#include "../pane.h"
 
 enum { WIDEST_NAME = 26, NAME_PARTS = 5, GAP = 2, TITLE_PARTS = 4, FARTHEST_TOP = INT32_MAX / 4 };
 

@@ -1,8 +1,7 @@
 /* The pane that lists all views by the question that they answer, to choose one. */
-#include "../scroll.h"
-#include "../widgets.h"
+#include "../pane.h"
 #include "panes.h"
-#include "table_contents.h"
+#include "table/table.h"
 
 enum { NUMBERED_VIEWS = 9, KEY_X = 15, TITLE_X = 17, QUESTION_X = 32 };
 

@@ -1,13 +1,14 @@
 /* Works out which trace and step a row of digests stands for. */
-#include "visit.h"
-#include "../clipboard.h"
+#include "../terminal/terminal.h"
 #include "gpuscope/analysis/step_times.h"
 #include "gpuscope/io/file.h"
+#include "panes.h"
 
 static void visit_trace(App *app, uint32_t source, Range steps)
 {
     const Digested *digested = app->trace->digested;
-    const Whereabouts *where = &digested->digests.items[digested->digest_of_source.items[source]];
+    const DigestLocation *where =
+        &digested->digests.items[digested->digest_of_source.items[source]];
     const char *path = app->trace->sources.items[source].path;
     if (where->is_here && !file_has_type(path, S_IFREG)) {
         app_warn(app, "The trace is no longer at %s. If it was moved, digest it again.", path);

@@ -1,7 +1,6 @@
 /* The pane of the warnings that loading gave. */
 #include "../app.h"
 #include "panes.h"
-#include "text_lines.h"
 
 enum { LINES_FOR_A_WARNING = 3 };
 

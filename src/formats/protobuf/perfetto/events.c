@@ -1,8 +1,8 @@
 /* Parses track events and their debug annotations. */
-#include "events.h"
 #include "../../rocm/records.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/escape.h"
+#include "perfetto.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* Settles the waiting edges of a track when that is safe. */
-#include "pairing.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/sort.h"
+#include "perfetto.h"
 
 #include <stdlib.h>
 

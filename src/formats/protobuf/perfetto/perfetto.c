@@ -1,9 +1,7 @@
 /* Perfetto's protobuf: a sequence of packets, as ROCm's profilers and PyTorch write it. */
+#include "perfetto.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/memory.h"
-#include "pairing.h"
-#include "slice.h"
-#include "writers.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -277,7 +275,7 @@ static bool starts_like_packet(Text bytes)
 
 /* There is no magic, but packets chain. The head may end within the first, if that is compressed.
  */
-static Verdict probe_perfetto(const Format *format, Probe *probe)
+static ProbeResult probe_perfetto(const Format *format, Probe *probe)
 {
     (void)format;
     Text rest = probe->head;

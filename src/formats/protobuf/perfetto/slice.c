@@ -1,10 +1,7 @@
 /* Copies the packets of the kept events. Of a dropped packet it keeps what later ones rely on: its
  * interned names, and its step on an incremental clock. */
-#include "slice.h"
-#include "events.h"
 #include "gpuscope/base/arithmetic.h"
-#include "pairing.h"
-#include "tracks.h"
+#include "perfetto.h"
 
 #include <stdlib.h>
 

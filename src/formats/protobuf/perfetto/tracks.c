@@ -1,6 +1,6 @@
 /* Reads track descriptors. */
-#include "tracks.h"
 #include "gpuscope/base/arithmetic.h"
+#include "perfetto.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,8 @@
 /* Tells slices apart by their categories, and reads each writer's arguments. */
-#include "writers.h"
 #include "../../transfer.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/json.h"
-#include "pairing.h"
+#include "perfetto.h"
 
 #include <inttypes.h>
 

@@ -1,11 +1,10 @@
 /* A GPU's streams and a TPU's operations are work. A device's other lines are derived from those,
  * and are only drawn. */
-#include "lines.h"
 #include "../../rocm/records.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/search.h"
-#include "gpuscope/query/occupancy.h"
-#include "payloads.h"
+#include "gpuscope/meaning/costs.h"
+#include "plane.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

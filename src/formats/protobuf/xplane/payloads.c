@@ -1,7 +1,7 @@
 /* Reads the "key:value" words of details, and the names of operators. */
-#include "payloads.h"
 #include "../../transfer.h"
 #include "gpuscope/base/arithmetic.h"
+#include "plane.h"
 
 /* Old versions of ROCm leave garbage there. */
 enum { MOST_REGISTERS = 512 };

@@ -1,11 +1,14 @@
-/* The layout of an XPlane file. A space holds planes, a plane lines, and a line events, which have
- * stats. The tables that name events and stats come last in their plane, and so are read first. */
+/* What the files that read an XPlane file share. */
 #ifndef GPUSCOPE_FORMATS_PROTOBUF_XPLANE_PLANE_H
 #define GPUSCOPE_FORMATS_PROTOBUF_XPLANE_PLANE_H
 
+#include "../../collector.h"
 #include "../fields.h"
 #include "gpuscope/base/intern.h"
+#include "gpuscope/formats/format.h"
 
+/* The layout of an XPlane file. A space holds planes, a plane lines, and a line events, which have
+ * stats. The tables that name events and stats come last in their plane, and so are read first. */
 enum { SPACE_PLANE = 1, SPACE_ERROR, SPACE_WARNING, SPACE_HOST };
 enum { PLANE_NAME = 2, PLANE_LINE, PLANE_EVENT_TYPE, PLANE_STAT_TYPE, PLANE_STAT };
 enum { LINE_ID = 1, LINE_NAME, LINE_START, LINE_EVENT };
@@ -133,5 +136,32 @@ bool plane_next_event(const Plane *plane, const PlaneLine *line, Window *window,
 
 /* 1 for an allocation, -1 for a free, and 0 for any other event. */
 int plane_event_allocates(const PlaneEvent *event);
+
+/* What the events of each plane and line of an XPlane file are. */
+typedef struct {
+    Collector collector;
+    Window window;
+
+    int64_t event_bytes;
+    int64_t damage; /* the first offset that could not be read, or -1 */
+    size_t unnamed; /* events whose type is not in the table */
+} SpaceLoader;
+
+/* Adds the events of a host's or a device's plane, and passes over any other. */
+void lines_read(SpaceLoader *loader, const Plane *plane);
+
+/* What the stats of an XPlane's GPU work and memory events say. */
+
+/* The kind of an event on a GPU's stream. */
+Kind xplane_work_kind(Text name, const Stats *stats);
+
+/* Its sizes, its operator and the scope of that. */
+Payload xplane_work_payload(Builder *builder, Kind kind, Text name, const Stats *stats);
+
+/* `sign` is 1 for an allocation and -1 for a free. */
+AllocationRecord xplane_allocation(Builder *builder, int sign, const Stats *stats);
+
+/* Cuts an XPlane file. */
+bool xplane_write_slice(const FileSlice *slice, Error *error);
 
 #endif

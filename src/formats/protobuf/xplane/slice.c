@@ -1,6 +1,5 @@
 /* Copies an XPlane file but for the events that are not kept, and the names that only they use. A
  * length comes before its message, so each plane is measured and then written. */
-#include "slice.h"
 #include "gpuscope/base/arithmetic.h"
 #include "plane.h"
 

@@ -1,8 +1,7 @@
 /* XPlane, the raw profile of TensorFlow 2 and JAX: one file for each host. */
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/memory.h"
-#include "lines.h"
-#include "slice.h"
+#include "plane.h"
 
 #include <inttypes.h>
 
@@ -157,7 +156,7 @@ static bool describe_xplane(const Input *input, uint64_t position, Description *
 }
 
 /* There is no magic, but the first plane's name follows its id. */
-static Verdict probe_xplane(const Format *format, Probe *probe)
+static ProbeResult probe_xplane(const Format *format, Probe *probe)
 {
     (void)format;
     Text rest = probe->head;

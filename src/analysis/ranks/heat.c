@@ -1,0 +1,175 @@
+/* Measures each rank by its own ends of steps, so that clocks which disagree do not matter. */
+#include "gpuscope/analysis/ranks.h"
+#include "gpuscope/analysis/step_times.h"
+#include "gpuscope/base/escape.h"
+#include "gpuscope/base/search.h"
+#include <math.h>
+
+enum { MOST_COLUMNS = 256, COLUMNS_WITHOUT_STEPS = 32 };
+
+typedef struct {
+    const Selection *selection;
+    HeatMap map;
+    uint32_t *row_of_peer; /* plus one */
+    Range *times;          /* for each cell, on its rank's clock; their ends never fall */
+    float *waited;         /* for each cell */
+} Heating;
+
+static void add_columns(HeatMap *map, const Selection *selection)
+{
+    const Steps *steps = catalog_steps(selection->catalog);
+    size_t count = steps->list.count;
+    size_t width = (count + MOST_COLUMNS - 1) / MOST_COLUMNS;
+    for (size_t first = 0; first < count && count > 1; first += width) {
+        size_t end = MIN(first + width, count);
+        ARRAY_PUSH(map->columns, (HeatColumn){first, end - first,
+                                              range_union(steps->list.items[first].period,
+                                                          steps->list.items[end - 1].period)});
+    }
+    Range span = trace_main_extent(selection->trace);
+    int64_t length = range_length(span) / COLUMNS_WITHOUT_STEPS;
+    for (int64_t i = 0; i < COLUMNS_WITHOUT_STEPS && count <= 1; i++)
+        ARRAY_PUSH(map->columns,
+                   (HeatColumn){.time = {span.start + i * length, span.start + (i + 1) * length}});
+}
+
+/* Processes have rows only in a run without GPUs. */
+static void add_rows(Heating *heating)
+{
+    const Trace *trace = heating->selection->trace;
+    HeatMap *map = &heating->map;
+    for (uint32_t peer = 0; peer < (trace->gpus.count ? trace->gpus.count : peer_count(trace));
+         peer++) {
+        if (trace->gpus.count && !selection_has_gpu(heating->selection, peer))
+            continue;
+        Buffer host = {0};
+        escape_for_terminal(&host, text_of(source_host(peer_source(trace, peer)).text));
+        ARRAY_PUSH(map->rows,
+                   (HeatRow){peer, interner_add(&map->hosts, buffer_text(&host), host.length)});
+        heating->row_of_peer[peer] = (uint32_t)map->rows.count;
+        buffer_free(&host);
+    }
+}
+
+/* From the GPU's finish of the step before, or its first work, to its own finish. */
+static Range own_period(const Steps *steps, const StepTimes *own, size_t step)
+{
+    bool follows =
+        step && !steps->list.items[step].begins_capture && !range_is_empty(own[step - 1].work);
+    return (Range){follows ? MIN(own[step - 1].work.end, own[step].work.end) : own[step].work.start,
+                   own[step].work.end};
+}
+
+static void add_period(Heating *heating, size_t cell, uint32_t gpu, Range period)
+{
+    HeatMap *map = &heating->map;
+    Covered covered = coverage_within(selection_all_running(heating->selection, gpu), period);
+    int64_t recorded = gpu_recorded_time(&heating->selection->trace->gpus.items[gpu], period);
+    if (!recorded)
+        return;
+    map->cells[HEAT_COMPUTE][cell] += (float)covered.time[UNION_COMPUTE];
+    map->cells[HEAT_IDLE][cell] += (float)MAX(recorded - covered.time[UNION_BUSY], 0);
+    heating->times[cell] = range_union(heating->times[cell], period);
+}
+
+static void measure_row(Heating *heating, size_t row)
+{
+    const Selection *selection = heating->selection;
+    const HeatMap *map = &heating->map;
+    uint32_t peer = map->rows.items[row].peer;
+    StepTimes *own =
+        peer < selection->trace->gpus.count ? step_times_of_gpu(selection, peer) : NULL;
+    for (size_t i = 0; i < map->columns.count; i++) {
+        const HeatColumn *column = &map->columns.items[i];
+        size_t cell = row * map->columns.count + i;
+        heating->times[cell] = own ? NO_TIME : column->time;
+        if (own && !column->step_count)
+            add_period(heating, cell, peer, column->time);
+        for (size_t step = column->first_step;
+             own && step < column->first_step + column->step_count; step++)
+            if (!range_is_empty(own[step].work))
+                add_period(heating, cell, peer,
+                           own_period(catalog_steps(selection->catalog), own, step));
+        if (i)
+            heating->times[cell].end = MAX(heating->times[cell].end, heating->times[cell - 1].end);
+    }
+    free(own);
+}
+
+/* It adds nothing for a peer without a row, or outside the columns. */
+static void add_at(const Heating *heating, float *cells, const Participant *participant,
+                   int64_t amount)
+{
+    size_t count = heating->map.columns.count;
+    if (!heating->row_of_peer[participant->peer])
+        return;
+    size_t first = (heating->row_of_peer[participant->peer] - 1) * count;
+    int64_t time = heating->selection->trace->events.start[participant->event];
+    size_t cell = first;
+    BINARY_SEARCH(cell, first + count, heating->times[probe].end <= time);
+    if (cell < first + count && time >= heating->times[cell].start)
+        cells[cell] += (float)amount;
+}
+
+static void add_collective(void *context, const MatchedCollective *collective)
+{
+    const Heating *heating = context;
+    for (size_t i = 0; i < collective->count; i++)
+        add_at(heating, heating->waited, &collective->participants[i],
+               collective->participants[i].new_wait);
+    add_at(heating, heating->map.cells[HEAT_WAITING], &collective->participants[collective->last],
+           collective_delay(collective));
+}
+
+/* As for a whole run, delay that is passed on does not count, and that of several groups counts
+ * once. */
+static void finish_column(const Heating *heating, size_t column)
+{
+    const HeatMap *map = &heating->map;
+    size_t end = map->rows.count * map->columns.count;
+    float longest = 0;
+    for (size_t cell = column; cell < end; cell += map->columns.count)
+        longest = MAX(longest, heating->waited[cell]);
+    float steps = (float)MAX(map->columns.items[column].step_count, 1);
+    for (size_t cell = column; cell < end; cell += map->columns.count) {
+        float *caused = &map->cells[HEAT_WAITING][cell];
+        *caused = CLAMP(*caused - heating->waited[cell], 0, longest);
+        for (HeatMeasure measure = 0; measure < HEAT_MEASURE_COUNT; measure++)
+            map->cells[measure][cell] =
+                heating->times[cell].start == TIME_LIMIT ? NAN : map->cells[measure][cell] / steps;
+    }
+}
+
+HeatMap heat_map_measure(const Selection *selection)
+{
+    Heating heating = {.selection = selection,
+                       .row_of_peer =
+                           memory_zeroed(peer_count(selection->trace), sizeof(uint32_t))};
+    HeatMap *map = &heating.map;
+    add_columns(map, selection);
+    add_rows(&heating);
+    size_t count = map->rows.count * map->columns.count;
+    for (HeatMeasure measure = 0; measure < HEAT_MEASURE_COUNT; measure++)
+        map->cells[measure] = memory_zeroed(count, sizeof(float));
+    heating.times = memory_allocate(count, sizeof *heating.times);
+    heating.waited = memory_zeroed(count, sizeof *heating.waited);
+    for (size_t row = 0; row < map->rows.count; row++)
+        measure_row(&heating, row);
+    map->has_waits = collectives_visit(selection, add_collective, &heating);
+    for (size_t column = 0; column < map->columns.count; column++)
+        finish_column(&heating, column);
+    free(heating.waited);
+    free(heating.times);
+    free(heating.row_of_peer);
+    return *map;
+}
+
+void heat_map_free(HeatMap *map)
+{
+    for (HeatMeasure measure = 0; measure < HEAT_MEASURE_COUNT; measure++)
+        free(map->cells[measure]);
+    ARRAY_FREE(map->columns);
+    ARRAY_FREE(map->rows);
+    interner_free(&map->hosts);
+    *map = (HeatMap){0};
+}

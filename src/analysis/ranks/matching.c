@@ -1,0 +1,214 @@
+/* Matches collectives across GPUs, by process group and order, to see who waits for whom. A
+ * collective's kernel starts when its GPU arrives, and ends for all only after the last has. */
+#include "gpuscope/analysis/ranks.h"
+
+#include "peer_groups.h"
+
+/* The kernels of one collective end within this time of each other, on any machine's clock. */
+#define END_TOLERANCE (2 * MILLISECOND)
+/* If fewer of the pairings by order are possible, the order itself is in doubt. */
+#define LEAST_PLAUSIBLE_SHARE 0.8
+
+/* The events of a trace, on one clock. */
+typedef struct {
+    const Selection *selection;
+    const Trace *trace;
+    const int64_t *offsets; /* of each file's clock */
+} Matcher;
+
+static Range true_time(const Matcher *matcher, EventId event)
+{
+    int64_t offset = matcher->offsets[event_source(matcher->trace, event)];
+    Range time = event_range(matcher->trace, event);
+    return (Range){time.start - offset, time.end - offset};
+}
+
+static EventId kernel_of(const Member *member, size_t round)
+{
+    return member->kernels.items[member->next + round];
+}
+
+/* Captures begin at different moments: drops what ended before every member had begun. Returns
+ * how many collectives all then have. */
+static size_t align_members(const Matcher *matcher, Members *members)
+{
+    int64_t begun = -TIME_LIMIT;
+    bool are_equal = true;
+    for (size_t i = 0; i < members->count; i++) {
+        begun = MAX(begun, true_time(matcher, members->items[i].kernels.items[0]).start);
+        are_equal &= members->items[i].kernels.count == members->items[0].kernels.count;
+    }
+    size_t rounds = SIZE_MAX;
+    for (Member *member = members->items; member < members->items + members->count; member++) {
+        while ((!are_equal || trace_is_window(matcher->trace)) &&
+               member->next < member->kernels.count &&
+               true_time(matcher, kernel_of(member, 0)).end < begun)
+            member->next++;
+        rounds = MIN(rounds, member->kernels.count - member->next);
+    }
+    return rounds;
+}
+
+typedef struct {
+    const Member *last;
+    int64_t last_arrival;
+    bool is_plausible, is_selected;
+} Examined;
+
+static Examined examine(const Matcher *matcher, const Members *members, size_t round)
+{
+    const Trace *trace = matcher->trace;
+    Examined collective = {members->items, -TIME_LIMIT, true, false};
+    int64_t first_end = TIME_LIMIT;
+    for (const Member *member = members->items; member < members->items + members->count;
+         member++) {
+        EventId kernel = kernel_of(member, round);
+        Range time = true_time(matcher, kernel);
+        if (time.start > collective.last_arrival) {
+            collective.last = member;
+            collective.last_arrival = time.start;
+        }
+        first_end = MIN(first_end, time.end);
+        collective.is_plausible &=
+            trace->events.name[kernel] == trace->events.name[kernel_of(members->items, round)];
+        collective.is_selected |= selection_has(matcher->selection, kernel);
+    }
+    /* Nobody can have waited for longer than its own kernel ran. */
+    collective.is_plausible &= first_end >= collective.last_arrival;
+    return collective;
+}
+
+/* One file has one clock. Between files, a later start may be only a clock that is ahead by an
+ * unknown time; then the kernel also ends later, whereas one that really waited ran for longer. */
+static int64_t wait_of(const Matcher *matcher, EventId kernel, EventId last)
+{
+    const Trace *trace = matcher->trace;
+    int64_t wait = true_time(matcher, last).start - true_time(matcher, kernel).start;
+    if (event_source(trace, kernel) == event_source(trace, last))
+        return wait;
+    return CLAMP(trace->events.duration[kernel] - trace->events.duration[last], 0, wait);
+}
+
+typedef struct {
+    CollectiveVisitor visitor;
+    void *context;
+    ARRAY(Participant) participants;
+} Visit;
+
+static void record_collective(const Matcher *matcher, Members *members, size_t round,
+                              const Examined *collective, Visit *visit)
+{
+    visit->participants.count = 0;
+    for (Member *member = members->items; member < members->items + members->count; member++) {
+        EventId kernel = kernel_of(member, round);
+        int64_t start = matcher->trace->events.start[kernel];
+        int64_t end = start + wait_of(matcher, kernel, kernel_of(collective->last, round));
+        ARRAY_PUSH(visit->participants,
+                   (Participant){member->peer, kernel, end - start,
+                                 MAX(end - MAX(start, member->waited_until), 0)});
+        member->waited_until = MAX(member->waited_until, end);
+    }
+    visit->visitor(visit->context,
+                   &(MatchedCollective){visit->participants.items, members->count,
+                                        (size_t)(collective->last - members->items)});
+}
+
+/* Where the file names no groups, several may share a kernel's name and spoil the order. Kernels
+ * that run at once and end together are one collective all the same. */
+static bool match_by_time(const Matcher *matcher, Members *members, Visit *visit)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < members->count; i++)
+        members->items[i].next = 0;
+    for (;;) {
+        Member *earliest = members->items;
+        int64_t last_end = -TIME_LIMIT;
+        for (Member *member = members->items; member < members->items + members->count; member++) {
+            if (member->next == member->kernels.count)
+                return has_any;
+            int64_t end = true_time(matcher, kernel_of(member, 0)).end;
+            if (end < true_time(matcher, kernel_of(earliest, 0)).end)
+                earliest = member;
+            last_end = MAX(last_end, end);
+        }
+        Examined collective = examine(matcher, members, 0);
+        int64_t first_end = true_time(matcher, kernel_of(earliest, 0)).end;
+        bool is_one =
+            collective.is_plausible && collective.last_arrival < first_end &&
+            last_end - first_end <= MIN(END_TOLERANCE, first_end - collective.last_arrival);
+        if (is_one && collective.is_selected)
+            record_collective(matcher, members, 0, &collective, visit);
+        has_any |= is_one;
+        for (Member *member = members->items; member < members->items + members->count; member++)
+            member->next += is_one || member == earliest;
+    }
+}
+
+static bool match_group(const Matcher *matcher, Members *members, Visit *visit)
+{
+    enum { MOST_TO_MATCH_BY_TIME = 64 }; /* it takes the square of their number */
+    if (members->count < 2)
+        return false;
+    size_t rounds = align_members(matcher, members);
+    size_t plausible = 0;
+    for (size_t round = 0; round < rounds; round++)
+        plausible += examine(matcher, members, round).is_plausible;
+    if (ratio((int64_t)plausible, (int64_t)rounds) < LEAST_PLAUSIBLE_SHARE)
+        return members->count <= MOST_TO_MATCH_BY_TIME && match_by_time(matcher, members, visit);
+    for (size_t round = 0; round < rounds; round++) {
+        Examined collective = examine(matcher, members, round);
+        if (collective.is_plausible && collective.is_selected)
+            record_collective(matcher, members, round, &collective, visit);
+    }
+    return true;
+}
+
+static bool can_match(const Selection *selection)
+{
+    return selection->trace->has_one_clock && !catalog_is_blind(selection->catalog);
+}
+
+bool collectives_visit(const Selection *selection, CollectiveVisitor visitor, void *context)
+{
+    if (!can_match(selection))
+        return false;
+    Groups groups = groups_collect(selection);
+    int64_t *offsets = groups_find_clock_offsets(&groups, selection->catalog);
+    Matcher matcher = {selection, selection->trace, offsets};
+    Visit visit = {.visitor = visitor, .context = context};
+    bool has_any = false;
+    for (size_t i = 0; i < groups.list.count; i++)
+        has_any |= match_group(&matcher, &groups.list.items[i], &visit);
+    ARRAY_FREE(visit.participants);
+    free(offsets);
+    groups_free(&groups);
+    return has_any;
+}
+
+int64_t *collectives_clock_offsets(const Selection *selection)
+{
+    Groups groups = can_match(selection) && selection->trace->sources.count > 1
+                        ? groups_collect(selection)
+                        : (Groups){0};
+    int64_t *offsets = groups_find_clock_offsets(&groups, selection->catalog);
+    groups_free(&groups);
+    return offsets;
+}
+
+int64_t collective_delay(const MatchedCollective *collective)
+{
+    int64_t waits = 0;
+    for (size_t i = 0; i < collective->count; i++)
+        waits = saturating_add(waits, collective->participants[i].new_wait);
+    return rounded_mean(waits, (int64_t)collective->count - 1);
+}
+
+int64_t collectives_clock_spread(const Selection *selection)
+{
+    int64_t *offsets = collectives_clock_offsets(selection);
+    Range spread = NO_TIME;
+    for (size_t i = 0; i < selection->trace->sources.count; i++)
+        spread = range_union(spread, (Range){offsets[i], offsets[i]});
+    free(offsets);
+    return range_length(spread);
+}

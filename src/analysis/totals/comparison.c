@@ -1,0 +1,227 @@
+/* Measures each of two runs, and joins their figures by name. */
+#include "gpuscope/analysis/comparison.h"
+
+#include <math.h>
+
+#include "gpuscope/analysis/calls.h"
+#include "gpuscope/analysis/totals.h"
+#include "gpuscope/meaning/labels.h"
+
+typedef struct {
+    EventId example;
+    int64_t count, gpu, cpu;
+    int64_t nested_cpu; /* the part that is in another measure too, and so not in the total */
+    const char *name;   /* NULL for the example's own */
+    uint32_t parent;    /* an earlier measure, or NO_BRANCH */
+} Measure;
+
+typedef ARRAY(Measure) Measures;
+
+static void measure_kernels(const Selection *selection, Measures *measures)
+{
+    Grouper grouper = grouper_start(selection->catalog, USUAL_GROUPING);
+    Tally tally = tally_kernel_totals(selection, &grouper);
+    for (size_t i = 0; i < tally.count; i++) {
+        const Totals *totals = &tally.items[i].totals;
+        ARRAY_PUSH(*measures, (Measure){grouper.groups.items[i].first, totals->count, totals->total,
+                                        0, 0, NULL, NO_BRANCH});
+    }
+    ARRAY_FREE(tally);
+    grouper_free(&grouper);
+}
+
+static void measure_families(const Selection *selection, Measures *measures)
+{
+    FamilyTimes times = family_times_measure(selection);
+    for (const FamilyTime *own = times.items; own < times.items + times.count; own++)
+        ARRAY_PUSH(*measures,
+                   (Measure){own->first, own->count, own->time, 0, 0, own->family, NO_BRANCH});
+    ARRAY_FREE(times);
+}
+
+/* Self times, since only those add up to a total. */
+static void measure_operators(const Selection *selection, Measures *measures)
+{
+    Grouper grouper = grouper_start(selection->catalog, USUAL_GROUPING);
+    Operators operators = operators_measure(selection, &grouper);
+    for (size_t i = 0; i < operators.groups.count; i++) {
+        const OperatorTimes *times = &operators.groups.items[i];
+        ARRAY_PUSH(*measures, (Measure){grouper.groups.items[i].first, times->cpu.count,
+                                        times->self_gpu, times->self_cpu, 0, NULL, NO_BRANCH});
+    }
+    for (size_t i = 0; i < operators.stated.count; i++) {
+        const StatedOperator *stated = &operators.stated.items[i];
+        ARRAY_PUSH(*measures, (Measure){NO_EVENT, stated->gpu.count, stated->gpu.total, 0, 0,
+                                        trace_text(selection->trace, stated->name), NO_BRANCH});
+    }
+    operators_free(&operators);
+    grouper_free(&grouper);
+}
+
+static void measure_ranges(const Selection *selection, Measures *measures)
+{
+    RangeTree tree = ranges_measure(selection, true);
+    for (size_t i = 0; i < tree.count; i++) {
+        const RangeBranch *branch = &tree.items[i];
+        ARRAY_PUSH(*measures,
+                   (Measure){branch->first, branch->cpu.count, 0, branch->cpu.total,
+                             branch->cpu.total - branch->outermost_cpu, NULL, NO_BRANCH});
+    }
+    ARRAY_FREE(tree);
+}
+
+static void measure_tree(Comparison *comparison, const Selection *selection, bool by_module,
+                         Measures *measures)
+{
+    CallTree tree = call_tree_measure(selection, by_module);
+    for (size_t i = 0; i < tree.branches.count; i++) {
+        const Branch *own = &tree.branches.items[i];
+        const char *name = interner_keep(&comparison->names, text_of(own->name));
+        ARRAY_PUSH(*measures,
+                   (Measure){own->first, own->count, own->gpu, own->cpu, 0, name, own->parent});
+    }
+    call_tree_free(&tree);
+}
+
+/* The work of all GPUs that belongs to no step. */
+static void measure_left_out(Comparison *comparison, const Selection *selection, int side)
+{
+    const Trace *trace = selection->trace;
+    const Steps *steps = catalog_steps(selection->catalog);
+    Subset everything = subset_of_everything(selection->catalog);
+    Selection whole = selection_of(&everything, ALL_TIME, selection->progress);
+    LeftOut *left_out = &comparison->left_out[side];
+    if (trace->digested) {
+        *left_out = (LeftOut){trace->digested->sums.stepless_time, trace->digested->sums.work_time};
+        return;
+    }
+    for (Walk walk = walk_start(&whole, WORK_KINDS); walk_next(&walk);) {
+        int64_t duration = trace->events.duration[walk.event];
+        left_out->all_time = saturating_add(left_out->all_time, duration);
+        if (steps_of_event(steps, trace, walk.track, walk.event) == NO_STEP)
+            left_out->time = saturating_add(left_out->time, duration);
+    }
+}
+
+static bool measure_side(Comparison *comparison, const CompareRequest *request, Compared what,
+                         int side, Measures *measures, Error *error)
+{
+    const Catalog *catalog = request->catalogs[side];
+    Criteria criteria = request->criteria;
+    if (comparison->is_per_step && range_is_empty(criteria.steps))
+        criteria.steps = ALL_TIME;
+    Subset *subset = subset_new(catalog, criteria, request->jobs, request->progress, error);
+    if (!subset) {
+        error_prefix(error, catalog->trace->sources.items[0].path);
+        return false;
+    }
+    Selection selection = selection_of(subset, request->range, request->progress);
+    progress_begin(request->progress, "Computing", catalog->trace->events.count);
+    if (what == COMPARE_KERNELS)
+        measure_kernels(&selection, measures);
+    else if (what == COMPARE_FAMILIES)
+        measure_families(&selection, measures);
+    else if (what == COMPARE_OPERATORS)
+        measure_operators(&selection, measures);
+    else if (what == COMPARE_RANGES)
+        measure_ranges(&selection, measures);
+    else
+        measure_tree(comparison, &selection, what == COMPARE_MODULES, measures);
+    const Steps *steps = catalog_steps(catalog);
+    for (size_t i = 0; i < steps->list.count; i++)
+        comparison->steps[side] += selection_has_step(&selection, &steps->list.items[i]);
+    if (comparison->is_per_step && range_is_empty(request->criteria.steps))
+        measure_left_out(comparison, &selection, side);
+    subset_free(subset);
+    return true;
+}
+
+static bool has_gpu_time(const Measures *measures)
+{
+    for (size_t i = 0; i < measures->count; i++)
+        if (measures->items[i].gpu)
+            return true;
+    return false;
+}
+
+/* Ranges that differ in a trailing number, such as steps, are compared as one. */
+static uint32_t find_change(Comparison *comparison, const Trace *trace, const Measure *measure,
+                            uint32_t parent)
+{
+    EventId event = measure->example;
+    Buffer name = {0};
+    if (measure->name)
+        buffer_add(&name, measure->name);
+    else if (event_kind(trace, event) == KIND_RANGE)
+        add_unnumbered_name(&name, event_name(trace, event));
+    else
+        buffer_add(&name, event_name(trace, event));
+    uint32_t key[] = {parent, interner_add(&comparison->names, buffer_text(&name), name.length)};
+    buffer_free(&name);
+    uint32_t index = interner_add(&comparison->places, key, sizeof key);
+    if (index == comparison->changes.count)
+        ARRAY_PUSH(comparison->changes,
+                   (Change){.name = interner_get(&comparison->names, key[1]), .parent = parent});
+    return index;
+}
+
+static void add_side(Comparison *comparison, const Trace *trace, int side, const Measures *measures)
+{
+    int64_t divisor = comparison->is_per_step ? comparison->steps[side] : 1;
+    int64_t nested = 0;
+    uint32_t *changes = memory_allocate(measures->count, sizeof *changes);
+    for (size_t i = 0; i < measures->count; i++) {
+        const Measure *measure = &measures->items[i];
+        changes[i] =
+            find_change(comparison, trace, measure,
+                        measure->parent == NO_BRANCH ? NO_BRANCH : changes[measure->parent]);
+        Amount *amount = &comparison->changes.items[changes[i]].sides[side];
+        amount->is_present = true;
+        amount->example = measure->example;
+        amount->time =
+            saturating_add(amount->time, comparison->is_gpu_time ? measure->gpu : measure->cpu);
+        amount->count += ratio(measure->count, divisor);
+        nested = saturating_add(nested, measure->nested_cpu);
+    }
+    free(changes);
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        Amount *amount = &comparison->changes.items[i].sides[side];
+        amount->time = rounded_mean(amount->time, divisor);
+        if (comparison->changes.items[i].parent == NO_BRANCH)
+            comparison->totals[side] = saturating_add(comparison->totals[side], amount->time);
+    }
+    comparison->totals[side] -= rounded_mean(nested, divisor);
+}
+
+bool comparison_make(Comparison *comparison, const CompareRequest *request, Compared what,
+                     Error *error)
+{
+    *comparison = (Comparison){.is_per_step = range_is_all(request->range)};
+    for (int side = BEFORE; side < SIDE_COUNT; side++)
+        comparison->is_per_step &= catalog_steps(request->catalogs[side])->list.count > 0;
+    Measures measures[SIDE_COUNT] = {0};
+    bool is_made = measure_side(comparison, request, what, BEFORE, &measures[BEFORE], error) &&
+                   measure_side(comparison, request, what, AFTER, &measures[AFTER], error);
+    comparison->is_gpu_time = what == COMPARE_KERNELS || what == COMPARE_FAMILIES ||
+                              (has_gpu_time(&measures[BEFORE]) && has_gpu_time(&measures[AFTER]));
+    for (int side = BEFORE; side < SIDE_COUNT; side++) {
+        if (is_made)
+            add_side(comparison, request->catalogs[side]->trace, side, &measures[side]);
+        ARRAY_FREE(measures[side]);
+    }
+    return is_made;
+}
+
+void comparison_free(Comparison *comparison)
+{
+    ARRAY_FREE(comparison->changes);
+    interner_free(&comparison->names);
+    interner_free(&comparison->places);
+}
+
+double comparison_growth(const Comparison *comparison)
+{
+    int64_t before = comparison->totals[BEFORE];
+    int64_t after = comparison->totals[AFTER];
+    return before && after ? 100 * ratio(after - before, before) : NAN;
+}

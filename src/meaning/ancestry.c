@@ -1,0 +1,291 @@
+/* Follows the links of events, upwards from one or for all at once. */
+#include "gpuscope/meaning/ancestry.h"
+
+#include "gpuscope/trace/crossed.h"
+
+/* An answer is stored plus two, so that untouched memory means "not asked" and NO_EVENT wraps to 1.
+ */
+enum { ANSWER_OFFSET = 2 };
+enum { STEPS_TO_FORGET = 2 };
+
+/* An autograd thread's outermost events are inside whatever its main thread is in as they start. */
+static EventId cross_threads(const Catalog *catalog, Crossing *crossing, EventId event)
+{
+    const Trace *trace = catalog->trace;
+    const Track *track = crossing->from;
+    if (!track || event < track->first || event >= track->end) {
+        track = event_track(trace, event);
+        *crossing = (Crossing){track, NO_TIME, NO_EVENT};
+    }
+    if (!catalog_is_autograd_thread(catalog, track))
+        return NO_EVENT;
+    int64_t time = trace->events.start[event];
+    if (time < crossing->holds.start || time >= crossing->holds.end) {
+        const Track *main_thread =
+            &trace->tracks.items[catalog_main_thread(catalog, track->process)];
+        crossing->holds.start = time;
+        crossing->parent = track_innermost_until(trace, main_thread, time, &crossing->holds.end);
+    }
+    return crossing->parent;
+}
+
+static inline EventId step_up(const Catalog *catalog, Reach reach, Crossing *crossing,
+                              EventId event)
+{
+    EventId parent = event_link(catalog->trace, event);
+    if (parent != NO_EVENT || reach == ON_ITS_THREAD ||
+        kind_is_work(event_kind(catalog->trace, event)))
+        return parent;
+    return cross_threads(catalog, crossing, event);
+}
+
+EventId ancestry_parent(const Catalog *catalog, EventId event)
+{
+    return step_up(catalog, ACROSS_THREADS, &(Crossing){0}, event);
+}
+
+Ancestry ancestry_start(const Catalog *catalog, Reach reach, AncestorTest is_wanted,
+                        const void *context)
+{
+    return (Ancestry){.catalog = catalog,
+                      .reach = reach,
+                      .kinds = ALL_KINDS,
+                      .is_wanted = is_wanted,
+                      .context = context};
+}
+
+Ancestry ancestry_of_kinds(const Catalog *catalog, Reach reach, KindSet kinds)
+{
+    return (Ancestry){.catalog = catalog, .reach = reach, .kinds = kinds};
+}
+
+static bool is_phase(const void *catalog, EventId event)
+{
+    return catalog_phase(catalog, event) != PHASE_NONE;
+}
+
+Ancestry ancestry_of_phase(const Catalog *catalog)
+{
+    Ancestry ancestry = ancestry_start(catalog, ACROSS_THREADS, is_phase, catalog);
+    ancestry.prefers_outermost = true;
+    return ancestry;
+}
+
+static bool starts_backward(const void *catalog, EventId event)
+{
+    return catalog_starts_backward(catalog, event);
+}
+
+Ancestry ancestry_of_autograd(const Catalog *catalog)
+{
+    return ancestry_start(catalog, ON_ITS_THREAD, starts_backward, catalog);
+}
+
+void ancestry_free(Ancestry *ancestry)
+{
+    free(ancestry->answers);
+    ancestry->answers = NULL;
+    ARRAY_FREE(ancestry->path);
+}
+
+static bool wants(const Ancestry *ancestry, EventId event)
+{
+    return (ancestry->kinds & KINDS(event_kind(ancestry->catalog->trace, event))) &&
+           (!ancestry->is_wanted || ancestry->is_wanted(ancestry->context, event));
+}
+
+/* Climbs to the first event whose answer is known, then answers for each on the way back down. */
+static EventId find_by_links(Ancestry *ancestry, EventId event)
+{
+    const Catalog *catalog = ancestry->catalog;
+    EventId above = step_up(catalog, ancestry->reach, &ancestry->crossing, event);
+    /* Most answers are near, and remembering those would cost more memory than it saves time. */
+    for (int step = 0; step < STEPS_TO_FORGET && above != NO_EVENT && !ancestry->prefers_outermost;
+         step++) {
+        if (wants(ancestry, above))
+            return above;
+        above = step_up(catalog, ancestry->reach, &ancestry->crossing, above);
+    }
+    while (above != NO_EVENT && !ancestry->answers[above]) {
+        ARRAY_PUSH(ancestry->path, above);
+        above = step_up(catalog, ancestry->reach, &ancestry->crossing, above);
+    }
+    EventId found = above == NO_EVENT ? NO_EVENT : ancestry->answers[above] - ANSWER_OFFSET;
+    while (ancestry->path.count) {
+        EventId below = ancestry->path.items[--ancestry->path.count];
+        bool is_settled = ancestry->prefers_outermost && found != NO_EVENT;
+        if (!is_settled && wants(ancestry, below))
+            found = below;
+        ancestry->answers[below] = found + ANSWER_OFFSET;
+    }
+    return found;
+}
+
+/* The scopes around a host event that its links miss, on its thread and on its main thread. */
+static bool visit_missed(const Catalog *catalog, const Track *track, EventId event,
+                         CrossedVisitor visit, void *context)
+{
+    Range time = event_range(catalog->trace, event);
+    if (crossed_visit(track, time, visit, context))
+        return true;
+    if (!catalog_is_autograd_thread(catalog, track))
+        return false;
+    const Track *main_thread =
+        &catalog->trace->tracks.items[catalog_main_thread(catalog, track->process)];
+    return crossed_visit(main_thread, (Range){time.start, time.start}, visit, context);
+}
+
+typedef struct {
+    const Ancestry *ancestry;
+    EventId best;
+} ScopeSearch;
+
+/* Of two scopes around one event, the one that began later is the nearer. */
+static bool consider(void *context, EventId scope)
+{
+    ScopeSearch *search = context;
+    const int64_t *starts = search->ancestry->catalog->trace->events.start;
+    bool is_nearer = search->best != NO_EVENT &&
+                     (starts[scope] != starts[search->best] ? starts[scope] > starts[search->best]
+                                                            : scope > search->best);
+    bool is_better = search->best == NO_EVENT || is_nearer != search->ancestry->prefers_outermost;
+    if (is_better && wants(search->ancestry, scope))
+        search->best = scope;
+    return false;
+}
+
+static bool wants_any_crossed(const Ancestry *ancestry)
+{
+    const Trace *trace = ancestry->catalog->trace;
+    for (size_t i = 0; i < trace->tracks.count && ancestry->reach == ACROSS_THREADS; i++) {
+        const Track *track = &trace->tracks.items[i];
+        for (size_t j = 0; j < track->crossed.count; j++)
+            if (wants(ancestry, track->crossed.items[j].scope))
+                return true;
+    }
+    return false;
+}
+
+EventId ancestry_find(Ancestry *ancestry, EventId event)
+{
+    const Trace *trace = ancestry->catalog->trace;
+    if (!ancestry->answers) {
+        ancestry->answers = memory_zeroed(trace->events.count, sizeof *ancestry->answers);
+        ancestry->wants_crossed = wants_any_crossed(ancestry);
+    }
+    ScopeSearch search = {ancestry, find_by_links(ancestry, event)};
+    if (!ancestry->wants_crossed)
+        return search.best;
+    EventId origin = kind_is_work(event_kind(trace, event)) ? event_link(trace, event) : event;
+    if (origin != NO_EVENT)
+        visit_missed(ancestry->catalog, event_track(trace, origin), origin, consider, &search);
+    return search.best;
+}
+
+EventId ancestry_climb(const Trace *trace, EventId event, AncestorTest passes, const void *context)
+{
+    while (event != NO_EVENT && !passes(context, event))
+        event = event_link(trace, event);
+    return event;
+}
+
+void ancestry_add_to_set(const Trace *trace, EventId event, uint64_t *set)
+{
+    for (; event != NO_EVENT && !bitset_has(set, event); event = event_link(trace, event))
+        bitset_add(set, event);
+}
+
+typedef struct {
+    const Trace *trace;
+    const uint64_t *names;
+} NameTest;
+
+static bool has_name(void *context, EventId scope)
+{
+    const NameTest *test = context;
+    return bitset_has(test->names, test->trace->events.name[scope]);
+}
+
+static bool any_crossed_has_name(NameTest *test)
+{
+    for (size_t i = 0; i < test->trace->tracks.count; i++) {
+        const Track *track = &test->trace->tracks.items[i];
+        for (size_t j = 0; j < track->crossed.count; j++)
+            if (has_name(test, track->crossed.items[j].scope))
+                return true;
+    }
+    return false;
+}
+
+static void mark_inside_crossed(const Catalog *catalog, const Track *track, NameTest *test,
+                                uint64_t *inside)
+{
+    for (EventId event = track->first; event < track->end && track->type == TRACK_THREAD; event++)
+        if (visit_missed(catalog, track, event, has_name, test))
+            bitset_add(inside, event);
+}
+
+/* A parent on the same track lies in an earlier row, so it has been decided already. */
+static void mark_inside(const Catalog *catalog, const Track *track, const uint64_t *names,
+                        uint64_t *inside)
+{
+    const Trace *trace = catalog->trace;
+    Reach reach = catalog_is_autograd_thread(catalog, track) ? ACROSS_THREADS : ON_ITS_THREAD;
+    Crossing crossing = {0};
+    for (EventId event = track->first; event < track->end; event++) {
+        EventId parent = step_up(catalog, reach, &crossing, event);
+        if (parent == NO_EVENT)
+            continue;
+        if (bitset_has(inside, parent) || (bitset_has(names, trace->events.name[parent]) &&
+                                           (KINDS(event_kind(trace, parent)) & SCOPE_KINDS)))
+            bitset_add(inside, event);
+    }
+}
+
+/* Main threads come before the autograd threads that work for them, and launches before streams. */
+enum { STAGE_THREADS, STAGE_AUTOGRAD, STAGE_STREAMS, STAGE_COUNT };
+
+static int stage_of(const Catalog *catalog, const Track *track)
+{
+    if (track->type == TRACK_STREAM)
+        return STAGE_STREAMS;
+    return catalog_is_autograd_thread(catalog, track) ? STAGE_AUTOGRAD : STAGE_THREADS;
+}
+
+uint64_t *ancestry_find_all_inside(const Catalog *catalog, const uint64_t *names,
+                                   const Progress *progress)
+{
+    const Trace *trace = catalog->trace;
+    uint64_t *inside = bitset_new(trace->events.count);
+    NameTest test = {trace, names};
+    if (any_crossed_has_name(&test))
+        for (size_t i = 0; i < trace->tracks.count && !progress_cancelled(progress); i++)
+            mark_inside_crossed(catalog, &trace->tracks.items[i], &test, inside);
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        for (size_t i = 0; i < trace->tracks.count && !progress_cancelled(progress); i++)
+            if (stage_of(catalog, &trace->tracks.items[i]) == stage)
+                mark_inside(catalog, &trace->tracks.items[i], names, inside);
+    return inside;
+}
+
+/* What lies inside an event is on its track, in a later row, within its time. */
+void ancestry_find_launched(const Trace *trace, EventId event, size_t limit, IndexArray *work)
+{
+    const Track *thread = event_track(trace, event);
+    Range time = event_range(trace, event);
+    for (const Track *stream = trace->tracks.items;
+         stream < trace->tracks.items + trace->tracks.count; stream++) {
+        if (stream->type != TRACK_STREAM || track_rank(trace, stream) != track_rank(trace, thread))
+            continue;
+        for (EventId candidate = stream->first; candidate < stream->end && work->count < limit;
+             candidate++) {
+            EventId launch = event_link(trace, candidate);
+            if (launch < event || launch >= thread->end)
+                continue;
+            if (launch == event || (trace->events.start[launch] >= time.start &&
+                                    trace->events.start[launch] < time.end))
+                ARRAY_PUSH(*work, candidate);
+        }
+    }
+    trace_sort_by_start(trace, work->items, work->count);
+}

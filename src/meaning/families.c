@@ -1,0 +1,186 @@
+/* Matches a kernel's name against a pattern for each family. The first that matches decides. */
+#include "gpuscope/meaning/families.h"
+
+#include "gpuscope/base/emergency.h"
+#include "gpuscope/base/memory.h"
+#include "gpuscope/meaning/pattern.h"
+
+enum {
+    IN_ARGUMENTS =
+        1,          /* it may also be found among template arguments, as in cutlass::Kernel<gemm> */
+    MULTIPLIES = 2, /* its kernels could run on tensor cores */
+};
+
+/* Patterns ignore case. Communication has none here, since --comm decides it. */
+static const struct {
+    const char *name;
+    unsigned flags;
+    const char *pattern;
+} families[] = {
+    {"communication", 0, NULL},
+    {"fused", IN_ARGUMENTS,
+     "^triton_(poi|red|per|for|unk|spl)_|^triton__?\\d|"
+     "^triton_$"},
+    {"moe", IN_ARGUMENTS,
+     "moe|expert|topk_?gating|topk_?softmax|grouped_topk|"
+     "matmul_ogs|_routing"},
+    {"attention", IN_ARGUMENTS | MULTIPLIES,
+     "flash_?(fwd|bwd|attn)|flash::|fmha|attention|attn|sdpa|"
+     "(^|_)mha|(^|_)mla_"},
+    {"layout", 0,
+     "n(c|chw|hwc|cdhw|dhwc)\\w{0,4}to_?n(chw|hwc|c|cdhw|dhwc)|"
+     "transpose|permute|ShuffleInTensor|SwapDimension|"
+     "AddPadding|tensorTransform|cuPad::"},
+    {"convolution", IN_ARGUMENTS | MULTIPLIES,
+     "conv(?!ert)|fprop|(?<![a-z])[dw]grad|winograd|"
+     "[sh]\\d*cudnn|implicit_gemm|igemm_(fwd|bwd|wrw)|im2col|"
+     "col2im|fft2d|gcgemm|miopenSp3"},
+    {"gemm", IN_ARGUMENTS | MULTIPLIES,
+     "(?<!fb)gemm|gemv|^Cijk_|nvjet|matmul|wvSpl|splitKreduce|"
+     "^triton_tem_|^dot_kernel"},
+    {"optimizer", IN_ARGUMENTS,
+     "adam|adagrad|sgd|lamb(?!da)|rmsprop|ApplyGradient|"
+     "ApplyMomentum|multi_tensor_apply"},
+    {"normalization", 0,
+     "norm(?!al_)|(^|::)bn_|RowwiseMoments|GammaBeta|"
+     "ComputeFusedParams"},
+    {"softmax", 0, "softmax|nll_?loss|ClassNLL|cross_?entropy"},
+    {"pooling", 0, "pool(ing|2d|3d|_|$|<|\\()|upsample"},
+    {"embedding", 0,
+     "embedding_(back|forw|bag|code)|index(?!ed)|gather|"
+     "scatter|cache"},
+    {"reduction", 0, "reduce|scan|sort|topk|cumsum|nrm2|argmax|BiasGrad"},
+    {"copy", 0, "CatArrayBatchedCopy|concat|copy|fill(?!Philox)|memset"},
+    {"elementwise", 0,
+     "elementwise|pointwise|EigenMetaKernel|MapPlanKernel|"
+     "act_and_mul|activation|rotary|rope|quant|dropout|gelu|"
+     "silu|relu|sigmoid|bias|scal(e|_)|cast|philox|OpTensor|"
+     "op_generic_tensor|^(add|mul|div|sub)$"},
+    {"other", 0, NULL},
+};
+
+enum { FAMILY_COUNT = COUNT_OF(families), COMMUNICATION = 0, OTHER = FAMILY_COUNT - 1 };
+
+static const struct {
+    TensorCoreUse use;
+    const char *pattern;
+} tensor_core_rules[] = {
+    {TENSOR_CORE_NO, "simt|ffma"},
+    {TENSOR_CORE_YES, "[hsdi](884|1688|16816|8816|16832)|tensorop|wmma|"
+                      "[hix]mma|gmma|tensor\\d+x\\d+x\\d+|nvjet|_MI\\d+x\\d+|mfma|"
+                      "xdl|igemm_\\w+_gtc|flash|fmha|attn_fwd|deep_gemm|fp8_gemm"},
+    {TENSOR_CORE_NO, "_sgemm|_dgemm|_scudnn|gemv|gemmk1|gemmSN|_engine|"
+                     "convolve_sgemm|gcgemm|fft2d|winograd(Forward|Wgrad)|"
+                     "dgrad2d|sm50_"},
+};
+
+struct KernelSorter {
+    const Catalog *catalog;
+    Pattern *families[FAMILY_COUNT], *tensor_cores[COUNT_OF(tensor_core_rules)];
+    KernelSort *sorts; /* for each name; without a family until it is asked for */
+    Buffer text;
+};
+
+const char *family_choice(unsigned index)
+{
+    return index < FAMILY_COUNT ? families[index].name : NULL;
+}
+
+static Pattern *compile(const char *source)
+{
+    Buffer caseless = {0};
+    buffer_printf(&caseless, "(?i)%s", source);
+    Error error;
+    Pattern *pattern = pattern_compile(text_of_buffer(&caseless), PATTERN_AS_WRITTEN, &error);
+    buffer_free(&caseless);
+    if (!pattern)
+        emergency_bug("a family's pattern is wrong", source);
+    return pattern;
+}
+
+KernelSorter *kernel_sorter_new(const Catalog *catalog)
+{
+    KernelSorter *sorter = memory_zeroed(1, sizeof *sorter);
+    sorter->catalog = catalog;
+    sorter->sorts = memory_zeroed(names_count(&catalog->trace->names), sizeof *sorter->sorts);
+    for (size_t i = 0; i < FAMILY_COUNT; i++)
+        if (families[i].pattern)
+            sorter->families[i] = compile(families[i].pattern);
+    for (size_t i = 0; i < COUNT_OF(tensor_core_rules); i++)
+        sorter->tensor_cores[i] = compile(tensor_core_rules[i].pattern);
+    return sorter;
+}
+
+void kernel_sorter_free(KernelSorter *sorter)
+{
+    if (!sorter)
+        return;
+    for (size_t i = 0; i < FAMILY_COUNT; i++)
+        pattern_free(sorter->families[i]);
+    for (size_t i = 0; i < COUNT_OF(tensor_core_rules); i++)
+        pattern_free(sorter->tensor_cores[i]);
+    buffer_free(&sorter->text);
+    free(sorter->sorts);
+    free(sorter);
+}
+
+/* The function's own name: without its return type, anonymous namespaces and arguments. */
+static void set_function_name(Buffer *out, const char *name)
+{
+    static const char *const noise[] = {"void ", "(anonymous namespace)::", "<unnamed>::"};
+    const char *after_type =
+        text_starts(text_of(name), "std::enable_if<") ? strstr(name, ">::type ") : NULL;
+    const char *at = after_type ? after_type + strlen(">::type ") : name;
+    buffer_truncate(out, 0);
+    while (*at) {
+        size_t skipped = 0;
+        for (size_t i = 0; i < COUNT_OF(noise); i++)
+            if (strncmp(at, noise[i], strlen(noise[i])) == 0)
+                skipped = strlen(noise[i]);
+        if (!skipped && (*at == '<' || *at == '('))
+            return;
+        if (!skipped)
+            buffer_add_char(out, *at);
+        at += MAX(skipped, 1);
+    }
+}
+
+static size_t first_match(KernelSorter *sorter, const char *text, unsigned flags)
+{
+    for (size_t i = 0; i < FAMILY_COUNT; i++)
+        if (sorter->families[i] && (families[i].flags & flags) == flags &&
+            pattern_match(sorter->families[i], text, NULL) == MATCH_YES)
+            return i;
+    return OTHER;
+}
+
+static size_t find_family(KernelSorter *sorter, NameId name)
+{
+    if (bitset_has(sorter->catalog->comm_names, name))
+        return COMMUNICATION;
+    const char *whole = trace_text(sorter->catalog->trace, name);
+    set_function_name(&sorter->text, whole);
+    size_t family = first_match(sorter, buffer_text(&sorter->text), 0);
+    return family == OTHER ? first_match(sorter, whole, IN_ARGUMENTS) : family;
+}
+
+static TensorCoreUse find_tensor_core_use(KernelSorter *sorter, NameId name)
+{
+    for (size_t i = 0; i < COUNT_OF(tensor_core_rules); i++)
+        if (pattern_match(sorter->tensor_cores[i], trace_text(sorter->catalog->trace, name),
+                          NULL) == MATCH_YES)
+            return tensor_core_rules[i].use;
+    return TENSOR_CORE_UNKNOWN;
+}
+
+KernelSort kernel_sorter_sort(KernelSorter *sorter, NameId name)
+{
+    KernelSort *sort = &sorter->sorts[name];
+    if (!sort->family) {
+        size_t family = find_family(sorter, name);
+        sort->family = families[family].name;
+        if (families[family].flags & MULTIPLIES)
+            sort->tensor_core = find_tensor_core_use(sorter, name);
+    }
+    return *sort;
+}

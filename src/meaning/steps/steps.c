@@ -1,0 +1,309 @@
+/* Finds the steps that annotations mark, and joins those of all processes. */
+#include "gpuscope/meaning/steps.h"
+
+#include "gpuscope/base/memory.h"
+#include "gpuscope/base/sort.h"
+#include "gpuscope/meaning/frameworks.h"
+#include "gpuscope/meaning/pattern.h"
+#include "spans.h"
+
+enum { NOT_A_STEP = -2, UNNUMBERED = -1 };
+
+static void add_span(Steps *steps, uint32_t process, int64_t number, Range time, uint32_t source)
+{
+    ARRAY_PUSH(steps->spans, (StepSpan){process, NO_STEP, number, time, source});
+}
+
+static void add_file_spans(Steps *steps, const Trace *trace)
+{
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        const Source *source = &trace->sources.items[i];
+        if (source->step < 0 || range_is_empty(source->extent))
+            continue;
+        Range time = {source->extent.start + source->shift, source->extent.end + source->shift + 1};
+        for (uint32_t process = 0; process < trace->processes.count; process++)
+            if (trace->processes.items[process].rank == source->rank)
+                add_span(steps, process, source->step, time, (uint32_t)i);
+        steps->ignores_launches = true;
+    }
+}
+
+/* `numbers` gives each name's step number; without it the events' payloads are asked. */
+static void add_event_spans(Steps *steps, const Trace *trace, const int64_t *numbers)
+{
+    for (size_t i = 0; i < trace->tracks.count; i++) {
+        const Track *track = &trace->tracks.items[i];
+        if (track_is_on_gpu(track) || !(track->kinds & NAMED_KINDS))
+            continue;
+        for (EventId event = track->first; event < track->end; event++) {
+            if (!(KINDS(event_kind(trace, event)) & NAMED_KINDS) || !trace->events.duration[event])
+                continue;
+            if (numbers && numbers[trace->events.name[event]] != NOT_A_STEP)
+                add_span(steps, track->process, numbers[trace->events.name[event]],
+                         event_range(trace, event), event_source(trace, event));
+            else if (!numbers && event_payload(trace, event)->is_step)
+                add_span(steps, track->process, event_payload(trace, event)->step,
+                         event_range(trace, event), event_source(trace, event));
+        }
+    }
+}
+
+static void add_payload_spans(Steps *steps, const Trace *trace)
+{
+    for (uint32_t i = 0; i < interner_count(&trace->payloads); i++) {
+        if (((const Payload *)interner_get(&trace->payloads, i))->is_step) {
+            add_event_spans(steps, trace, NULL);
+            return;
+        }
+    }
+}
+
+static Text trailing_digits(const char *name)
+{
+    const char *end = name + strlen(name);
+    const char *start = end;
+    while (start > name && is_digit(start[-1]))
+        start--;
+    return text_between(start, end);
+}
+
+static bool add_named_spans(Steps *steps, const Trace *trace, const char *source, bool is_users,
+                            Error *error)
+{
+    Pattern *pattern =
+        pattern_compile(text_of(source), is_users ? PATTERN_SMART_CASE : PATTERN_AS_WRITTEN, error);
+    if (!pattern)
+        return false;
+    int64_t *numbers = memory_allocate(names_count(&trace->names), sizeof *numbers);
+    bool is_sound = true;
+    bool has_any = false;
+    for (NameId name = 0; name < names_count(&trace->names) && is_sound; name++) {
+        const char *text = trace_text(trace, name);
+        Text group = {0};
+        Match match = trace->names.kinds.items[name] & NAMED_KINDS
+                          ? pattern_match(pattern, text, &group)
+                          : MATCH_NO;
+        is_sound = match != MATCH_GAVE_UP || pattern_fail(text, error);
+        numbers[name] = match == MATCH_YES ? UNNUMBERED : NOT_A_STEP;
+        if (match != MATCH_YES)
+            continue;
+        has_any = true;
+        text_integer(is_users && !group.bytes ? trailing_digits(text) : group, &numbers[name]);
+        numbers[name] = MAX(numbers[name], UNNUMBERED);
+    }
+    if (is_sound && has_any)
+        add_event_spans(steps, trace, numbers);
+    free(numbers);
+    pattern_free(pattern);
+    return is_sound;
+}
+
+static int compare_spans(const void *first_span, const void *second_span)
+{
+    const StepSpan *first = first_span;
+    const StepSpan *second = second_span;
+    if (first->process != second->process)
+        return COMPARE(first->process, second->process);
+    if (first->time.start != second->time.start)
+        return COMPARE(first->time.start, second->time.start);
+    return COMPARE(second->time.end, first->time.end);
+}
+
+/* Drops spans inside others, lets a span end where the next begins, and numbers the unnumbered. */
+static void tidy_spans(Steps *steps)
+{
+    ARRAY_SORT(steps->spans, compare_spans);
+    size_t kept = 0;
+    int64_t position = 0;
+    for (size_t i = 0; i < steps->spans.count; i++) {
+        StepSpan span = steps->spans.items[i];
+        StepSpan *previous = kept && steps->spans.items[kept - 1].process == span.process
+                                 ? &steps->spans.items[kept - 1]
+                                 : NULL;
+        if (previous && span.time.end <= previous->time.end)
+            continue;
+        if (previous)
+            previous->time.end = MIN(previous->time.end, span.time.start);
+        position = previous ? position + 1 : 0;
+        if (span.number < 0) {
+            span.number = position;
+            steps->is_numbered_by_position = true;
+        }
+        steps->spans.items[kept++] = span;
+    }
+    steps->spans.count = kept;
+}
+
+static int compare_extents(const void *context, uint32_t first, uint32_t second)
+{
+    const Range *extents = context;
+    return COMPARE(extents[first].start, extents[second].start);
+}
+
+/* A new array that numbers each process's run. A job that is started again counts its steps anew.
+ */
+static uint32_t *find_runs(const Steps *steps, size_t process_count)
+{
+    Range *extents = memory_allocate(process_count, sizeof *extents);
+    for (size_t i = 0; i < process_count; i++)
+        extents[i] = NO_TIME;
+    for (size_t i = 0; i < steps->spans.count; i++) {
+        const StepSpan *span = &steps->spans.items[i];
+        /* One rank's host may be a step behind another's. */
+        int64_t end =
+            saturating_add(span->time.end, range_length(span->time) + LEAST_TIME_BETWEEN_RUNS);
+        extents[span->process] =
+            range_union(extents[span->process], (Range){span->time.start, end});
+    }
+    uint32_t *order = sort_sequence(0, process_count, compare_extents, extents);
+    uint32_t *runs = memory_allocate(process_count, sizeof *runs);
+    uint32_t run = 0;
+    int64_t reach = -TIME_LIMIT;
+    for (size_t i = 0; i < process_count; i++) {
+        run += extents[order[i]].start > reach;
+        reach = MAX(reach, extents[order[i]].end);
+        runs[order[i]] = run;
+    }
+    free(order);
+    free(extents);
+    return runs;
+}
+
+/* The k-th span numbered n of every process of a run is one step. */
+static void merge_spans(Steps *steps, const Trace *trace)
+{
+    uint32_t *runs = find_runs(steps, trace->processes.count);
+    Interner known = {0};
+    NumberMap occurrences = {0};
+    for (size_t i = 0; i < steps->spans.count; i++) {
+        StepSpan *span = &steps->spans.items[i];
+        if (i && span[-1].process != span->process)
+            number_map_free(&occurrences);
+        int64_t key[] = {span->number, number_map_get(&occurrences, span->number, 0),
+                         runs[span->process]};
+        number_map_set(&occurrences, span->number, key[1] + 1);
+        span->step = interner_add(&known, key, sizeof key);
+        if (span->step == steps->list.count)
+            ARRAY_PUSH(steps->list,
+                       (Step){.number = span->number, .time = span->time, .begins_capture = true});
+        if (i && span[-1].process == span->process && span[-1].source == span->source)
+            steps->list.items[span->step].begins_capture = false;
+        steps->list.items[span->step].time =
+            range_union(steps->list.items[span->step].time, span->time);
+    }
+    number_map_free(&occurrences);
+    interner_free(&known);
+    free(runs);
+}
+
+static int compare_steps(const void *context, uint32_t first, uint32_t second)
+{
+    const Step *list = context;
+    return COMPARE(list[first].time.start, list[second].time.start);
+}
+
+static void order_steps(Steps *steps, const Trace *trace)
+{
+    size_t count = steps->list.count;
+    uint32_t *order = sort_sequence(0, count, compare_steps, steps->list.items);
+    uint32_t *places = memory_allocate(count, sizeof *places);
+    Step *sorted = memory_allocate(count, sizeof *sorted);
+    for (uint32_t i = 0; i < count; i++) {
+        sorted[i] = steps->list.items[order[i]];
+        places[order[i]] = i;
+    }
+    steps->first_span = memory_zeroed(trace->processes.count + 1, sizeof *steps->first_span);
+    for (size_t i = 0; i < steps->spans.count; i++) {
+        steps->spans.items[i].step = places[steps->spans.items[i].step];
+        steps->first_span[steps->spans.items[i].process + 1]++;
+    }
+    for (size_t i = 0; i < trace->processes.count; i++)
+        steps->first_span[i + 1] += steps->first_span[i];
+    free(steps->list.items);
+    steps->list.items = sorted;
+    steps->list.capacity = count;
+    free(places);
+    free(order);
+}
+
+static bool has_any_launch(const Trace *trace)
+{
+    for (size_t i = 0; i < trace->gpus.count; i++)
+        for (size_t j = 0; j < trace->gpus.items[i].work_count; j++)
+            if (event_link(trace, trace->gpus.items[i].work[j]) != NO_EVENT)
+                return true;
+    return false;
+}
+
+static bool add_usual_spans(Steps *steps, const Trace *trace, Error *error)
+{
+    add_file_spans(steps, trace);
+    add_payload_spans(steps, trace);
+    size_t stated = steps->spans.count;
+    for (size_t i = 0; i < step_pattern_count && (i == 0 || !steps->spans.count); i++)
+        if (!add_named_spans(steps, trace, step_patterns[i], false, error))
+            return false;
+    if (stated || steps->spans.count)
+        return true;
+    steps_infer(&steps->spans, trace);
+    steps->is_inferred = steps->ignores_launches = true;
+    return true;
+}
+
+static void add_digested_spans(Steps *steps, const Trace *trace)
+{
+    const Digested *digested = trace->digested;
+    for (const DigestedSpan *span = digested->spans.items;
+         span < digested->spans.items + digested->spans.count; span++)
+        if (span->place != NO_TRACK)
+            add_span(steps, trace->tracks.items[span->place].process, span->number, span->time,
+                     (uint32_t)span->source);
+    steps->is_inferred = digested->traits.is_inferred;
+    steps->ignores_launches = digested->traits.ignores_launches;
+}
+
+bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, Error *error)
+{
+    *steps = (Steps){0};
+    if (trace->digested)
+        add_digested_spans(steps, trace);
+    else if (!(name_pattern ? add_named_spans(steps, trace, name_pattern, true, error)
+                            : add_usual_spans(steps, trace, error)))
+        return false;
+    steps->ignores_launches |= !trace->digested && !has_any_launch(trace);
+    tidy_spans(steps);
+    merge_spans(steps, trace);
+    order_steps(steps, trace);
+    steps_find_periods(steps, trace);
+    return true;
+}
+
+Steps steps_retimed(const Steps *recorded, const Trace *recorded_trace, const Trace *trace,
+                    const Range *times)
+{
+    Steps steps = {.first_span = memory_allocate(trace->processes.count + 1, sizeof(size_t)),
+                   .is_numbered_by_position = recorded->is_numbered_by_position,
+                   .recorded = recorded,
+                   .recorded_trace = recorded_trace};
+    memcpy(steps.first_span, recorded->first_span, (trace->processes.count + 1) * sizeof(size_t));
+    for (size_t i = 0; i < recorded->list.count; i++) {
+        ARRAY_PUSH(steps.list, recorded->list.items[i]);
+        ARRAY_LAST(steps.list).time = NO_TIME;
+    }
+    for (size_t i = 0; i < recorded->spans.count; i++) {
+        StepSpan span = recorded->spans.items[i];
+        span.time = times[i];
+        ARRAY_PUSH(steps.spans, span);
+        steps.list.items[span.step].time = range_union(steps.list.items[span.step].time, span.time);
+    }
+    steps_find_periods(&steps, trace);
+    return steps;
+}
+
+void steps_free(Steps *steps)
+{
+    ARRAY_FREE(steps->list);
+    ARRAY_FREE(steps->spans);
+    free(steps->first_span);
+    *steps = (Steps){0};
+}

@@ -1,0 +1,231 @@
+/* Looks for the faults that show only in how launches and work fit together. */
+#include "gpuscope/meaning/catalog.h"
+
+#include "gpuscope/base/bitset.h"
+#include "gpuscope/base/memory.h"
+
+/* A few events at the edge of a recording are normal, and change no conclusion. */
+#define LEAST_UNLAUNCHED_SHARE 0.01
+#define LEAST_EMPTY_GRAPH_SHARE 0.1
+#define LEAST_EARLY_SHARE 0.1
+/* Clocks that agree still differ by some microseconds. */
+#define MOST_EARLINESS MILLISECOND
+/* A queue can hold seconds of work from before the recording, but not this much. */
+#define LONGEST_QUEUE (30 * SECOND)
+#define MOST_LATENESS (10 * MILLISECOND)
+
+static const struct {
+    const char *label, *problem, *advice;
+} faults[FAULT_COUNT] = {
+    [FAULT_REPLAYED] = {"counter run",
+                        "it was recorded with counters or metrics, which rerun or serialize "
+                        "kernels, so its times are not the program's",
+                        "record it again without them"},
+    [FAULT_EVENT_CAP] = {"events capped",
+                         "XLA stopped its export at a million events, so later ones are missing",
+                         "raise TF_PROFILER_TRACE_VIEWER_MAX_EVENTS, or record less"},
+    [FAULT_GRAPHS_UNRECORDED] =
+        {"graph work missing", "graphs were launched whose GPU work is not in the recording",
+         "start the profiler before the graphs are captured, or run without graphs"},
+    [FAULT_CLOCKS_APART] =
+        {"clocks apart",
+         "the host's clock and the GPU's are far apart, so work and launches do not line up",
+         "record it again"},
+    [FAULT_UNLAUNCHED] =
+        {"launches missing",
+         "GPU work was launched before the recording began, or by calls that it does not have",
+         "that work is in no step, range or operator"},
+};
+
+const char *fault_label(Fault fault)
+{
+    return faults[fault].label;
+}
+
+void trust_add_fault(Buffer *out, const Trust *trust, Fault fault)
+{
+    buffer_add(out, faults[fault].problem);
+    if (fault == FAULT_UNLAUNCHED)
+        buffer_printf(out, " (%s, %.0f%% of the GPU time)",
+                      format_counted(trust->unlaunched_count, "event").text,
+                      100 * trust->unlaunched_share);
+}
+
+void trust_warn(const Trust *trust, Messages *warnings)
+{
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++) {
+        if (!(trust->faults & FAULTS(fault)))
+            continue;
+        Buffer problem = {0};
+        trust_add_fault(&problem, trust, fault);
+        messages_add(warnings, "%s; %s", problem.bytes, faults[fault].advice);
+        buffer_free(&problem);
+    }
+}
+
+typedef struct {
+    int64_t launched, early; /* counts of work */
+    int64_t unlaunched;
+    int64_t time, unlaunched_time;
+} LaunchSurvey;
+
+static LaunchSurvey survey_launches(const Trace *trace, const Gpu *gpu)
+{
+    LaunchSurvey survey = {0};
+    const Track *tracks = trace->tracks.items;
+    for (const Track *track = tracks + gpu->first_track; track < tracks + gpu->end_track; track++) {
+        for (EventId work = track->first; work < track->end && track->type == TRACK_STREAM;
+             work++) {
+            EventId launch = event_link(trace, work);
+            survey.time = saturating_add(survey.time, trace->events.duration[work]);
+            if (launch != NO_EVENT) {
+                survey.launched++;
+                survey.early +=
+                    trace->events.start[work] + MOST_EARLINESS < trace->events.start[launch];
+            } else if (bitset_has(trace->lost_launches, work)) {
+                survey.unlaunched++;
+                survey.unlaunched_time =
+                    saturating_add(survey.unlaunched_time, trace->events.duration[work]);
+            }
+        }
+    }
+    return survey;
+}
+
+static bool waits_for_device(const char *call)
+{
+    return strstr(call, "DeviceSynchronize") || strstr(call, "CtxSynchronize");
+}
+
+/* Whether the GPU's clock is ahead. Its first work then seems to start long after its launch, and
+ * even after the launching thread has waited for the device to finish. */
+static bool starts_too_late(const Trace *trace, const Gpu *gpu)
+{
+    EventId launch = gpu->work_count ? event_link(trace, gpu->work[0]) : NO_EVENT;
+    if (launch == NO_EVENT)
+        return false;
+    Range queued = {event_end(trace, launch), trace->events.start[gpu->work[0]] - MOST_LATENESS};
+    if (range_is_empty(queued) || range_length(queued) > LONGEST_QUEUE)
+        return !range_is_empty(queued);
+    /* With several GPUs, the thread may have waited for another. */
+    if (trace->gpus.count > (size_t)trace->rank_count)
+        return false;
+    const Track *thread = event_track(trace, launch);
+    for (EventId call = thread->first; call < thread->end; call++)
+        if (event_kind(trace, call) == KIND_API && trace->events.start[call] >= queued.start &&
+            event_end(trace, call) <= queued.end && waits_for_device(event_name(trace, call)))
+            return true;
+    return false;
+}
+
+static void judge_unlaunched(Trust *trust, int64_t unlaunched_time, int64_t time)
+{
+    trust->unlaunched_time = unlaunched_time;
+    trust->unlaunched_share = ratio(unlaunched_time, time);
+    if (trust->unlaunched_share >= LEAST_UNLAUNCHED_SHARE)
+        trust->faults |= FAULTS(FAULT_UNLAUNCHED);
+}
+
+static void examine_launches(const Trace *trace, Trust *trust)
+{
+    int64_t time = 0;
+    int64_t unlaunched_time = 0;
+    for (size_t i = 0; i < trace->gpus.count; i++) {
+        LaunchSurvey survey = survey_launches(trace, &trace->gpus.items[i]);
+        if (ratio(survey.early, survey.launched) >= LEAST_EARLY_SHARE ||
+            starts_too_late(trace, &trace->gpus.items[i]))
+            trust->faults |= FAULTS(FAULT_CLOCKS_APART);
+        trust->unlaunched_count += survey.unlaunched;
+        time = saturating_add(time, survey.time);
+        unlaunched_time = saturating_add(unlaunched_time, survey.unlaunched_time);
+    }
+    judge_unlaunched(trust, unlaunched_time, time);
+}
+
+/* A new bitset of the names of graph launches; NULL if there are none. */
+static uint64_t *find_graph_launch_names(const Trace *trace)
+{
+    uint64_t *names = NULL;
+    for (NameId name = 0; name < names_count(&trace->names); name++) {
+        if (!(trace->names.kinds.items[name] & KINDS(KIND_API)) ||
+            !strstr(trace_text(trace, name), "GraphLaunch"))
+            continue;
+        if (!names)
+            names = bitset_new(names_count(&trace->names));
+        bitset_add(names, name);
+    }
+    return names;
+}
+
+/* The runtime's call can hold the driver's, and either may be the one that the work names. */
+static EventId outer_call(const Trace *trace, EventId call)
+{
+    EventId parent = event_link(trace, call);
+    return parent != NO_EVENT && event_kind(trace, parent) == KIND_API ? parent : call;
+}
+
+/* Marks the calls that have work, and notes for each file when the last of them began. */
+static void mark_launches(const Trace *trace, uint64_t *has_work, int64_t *last_starts)
+{
+    for (size_t i = 0; i < trace->sources.count; i++)
+        last_starts[i] = -TIME_LIMIT;
+    for (size_t i = 0; i < trace->gpus.count; i++) {
+        for (size_t j = 0; j < trace->gpus.items[i].work_count; j++) {
+            EventId launch = event_link(trace, trace->gpus.items[i].work[j]);
+            if (launch == NO_EVENT)
+                continue;
+            bitset_add(has_work, outer_call(trace, launch));
+            int64_t *last_start = &last_starts[event_source(trace, launch)];
+            *last_start = MAX(*last_start, trace->events.start[launch]);
+        }
+    }
+}
+
+/* The host runs ahead, so the last launches of a recording may rightly have no work yet. */
+static bool lacks_graph_work(const Trace *trace, const uint64_t *names)
+{
+    uint64_t *has_work = bitset_new(trace->events.count);
+    int64_t *last_starts = memory_allocate(trace->sources.count, sizeof *last_starts);
+    mark_launches(trace, has_work, last_starts);
+    int64_t launches = 0;
+    int64_t empty = 0;
+    int64_t overtaken = 0;
+    for (EventId call = 0; call < trace->events.count; call++) {
+        if (!bitset_has(names, trace->events.name[call]) || event_kind(trace, call) != KIND_API ||
+            outer_call(trace, call) != call)
+            continue;
+        launches++;
+        if (bitset_has(has_work, call))
+            continue;
+        empty++;
+        overtaken += trace->events.start[call] < last_starts[event_source(trace, call)];
+    }
+    free(last_starts);
+    free(has_work);
+    return (launches && empty == launches) || ratio(overtaken, launches) >= LEAST_EMPTY_GRAPH_SHARE;
+}
+
+Trust trust_examine(const Trace *trace)
+{
+    Trust trust = {0};
+    bool is_cut = trace_is_window(trace);
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        trust.faults |= trace->sources.items[i].faults & BLINDING_FAULTS;
+        is_cut |= trace->sources.items[i].is_slice || trace->sources.items[i].is_damaged;
+    }
+    if (trace->digested) {
+        const RunSums *sums = &trace->digested->sums;
+        trust.unlaunched_count = sums->unlaunched_count;
+        judge_unlaunched(&trust, sums->unlaunched_time, sums->work_time);
+        return trust;
+    }
+    if (!demand_covers(trace->loaded, (Demand){WORK_KINDS | KINDS(KIND_API), NEED_LINKS}) ||
+        !trace->kind_counts[KIND_API])
+        return trust;
+    examine_launches(trace, &trust);
+    uint64_t *graph_launches = is_cut ? NULL : find_graph_launch_names(trace);
+    if (graph_launches && lacks_graph_work(trace, graph_launches))
+        trust.faults |= FAULTS(FAULT_GRAPHS_UNRECORDED);
+    free(graph_launches);
+    return trust;
+}

@@ -1,0 +1,90 @@
+/* The captures of one process always share a clock. Ranks do if they all tell the time of day, or
+ * all count from boot, and began near each other. Otherwise their first captures start together. */
+#include "load.h"
+
+#include "../files/files.h"
+
+/* Ranks that start further apart than this are not of one run. */
+#define FARTHEST_STARTS (3600 * SECOND)
+
+static int64_t shared_zero(const Source *source)
+{
+    return CLAMP(saturating_add(source->zero, source->has_epoch ? source->epoch : 0), -TIME_LIMIT,
+                 TIME_LIMIT);
+}
+
+static int64_t participant_key(const Source *source)
+{
+    return (int64_t)source->rank * MOST_SOURCES + source->replica;
+}
+
+/* When the first capture of each rank and replica began. */
+static NumberMap find_starts(const Trace *trace)
+{
+    NumberMap starts = {0};
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        const Source *source = &trace->sources.items[i];
+        int64_t earliest = number_map_get(&starts, participant_key(source), TIME_LIMIT);
+        if (source->zero != TIME_LIMIT)
+            number_map_set(&starts, participant_key(source), MIN(earliest, shared_zero(source)));
+    }
+    return starts;
+}
+
+static bool count_alike(const Trace *trace)
+{
+    bool all_have_epoch = true;
+    bool all_from_boot = true;
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        const Source *source = &trace->sources.items[i];
+        if (source->zero == TIME_LIMIT)
+            continue;
+        all_have_epoch &= source->has_epoch;
+        all_from_boot &= source->counts_from_boot && !source->has_epoch;
+    }
+    return all_have_epoch || all_from_boot;
+}
+
+/* Whether some rank began well after another had ended. */
+static bool are_far_apart(const Trace *trace, int64_t last_start)
+{
+    NumberMap ends = {0};
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        const Source *source = &trace->sources.items[i];
+        Range extent = source_shared_extent(source);
+        if (source->fingerprint.has_work && !range_is_empty(extent))
+            number_map_set(
+                &ends, participant_key(source),
+                MAX(extent.end, number_map_get(&ends, participant_key(source), extent.end)));
+    }
+    bool are_apart = false;
+    for (size_t i = 0; i < ends.values.count && ends.values.count > 1; i++)
+        are_apart |= saturating_add(ends.values.items[i], LEAST_TIME_BETWEEN_RUNS) < last_start;
+    number_map_free(&ends);
+    return are_apart;
+}
+
+void sources_align(Trace *trace, Messages *warnings)
+{
+    NumberMap starts = find_starts(trace);
+    Range spread = NO_TIME;
+    for (size_t i = 0; i < starts.values.count; i++)
+        spread = range_union(spread, (Range){starts.values.items[i], starts.values.items[i]});
+    trace->has_one_clock =
+        starts.values.count <= 1 || (count_alike(trace) && range_length(spread) <= FARTHEST_STARTS);
+    if (!trace->has_one_clock)
+        messages_add(warnings, "the files' clocks cannot be related, so their starts are aligned; "
+                               "times between files mean nothing");
+    else if (are_far_apart(trace, spread.end))
+        messages_add(warnings, "some of the files were recorded one after the other, so they may "
+                               "be of different runs; compare runs with `gpuscope diff`");
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        Source *source = &trace->sources.items[i];
+        int64_t start = trace->has_one_clock ? spread.start
+                                             : number_map_get(&starts, participant_key(source), 0);
+        if (source->zero != TIME_LIMIT)
+            source->shift =
+                saturating_add(saturating_add(shared_zero(source), -start), -source->zero);
+    }
+    number_map_free(&starts);
+}

@@ -1,0 +1,52 @@
+/* What several of the files that draw share. */
+#ifndef GPUSCOPE_RENDER_PARTS_H
+#define GPUSCOPE_RENDER_PARTS_H
+
+#include "gpuscope/render/lanes.h"
+#include "gpuscope/render/palette.h"
+#include "gpuscope/table/table.h"
+
+/* A table as HTML. */
+
+/* Appends the rows of its order, with the columns that text has. */
+void html_add_table(Buffer *out, const Table *table);
+/* Appends `<tag>text</tag>`. `attributes` is markup, and the text is escaped. */
+void html_add_element(Buffer *out, const char *tag, const char *attributes, const char *text);
+
+/* Which tracks, and which rows of a track, earn a line of the timeline. */
+static inline bool track_does_real_work(const Track *track)
+{
+    return track->type == TRACK_THREAD && (track->kinds & (SCOPE_KINDS | KINDS(KIND_API)));
+}
+
+/* Marks all but the `most` fullest streams or threads among the tracks from `first` up to `end`. */
+void mark_minor_tracks(uint64_t *minor, const Subset *subset, uint32_t first, uint32_t end,
+                       size_t most);
+
+/* Adds about `most` rows of the track, in order, and returns how many others have something in
+ * view. Of rows that look alike one is kept, and one stands for all that are too fine to read. */
+uint32_t choose_rows(IndexArray *rows, const Subset *subset, const Track *track, Viewport viewport,
+                     size_t most);
+
+/* The few shapes that pictures are made of. Lengths are in pixels, and texts are escaped here. */
+enum { SVG_LINE = 18, SVG_CHARACTER = 7 }; /* the height of a line, and the width of a character */
+
+/* Where a box lies on a line. */
+typedef struct {
+    double x, width;
+    int line;
+} SvgBox;
+
+void svg_begin(Buffer *out, int width, int lines, const char *title);
+void svg_end(Buffer *out);
+/* `tip` shows under the pointer. Either text may be empty. */
+void svg_add_box(Buffer *out, SvgBox box, Style style, const char *label, const char *tip);
+/* A box that fills only `share` of its line's height, from below. */
+void svg_add_column(Buffer *out, SvgBox box, Style style, double share);
+void svg_add_text(Buffer *out, double x, int line, const char *text, Style style);
+/* A thin upright line through these lines. */
+void svg_add_rule(Buffer *out, double x, int first_line, int lines);
+/* How many characters fit in a box. */
+int svg_room(SvgBox box);
+
+#endif

@@ -1,0 +1,103 @@
+/* Compares the step times of two runs, and says where the change lies. */
+#include "steps.h"
+#include "gpuscope/analysis/step_split.h"
+#include "gpuscope/table/table.h"
+
+#include <math.h>
+
+static const char *const part_names[PART_COUNT] = {"compute", "communication", "copies", "idle"};
+
+static bool measure(const CompareRequest *request, int side, StepSplit *split, Error *error)
+{
+    const Catalog *catalog = request->catalogs[side];
+    Subset *subset =
+        subset_new(catalog, request->criteria, request->jobs, request->progress, error);
+    if (!subset) {
+        error_prefix(error, catalog->trace->sources.items[0].path);
+        return false;
+    }
+    subset_index(subset, request->jobs);
+    Selection selection = selection_of(subset, request->range, request->progress);
+    *split = step_split_measure(&selection);
+    subset_free(subset);
+    return true;
+}
+
+static RowHandle add_row(Table *table, const char *name, int64_t before, int64_t after)
+{
+    RowHandle row = table_add_row(table, NO_ROW_INDEX);
+    row_set(row, "name", value_text(name));
+    row_set(row, "before_ns", value_integer(before));
+    row_set(row, "after_ns", value_integer(after));
+    row_set(row, "change_ns", value_integer(after - before));
+    row_set(row, "change_percent", value_percent(after - before, before));
+    row_set(row, "size_ns", value_integer(llabs(after - before)));
+    return row;
+}
+
+static ShortText signed_duration(int64_t time)
+{
+    return format_text("%s%s", time > 0 ? "+" : "", format_duration(time).text);
+}
+
+static void add_notes(const StepSplit *before, const StepSplit *after, double growth, Table *table)
+{
+    Buffer note = {0};
+    buffer_printf(&note, "%s: %s before, %s after (%+.1f%%)",
+                  before->steps ? "Step time" : "Without steps, the whole run",
+                  format_duration(before->time).text, format_duration(after->time).text, growth);
+    const char *joint = ": ";
+    for (int part = 0; part < PART_COUNT; part++) {
+        if (before->parts[part] == after->parts[part])
+            continue;
+        buffer_printf(&note, "%s%s %s", joint, part_names[part],
+                      signed_duration(after->parts[part] - before->parts[part]).text);
+        joint = ", ";
+    }
+    messages_add(&table->notes, "%s.", note.bytes);
+    buffer_free(&note);
+    double spread = hypot((double)before->deviation, (double)after->deviation);
+    if (spread > 0 && fabs((double)(after->time - before->time)) <= spread)
+        messages_add(&table->notes,
+                     "That is within the steps' own spread of %s, and may be chance.",
+                     format_duration(llround(spread)).text);
+}
+
+/* A digest knows its GPU's work up to the ends of its own steps, and the run's end a little later.
+ */
+static void mark_approximate(Table *table)
+{
+    for (uint32_t i = 1; i < table->rows.count; i++)
+        row_set(table_row(table, i), "status", value_text("approximate"));
+    messages_add(&table->notes, "From digests, the parts of a step are approximate.");
+}
+
+bool diff_steps_fill(const CompareRequest *request, Table *table, double *growth, Error *error)
+{
+    StepSplit before;
+    StepSplit after;
+    *growth = NAN;
+    table->sort_column = NO_COLUMN;
+    if (!measure(request, BEFORE, &before, error) || !measure(request, AFTER, &after, error))
+        return false;
+    if (!before.steps != !after.steps) {
+        messages_add(&table->notes, "The step times cannot be compared: the run %s has no steps.",
+                     before.steps ? "after" : "before");
+    } else if (before.time && after.time) {
+        *growth = 100 * ratio(after.time - before.time, before.time);
+        RowHandle row = add_row(table, before.steps ? "step" : "run", before.time, after.time);
+        row_set(row, "before_count", value_if(before.steps, value_real((double)before.steps)));
+        row_set(row, "after_count", value_if(after.steps, value_real((double)after.steps)));
+        for (int part = 0; part < PART_COUNT; part++)
+            if (before.parts[part] || after.parts[part])
+                add_row(table, part_names[part], before.parts[part], after.parts[part])
+                    .about->subject = part == PART_IDLE ? (Subject){.topic = TOPIC_IDLE}
+                                                        : class_subject((WorkClass)part);
+        add_notes(&before, &after, *growth, table);
+        if (before.steps && (request->catalogs[BEFORE]->trace->digested ||
+                             request->catalogs[AFTER]->trace->digested))
+            mark_approximate(table);
+    }
+    table_sort(table, 0);
+    return true;
+}
