@@ -41,9 +41,8 @@ static void read_owner(PerfettoTracks *tracks, PerfettoTrack *track, Text owner,
         tracks->first_pid = track->pid;
     if (is_thread)
         track->thread = (uint32_t)wire_find(owner, OWNER_THREAD).integer;
-    else
-        set_name(tracks, track,
-                 wire_find(owner, is_thread ? OWNER_THREAD_NAME : OWNER_PROCESS_NAME).bytes);
+    set_name(tracks, track,
+             wire_find(owner, is_thread ? OWNER_THREAD_NAME : OWNER_PROCESS_NAME).bytes);
 }
 
 static void read_counter(PerfettoTrack *track, Text counter)
