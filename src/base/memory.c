@@ -43,6 +43,12 @@ void *memory_resize(void *block, size_t count, size_t size)
     return checked(realloc(block, checked_size(count, size)));
 }
 
+void *memory_copy(const void *items, size_t count, size_t size)
+{
+    void *copy = memory_allocate(count, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
 char *memory_copy_text(const char *text)
 {
     return checked(strdup(text));

@@ -1,6 +1,6 @@
 /* `gpuscope summary`: builds the tables of several views, and prints them. */
 #include "commands.h"
-#include "gpuscope/analysis/verdict.h"
+#include "gpuscope/analysis/findings.h"
 #include "gpuscope/base/limits.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/render/page.h"
@@ -138,7 +138,7 @@ static void make_brief(Summary *summary)
             buffer_printf(
                 &summary->last_line, "%s%s",
                 summary->last_line.length ? ", " : "More with --views all, or: ", row->view->name);
-    verdict_add_headline(&summary->first_line, selection->subset);
+    headline_add(&summary->first_line, selection->subset);
 }
 
 static bool check_grouping(const Summary *summary)

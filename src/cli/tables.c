@@ -101,7 +101,7 @@ static void add_prose(Buffer *out, const Table *table, int column, const WriteOp
     Buffer line = {0};
     for (size_t row = 0; row < table->rows.count; row++) {
         Value prose = table_cell(table, row, column);
-        if (!prose.is_present)
+        if (!prose.is_present || table->rows.items[row].is_dropped)
             continue;
         int64_t worst_at = table->rows.items[row].target.time.start;
         buffer_truncate(&line, 0);

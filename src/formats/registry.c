@@ -74,6 +74,8 @@ FileGlance input_glance(const char *path)
         identify(&probe);
     glance.is_trace = !glance.is_blank && !input.is_foreign && input.format != &digest_format;
     glance.stated_rank = probe.stated_rank;
+    glance.loads_parts = input.format && input.format->loads_parts && !input.file.contents.codec;
+    glance.bytes = input.file.contents.size;
     input_close(&input);
     return glance;
 }

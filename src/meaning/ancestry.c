@@ -8,7 +8,19 @@
 enum { ANSWER_OFFSET = 2 };
 enum { STEPS_TO_FORGET = 2 };
 
-/* An autograd thread's outermost events are inside whatever its main thread is in as they start. */
+/* The main thread does some of autograd's work itself, and does not wait for the other there. */
+static EventId leave_autograd(const Catalog *catalog, EventId innermost)
+{
+    const Trace *trace = catalog->trace;
+    EventId outside = innermost;
+    for (EventId event = innermost; event != NO_EVENT; event = event_link(trace, event))
+        if (event_kind(trace, event) == KIND_OP &&
+            bitset_has(catalog->autograd_names, trace->events.name[event]))
+            outside = event_link(trace, event);
+    return outside;
+}
+
+/* An autograd thread's outermost events are inside what its main thread is in all the while. */
 static EventId cross_threads(const Catalog *catalog, Crossing *crossing, EventId event)
 {
     const Trace *trace = catalog->trace;
@@ -24,9 +36,14 @@ static EventId cross_threads(const Catalog *catalog, Crossing *crossing, EventId
         const Track *main_thread =
             &trace->tracks.items[catalog_main_thread(catalog, track->process)];
         crossing->holds.start = time;
-        crossing->parent = track_innermost_until(trace, main_thread, time, &crossing->holds.end);
+        crossing->parent = leave_autograd(
+            catalog, track_innermost_until(trace, main_thread, time, &crossing->holds.end));
     }
-    return crossing->parent;
+    int64_t end = event_end(trace, event) - trace->sources.items[event_source(trace, event)].slack;
+    EventId parent = crossing->parent;
+    while (parent != NO_EVENT && event_end(trace, parent) < end)
+        parent = event_link(trace, parent);
+    return parent;
 }
 
 static inline EventId step_up(const Catalog *catalog, Reach reach, Crossing *crossing,
@@ -132,7 +149,7 @@ static bool visit_missed(const Catalog *catalog, const Track *track, EventId eve
         return false;
     const Track *main_thread =
         &catalog->trace->tracks.items[catalog_main_thread(catalog, track->process)];
-    return crossed_visit(main_thread, (Range){time.start, time.start}, visit, context);
+    return crossed_visit(main_thread, time, visit, context);
 }
 
 typedef struct {

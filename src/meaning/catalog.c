@@ -79,7 +79,7 @@ bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options,
     catalog->main_threads = memory_allocate(trace->processes.count, sizeof *catalog->main_threads);
     threads_find(trace, catalog->autograd_names, catalog->main_threads, catalog->autograd_threads);
     if (!demand_covers(trace->loaded, (Demand)LINKED_DEMAND(0, 0)) ||
-        steps_find(&catalog->steps, trace, options.step_pattern, error))
+        steps_find(&catalog->steps, trace, options.step_pattern, !catalog_is_blind(catalog), error))
         return true;
     error_prefix(error, "--step-name");
     return false;

@@ -130,6 +130,17 @@ GapWalk coverage_gaps(const Coverage *coverage, Range range)
                      coverage->saves[saves - 1].reach[UNION_BUSY], range, -TIME_LIMIT};
 }
 
+GapWalk coverage_before_running(const Coverage *coverage, int64_t time)
+{
+    size_t saves = 0;
+    BINARY_SEARCH(saves, coverage->save_count,
+                  coverage->save_times[probe] < time &&
+                      coverage->saves[probe].reach[UNION_BUSY] <= time);
+    return (GapWalk){coverage, saves ? (saves - 1) * EVENTS_PER_SAVE : 0,
+                     saves ? coverage->saves[saves - 1].reach[UNION_BUSY] : -TIME_LIMIT, ALL_TIME,
+                     -TIME_LIMIT};
+}
+
 /* A gap before the first work of a capture began no earlier than that capture did. */
 static int64_t recorded_from(const Gpu *gpu, Range gap)
 {

@@ -203,7 +203,8 @@ Range selection_span(const Selection *selection)
 bool selection_has_gpu(const Selection *selection, size_t gpu)
 {
     trace_require(selection->trace, (Demand){WORK_KINDS, NEED_TIMELINE});
-    return bitset_has(selection->subset->gpus, gpu) && selection->trace->gpus.items[gpu].work_count;
+    return (!selection->subset->gpus || bitset_has(selection->subset->gpus, gpu)) &&
+           selection->trace->gpus.items[gpu].work_count;
 }
 
 size_t selection_gpu_count(const Selection *selection)

@@ -25,7 +25,7 @@ static const char head[] =
     "system-ui,sans-serif;max-width:1200px;margin:2em auto;padding:0 1em}\n"
     "h1{margin:0;overflow-wrap:anywhere}h2{margin:1.6em 0 "
     ".1em}h3{margin:0;color:var(--warn)}p{margin:.3em 0;overflow-wrap:anywhere}\n"
-    ".verdict{font-size:1.2em}.faint{color:var(--faint)}.note{color:var(--warn)}\n"
+    ".headline{font-size:1.2em}.faint{color:var(--faint)}.note{color:var(--warn)}\n"
     ".finding{background:var(--card);border-left:4px solid var(--warn);padding:.7em "
     "1em;margin:.7em 0}\n"
     ".remark,td{font:13px/1.5 ui-monospace,Menlo,Consolas,monospace}\n"
@@ -79,7 +79,7 @@ static void add_top(Buffer *out, const PageRequest *page)
     html_add_element(out, "title", "", page->name);
     buffer_add(out, "\n</head>\n<body>\n");
     html_add_element(out, "h1", "", page->name);
-    add_paragraph(out, "verdict", buffer_text(&headline));
+    add_paragraph(out, "headline", buffer_text(&headline));
     if (trace->prediction)
         add_paragraph(out, "note", trace->prediction);
     for (size_t i = 0; i < trace->warnings.count; i++)
@@ -112,7 +112,7 @@ static void add_findings(Buffer *out, const Table *overview)
     for (size_t i = 0; i < overview->notes.count; i++)
         add_paragraph(out, "", overview->notes.items[i]);
     for (size_t row = 0; row < overview->rows.count; row++)
-        if (table_get(overview, row, "finding").is_present)
+        if (overview->rows.items[row].subject.topic == TOPIC_PROBLEM)
             add_finding(out, overview, row);
 }
 

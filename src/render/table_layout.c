@@ -119,11 +119,21 @@ static void add_slot(TableLayout *layout, int column, int width)
     ARRAY_PUSH(layout->slots, (Slot){column, 0, width});
 }
 
-/* Names lead, unless the rows are mainly about something else, which their table's first column
- * tells. */
+static void move_last_slot_up(TableLayout *layout)
+{
+    Slot early = ARRAY_LAST(layout->slots);
+    size_t at = layout->slots.count - 1;
+    for (; at > 1; at--)
+        layout->slots.items[at] = layout->slots.items[at - 1];
+    layout->slots.items[at] = early;
+}
+
+/* Names lead, unless the rows are mainly about something else, which their table's first shown
+ * column tells. */
 static bool leads(const Table *table, int column)
 {
-    return column == 0 && table->columns[0].type == VALUE_NAME;
+    return column == ((table->columns[0].flags & COLUMN_RARE) != 0) &&
+           table->columns[column].type == VALUE_NAME;
 }
 
 static void choose_slots(TableLayout *layout)
@@ -133,6 +143,8 @@ static void choose_slots(TableLayout *layout)
         if ((trails(table, i) && !leads(table, i)) || !is_worth_showing(layout, i))
             continue;
         add_slot(layout, i, natural_width(layout, i));
+        if (table->columns[i].flags & COLUMN_EARLY)
+            move_last_slot_up(layout);
         if (!(table->columns[i].flags & COLUMN_WITH_BAR))
             continue;
         layout->bar_column = i;

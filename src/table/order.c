@@ -132,8 +132,10 @@ size_t table_count_left_out(const Table *table)
 
 void table_unfold(Table *table, bool opens_all)
 {
-    for (TableRow *row = table->rows.items; row < table->rows.items + table->rows.count; row++)
+    for (TableRow *row = table->rows.items; row < table->rows.items + table->rows.count; row++) {
         row->is_closed &= !opens_all && !row->is_minor;
+        row->is_dropped &= !row->is_for_programs;
+    }
 }
 
 /* Each takes the first of its columns that a table has. For kernels any CPU key means GPUTotal. */

@@ -4,7 +4,7 @@
 #include "gpuscope/base/memory.h"
 
 enum {
-    HIDING_FLAGS = COLUMN_RARE | COLUMN_IF_VARIED | COLUMN_PROSE | COLUMN_HIDDEN | COLUMN_NOT_IN_CSV
+    HIDING_FLAGS = COLUMN_RARE | COLUMN_IF_VARIED | COLUMN_PROSE | COLUMN_HIDDEN | COLUMN_EARLY
 };
 
 static int place_among(const IndexArray *chosen, int column)

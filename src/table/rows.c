@@ -29,17 +29,15 @@ void row_set_spreads(RowHandle row, const Totals *cpu, const Totals *gpu)
 }
 
 RowHandle table_add_gpu_row(Table *table, const Selection *selection, size_t gpu,
-                            const Covered *covered)
+                            const Covered *covered, int64_t span)
 {
     const Trace *trace = selection->trace;
     const Track *track = &trace->tracks.items[trace->gpus.items[gpu].first_track];
-    Range span = selection_span(selection);
     RowHandle row = table_add_row(table, NO_ROW_INDEX);
     row_set_gpu(row, &trace->gpus.items[gpu]);
-    row.about->target = target_time(span, track->first);
+    row.about->target = target_time(selection_span(selection), track->first);
     for (WorkClass part = 0; part < CLASS_COUNT; part++)
-        row.about->stack[part] =
-            (float)ratio(covered_exposed(covered, part), selection_recorded(selection, gpu));
+        row.about->stack[part] = (float)ratio(covered_exposed(covered, part), span);
     if (!table->has_stacks && selection->subset->hides_work)
         messages_add(&table->notes, "Only work that matches the filter is counted here.");
     table->has_stacks = true;
@@ -63,9 +61,10 @@ void table_add_key_column(Table *table, const Grouper *grouper)
 {
     const Field *field = grouper->by.field;
     if (field)
-        table_add_column(table, column_of(grouping_name(grouper->by),
-                                          field->key.title ? field->key.title : field->title,
-                                          grouper_key_type(grouper)));
+        table_insert_column(table, "p90_ns",
+                            column_of(grouping_name(grouper->by),
+                                      field->key.title ? field->key.title : field->title,
+                                      grouper_key_type(grouper)));
 }
 
 RowHandle table_add_group_row(Table *table, const Grouper *grouper, size_t group)

@@ -20,6 +20,16 @@ void table_add_column(Table *table, Column column)
     table->columns[table->column_count++] = column;
 }
 
+void table_insert_column(Table *table, const char *key, Column column)
+{
+    int place = table_find_column(table, text_of(key));
+    table_add_column(table, column);
+    for (int at = table->column_count - 1; place != NO_COLUMN && at > place; at--) {
+        table->columns[at] = table->columns[at - 1];
+        table->columns[at - 1] = column;
+    }
+}
+
 void table_free(Table *table)
 {
     free(table->columns);

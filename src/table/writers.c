@@ -37,14 +37,10 @@ static void add_csv_cell(Buffer *out, Value cell, ValueType type)
 /* The header is the line of NO_ROW_INDEX. */
 static void add_csv_line(Buffer *out, const Table *table, uint32_t row)
 {
-    bool is_first = true;
     for (int i = 0; i < table->column_count; i++) {
         const Column *column = &table->columns[i];
-        if (column->flags & COLUMN_NOT_IN_CSV)
-            continue;
-        if (!is_first)
+        if (i)
             buffer_add_char(out, ',');
-        is_first = false;
         if (row == NO_ROW_INDEX)
             escape_for_csv(out, column->key);
         else

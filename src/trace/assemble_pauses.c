@@ -76,9 +76,22 @@ static void add_pause(Gpu *gpu, int64_t start, int64_t end)
         ARRAY_PUSH(gpu->pauses, (Range){start, end});
 }
 
+/* Of the event's file, whichever of its events were loaded. */
+static Range recorded_extent(const Trace *trace, EventId event)
+{
+    const Source *source = &trace->sources.items[event_source(trace, event)];
+    Range extent = source->fingerprint.extent;
+    return range_is_empty(extent) ? ALL_TIME
+                                  : (Range){saturating_add(extent.start, source->shift),
+                                            saturating_add(extent.end, source->shift)};
+}
+
 static void add_pauses(const Trace *trace, Gpu *gpu, const Ranges *captures, const Ranges *sittings)
 {
-    add_pause(gpu, trace->work_extent.start, sitting_of(sittings, captures->items[0]).start);
+    /* Ranks start and stop their profilers at different moments. */
+    Range first = captures->items[0];
+    int64_t begun = MIN(recorded_extent(trace, gpu->work[0]).start, first.start);
+    add_pause(gpu, trace->work_extent.start, MAX(sitting_of(sittings, first).start, begun));
     for (size_t i = 1; i < captures->count; i++) {
         Range before = sitting_of(sittings, captures->items[i - 1]);
         Range after = sitting_of(sittings, captures->items[i]);
@@ -91,7 +104,9 @@ static void add_pauses(const Trace *trace, Gpu *gpu, const Ranges *captures, con
     Range last = ARRAY_LAST(*captures);
     bool is_cut =
         trace->sources.items[event_source(trace, gpu->work[gpu->work_count - 1])].is_damaged;
-    add_pause(gpu, is_cut ? last.end : sitting_of(sittings, last).end, trace->work_extent.end);
+    int64_t stopped = MAX(recorded_extent(trace, gpu->work[gpu->work_count - 1]).end, last.end);
+    add_pause(gpu, is_cut ? last.end : MIN(sitting_of(sittings, last).end, stopped),
+              trace->work_extent.end);
 }
 
 void assemble_pauses(Trace *trace)

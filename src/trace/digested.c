@@ -26,6 +26,7 @@ void digested_free(Digested *digested)
     for (size_t i = 0; i < digested->gpus.count; i++) {
         ARRAY_FREE(digested->gpus.items[i].busy);
         ARRAY_FREE(digested->gpus.items[i].steps);
+        ARRAY_FREE(digested->gpus.items[i].lines);
     }
     for (size_t i = 0; i < digested->digests.count; i++) {
         free(digested->digests.items[i].host);

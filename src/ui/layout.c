@@ -7,7 +7,7 @@ enum {
     TABLE_PERCENT = 36,
     FOCUSED_TABLE_PERCENT = 62,
     ROOMY_HEIGHT = 30,
-    HEIGHT_FOR_VERDICT = 8
+    HEIGHT_FOR_ADVICE = 8
 };
 
 /* Takes up to `height` lines off the top of what is left. */
@@ -34,8 +34,8 @@ Layout layout_compute(LayoutRequest request)
     layout.hints = take_bottom(&rest, request.height > 2);
     layout.status = take_bottom(&rest, request.height >= ROOMY_HEIGHT ? 2 : request.height > 1);
     layout.overlay = take_bottom(&rest, request.overlay_height);
-    int verdict_lines = request.shows_verdict && rest.height >= HEIGHT_FOR_VERDICT;
-    rest.height -= verdict_lines;
+    int advice_lines = request.shows_advice && rest.height >= HEIGHT_FOR_ADVICE;
+    rest.height -= advice_lines;
     int least_timeline = request.axis_lines + MIN(request.lane_count, FEWEST_LANES);
     int table_height = MAX(rest.height * TABLE_PERCENT / 100, FEWEST_TABLE_LINES);
     table_height = MAX(table_height, rest.height - request.axis_lines - MAX(request.lane_count, 2));
@@ -46,9 +46,9 @@ Layout layout_compute(LayoutRequest request)
         table_height = 0;
     if (!request.shows_timeline && request.shows_table)
         table_height = rest.height;
-    rest.height += verdict_lines;
+    rest.height += advice_lines;
     layout.table = take_bottom(&rest, table_height);
-    layout.verdict = take_bottom(&rest, verdict_lines);
+    layout.advice = take_bottom(&rest, advice_lines);
     if (!request.shows_timeline)
         rest.height = 0;
     layout.axis = take_top(&rest, rest.height > request.axis_lines ? request.axis_lines : 0);

@@ -104,8 +104,10 @@ static bool has_preview(const BrowserOptions *options)
     const RunRequest *run = &options->run;
     bool is_chosen =
         !range_is_all(run->range) || !range_is_empty(run->criteria.steps) || options->what_if_count;
-    return run->path_count == 1 && !is_chosen &&
-           database_size_at(run->paths[0]) >= FEWEST_BYTES_FOR_PREVIEW;
+    if (run->path_count != 1 || is_chosen || !file_has_type(run->paths[0], S_IFREG))
+        return false;
+    FileGlance glance = input_glance(run->paths[0]);
+    return glance.loads_parts && glance.bytes >= FEWEST_BYTES_FOR_PREVIEW;
 }
 
 /* NULL if the beginning cannot be shown. It takes no longer for a larger file. */

@@ -13,13 +13,13 @@
  * callbacks. It needs `draw` and those that its place on the screen and its keys lead to. */
 typedef struct App App;
 
-/* The first two take the focus in turn, and the verdict lies between them. The others open over
+/* The first two take the focus in turn, and the advice lies between them. The others open over
  * them, one at a time. */
 typedef enum {
     NO_PANE,
     PANE_TIMELINE,
     PANE_TABLE,
-    PANE_VERDICT,
+    PANE_ADVICE,
     PANE_FLAME,
     PANE_HEAT,
     PANE_DETAILS,
@@ -106,7 +106,7 @@ typedef enum {
     JOB_SAVE,
     JOB_ESTIMATE,
     JOB_TABLE,
-    JOB_VERDICT,
+    JOB_ADVICE,
     JOB_COUNT
 } JobId;
 

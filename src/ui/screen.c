@@ -31,7 +31,7 @@ static void add_choices(Buffer *out, const App *app, int width)
                       format_duration(range_length(mark)).text);
 }
 
-/* The verdict is at the headline's end, so it loses fields from its start, but not the warnings
+/* The figures are at the headline's end, so it loses fields from its start, but not the warnings
  * there, which are in capitals or after a "!". False if only one field may go. */
 static bool drop_a_field(Buffer *headline)
 {
@@ -161,7 +161,7 @@ static Layout lay_out(const App *app)
         request.axis_lines = AXIS_LINES + (catalog_steps(app->catalog)->list.count > 0);
         request.lane_count = timeline->height(app, available);
         request.shows_timeline = enlarged != PANE_TABLE;
-        request.shows_verdict = !enlarged && (!overlay || overlay->keeps_table);
+        request.shows_advice = !enlarged && (!overlay || overlay->keeps_table);
         request.shows_table = (!overlay || overlay->keeps_table) && enlarged != PANE_TIMELINE;
     }
     Layout layout = layout_compute(request);
@@ -181,8 +181,8 @@ void screen_draw(App *app)
         draw_title(app, layout->title);
     if (layout->lanes.height)
         app->panes[PANE_TIMELINE]->draw(app, layout->lanes);
-    if (layout->verdict.height)
-        app->panes[PANE_VERDICT]->draw(app, layout->verdict);
+    if (layout->advice.height)
+        app->panes[PANE_ADVICE]->draw(app, layout->advice);
     if (layout->table.height)
         app->panes[PANE_TABLE]->draw(app, layout->table);
     if (layout->overlay.height)

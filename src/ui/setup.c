@@ -14,7 +14,7 @@ static void set_up_panes(App *app)
 {
     static const Pane *const for_traces[PANE_COUNT] = {
         [PANE_TIMELINE] = &timeline_pane, [PANE_TABLE] = &table_pane,
-        [PANE_VERDICT] = &verdict_pane,   [PANE_FLAME] = &flame_pane,
+        [PANE_ADVICE] = &advice_pane,     [PANE_FLAME] = &flame_pane,
         [PANE_DETAILS] = &details_pane,   [PANE_HELP] = &help_pane,
         [PANE_WARNINGS] = &warnings_pane, [PANE_VIEWS] = &views_pane,
         [PANE_FILTER] = &filter_pane,     [PANE_PROMPT] = &prompt_pane,
@@ -28,7 +28,7 @@ static void set_up_panes(App *app)
         app->panes[PANE_DETAILS] = &entry_pane;
     }
     if (app->views == &report_views)
-        app->panes[PANE_VERDICT] = NULL;
+        app->panes[PANE_ADVICE] = NULL;
     app->focus = PANE_TABLE;
     for (PaneId id = 0; id < PANE_COUNT; id++) {
         const Pane *pane = app->panes[id];

@@ -74,6 +74,6 @@ JobId worker_slow_job(const Worker *worker)
 {
     bool is_slow =
         worker->task.is_running && monotonic_nanoseconds() - worker->started > NOTICEABLE;
-    /* Nobody waits for the verdict. */
-    return is_slow && worker->running->id != JOB_VERDICT ? worker->running->id : JOB_COUNT;
+    /* Nobody waits for the advice. */
+    return is_slow && worker->running->id != JOB_ADVICE ? worker->running->id : JOB_COUNT;
 }

@@ -4,7 +4,8 @@
 static const Column columns[] = {DURATION_COLUMNS,
                                  {"launches", "Launched", VALUE_COUNT, 0, 4},
                                  {"delay_avg_ns", "Avg delay", VALUE_DURATION, 0, 1},
-                                 {"delay_max_ns", "Max delay", VALUE_DURATION, 0, 5}};
+                                 {"delay_max_ns", "Max delay", VALUE_DURATION, 0, 5},
+                                 PERCENTILE_COLUMNS};
 
 static void build(const ViewRequest *request, Table *table)
 {

@@ -4,14 +4,14 @@
 
 static const Column columns[] = {
     {"collective", "Collective", VALUE_TEXT, 0, 0},
-    {"where", "On", VALUE_TEXT, COLUMN_NOT_IN_CSV, 4},
     {"group_size", "Ranks", VALUE_COUNT, 0, 2},
     {"bytes", "Message", VALUE_BYTES, 0, 0},
     {"count", "Count", VALUE_COUNT, 0, 1},
     {"total_ns", "Total", VALUE_DURATION, 0, 0},
     {"wait_ns", "Waiting", VALUE_DURATION, 0, 1},
-    {"bytes_per_s", "Message rate", VALUE_BANDWIDTH, COLUMN_NOT_IN_CSV, 3},
     {"bus_bytes_per_s", "Bus rate", VALUE_BANDWIDTH, 0, 0},
+    {"where", "On", VALUE_TEXT, COLUMN_EARLY, 4},
+    {"bytes_per_s", "Message rate", VALUE_BANDWIDTH, 0, 3},
 };
 
 static void add_row(const Catalog *catalog, const Traffic *own, Table *table)

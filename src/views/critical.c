@@ -8,7 +8,7 @@ static const Column columns[] = {
     NAME_COLUMN,
     {"time_ns", "On the path", VALUE_DURATION, 0, 0},
     {"percent", "Share", VALUE_PERCENT, COLUMN_WITH_BAR, 0},
-    {"total_ns", "In all", VALUE_DURATION, COLUMN_NOT_IN_CSV, 2},
+    {"total_ns", "In all", VALUE_DURATION, 0, 2},
 };
 
 static const char *const type_names[WAITED_COUNT] = {"compute", "communication", "copies", "host",

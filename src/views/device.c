@@ -1,4 +1,5 @@
 /* The device view: how busy each GPU is. */
+#include "gpuscope/analysis/account.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {
@@ -14,19 +15,36 @@ static const Column columns[] = {
     {"busy_percent", "Busy%", VALUE_PERCENT, 0, 0},
 };
 
+static void add_steady_note(const Selection *selection, const Periods *run, Table *table)
+{
+    Periods steady = periods_to_judge(selection);
+    Split in_steps = periods_split(selection, &steady, NO_GPU);
+    Split in_all = periods_split(selection, run, NO_GPU);
+    ShortText share = format_text("%.0f%%", 100 * ratio(split_busy(&in_steps), steady.total));
+    if (strcmp(share.text,
+               format_text("%.0f%%", 100 * ratio(split_busy(&in_all), run->total)).text) != 0)
+        messages_add(&table->notes,
+                     "This includes what lies outside the steady steps. In those, the share of "
+                     "busy time is %s.",
+                     share.text);
+    periods_free(&steady);
+}
+
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
     if (trace_is_window(selection->trace))
         messages_add(&table->notes,
                      "Only a window is loaded, so a GPU with no work in it is not listed.");
-    for (size_t i = 0; i < selection->trace->gpus.count; i++) {
+    Periods run = periods_of_run(selection);
+    for (uint32_t i = 0; i < selection->trace->gpus.count; i++) {
         if (!selection_has_gpu(selection, i))
             continue;
         Covered covered = selection_covered(selection, i);
-        int64_t span = selection_recorded(selection, i);
+        Split split = periods_split(selection, &run, i);
         int64_t busy = covered.time[UNION_BUSY];
-        RowHandle row = table_add_gpu_row(table, selection, i, &covered);
+        int64_t span = MAX(split_busy(&split), busy) + split.parts[PART_IDLE];
+        RowHandle row = table_add_gpu_row(table, selection, i, &covered, span);
         row_set(
             row, "name",
             value_known_text(trace_text(selection->trace, selection->trace->gpus.items[i].name)));
@@ -39,6 +57,8 @@ static void build(const ViewRequest *request, Table *table)
         row_set(row, "idle_ns", value_integer(span - busy));
         row_set(row, "busy_percent", value_percent(busy, span));
     }
+    add_steady_note(selection, &run, table);
+    periods_free(&run);
 }
 
 const View device_view = {
@@ -47,7 +67,7 @@ const View device_view = {
     .question = "How busy is each GPU, and with what?",
     .paddle_name = "DeviceView",
     VIEW_COLUMNS(columns),
-    .demand = {WORK_KINDS, NEED_TIMELINE},
+    .demand = LINKED_DEMAND(0, NEED_SURROUNDINGS),
     .advice = "Record CUDA activity to see the GPUs.",
     .build = build,
 };

@@ -15,10 +15,9 @@ static const Column columns[] = {
     {"waited_ns", "Waited", VALUE_DURATION, 0, 2},
     {"delayed_ns", "Held up", VALUE_DURATION, 0, 0},
     {"waited_for", "Waited for", VALUE_TEXT, 0, 0},
-    {"caused_ns", "Caused", VALUE_DURATION, COLUMN_NOT_IN_CSV, 3},
-    {"host", "Host", VALUE_TEXT, COLUMN_NOT_IN_CSV | COLUMN_IF_VARIED, 1},
-    {"clock_offset_ns", "Clock", VALUE_DURATION,
-     COLUMN_NOT_IN_CSV | COLUMN_IF_VARIED | COLUMN_SIGNED, 5},
+    {"caused_ns", "Caused", VALUE_DURATION, 0, 3},
+    {"host", "Host", VALUE_TEXT, COLUMN_IF_VARIED, 1},
+    {"clock_offset_ns", "Clock", VALUE_DURATION, COLUMN_IF_VARIED | COLUMN_SIGNED, 5},
     OPTIONAL_COLUMN("trace", "Trace", VALUE_TEXT),
 };
 
@@ -26,7 +25,8 @@ static RowHandle add_gpu_row(const Selection *selection, size_t gpu, Table *tabl
 {
     Covered covered = selection_covered(selection, gpu);
     int64_t overlap = covered_overlap(&covered);
-    RowHandle row = table_add_gpu_row(table, selection, gpu, &covered);
+    RowHandle row =
+        table_add_gpu_row(table, selection, gpu, &covered, selection_recorded(selection, gpu));
     row_set(row, "comm_ns", value_integer(covered.time[UNION_COMM]));
     row_set(row, "compute_ns", value_integer(covered.time[UNION_COMPUTE]));
     row_set(row, "overlap_ns", value_integer(overlap));

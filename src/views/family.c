@@ -8,7 +8,7 @@ static const Column columns[] = {
     {"total_ns", "Total", VALUE_DURATION, 0, 0},
     {"percent", "Share", VALUE_PERCENT, COLUMN_WITH_BAR, 0},
     {"tensor_core_percent", "On tensor cores", VALUE_PERCENT, 0, 1},
-    {"tensor_core_known_percent", "Known for", VALUE_PERCENT, COLUMN_NOT_IN_CSV, 3},
+    {"tensor_core_known_percent", "Known for", VALUE_PERCENT, 0, 3},
 };
 
 static void add_row(const Selection *selection, const FamilyTime *own, int64_t total, Table *table)

@@ -1,7 +1,7 @@
 /* The kernel view: the statistics of kernels by name. */
 #include "gpuscope/views/view.h"
 
-static const Column columns[] = {DURATION_COLUMNS};
+static const Column columns[] = {DURATION_COLUMNS, PERCENTILE_COLUMNS};
 
 static void build(const ViewRequest *request, Table *table)
 {

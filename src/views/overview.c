@@ -1,65 +1,100 @@
 /* The overview: where the time went, and then the findings. */
 #include "gpuscope/analysis/findings.h"
-#include "gpuscope/analysis/replay.h"
-#include "gpuscope/analysis/time_split.h"
 #include "gpuscope/base/escape.h"
+#include "gpuscope/table/rows.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {
     {"type", "Type", VALUE_TEXT, COLUMN_RARE, 0},
-    {"name", "What", VALUE_TEXT, 0, 0},
+    {"name", "What", VALUE_NAME, 0, 0},
     {"count", "Count", VALUE_COUNT, 0, 4},
     {"time_ns", "Time", VALUE_DURATION, 0, 0},
     {"percent", "Share", VALUE_PERCENT, COLUMN_WITH_BAR, 0},
-    {"gain_ns", "Gain", VALUE_DURATION, COLUMN_NOT_IN_CSV, 0},
-    {"start_ns", "Worst at", VALUE_INSTANT, 0, 6},
+    {"start_ns", "Worst at", VALUE_INSTANT, COLUMN_RARE, 6},
     {"finding", "Finding", VALUE_TEXT, COLUMN_TRAILS | COLUMN_PROSE, 0},
+    {"gain_ns", "Gain", VALUE_DURATION, 0, 0},
     OPTIONAL_COLUMN("gain_basis", "Basis", VALUE_TEXT),
     OPTIONAL_COLUMN("origin", "Origin", VALUE_TEXT),
     OPTIONAL_COLUMN("what_if", "What if", VALUE_TEXT),
+    OPTIONAL_COLUMN("gain_percent", "Gain%", VALUE_PERCENT),
+    {"step_ns", "A step", VALUE_DURATION, COLUMN_EARLY, 0},
+    DEPTH_COLUMN,
 };
 
-static RowHandle add_row(Table *table, const char *type, const char *name, int64_t time,
-                         int64_t span)
+/* People get a line of the account if it has this share of the time. */
+#define LEAST_SHOWN_SHARE 0.01
+
+static RowHandle add_row(Table *table, uint32_t parent, const char *type, const char *name)
 {
-    RowHandle row = table_add_row(table, NO_ROW_INDEX);
+    RowHandle row = table_add_row(table, parent);
     row_set(row, "type", value_text(type));
-    row_set(row, "name", value_text(name));
-    row_set(row, "time_ns", value_integer(time));
-    row_set(row, "percent", value_percent(time, span));
+    row_set(row, "name", table_keep_text(table, name));
     return row;
 }
 
-static void add_gpu_row(Table *table, const char *name, int64_t time, const Selection *selection,
-                        Subject subject)
+/* `time` is the mean GPU's, over all periods. */
+static void set_time(RowHandle row, const Periods *periods, int64_t time)
 {
-    RowHandle row = add_row(table, "time", name, time, selection_mean_recorded(selection));
-    row.about->subject = subject;
-    row.about->target = target_time(selection_span(selection), NO_EVENT);
+    row_set(row, "time_ns", value_integer(time));
+    row_set(row, "step_ns",
+            value_if(periods->step_count, value_integer(rounded_mean(time, periods->step_count))));
 }
 
-static void add_gpu_rows(const Selection *selection, Table *table)
+static void add_figure(Table *table, const Periods *periods, const char *name, int64_t time)
 {
-    static const char *const names[CLASS_COUNT] = {"GPU compute", "GPU comm, exposed",
-                                                   "GPU copies, exposed"};
-    GpuSplit split = time_split_gpus(selection);
-    for (WorkClass part = 0; part < CLASS_COUNT; part++)
-        if (split.exposed[part])
-            add_gpu_row(table, names[part], split.exposed[part], selection, class_subject(part));
-    if (split.gpu_count)
-        add_gpu_row(table, "GPU idle", split.idle, selection, (Subject){.topic = TOPIC_IDLE});
-    table_add_clock_note(table, selection, "that shows as idle time, and no rank is blamed for it");
+    RowHandle row = add_row(table, NO_ROW_INDEX, "figure", name);
+    row_set(row, "time_ns", value_integer(time));
+    row_set(row, "step_ns", value_if(periods->step_count, value_integer(time)));
+}
+
+static RowHandle add_time_row(Table *table, uint32_t parent, const char *name,
+                              const Periods *periods, const AccountLine *line)
+{
+    RowHandle row = add_row(table, parent, "time", name);
+    set_time(row, periods, periods_mean(periods, line->time));
+    row_set(row, "percent", value_percent(line->time, periods->total));
+    row.about->subject = line->part == PART_IDLE ? (Subject){.topic = TOPIC_IDLE}
+                                                 : class_subject((WorkClass)line->part);
+    if (!range_is_empty(line->longest.time))
+        row.about->target = target_time(line->longest.time, line->longest.work);
+    return row;
+}
+
+static void add_part(Table *table, const Account *account, Part part)
+{
+    static const char *const names[PART_COUNT] = {"GPU compute", "GPU comm, exposed",
+                                                  "GPU copies, exposed", "GPU idle"};
+    AccountLines lines = account_split_part(account, part);
+    AccountLine sum = {.part = part, .longest.time = NO_TIME};
+    for (size_t i = 0; i < lines.count; i++)
+        line_merge(&sum, &lines.items[i]);
+    if (sum.time || (part == PART_IDLE && account->periods.total)) {
+        uint32_t parent =
+            add_time_row(table, NO_ROW_INDEX, names[part], &account->periods, &sum).index;
+        bool says_more = lines.count > 1 || part == PART_COMPUTE || part == PART_IDLE;
+        for (const AccountLine *line = lines.items; line < lines.items + lines.count; line++)
+            add_time_row(table, parent, line_label(line), &account->periods, line)
+                .about->is_for_programs =
+                !says_more || ratio(line->time, account->periods.total) < LEAST_SHOWN_SHARE;
+        table->rows.items[parent].has_children =
+            lines.count && !table->rows.items[parent + 1].is_for_programs;
+    }
+    ARRAY_FREE(lines);
 }
 
 static void add_host_row(const Selection *selection, Kind kind, const char *name, Table *table)
 {
-    HostTotal total = time_split_host(selection, kind);
+    HostTotal total = inventory_host_total(selection, kind);
     if (!total.count)
         return;
-    RowHandle row = add_row(table, "time", name, total.time, 0);
+    RowHandle row = add_row(table, NO_ROW_INDEX, "time", name);
+    row_set(row, "time_ns", value_integer(total.time));
+    row_set(row, "count", value_integer(total.count));
     if (total.first != NO_EVENT)
         row.about->target = target_event(total.first);
-    row_set(row, "count", value_integer(total.count));
+    /* It is of the whole selection, which would be misread beside times of one step. */
+    row.about->is_for_programs =
+        table->columns[table_find_column(table, TEXT("time_ns"))].flags & COLUMN_RARE;
 }
 
 /* What people get below the sentence, a line each. */
@@ -73,9 +108,6 @@ static void add_remarks(RowHandle row, const Findings *findings, const Finding *
         buffer_printf(&lines, "Gain: %s", finding_gain_text(findings, finding).text);
     }
     if (finding->what_if.length) {
-        if (finding->replayed > finding->gain)
-            buffer_printf(&lines, ", and %s with time that other findings share",
-                          format_duration(finding->replayed).text);
         buffer_add(&lines, ", by --what-if ");
         escape_for_shell(&lines, finding->what_if.bytes);
         buffer_add(&lines, finding->is_approximate ? " on that rank's trace" : "");
@@ -89,14 +121,23 @@ static Value keep_unless_empty(Table *table, const Buffer *text)
     return text->length ? table_keep_text(table, text->bytes) : NO_VALUE;
 }
 
-static void add_finding_row(const Findings *findings, const Finding *finding, int64_t span,
-                            Table *table)
+static void add_finding_row(const Findings *findings, const Finding *finding, Table *table)
 {
-    RowHandle row = add_row(table, "finding", finding->name, finding->cost, span);
+    const Periods *periods = &findings->account.periods;
+    RowHandle row = add_row(table, NO_ROW_INDEX, "finding", finding->name);
     row.about->target = finding->target;
     row.about->subject.topic = TOPIC_PROBLEM;
+    row_set(row, "time_ns", value_integer(finding->cost));
+    if (!finding->is_outside || !periods->total) {
+        set_time(row, periods, finding->cost);
+        row_set(row, "percent", value_percent(finding->cost, periods->length));
+    }
     row_set(row, "gain_ns", value_if(finding->basis != GAIN_NONE, value_integer(finding->gain)));
-    row_set(row, "start_ns", value_integer(finding->target.time.start));
+    row_set(row, "gain_percent",
+            value_if(finding->basis != GAIN_NONE, value_real(100 * finding->share)));
+    row_set(
+        row, "start_ns",
+        value_if(!range_is_empty(finding->target.time), value_integer(finding->target.time.start)));
     row_set(row, "finding", table_keep_text(table, finding->text.bytes));
     row_set(row, "gain_basis", value_known_text(gain_basis_name(finding->basis)));
     row_set(row, "origin", keep_unless_empty(table, &finding->origin));
@@ -104,27 +145,66 @@ static void add_finding_row(const Findings *findings, const Finding *finding, in
     add_remarks(row, findings, finding);
 }
 
-static void add_findings(const ViewRequest *request, Table *table)
+/* People get them in one note: "a, b (record x); c (record y)". */
+static void add_unchecked(const Findings *findings, Table *table)
 {
-    const Selection *selection = &request->selection;
-    Findings findings = findings_collect(selection, request->recording, request->settings.peaks);
-    table->first_notable = findings.list.count ? table->rows.count : 0;
-    for (size_t i = 0; i < findings.list.count; i++)
-        add_finding_row(&findings, &findings.list.items[i], selection_mean_recorded(selection),
-                        table);
+    const Unchecked *list = findings->unchecked.items;
+    Buffer note = {0};
+    for (size_t i = 0; i < findings->unchecked.count; i++) {
+        RowHandle row = add_row(table, NO_ROW_INDEX, "unchecked", list[i].name);
+        row_set(row, "finding",
+                table_keep_text(table, format_text("To judge this, %s.", list[i].remedy).text));
+        row.about->is_for_programs = true;
+        size_t first = 0;
+        while (strcmp(list[first].remedy, list[i].remedy) != 0)
+            first++;
+        for (size_t j = i; j < findings->unchecked.count && first == i; j++)
+            if (strcmp(list[j].remedy, list[i].remedy) == 0)
+                buffer_printf(&note, "%s%s", j > i ? ", " : note.length ? "; " : "", list[j].name);
+        if (first == i)
+            buffer_printf(&note, " (%s)", list[i].remedy);
+    }
+    if (findings->checked)
+        messages_add(&table->notes, "Of %zu causes checked, %s %.0f%% of the %s or more.",
+                     findings->checked,
+                     findings->list.count ? "those below are worth" : "none is worth",
+                     100 * LEAST_GAIN_SHARE, findings->account.periods.step_count ? "step" : "run");
+    if (note.length)
+        messages_add(&table->notes, "Not checked: %s.", note.bytes);
+    buffer_free(&note);
+}
+
+static void add_account(const Findings *findings, Table *table)
+{
+    const Periods *periods = &findings->account.periods;
+    if (periods->step_count && periods->total)
+        table->columns[table_find_column(table, TEXT("time_ns"))].flags |= COLUMN_RARE;
+    if (periods->step_count || periods->total)
+        add_figure(table, periods, periods->step_count ? "step time" : "run time",
+                   periods_step_time(periods));
+    if (findings->with_all_fixes)
+        add_figure(table, periods, "with all fixes", findings->with_all_fixes);
+    for (Part part = 0; part < PART_COUNT; part++)
+        add_part(table, &findings->account, part);
+}
+
+static void add_findings(const Selection *selection, const Findings *findings, Table *table)
+{
+    for (size_t i = 0; i < table->rows.count && findings->list.count; i++)
+        table->first_notable += !table->rows.items[i].is_for_programs;
     bool has_approximate = false;
-    for (size_t i = 0; i < findings.list.count; i++)
-        has_approximate |= findings.list.items[i].is_approximate;
+    for (size_t i = 0; i < findings->list.count; i++) {
+        add_finding_row(findings, &findings->list.items[i], table);
+        has_approximate |= findings->list.items[i].is_approximate;
+    }
     if (has_approximate)
         messages_add(&table->notes, "A finding that begins with \"On\" is from the digest of one "
                                     "rank, and so is approximate.");
     if (selection->subset->hides_work)
-
         messages_add(&table->notes,
                      "Only matching work counts as busy, so the GPUs are not judged.");
-    else if (!findings.list.count && table->rows.count && !catalog_is_blind(selection->catalog))
-        messages_add(&table->notes, "No findings: none of the usual problems shows here.");
-    findings_free(&findings);
+    else if (findings->account.periods.total)
+        add_unchecked(findings, table);
 }
 
 static void add_cautions(const Trust *trust, Table *table)
@@ -141,33 +221,26 @@ static void add_cautions(const Trust *trust, Table *table)
     }
 }
 
-static void add_missing_ranks_note(const Trace *trace, Table *table)
-{
-    int world_size = trace->sources.items[0].world_size;
-    if (world_size > trace->rank_count && !trace_partial_path(trace))
-        messages_add(
-            &table->notes,
-            "Only %d of the job's %d ranks are here, and one of the others may be the slow one.",
-            trace->rank_count, world_size);
-}
-
 /* A GPU that is idle all through a window is not in it, so nothing can be said about the GPUs. */
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
     bool is_window = trace_is_window(selection->trace);
     add_cautions(&selection->catalog->trust, table);
-    if (!is_window)
-        add_gpu_rows(selection, table);
+    Findings findings =
+        is_window ? (Findings){0}
+                  : findings_collect(selection, request->recording, request->settings.peaks);
+    add_account(&findings, table);
     add_host_row(selection, KIND_API, "host API calls", table);
     add_host_row(selection, KIND_OP, "host operators", table);
     if (is_window)
         messages_add(&table->notes,
                      "Only a window is loaded, so the GPUs' time and the findings are unknown.");
     else
-        add_findings(request, table);
-    if (selection->trace->digested)
-        add_missing_ranks_note(selection->trace, table);
+        add_findings(selection, &findings, table);
+    findings_free(&findings);
+    for (TableRow *row = table->rows.items; row < table->rows.items + table->rows.count; row++)
+        row->is_dropped = row->is_for_programs;
 }
 
 const View overview_view = {

@@ -8,8 +8,8 @@ static const Column columns[] = {
     {"origin", "Origin", VALUE_TEXT, COLUMN_TRAILS, 0},
     {"operator", "Operator", VALUE_TEXT, 0, 1},
     {"bytes", "Bytes", VALUE_BYTES, 0, 0},
-    {"percent", "Share", VALUE_PERCENT, COLUMN_WITH_BAR | COLUMN_NOT_IN_CSV, 3},
     {"count", "Count", VALUE_COUNT, 0, 4},
+    {"percent", "Share", VALUE_PERCENT, COLUMN_WITH_BAR, 3},
 };
 
 static RowHandle add_row(const Trace *trace, const Allocation *peak, int64_t bytes, Table *table)

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "gpuscope/analysis/verdict.h"
+#include "gpuscope/analysis/findings.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/meaning/labels.h"
 
@@ -97,9 +97,9 @@ static const View *first_report_view(const Trace *trace)
                                                                : &report_operator_view;
 }
 
-const ViewSet timed_views = {timed_rows, COUNT_OF(timed_rows), true, verdict_add_headline,
+const ViewSet timed_views = {timed_rows, COUNT_OF(timed_rows), true, headline_add,
                              first_timed_view};
-const ViewSet digest_views = {digest_rows, COUNT_OF(digest_rows), false, verdict_add_headline,
+const ViewSet digest_views = {digest_rows, COUNT_OF(digest_rows), false, headline_add,
                               first_digest_view};
 const ViewSet report_views = {report_rows, COUNT_OF(report_rows), false, add_report_headline,
                               first_report_view};

@@ -1,12 +1,10 @@
 /* The step view: the length, GPU work and memory of each step. */
-#include "gpuscope/analysis/periods.h"
-#include "gpuscope/analysis/step_times.h"
+#include "gpuscope/analysis/account.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {
     {"step", "Step", VALUE_ID, 0, 0},
     {"start_ns", "Start", VALUE_INSTANT, 0, 2},
-    {"period_ns", "Period", VALUE_DURATION, COLUMN_NOT_IN_CSV, 0},
     {"dur_ns", "Range", VALUE_DURATION, 0, 5},
     {"busy_ns", "GPU busy", VALUE_DURATION, 0, 0},
     {"kernels", "Kernels", VALUE_COUNT, 0, 1},
@@ -17,29 +15,51 @@ static const Column columns[] = {
     {"steps_per_s", "Steps/s", VALUE_REAL, 0, 7},
     {"samples_per_s", "Samples/s", VALUE_REAL, 0, 4},
     {"outlier", "Outlier", VALUE_TEXT, 0, 0},
+    {"period_ns", "Period", VALUE_DURATION, COLUMN_EARLY, 0},
 };
 
-static void set_work(RowHandle row, const Step *step, const StepTimes *times)
+/* The time of each step's periods, summed over the GPUs. */
+typedef struct {
+    int64_t busy, all, gpus;
+} StepBusy;
+
+static StepBusy *measure_busy(const Selection *selection)
 {
-    int64_t span = range_length(times->work);
-    row_set(row, "busy_ns", value_integer(times->busy));
-    row_set(row, "kernels", value_integer(times->kernels));
-    row_set(row, "gpu_span_ns", value_integer(span));
-    row_set(row, "busy_percent", value_percent(times->busy, MAX(range_length(step->time), span)));
-    row_set(row, "peak_bytes", value_if(times->has_peak, value_integer(times->peak_bytes)));
+    const Steps *steps = catalog_steps(selection->catalog);
+    StepBusy *sums = memory_zeroed(steps->list.count, sizeof *sums);
+    for (uint32_t gpu = 0; gpu < selection->trace->gpus.count; gpu++) {
+        SpanList list = steps_of_gpu(steps, gpu);
+        for (const StepSpan *span = list.first;
+             span < list.end && selection_has_gpu(selection, gpu); span++) {
+            Split split = period_split(selection, (Period){gpu, span->step, span->period});
+            StepBusy *sum = &sums[span->step];
+            *sum = (StepBusy){saturating_add(sum->busy, split_busy(&split)),
+                              saturating_add(sum->all, range_length(span->period)), sum->gpus + 1};
+        }
+    }
+    return sums;
 }
 
-static void set_period(RowHandle row, int64_t length, const Period *period, int64_t usual,
-                       int64_t batch_size)
+static void set_work(RowHandle row, const StepBusy *sum, const StepWork *work)
 {
+    row_set(row, "busy_ns", value_integer(rounded_mean(sum->busy, sum->gpus)));
+    row_set(row, "kernels", value_integer(work->kernels));
+    row_set(row, "gpu_span_ns", value_integer(range_length(work->work)));
+    row_set(row, "busy_percent", value_if(sum->all, value_percent(sum->busy, sum->all)));
+    row_set(row, "peak_bytes", value_if(work->has_peak, value_integer(work->peak_bytes)));
+}
+
+static void set_period(RowHandle row, const Step *step, int64_t batch_size)
+{
+    int64_t length = step->length;
     double rate = ratio(SECOND, length);
     row_set(row, "period_ns", value_integer(length));
     row_set(row, "steps_per_s", value_if(length, value_real(rate)));
     row_set(row, "samples_per_s",
             value_if(length && batch_size, value_real((double)batch_size * rate)));
-    if (period->is_outlier)
+    if (step->is_outlier)
         row_set(row, "outlier",
-                table_keep_text(row.table, format_text("%.1fx", ratio(length, usual)).text));
+                table_keep_text(row.table, format_text("%.1fx", ratio(length, step->usual)).text));
 }
 
 static RowHandle add_row(const Selection *selection, const Step *step, Range work, Table *table)
@@ -56,54 +76,55 @@ static RowHandle add_row(const Selection *selection, const Step *step, Range wor
     return row;
 }
 
-static void add_rate_note(const ViewRequest *request, const Totals *periods, Table *table)
+static void add_rate_note(const ViewRequest *request, Table *table)
 {
-    double rate = (double)periods->count * ratio(SECOND, periods->total);
+    Periods periods = periods_to_judge(&request->selection);
+    double rate = ratio(SECOND, periods_step_time(&periods));
     ShortText samples =
         request->settings.batch_size
             ? format_text(", %.1f samples/s", rate * (double)request->settings.batch_size)
             : (ShortText){""};
-    messages_add(
-        &table->notes, "%s%s in %s: %.2f steps/s%s", format_counted(periods->count, "step").text,
-        catalog_steps(request->selection.catalog)->is_inferred ? ", inferred from the kernels,"
-                                                               : "",
-        format_duration(periods->total).text, rate, samples.text);
+    if (periods.step_count)
+        messages_add(
+            &table->notes, "%s%s of %s: %.2f steps/s%s",
+            format_counted(periods.step_count,
+                           (size_t)periods.step_count < table->rows.count ? "steady step" : "step")
+                .text,
+            catalog_steps(request->selection.catalog)->is_inferred ? ", inferred from the kernels,"
+                                                                   : "",
+            format_duration(periods_step_time(&periods)).text, rate, samples.text);
+    periods_free(&periods);
 }
 
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
     const Steps *steps = catalog_steps(selection->catalog);
-    StepTimes *times = step_times_measure(selection);
-    Periods periods = periods_measure(selection);
-    Totals known = {0};
+    StepWork *work = step_work_measure(selection, NO_GPU);
+    StepBusy *busy = measure_busy(selection);
     for (size_t i = 0; i < steps->list.count; i++) {
         const Step *step = &steps->list.items[i];
-        const Period *period = &periods.items[i];
         if (!selection_has_step(selection, step))
             continue;
-        RowHandle row = add_row(selection, step, times[i].work, table);
-        if (period->is_whole)
-            set_work(row, step, &times[i]);
-        if (period->is_known) {
-            set_period(row, range_length(step->period), period, periods.usual,
-                       request->settings.batch_size);
-            totals_add(&known, range_length(step->period));
-        }
+        RowHandle row = add_row(selection, step, work[i].work, table);
+        if (step->is_whole)
+            set_work(row, &busy[i], &work[i]);
+        if (step->is_known)
+            set_period(row, step, request->settings.batch_size);
     }
-    if (known.count)
-        add_rate_note(request, &known, table);
-    if (table->rows.count && periods.lack_launches)
+    add_rate_note(request, table);
+    if (table->rows.count && steps->lack_launches)
         messages_add(&table->notes, "Without launches the periods are unknown, and work counts in "
                                     "the step that it ran in.");
-    if (table->rows.count && periods.may_be_layers)
-        messages_add(&table->notes, "They may be layers, so none is called an outlier.");
+    if (table->rows.count && steps->may_be_layers)
+        messages_add(&table->notes, "They were inferred from the kernels and may be layers, so the "
+                                    "run is judged as a whole.");
     if (trace_is_window(selection->trace))
         messages_add(&table->notes, "Only a window is loaded, so what needs more is left empty.");
     if (table->rows.count)
-        table_add_clock_note(table, selection, "ranges, spans and the first period include that");
-    free(periods.items);
-    free(times);
+        table_add_clock_note(table, selection, "ranges and spans include that");
+    free(busy);
+    free(work);
 }
 
 const View step_view = {

@@ -7,12 +7,12 @@ static const Column columns[] = {
     {"count", "Count", VALUE_COUNT, 0, 3},
     {"cpu_ns", "CPU", VALUE_DURATION, 0, 1},
     {"gpu_ns", "GPU", VALUE_DURATION, 0, 0},
-    {"percent", "Share", VALUE_PERCENT, COLUMN_NOT_IN_CSV, 2},
     {"self_gpu_ns", "Self GPU", VALUE_DURATION, 0, 4},
-    {"least_gpu_ns", "Least", VALUE_DURATION, COLUMN_NOT_IN_CSV, 0},
-    {"most_gpu_ns", "Most", VALUE_DURATION, COLUMN_NOT_IN_CSV, 0},
-    {"slowest", "Slowest", VALUE_TEXT, COLUMN_NOT_IN_CSV, 1},
     DEPTH_COLUMN,
+    {"percent", "Share", VALUE_PERCENT, 0, 2},
+    {"least_gpu_ns", "Least", VALUE_DURATION, 0, 0},
+    {"most_gpu_ns", "Most", VALUE_DURATION, 0, 0},
+    {"slowest", "Slowest", VALUE_TEXT, 0, 1},
 };
 
 /* People see a branch folded if it has less than this share, so that the hot paths fit a screen. */

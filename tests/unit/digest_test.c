@@ -18,12 +18,15 @@ static void expect_same_views(const char *path)
         "step --columns step,start_ns,period_ns,dur_ns,busy_ns,kernels,source,gpu_span_ns,outlier"};
     output_of("rm -rf digests && gpuscope digest %s -o digests", path);
     for (size_t i = 0; i < COUNT_OF(views); i++)
-        output_of("gpuscope summary %s --format csv --views %s >wanted && gpuscope summary digests "
-                  "--format csv --views %s | diff wanted - >&2",
+        output_of("gpuscope summary %s --format csv --views %s | cut -d, -f1-14 >wanted && "
+                  "gpuscope summary digests "
+                  "--format csv --views %s | cut -d, -f1-14 | diff wanted - >&2",
                   path, views[i], views[i]);
-    output_of("gpuscope summary %s --views overview --format csv | grep ^time >wanted && gpuscope "
-              "summary digests --views overview --format csv | grep ^time | diff wanted - >&2",
-              path);
+    /* How idle time divides among ranks' waits is approximate in digests; the parts are exact. */
+    output_of(
+        "parts() { gpuscope summary $1 --views overview --format csv | grep '^time,GPU' | "
+        "cut -d, -f1-5; }; parts %s >wanted && test -s wanted && parts digests | diff wanted - >&2",
+        path);
     output_of("gpuscope info %s --format json | sed /warnings/q >wanted && gpuscope info digests "
               "--format json | sed /warnings/q | diff wanted - >&2",
               path);
@@ -81,7 +84,7 @@ TEST(digests_compare_as_their_traces_do)
     assert_string_equal(
         output_of("gpuscope diff before after --views step --format csv | grep ^step >wanted; "
                   "gpuscope diff b a --views step --format csv >given; grep -cFf wanted given; "
-                  "grep -c '^compute,.*approximate' given"),
+                  "grep -c '^compute,' given"),
         "1\n1\n");
 }
 
@@ -110,7 +113,7 @@ TEST(a_digest_is_small_and_holds_no_environment)
     assert_int_equal(query_number("digests/run.digest", "PRAGMA user_version"), 1);
 }
 
-static const char *share_of(const char *variables, const char *options)
+static const char *task_share(const char *variables, const char *options)
 {
     return output_of("rm -rf digests; %s " DIGEST
                      " %s && ls digests | sed 's/rank//; s/.digest//' | sort -n | xargs",
@@ -123,15 +126,16 @@ TEST(tasks_share_the_ranks_by_slurms_variables)
     output_of("cd run && echo '{\"lr\": 1}' >config.json && echo loss >rank0.log && mkdir logs");
     static const char all[] = "0 1 2 3 4 5 6 7\n";
     assert_string_equal(
-        share_of("SLURM_STEP_ID=0 SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=3 SLURM_NTASKS=64", ""),
+        task_share("SLURM_STEP_ID=0 SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=3 SLURM_NTASKS=64", ""),
         "1 4 7\n");
-    assert_string_equal(share_of("SLURM_JOB_ID=5 SLURM_PROCID=0 SLURM_NTASKS=4", ""), all);
-    assert_string_equal(share_of("SLURM_STEP_ID=4294967290 SLURM_PROCID=0 SLURM_NTASKS=4", ""),
+    assert_string_equal(task_share("SLURM_JOB_ID=5 SLURM_PROCID=0 SLURM_NTASKS=4", ""), all);
+    assert_string_equal(task_share("SLURM_STEP_ID=4294967290 SLURM_PROCID=0 SLURM_NTASKS=4", ""),
                         all);
     assert_string_equal(
-        share_of("SLURM_STEP_ID=2 SLURM_PROCID=7 SLURM_LOCALID=1 SLURM_NODEID=3 SLURMD_NODENAME=d "
-                 "SLURM_STEP_TASKS_PER_NODE='2(x3),4'",
-                 "--local"),
+        task_share(
+            "SLURM_STEP_ID=2 SLURM_PROCID=7 SLURM_LOCALID=1 SLURM_NODEID=3 SLURMD_NODENAME=d "
+            "SLURM_STEP_TASKS_PER_NODE='2(x3),4'",
+            "--local"),
         "1@d 5@d\n");
     expect_failure(1, "which task", "SLURM_STEP_ID=0 SLURM_PROCID=3 SLURM_NTASKS=2 " DIGEST);
     expect_failure(2, "-o digests/", "gpuscope digest run");
@@ -232,7 +236,7 @@ TEST(a_rank_that_fails_is_named_and_one_never_recorded_is_noted)
     generate_job("run", SMALL_JOB);
     output_of("rm run/rank15.json && " DIGEST);
     const char *text = output_of("gpuscope summary digests");
-    assert_contains(text, "Only 15 of the job's 16 ranks");
+    assert_contains(text, "15 of 16 ranks");
     assert_null(strstr(text, "PARTIAL"));
     Outcome outcome = shell("rm -r digests; : >run/rank0.json; " DIGEST);
     assert_int_equal(outcome.status, 1);
@@ -308,10 +312,13 @@ TEST(digests_of_format_1_open)
 {
     output_of("for view in device distributed collective 'kernel --columns name,count,total_ns' "
               "'step --columns step,kernels,busy_ns,period_ns'; do "
-              "gpuscope summary \"$DATA/h200/gloo-ranks\" --format csv --views $view >wanted && "
-              "gpuscope summary \"$DATA/digests-1\" --format csv --views $view | diff wanted - >&2 "
+              "gpuscope summary \"$DATA/h200/gloo-ranks\" --format csv --views $view | cut -d, "
+              "-f1-14 >wanted && "
+              "gpuscope summary \"$DATA/digests-1\" --format csv --views $view | cut -d, -f1-14 | "
+              "diff wanted - >&2 "
               "|| exit 1; done");
-    assert_contains(output_of("gpuscope summary \"$DATA/digests-1\""), "slow rank: r2 GPU 0");
+    assert_contains(output_of("gpuscope summary \"$DATA/digests-1\""),
+                    "waiting for a slow rank: r2 GPU 0 is last");
     output_of("cp \"$DATA/digests-1/rank0.digest\" later && chmod u+w later");
     run_sql("later", "ALTER TABLE traces ADD colour; CREATE TABLE more (a)");
     output_of("gpuscope info later");

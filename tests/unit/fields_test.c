@@ -122,9 +122,10 @@ TEST(bus_bandwidth_leaves_out_the_wait)
     WRITE_SPANS("t.json", "",
                 KERNEL_ON(0, 20, "ncclKernel", 0, 4000, 0, MESSAGE("allreduce", 1000000, 4)),
                 KERNEL_ON(1, 20, "ncclKernel", 3000, 4000, 0, MESSAGE("allreduce", 1000000, 4)));
-    assert_string_equal(output_of("gpuscope summary t.json --views collective --format csv"),
-                        "collective,group_size,bytes,count,total_ns,wait_ns,bus_bytes_per_s\nall_"
-                        "reduce,4,4000000,2,5000000,3000000,6000000000\n");
+    assert_string_equal(
+        output_of("gpuscope summary t.json --views collective --format csv"),
+        "collective,group_size,bytes,count,total_ns,wait_ns,bus_bytes_per_s,where,bytes_per_s\nall_"
+        "reduce,4,4000000,2,5000000,3000000,6000000000,GPU,4000000000\n");
     assert_string_equal(view_rows("t.json", "collective --gpu 1", "count,wait_ns"), "1,\n");
 }
 

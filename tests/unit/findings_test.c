@@ -63,7 +63,7 @@ static const char *text_of_findings(void)
     return output_of("gpuscope summary t.json --views overview");
 }
 
-TEST(a_healthy_run_has_no_finding)
+TEST(a_busy_gpu_gives_no_finding)
 {
     assert_string_equal(gains_of((Program){0}), "");
     assert_string_equal(
@@ -87,8 +87,9 @@ TEST(lost_time_goes_to_its_most_specific_cause)
 
 TEST(a_stall_in_one_step_is_that_steps)
 {
+    /* The GPU idles for the 60,000, and for 1 before it. That is a sixth of it for each step. */
     assert_string_equal(gains_of((Program){FRAME("train.py(7): save", 0, 60000), 3}),
-                        "outlier step,10000000\n");
+                        "outlier step,10000167\n");
     assert_contains(text_of_findings(), "in train.py(7): save");
 }
 
@@ -123,14 +124,14 @@ TEST(waits_that_drain_the_gpu_are_synchronization)
     ARRAY_FREE(spans);
     assert_true(text_starts(text_of(findings_of("t.json", "")), "synchronization,"));
     assert_null(strstr(findings_of("t.json", ""), "launch-bound"));
-    assert_contains(text_of_findings(), "most often in aten::item");
+    assert_contains(text_of_findings(), "most of all in aten::item");
 }
 
 TEST(slow_kernels_gain_what_such_a_gpu_reaches)
 {
-    /* Without shapes, a third of the time is left. */
+    /* Without shapes: 0.75 x 66.9 TFLOP/s over 0.75 x 794.5 / 989.4 x 494.7 leaves 17%. */
     assert_string_equal(gains_of((Program){.kernel = "ampere_sgemm_128x64_nn"}),
-                        "no tensor cores,6700000\n");
+                        "no tensor cores,8300000\n");
     /* 2 x 10,001 x 10,000 x 10,000 at 0.6 x 989.4 TFLOP/s take 3.37 ms. */
     Program odd = {.kernel = "cutlass_tensorop_bf16_s1688gemm",
                    .operator_arguments = "'Input Dims': [[10000, 10000], [10000, 10001]], 'Input "
@@ -141,7 +142,7 @@ TEST(slow_kernels_gain_what_such_a_gpu_reaches)
         gains_of((Program){.kernel = "cutlass_80_tensorop_d884gemm_64x64_nn_align1"}), "");
     assert_true(text_starts(text_of(gains_of((Program){.kernel = "cudnn::nchwToNhwcKernel"})),
                             "layout conversion,"));
-    /* Of 60 equal kernels in a chain, one and half of the others are left: 51%. */
+    /* Of 60 equal kernels in a chain, 59 need not read half of their bytes: 51% is left. */
     assert_string_equal(
         gains_of((Program){.kernel = "at::native::elementwise_kernel", .kernel_count = 10}),
         "unfused elementwise,4900000\n");
@@ -211,7 +212,7 @@ TEST(diff_sees_a_step_that_only_idles_more)
                     "within the steps' own spread");
 }
 
-RUN_TESTS(T(a_healthy_run_has_no_finding), T(lost_time_goes_to_its_most_specific_cause),
+RUN_TESTS(T(a_busy_gpu_gives_no_finding), T(lost_time_goes_to_its_most_specific_cause),
           T(a_stall_in_one_step_is_that_steps), T(warm_up_is_kept_out_of_the_other_findings),
           T(the_what_if_of_a_finding_repeats_its_gain),
           T(waits_that_drain_the_gpu_are_synchronization),

@@ -8,7 +8,7 @@ TEST(work_that_was_launched_in_time_waits_on_another_stream)
     WRITE_SPANS("t.json", "", LAUNCH(0, 1, 1), LAUNCH(2, 3, 2), LAUNCH(4, 5, 3),
                 KERNEL("first", 10, 20, 1), KERNEL_ON(1, 8, "elsewhere", 10, 99, 2),
                 KERNEL("second", 100, 110, 3));
-    assert_string_equal(view_rows("t.json", "idle", "dur_ns,gpu,cause,next"),
+    assert_string_equal(view_rows("t.json", "idle --gpu 0", "dur_ns,gpu,cause,next"),
                         "80000,0,waiting on another stream,second\n");
 }
 
@@ -19,8 +19,7 @@ TEST(a_long_gap_before_a_late_launch_is_a_host_stall)
                 OPERATOR("aten::sort", 900, 6990), LAUNCH(6995, 7000, 2),
                 KERNEL("b", 7000, 10000, 2));
     assert_string_equal(findings_of("t.json", ""), "host stalls,6000000\n");
-    assert_contains(output_of("gpuscope summary t.json --views overview"),
-                    "the host is in aten::sort");
+    assert_contains(output_of("gpuscope summary t.json --views overview"), "it is in aten::sort");
 }
 
 TEST(the_host_is_to_blame_only_until_it_launches)
@@ -29,21 +28,22 @@ TEST(the_host_is_to_blame_only_until_it_launches)
     WRITE_SPANS("t.json", "", LAUNCH(0, 5, 1), KERNEL("a", 10, 100, 1), LAUNCH(138, 145, 2),
                 KERNEL("b", 9000, 9010, 2));
     assert_string_equal(view_rows("t.json", "idle", "dur_ns,cause"), "8900000,unknown\n");
-    assert_contains(output_of("gpuscope summary t.json --views idle"), "host launched late 45.0");
+    assert_contains(output_of("gpuscope summary t.json --views idle"), "launch-bound 45.0");
     assert_string_equal(findings_of("t.json", ""), "unexplained idle,8855000\n");
 }
 
-TEST(causes_that_each_miss_their_threshold_are_still_reported)
+TEST(every_cause_is_held_to_one_share)
 {
     /* Of 10,000: a long gap of 2,000, a short one of 900, and 500 after a launch in time. */
     WRITE_SPANS("t.json", "", LAUNCH(0, 5, 1), KERNEL("a", 10, 2000, 1), LAUNCH(3995, 4000, 2),
                 KERNEL("b", 4000, 6000, 2), LAUNCH(6890, 6895, 3), LAUNCH(6896, 6900, 4),
                 KERNEL("c", 6900, 8000, 3), KERNEL("d", 8500, 10010, 4));
-    assert_string_equal(findings_of("t.json", ""), "host stalls,2000000\nlaunch-bound,900000\n");
-    /* From 5,000 on, only 1,400 of 5,010 is idle; from 6,900 on, too little to matter. */
-    assert_string_equal(findings_of("t.json", "-s 5ms"),
-                        "launch-bound,900000\nunexplained idle,500000\n");
-    assert_string_equal(findings_of("t.json", "-s 6.9ms"), "");
+    assert_string_equal(findings_of("t.json", ""),
+                        "host stalls,2000000\nlaunch-bound,900000\nunexplained idle,500000\n");
+    /* With 20 more of work, the last is under 5%. */
+    WRITE_SPANS("t.json", "", LAUNCH(0, 5, 1), LAUNCH(6, 9, 2), KERNEL("c", 10, 8000, 1),
+                KERNEL("d", 8500, 10030, 2));
+    assert_string_equal(findings_of("t.json", ""), "");
 }
 
 static const char *const window_views[] = {"overview", "device", "idle", "step", "api", "memcpy"};
@@ -60,7 +60,7 @@ TEST(a_window_of_a_large_file_gives_the_same_answers)
 {
     write_stall("small.json");
     output_of("{ cat small.json && head -c 40000000 /dev/zero | tr '\\0' ' '; } >large.json");
-    assert_string_equal(view_rows("large.json", "idle -s .2 -e .8", "dur_ns,cause"),
+    assert_string_equal(view_rows("large.json", "idle -s .2 -e .8 --gpu 0", "dur_ns,cause"),
                         "600000000,host launched late\n");
     for (size_t i = 0; i < COUNT_OF(window_views); i++)
         output_of("for size in small large; do gpuscope summary $size.json -s .2 -e .8 --views %s "
@@ -110,14 +110,14 @@ TEST(where_only_a_window_fits_the_unknown_is_left_empty)
 TEST(idle_time_after_a_gpus_last_work_is_found_there)
 {
     WRITE_SPANS("t.json", "", KERNEL("long", 0, 1000), KERNEL_ON(1, 7, "short", 0, 300));
+    /* One of two GPUs idles for 700. */
     assert_contains(view_rows("t.json", "overview", "name,time_ns,start_ns"),
-                    "unexplained idle,700000,300000\n");
+                    "unexplained idle,350000,300000\n");
 }
 
 RUN_TESTS(T(work_that_was_launched_in_time_waits_on_another_stream),
           T(a_long_gap_before_a_late_launch_is_a_host_stall),
-          T(the_host_is_to_blame_only_until_it_launches),
-          T(causes_that_each_miss_their_threshold_are_still_reported),
+          T(the_host_is_to_blame_only_until_it_launches), T(every_cause_is_held_to_one_share),
           T(a_window_of_a_large_file_gives_the_same_answers),
           T(where_only_a_window_fits_the_unknown_is_left_empty),
           T(idle_time_after_a_gpus_last_work_is_found_there))

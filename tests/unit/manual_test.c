@@ -143,7 +143,7 @@ TEST(the_fixed_fields_are_there)
     static const char *const headers[][2] = {
         {"events", "kind,name,start_ns,dur_ns,rank,gpu,stream,bytes,shapes\n"},
         {"summary --views kernel",
-         "name,count,total_ns,percent,avg_ns,median_ns,min_ns,max_ns,stddev_ns\n"},
+         "name,count,total_ns,percent,avg_ns,median_ns,min_ns,max_ns,stddev_ns,"},
         {"summary --views device",
          "rank,gpu,name,span_ns,busy_ns,compute_ns,comm_ns,memory_ns,overlap_ns,idle_ns,"},
         {"summary --views operator", "name,count,cpu_ns,self_cpu_ns,gpu_ns,self_gpu_ns,"},

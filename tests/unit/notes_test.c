@@ -45,7 +45,7 @@ TEST(steps_have_a_rate)
     assert_string_equal(view_rows("t.json", "step", "busy_percent,steps_per_s,samples_per_s"),
                         "45.000,500.000,\n45.000,500.000,\n45.000,500.000,\n");
     assert_string_equal(view_notes("t.json", "step --batch-size 8"),
-                        "3 steps in 6.00 ms: 500.00 steps/s, 4000.0 samples/s\n");
+                        "3 steps of 2.00 ms: 500.00 steps/s, 4000.0 samples/s\n");
 }
 
 TEST(a_diff_of_steps_says_where_the_change_lies)
@@ -110,7 +110,7 @@ TEST(a_plain_run_gets_no_caveats)
     assert_string_equal(view_notes("t.json", "kernel"), "");
     assert_string_equal(view_notes("t.json", "family"), "");
     assert_string_equal(view_notes("t.json", "range"), "");
-    assert_contains(view_notes("t.json", "idle"), "2 gaps: ");
+    assert_contains(view_notes("t.json", "idle"), "4 gaps: ");
 }
 
 RUN_TESTS(T(the_critical_path_warns_when_the_top_kernel_is_hidden), T(steps_have_a_rate),

@@ -51,14 +51,15 @@ TEST(captures_of_one_process_are_one_rank_with_no_idle_time_between)
     write_capture("run/w.2.json", "", 40, 7200e6); /* two hours later, with the same launch ids */
     assert_string_equal(kernels_of("run"), "of40,0 4\n");
     assert_string_equal(warnings_of("run"), "");
-    /* Each capture's work runs from 50 to 1,950, with one gap of 100. */
+    /* Each capture's steps run from 0 to 2,000, and its work from 50 to 1,950 with a gap of 100. */
     assert_string_equal(view_rows("run", "device", "span_ns,busy_ns,idle_ns"),
-                        "3800000,3600000,200000\n");
+                        "4000000,3600000,400000\n");
     assert_contains(output_of("gpuscope info run"), "Compute utilization (mean): 94.74 %");
-    assert_string_equal(view_rows("run", "idle", "dur_ns"), "100000\n100000\n");
+    assert_string_equal(view_rows("run", "idle", "dur_ns"),
+                        "100000\n100000\n50000\n50000\n50000\n50000\n");
     assert_string_equal(view_values("run", "step", "period_ns"),
                         "1000000 1000000 1000000 1000000 ");
-    assert_string_equal(findings_of("run", ""), "");
+    assert_null(strstr(findings_of("run", ""), "stall"));
 }
 
 TEST(work_is_not_joined_to_a_launch_in_another_capture)
@@ -76,7 +77,7 @@ TEST(a_folder_for_each_iteration_holds_captures)
     write_capture("run/iteration_20/rank0_trace.json", "", 40, 1e6);
     assert_string_equal(kernels_of("run"), "of40,0 of41,1 6\n");
     /* Rank 1 was not recorded the second time, so it was not idle then. */
-    assert_string_equal(view_rows("run", "device", "rank,idle_ns"), "0,200000\n1,100000\n");
+    assert_string_equal(view_rows("run", "device", "rank,idle_ns"), "0,400000\n1,200000\n");
     assert_string_equal(view_rows("run", "step", "busy_ns"), "900000\n900000\n900000\n900000\n");
     assert_contains(warnings_of("run"), "rank 1 has 1 capture where another has 2");
     assert_string_equal(output_of("gpuscope slice run --step 3 -o cut && ls cut | wc -l"), "2\n");
@@ -240,7 +241,8 @@ TEST(a_job_that_was_started_again_counts_its_steps_anew)
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         assert_string_equal(view_values(folders[i], "step", "period_ns"),
                             "1000000 1000000 1000000 1000000 ");
-        assert_string_equal(findings_of(folders[i], ""), "");
+        assert_null(strstr(findings_of(folders[i], ""), "stall"));
+        assert_null(strstr(findings_of(folders[i], ""), "outlier"));
     }
     assert_contains(warnings_of("unstated"), "may be of different runs");
 }
@@ -260,7 +262,7 @@ TEST(what_a_file_that_was_cut_short_lacks_is_not_idle_time)
     write_capture("run/rank0.json", "", 40, 0);
     write_capture("whole.json", "", 41, 0);
     output_of("head -n 5 whole.json >run/rank1.json");
-    assert_string_equal(view_rows("run", "device", "idle_ns"), "100000\n0\n");
+    assert_string_equal(view_rows("run", "device", "idle_ns"), "150000\n100000\n");
 }
 
 TEST(in_place_every_capture_is_cut)

@@ -23,7 +23,7 @@ TEST(in_text_chains_collapse_and_top_bounds_the_whole_tree)
 TEST(a_plain_summary_opens_with_the_findings_and_stays_short)
 {
     output_of("gpuscope summary \"$SOURCE/tests/demo/resnet.json.xz\" --width 100 >brief");
-    assert_contains(output_of("head -4 brief"), "host stalls");
+    assert_contains(output_of("head -7 brief"), "host stalls");
     output_of("test $(wc -l <brief) -le 70");
     assert_contains(output_of("gpuscope summary \"$SOURCE/tests/demo/resnet.json.xz\" --views all"),
                     "\nIdle\n");

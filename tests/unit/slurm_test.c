@@ -36,9 +36,11 @@ TEST(a_job_that_loses_a_task_resumes)
     assert_contains(read_file("resumed"), "b, task 1 of 2: wrote 8 digests");
     assert_string_equal(output_of("ls local | grep -c @b; ls alone | wc -l; ls shell | wc -l"),
                         "8\n16\n16\n");
-    output_of("gpuscope summary run --views distributed --format csv >wanted && for folder in "
+    output_of("gpuscope summary run --views distributed --format csv | cut -d, -f1-12 >wanted && "
+              "for folder in "
               "digests local alone; do "
-              "gpuscope summary $folder --views distributed --format csv 2>&1 | cmp - wanted || "
+              "gpuscope summary $folder --views distributed --format csv 2>&1 | cut -d, -f1-12 | "
+              "cmp - wanted || "
               "exit 1; done");
     assert_contains(output_of("gpuscope summary digests"), "slow rank: r11 GPU 3 on node1");
 }

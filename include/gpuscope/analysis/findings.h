@@ -1,15 +1,13 @@
-/* The usual reasons why a job is slow: what is wrong, where, and what fixing it would gain. */
+/* What to fix first. A finding is a cause of the account, a fix and words, and its gain is what a
+ * replay of that fix gives. */
 #ifndef GPUSCOPE_ANALYSIS_FINDINGS_H
 #define GPUSCOPE_ANALYSIS_FINDINGS_H
 
-#include "gpuscope/analysis/totals.h"
-#include "gpuscope/meaning/costs.h"
-#include "gpuscope/query/selection.h"
-#include "gpuscope/recording/recording.h"
+#include "gpuscope/analysis/replay.h"
 
-/* How a gain is known. */
+/* How a gain is known. Digests store these numbers. */
 typedef enum {
-    GAIN_NONE,      /* it saves no time */
+    GAIN_NONE,      /* it is not */
     GAIN_REPLAYED,  /* by its what-if */
     GAIN_AT_LEAST,  /* likewise, but the real fix does more */
     GAIN_ESTIMATED, /* likewise, from rates that such a GPU reaches */
@@ -20,29 +18,52 @@ typedef enum {
 typedef struct {
     const char *name;       /* static */
     Buffer text;            /* the evidence, and what to do */
+    size_t first_words;     /* where in it to start reading, if there is only room for a line */
     Buffer origin, what_if; /* either may be empty */
-    int64_t cost;           /* the time it explains, in all */
+    int64_t cost;           /* its time in the account, on the mean GPU */
     int64_t gain;           /* a step, or in all where there are no steps */
-    int64_t replayed;       /* what its what-if gains, of which a part may be other findings' too */
-    double share;           /* the gain's, of a step or of the span */
+    double share;           /* of the step: that of its gain, or without one of its cost */
     GainBasis basis;
     bool is_approximate; /* it was made from one rank of several */
+    bool is_outside;     /* its cost is no part of the account */
     Target target;
 } Finding;
 
+/* A finding that the trace cannot judge. Both texts are static. */
 typedef struct {
-    ARRAY(Finding) list; /* the largest gain first */
-    int64_t step_time;   /* 0 if there are no steps */
+    const char *name, *remedy;
+} Unchecked;
+
+typedef struct {
+    Account account;
+    ARRAY(Finding) list; /* the largest share first */
+    ARRAY(Unchecked) unchecked;
+    size_t checked;
+    int64_t with_all_fixes; /* the step time; 0 if no fix could be replayed */
 } Findings;
 
-/* The trace must have been loaded with REPLAY_DEMAND(NEED_COUNTERS). */
+/* The subset must be indexed, and the trace loaded with REPLAY_DEMAND(NEED_COUNTERS). */
 Findings findings_collect(const Selection *selection, const Recording *recording, GivenPeaks peaks);
 void findings_free(Findings *findings);
+
 /* "replayed", "at least" and so on; "" for none. */
 const char *gain_basis_name(GainBasis basis);
 /* "up to 19.0 ms a step (21%)"; "" for no gain. */
 ShortText finding_gain_text(const Findings *findings, const Finding *finding);
-/* The same as a share alone: "about 47%". */
-ShortText finding_share_text(const Finding *finding);
+
+/* "PyTorch · H200 · 5 steps of 90.50 ms · GPU busy 79%", whatever the subset leaves out. */
+void headline_add(Buffer *out, const Subset *subset);
+
+/* What to fix first, in one line. */
+typedef struct {
+    const char *problem; /* the name of the best finding; NULL if there is none */
+    ShortText gain;      /* as finding_gain_text() gives it */
+    ShortText share;     /* the same in fewer words, such as "about 47%" */
+    Buffer words;        /* where the problem is and what it is, or else where the time goes */
+    size_t others;       /* further findings */
+} Advice;
+
+/* The subset must be indexed. The caller frees `words`. */
+Advice advice_find(const Selection *selection, const Recording *recording, GivenPeaks peaks);
 
 #endif

@@ -2,20 +2,27 @@
 #ifndef GPUSCOPE_ANALYSIS_REPLAY_H
 #define GPUSCOPE_ANALYSIS_REPLAY_H
 
-#include "gpuscope/query/selection.h"
+#include "gpuscope/analysis/account.h"
 #include "gpuscope/recording/recording.h"
 
 /* A change to a run, as `50% family:gemm`: the events that match take that share of their time. */
 
 /* In place of a filter, this names the host's time from one launch or wait to the next, wherever
- * that is shorter than LONGEST_LAUNCH_GAP, whether it was traced or not. */
+ * that is shorter than SHORTEST_STALL, whether it was traced or not. */
 #define LAUNCH_OVERHEAD "launch-overhead"
-/* A longer gap is a stall of its own, not the cost of one launch. */
-#define LONGEST_LAUNCH_GAP MILLISECOND
+/* And this, followed by a cause with hyphens for its spaces, names that cause's time in the
+ * account. */
+#define CAUSE_PREFIX "cause:"
+
+typedef struct {
+    uint32_t thread; /* a track */
+    Range time;
+} HostTime;
 
 typedef struct {
     double factor;
-    Subset *subset; /* NULL for LAUNCH_OVERHEAD */
+    Subset *subset;             /* NULL for LAUNCH_OVERHEAD */
+    ARRAY(HostTime) host_times; /* of a cause */
 } WhatIf;
 
 /* Checks the text without a trace, and says what must be loaded for its filter. */
@@ -24,6 +31,7 @@ bool what_if_check(const char *text, Demand *demand, Error *error);
 bool what_if_make(WhatIf *what_if, const char *text, const Catalog *catalog, int jobs,
                   Progress *progress, Error *error);
 void what_if_free(WhatIf *what_if);
+void what_if_add_cause(Buffer *out, const Cause *cause);
 
 /* The one model of what waits for what. It gives the critical path, predictions and gains.
  *
@@ -46,16 +54,9 @@ void replay_free(Replay *replay);
 
 /* Works out new times, which last until the next run. */
 void replay_run(Replay *replay, const WhatIf *changes, size_t count);
-/* These two are of the last run. */
-Range replay_work_time(const Replay *replay, EventId work);
-/* Where a recorded moment of a host track now lies. */
-int64_t replay_host_time(const Replay *replay, const Track *track, int64_t time);
-/* The same for a step's range in one process, which goes by that process's main thread. */
-Range replay_span_time(const Replay *replay, const StepSpan *span);
-
-/* Adds the calls that were held up by GPU work, in order of their return. Launches that only waited
- * for room in the queue are left out. */
-void replay_list_waits(const Replay *replay, IndexArray *calls);
+/* These two are of the last run. The first gives what periods_step_time() would. */
+int64_t replay_step_time(const Replay *replay, const Selection *selection, const Periods *periods);
+Steps replay_steps(const Replay *replay);
 
 /* The critical path: the chain of work and host time that the run could not be shorter than. */
 

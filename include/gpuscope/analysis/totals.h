@@ -184,6 +184,27 @@ typedef struct {
 
 Inventory inventory_take(const Selection *selection);
 void inventory_free(Inventory *inventory);
+typedef struct {
+    int64_t count;
+    int64_t time; /* summed over threads, without counting an event inside another of its kind */
+    EventId first;
+} HostTotal;
+
+/* Of the API calls or the operators. */
+HostTotal inventory_host_total(const Selection *selection, Kind kind);
+
+/* What a step launched, and the memory in use during it. */
+typedef struct {
+    int64_t kernels;
+    Range work; /* NO_TIME if it has none */
+    int64_t peak_bytes;
+    bool has_peak;
+} StepWork;
+
+/* A new array with one for each of the catalog's steps, of one GPU or with NO_GPU of all. A step is
+ * counted whole, also where its work lies outside the range. */
+StepWork *step_work_measure(const Selection *selection, uint32_t gpu);
+
 /* The union of a GPU's kernels over the time from its first to its last, in percent. */
 double inventory_utilization(const Inventory *inventory, const Selection *selection, size_t gpu);
 

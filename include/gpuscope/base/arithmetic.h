@@ -34,6 +34,14 @@ static inline double ratio(int64_t part, int64_t whole)
     return whole ? (double)part / (double)whole : 0;
 }
 
+/* `amount` times `part` over `whole`, rounded; none is negative. It is 0 of nothing. */
+static inline int64_t share_of(int64_t amount, int64_t part, int64_t whole)
+{
+    long double share =
+        whole ? (long double)amount * ((long double)part / (long double)whole) + 0.5L : 0;
+    return share < (long double)INT64_MAX ? (int64_t)share : INT64_MAX;
+}
+
 /* The mean, rounded half up; 0 of nothing. */
 static inline int64_t rounded_mean(int64_t total, int64_t count)
 {

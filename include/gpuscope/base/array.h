@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "gpuscope/base/arithmetic.h"
+#include "gpuscope/base/memory.h"
 
 #define ARRAY(Type)                                                                                \
     struct {                                                                                       \
@@ -32,6 +33,11 @@
 #define ARRAY_SORT(array, compare)                                                                 \
     ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare)       \
                        : (void)0)
+
+/* Makes an array that was copied with its struct own its items. */
+#define ARRAY_UNSHARE(array)                                                                       \
+    ((array).capacity = (array).count,                                                             \
+     (array).items = memory_copy((array).items, (array).count, sizeof *(array).items))
 
 #define ARRAY_FREE(array)                                                                          \
     (free((array).items), (array).items = NULL, (array).count = 0, (void)((array).capacity = 0))

@@ -10,6 +10,7 @@ void *memory_allocate(size_t count, size_t size);
 /* Large zeroed blocks cost nothing until they are written, which sparse side tables rely on. */
 void *memory_zeroed(size_t count, size_t size);
 void *memory_resize(void *block, size_t count, size_t size);
+void *memory_copy(const void *items, size_t count, size_t size);
 char *memory_copy_text(const char *text);
 
 /* For a large block that will be written whole: asks for huge pages, where there are any. */

@@ -1,5 +1,5 @@
 /* A digest: what is kept of one rank, in a small SQLite file. gpuscope-formats(7) describes it.
- * Later releases may add columns, and read a missing one as 0. */
+ * Later releases may add columns and tables. They read a missing one as 0, or as empty. */
 #ifndef GPUSCOPE_FORMATS_DIGEST_H
 #define GPUSCOPE_FORMATS_DIGEST_H
 
@@ -70,6 +70,7 @@ typedef struct {
     ARRAY(BusyStretch) busy;
     ARRAY(DigestedSpan) spans;
     ARRAY(DigestedWork) step_work;
+    ARRAY(DigestedLine) lines;
     ARRAY(DigestedFinding) findings;
 } Digest;
 

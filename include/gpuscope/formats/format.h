@@ -141,7 +141,8 @@ struct Format {
     const char *extension;    /* for a slice whose source has none */
     const char *marker_table; /* of a database format, a GLOB for a table that only it has */
     const Schema *schema;
-    bool is_report; /* it has no timestamps */
+    bool is_report;   /* it has no timestamps */
+    bool loads_parts; /* its first rows, or one step, load for much less than all of it */
 
     ProbeResult (*probe)(const Format *format, Probe *probe);
     bool (*load)(Load *load);

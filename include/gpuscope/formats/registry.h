@@ -12,15 +12,15 @@ void input_close(Input *input);
 
 /* What the beginning of a file shows. */
 typedef struct {
-    bool is_trace;   /* though perhaps a damaged one */
-    bool is_blank;   /* it is empty or unreadable */
-    int stated_rank; /* or NO_RANK */
+    bool is_trace;    /* though perhaps a damaged one */
+    bool is_blank;    /* it is empty or unreadable */
+    int stated_rank;  /* or NO_RANK */
+    bool loads_parts; /* as its format does, and it is not packed */
+    int64_t bytes;
 } FileGlance;
 
 FileGlance input_glance(const char *path);
 
-/* The size of the file, if it is a database that is not packed; else 0. */
-int64_t database_size_at(const char *path);
 /* Whoever opens a database calls this first, since SQLite can be configured only before its use. */
 void set_up_sqlite(void);
 

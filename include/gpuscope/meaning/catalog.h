@@ -3,6 +3,7 @@
 #define GPUSCOPE_MEANING_CATALOG_H
 
 #include "gpuscope/base/bitset.h"
+#include "gpuscope/base/parallel.h"
 #include "gpuscope/meaning/steps.h"
 #include "gpuscope/trace/trace.h"
 

@@ -108,6 +108,7 @@ typedef struct {
     const char *names;            /* that traces give it, separated by | */
     double teraflops[UNIT_COUNT]; /* without sparsity */
     double gigabytes;             /* a second, of its memory */
+    double best_teraflops;        /* of the best bfloat16 product that has been measured */
 } GpuPeaks;
 
 /* NULL for a GPU that the table lacks. */
@@ -122,5 +123,14 @@ double peaks_bandwidth(const GpuPeaks *peaks);
 typedef struct {
     int64_t flops, bandwidth;
 } GivenPeaks;
+
+/* In FLOP/s and bytes a second; 0 if unknown. */
+typedef struct {
+    double flops, bandwidth;
+} Rates;
+
+/* What the large kernels of real models reach. */
+Rates peaks_reached(const GpuPeaks *peaks, GivenPeaks given, const Dtype *dtype,
+                    bool uses_tensor_cores);
 
 #endif

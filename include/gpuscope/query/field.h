@@ -56,8 +56,7 @@ typedef struct {
     const char *example, *help;            /* NULL for one that the short help leaves out */
     const char *(*choice)(unsigned index); /* all the texts it can have, then NULL; may be NULL */
     KindSet kinds;                         /* the only ones that can pass; 0 for any */
-    bool is_original; /* release 0.1.0 had it; any other gives way to a name that looks like it */
-    bool spares_host; /* host events pass, negated or not */
+    bool spares_host;                      /* host events pass, negated or not */
 } FieldTerm;
 
 /* How a field is a key of --by. */

@@ -102,6 +102,8 @@ typedef struct {
 } GapWalk;
 
 GapWalk coverage_gaps(const Coverage *coverage, Range range);
+/* A walk from before all work that runs at or after this time. */
+GapWalk coverage_before_running(const Coverage *coverage, int64_t time);
 bool gap_next(GapWalk *walk, Gap *gap);
 
 /* What the user has chosen. The timeline, every table and the slice take the same Selection.
@@ -120,7 +122,7 @@ typedef struct {
     Filter *filter;    /* owned; NULL for none */
     uint64_t *members; /* NULL when every event is one */
     size_t count;
-    uint64_t *gpus;    /* a bit for each GPU that is not ruled out */
+    uint64_t *gpus;    /* a bit for each GPU that is not ruled out; NULL for all */
     bool hides_work;   /* of GPUs that it includes, by more than their steps */
     Range steps;       /* as in the criteria */
     Range step_extent; /* of the chosen steps' work; ALL_TIME without such a choice */
@@ -138,7 +140,7 @@ Subset *subset_new(const Catalog *catalog, Criteria criteria, int jobs, Progress
 void subset_index(Subset *subset, int jobs);
 void subset_free(Subset *subset);
 
-/* Every event, for walking over. It has no indexes and no bits for GPUs, and owns nothing. */
+/* Every event, for walking over. It has no indexes, and owns nothing. */
 static inline Subset subset_of_everything(const Catalog *catalog)
 {
     return (Subset){.catalog = catalog,

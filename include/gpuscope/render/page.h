@@ -14,7 +14,7 @@ typedef struct {
     size_t table_count;
 } PageRequest;
 
-/* Appends the verdict, the findings, a typical step, the flame graph and the tables. */
+/* Appends the headline, the findings, a typical step, the flame graph and the tables. */
 void page_write(Buffer *out, const PageRequest *page);
 
 #endif

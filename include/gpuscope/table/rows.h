@@ -5,10 +5,10 @@
 #include "gpuscope/analysis/totals.h"
 #include "gpuscope/table/table.h"
 
-/* In JSON, but in text and CSV only if --columns asks for it. */
+/* In text only if --columns asks for it. */
 #define OPTIONAL_COLUMN(key, title, type)                                                          \
     {                                                                                              \
-        key, title, type, COLUMN_RARE | COLUMN_NOT_IN_CSV, 0                                       \
+        key, title, type, COLUMN_RARE, 0                                                           \
     }
 #define NAME_COLUMN                                                                                \
     {                                                                                              \
@@ -29,8 +29,12 @@
         {"percent", "Share", VALUE_PERCENT, COLUMN_WITH_BAR, 1},                                   \
         {"avg_ns", "Avg", VALUE_DURATION, 0, 2}, {"median_ns", "Median", VALUE_DURATION, 0, 6},    \
         {"min_ns", "Min", VALUE_DURATION, 0, 7}, {"max_ns", "Max", VALUE_DURATION, 0, 3},          \
-        {"stddev_ns", "StdDev", VALUE_DURATION, 0, 8},                                             \
-        OPTIONAL_COLUMN("p90_ns", "p90", VALUE_DURATION),                                          \
+    {                                                                                              \
+        "stddev_ns", "StdDev", VALUE_DURATION, 0, 8                                                \
+    }
+
+#define PERCENTILE_COLUMNS                                                                         \
+    OPTIONAL_COLUMN("p90_ns", "p90", VALUE_DURATION),                                              \
         OPTIONAL_COLUMN("p99_ns", "p99", VALUE_DURATION)
 #define SPREAD_COLUMN(key, title)                                                                  \
     {                                                                                              \
@@ -50,7 +54,7 @@ void row_set_spreads(RowHandle row, const Totals *cpu, const Totals *gpu);
 
 /* Adds a row with PLACE_COLUMNS and the GPU's stacked bar. */
 RowHandle table_add_gpu_row(Table *table, const Selection *selection, size_t gpu,
-                            const Covered *covered);
+                            const Covered *covered, int64_t span);
 
 /* Adds a note if the clocks are known to differ. The kinds of collectives.h must be loaded. */
 void table_add_clock_note(Table *table, const Selection *selection, const char *consequence);
@@ -58,7 +62,8 @@ void table_add_clock_note(Table *table, const Selection *selection, const char *
 void table_add_key_column(Table *table, const Grouper *grouper);
 /* Adds a row with the group's name and key. */
 RowHandle table_add_group_row(Table *table, const Grouper *grouper, size_t group);
-/* Adds the key column, and for each group in order a row with DURATION_COLUMNS. */
+/* Adds the key column, and for each group in order a row with DURATION_COLUMNS and
+ * PERCENTILE_COLUMNS. */
 void table_add_tally(Table *table, const Grouper *grouper, const Tally *tally);
 
 /* A column that shows a field of the registry. */

@@ -36,18 +36,19 @@ Subject event_subject(const Catalog *catalog, EventId event);
 enum {
     COLUMN_TRAILS = 1 << 0, /* in text it goes last and shares the room that is left, as names do */
     COLUMN_RARE = 1 << 1,   /* in text only while the table is sorted by it */
-    COLUMN_WITH_BAR = 1 << 2,   /* a percentage, with a bar after it in text */
-    COLUMN_ASCENDS = 1 << 3,    /* the order it is first sorted in */
-    COLUMN_IF_VARIED = 1 << 4,  /* in text only if the rows differ */
-    COLUMN_PROSE = 1 << 5,      /* sentences, which text prints in full below the rows */
-    COLUMN_SIGNED = 1 << 6,     /* a change, which text gives a plus sign */
-    COLUMN_HIDDEN = 1 << 7,     /* never in text */
-    COLUMN_DEPTH = 1 << 8,      /* the row's depth in the tree, which the table fills in */
-    COLUMN_NOT_IN_CSV = 1 << 9, /* newer than its view, whose CSV must keep exactly its columns */
-    COLUMN_WHOLE = 1 << 10,     /* text that stays in its place, and is cut only for want of room */
+    COLUMN_WITH_BAR = 1 << 2,  /* a percentage, with a bar after it in text */
+    COLUMN_ASCENDS = 1 << 3,   /* the order it is first sorted in */
+    COLUMN_IF_VARIED = 1 << 4, /* in text only if the rows differ */
+    COLUMN_PROSE = 1 << 5,     /* sentences, which text prints in full below the rows */
+    COLUMN_SIGNED = 1 << 6,    /* a change, which text gives a plus sign */
+    COLUMN_HIDDEN = 1 << 7,    /* never in text */
+    COLUMN_DEPTH = 1 << 8,     /* the row's depth in the tree, which the table fills in */
+    COLUMN_EARLY = 1 << 9,     /* in text it follows the first column */
+    COLUMN_WHOLE = 1 << 10,    /* text that stays in its place, and is cut only for want of room */
 };
 
-/* A table has at most one column of VALUE_NAME. */
+/* A table has at most one column of VALUE_NAME. Scripts read CSV by position, so a new column goes
+ * last. */
 typedef struct {
     const char *key; /* for CSV, JSON and --sort */
     const char *title;
@@ -68,6 +69,7 @@ typedef struct {
     uint8_t kind; /* of the name, for shortening; KIND_COUNT for none */
     bool has_children, is_closed;
     bool is_dropped;          /* from the order, with all below it */
+    bool is_for_programs;     /* it is dropped for people */
     bool is_minor;            /* it is closed only to spare people, and programs get its children */
     float stack[CLASS_COUNT]; /* the shares of a stacked bar, in a table that has one */
 } TableRow;
@@ -87,14 +89,16 @@ typedef struct {
     bool is_prediction; /* CSV and JSON then get a last column that says so */
     Messages notes;     /* findings in words, shown above the rows */
     size_t root_count;  /* the rows without a parent, shown or not */
-    size_t first_notable; /* the row to look at first */
+    size_t first_notable; /* the place in the order to look at first */
     Interner texts;
     int last_set; /* the column; cells tend to be set in order */
 } Table;
 
 void table_init(Table *table, const Column *columns, size_t count);
-/* Only before the first row. */
+/* Only before the first row. The second puts it in front of the column with a key, if there is one.
+ */
 void table_add_column(Table *table, Column column);
+void table_insert_column(Table *table, const char *key, Column column);
 /* Leaves it zeroed, which is an empty table. */
 void table_free(Table *table);
 

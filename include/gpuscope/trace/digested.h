@@ -36,20 +36,28 @@ typedef struct {
 typedef struct {
     int64_t place, source, number;
     Range time;
+    int64_t wait, kernels_hash; /* these three as in a StepSpan */
+    bool updates_weights;
 } DigestedSpan;
 
 /* One GPU's work in a step. */
 typedef struct {
     int64_t place, span;
-    int64_t busy, kernels;
+    int64_t kernels;
     Range time;
 } DigestedWork;
+
+/* A GPU's time in the steady steps for one cause, or of one family. */
+typedef struct {
+    int64_t place, part, time;
+    char *cause, *family; /* their names, or "" */
+} DigestedLine;
 
 /* A finding of one rank, made without the others. */
 typedef struct {
     int64_t place;
     char *name, *text, *origin, *what_if;
-    int64_t cost, gain, replayed, basis;
+    int64_t cost, gain, basis;
     double share;
     Range time;
 } DigestedFinding;
@@ -68,6 +76,7 @@ typedef struct {
 typedef struct {
     ARRAY(BusyStretch) busy; /* in order */
     ARRAY(DigestedWork) steps;
+    ARRAY(DigestedLine) lines;
 } DigestedGpu;
 
 /* Where the files of a digest are. */

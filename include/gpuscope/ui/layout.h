@@ -5,14 +5,14 @@
 #include "gpuscope/render/canvas.h"
 
 typedef struct {
-    Box title, axis, lanes, verdict, table, overlay, status, hints;
+    Box title, axis, lanes, advice, table, overlay, status, hints;
 } Layout;
 
 typedef struct {
     int width, height;
     int axis_lines, lane_count;
     int overlay_height; /* 0 for none */
-    bool shows_timeline, shows_verdict, shows_table;
+    bool shows_timeline, shows_advice, shows_table;
     int table_lines; /* that the table would like, while it has the focus; else 0 */
 } LayoutRequest;
 

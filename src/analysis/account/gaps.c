@@ -1,95 +1,110 @@
-/* Finds the gaps in a GPU's work, and the cause of each. */
-#include "gpuscope/analysis/gaps.h"
-
+/* Puts the idle entries of the account together again, as gaps. */
+#include "accountant.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/meaning/ancestry.h"
 #include "gpuscope/meaning/labels.h"
 
-const char *gap_cause_name(GapCause cause)
-{
-    static const char *const names[CAUSE_COUNT] = {"host launched late",
-                                                   "waiting on another stream", "launch overhead",
-                                                   "unselected work ran", "unknown"};
-    return names[cause];
-}
-
-static bool is_running_on(const Trace *trace, const Gpu *gpu, uint32_t process, int64_t time)
-{
-    for (const Track *track = &trace->tracks.items[gpu->first_track];
-         track < trace->tracks.items + gpu->end_track; track++)
-        if (track->type == TRACK_STREAM && track->process == process &&
-            track_innermost(trace, track, time) != NO_EVENT)
-            return true;
-    return false;
-}
-
-/* The GPU itself runs nothing in a gap, so a stream that it waits for is on another of its
- * process's, and is still running shortly before the wait ends. */
-static bool is_another_stream_running(const Trace *trace, EventId next, Range wait)
-{
-    const Track *own = event_track(trace, next);
-    int rank = trace->gpus.items[own->gpu].rank;
-    size_t gpu = own->gpu;
-    while (gpu > 0 && trace->gpus.items[gpu - 1].rank == rank)
-        gpu--;
-    for (; gpu < trace->gpus.count && trace->gpus.items[gpu].rank == rank; gpu++)
-        if (gpu != own->gpu && is_running_on(trace, &trace->gpus.items[gpu], own->process,
-                                             wait.end - LONGEST_TURNAROUND))
-            return true;
-    return false;
-}
-
-GapParts gap_divide(const Catalog *catalog, const Gap *gap)
-{
-    const Trace *trace = catalog->trace;
-    Range time = gap->time;
-    EventId launch = event_link(trace, gap->next);
-    if (gap->hides_work)
-        return (GapParts){NO_TIME, time, CAUSE_UNSELECTED};
-    if (launch == NO_EVENT || catalog_is_blind(catalog))
-        return (GapParts){NO_TIME, time, CAUSE_UNKNOWN};
-    if (trace->events.start[launch] <= time.start && range_length(time) < LONGEST_TURNAROUND)
-        return (GapParts){NO_TIME, time, CAUSE_OVERHEAD};
-    int64_t launched = CLAMP(event_end(trace, launch), time.start, time.end);
-    /* Work takes a moment to start after any launch, which a launch in time would have hidden. */
-    if (time.end - launched < LONGEST_TURNAROUND)
-        return (GapParts){time, NO_TIME, CAUSE_OVERHEAD};
-    Range rest = {launched, time.end};
-    return (GapParts){{time.start, launched},
-                      rest,
-                      is_another_stream_running(trace, gap->next, rest) ? CAUSE_OTHER_STREAM
-                                                                        : CAUSE_UNKNOWN};
-}
-
-static GapCause main_cause(const GapParts *parts)
-{
-    return range_length(parts->host) > range_length(parts->rest) ? CAUSE_LATE_LAUNCH
-                                                                 : parts->rest_cause;
-}
-
-GapCause gap_cause(const Catalog *catalog, const Gap *gap)
-{
-    GapParts parts = gap_divide(catalog, gap);
-    return main_cause(&parts);
-}
-
 typedef struct {
-    const Trace *trace;
-    Range time;
-} HostStretch;
+    GapSurvey survey;
+    size_t limit;
+    int64_t shortest;      /* that can still be among the longest */
+    NumberArray lengths;   /* of all gaps */
+    IdleGap gap;           /* the one that is being put together */
+    NumberArray shares;    /* its time by cause */
+    AccountEntry *longest; /* its longest entry of each cause */
+} Surveying;
 
-static bool covers_half(const void *context, EventId event)
+static int compare_gaps(const void *first_item, const void *second_item)
 {
-    const HostStretch *stretch = context;
-    Range inside = range_intersection(event_range(stretch->trace, event), stretch->time);
-    return range_length(inside) >= range_length(stretch->time) / 2;
+    const IdleGap *first = first_item;
+    const IdleGap *second = second_item;
+    int order = COMPARE(range_length(second->time), range_length(first->time));
+    if (!order)
+        order = COMPARE(first->longest.gpu, second->longest.gpu);
+    return order ? order : COMPARE(first->time.start, second->time.start);
 }
 
-/* Whatever covers half of the gap is running at its middle. */
-static EventId find_activity(const Trace *trace, const Track *thread, Range time)
+static void keep_longest(Surveying *surveying)
 {
-    EventId innermost = track_innermost(trace, thread, range_middle(time));
-    return ancestry_climb(trace, innermost, covers_half, &(HostStretch){trace, time});
+    GapSurvey *survey = &surveying->survey;
+    ARRAY_SORT(survey->gaps, compare_gaps);
+    if (survey->gaps.count <= surveying->limit)
+        return;
+    survey->gaps.count = surveying->limit;
+    surveying->shortest = range_length(ARRAY_LAST(survey->gaps).time);
+}
+
+static void end_gap(Surveying *surveying)
+{
+    int64_t length = range_length(surveying->gap.time);
+    if (!length)
+        return;
+    ARRAY_PUSH(surveying->lengths, length);
+    int64_t *shares = surveying->shares.items;
+    if (length > surveying->shortest) {
+        size_t most = 0;
+        for (size_t i = 0; i < surveying->shares.count; i++)
+            most = shares[i] > shares[most] ? i : most;
+        ARRAY_PUSH(surveying->survey.gaps,
+                   (IdleGap){surveying->gap.time, surveying->longest[most]});
+    }
+    if (surveying->survey.gaps.count > 2 * surveying->limit)
+        keep_longest(surveying);
+    memset(shares, 0, surveying->shares.count * sizeof *shares);
+    surveying->gap.time = NO_TIME;
+}
+
+static void add_entry(void *context, const AccountEntry *entry)
+{
+    Surveying *surveying = context;
+    if (entry->part != PART_IDLE)
+        return;
+    const IdleGap *gap = &surveying->gap;
+    if (entry->time.start != gap->time.end || entry->gpu != gap->longest.gpu ||
+        entry->work != gap->longest.work)
+        end_gap(surveying);
+    surveying->gap = (IdleGap){range_union(gap->time, entry->time), *entry};
+    size_t cause = cause_index(entry->cause);
+    int64_t time = range_length(entry->time);
+    if (!surveying->shares.items[cause] || time > range_length(surveying->longest[cause].time))
+        surveying->longest[cause] = *entry;
+    surveying->shares.items[cause] += time;
+    surveying->survey.times.items[cause] =
+        saturating_add(surveying->survey.times.items[cause], time);
+}
+
+GapSurvey gaps_survey(const Selection *selection, size_t limit)
+{
+    size_t causes = 0;
+    while (cause_at(causes))
+        causes++;
+    Surveying surveying = {.limit = limit,
+                           .gap.time = NO_TIME,
+                           .longest = memory_allocate(causes, sizeof(AccountEntry))};
+    GapSurvey *survey = &surveying.survey;
+    ARRAY_EXTEND(surveying.shares, causes);
+    ARRAY_EXTEND(survey->times, causes);
+    Accountant *accountant = accountant_new(selection, (GivenPeaks){0});
+    Periods periods = periods_of_timeline(selection);
+    accountant_visit(accountant, &periods, add_entry, &surveying);
+    end_gap(&surveying);
+    keep_longest(&surveying);
+    NumberArray *lengths = &surveying.lengths;
+    survey->count = (int64_t)lengths->count;
+    survey->median = sort_median(lengths->items, lengths->count);
+    survey->p90 = sort_percentile(lengths->items, lengths->count, 90);
+    survey->p99 = sort_percentile(lengths->items, lengths->count, 99);
+    ARRAY_FREE(*lengths);
+    ARRAY_FREE(surveying.shares);
+    free(surveying.longest);
+    periods_free(&periods);
+    accountant_free(accountant);
+    return *survey;
+}
+
+void gap_survey_free(GapSurvey *survey)
+{
+    ARRAY_FREE(survey->gaps);
+    ARRAY_FREE(survey->times);
 }
 
 static bool is_range(const void *trace, EventId event)
@@ -97,27 +112,13 @@ static bool is_range(const void *trace, EventId event)
     return event_kind(trace, event) == KIND_RANGE;
 }
 
-EventId gap_find_host_activity(const Catalog *catalog, const Gap *gap, const Track **thread)
+EventId gap_add_host_activity(Buffer *out, const Catalog *catalog, const IdleGap *gap)
 {
     const Trace *trace = catalog->trace;
-    EventId launch = event_link(trace, gap->next);
-    const Track *track = event_track(trace, launch == NO_EVENT ? gap->next : launch);
-    uint32_t main_thread = catalog_main_thread(catalog, track->process);
-    *thread = launch == NO_EVENT ? NULL : track;
-    EventId event = *thread ? find_activity(trace, track, gap->time) : NO_EVENT;
-    if (event != NO_EVENT || main_thread == NO_TRACK)
-        return event;
-    event = find_activity(trace, &trace->tracks.items[main_thread], gap->time);
-    if (event != NO_EVENT || !*thread || catalog_is_autograd_thread(catalog, track))
-        *thread = &trace->tracks.items[main_thread];
-    return event;
-}
-
-EventId gap_add_host_activity(Buffer *out, const Catalog *catalog, const Gap *gap)
-{
-    const Trace *trace = catalog->trace;
-    const Track *thread = NULL;
-    EventId event = gap_find_host_activity(catalog, gap, &thread);
+    const Track *thread = gap->longest.thread;
+    if (!thread && gap->longest.work != NO_EVENT)
+        thread = launching_thread(catalog, gap->longest.work);
+    EventId event = host_deepest_event(catalog, thread, gap->time);
     if (event == NO_EVENT)
         return event;
     EventId range = ancestry_climb(trace, event, is_range, trace);
@@ -125,34 +126,4 @@ EventId gap_add_host_activity(Buffer *out, const Catalog *catalog, const Gap *ga
         buffer_printf(out, "%s › ", event_name(trace, range));
     short_name(out, event_name(trace, event), event_kind(trace, event));
     return event;
-}
-
-static void add_time(int64_t *sum, Range time, Range span)
-{
-    *sum = saturating_add(*sum, range_length(range_intersection(time, span)));
-}
-
-GapSurvey gaps_survey(const Selection *selection, size_t limit)
-{
-    Range span = selection_span(selection);
-    GapSurvey survey = {.longest.limit = limit};
-    NumberArray lengths = {0};
-    for (size_t i = 0; i < selection->trace->gpus.count; i++) {
-        Gap gap;
-        for (GapWalk walk = coverage_gaps(selection_coverage(selection, i), span);
-             gap_next(&walk, &gap) && !progress_cancelled(selection->progress);) {
-            Range inside = range_intersection(gap.time, span);
-            GapParts parts = gap_divide(selection->catalog, &gap);
-            add_time(&survey.times[CAUSE_LATE_LAUNCH], parts.host, span);
-            add_time(&survey.times[parts.rest_cause], parts.rest, span);
-            ARRAY_PUSH(lengths, range_length(inside));
-            ranking_offer(&survey.longest, (Ranked){inside, gap.next, main_cause(&parts)});
-        }
-    }
-    ranking_settle(&survey.longest);
-    survey.median = sort_median(lengths.items, lengths.count);
-    survey.p90 = sort_percentile(lengths.items, lengths.count, 90);
-    survey.p99 = sort_percentile(lengths.items, lengths.count, 99);
-    ARRAY_FREE(lengths);
-    return survey;
 }

@@ -1,164 +1,181 @@
-/* Finds the steps that take much longer than the others, where that can be told. */
-#include "gpuscope/analysis/periods.h"
+/* Chooses the time to account for, and splits it into what the GPUs do. */
+#include "gpuscope/analysis/account.h"
+#include "gpuscope/base/search.h"
 
-#include "gpuscope/analysis/ranks.h"
-#include "gpuscope/base/sort.h"
-#include "gpuscope/meaning/frameworks.h"
-#include <math.h>
-
-enum { FEWEST_FOR_START_UP = 3, FEWEST_FOR_OUTLIERS = 4 };
-#define OUTLIER_FACTOR 1.5
-#define MOST_OVERRUN_SHARE 0.25
-/* Of inferred steps, this share must take input or update weights for them to count as real. */
-#define LEAST_EVIDENT_SHARE 0.75
-
-static uint64_t *find_optimizer_names(const Trace *trace)
+static void add_period(Periods *periods, Period period)
 {
-    uint64_t *names = bitset_new(names_count(&trace->names));
-    for (NameId name = 0; name < names_count(&trace->names); name++)
-        if ((trace->names.kinds.items[name] & KINDS(KIND_KERNEL)) &&
-            framework_is_optimizer_kernel(trace_text(trace, name)))
-            bitset_add(names, name);
-    return names;
+    if (period.time.end <= period.time.start)
+        return;
+    ARRAY_PUSH(periods->list, period);
+    periods->total = saturating_add(periods->total, range_length(period.time));
 }
 
-/* Whether the work is of a sort that a step does, and a layer does not. */
-static bool is_evidence(const Trace *trace, const uint64_t *optimizer_names, EventId work)
+static bool is_chosen(const Selection *selection, const Step *step)
 {
-    if (event_kind(trace, work) == KIND_MEMCPY)
-        return event_payload(trace, work)->direction == COPY_TO_DEVICE;
-    return bitset_has(optimizer_names, trace->events.name[work]);
+    Range numbers = selection->subset->steps;
+    return range_is_empty(numbers) || range_holds(numbers, step->number);
 }
 
-static bool may_be_layers(const Selection *selection, const Steps *steps)
+static Range run_of_gpu(const Selection *selection, size_t gpu)
 {
-    const Trace *trace = selection->trace;
-    if (!steps->is_inferred || !steps->list.count)
-        return false;
-    if (trace->digested)
-        return trace->digested->traits.may_be_layers;
-    uint64_t *optimizer_names = find_optimizer_names(trace);
-    uint64_t *evident = bitset_new(steps->list.count);
-    int64_t count = 0;
-    Subset everything = subset_of_everything(selection->catalog);
-    Selection whole = selection_of(&everything, ALL_TIME, selection->progress);
-    for (Walk walk = walk_start(&whole, WORK_KINDS); walk_next(&walk);) {
-        uint32_t step = is_evidence(trace, optimizer_names, walk.event)
-                            ? steps_of_event(steps, trace, walk.track, walk.event)
-                            : NO_STEP;
-        if (step != NO_STEP && !bitset_has(evident, step)) {
-            bitset_add(evident, step);
-            count++;
-        }
+    const Steps *steps = catalog_steps(selection->catalog);
+    Range run = selection_span(selection);
+    SpanList list = steps_of_gpu(steps, gpu);
+    for (const StepSpan *span = list.first; span < list.end && steps->are_timed; span++)
+        if (steps->list.items[span->step].is_known &&
+            is_chosen(selection, &steps->list.items[span->step]))
+            run = range_union(run, span->period);
+    return range_intersection(run, selection->range);
+}
+
+static int compare_starts(const void *first, const void *second)
+{
+    return COMPARE(((const Range *)first)->start, ((const Range *)second)->start);
+}
+
+/* A pause lies between two captures' work, but a step begins before its work and ends after. */
+static Range between_periods(Range pause, const Steps *steps, SpanList list)
+{
+    for (const StepSpan *span = list.first; span < list.end; span++) {
+        if (!steps->list.items[span->step].is_known)
+            continue;
+        if (span->period.start <= pause.start)
+            pause.start = MAX(pause.start, span->period.end);
+        else if (span->period.end >= pause.end)
+            pause.end = MIN(pause.end, span->period.start);
     }
-    free(evident);
-    free(optimizer_names);
-    return ratio(count, (int64_t)steps->list.count) < LEAST_EVIDENT_SHARE;
+    return (Range){pause.start, MAX(pause.start, pause.end)};
 }
 
-/* In a window, the next step's work is the only sign that a step's own did not go on beyond it. */
-static bool is_whole(const Trace *trace, const Steps *steps, size_t index)
+static void add_recorded_pieces(Periods *periods, const Selection *selection, uint32_t gpu,
+                                bool has_backlog)
 {
-    if (!trace_is_window(trace))
-        return true;
-    return steps->list.items[index].time.start >= trace->window.start &&
-           index + 1 < steps->list.count && steps->list.items[index + 1].has_work;
+    const Gpu *own = &selection->trace->gpus.items[gpu];
+    ARRAY(Range) holes = {own->pauses.items, own->pauses.count, 0};
+    ARRAY_UNSHARE(holes);
+    SpanList list = steps_of_gpu(catalog_steps(selection->catalog), gpu);
+    for (Range *hole = holes.items; hole < holes.items + holes.count; hole++)
+        *hole = between_periods(*hole, catalog_steps(selection->catalog), list);
+    for (const StepSpan *span = list.first; span < list.end && !has_backlog; span++) {
+        if (span->queued == NO_EVENT)
+            continue;
+        int64_t from = span->earlier == NO_EVENT ? span->time.start
+                                                 : event_end(selection->trace, span->earlier);
+        ARRAY_PUSH(holes, (Range){from, span->period.start});
+    }
+    ARRAY_SORT(holes, compare_starts);
+    Range rest = run_of_gpu(selection, gpu);
+    for (const Range *hole = holes.items; hole < holes.items + holes.count; hole++) {
+        add_period(periods, (Period){gpu, NO_STEP, {rest.start, MIN(hole->start, rest.end)}});
+        rest.start = MAX(rest.start, hole->end);
+    }
+    add_period(periods, (Period){gpu, NO_STEP, rest});
+    ARRAY_FREE(holes);
 }
 
-/* The first period of a capture seems longer by as much as the ranks' clocks differ. */
-static bool is_slow(const Selection *selection, const Step *step, int64_t usual)
+static Periods find_pieces(const Selection *selection, bool has_backlog)
 {
-    int64_t length = range_length(step->period);
-    bool can_tell = demand_covers(selection->trace->loaded, (Demand){HOST_COLLECTIVE_KINDS, 0});
-    if (ratio(length, usual) > OUTLIER_FACTOR && step->begins_capture && can_tell)
-        length -= collectives_clock_spread(selection);
-    return ratio(length, usual) > OUTLIER_FACTOR;
+    Periods periods = {0};
+    for (uint32_t gpu = 0; gpu < selection->trace->gpus.count; gpu++)
+        if (selection_has_gpu(selection, gpu))
+            add_recorded_pieces(&periods, selection, gpu, has_backlog);
+    size_t gpus = selection_gpu_count(selection);
+    periods.length =
+        gpus ? rounded_mean(periods.total, (int64_t)gpus) : range_length(selection_span(selection));
+    return periods;
 }
 
-/* It goes by all steps, so that a choice of them does not change which are start-up. */
-static void find_start_up(const Selection *selection, const Steps *steps, Periods *periods)
+Periods periods_of_run(const Selection *selection)
 {
-    NumberArray lengths = {0};
-    for (size_t i = 0; i < steps->list.count; i++)
-        if (periods->items[i].is_known && !steps->list.items[i].begins_capture)
-            ARRAY_PUSH(lengths, range_length(steps->list.items[i].period));
-    int64_t usual =
-        lengths.count + 1 >= FEWEST_FOR_START_UP ? sort_median(lengths.items, lengths.count) : 0;
-    ARRAY_FREE(lengths);
+    return find_pieces(selection, false);
+}
+
+Periods periods_of_timeline(const Selection *selection)
+{
+    return find_pieces(selection, true);
+}
+
+static void choose_steps(Periods *periods, const Selection *selection, bool takes_start_up)
+{
+    const Steps *steps = catalog_steps(selection->catalog);
     for (size_t i = 0; i < steps->list.count; i++) {
         const Step *step = &steps->list.items[i];
-        Period *period = &periods->items[i];
-        bool is_early = step->begins_capture || (i > 0 && period[-1].is_start_up);
-        period->is_start_up = is_early && period->is_known && is_slow(selection, step, usual);
-    }
-}
-
-static void find_step_time(const Selection *selection, const Steps *steps, Periods *periods)
-{
-    int64_t total = 0;
-    double squares = 0;
-    for (size_t i = 0; i < steps->list.count; i++) {
-        if (!period_is_steady(&periods->items[i]) ||
-            !selection_has_step(selection, &steps->list.items[i]))
+        if (!(takes_start_up ? step->is_known : step_is_steady(step)) ||
+            !is_chosen(selection, step) ||
+            !range_equals(range_intersection(step->period, selection->range), step->period))
             continue;
-        int64_t length = range_length(steps->list.items[i].period);
-        periods->steady_count++;
-        total = saturating_add(total, length);
-        squares += (double)length * (double)length;
-    }
-    periods->step_time = rounded_mean(total, periods->steady_count);
-    double excess = squares - (double)total * ratio(total, periods->steady_count);
-    if (periods->steady_count > 1 && excess > 0)
-        periods->deviation = llround(sqrt(excess / (double)(periods->steady_count - 1)));
-}
-
-static void find_outliers(const Selection *selection, const Steps *steps, Periods *periods)
-{
-    NumberArray lengths = {0};
-    for (size_t i = 0; i < steps->list.count; i++)
-        if (periods->items[i].is_known && selection_has_step(selection, &steps->list.items[i]))
-            ARRAY_PUSH(lengths, range_length(steps->list.items[i].period));
-    if (lengths.count >= FEWEST_FOR_OUTLIERS)
-        periods->usual = sort_median(lengths.items, lengths.count);
-    ARRAY_FREE(lengths);
-    for (size_t i = 0; i < steps->list.count; i++) {
-        Period *period = &periods->items[i];
-        period->is_outlier =
-            period_is_steady(period) && !steps->list.items[i].begins_capture &&
-            ratio(range_length(steps->list.items[i].period), periods->usual) > OUTLIER_FACTOR;
+        bitset_add(periods->steps, i);
+        periods->step_count++;
+        periods->length = saturating_add(periods->length, step->length);
     }
 }
 
-/* Without launches, work counts in the step that it runs in. That is its own only if the host waits
- * for the GPU in each, and then little work runs across the end of a step. */
-static bool lack_launches(const Steps *steps)
+Periods periods_to_judge(const Selection *selection)
 {
-    int64_t overrun = 0;
-    for (size_t i = 0; i < steps->list.count; i++)
-        overrun += steps->list.items[i].period.end > steps->list.items[i].time.end;
-    return steps->ignores_launches && !steps->is_inferred &&
-           ratio(overrun, (int64_t)steps->list.count) > MOST_OVERRUN_SHARE;
-}
-
-Periods periods_measure(const Selection *selection)
-{
-    const Trace *trace = selection->trace;
     const Steps *steps = catalog_steps(selection->catalog);
-    Periods periods = {.items = memory_zeroed(steps->list.count, sizeof(Period)),
-                       .may_be_layers = may_be_layers(selection, steps),
-                       .lack_launches = lack_launches(steps)};
-    for (size_t i = 0; i < steps->list.count; i++) {
-        Period *period = &periods.items[i];
-        period->is_whole = is_whole(trace, steps, i);
-        period->is_known =
-            !trace_is_window(trace) || (period->is_whole && i > 0 && period[-1].is_whole);
-        period->is_known &= !periods.lack_launches;
+    Periods periods = {.steps = bitset_new(steps->list.count)};
+    if (steps->are_timed)
+        choose_steps(&periods, selection, false);
+    /* Whoever asks for a step of start-up means it. */
+    if (steps->are_timed && !periods.step_count && !range_is_empty(selection->subset->steps))
+        choose_steps(&periods, selection, true);
+    for (uint32_t gpu = 0; gpu < selection->trace->gpus.count; gpu++) {
+        SpanList list = steps_of_gpu(steps, gpu);
+        for (const StepSpan *span = list.first; span < list.end; span++)
+            if (bitset_has(periods.steps, span->step) && selection_has_gpu(selection, gpu))
+                add_period(&periods, (Period){gpu, span->step, span->period});
     }
-    if (!periods.may_be_layers && !catalog_is_blind(selection->catalog)) {
-        find_start_up(selection, steps, &periods);
-        find_outliers(selection, steps, &periods);
+    if (periods.length && (periods.total || !selection_gpu_count(selection)))
+        return periods;
+    periods_free(&periods);
+    return periods_of_run(selection);
+}
+
+void periods_free(Periods *periods)
+{
+    ARRAY_FREE(periods->list);
+    free(periods->steps);
+    *periods = (Periods){0};
+}
+
+int64_t periods_step_time_in(const Periods *periods, const Steps *steps)
+{
+    int64_t length = 0;
+    for (size_t i = 0; i < steps->list.count; i++)
+        if (bitset_has(periods->steps, i))
+            length = saturating_add(length, steps->list.items[i].length);
+    return rounded_mean(length, periods->step_count);
+}
+
+int64_t periods_mean(const Periods *periods, int64_t sum)
+{
+    return share_of(periods->length, sum, periods->total);
+}
+
+int64_t periods_mean_step(const Periods *periods, int64_t sum)
+{
+    return rounded_mean(periods_mean(periods, sum), MAX(periods->step_count, 1));
+}
+
+Split period_split(const Selection *selection, Period period)
+{
+    Covered covered = coverage_within(selection_all_running(selection, period.gpu), period.time);
+    Split split = {{0}};
+    for (WorkClass part = 0; part < CLASS_COUNT; part++)
+        split.parts[part] = covered_exposed(&covered, part);
+    split.parts[PART_IDLE] = MAX(range_length(period.time) - covered.time[UNION_BUSY], 0);
+    return split;
+}
+
+Split periods_split(const Selection *selection, const Periods *periods, uint32_t gpu)
+{
+    Split sum = {{0}};
+    size_t i = 0;
+    BINARY_SEARCH(i, periods->list.count, gpu != NO_GPU && periods->list.items[probe].gpu < gpu);
+    for (; i < periods->list.count && periods->list.items[i].gpu <= gpu; i++) {
+        Split split = period_split(selection, periods->list.items[i]);
+        for (Part part = 0; part < PART_COUNT; part++)
+            sum.parts[part] = saturating_add(sum.parts[part], split.parts[part]);
     }
-    if (!periods.may_be_layers)
-        find_step_time(selection, steps, &periods);
-    return periods;
+    return sum;
 }

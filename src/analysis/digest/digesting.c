@@ -1,9 +1,6 @@
 /* Measures the totals of a digest, with the analyses that would otherwise be asked later. */
 #include "gpuscope/analysis/digesting.h"
 #include "gpuscope/analysis/findings.h"
-#include "gpuscope/analysis/periods.h"
-#include "gpuscope/analysis/step_times.h"
-#include "gpuscope/analysis/time_split.h"
 #include "gpuscope/analysis/totals.h"
 #include "gpuscope/io/file.h"
 #include "kept_events.h"
@@ -73,8 +70,8 @@ static void add_sums(RunSums *sums, const Selection *selection)
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         sums->counts[kind] = (int64_t)selection->trace->kind_counts[kind];
     sums->skipped = (int64_t)selection->trace->skipped;
-    sums->api_time = time_split_host(selection, KIND_API).time;
-    sums->operator_time = time_split_host(selection, KIND_OP).time;
+    sums->api_time = inventory_host_total(selection, KIND_API).time;
+    sums->operator_time = inventory_host_total(selection, KIND_OP).time;
     sums->unlaunched_count = selection->catalog->trust.unlaunched_count;
     sums->unlaunched_time = selection->catalog->trust.unlaunched_time;
 }
@@ -83,10 +80,8 @@ static void add_sums(RunSums *sums, const Selection *selection)
 static int64_t *add_steps(const KeptEvents *kept, const Selection *selection)
 {
     const Steps *steps = catalog_steps(selection->catalog);
-    Periods periods = periods_measure(selection);
     kept->digest->head.traits = (StepTraits){steps->is_inferred, steps->is_numbered_by_position,
-                                             steps->ignores_launches, periods.may_be_layers};
-    free(periods.items);
+                                             steps->ignores_launches, steps->may_be_layers};
     int64_t *spans = memory_zeroed(steps->list.count, sizeof *spans);
     for (size_t i = 0; i < steps->spans.count; i++) {
         const StepSpan *span = &steps->spans.items[i];
@@ -94,7 +89,9 @@ static int64_t *add_steps(const KeptEvents *kept, const Selection *selection)
         spans[span->step] = (int64_t)i;
         ARRAY_PUSH(kept->digest->spans,
                    (DigestedSpan){place, span->source, span->number,
-                                  kept_events_file_time(kept, place, span->time)});
+                                  kept_events_file_time(kept, place, span->time),
+                                  span->begins_capture ? span->period.start - span->time.start : 0,
+                                  (int64_t)span->kernels_hash, span->updates_weights});
     }
     return spans;
 }
@@ -129,21 +126,41 @@ static void add_gpu(const KeptEvents *kept, const Selection *selection, size_t g
 {
     const Steps *steps = catalog_steps(selection->catalog);
     int64_t place = kept->track_places[selection->trace->gpus.items[gpu].first_track];
-    StepTimes *times = step_times_of_gpu(selection, gpu);
+    StepWork *times = step_work_measure(selection, (uint32_t)gpu);
     NumberArray bounds = {0};
     for (size_t i = 0; i < steps->list.count; i++) {
         if (range_is_empty(times[i].work))
             continue;
         ARRAY_PUSH(kept->digest->step_work,
-                   (DigestedWork){place, spans[i], times[i].busy, times[i].kernels,
+                   (DigestedWork){place, spans[i], times[i].kernels,
                                   kept_events_file_time(kept, place, times[i].work)});
-        ARRAY_PUSH(bounds, times[i].work.end);
-        if (steps->list.items[i].begins_capture)
-            ARRAY_PUSH(bounds, times[i].work.start);
+    }
+    SpanList list = steps_of_gpu(steps, gpu);
+    for (const StepSpan *span = list.first; span < list.end; span++) {
+        ARRAY_PUSH(bounds, span->period.start);
+        ARRAY_PUSH(bounds, span->period.end);
     }
     add_busy(kept, selection, gpu, &bounds);
     ARRAY_FREE(bounds);
     free(times);
+}
+
+static void add_account(const KeptEvents *kept, const Account *account)
+{
+    Interner keys = {0};
+    for (const AccountLine *line = account->lines.items;
+         line < account->lines.items + account->lines.count; line++) {
+        uintptr_t key[] = {line->gpu, line->part, (uintptr_t)line->cause, (uintptr_t)line->family};
+        size_t index = interner_add(&keys, key, sizeof key);
+        if (index == kept->digest->lines.count)
+            ARRAY_PUSH(kept->digest->lines,
+                       (DigestedLine){
+                           kept->track_places[kept->trace->gpus.items[line->gpu].first_track],
+                           line->part, 0, memory_copy_text(line->cause ? line->cause->name : ""),
+                           memory_copy_text(line->family ? line->family : "")});
+        kept->digest->lines.items[index].time += line->time;
+    }
+    interner_free(&keys);
 }
 
 static void add_findings(const KeptEvents *kept, const Selection *selection,
@@ -151,6 +168,7 @@ static void add_findings(const KeptEvents *kept, const Selection *selection,
 {
     const Trace *trace = selection->trace;
     Findings findings = findings_collect(selection, recording, (GivenPeaks){0});
+    add_account(kept, &findings.account);
     for (const Finding *own = findings.list.items; own < findings.list.items + findings.list.count;
          own++) {
         EventId event = own->target.event;
@@ -162,8 +180,8 @@ static void add_findings(const KeptEvents *kept, const Selection *selection,
                                      memory_copy_text(buffer_text(&own->text)),
                                      memory_copy_text(buffer_text(&own->origin)),
                                      memory_copy_text(buffer_text(&own->what_if)),
-                                     MAX(own->cost, 0), MAX(own->gain, 0), MAX(own->replayed, 0),
-                                     own->basis, MAX(own->share, 0),
+                                     MAX(own->cost, 0), MAX(own->gain, 0), own->basis,
+                                     MAX(own->share, 0),
                                      kept_events_file_time(kept, place, own->target.time)});
     }
     findings_free(&findings);

@@ -1,27 +1,23 @@
 /* Merges the findings that ranks made alone. */
-#include "digested.h"
-#include "evidence.h"
+#include "inspection.h"
 
 static bool is_of_slow_rank(const Inspection *inspection, const DigestedFinding *own)
 {
-    const Trace *trace = inspection->selection->trace;
-    return inspection->slow_peer != NO_PEER &&
+    const Trace *trace = inspection->trace;
+    return inspection->account->straggler != NO_PEER &&
            track_rank(trace, &trace->tracks.items[own->place]) ==
-               peer_rank(trace, inspection->slow_peer);
+               peer_rank(trace, inspection->account->straggler);
 }
 
 static bool makes_host_late(const DigestedFinding *own)
 {
-    static const char *const names[] = {"starved by input", "allocator churn", "host stalls"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(own->name, names[i]) == 0)
-            return true;
-    return false;
+    const Cause *cause = cause_named(own->name);
+    return cause && cause->fix == FIX_BLAMED && !(cause->situations & (IN_COMM | IN_COPY));
 }
 
 const DigestedFinding *digested_cause_of_slowness(const Inspection *inspection)
 {
-    const Digested *digested = inspection->selection->trace->digested;
+    const Digested *digested = inspection->trace->digested;
     const DigestedFinding *cause = NULL;
     for (size_t i = 0; digested && i < digested->findings.count; i++) {
         const DigestedFinding *own = &digested->findings.items[i];
@@ -54,9 +50,8 @@ static void fill_in(const Trace *trace, const DigestedFinding *worst, int64_t co
     buffer_add(&finding->origin, worst->origin);
     buffer_add(&finding->what_if, worst->what_if);
     finding->is_approximate = digests > 1;
-    finding->cost = worst->cost;
+    finding->cost = finding->cost ? finding->cost : worst->cost;
     finding->gain = worst->gain;
-    finding->replayed = worst->replayed;
     finding->share = worst->share;
     finding->basis = worst->basis < GAIN_BASIS_COUNT ? (GainBasis)worst->basis : GAIN_NONE;
     /* The other ranks were not in its replay. */
@@ -67,7 +62,7 @@ static void fill_in(const Trace *trace, const DigestedFinding *worst, int64_t co
 
 bool digested_take_finding(const Inspection *inspection, Finding *finding)
 {
-    const Trace *trace = inspection->selection->trace;
+    const Trace *trace = inspection->trace;
     const Digested *digested = trace->digested;
     const DigestedFinding *worst = NULL;
     NumberMap ranks = {0};

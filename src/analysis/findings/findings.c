@@ -1,43 +1,16 @@
-/* The table of findings. It runs each one's check, and ranks what they find. */
-#include "digested.h"
-#include "gains.h"
+/* Turns the causes of the account into findings, and ranks them. */
+#include "inspection.h"
 
-Check check_start_up, check_compilation, check_outlier_step, check_slow_rank,
-    check_starved_by_input, check_allocator_churn, check_blocking_copies,
-    check_exposed_communication, check_host_stalls, check_synchronization, check_launch_bound,
-    check_unexplained_idle, check_no_tensor_cores, check_misaligned_shapes, check_layout_conversion,
-    check_unfused_elementwise, check_memory_growth;
-
-enum {
-    JUDGES_GPUS = 1,  /* which cannot be done when a filter hides their work */
-    BLAMES = 2,       /* which must not be done from a recording that cannot be trusted */
-    ACROSS_RANKS = 4, /* it concerns collectives, and so is not left to each rank's digest */
-};
-
-/* The more specific come first. */
+/* Findings that are no cause of the account. */
 static const struct {
     const char *name;
-    Check *check;
-    unsigned flags;
-} checks[] = {
-    {"start-up", check_start_up, JUDGES_GPUS | BLAMES},
-    {"compilation", check_compilation, JUDGES_GPUS | BLAMES},
-    {"outlier step", check_outlier_step, BLAMES},
-    {"slow rank", check_slow_rank, JUDGES_GPUS | BLAMES | ACROSS_RANKS},
-    {"starved by input", check_starved_by_input, JUDGES_GPUS | BLAMES},
-    {"allocator churn", check_allocator_churn, JUDGES_GPUS | BLAMES},
-    {"blocking copies", check_blocking_copies, JUDGES_GPUS | BLAMES},
-    {"exposed communication", check_exposed_communication, JUDGES_GPUS | BLAMES | ACROSS_RANKS},
-    {"host stalls", check_host_stalls, JUDGES_GPUS | BLAMES},
-    {"synchronization", check_synchronization, JUDGES_GPUS | BLAMES},
-    {"launch-bound", check_launch_bound, JUDGES_GPUS | BLAMES},
-    {"unexplained idle", check_unexplained_idle, JUDGES_GPUS},
-    {"no tensor cores", check_no_tensor_cores, JUDGES_GPUS | BLAMES},
-    {"misaligned shapes", check_misaligned_shapes, JUDGES_GPUS | BLAMES},
-    {"layout conversion", check_layout_conversion, JUDGES_GPUS | BLAMES},
-    {"unfused elementwise", check_unfused_elementwise, JUDGES_GPUS | BLAMES},
-    {"memory growth", check_memory_growth, BLAMES},
-};
+    bool (*find)(Inspection *inspection, Finding *finding);
+    const char *(*lack)(const Selection *selection); /* as for a Cause */
+    bool needs_events;                               /* so that digests have it stored */
+} others[] = {{"start-up", find_start_up, NULL, false},
+              {"memory growth", find_memory_growth, memory_growth_lack, true},
+              {"outlier step", find_busy_outlier, NULL, false},
+              {"slow rank", find_slow_rank_on_host, NULL, false}};
 
 static const struct {
     const char *name, *word;
@@ -57,26 +30,8 @@ ShortText finding_gain_text(const Findings *findings, const Finding *finding)
     if (finding->basis == GAIN_NONE)
         return (ShortText){""};
     return format_text("%s%s%s (%.0f%%)", bases[finding->basis].word,
-                       format_duration(finding->gain).text, findings->step_time ? " a step" : "",
-                       100 * finding->share);
-}
-
-ShortText finding_share_text(const Finding *finding)
-{
-    const char *word = finding->basis == GAIN_ESTIMATED ? "about " : bases[finding->basis].word;
-    return finding->basis == GAIN_NONE ? (ShortText){""}
-                                       : format_text("%s%.0f%%", word, 100 * finding->share);
-}
-
-static int compare_findings(const void *first_item, const void *second_item)
-{
-    const Finding *first = first_item;
-    const Finding *second = second_item;
-    int order = COMPARE(first->basis == GAIN_NONE, second->basis == GAIN_NONE);
-    if (!order)
-        order = first->gain != second->gain ? COMPARE(second->gain, first->gain)
-                                            : COMPARE(second->cost, first->cost);
-    return order ? order : strcmp(first->name, second->name);
+                       format_duration(finding->gain).text,
+                       findings->account.periods.step_count ? " a step" : "", 100 * finding->share);
 }
 
 static void finding_free(Finding *finding)
@@ -86,39 +41,155 @@ static void finding_free(Finding *finding)
     buffer_free(&finding->what_if);
 }
 
-/* What a rank alone took for communication may have been waiting for a slow one. */
-static bool run_check(size_t index, Inspection *inspection, Finding *finding)
+static void keep_if(Findings *findings, Finding *finding, bool is_found)
 {
-    const Digested *digested = inspection->selection->trace->digested;
-    if (!digested)
-        return checks[index].check(inspection, finding);
-    if (digested->digests.count > 1 && (checks[index].flags & ACROSS_RANKS) &&
-        inspection->slow_peer != NO_PEER)
-        return checks[index].check(inspection, finding);
-    return digested_take_finding(inspection, finding);
+    if (is_found)
+        ARRAY_PUSH(findings->list, *finding);
+    else
+        finding_free(finding);
+}
+
+static Text name_within_cause(const AccountLine *line, const void *cause)
+{
+    /* The flag follows the name in a line, and the two are the key. */
+    size_t length =
+        offsetof(AccountLine, is_self_time) + sizeof(bool) - offsetof(AccountLine, name);
+    return line->cause == cause ? (Text){(const char *)&line->name, length} : (Text){0};
+}
+
+static Evidence gather_evidence(const Account *account, const Cause *cause)
+{
+    Evidence evidence = {cause, .blamed = account_sum(account, name_within_cause, cause)};
+    for (size_t i = 0; i < evidence.blamed.count; i++) {
+        if (i)
+            line_merge(&evidence.sum, &evidence.blamed.items[i]);
+        else
+            evidence.sum = evidence.blamed.items[0];
+    }
+    return evidence;
+}
+
+/* Only waiting for ranks shows in no digest alone. */
+static bool judge_cause(Inspection *inspection, const Evidence *evidence, Finding *finding)
+{
+    const Digested *digested = inspection->trace->digested;
+    const AccountEntry *longest = &evidence->sum.longest;
+    finding->cost = periods_mean(inspection->periods, evidence->sum.time);
+    bool concerns_ranks = (evidence->cause->situations & (IN_RANK_WAIT | IN_COMM)) &&
+                          evidence->cause->fix != FIX_TIME && inspection->account->arrivals;
+    if (digested && !(concerns_ranks && digested->digests.count > 1))
+        return (finding->cost || !digested->gpus.items[0].lines.count) &&
+               digested_take_finding(inspection, finding);
+    if (!evidence->sum.time)
+        return false;
+    EventId blamed = entry_blamed(longest);
+    finding->target = target_time(longest->time, blamed == NO_EVENT ? longest->work : blamed);
+    if (!finding_find_gain(inspection, evidence, finding))
+        return false;
+    finding_describe(inspection, evidence, finding);
+    return true;
+}
+
+static bool has_finding(const Findings *findings, const char *name)
+{
+    for (size_t i = 0; i < findings->list.count; i++)
+        if (strcmp(findings->list.items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static void note_lack(Findings *findings, const char *name, const char *remedy)
+{
+    if (remedy && !has_finding(findings, name))
+        ARRAY_PUSH(findings->unchecked, (Unchecked){name, remedy});
+    else
+        findings->checked++;
+}
+
+/* Of a recording that cannot be trusted, all that can be said is that it shows no work. */
+static void judge_causes(Inspection *inspection, Findings *findings)
+{
+    const Selection *selection = inspection->selection;
+    for (size_t i = 0; cause_at(i) && !progress_cancelled(selection->progress); i++) {
+        const Cause *cause = cause_at(i);
+        bool is_barred =
+            catalog_is_blind(selection->catalog) && cause->situations != IN_UNKNOWN_GAP;
+        if (!cause->advice)
+            continue;
+        Evidence evidence = gather_evidence(inspection->account, cause);
+        Finding finding = {.name = cause->name};
+        keep_if(findings, &finding, !is_barred && judge_cause(inspection, &evidence, &finding));
+        ARRAY_FREE(evidence.blamed);
+        const char *remedy = cause->lack ? cause->lack(selection) : NULL;
+        note_lack(findings, cause->name,
+                  is_barred ? "record the run again, as the warning says" : remedy);
+    }
+}
+
+static void find_others(Inspection *inspection, Findings *findings)
+{
+    for (size_t i = 0; i < COUNT_OF(others) && !catalog_is_blind(inspection->selection->catalog);
+         i++) {
+        if (has_finding(findings, others[i].name))
+            continue;
+        Finding finding = {.name = others[i].name, .is_outside = true};
+        bool is_stored = inspection->trace->digested && others[i].needs_events;
+        keep_if(findings, &finding,
+                is_stored ? digested_take_finding(inspection, &finding)
+                          : others[i].find(inspection, &finding));
+        if (others[i].lack)
+            note_lack(findings, others[i].name, others[i].lack(inspection->selection));
+    }
+}
+
+static int compare_findings(const void *first_item, const void *second_item)
+{
+    const Finding *first = first_item;
+    const Finding *second = second_item;
+    int order = COMPARE(second->share, first->share);
+    if (!order)
+        order = COMPARE(second->cost, first->cost);
+    return order ? order : strcmp(first->name, second->name);
+}
+
+typedef struct {
+    Inspection *inspection;
+    Account *account;
+} Preparation;
+
+/* Most runs have some fix to replay, and the replay's graph takes as long as the account. */
+static void prepare(void *context, size_t part)
+{
+    const Preparation *preparation = context;
+    Inspection *inspection = preparation->inspection;
+    const Selection *selection = inspection->selection;
+    if (part == 0)
+        *preparation->account =
+            account_make(selection, periods_to_judge(selection), inspection->peaks);
+    else if (!selection->subset->hides_work && !replay_refusal(selection->catalog))
+        inspection->replay = replay_new(selection->catalog, selection->progress);
 }
 
 Findings findings_collect(const Selection *selection, const Recording *recording, GivenPeaks peaks)
 {
-    unsigned forbidden = (selection->subset->hides_work ? JUDGES_GPUS : 0) |
-                         (catalog_is_blind(selection->catalog) ? BLAMES : 0);
-    Inspection inspection;
-    inspection_start(&inspection, selection);
-    inspection.recording = recording;
-    inspection.peaks = peaks;
-    Findings findings = {.step_time = inspection.periods.step_time};
-    for (size_t i = 0; i < COUNT_OF(checks) && !progress_cancelled(selection->progress); i++) {
-        Finding finding = {.name = checks[i].name};
-        bool is_found = !(checks[i].flags & forbidden) && run_check(i, &inspection, &finding);
-        if (finding.share == 0)
-            finding.share = gain_share(&inspection, finding.gain);
-        if (is_found)
-            ARRAY_PUSH(findings.list, finding);
-        else
-            finding_free(&finding);
-    }
-    inspection_free(&inspection);
+    Findings findings = {0};
+    Inspection inspection = {selection, selection->trace,  recording,
+                             peaks,     &findings.account, .periods = &findings.account.periods};
+    parallel_for(selection->trace->jobs, 2, prepare,
+                 &(Preparation){&inspection, &findings.account});
+    if (selection->subset->hides_work)
+        return findings;
+    inspection.reader = field_reader_start(selection->catalog);
+    if (inspection.periods->total)
+        judge_causes(&inspection, &findings);
+    find_others(&inspection, &findings);
     ARRAY_SORT(findings.list, compare_findings);
+    findings.with_all_fixes = inspection_replay_all(&inspection, &findings);
+    for (size_t i = 0; i < inspection.fixes.count; i++)
+        what_if_free(&inspection.fixes.items[i]);
+    ARRAY_FREE(inspection.fixes);
+    replay_free(inspection.replay);
+    field_reader_free(&inspection.reader);
     return findings;
 }
 
@@ -127,4 +198,6 @@ void findings_free(Findings *findings)
     for (size_t i = 0; i < findings->list.count; i++)
         finding_free(&findings->list.items[i]);
     ARRAY_FREE(findings->list);
+    ARRAY_FREE(findings->unchecked);
+    account_free(&findings->account);
 }

@@ -1,7 +1,7 @@
 /* Each step ends with more memory in use than the one before. */
-#include "gains.h"
 #include "gpuscope/analysis/memory.h"
 #include "gpuscope/meaning/labels.h"
+#include "inspection.h"
 
 /* Two steps differ by chance, as when the first makes the optimizer's state. */
 enum { FEWEST_STEPS = 3 };
@@ -37,8 +37,7 @@ static Trend *find_trends(const Inspection *inspection)
     for (const Allocation *own = trace->allocations.items;
          own < trace->allocations.items + trace->allocations.count; own++) {
         uint32_t step = steps_at(steps, own->time);
-        if (step == NO_STEP || !period_is_steady(&inspection->periods.items[step]) ||
-            !selection_has_step(selection, &steps->list.items[step]))
+        if (step == NO_STEP || !bitset_has(inspection->periods->steps, step))
             continue;
         Trend *trend = &trends[own->pool];
         if (trend->step != step)
@@ -66,9 +65,9 @@ static void find_holder(Inspection *inspection, Finding *finding, const Trend *t
         if (own->count >= trend->ends - 1 && (!most || own->bytes > most->bytes))
             most = own;
     if (most && most->owner != NO_EVENT) {
-        buffer_printf(&finding->text, "; %s of what is never freed comes from ",
+        buffer_printf(&finding->text, "; %s of what is never freed",
                       format_bytes(most->bytes).text);
-        finding_add_name(finding, inspection, most->owner);
+        finding_add_name(finding, inspection, " comes from ", most->owner);
         finding->target =
             target_time(event_range(inspection->selection->trace, most->owner), most->owner);
     }
@@ -76,11 +75,20 @@ static void find_holder(Inspection *inspection, Finding *finding, const Trend *t
     ARRAY_FREE(holdings);
 }
 
-bool check_memory_growth(Inspection *inspection, Finding *finding)
+const char *memory_growth_lack(const Selection *selection)
+{
+    if (!selection->trace->allocations.count && !selection->trace->digested)
+        return "record allocations";
+    return catalog_steps(selection->catalog)->list.count < FEWEST_STEPS
+               ? "record four steps or more"
+               : NULL;
+}
+
+bool find_memory_growth(Inspection *inspection, Finding *finding)
 {
     const Trace *trace = inspection->selection->trace;
     trace_require_needs(trace, NEED_COUNTERS);
-    if (!inspection->periods.step_time)
+    if (!inspection->periods->step_count)
         return false;
     Trend *trends = find_trends(inspection);
     const Trend *worst = NULL;

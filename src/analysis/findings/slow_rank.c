@@ -1,95 +1,128 @@
-/* One GPU arrives last at collectives, and the others wait for it. */
-#include "digested.h"
-#include "gains.h"
+/* Why the rank that the others wait for is slow, and what would bring it up to them. */
+#include <math.h>
 
-/* A cause is named if it explains this much of the waiting. */
+#include "inspection.h"
+
+/* A reason is named if it explains this much of the waiting. */
 #define LEAST_EXPLAINED_SHARE 0.3
 
-/* Its own stalls are this finding's, and no longer theirs. Returns the costliest. */
-static Blamed take_stalls(Inspection *inspection, uint32_t gpu)
+typedef struct {
+    int64_t waiting; /* that it causes */
+    int64_t compute, others_compute;
+    AccountLines stalls; /* its own, by name; the caller frees them */
+    int64_t stalled;
+} Slowness;
+
+static Text own_stall(const AccountLine *line, const void *account)
 {
-    static const IdleType types[] = {IDLE_STARVED, IDLE_ALLOCATING, IDLE_LONG};
-    Blamed blamed = {0};
-    for (size_t i = 0; i < COUNT_OF(types) && gpu < inspection->selection->trace->gpus.count; i++) {
-        Blamed own = blamed_for_idle(inspection, types[i], gpu);
-        if (own.count)
-            blamed_offer(&blamed, &own.tolls[0]);
-        inspection->idle[types[i]][gpu] = (Toll){0};
-        inspection->is_needed[types[i]] = false;
-    }
-    blamed.count = MIN(blamed.count, 1);
-    return blamed;
+    bool is_own = line->gpu == ((const Account *)account)->straggler &&
+                  line->cause == cause_named("slow rank") &&
+                  line->longest.situation != IN_RANK_WAIT;
+    return is_own && line->name ? (Text){(const char *)&line->name, sizeof line->name} : (Text){0};
 }
 
-/* How much longer than the mean of the others it computes. */
-static int64_t extra_compute(const Inspection *inspection, uint32_t slow)
+static Slowness examine(const Inspection *inspection)
 {
-    const Selection *selection = &inspection->steady;
-    int64_t own = 0;
+    const Account *account = inspection->account;
+    Slowness slowness = {straggler_cost(inspection->trace, account->arrivals, account->straggler),
+                         .stalls = account_sum(account, own_stall, account)};
     int64_t others = 0;
-    for (size_t gpu = 0; gpu < selection->trace->gpus.count; gpu++) {
-        int64_t time = selection_has_gpu(selection, gpu)
-                           ? selection_covered(selection, gpu).time[UNION_COMPUTE]
-                           : 0;
-        *(gpu == slow ? &own : &others) += time;
+    for (const AccountLine *line = account->lines.items;
+         line < account->lines.items + account->lines.count; line++) {
+        int64_t *sum = line->gpu == account->straggler ? &slowness.compute : &others;
+        *sum = saturating_add(*sum, line->part == PART_COMPUTE ? line->time : 0);
     }
-    return own - rounded_mean(others, inspection->gpu_count - 1);
+    slowness.others_compute =
+        rounded_mean(others, MAX((int64_t)selection_gpu_count(inspection->selection) - 1, 0));
+    const DigestedFinding *stored = digested_cause_of_slowness(inspection);
+    slowness.stalled = stored ? stored->cost : 0;
+    for (size_t i = 0; i < slowness.stalls.count; i++)
+        slowness.stalled = saturating_add(slowness.stalled, slowness.stalls.items[i].time);
+    return slowness;
 }
 
-static void explain(Inspection *inspection, Finding *finding)
+static bool computes_longer(const Slowness *slowness)
 {
-    const Trace *trace = inspection->selection->trace;
-    Blamed stalls = take_stalls(inspection, inspection->slow_peer);
-    const DigestedFinding *cause = digested_cause_of_slowness(inspection);
-    int64_t stalled = cause ? cause->cost : stalls.tolls[0].time;
-    int64_t extra = extra_compute(inspection, inspection->slow_peer);
-    gain_at_most(inspection, finding);
-    if (ratio(MAX(stalled, extra), finding->cost) < LEAST_EXPLAINED_SHARE) {
-        buffer_add(&finding->text, " Its kernels are no slower, so its host launches late: check "
-                                   "that process's CPU cores and what shares them.");
-    } else if (extra > stalled) {
-        buffer_printf(&finding->text,
-                      " It computes for %s longer than the others: balance the work, or check that "
-                      "GPU's clocks.",
-                      format_duration(extra).text);
-    } else if (cause) {
-        buffer_printf(&finding->text, " In its own trace, %s", cause->text);
-        buffer_add(&finding->origin, cause->origin);
-    } else {
-        buffer_printf(&finding->text, " Meanwhile its host spends %s in ",
-                      format_duration(stalled).text);
-        finding_add_name(finding, inspection, stalls.tolls[0].worst.event);
-        buffer_add(&finding->text, ": find why that is slower there.");
-        finding_set_origin(finding, inspection, stalls.tolls[0].worst.event);
-        Buffer filter = {0};
-        buffer_printf(&filter, "rank:%d ", peer_rank(trace, inspection->slow_peer));
-        blamed_add_term(&filter, trace, &stalls);
-        /* With others as slow, fixing this one alone would gain nothing. */
-        if (count_stragglers(trace, inspection->arrivals) == 1)
-            gain_without(inspection, finding, filter.bytes);
-        buffer_free(&filter);
-    }
+    int64_t extra = slowness->others_compute ? slowness->compute - slowness->others_compute : 0;
+    return extra > slowness->stalled && ratio(extra, slowness->waiting) >= LEAST_EXPLAINED_SHARE;
 }
 
-bool check_slow_rank(Inspection *inspection, Finding *finding)
+static bool stalls(const Slowness *slowness)
 {
-    if (inspection->slow_peer == NO_PEER)
-        return false;
-    const Trace *trace = inspection->selection->trace;
-    const Arrivals *own = &inspection->arrivals[inspection->slow_peer];
-    Range worst = event_range(trace, own->worst);
-    finding->cost = straggler_cost(trace, inspection->arrivals, inspection->slow_peer);
+    return !computes_longer(slowness) &&
+           ratio(slowness->stalled, slowness->waiting) >= LEAST_EXPLAINED_SHARE;
+}
+
+/* With others as slow, fixing this one alone would gain nothing. */
+void slow_rank_add_what_if(Buffer *out, const Inspection *inspection)
+{
+    const Trace *trace = inspection->trace;
+    const Account *account = inspection->account;
+    if (account->straggler >= trace->gpus.count || count_stragglers(trace, account->arrivals) > 1)
+        return;
+    const Gpu *gpu = &trace->gpus.items[account->straggler];
+    Slowness slowness = examine(inspection);
+    if (computes_longer(&slowness)) {
+        buffer_printf(out, "%.0f%% rank:%d gpu:%lld class:compute",
+                      round(100 * ratio(slowness.others_compute, slowness.compute)), gpu->rank,
+                      (long long)gpu->number);
+    } else if (stalls(&slowness)) {
+        buffer_printf(out, "0%% rank:%d ", gpu->rank);
+        if (blamed_add_term(out, trace, &slowness.stalls) < slowness.stalled / 2)
+            buffer_truncate(out, 0);
+    }
+    ARRAY_FREE(slowness.stalls);
+}
+
+static void add_straggler(Finding *finding, const Inspection *inspection)
+{
+    const Account *account = inspection->account;
+    const Arrivals *own = &account->arrivals[account->straggler];
+    Range worst = event_range(inspection->trace, own->worst);
     finding->target = target_time((Range){worst.start - own->worst_delay, worst.end}, own->worst);
-    peer_add_label_with_host(&finding->text, trace, inspection->slow_peer);
-    buffer_printf(&finding->text,
-                  " is last at %s of %s collectives, and the others wait %s for it.",
-                  format_count(own->times_last).text, format_count(own->collectives).text,
-                  inspection_amount(inspection, finding->cost).text);
-    explain(inspection, finding);
-    add_other_stragglers(&finding->text, trace, inspection->arrivals, inspection->slow_peer);
-    for (size_t gpu = 0; gpu < trace->gpus.count; gpu++) {
-        Toll *waiting = &inspection->idle[IDLE_COMMUNICATING][gpu];
-        waiting->time = MAX(waiting->time - inspection->arrivals[gpu].waited_on_host, 0);
+    peer_add_label_with_host(&finding->text, inspection->trace, account->straggler);
+    buffer_printf(&finding->text, " is last at %s of %s collectives.",
+                  format_count(own->times_last).text, format_count(own->collectives).text);
+    add_other_stragglers(&finding->text, inspection->trace, account->arrivals, account->straggler);
+}
+
+const char *describe_slow_rank(Inspection *inspection, const Evidence *evidence, Finding *finding)
+{
+    (void)evidence;
+    Slowness slowness = examine(inspection);
+    const DigestedFinding *stored = digested_cause_of_slowness(inspection);
+    const char *advice = "Its kernels are no slower, so its host launches late: check that "
+                         "process's CPU cores and what shares them.";
+    buffer_add(&finding->text, ": ");
+    finding->first_words = finding->text.length;
+    add_straggler(finding, inspection);
+    if (computes_longer(&slowness)) {
+        buffer_printf(
+            &finding->text, " It computes for %.0f%% longer than the others.",
+            100 * ratio(slowness.compute - slowness.others_compute, slowness.others_compute));
+        advice = "Balance the work, or check that GPU's clocks.";
+    } else if (stalls(&slowness) && stored) {
+        buffer_printf(&finding->text, " In its own trace: %s", stored->text);
+        buffer_add(&finding->origin, stored->origin);
+        advice = "";
+    } else if (stalls(&slowness)) {
+        buffer_add(&finding->text, " Meanwhile its host is ");
+        finding_add_host_place(finding, inspection, &slowness.stalls.items[0].longest);
+        advice = "Find why that is slower there.";
     }
-    return true;
+    ARRAY_FREE(slowness.stalls);
+    return advice;
+}
+
+bool find_slow_rank_on_host(Inspection *inspection, Finding *finding)
+{
+    const Account *account = inspection->account;
+    if (inspection->trace->gpus.count || account->straggler == NO_PEER)
+        return false;
+    add_straggler(finding, inspection);
+    finding->cost = straggler_cost(inspection->trace, account->arrivals, account->straggler);
+    finding->gain = rounded_mean(finding->cost, MAX(inspection->periods->step_count, 1));
+    finding->share = ratio(finding->cost, inspection->periods->length);
+    finding->basis = GAIN_AT_MOST;
+    return finding->share >= LEAST_GAIN_SHARE;
 }

@@ -1,6 +1,6 @@
 /* Measures each rank by its own ends of steps, so that clocks which disagree do not matter. */
+#include "gpuscope/analysis/account.h"
 #include "gpuscope/analysis/ranks.h"
-#include "gpuscope/analysis/step_times.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/search.h"
 #include <math.h>
@@ -51,49 +51,36 @@ static void add_rows(Heating *heating)
     }
 }
 
-/* From the GPU's finish of the step before, or its first work, to its own finish. */
-static Range own_period(const Steps *steps, const StepTimes *own, size_t step)
+static void add_period(Heating *heating, size_t cell, uint32_t gpu, Range time)
 {
-    bool follows =
-        step && !steps->list.items[step].begins_capture && !range_is_empty(own[step - 1].work);
-    return (Range){follows ? MIN(own[step - 1].work.end, own[step].work.end) : own[step].work.start,
-                   own[step].work.end};
-}
-
-static void add_period(Heating *heating, size_t cell, uint32_t gpu, Range period)
-{
-    HeatMap *map = &heating->map;
-    Covered covered = coverage_within(selection_all_running(heating->selection, gpu), period);
-    int64_t recorded = gpu_recorded_time(&heating->selection->trace->gpus.items[gpu], period);
-    if (!recorded)
-        return;
-    map->cells[HEAT_COMPUTE][cell] += (float)covered.time[UNION_COMPUTE];
-    map->cells[HEAT_IDLE][cell] += (float)MAX(recorded - covered.time[UNION_BUSY], 0);
-    heating->times[cell] = range_union(heating->times[cell], period);
+    Split split = period_split(heating->selection, (Period){gpu, NO_STEP, time});
+    heating->map.cells[HEAT_COMPUTE][cell] += (float)split.parts[PART_COMPUTE];
+    heating->map.cells[HEAT_IDLE][cell] += (float)split.parts[PART_IDLE];
+    heating->times[cell] = range_union(heating->times[cell], time);
 }
 
 static void measure_row(Heating *heating, size_t row)
 {
-    const Selection *selection = heating->selection;
+    const Trace *trace = heating->selection->trace;
     const HeatMap *map = &heating->map;
     uint32_t peer = map->rows.items[row].peer;
-    StepTimes *own =
-        peer < selection->trace->gpus.count ? step_times_of_gpu(selection, peer) : NULL;
+    bool is_gpu = peer < trace->gpus.count;
+    SpanList spans =
+        is_gpu ? steps_of_gpu(catalog_steps(heating->selection->catalog), peer) : (SpanList){0};
     for (size_t i = 0; i < map->columns.count; i++) {
         const HeatColumn *column = &map->columns.items[i];
         size_t cell = row * map->columns.count + i;
-        heating->times[cell] = own ? NO_TIME : column->time;
-        if (own && !column->step_count)
+        heating->times[cell] = is_gpu ? NO_TIME : column->time;
+        if (is_gpu && !column->step_count &&
+            gpu_recorded_time(&trace->gpus.items[peer], column->time) == range_length(column->time))
             add_period(heating, cell, peer, column->time);
-        for (size_t step = column->first_step;
-             own && step < column->first_step + column->step_count; step++)
-            if (!range_is_empty(own[step].work))
-                add_period(heating, cell, peer,
-                           own_period(catalog_steps(selection->catalog), own, step));
+        for (;
+             spans.first < spans.end && spans.first->step < column->first_step + column->step_count;
+             spans.first++)
+            add_period(heating, cell, peer, spans.first->period);
         if (i)
             heating->times[cell].end = MAX(heating->times[cell].end, heating->times[cell - 1].end);
     }
-    free(own);
 }
 
 /* It adds nothing for a peer without a row, or outside the columns. */

@@ -32,6 +32,24 @@ static void add_borders(Borders *borders, const Track *track, const Subset *subs
     }
 }
 
+/* A thread that is in nothing waits for its process's leading clock, so both take the change. */
+static void add_host_times(Borders *borders, const Replay *replay, const WhatIf *what_if,
+                           uint32_t change)
+{
+    for (const HostTime *own = what_if->host_times.items;
+         own < what_if->host_times.items + what_if->host_times.count; own++) {
+        uint32_t clocks[] = {
+            replay->track_clocks[own->thread],
+            replay->process_clocks[replay->trace->tracks.items[own->thread].process]};
+        for (size_t i = clocks[0] == clocks[1]; i < COUNT_OF(clocks); i++) {
+            if (clocks[i] == NO_CLOCK)
+                continue;
+            ARRAY_PUSH(borders[clocks[i]], (Border){own->time.start, change, 1});
+            ARRAY_PUSH(borders[clocks[i]], (Border){own->time.end, change, -1});
+        }
+    }
+}
+
 /* A change applies once however many of its events hold a moment, and different changes multiply.
  */
 static void add_paces(Clock *clock, Borders *borders, const WhatIf *changes, size_t count)
@@ -62,6 +80,8 @@ void clocks_reset(Replay *replay, const WhatIf *changes, size_t count)
             if (changes[change].subset)
                 add_borders(&borders[replay->track_clocks[track]], &trace->tracks.items[track],
                             changes[change].subset, change);
+    for (uint32_t change = 0; change < count; change++)
+        add_host_times(borders, replay, &changes[change], change);
     for (size_t i = 0; i < replay->clocks.count; i++) {
         Clock *clock = &replay->clocks.items[i];
         clock->paces.count = clock->points.count = clock->pace = 0;

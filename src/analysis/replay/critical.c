@@ -1,5 +1,4 @@
 /* Names the stretches of the critical path, and sums them by name. */
-#include "gpuscope/analysis/gaps.h"
 #include "gpuscope/analysis/replay.h"
 #include "gpuscope/meaning/ancestry.h"
 #include "gpuscope/meaning/frameworks.h"
@@ -12,6 +11,7 @@ typedef struct {
     Range span;
     CriticalPath path;
     Interner keys;
+    HostActivity activity;
     Ancestry operators;
     FrameFinder *frames;
 } Summing;
@@ -57,8 +57,10 @@ static EventId choose_activity(Summing *summing, EventId innermost)
     return own == NO_EVENT ? innermost : own;
 }
 
-static void add_host_part(Summing *summing, EventId innermost, Range time)
+static void add_host_part(Summing *summing, const HostStretch *stretch)
 {
+    EventId innermost = stretch->event;
+    Range time = stretch->time;
     const Trace *trace = summing->selection->trace;
     if (innermost == NO_EVENT) {
         add_part(summing,
@@ -80,21 +82,13 @@ static void add_host_part(Summing *summing, EventId innermost, Range time)
                         name, activity, time, 0});
 }
 
-/* Where the thread is in nothing, its main thread tells what the time was for. */
-static void add_host_time(Summing *summing, const Track *thread, Range time)
+static void add_host_time(Summing *summing, const Track *thread, Range whole, Range time)
 {
-    const Trace *trace = summing->selection->trace;
-    uint32_t main_number = catalog_main_thread(summing->selection->catalog, thread->process);
-    const Track *main_thread = main_number == NO_TRACK ? thread : &trace->tracks.items[main_number];
     while (time.start < time.end) {
-        int64_t until = 0;
-        int64_t main_until = TIME_LIMIT;
-        EventId innermost = track_innermost_until(trace, thread, time.start, &until);
-        if (innermost == NO_EVENT && thread != main_thread)
-            innermost = track_innermost_until(trace, main_thread, time.start, &main_until);
-        until = MIN(MIN(until, main_until), time.end);
-        add_host_part(summing, innermost, (Range){time.start, until});
-        time.start = until;
+        HostStretch stretch = host_activity_at(&summing->activity, thread, whole, time.start);
+        stretch.time.end = MIN(stretch.time.end, time.end);
+        add_host_part(summing, &stretch);
+        time.start = stretch.time.end;
     }
 }
 
@@ -116,7 +110,7 @@ static void add_stretch(void *context, StretchType type, EventId event, Range wh
     if (!range_length(time))
         return;
     if (type == STRETCH_HOST) {
-        add_host_time(summing, event_track(selection->trace, event), time);
+        add_host_time(summing, event_track(selection->trace, event), whole, time);
     } else if (type == STRETCH_WORK) {
         bitset_add(summing->path.events, event);
         add_part(summing, (PathPart){(WaitedFor)catalog_class(selection->catalog, event),
@@ -153,6 +147,7 @@ CriticalPath critical_path_find(const Selection *selection)
     summing.gpu = &trace->gpus.items[event_track(trace, last)->gpu];
     summing.operators = ancestry_start(selection->catalog, ON_ITS_THREAD, is_own_operator, trace);
     summing.operators.prefers_outermost = true;
+    summing.activity = host_activity_start(selection->catalog);
     summing.frames = frame_finder_new(selection->catalog);
     Replay *replay = replay_new(selection->catalog, selection->progress);
     path_trace(replay, last, summing.span.start, add_stretch, &summing);
@@ -160,6 +155,7 @@ CriticalPath critical_path_find(const Selection *selection)
     add_part(&summing, (PathPart){WAITED_OTHER, "(after the last work)", NO_EVENT, after, 0});
     replay_free(replay);
     frame_finder_free(summing.frames);
+    host_activity_free(&summing.activity);
     ancestry_free(&summing.operators);
     interner_free(&summing.keys);
     return summing.path;

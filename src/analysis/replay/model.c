@@ -16,6 +16,8 @@ const char *replay_refusal(const Catalog *catalog)
     const Trace *trace = catalog->trace;
     if (trace_is_window(trace))
         return "only a window of the trace is loaded";
+    if (trace->digested)
+        return "digests lack the events";
     if (catalog_is_blind(catalog))
         return "the recording cannot be trusted";
     for (size_t i = 0; i < trace->gpus.count; i++)
@@ -123,11 +125,7 @@ Replay *replay_new(const Catalog *catalog, Progress *progress)
     trace_require(trace, (Demand){KINDS(KIND_SYNC), 0});
     Replay *replay = memory_allocate(1, sizeof *replay);
     *replay = (Replay){.catalog = catalog, .trace = trace, .progress = progress};
-    /* Only a GPU that is not ruled out has its collectives matched. */
     Subset everything = subset_of_everything(catalog);
-    everything.gpus = bitset_new(trace->gpus.count);
-    for (size_t gpu = 0; gpu < trace->gpus.count; gpu++)
-        bitset_add(everything.gpus, gpu);
     Selection whole = selection_of(&everything, ALL_TIME, progress);
     Gathering gathering = {.replay = replay};
     collectives_visit(&whole, add_collective, &gathering);
@@ -142,7 +140,6 @@ Replay *replay_new(const Catalog *catalog, Progress *progress)
     free(self_awaiting);
     free(launches);
     ARRAY_FREE(gathering.host_participants);
-    free(everything.gpus);
     return replay;
 }
 
@@ -164,12 +161,4 @@ void replay_free(Replay *replay)
     free(replay->starts);
     free(replay->ends);
     free(replay);
-}
-
-void replay_list_waits(const Replay *replay, IndexArray *calls)
-{
-    for (const Node *node = replay->nodes.items; node < replay->nodes.items + replay->nodes.count;
-         node++)
-        if (node->type == NODE_RETURN && node->flags == WAS_HELD)
-            ARRAY_PUSH(*calls, node->event);
 }

@@ -102,6 +102,16 @@ void replay_find_edges(const Replay *replay, size_t place, Edges *edges);
 int64_t launch_moment(const Trace *trace, EventId work, int64_t stream_free);
 /* The recorded time of a return. */
 int64_t return_moment(const Replay *replay, EventId call, unsigned flags);
+/* These three are of the last run. A recorded moment of a GPU moves with the last work that began
+ * by then, but not past the next. */
+static inline Range replay_work_time(const Replay *replay, EventId work)
+{
+    return (Range){replay->starts[work], replay->ends[work]};
+}
+
+int64_t replay_host_time(const Replay *replay, const Track *track, int64_t time);
+int64_t replay_gpu_time(const Replay *replay, const Gpu *gpu, int64_t time);
+
 /* NULL for an event that is no participant. */
 const Participation *replay_participation(const Replay *replay, EventId event);
 

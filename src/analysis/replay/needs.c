@@ -4,6 +4,8 @@
 
 /* The GPU's clock may be this much ahead of the host's. */
 #define CLOCK_SLACK (50 * MICROSECOND)
+/* From the end of work, through the thread that waited for it, to one that this wakes. */
+#define LONGEST_HANDOVER (200 * MICROSECOND)
 /* A record that names no stream is taken to mean all, which among more would be a wild guess. */
 enum { MOST_STREAMS_TO_AWAIT = 32 };
 
@@ -134,11 +136,26 @@ static int64_t need_device(SweepState *sweep, ProcessState *process, Range call)
     return latest;
 }
 
+/* Threads that take turns on a GPU wake each other when their work has ended. */
+static int64_t need_other_thread(SweepState *sweep, uint32_t thread, EventId last, Range call)
+{
+    const Trace *trace = sweep->trace;
+    const uint32_t *clocks = sweep->replay->track_clocks;
+    if (last == NO_EVENT || event_link(trace, last) == NO_EVENT ||
+        call.end - event_end(trace, last) > LONGEST_HANDOVER ||
+        clocks[event_track(trace, event_link(trace, last)) - trace->tracks.items] == clocks[thread])
+        return -TIME_LIMIT;
+    sweep_add_need(sweep, last);
+    return event_end(trace, last);
+}
+
 int64_t sweep_add_call_needs(SweepState *sweep, uint32_t thread, EventId call)
 {
     const Trace *trace = sweep->trace;
     ProcessState *process = &sweep->processes[trace->tracks.items[thread].process];
     Range time = event_range(trace, call);
+    if (is_blocked_call(trace, call) && !replay_participation(sweep->replay, call))
+        return need_other_thread(sweep, thread, process->last_ended, time);
     if (bitset_has(sweep->self_awaiting, call)) {
         EventId own = sweep->tracks[thread].last;
         if (own != NO_EVENT && event_link(trace, own) == call) {

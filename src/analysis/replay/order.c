@@ -99,18 +99,38 @@ static void expect_next_work(Ordering *ordering, uint32_t stream, int64_t now)
     expect(ordering, next);
 }
 
-/* A thread that has been in nothing for long was waiting to be given something to do. */
-static bool wakes(const SweepState *sweep, uint32_t clock, EventId call)
+/* Whether a thread began or ended anything in this time, apart from blocked calls of the system. */
+static bool is_active(const Trace *trace, uint32_t thread, Range time)
+{
+    const Track *track = &trace->tracks.items[thread];
+    for (uint32_t i = 0; i < track->row_count; i++) {
+        Row row = row_touching(trace, &trace->rows.items[track->first_row + i], time);
+        for (EventId event = row.first; event < row.end; event++)
+            if (event_kind(trace, event) != KIND_OTHER &&
+                (trace->events.start[event] > time.start || event_end(trace, event) < time.end))
+                return true;
+    }
+    return false;
+}
+
+/* A thread that has been in nothing for long was waiting to be given something to do, if its
+ * process's leading thread did anything meanwhile. */
+static bool wakes(const SweepState *sweep, const SweepEvent *next)
 {
     const Trace *trace = sweep->trace;
-    int64_t since = sweep->clocks[clock].time;
-    if (sweep->replay->clocks.items[clock].leader == clock ||
-        trace->events.start[call] - since < LONGEST_LAUNCH_GAP)
+    uint32_t clock = sweep->replay->track_clocks[next->track];
+    uint32_t leader = sweep->replay->clocks.items[clock].leader;
+    Range silence = {sweep->clocks[clock].time, next->time};
+    if (leader == clock || range_length(silence) < SHORTEST_STALL)
         return false;
-    EventId outermost = call;
+    EventId outermost = next->event;
     while (event_link(trace, outermost) != NO_EVENT)
         outermost = event_link(trace, outermost);
-    return trace->events.start[outermost] > since;
+    uint32_t main_thread =
+        catalog_main_thread(sweep->replay->catalog, trace->tracks.items[next->track].process);
+    return trace->events.start[outermost] > silence.start &&
+           (sweep->clocks[leader].time > silence.start ||
+            (main_thread != NO_TRACK && is_active(trace, main_thread, silence)));
 }
 
 static bool is_participant(const SweepState *sweep, EventId event)
@@ -128,9 +148,12 @@ static void begin_call(Ordering *ordering, const SweepEvent *next)
     uint32_t clock = sweep->replay->track_clocks[next->track];
     ProcessState *process = &sweep->processes[sweep->trace->tracks.items[next->track].process];
     unsigned flags = is_participant(sweep, call) ? IS_PARTICIPANT : 0;
-    add_node(sweep, wakes(sweep, clock, call) ? NODE_WAKE : NODE_CALL, next, flags);
+    add_node(sweep,
+             !is_blocked_call(sweep->trace, call) && wakes(sweep, next) ? NODE_WAKE : NODE_CALL,
+             next, flags);
     sweep->clocks[clock].time = next->time;
-    bool waits = flags || bitset_has(sweep->self_awaiting, call) ||
+    bool waits = flags || is_blocked_call(sweep->trace, call) ||
+                 bitset_has(sweep->self_awaiting, call) ||
                  sweep->awaited[sweep->trace->events.name[call]];
     if (!waits && process->queued >= FULL_QUEUE &&
         sweep->trace->events.duration[call] > LONGEST_FREE_LAUNCH)
@@ -213,7 +236,7 @@ static void list_calls(SweepState *sweep, const Track *thread, IndexArray *calls
     const Trace *trace = sweep->trace;
     for (EventId event = thread->first; event < thread->end; event++)
         if (bitset_has(sweep->launches, event) || sweep->awaited[trace->events.name[event]] ||
-            is_participant(sweep, event))
+            is_participant(sweep, event) || is_blocked_call(trace, event))
             ARRAY_PUSH(*calls, event);
     trace_sort_by_start(trace, calls->items, calls->count);
 }

@@ -1,5 +1,4 @@
 /* Replays a recording with its changes, and says what they do to the step time. */
-#include "gpuscope/analysis/periods.h"
 #include "gpuscope/analysis/replay.h"
 #include "gpuscope/base/escape.h"
 #include "model.h"
@@ -22,62 +21,22 @@ static bool make_changes(Prediction *prediction, const Recording *recording,
     return true;
 }
 
-/* 0 if it has no steps. */
-static int64_t step_time_of(const Catalog *catalog)
+static void write_sentence(Buffer *out, const Replay *replay, const PredictionRequest *request)
 {
-    Subset everything = subset_of_everything(catalog);
+    Subset everything = subset_of_everything(replay->catalog);
     Selection whole = selection_of(&everything, ALL_TIME, NULL);
-    Periods periods = periods_measure(&whole);
-    free(periods.items);
-    return periods.step_time;
-}
-
-static void write_sentence(Prediction *prediction, const Recording *recording,
-                           const PredictionRequest *request)
-{
-    Buffer *out = &prediction->sentence;
-    int64_t before = step_time_of(&recording->catalog);
-    int64_t after = step_time_of(&prediction->recording.catalog);
-    bool has_steps = before && after;
-    if (!has_steps) {
-        before = range_length(recording->trace.work_extent);
-        after = range_length(prediction->recording.trace.work_extent);
-    }
+    Periods periods = periods_to_judge(&whole);
+    int64_t before = periods_step_time(&periods);
+    int64_t after = replay_step_time(replay, &whole, &periods);
     buffer_printf(out, "%s %s in place of %s (%+.1f%%) with ",
-                  has_steps ? "a step takes" : "the run takes", format_duration(after).text,
-                  format_duration(before).text, 100 * ratio(after - before, before));
+                  periods.step_count ? "a step takes" : "the run takes",
+                  format_duration(after).text, format_duration(before).text,
+                  100 * ratio(after - before, before));
+    periods_free(&periods);
     for (size_t i = 0; i < request->count; i++) {
         buffer_add(out, i ? " and " : "");
         escape_for_terminal(out, text_of(request->what_ifs[i]));
     }
-    prediction->recording.trace.prediction = out->bytes;
-}
-
-/* A new array with the predicted time of each span of the steps. */
-static Range *predict_spans(const Replay *replay, const Catalog *catalog)
-{
-    const StepSpans *spans = &catalog->steps.spans;
-    Range *times = memory_zeroed(spans->count, sizeof *times);
-    for (size_t i = 0; i < spans->count; i++)
-        times[i] = replay_span_time(replay, &spans->items[i]);
-    return times;
-}
-
-static bool build_catalog(Recording *predicted, const Recording *recording, CatalogOptions options,
-                          const Range *span_times, Error *error)
-{
-    Catalog *catalog = &predicted->catalog;
-    if (!catalog_build(catalog, &predicted->trace, options, error))
-        return false;
-    /* Work that waits far longer after its launch than it did is no sign of clocks that disagree.
-     */
-    catalog->trust = recording->catalog.trust;
-    if (span_times) {
-        steps_free(&catalog->steps);
-        catalog->steps = steps_retimed(&recording->catalog.steps, &recording->trace,
-                                       &predicted->trace, span_times);
-    }
-    return true;
 }
 
 static bool predict(Prediction *prediction, const Recording *recording,
@@ -91,17 +50,18 @@ static bool predict(Prediction *prediction, const Recording *recording,
         replay_free(replay);
         return FAIL(error, "cancelled");
     }
-    /* Steps that are told by the GPU's work alone are found again from that. */
-    Range *span_times = recording->catalog.steps.ignores_launches
-                            ? NULL
-                            : predict_spans(replay, &recording->catalog);
-    prediction->recording.trace = retimed_make(replay);
+    write_sentence(&prediction->sentence, replay, request);
+    Steps steps = replay_steps(replay);
+    Recording *predicted = &prediction->recording;
+    predicted->trace = retimed_make(replay);
+    predicted->trace.prediction = prediction->sentence.bytes;
     replay_free(replay);
-    bool is_built =
-        build_catalog(&prediction->recording, recording, request->catalog, span_times, error);
-    free(span_times);
-    if (is_built)
-        write_sentence(prediction, recording, request);
+    bool is_built = catalog_build(&predicted->catalog, &predicted->trace, request->catalog, error);
+    /* Work that waits far longer after its launch than it did is no sign of clocks that disagree.
+     */
+    predicted->catalog.trust = recording->catalog.trust;
+    steps_free(&predicted->catalog.steps);
+    predicted->catalog.steps = steps;
     return is_built;
 }
 

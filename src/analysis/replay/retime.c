@@ -3,19 +3,7 @@
 #include "gpuscope/trace/crossed.h"
 #include "model.h"
 
-static void *copy_of(const void *items, size_t count, size_t size)
-{
-    void *copy = memory_allocate(count, size);
-    return count ? memcpy(copy, items, count * size) : copy;
-}
-
-/* Makes an array that was copied with its struct own its items. */
-#define ARRAY_UNSHARE(array)                                                                       \
-    ((array).capacity = (array).count,                                                             \
-     (array).items = copy_of((array).items, (array).count, sizeof *(array).items))
-
-/* A moment on a GPU moves with the last work that began by then, but not past the next. */
-static int64_t gpu_time(const Replay *replay, const Gpu *gpu, int64_t time)
+int64_t replay_gpu_time(const Replay *replay, const Gpu *gpu, int64_t time)
 {
     const Trace *trace = replay->trace;
     size_t begun = trace_count_starting_before(trace, gpu->work, gpu->work_count, time + 1);
@@ -29,8 +17,9 @@ static int64_t gpu_time(const Replay *replay, const Gpu *gpu, int64_t time)
 
 static int64_t track_time(const Replay *replay, const Track *track, int64_t time)
 {
-    return track_is_on_gpu(track) ? gpu_time(replay, &replay->trace->gpus.items[track->gpu], time)
-                                  : replay_host_time(replay, track, time);
+    return track_is_on_gpu(track)
+               ? replay_gpu_time(replay, &replay->trace->gpus.items[track->gpu], time)
+               : replay_host_time(replay, track, time);
 }
 
 /* Whatever was worked out, the events of a row stay in order and apart. */
@@ -62,7 +51,8 @@ static void move_tracks(const Replay *replay, Trace *moved)
                                     track_time(replay, recorded, crossed->rest.end)};
         crossed_index(track);
         if (track->by_start)
-            track->by_start = copy_of(track->by_start, track->end - track->first, sizeof(EventId));
+            track->by_start =
+                memory_copy(track->by_start, track->end - track->first, sizeof(EventId));
     }
 }
 
@@ -72,12 +62,12 @@ static void move_pauses(const Replay *replay, Trace *moved)
     for (size_t i = 0; i < moved->gpus.count; i++) {
         const Gpu *recorded = &replay->trace->gpus.items[i];
         Gpu *gpu = &moved->gpus.items[i];
-        gpu->work = copy_of(gpu->work, gpu->work_count, sizeof(EventId));
+        gpu->work = memory_copy(gpu->work, gpu->work_count, sizeof(EventId));
         ARRAY_UNSHARE(gpu->pauses);
         for (Range *pause = gpu->pauses.items; pause < gpu->pauses.items + gpu->pauses.count;
              pause++)
-            *pause = (Range){gpu_time(replay, recorded, pause->start),
-                             gpu_time(replay, recorded, pause->end)};
+            *pause = (Range){replay_gpu_time(replay, recorded, pause->start),
+                             replay_gpu_time(replay, recorded, pause->end)};
     }
 }
 
@@ -181,4 +171,57 @@ void retimed_free(Trace *trace)
     ARRAY_FREE(trace->allocations);
     free(trace->events.start);
     free(trace->events.duration);
+}
+
+/* An inferred step has no range, and moves with the work of its process's GPU. */
+static const Track *track_of_spans(const Replay *replay, uint32_t process)
+{
+    const Trace *trace = replay->trace;
+    const Track *busiest = NULL;
+    for (const Track *track = trace->tracks.items;
+         track < trace->tracks.items + trace->tracks.count &&
+         catalog_steps(replay->catalog)->is_inferred;
+         track++)
+        if (track->type == TRACK_STREAM && track->process == process &&
+            (!busiest || track->end - track->first > busiest->end - busiest->first))
+            busiest = track;
+    uint32_t thread = catalog_main_thread(replay->catalog, process);
+    return busiest ? busiest
+                   : &trace->tracks
+                          .items[thread == NO_TRACK ? trace->processes.items[process].first_track
+                                                    : thread];
+}
+
+Steps replay_steps(const Replay *replay)
+{
+    const Steps *recorded = catalog_steps(replay->catalog);
+    const StepSpan *spans = recorded->spans.items;
+    Range *times = memory_allocate(recorded->spans.count, sizeof *times);
+    const Track *track = NULL;
+    for (size_t i = 0; i < recorded->spans.count; i++) {
+        if (!i || spans[i].process != spans[i - 1].process)
+            track = track_of_spans(replay, spans[i].process);
+        times[i].start = track_time(replay, track, spans[i].time.start);
+        times[i].end = MAX(track_time(replay, track, spans[i].time.end), times[i].start);
+    }
+    Steps steps = steps_retimed(recorded, replay->trace, times, replay->starts, replay->ends);
+    free(times);
+    return steps;
+}
+
+int64_t replay_step_time(const Replay *replay, const Selection *selection, const Periods *periods)
+{
+    if (periods->step_count) {
+        Steps steps = replay_steps(replay);
+        int64_t time = periods_step_time_in(periods, &steps);
+        steps_free(&steps);
+        return time;
+    }
+    Range recorded = NO_TIME;
+    Range replayed = NO_TIME;
+    for (Walk walk = walk_start(selection, WORK_KINDS); walk_next(&walk);) {
+        recorded = range_union(recorded, event_range(replay->trace, walk.event));
+        replayed = range_union(replayed, replay_work_time(replay, walk.event));
+    }
+    return MAX(periods->length - range_length(recorded) + range_length(replayed), 0);
 }

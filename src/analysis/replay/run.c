@@ -9,11 +9,6 @@ typedef struct {
     Edges edges;
 } ReplayPass;
 
-Range replay_work_time(const Replay *replay, EventId work)
-{
-    return (Range){replay->starts[work], replay->ends[work]};
-}
-
 static int64_t moment_of(const Replay *replay, const Edge *edge)
 {
     return time_within(event_range(replay->trace, edge->event),
@@ -45,7 +40,7 @@ static int64_t all_have_arrived(const Replay *replay, const Participation *parti
 
 static double overhead_factor_of(const ReplayPass *pass, int64_t length)
 {
-    return length < LONGEST_LAUNCH_GAP ? pass->overhead_factor : 1;
+    return length < SHORTEST_STALL ? pass->overhead_factor : 1;
 }
 
 static void reach_call(ReplayPass *pass, const Node *node)
@@ -157,14 +152,4 @@ void replay_run(Replay *replay, const WhatIf *changes, size_t count)
     for (size_t i = 0; i < replay->clocks.count; i++)
         clock_advance(&replay->clocks.items[i], replay->trace->extent.end, 1);
     ARRAY_FREE(pass.edges.list);
-}
-
-Range replay_span_time(const Replay *replay, const StepSpan *span)
-{
-    uint32_t thread = catalog_main_thread(replay->catalog, span->process);
-    if (thread == NO_TRACK)
-        thread = replay->trace->processes.items[span->process].first_track;
-    const Track *track = &replay->trace->tracks.items[thread];
-    return (Range){replay_host_time(replay, track, span->time.start),
-                   replay_host_time(replay, track, span->time.end)};
 }

@@ -52,6 +52,15 @@ void sweep_read_stream_waits(SweepState *sweep);
 void sweep_add_work_needs(SweepState *sweep, uint32_t stream, EventId work);
 int64_t sweep_add_call_needs(SweepState *sweep, uint32_t thread, EventId call);
 
+/* A long call of the system, such as sem_wait, that is no part of a call of the runtime. */
+static inline bool is_blocked_call(const Trace *trace, EventId event)
+{
+    if (event_kind(trace, event) != KIND_OTHER || trace->events.duration[event] < SHORTEST_STALL)
+        return false;
+    return event_link(trace, event) == NO_EVENT ||
+           event_kind(trace, event_link(trace, event)) != KIND_API;
+}
+
 static inline void sweep_add_need(SweepState *sweep, EventId work)
 {
     ARRAY_PUSH(sweep->replay->nodes, (Node){.event = work, .type = NODE_NEED});

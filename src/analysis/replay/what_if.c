@@ -21,12 +21,70 @@ static bool split(const char *text, double *factor, const char **filter, Error *
     return false;
 }
 
+void what_if_add_cause(Buffer *out, const Cause *cause)
+{
+    buffer_add(out, CAUSE_PREFIX);
+    for (const char *at = cause->name; *at; at++)
+        buffer_add_bytes(out, *at == ' ' ? "-" : at, 1);
+}
+
+/* NULL, with the error set, if the text names none. */
+static const Cause *find_cause(const char *text, Error *error)
+{
+    const Cause *found = NULL;
+    Buffer all = {0};
+    for (size_t i = 0; cause_at(i); i++) {
+        buffer_separate(&all, " ");
+        size_t start = all.length;
+        what_if_add_cause(&all, cause_at(i));
+        found = strcmp(all.bytes + start, text) == 0 ? cause_at(i) : found;
+    }
+    if (!found)
+        error_set(error, "expected one of %s", all.bytes);
+    buffer_free(&all);
+    return found;
+}
+
+typedef struct {
+    WhatIf *what_if;
+    const Cause *cause;
+    uint64_t *work;
+} CauseSearch;
+
+static void add_entry(void *context, const AccountEntry *entry)
+{
+    CauseSearch *search = context;
+    const Trace *trace = search->what_if->subset->catalog->trace;
+    if (entry->cause == search->cause && entry->part != PART_IDLE)
+        bitset_add(search->work, entry->work);
+    else if (entry->cause == search->cause && entry->situation != IN_UNKNOWN_GAP && entry->thread)
+        ARRAY_PUSH(search->what_if->host_times,
+                   (HostTime){(uint32_t)(entry->thread - trace->tracks.items), entry->time});
+}
+
+/* It leaves the subset with the cause's work as its members. */
+static void find_time_of_cause(WhatIf *what_if, const Cause *cause, int jobs, Progress *progress)
+{
+    Subset *subset = what_if->subset;
+    subset_index(subset, jobs);
+    Selection whole = selection_of(subset, ALL_TIME, progress);
+    Accountant *accountant = accountant_new(&whole, (GivenPeaks){0});
+    Periods periods = periods_to_judge(&whole);
+    CauseSearch search = {what_if, cause, bitset_new(whole.trace->events.count)};
+    accountant_visit(accountant, &periods, add_entry, &search);
+    periods_free(&periods);
+    accountant_free(accountant);
+    subset->members = search.work;
+}
+
 bool what_if_check(const char *text, Demand *demand, Error *error)
 {
     double factor = 0;
     const char *rest = NULL;
     if (!split(text, &factor, &rest, error))
         return false;
+    if (text_starts(text_of(rest), CAUSE_PREFIX))
+        return find_cause(rest, error);
     Filter *filter = filter_parse(rest, error);
     if (filter)
         *demand = demand_union(*demand, filter_demand(filter));
@@ -45,11 +103,19 @@ bool what_if_make(WhatIf *what_if, const char *text, const Catalog *catalog, int
         return false;
     if (strcmp(filter, LAUNCH_OVERHEAD) == 0)
         return true;
-    what_if->subset = subset_new(catalog, (Criteria){filter, NO_TIME}, jobs, progress, error);
+    bool is_cause = text_starts(text_of(filter), CAUSE_PREFIX);
+    const Cause *cause = is_cause ? find_cause(filter, error) : NULL;
+    if (is_cause && !cause)
+        return false;
+    what_if->subset =
+        subset_new(catalog, (Criteria){cause ? NULL : filter, NO_TIME}, jobs, progress, error);
+    if (what_if->subset && cause)
+        find_time_of_cause(what_if, cause, jobs, progress);
     return what_if->subset;
 }
 
 void what_if_free(WhatIf *what_if)
 {
     subset_free(what_if->subset);
+    ARRAY_FREE(what_if->host_times);
 }

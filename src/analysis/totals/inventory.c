@@ -36,3 +36,23 @@ double inventory_utilization(const Inventory *inventory, const Selection *select
                        gpu_recorded_time(&selection->trace->gpus.items[gpu],
                                          inventory->kernel_extents[gpu]));
 }
+
+HostTotal inventory_host_total(const Selection *selection, Kind kind)
+{
+    const Digested *digested = selection->trace->digested;
+    if (digested)
+        return (HostTotal){
+            digested->sums.counts[kind],
+            kind == KIND_API ? digested->sums.api_time : digested->sums.operator_time, NO_EVENT};
+    HostTotal total = {.first = NO_EVENT};
+    Ancestry outer = ancestry_of_kinds(selection->catalog, ON_ITS_THREAD, KINDS(kind));
+    for (Walk walk = walk_start(selection, KINDS(kind)); walk_next(&walk); total.count++) {
+        Range inside =
+            range_intersection(event_range(selection->trace, walk.event), selection->range);
+        total.first = MIN(total.first, walk.event);
+        if (ancestry_find(&outer, walk.event) == NO_EVENT)
+            total.time = saturating_add(total.time, range_length(inside));
+    }
+    ancestry_free(&outer);
+    return total;
+}

@@ -126,18 +126,30 @@ static const StoredColumn busy_columns[] = {
 };
 
 static const StoredColumn span_columns[] = {
-    COLUMN("place", DigestedSpan, place, PLACE),    COLUMN("source", DigestedSpan, source, SOURCE),
-    COLUMN("number", DigestedSpan, number, NUMBER), COLUMN("start", DigestedSpan, time.start, TIME),
+    COLUMN("place", DigestedSpan, place, PLACE),
+    COLUMN("source", DigestedSpan, source, SOURCE),
+    COLUMN("number", DigestedSpan, number, NUMBER),
+    COLUMN("start", DigestedSpan, time.start, TIME),
     COLUMN("end", DigestedSpan, time.end, TIME),
+    COLUMN("wait", DigestedSpan, wait, TIME),
+    COLUMN("kernels_hash", DigestedSpan, kernels_hash, NUMBER),
+    COLUMN("updates_weights", DigestedSpan, updates_weights, FLAG),
 };
 
 static const StoredColumn work_columns[] = {
     COLUMN("place", DigestedWork, place, PLACE),
     COLUMN("span", DigestedWork, span, SPAN),
-    COLUMN("busy", DigestedWork, busy, DURATION),
     COLUMN("kernels", DigestedWork, kernels, DURATION),
     COLUMN("start", DigestedWork, time.start, TIME),
     COLUMN("end", DigestedWork, time.end, TIME),
+};
+
+static const StoredColumn line_columns[] = {
+    COLUMN("place", DigestedLine, place, PLACE),
+    COLUMN("part", DigestedLine, part, AMOUNT),
+    COLUMN("cause", DigestedLine, cause, SHOWN_TEXT),
+    COLUMN("family", DigestedLine, family, SHOWN_TEXT),
+    COLUMN("time_ns", DigestedLine, time, DURATION),
 };
 
 static const StoredColumn finding_columns[] = {
@@ -147,7 +159,6 @@ static const StoredColumn finding_columns[] = {
     COLUMN("what_if", DigestedFinding, what_if, SHOWN_TEXT),
     COLUMN("cost_ns", DigestedFinding, cost, AMOUNT),
     COLUMN("gain_ns", DigestedFinding, gain, AMOUNT),
-    COLUMN("replayed_ns", DigestedFinding, replayed, AMOUNT),
     COLUMN("basis", DigestedFinding, basis, AMOUNT),
     COLUMN("share", DigestedFinding, share, REAL),
     COLUMN("place", DigestedFinding, place, PLACE),
@@ -172,6 +183,7 @@ const Section digest_sections[] = {
     SECTION("busy", busy, BusyStretch, busy_columns, PACKED, WHOLE),
     SECTION("steps", spans, DigestedSpan, span_columns, PACKED, WHOLE),
     SECTION("step_work", step_work, DigestedWork, work_columns, PACKED, WHOLE),
+    SECTION("account", lines, DigestedLine, line_columns, PLAIN, WHOLE),
     SECTION("findings", findings, DigestedFinding, finding_columns, PLAIN, WHOLE),
 };
 

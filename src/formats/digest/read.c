@@ -61,7 +61,7 @@ static bool read_plain(Digest *digest, const Database *database, const Section *
 {
     int64_t count = database_number(database, -1, "SELECT count(*) FROM %s", section->name);
     if (count < 0)
-        return false;
+        return strcmp(section->name, "account") == 0; /* release 0.2.0 wrote none */
     StoredRows rows = section_allocate(section, digest, (size_t)count);
     sqlite3_stmt *select = database_prepare(database, "SELECT * FROM %s", section->name);
     bool is_sound = true;
@@ -96,8 +96,8 @@ static bool read_packed(Digest *digest, const Database *database, const Section 
 static bool is_consistent(const Digest *digest)
 {
     const DigestPlace *places = digest->places.items;
-    bool has_rows =
-        digest->events.count || digest->busy.count || digest->spans.count || digest->findings.count;
+    bool has_rows = digest->events.count || digest->busy.count || digest->spans.count ||
+                    digest->findings.count || digest->lines.count;
     if ((has_rows && !digest->places.count) || (digest->step_work.count && !digest->spans.count))
         return false;
     bool is_sound = digest->traces.count && digest->files.count;
@@ -108,6 +108,8 @@ static bool is_consistent(const Digest *digest)
         is_sound &= places[digest->busy.items[i].place].type == TRACK_STREAM;
     for (size_t i = 0; i < digest->step_work.count; i++)
         is_sound &= places[digest->step_work.items[i].place].type == TRACK_STREAM;
+    for (size_t i = 0; i < digest->lines.count; i++)
+        is_sound &= places[digest->lines.items[i].place].type == TRACK_STREAM;
     return is_sound;
 }
 

@@ -62,16 +62,3 @@ ProbeResult database_probe(const Format *format, Probe *probe)
             return PROBE_YES;
     return PROBE_NO;
 }
-
-int64_t database_size_at(const char *path)
-{
-    struct stat status;
-    int descriptor =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        return 0;
-    char head[sizeof DATABASE_MAGIC] = "";
-    file_read_at(descriptor, head, sizeof head, 0);
-    close(descriptor);
-    return memcmp(head, DATABASE_MAGIC, sizeof head) == 0 ? status.st_size : 0;
-}

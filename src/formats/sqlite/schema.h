@@ -193,7 +193,7 @@ bool database_write_slice(const FileSlice *slice, Error *error);
 int64_t database_estimate_slice(const FileSlice *slice);
 
 #define DATABASE_FUNCTIONS                                                                         \
-    .probe = database_probe, .describe = database_describe, .write_slice = database_write_slice,   \
-    .estimate_slice = database_estimate_slice
+    .loads_parts = true, .probe = database_probe, .describe = database_describe,                   \
+    .write_slice = database_write_slice, .estimate_slice = database_estimate_slice
 
 #endif

@@ -189,7 +189,7 @@ static void add_step(StepSpans *spans, const KernelSequence *sequence, size_t fi
     Range time = {trace->events.start[kernels[first]],
                   goes_on ? trace->events.start[kernels[end]]
                           : event_end(trace, kernels[end - 1]) + 1};
-    ARRAY_PUSH(*spans, (StepSpan){process, NO_STEP, -1, time, source});
+    ARRAY_PUSH(*spans, span_of(process, -1, time, source));
 }
 
 /* A part of a period at either end is a step if it is the larger part. */

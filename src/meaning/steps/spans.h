@@ -13,7 +13,18 @@ static inline EventId deciding_event(const Steps *steps, const Trace *trace, con
                                                                    : event;
 }
 
-static inline const StepSpan *span_at(const Steps *steps, uint32_t process, int64_t time)
+static inline StepSpan span_of(uint32_t process, int64_t number, Range time, uint32_t source)
+{
+    return (StepSpan){process,           NO_STEP, number, time, source, .earlier = NO_EVENT,
+                      .queued = NO_EVENT};
+}
+
+static inline bool span_holds(const StepSpan *span, int64_t time)
+{
+    return span->time.start <= time && time < span->time.end;
+}
+
+static inline StepSpan *span_at(const Steps *steps, uint32_t process, int64_t time)
 {
     size_t first = steps->first_span[process];
     size_t after = first;
@@ -24,11 +35,13 @@ static inline const StepSpan *span_at(const Steps *steps, uint32_t process, int6
                : NULL;
 }
 
-/* Gives steps that have their spans their periods. */
-void steps_find_periods(Steps *steps, const Trace *trace);
-
-/* Steps for a trace that has no annotations of them. */
-
+/* NULL if its span was left out. */
+StepSpan *span_of_digested_work(const Steps *steps, const Trace *trace, const DigestedWork *work);
+/* Gives steps that have their spans their periods. Returns the share of all work that is in them.
+ */
+double steps_find_periods(Steps *steps, const Trace *trace);
+/* After that, says which are steady. */
+void steps_judge(Steps *steps, const Trace *trace, double work_share, bool is_trusted);
 /* Adds unnumbered spans for each process whose kernels repeat. */
 void steps_infer(StepSpans *spans, const Trace *trace);
 

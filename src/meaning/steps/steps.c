@@ -11,7 +11,7 @@ enum { NOT_A_STEP = -2, UNNUMBERED = -1 };
 
 static void add_span(Steps *steps, uint32_t process, int64_t number, Range time, uint32_t source)
 {
-    ARRAY_PUSH(steps->spans, (StepSpan){process, NO_STEP, number, time, source});
+    ARRAY_PUSH(steps->spans, span_of(process, number, time, source));
 }
 
 static void add_file_spans(Steps *steps, const Trace *trace)
@@ -186,8 +186,9 @@ static void merge_spans(Steps *steps, const Trace *trace)
         if (span->step == steps->list.count)
             ARRAY_PUSH(steps->list,
                        (Step){.number = span->number, .time = span->time, .begins_capture = true});
-        if (i && span[-1].process == span->process && span[-1].source == span->source)
-            steps->list.items[span->step].begins_capture = false;
+        span->begins_capture =
+            !i || span[-1].process != span->process || span[-1].source != span->source;
+        steps->list.items[span->step].begins_capture &= span->begins_capture;
         steps->list.items[span->step].time =
             range_union(steps->list.items[span->step].time, span->time);
     }
@@ -254,15 +255,39 @@ static void add_digested_spans(Steps *steps, const Trace *trace)
 {
     const Digested *digested = trace->digested;
     for (const DigestedSpan *span = digested->spans.items;
-         span < digested->spans.items + digested->spans.count; span++)
-        if (span->place != NO_TRACK)
-            add_span(steps, trace->tracks.items[span->place].process, span->number, span->time,
-                     (uint32_t)span->source);
+         span < digested->spans.items + digested->spans.count; span++) {
+        if (span->place == NO_TRACK)
+            continue;
+        add_span(steps, trace->tracks.items[span->place].process, span->number, span->time,
+                 (uint32_t)span->source);
+        StepSpan *added = &ARRAY_LAST(steps->spans);
+        added->wait = span->wait ? span->wait : trace->sources.items[span->source].first_wait;
+        added->kernels_hash = (uint64_t)span->kernels_hash;
+        added->updates_weights = span->updates_weights;
+    }
     steps->is_inferred = digested->traits.is_inferred;
     steps->ignores_launches = digested->traits.ignores_launches;
 }
 
-bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, Error *error)
+/* That of its busiest stream, among those that have steps. Else it is one of its rank that does, as
+ * where a launcher marks them. */
+static uint32_t find_gpu_process(const Steps *steps, const Trace *trace, const Gpu *gpu)
+{
+    const Track *busiest = NULL;
+    for (const Track *track = &trace->tracks.items[gpu->first_track];
+         track < trace->tracks.items + gpu->end_track; track++)
+        if (track->type == TRACK_STREAM &&
+            steps->first_span[track->process] < steps->first_span[track->process + 1] &&
+            (!busiest || track->end - track->first > busiest->end - busiest->first))
+            busiest = track;
+    for (size_t i = 0; i < steps->spans.count && !busiest; i++)
+        if (trace->processes.items[steps->spans.items[i].process].rank == gpu->rank)
+            return steps->spans.items[i].process;
+    return (busiest ? busiest : &trace->tracks.items[gpu->first_track])->process;
+}
+
+bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, bool is_trusted,
+                Error *error)
 {
     *steps = (Steps){0};
     if (trace->digested)
@@ -274,36 +299,21 @@ bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, Erro
     tidy_spans(steps);
     merge_spans(steps, trace);
     order_steps(steps, trace);
-    steps_find_periods(steps, trace);
+    steps->gpu_processes = memory_allocate(trace->gpus.count, sizeof *steps->gpu_processes);
+    for (size_t i = 0; i < trace->gpus.count; i++)
+        steps->gpu_processes[i] = find_gpu_process(steps, trace, &trace->gpus.items[i]);
+    steps_judge(steps, trace, steps_find_periods(steps, trace), is_trusted);
     return true;
-}
-
-Steps steps_retimed(const Steps *recorded, const Trace *recorded_trace, const Trace *trace,
-                    const Range *times)
-{
-    Steps steps = {.first_span = memory_allocate(trace->processes.count + 1, sizeof(size_t)),
-                   .is_numbered_by_position = recorded->is_numbered_by_position,
-                   .recorded = recorded,
-                   .recorded_trace = recorded_trace};
-    memcpy(steps.first_span, recorded->first_span, (trace->processes.count + 1) * sizeof(size_t));
-    for (size_t i = 0; i < recorded->list.count; i++) {
-        ARRAY_PUSH(steps.list, recorded->list.items[i]);
-        ARRAY_LAST(steps.list).time = NO_TIME;
-    }
-    for (size_t i = 0; i < recorded->spans.count; i++) {
-        StepSpan span = recorded->spans.items[i];
-        span.time = times[i];
-        ARRAY_PUSH(steps.spans, span);
-        steps.list.items[span.step].time = range_union(steps.list.items[span.step].time, span.time);
-    }
-    steps_find_periods(&steps, trace);
-    return steps;
 }
 
 void steps_free(Steps *steps)
 {
     ARRAY_FREE(steps->list);
     ARRAY_FREE(steps->spans);
-    free(steps->first_span);
+    if (!steps->recorded) {
+        free(steps->first_span);
+        free(steps->gpu_processes);
+        ARRAY_FREE(steps->last_work);
+    }
     *steps = (Steps){0};
 }

@@ -17,11 +17,11 @@ static const Field fields[] = {
     {"name", "Name", VALUE_NAME, .get = get_name},
     {"kind", "Kind", VALUE_TEXT, get_kind,
      .term = {"kind:kernel,memcpy", "also memset graph api op range python sync overhead other",
-              .choice = kind_choice, .is_original = true},
+              .choice = kind_choice},
      KEY_OF(ALL_KINDS)},
     {"class", "Class", VALUE_TEXT, get_class,
      .term = {"class:comm", "GPU work by class: compute, comm or memory", .choice = class_choice,
-              .kinds = WORK_KINDS, .is_original = true},
+              .kinds = WORK_KINDS},
      KEY_OF(WORK_KINDS)},
     {"grid", "Grid", VALUE_TEXT, get_grid, PAYLOADS,
      .key =
@@ -30,13 +30,11 @@ static const Field fields[] = {
     {"shapes", "Input shapes", VALUE_JSON, get_shapes, PAYLOADS, .work_demand = LINKED_DEMAND(0, 0),
      .key = {.kinds = KERNELS | KINDS(KIND_OP), .name = "shape", .is_usual = true}},
     {"gpu", "GPU", VALUE_ID, get_gpu,
-     .term = {"gpu:0,2-3", "those GPUs, and the host", .is_original = true, .spares_host = true},
+     .term = {"gpu:0,2-3", "those GPUs, and the host", .spares_host = true},
      .key = {.kinds = WORK_KINDS, .get = get_gpu_label, .is_usual = true}},
     {"stream", "Stream", VALUE_ID, get_stream,
-     .term = {"stream:7", "GPU work on those streams", .kinds = WORK_KINDS, .is_original = true},
-     KEY_OF(WORK_KINDS)},
-    {"rank", "Rank", VALUE_ID, get_rank,
-     .term = {"rank:12", "everything of those ranks", .is_original = true},
+     .term = {"stream:7", "GPU work on those streams", .kinds = WORK_KINDS}, KEY_OF(WORK_KINDS)},
+    {"rank", "Rank", VALUE_ID, get_rank, .term = {"rank:12", "everything of those ranks"},
      USUAL_KEY_OF(ALL_KINDS)},
     {"thread", "Thread", VALUE_ID, get_thread,
      .work_demand = {KINDS(KIND_API) | SCOPE_KINDS, NEED_LINKS}, KEY_OF(ALL_KINDS)},
@@ -45,11 +43,9 @@ static const Field fields[] = {
     {"start_ns", "Start", VALUE_INSTANT, get_start, .demand = {0, NEED_CLOCK}, KEY_OF(ALL_KINDS)},
     {"end_ns", "End", VALUE_INSTANT, get_end, .demand = {0, NEED_CLOCK}, KEY_OF(ALL_KINDS)},
     {"dur_ns", "Duration", VALUE_DURATION, get_duration,
-     .term = {"dur>=10us", "by duration, with < <= = >= >", .is_original = true},
-     KEY_OF(ALL_KINDS)},
+     .term = {"dur>=10us", "by duration, with < <= = >= >"}, KEY_OF(ALL_KINDS)},
     {"bytes", "Bytes", VALUE_BYTES, get_bytes, PAYLOADS,
-     .term = {"bytes>1MiB", "copies, fills and collectives by size", .is_original = true},
-     KEY_OF(WORK_KINDS)},
+     .term = {"bytes>1MiB", "copies, fills and collectives by size"}, KEY_OF(WORK_KINDS)},
     {"range", "Range", VALUE_TEXT, get_range, LINKED, USUAL_KEY_OF(ALL_KINDS)},
     {"family", "Family", VALUE_TEXT, get_family,
      .term = {"family:gemm", "also attention convolution elementwise layout...",
@@ -104,7 +100,8 @@ const Field *field_find(Text name)
 {
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         Text bare = text_before(text_of(fields[i].name), "_ns");
-        if (text_equals(name, bare) || text_is(name, fields[i].name))
+        if (text_equals(name, bare) || text_is(name, fields[i].name) ||
+            (fields[i].key.name && text_is(name, fields[i].key.name)))
             return &fields[i];
     }
     return NULL;

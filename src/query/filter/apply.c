@@ -129,9 +129,7 @@ static bool match_names(Pass *pass, Pattern *pattern)
 static void note_pattern_without_match(const Term *term, Messages *notes)
 {
     Text nearest = nearest_subject(term->text);
-    if (term->problem)
-        messages_add(notes, "%s matches no name, and as a field: %s", term->text, term->problem);
-    else if (nearest.bytes)
+    if (nearest.bytes)
         messages_add(notes, "%s matches no name; is the field %.*s meant?", term->text,
                      (int)nearest.length, nearest.bytes);
 }
@@ -139,18 +137,6 @@ static void note_pattern_without_match(const Term *term, Messages *notes)
 static bool prepare(Pass *pass, Messages *notes)
 {
     const Term *term = pass->term;
-    if (term->as_pattern) {
-        if (!match_names(pass, term->as_pattern))
-            return false;
-        if (matches_any(pass)) {
-            messages_add(notes,
-                         "%s is taken as a pattern and not as a field, since it matches a name",
-                         term->text);
-            return true;
-        }
-        free(pass->names);
-        pass->names = NULL;
-    }
     if (term->relation) {
         pass->events = term->relation->find(term, pass->catalog, pass->progress, pass->error);
         return pass->events;
@@ -178,7 +164,7 @@ bool filter_apply(Filter *filter, const Catalog *catalog, uint64_t *members, int
         if (!prepare(&pass, notes))
             return false;
         /* A pattern serves one thread at a time. */
-        bool matches_texts = term->field && term->test == TEST_PATTERN && !pass.names;
+        bool matches_texts = term->field && term->test == TEST_PATTERN;
         parallel_for(matches_texts ? 1 : jobs, tasks, apply_to_block, &pass);
         free(pass.names);
         free(pass.events);

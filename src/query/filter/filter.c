@@ -62,6 +62,14 @@ static bool read_name(const char **at, Text name, TermTest test, Term *term)
 /* A term that names nothing, such as "nccl:all_reduce", stays a pattern. */
 static void read_subject(Term *term, const char **at)
 {
+    for (size_t i = 0; relation_at(i); i++) {
+        const Relation *relation = relation_at(i);
+        if (read_label(at, text_of(relation->name)) ||
+            (relation->field && read_label(at, text_of(relation->field)))) {
+            term->relation = relation;
+            return;
+        }
+    }
     for (size_t i = 0; field_at(i); i++) {
         const Field *field = field_at(i);
         TermTest test = term_test_for(field);
@@ -72,9 +80,6 @@ static void read_subject(Term *term, const char **at)
             return;
         }
     }
-    for (size_t i = 0; relation_at(i) && !term->relation; i++)
-        if (read_label(at, text_of(relation_at(i)->name)))
-            term->relation = relation_at(i);
 }
 
 /* Reads up to the next space, or a quoted text in which \" and \\ stand for themselves. */
@@ -116,39 +121,13 @@ static bool parse_value(Term *term, const char **at, Error *error)
     return is_valid;
 }
 
-/* Whether the term is of a field that is newer than release 0.1.0, where it was a pattern. */
-static bool was_a_pattern(const Term *term, const char *start)
-{
-    return term->field && (!term->field->term.is_original || text_starts(text_of(start), "dur_ns"));
-}
-
-/* Such a term must still parse wherever it did then, and keeps that pattern beside its field. */
-static bool parse_newer_term(Term *term, const char *start, const char **at, Error *error)
-{
-    bool is_valid = parse_value(term, at, error);
-    Term plain = {.is_negated = term->is_negated};
-    const char *end = start;
-    Error ignored;
-    bool is_pattern = parse_value(&plain, &end, &ignored);
-    if (is_valid || !is_pattern) {
-        term->as_pattern = plain.pattern;
-        return is_valid;
-    }
-    term_free(term);
-    *term = plain;
-    term->problem = memory_copy_text(error->message);
-    *at = end;
-    return true;
-}
-
 static bool parse_term(Term *term, const char **at, Error *error)
 {
     term->is_negated = **at == '!';
     *at += term->is_negated;
     const char *start = *at;
     read_subject(term, at);
-    if (!(was_a_pattern(term, start) ? parse_newer_term(term, start, at, error)
-                                     : parse_value(term, at, error)))
+    if (!parse_value(term, at, error))
         return false;
     Buffer text = {0};
     buffer_add_bytes(&text, start, (size_t)(*at - start));

@@ -83,11 +83,13 @@ static uint64_t *find_shaped(const Term *term, const Catalog *catalog, Progress 
 
 static const Relation relations[] = {
     {"in",
+     NULL,
      {"in:backward", "nested in, or launched from, a matching range or operator"},
      {LINKED_KINDS | WORK_KINDS, NEED_LINKS},
      term_parse_pattern,
      find_inside},
     {"shape",
+     "shapes",
      {"shape:4096", "operators by input shape, and their GPU work"},
      {LINKED_KINDS, NEED_LINKS | NEED_PAYLOADS},
      parse_shape,

@@ -104,7 +104,5 @@ void term_free(Term *term)
 {
     ARRAY_FREE(term->numbers);
     pattern_free(term->pattern);
-    pattern_free(term->as_pattern);
     free(term->text);
-    free(term->problem);
 }

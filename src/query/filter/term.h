@@ -13,6 +13,7 @@ typedef struct Term Term;
 /* A term that is about an event's surroundings, and so is no field. */
 typedef struct {
     const char *name;
+    const char *field; /* that it is also the term of; or NULL */
     FilterHelp help;
     Demand demand;
     /* An error's column counts from the start of the value. */
@@ -36,10 +37,6 @@ struct Term {
     unsigned orders; /* those that pass, in a comparison with `bound` */
     Value bound;
     char *text; /* as it was typed, without any "!" */
-    /* For a field newer than release 0.1.0: the whole term as a pattern, which is what it meant
-     * then. NULL if it is none. */
-    Pattern *as_pattern;
-    char *problem; /* why it is only a pattern, though it names such a field; or NULL */
 };
 
 struct Filter {

@@ -21,6 +21,7 @@ typedef struct {
     ARRAY(KernelSummary) kernels; /* for each of those */
     ARRAY(BusyStretch) busy;
     ARRAY(DigestedWork) step_work;
+    ARRAY(DigestedLine) lines;
 } Merger;
 
 static void read_body(void *bodies, size_t index)
@@ -137,7 +138,8 @@ static void add_steps(Merger *merger, const Body *body)
 
 static char *keep(Digested *digested, const char *text)
 {
-    return (char *)interner_keep(&digested->texts, text_of(text));
+    return (char *)interner_get(&digested->texts,
+                                interner_add(&digested->texts, text, strlen(text)));
 }
 
 static void add_finding(const Merger *merger, const Body *body, DigestedFinding finding)
@@ -169,6 +171,12 @@ static void add_body(Merger *merger, Body *body)
         BusyStretch stretch = digest->busy.items[i];
         move_row(merger, body, &stretch.place, &stretch.time);
         ARRAY_PUSH(merger->busy, stretch);
+    }
+    for (size_t i = 0; i < digest->lines.count; i++) {
+        DigestedLine line = digest->lines.items[i];
+        ARRAY_PUSH(merger->lines,
+                   (DigestedLine){line.place + body->first_place, line.part, line.time,
+                                  keep(digested, line.cause), keep(digested, line.family)});
     }
     for (size_t i = 0; i < digest->findings.count; i++)
         add_finding(merger, body, digest->findings.items[i]);
@@ -239,23 +247,23 @@ static void accumulate(DigestedGpu *gpu)
                     TIME_LIMIT);
 }
 
+/* Adds each row to a list of the GPU that its place is on. */
+#define GIVE_TO_GPUS(rows, list)                                                                   \
+    for (size_t i = 0; i < (rows).count; i++) {                                                    \
+        uint32_t track = tracks[(rows).items[i].place];                                            \
+        if (track != NO_TRACK)                                                                     \
+            ARRAY_PUSH(digested->gpus.items[trace->tracks.items[track].gpu].list,                  \
+                       (rows).items[i]);                                                           \
+    }
+
 static void give_to_gpus(const Merger *merger, const uint32_t *tracks)
 {
     const Trace *trace = merger->trace;
     Digested *digested = trace->digested;
     ARRAY_EXTEND(digested->gpus, trace->gpus.count);
-    for (size_t i = 0; i < merger->busy.count; i++) {
-        uint32_t track = tracks[merger->busy.items[i].place];
-        if (track != NO_TRACK)
-            ARRAY_PUSH(digested->gpus.items[trace->tracks.items[track].gpu].busy,
-                       merger->busy.items[i]);
-    }
-    for (size_t i = 0; i < merger->step_work.count; i++) {
-        uint32_t track = tracks[merger->step_work.items[i].place];
-        if (track != NO_TRACK)
-            ARRAY_PUSH(digested->gpus.items[trace->tracks.items[track].gpu].steps,
-                       merger->step_work.items[i]);
-    }
+    GIVE_TO_GPUS(merger->busy, busy);
+    GIVE_TO_GPUS(merger->step_work, steps);
+    GIVE_TO_GPUS(merger->lines, lines);
     for (size_t i = 0; i < digested->gpus.count; i++)
         accumulate(&digested->gpus.items[i]);
 }
@@ -301,5 +309,6 @@ bool digest_set_assemble(DigestSet *set, Trace *trace, Error *error)
     ARRAY_FREE(merger.kernels);
     ARRAY_FREE(merger.busy);
     ARRAY_FREE(merger.step_work);
+    ARRAY_FREE(merger.lines);
     return is_done;
 }

@@ -143,7 +143,7 @@ static bool narrow_to_steps(Loading *loading, const LoadOptions *options, Narrow
     Steps steps = {0};
     Error found_later;
     if (is_read && steps_find(&steps, &loading->recording->trace, options->catalog.step_pattern,
-                              &found_later)) {
+                              true, &found_later)) {
         for (size_t i = 0; i < steps.list.count; i++)
             if (range_holds(*options->steps, steps.list.items[i].number))
                 add_stretch(narrowing, range_union(steps.list.items[i].time,
@@ -193,11 +193,10 @@ static bool load_steps(Loading *loading, const LoadOptions *options, Error *erro
     return is_read && (has_work || load_whole(loading, error));
 }
 
-/* Only a database can be read again for much less than loading it costs. */
-static bool are_all_databases(const Recording *recording)
+static bool all_load_parts(const Recording *recording)
 {
     for (size_t i = 0; i < recording->input_count; i++)
-        if (!recording->inputs[i].format->schema)
+        if (!recording->inputs[i].format->loads_parts)
             return false;
     return true;
 }
@@ -211,7 +210,7 @@ static bool load_enough(Loading *loading, const LoadOptions *options, Error *err
     bool needs_surroundings = options->demand.needs & NEED_SURROUNDINGS;
     bool prefers_window = bytes >= options->whole_below && !needs_surroundings;
     bool has_calls = loading->demand.kinds & KINDS(KIND_API);
-    if (options->steps && prefers_window && has_calls && are_all_databases(loading->recording))
+    if (options->steps && prefers_window && has_calls && all_load_parts(loading->recording))
         return load_steps(loading, options, error);
     if (range_is_all(options->window))
         return load_whole(loading, error);

@@ -51,7 +51,7 @@ static void note_first_waits(const Selection *selection, SlicePlan *plan)
         const StepSpan *span = &steps->spans.items[i];
         const Step *step = &steps->list.items[span->step];
         if (selection_has_step(selection, step))
-            number_map_set(&plan->first_waits, span->source, step->period.start - span->time.start);
+            number_map_set(&plan->first_waits, span->source, span->period.start - span->time.start);
     }
 }
 

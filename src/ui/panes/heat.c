@@ -163,7 +163,7 @@ static void enter(App *app)
 }
 
 /* Digests have no timeline, so there the map is the first screen. Where it hides the overview, it
- * has the verdict. */
+ * has the advice. */
 static bool is_home(const App *app)
 {
     return app->trace->digested;
@@ -186,7 +186,7 @@ static void draw(App *app, Box box)
 {
     HeatPane *pane = state_of(app);
     if (is_home(app) && !app->layout.table.height) {
-        app->panes[PANE_VERDICT]->draw(app, (Box){0, box.y++, box.width, 1});
+        app->panes[PANE_ADVICE]->draw(app, (Box){0, box.y++, box.width, 1});
         box.height--;
     }
     HeatPicture picture = picture_of(app);

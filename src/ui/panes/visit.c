@@ -1,6 +1,5 @@
 /* Works out which trace and step a row of digests stands for. */
 #include "../terminal/terminal.h"
-#include "gpuscope/analysis/step_times.h"
 #include "gpuscope/io/file.h"
 #include "panes.h"
 
@@ -58,13 +57,10 @@ static uint32_t find_step(const App *app, const Track *track, Range time)
     const Steps *steps = catalog_steps(app->catalog);
     if (!track_is_on_gpu(track))
         return steps_in_period(steps, range_middle(time));
-    Selection all = selection_of(app->run.subset, ALL_TIME, NULL);
-    StepTimes *own = step_times_of_gpu(&all, track->gpu);
-    uint32_t step = 0;
-    while (step < steps->list.count && own[step].work.end <= range_middle(time))
-        step++;
-    free(own);
-    return step < steps->list.count ? step : NO_STEP;
+    SpanList spans = steps_of_gpu(steps, track->gpu);
+    while (spans.first < spans.end && spans.first->period.end <= range_middle(time))
+        spans.first++;
+    return spans.first < spans.end ? spans.first->step : NO_STEP;
 }
 
 void visit_target(App *app, Target target)

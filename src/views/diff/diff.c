@@ -60,6 +60,7 @@ static void add_row(const CompareRequest *request, Compared what, const Change *
     if (what == COMPARE_FAMILIES) {
         row.about->target.by = family_grouping();
         row.about->kind = KIND_COUNT;
+        row.about->label = NULL;
     }
     row_set(row, "name", table_keep_text(table, change->name));
     row_set(row, "before_ns", value_integer(before->time));

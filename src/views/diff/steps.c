@@ -1,11 +1,35 @@
 /* Compares the step times of two runs, and says where the change lies. */
 #include "steps.h"
-#include "gpuscope/analysis/step_split.h"
+#include "gpuscope/analysis/account.h"
 #include "gpuscope/table/table.h"
 
 #include <math.h>
 
 static const char *const part_names[PART_COUNT] = {"compute", "communication", "copies", "idle"};
+
+/* A run's step time, and what its mean GPU does in it. Without steps it is of the whole run. */
+typedef struct {
+    int64_t steps, time, deviation;
+    int64_t parts[PART_COUNT];
+} StepSplit;
+
+static StepSplit step_split_measure(const Selection *selection)
+{
+    const Steps *steps = catalog_steps(selection->catalog);
+    Periods periods = periods_to_judge(selection);
+    Split sums = periods_split(selection, &periods, NO_GPU);
+    StepSplit split = {periods.step_count, periods_step_time(&periods), 0, {0}};
+    for (Part part = 0; part < PART_COUNT; part++)
+        split.parts[part] = periods_mean_step(&periods, sums.parts[part]);
+    double squares = 0;
+    for (size_t i = 0; i < steps->list.count && split.steps > 1; i++)
+        if (bitset_has(periods.steps, i))
+            squares += pow((double)(steps->list.items[i].length - split.time), 2) /
+                       (double)(split.steps - 1);
+    split.deviation = llround(sqrt(squares));
+    periods_free(&periods);
+    return split;
+}
 
 static bool measure(const CompareRequest *request, int side, StepSplit *split, Error *error)
 {
@@ -63,15 +87,6 @@ static void add_notes(const StepSplit *before, const StepSplit *after, double gr
                      format_duration(llround(spread)).text);
 }
 
-/* A digest knows its GPU's work up to the ends of its own steps, and the run's end a little later.
- */
-static void mark_approximate(Table *table)
-{
-    for (uint32_t i = 1; i < table->rows.count; i++)
-        row_set(table_row(table, i), "status", value_text("approximate"));
-    messages_add(&table->notes, "From digests, the parts of a step are approximate.");
-}
-
 bool diff_steps_fill(const CompareRequest *request, Table *table, double *growth, Error *error)
 {
     StepSplit before;
@@ -94,9 +109,6 @@ bool diff_steps_fill(const CompareRequest *request, Table *table, double *growth
                     .about->subject = part == PART_IDLE ? (Subject){.topic = TOPIC_IDLE}
                                                         : class_subject((WorkClass)part);
         add_notes(&before, &after, *growth, table);
-        if (before.steps && (request->catalogs[BEFORE]->trace->digested ||
-                             request->catalogs[AFTER]->trace->digested))
-            mark_approximate(table);
     }
     table_sort(table, 0);
     return true;

@@ -1,7 +1,7 @@
 /* The line under the timeline that has the run's best finding, and the job that looks for it. */
 #include "../../app.h"
 #include "../panes.h"
-#include "gpuscope/analysis/verdict.h"
+#include "gpuscope/analysis/findings.h"
 #include "gpuscope/base/limits.h"
 
 #include <stdlib.h>
@@ -13,24 +13,24 @@ enum { BYTES_AN_EVENT = 32, SAFETY_FACTOR = 2 };
 enum { ROOMY_WIDTH = 100 };
 
 typedef struct {
-    RunVerdict verdict;
+    Advice advice;
     bool is_reached;
-} VerdictPane;
+} AdvicePane;
 
 typedef struct {
     const Recording *recording;
     const Subset *whole; /* NULL if the browser's own leaves something out */
     GivenPeaks peaks;
     Progress *progress;
-    RunVerdict verdict;
+    Advice advice;
 } Judging;
 
-static VerdictPane *state_of(const App *app)
+static AdvicePane *state_of(const App *app)
 {
-    return app->states[PANE_VERDICT];
+    return app->states[PANE_ADVICE];
 }
 
-static void *begin_verdict(App *app, Progress *progress)
+static void *begin_advice(App *app, Progress *progress)
 {
     Judging *judging = memory_allocate(1, sizeof *judging);
     *judging = (Judging){app->recording, app->run.subset->members ? NULL : app->run.subset,
@@ -38,7 +38,7 @@ static void *begin_verdict(App *app, Progress *progress)
     return judging;
 }
 
-static void run_verdict(void *state)
+static void run_advice(void *state)
 {
     Judging *judging = state;
     const Recording *recording = judging->recording;
@@ -50,33 +50,33 @@ static void run_verdict(void *state)
         subset_index(own, recording->jobs);
     if (own || judging->whole) {
         Selection all = selection_of(own ? own : judging->whole, ALL_TIME, judging->progress);
-        judging->verdict = verdict_reach(&all, recording, judging->peaks);
+        judging->advice = advice_find(&all, recording, judging->peaks);
     }
     subset_free(own);
 }
 
-static void end_verdict(App *app, void *state, bool is_cancelled)
+static void end_advice(App *app, void *state, bool is_cancelled)
 {
     Judging *judging = state;
-    VerdictPane *pane = state_of(app);
-    buffer_free(&pane->verdict.words);
-    pane->verdict = judging->verdict;
+    AdvicePane *pane = state_of(app);
+    buffer_free(&pane->advice.words);
+    pane->advice = judging->advice;
     pane->is_reached = !is_cancelled;
     free(judging);
 }
 
-static const Job verdict_job = {JOB_VERDICT, begin_verdict, run_verdict, end_verdict};
+static const Job advice_job = {JOB_ADVICE, begin_advice, run_advice, end_advice};
 
 static void judge(App *app)
 {
     state_of(app)->is_reached = false;
     if (memory_available() / BYTES_AN_EVENT / SAFETY_FACTOR >= app->trace->events.count)
-        worker_want(&app->worker, &verdict_job);
+        worker_want(&app->worker, &advice_job);
 }
 
 static void tear_down(App *app)
 {
-    buffer_free(&state_of(app)->verdict.words);
+    buffer_free(&state_of(app)->advice.words);
 }
 
 static void notice(App *app, Notice what)
@@ -85,38 +85,38 @@ static void notice(App *app, Notice what)
         judge(app);
 }
 
-static void draw_problem(Canvas *canvas, Box box, const RunVerdict *verdict)
+static void draw_problem(Canvas *canvas, Box box, const Advice *advice)
 {
     int end = canvas_text_right(canvas, box.width - 1, box.y, " explains", FAINT);
     end = canvas_text_right(canvas, end, box.y, "2", ACCENT) - 2;
-    if (verdict->others && box.width >= ROOMY_WIDTH)
-        end = canvas_text_right(canvas, end, box.y, format_text("+%zu more", verdict->others).text,
+    if (advice->others && box.width >= ROOMY_WIDTH)
+        end = canvas_text_right(canvas, end, box.y, format_text("+%zu more", advice->others).text,
                                 FAINT) -
               2;
-    int x = canvas_printf(canvas, 1, box.y, end - 1, WARNING, "! %s", verdict->problem) + 2;
-    if (*verdict->gain.text)
+    int x = canvas_printf(canvas, 1, box.y, end - 1, WARNING, "! %s", advice->problem) + 2;
+    if (*advice->gain.text)
         x = canvas_printf(canvas, x, box.y, end - x, BOLD, "gain %s",
-                          box.width >= ROOMY_WIDTH ? verdict->gain.text : verdict->share.text) +
+                          box.width >= ROOMY_WIDTH ? advice->gain.text : advice->share.text) +
             2;
-    canvas_text(canvas, x, box.y, end - x, buffer_text(&verdict->words), PLAIN);
+    canvas_text(canvas, x, box.y, end - x, buffer_text(&advice->words), PLAIN);
 }
 
 static void draw(App *app, Box box)
 {
-    const VerdictPane *pane = state_of(app);
-    const char *words = buffer_text(&pane->verdict.words);
+    const AdvicePane *pane = state_of(app);
+    const char *words = buffer_text(&pane->advice.words);
     if (!pane->is_reached)
-        words = worker_is_busy_with(&app->worker, JOB_VERDICT)
+        words = worker_is_busy_with(&app->worker, JOB_ADVICE)
                     ? "Looking for what to fix first…"
                     : "Memory is short, so only 2 looks for what to fix.";
-    if (pane->is_reached && pane->verdict.problem)
-        draw_problem(&app->canvas, box, &pane->verdict);
+    if (pane->is_reached && pane->advice.problem)
+        draw_problem(&app->canvas, box, &pane->advice);
     else
         canvas_text(&app->canvas, 1, box.y, box.width - 2, words, pane->is_reached ? PLAIN : FAINT);
 }
 
-const Pane verdict_pane = {.state_size = sizeof(VerdictPane),
-                           .set_up = judge,
-                           .tear_down = tear_down,
-                           .notice = notice,
-                           .draw = draw};
+const Pane advice_pane = {.state_size = sizeof(AdvicePane),
+                          .set_up = judge,
+                          .tear_down = tear_down,
+                          .notice = notice,
+                          .draw = draw};

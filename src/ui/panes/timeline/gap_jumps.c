@@ -1,18 +1,20 @@
 /* Jumps to idle gaps, which are searched for in the background. */
 #include "timeline.h"
 
-#include "gpuscope/analysis/gaps.h"
+#include "gpuscope/analysis/account.h"
 #include "gpuscope/meaning/labels.h"
 
 #define SHORTEST_GAP (10 * MICROSECOND)
 
 typedef struct {
+    const Subset *subset;
     const Coverage *coverage;
     Progress *progress;
     Range range;
     int64_t long_enough;
     int direction;
     Gap found;
+    Buffer words;
 } GapSearch;
 
 static void *begin_gap(App *app, Progress *progress)
@@ -30,19 +32,20 @@ static void *begin_gap(App *app, Progress *progress)
     GapSearch *search = memory_allocate(1, sizeof *search);
     Range range = timeline_of(app)->direction > 0 ? (Range){app->position.cursor, TIME_LIMIT}
                                                   : (Range){-TIME_LIMIT, app->position.cursor};
-    *search = (GapSearch){&app->run.subset->coverages[gpu],
+    *search = (GapSearch){app->run.subset,
+                          &app->run.subset->coverages[gpu],
                           progress,
                           range,
                           MAX(2 * app->position.viewport.cell, SHORTEST_GAP),
                           timeline_of(app)->direction,
-                          {NO_TIME, NO_EVENT, false}};
+                          {NO_TIME, NO_EVENT, false},
+                          {0}};
     return search;
 }
 
 /* The nearest gap that shows at this zoom; failing that, the longest in that direction. */
-static void run_gap(void *state)
+static void find_gap(GapSearch *search)
 {
-    GapSearch *search = state;
     Gap gap;
     for (GapWalk walk = coverage_gaps(search->coverage, search->range);
          gap_next(&walk, &gap) && !progress_cancelled(search->progress);) {
@@ -56,27 +59,46 @@ static void run_gap(void *state)
     }
 }
 
-static void show_gap(App *app, const Gap *gap)
+static void run_gap(void *state)
 {
-    Buffer host = {0};
+    GapSearch *search = state;
+    find_gap(search);
+    if (search->found.next == NO_EVENT)
+        return;
+    Selection selection = selection_of(search->subset, search->found.time, search->progress);
+    GapSurvey survey = gaps_survey(&selection, selection.trace->gpus.count);
+    buffer_printf(&search->words, "Idle for %s",
+                  format_duration(range_length(search->found.time)).text);
+    for (const IdleGap *gap = survey.gaps.items; gap < survey.gaps.items + survey.gaps.count;
+         gap++) {
+        if (gap->longest.work != search->found.next)
+            continue;
+        Buffer host = {0};
+        gap_add_host_activity(&host, selection.catalog, gap);
+        buffer_printf(&search->words, ": %s%s%s", gap->longest.cause->name,
+                      host.length ? "; the host was in " : "", buffer_text(&host));
+        buffer_free(&host);
+    }
+    gap_survey_free(&survey);
+}
+
+static void show_gap(App *app, const GapSearch *search)
+{
     app->position.event = NO_EVENT;
-    app->position.lane = lane_of(LANE_GPU, event_track(app->trace, gap->next)->gpu);
+    app->position.lane = lane_of(LANE_GPU, event_track(app->trace, search->found.next)->gpu);
     navigation_rebuild_lanes(app);
-    navigation_center_on(app, range_middle(gap->time));
-    gap_add_host_activity(&host, app->catalog, gap);
-    app_say(app, "Idle for %s: %s%s%s", format_duration(range_length(gap->time)).text,
-            gap_cause_name(gap_cause(app->catalog, gap)), host.length ? "; the host was in " : "",
-            buffer_text(&host));
-    buffer_free(&host);
+    navigation_center_on(app, range_middle(search->found.time));
+    app_say(app, "%s", search->words.bytes);
 }
 
 static void end_gap(App *app, void *state, bool is_cancelled)
 {
     GapSearch *search = state;
     if (!is_cancelled && search->found.next != NO_EVENT)
-        show_gap(app, &search->found);
+        show_gap(app, search);
     else if (!is_cancelled)
         app_say(app, "No %s gap.", search->direction > 0 ? "later" : "earlier");
+    buffer_free(&search->words);
     free(search);
 }
 

@@ -1,0 +1,72 @@
+/* What the files that make the account share. */
+#ifndef GPUSCOPE_ANALYSIS_ACCOUNT_ACCOUNTANT_H
+#define GPUSCOPE_ANALYSIS_ACCOUNT_ACCOUNTANT_H
+
+#include "gpuscope/analysis/account.h"
+#include "gpuscope/meaning/families.h"
+
+#define FUSABLE_FAMILIES "elementwise,copy,reduction,normalization,softmax"
+
+/* Time that a process spends in an event that a cause names, or in a wait for the GPU. */
+typedef struct {
+    Range time;
+    EventId event;
+    uint32_t cause; /* its index */
+} NamedTime;
+
+typedef ARRAY(NamedTime) NamedTimes;
+
+typedef struct {
+    NamedTimes named, waits; /* each in order and apart */
+    uint32_t wait_cause;
+} ProcessTimes;
+
+/* What a kernel's name tells. */
+typedef struct {
+    KernelSort sort; /* without a family until it is asked for */
+    bool is_fusable, converts_layout, is_unaligned, could_use_tensor_cores;
+} KernelTraits;
+
+struct Accountant {
+    const Selection *selection;
+    const Trace *trace;
+    GivenPeaks given;
+    HostActivity activity;
+    ProcessTimes *processes;
+    NumberMap rank_waits; /* by collective: how long it waited for the last rank */
+    Range start_up;
+    Arrivals *arrivals;
+    uint32_t straggler;
+    FieldReader reader;
+    KernelSorter *sorter;
+    KernelTraits *traits;   /* for each name */
+    const GpuPeaks **peaks; /* for each GPU */
+};
+
+uint32_t cause_index(const Cause *cause);
+/* Sets the entry's cause. `named` is the one that names its host event, or NULL. */
+void cause_choose(Accountant *accountant, AccountEntry *entry, const Cause *named);
+
+/* A new array with one for each process. */
+ProcessTimes *process_times_find(const HostActivity *activity);
+void process_times_free(ProcessTimes *times, size_t count);
+/* Whether a copy holds up the host, and is too large to be a result that is read. */
+bool is_blocking_transfer(const Trace *trace, EventId copy);
+
+/* The thread that launched work, or without a launch its main thread; NULL if there is none. */
+const Track *launching_thread(const Catalog *catalog, EventId work);
+/* Until when the host is to blame for a gap before this work. */
+int64_t host_late_until(const Trace *trace, Range gap, EventId next);
+Range start_up_find(const Selection *selection);
+
+const KernelTraits *kernel_traits(Accountant *accountant, EventId kernel);
+/* The tests of causes that hold kernels back. */
+bool kernel_avoids_tensor_cores(Accountant *accountant, AccountEntry *entry);
+bool kernel_is_misaligned(Accountant *accountant, AccountEntry *entry);
+bool kernel_converts_layout(Accountant *accountant, AccountEntry *entry);
+bool kernel_is_unfused(Accountant *accountant, AccountEntry *entry);
+
+/* Fills in the lines from what digests have stored. */
+void account_from_digests(Account *account, const Selection *selection);
+
+#endif

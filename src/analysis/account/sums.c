@@ -1,0 +1,205 @@
+/* Prepares what entries need, and adds them up. */
+#include "accountant.h"
+
+/* For each collective. Hosts drift apart by tens of microseconds with nothing wrong. */
+#define LEAST_STRAGGLER_DELAY (100 * MICROSECOND)
+
+static void note_rank_waits(void *rank_waits, const MatchedCollective *collective)
+{
+    for (size_t i = 0; i < collective->count; i++)
+        if (collective->participants[i].wait)
+            number_map_set(rank_waits, collective->participants[i].event,
+                           collective->participants[i].wait);
+}
+
+/* Ranks that warm up at different speeds have no straggler among them. */
+static void judge_ranks(Accountant *accountant)
+{
+    Selection steady = *accountant->selection;
+    steady.range.start = MAX(steady.range.start, accountant->start_up.end);
+    accountant->arrivals = match_collectives(&steady);
+    uint32_t peer = accountant->arrivals ? find_straggler(&steady, accountant->arrivals) : NO_PEER;
+    const Arrivals *own = peer == NO_PEER ? &(Arrivals){0} : &accountant->arrivals[peer];
+    if (ratio(own->delayed, own->collectives) >= LEAST_STRAGGLER_DELAY &&
+        ratio(own->delayed, selection_mean_recorded(&steady)) >= LEAST_GAIN_SHARE)
+        accountant->straggler = peer;
+    if (accountant->arrivals && !accountant->trace->digested)
+        collectives_visit(accountant->selection, note_rank_waits, &accountant->rank_waits);
+}
+
+Accountant *accountant_new(const Selection *selection, GivenPeaks peaks)
+{
+    const Trace *trace = selection->trace;
+    trace_require(trace, (Demand)ACCOUNT_DEMAND(0));
+    Accountant *accountant = memory_allocate(1, sizeof *accountant);
+    *accountant =
+        (Accountant){.selection = selection,
+                     .trace = trace,
+                     .given = peaks,
+                     .activity = host_activity_start(selection->catalog),
+                     .start_up = start_up_find(selection),
+                     .straggler = NO_PEER,
+                     .reader = field_reader_start(selection->catalog),
+                     .sorter = kernel_sorter_new(selection->catalog),
+                     .traits = memory_zeroed(names_count(&trace->names), sizeof(KernelTraits)),
+                     .peaks = memory_allocate(trace->gpus.count, sizeof(const GpuPeaks *))};
+    accountant->processes = trace->digested ? NULL : process_times_find(&accountant->activity);
+    for (size_t i = 0; i < trace->gpus.count; i++)
+        accountant->peaks[i] = peaks_of(trace, &trace->gpus.items[i]);
+    if (trace_has_peers(trace) && !selection->subset->hides_work)
+        judge_ranks(accountant);
+    return accountant;
+}
+
+void accountant_free(Accountant *accountant)
+{
+    host_activity_free(&accountant->activity);
+    process_times_free(accountant->processes, accountant->trace->processes.count);
+    number_map_free(&accountant->rank_waits);
+    field_reader_free(&accountant->reader);
+    kernel_sorter_free(accountant->sorter);
+    free(accountant->arrivals);
+    free(accountant->traits);
+    free((void *)accountant->peaks);
+    free(accountant);
+}
+
+/* The line with the same key, which is added empty if there is none. */
+static size_t find_line(Account *account, const AccountLine *line)
+{
+    uintptr_t key[] = {
+        line->gpu,  line->part,        (uintptr_t)line->cause, (uintptr_t)line->family,
+        line->name, line->is_self_time};
+    size_t index = interner_add(&account->keys, key, sizeof key);
+    if (index == account->lines.count) {
+        ARRAY_PUSH(account->lines, *line);
+        AccountLine *added = &ARRAY_LAST(account->lines);
+        added->time = added->count = added->saved = 0;
+    }
+    return index;
+}
+
+void line_merge(AccountLine *sum, const AccountLine *line)
+{
+    sum->time = saturating_add(sum->time, line->time);
+    sum->saved = saturating_add(sum->saved, line->saved);
+    sum->count += line->count;
+    if (range_length(line->longest.time) > range_length(sum->longest.time))
+        sum->longest = line->longest;
+}
+
+void account_add_line(Account *account, const AccountLine *line)
+{
+    size_t index = find_line(account, line);
+    line_merge(&account->lines.items[index], line);
+}
+
+enum { REMEMBERED_LINES = 4096 };
+
+typedef struct {
+    Accountant *accountant;
+    Account *account;
+    uint32_t recent[REMEMBERED_LINES]; /* a line plus one, by a hash that is quicker than its key */
+} Bookkeeping;
+
+static AccountLine *line_of(Bookkeeping *books, const AccountEntry *entry)
+{
+    EventId blamed = entry_blamed(entry);
+    NameId name = blamed == NO_EVENT ? 0 : books->accountant->trace->events.name[blamed];
+    uint32_t *recent =
+        &books->recent[hash_mix(hash_mix(0, name), (uintptr_t)entry->cause) % REMEMBERED_LINES];
+    AccountLine *line = *recent ? &books->account->lines.items[*recent - 1] : NULL;
+    if (line && line->gpu == entry->gpu && line->part == entry->part &&
+        line->cause == entry->cause && line->name == name &&
+        line->is_self_time == entry->is_self_time)
+        return line;
+    const char *family =
+        entry->part == PART_COMPUTE ? kernel_traits(books->accountant, blamed)->sort.family : NULL;
+    size_t index =
+        find_line(books->account, &(AccountLine){entry->gpu, entry->part, entry->cause, family,
+                                                 name, entry->is_self_time, .longest = *entry});
+    *recent = (uint32_t)index + 1;
+    return &books->account->lines.items[index];
+}
+
+static void add_entry(void *books, const AccountEntry *entry)
+{
+    AccountLine *line = line_of(books, entry);
+    int64_t time = range_length(entry->time);
+    line->time = saturating_add(line->time, time);
+    line->saved = saturating_add(line->saved, (int64_t)(entry->saved_share * (double)time));
+    line->count += !entry->is_continued;
+    if (time > range_length(line->longest.time))
+        line->longest = *entry;
+}
+
+Account account_make(const Selection *selection, Periods periods, GivenPeaks peaks)
+{
+    Accountant *accountant = accountant_new(selection, peaks);
+    Account account = {.periods = periods,
+                       .start_up = accountant->start_up,
+                       .arrivals = accountant->arrivals,
+                       .straggler = accountant->straggler};
+    if (selection->trace->digested)
+        account_from_digests(&account, selection);
+    else
+        accountant_visit(accountant, &periods, add_entry,
+                         &(Bookkeeping){accountant, &account, {0}});
+    accountant->arrivals = NULL;
+    accountant_free(accountant);
+    return account;
+}
+
+void account_free(Account *account)
+{
+    periods_free(&account->periods);
+    ARRAY_FREE(account->lines);
+    interner_free(&account->keys);
+    free(account->arrivals);
+}
+
+const char *line_label(const AccountLine *line)
+{
+    if (line->part == PART_COMPUTE)
+        return line->family;
+    return line->cause ? line->cause->name : "other copies and fills";
+}
+
+static int compare_lines(const void *first_item, const void *second_item)
+{
+    const AccountLine *first = first_item;
+    const AccountLine *second = second_item;
+    return first->time != second->time
+               ? COMPARE(second->time, first->time)
+               : COMPARE(first->longest.time.start, second->longest.time.start);
+}
+
+AccountLines account_sum(const Account *account, LineKey *key_of, const void *context)
+{
+    AccountLines sums = {0};
+    Interner keys = {0};
+    for (const AccountLine *line = account->lines.items;
+         line < account->lines.items + account->lines.count; line++) {
+        Text key = key_of(line, context);
+        if (!key.bytes)
+            continue;
+        uint32_t index = interner_add(&keys, key.bytes, key.length);
+        if (index == sums.count)
+            ARRAY_PUSH(sums, *line);
+        else
+            line_merge(&sums.items[index], line);
+    }
+    interner_free(&keys);
+    ARRAY_SORT(sums, compare_lines);
+    return sums;
+}
+
+static Text label_in_part(const AccountLine *line, const void *part)
+{
+    return line->part == *(const Part *)part ? text_of(line_label(line)) : (Text){0};
+}
+
+AccountLines account_split_part(const Account *account, Part part)
+{
+    return account_sum(account, label_in_part, &part);
+}

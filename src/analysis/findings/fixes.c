@@ -1,0 +1,211 @@
+/* Writes the fix of a cause as a what-if, and replays that very text for its gain. */
+#include <ctype.h>
+#include <math.h>
+
+#include "inspection.h"
+
+enum { MOST_NAMES = 4, NEGLIGIBLE_PARTS = 50 };
+/* Named events stand for a cause if they explain this share of its time. */
+#define LEAST_NAMED_SHARE 0.8
+/* A fix also wins the gaps around what was lost. One that gains more than this has removed the time
+ * of other causes, as the name of a collective also stands for the waiting in it. */
+#define MOST_GAIN_OVER_LOSS 1.5
+/* One that gains less than this may have missed the time of its own. */
+#define LEAST_GAIN_OVER_LOSS 0.5
+
+/* Spaces would end the term, and a dot matches any sign without being escaped. */
+static void add_as_pattern(Buffer *out, const char *name)
+{
+    for (; *name; name++)
+        buffer_add_bytes(
+            out, isalnum((unsigned char)*name) || *name == '_' || (*name & 0x80) ? name : ".", 1);
+}
+
+/* A stall that consists of short events cannot be named by them, since the rest of the program
+ * has those too. */
+static bool can_be_named(const Trace *trace, const AccountLine *line)
+{
+    return line->name && !line->is_self_time &&
+           (line->longest.situation != IN_STALL ||
+            trace->events.duration[line->longest.host] > SHORTEST_STALL / 2);
+}
+
+int64_t blamed_add_term(Buffer *out, const Trace *trace, const AccountLines *blamed)
+{
+    const AccountLine *named[MOST_NAMES];
+    size_t count = 0;
+    int64_t time = 0;
+    bool are_stalls = true;
+    for (const AccountLine *line = blamed->items;
+         line < blamed->items + blamed->count && count < MOST_NAMES; line++) {
+        if (!can_be_named(trace, line) || line->time < blamed->items[0].time / NEGLIGIBLE_PARTS)
+            continue;
+        named[count++] = line;
+        time = saturating_add(time, line->time);
+        are_stalls &= line->longest.situation == IN_STALL;
+    }
+    if (count == 1)
+        filter_add_literal(out, trace_text(trace, named[0]->name));
+    for (size_t i = 0; i < count && count > 1; i++) {
+        buffer_add(out, i ? "|" : "^(");
+        add_as_pattern(out, trace_text(trace, named[i]->name));
+        buffer_add(out, i + 1 < count ? "" : ")$");
+    }
+    if (count && are_stalls)
+        buffer_printf(out, " dur>%lldus", (long long)(SHORTEST_STALL / 2 / MICROSECOND));
+    return time;
+}
+
+/* Start-up makes the same calls, and is no part of the finding. */
+static void leave_out_start_up(Buffer *out, const Inspection *inspection)
+{
+    if (!inspection->periods->step_count && !range_is_empty(inspection->account->start_up))
+        buffer_printf(out, " end>%s", format_time_argument(inspection->account->start_up.end).text);
+}
+
+static void add_removal(Buffer *out, const Inspection *inspection, const Evidence *evidence)
+{
+    const Cause *cause = evidence->cause;
+    buffer_printf(out, "%d%% ", cause->percent_left);
+    if (cause->filter && (cause->fix == FIX_TIME || evidence->blamed.items[0].part != PART_IDLE)) {
+        buffer_add(out, cause->filter);
+        return;
+    }
+    size_t before = out->length;
+    int64_t named =
+        cause->fix == FIX_TIME ? 0 : blamed_add_term(out, inspection->trace, &evidence->blamed);
+    if (cause->fix == FIX_WAITS || ratio(named, evidence->sum.time) >= LEAST_NAMED_SHARE) {
+        leave_out_start_up(out, inspection);
+        return;
+    }
+    buffer_truncate(out, before);
+    what_if_add_cause(out, cause);
+}
+
+static int64_t time_of_kernels(const Inspection *inspection, const Subset *matching)
+{
+    const Trace *trace = inspection->trace;
+    int64_t time = 0;
+    for (size_t i = 0; i < inspection->periods->list.count; i++) {
+        const Period *period = &inspection->periods->list.items[i];
+        const Gpu *gpu = &trace->gpus.items[period->gpu];
+        for (size_t at =
+                 trace_count_starting_before(trace, gpu->work, gpu->work_count, period->time.start);
+             at < gpu->work_count && trace->events.start[gpu->work[at]] < period->time.end; at++)
+            if (subset_has(matching, gpu->work[at]))
+                time = saturating_add(time, trace->events.duration[gpu->work[at]]);
+    }
+    return time;
+}
+
+/* A what-if has one share for all that it matches, so the saving is spread over that. */
+static bool make_faster(Inspection *inspection, const Evidence *evidence, Buffer *text, WhatIf *fix)
+{
+    Buffer filter = {0};
+    Error ignored;
+    Padding padding = evidence_padding(inspection, evidence);
+    if (padding.size)
+        buffer_printf(&filter, "0%% family:gemm,convolution shape:%lld", (long long)padding.size);
+    else
+        buffer_printf(&filter, "0%% %s", evidence->cause->filter);
+    bool is_made =
+        what_if_make(fix, filter.bytes, inspection->selection->catalog, inspection->recording->jobs,
+                     inspection->selection->progress, &ignored);
+    if (is_made) {
+        double percent = round(
+            100 *
+            fmax(1 - ratio(evidence->sum.saved, time_of_kernels(inspection, fix->subset)), 0));
+        fix->factor = percent / 100;
+        buffer_printf(text, "%.0f%s", percent, filter.bytes + 1);
+    }
+    buffer_free(&filter);
+    return is_made;
+}
+
+static bool make_fix(Inspection *inspection, const Evidence *evidence, Buffer *text, WhatIf *fix)
+{
+    const Selection *selection = inspection->selection;
+    Error ignored;
+    if (evidence->cause->fix == FIX_FASTER)
+        return make_faster(inspection, evidence, text, fix);
+    if (evidence->cause == cause_named("slow rank"))
+        slow_rank_add_what_if(text, inspection);
+    else if (evidence->cause->fix != FIX_BOUND)
+        add_removal(text, inspection, evidence);
+    return text->length && what_if_make(fix, text->bytes, selection->catalog,
+                                        inspection->recording->jobs, selection->progress, &ignored);
+}
+
+static bool stands_for(int64_t gain, int64_t lost)
+{
+    return ratio(gain, lost) <= MOST_GAIN_OVER_LOSS && ratio(gain, lost) >= LEAST_GAIN_OVER_LOSS;
+}
+
+/* Replaces a fix by the removal of its cause's time and no more. */
+static bool narrow_fix(Inspection *inspection, const Cause *cause, Buffer *text, WhatIf *fix)
+{
+    Error ignored;
+    if (strstr(text->bytes, CAUSE_PREFIX))
+        return false;
+    what_if_free(fix);
+    buffer_truncate(text, 0);
+    buffer_printf(text, "%d%% ", cause->percent_left);
+    what_if_add_cause(text, cause);
+    return what_if_make(fix, text->bytes, inspection->selection->catalog,
+                        inspection->recording->jobs, inspection->selection->progress, &ignored);
+}
+
+static int64_t replayed_step_time(Inspection *inspection, const WhatIf *fixes, size_t count)
+{
+    replay_run(inspection->replay, fixes, count);
+    return replay_step_time(inspection->replay, inspection->selection, inspection->periods);
+}
+
+static GainBasis basis_of(const Cause *cause, const Finding *finding)
+{
+    if (cause->fix == FIX_FASTER)
+        return cause == cause_named("layout conversion") ? GAIN_AT_LEAST : GAIN_ESTIMATED;
+    if (finding->what_if.length)
+        return cause->percent_left ? GAIN_AT_LEAST : GAIN_REPLAYED;
+    return cause->fix == FIX_UNKNOWN ? GAIN_NONE : GAIN_AT_MOST;
+}
+
+bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding *finding)
+{
+    const Cause *cause = evidence->cause;
+    int64_t step_time = periods_step_time(inspection->periods);
+    int64_t gain = periods_mean_step(
+        inspection->periods, cause->fix == FIX_FASTER ? evidence->sum.saved : evidence->sum.time);
+    if (ratio(gain, step_time) * MOST_GAIN_OVER_LOSS < LEAST_GAIN_SHARE)
+        return false;
+    WhatIf fix = {0};
+    int64_t lost = gain - gain / 100 * cause->percent_left;
+    if (cause->fix != FIX_UNKNOWN && inspection->replay &&
+        make_fix(inspection, evidence, &finding->what_if, &fix))
+        gain = step_time - replayed_step_time(inspection, &fix, 1);
+    else
+        buffer_truncate(&finding->what_if, 0);
+    finding->basis = basis_of(cause, finding);
+    if (cause->fix != FIX_FASTER && cause->fix != FIX_BOUND && finding->what_if.length &&
+        !stands_for(gain, lost) && narrow_fix(inspection, cause, &finding->what_if, &fix)) {
+        gain = step_time - replayed_step_time(inspection, &fix, 1);
+        finding->basis = GAIN_AT_LEAST;
+    }
+    finding->gain = finding->basis == GAIN_NONE ? 0 : gain;
+    finding->share = ratio(gain, step_time);
+    if (finding->share >= LEAST_GAIN_SHARE && finding->what_if.length)
+        ARRAY_PUSH(inspection->fixes, fix);
+    else
+        what_if_free(&fix);
+    return finding->share >= LEAST_GAIN_SHARE;
+}
+
+int64_t inspection_replay_all(Inspection *inspection, const Findings *findings)
+{
+    if (inspection->fixes.count > 1)
+        return replayed_step_time(inspection, inspection->fixes.items, inspection->fixes.count);
+    for (size_t i = 0; i < findings->list.count && inspection->fixes.count; i++)
+        if (findings->list.items[i].what_if.length)
+            return periods_step_time(inspection->periods) - findings->list.items[i].gain;
+    return 0;
+}

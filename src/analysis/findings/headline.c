@@ -1,0 +1,142 @@
+/* A whole run in two lines: what it is, and what to fix first. */
+#include "gpuscope/analysis/findings.h"
+#include "gpuscope/meaning/labels.h"
+
+/* "H200" of "NVIDIA H200", with the count if there are several. */
+static void add_gpu_model(Buffer *out, const Trace *trace)
+{
+    static const char *const makers[] = {"NVIDIA ", "AMD ", "Tesla ", "Instinct ", "GeForce "};
+    size_t count = 0;
+    NameId name = 0;
+    bool is_one_model = true;
+    for (const Gpu *gpu = trace->gpus.items; gpu < trace->gpus.items + trace->gpus.count; gpu++) {
+        if (!gpu->work_count)
+            continue;
+        is_one_model &= !count++ || gpu->name == name;
+        name = gpu->name;
+    }
+    const char *model = is_one_model ? trace_text(trace, name) : "";
+    for (size_t i = 0; i < COUNT_OF(makers); i++)
+        model += text_starts(text_of(model), makers[i]) ? strlen(makers[i]) : 0;
+    if (count > 1)
+        buffer_printf(out, " · %zu%s%s", count, *model ? " × " : " GPUs", model);
+    else if (*model)
+        buffer_printf(out, " · %s", model);
+}
+
+/* It needs no more of an index than the GPUs' busy time. */
+static void add_figures(Buffer *out, const Subset *subset)
+{
+    const Catalog *catalog = subset->catalog;
+    const Trace *trace = catalog->trace;
+    Subset whole = subset_of_everything(catalog);
+    bool has_index = !subset->members && subset->coverages;
+    whole.coverages =
+        has_index ? subset->coverages : memory_allocate(trace->gpus.count, sizeof(Coverage));
+    for (size_t i = 0; i < trace->gpus.count && !has_index; i++)
+        coverage_build(&whole.coverages[i], catalog, &trace->gpus.items[i], NULL);
+    Selection all = selection_of(&whole, ALL_TIME, NULL);
+    Periods periods = periods_to_judge(&all);
+    Split split = periods_split(&all, &periods, NO_GPU);
+    const char *noun = catalog_steps(catalog)->is_inferred ? "inferred step" : "step";
+    if (periods.step_count)
+        buffer_printf(out, " · %s of %s", format_counted(periods.step_count, noun).text,
+                      format_duration(periods_step_time(&periods)).text);
+    else
+        buffer_printf(out, " · %s", format_duration(range_length(trace->extent)).text);
+    if (periods.total && !catalog_is_blind(catalog))
+        buffer_printf(out, " · GPU busy %.0f%%", 100 * ratio(split_busy(&split), periods.total));
+    /* The share is of the time from the first work to the last, which may be a small part. */
+    if (periods.total && !catalog_is_blind(catalog) && !periods.step_count &&
+        periods.length < range_length(trace->extent) / 2)
+        buffer_printf(out, " of %s", format_duration(periods.length).text);
+    periods_free(&periods);
+    for (size_t i = 0; i < trace->gpus.count && !has_index; i++)
+        coverage_free(&whole.coverages[i]);
+    free(has_index ? NULL : whole.coverages);
+}
+
+void headline_add(Buffer *out, const Subset *subset)
+{
+    const Catalog *catalog = subset->catalog;
+    catalog_add_producer(out, catalog);
+    trace_add_ranks(out, catalog->trace);
+    add_gpu_model(out, catalog->trace);
+    if (trace_is_window(catalog->trace))
+        buffer_add(out, " · one window of it");
+    else
+        add_figures(out, subset);
+}
+
+static Text any_label(const AccountLine *line, const void *context)
+{
+    (void)context;
+    return text_of(line_label(line));
+}
+
+/* "A step goes to gemm 45%, elementwise 26% and softmax 8%." */
+static void add_largest_parts(Buffer *out, const Findings *findings)
+{
+    enum { MOST_PARTS = 3 };
+    const Periods *periods = &findings->account.periods;
+    AccountLines lines = account_sum(&findings->account, any_label, NULL);
+    buffer_add(out, periods->step_count ? "A step goes to" : "The run goes to");
+    for (size_t i = 0; i < MIN(lines.count, MOST_PARTS); i++)
+        buffer_printf(out, "%s %s %.0f%%", i ? "," : "", line_label(&lines.items[i]),
+                      100 * ratio(lines.items[i].time, periods->total));
+    buffer_printf(out, ". None of %zu fixes gains %.0f%%; %zu could not be checked.",
+                  findings->checked, 100 * LEAST_GAIN_SHARE, findings->unchecked.count);
+    ARRAY_FREE(lines);
+}
+
+static void add_why_no_finding(Buffer *out, const Catalog *catalog, const Findings *findings)
+{
+    if (!catalog->trace->gpus.count) {
+        buffer_add(out, trace_lack_of_work(catalog->trace));
+    } else if (trace_is_window(catalog->trace)) {
+        buffer_add(out, "Only a window is loaded, so nothing is concluded.");
+    } else if (catalog_is_blind(catalog)) {
+        buffer_add(out, "Nothing is concluded: ");
+        trust_add_fault(out, &catalog->trust, (Fault)__builtin_ctz(catalog->trust.faults));
+    } else if (findings->account.periods.total) {
+        add_largest_parts(out, findings);
+    }
+}
+
+/* A frame comes without its folders, which would fill the line. */
+static Text innermost_place(const Buffer *origin)
+{
+    Text place = text_before(text_of_buffer(origin), " < ");
+    while (text_find(text_after(place, "/"), ".py"))
+        place = text_after(place, "/");
+    return place;
+}
+
+static ShortText short_gain(const Finding *finding)
+{
+    const char *word = finding->basis == GAIN_ESTIMATED ? "about "
+                       : finding->basis == GAIN_AT_MOST ? "up to "
+                                                        : "";
+    return finding->basis == GAIN_NONE ? (ShortText){""}
+                                       : format_text("%s%.0f%%", word, 100 * finding->share);
+}
+
+Advice advice_find(const Selection *selection, const Recording *recording, GivenPeaks peaks)
+{
+    Advice advice = {0};
+    Findings findings = {0};
+    if (!trace_is_window(selection->trace))
+        findings = findings_collect(selection, recording, peaks);
+    if (findings.list.count) {
+        const Finding *best = findings.list.items;
+        advice = (Advice){best->name, finding_gain_text(&findings, best), short_gain(best),
+                          .others = findings.list.count - 1};
+        buffer_add_text(&advice.words, innermost_place(&best->origin));
+        buffer_separate(&advice.words, " · ");
+        buffer_add(&advice.words, best->text.bytes + best->first_words);
+    } else {
+        add_why_no_finding(&advice.words, selection->catalog, &findings);
+    }
+    findings_free(&findings);
+    return advice;
+}

@@ -1,0 +1,291 @@
+/* Puts a finding into words: what is lost, where, and what to do. */
+#include "gpuscope/meaning/frameworks.h"
+#include "gpuscope/meaning/labels.h"
+#include "inspection.h"
+
+enum { LONGEST_NAME_IN_TEXT = 70, MOST_LISTED = 3 };
+
+ShortText inspection_amount(const Inspection *inspection, int64_t sum)
+{
+    const Periods *periods = inspection->periods;
+    return format_text("%s%s (%.0f%%)", format_duration(periods_mean_step(periods, sum)).text,
+                       periods->step_count ? " a step" : "", 100 * ratio(sum, periods->total));
+}
+
+void finding_add_name(Finding *finding, const Inspection *inspection, const char *words,
+                      EventId event)
+{
+    if (event == NO_EVENT)
+        return;
+    Buffer name = {0};
+    catalog_add_label(&name, inspection->selection->catalog, event);
+    buffer_add(&finding->text, words);
+    text_add_fitted(&finding->text, buffer_text(&name), LONGEST_NAME_IN_TEXT);
+    buffer_free(&name);
+}
+
+void finding_set_origin(Finding *finding, Inspection *inspection, EventId event)
+{
+    Value place = event == NO_EVENT ? NO_VALUE : field_reader_place(&inspection->reader, event);
+    buffer_set(&finding->origin, place.is_present ? place.text : "");
+    /* That something happens in a step says nothing. */
+    const Steps *steps = catalog_steps(inspection->selection->catalog);
+    while (event != NO_EVENT && steps_of_range(steps, inspection->trace, event) == NO_STEP)
+        event = ancestry_find(&inspection->reader.ranges, event);
+    Buffer step = {0};
+    if (event != NO_EVENT)
+        add_unnumbered_name(&step, event_name(inspection->trace, event));
+    if (step.length && text_ends(text_of_buffer(&finding->origin), step.bytes))
+        buffer_truncate(&finding->origin, finding->origin.length - MIN(step.length + strlen(" < "),
+                                                                       finding->origin.length));
+    buffer_free(&step);
+}
+
+static bool has_name(const Trace *trace, KindSet kinds, bool (*passes)(Text name))
+{
+    for (NameId name = 0; name < names_count(&trace->names); name++)
+        if ((trace->names.kinds.items[name] & kinds) && passes(text_of(trace_text(trace, name))))
+            return true;
+    return false;
+}
+
+/* "3 times a step", on the mean GPU. */
+static ShortText how_often(const Inspection *inspection, int64_t count)
+{
+    const Periods *periods = inspection->periods;
+    double gpus = ratio(periods->total, periods->length);
+    int64_t each =
+        MAX((int64_t)((double)count / gpus / (double)MAX(periods->step_count, 1) + 0.5), 1);
+    ShortText times =
+        each > 2 ? format_counted(each, "time") : format_text("%s", each == 1 ? "once" : "twice");
+    return format_text("%s%s", times.text, periods->step_count ? " a step" : "");
+}
+
+static const char *describe_blamed(Inspection *inspection, const Evidence *evidence,
+                                   Finding *finding)
+{
+    EventId event = entry_blamed(&evidence->blamed.items[0].longest);
+    finding_add_name(finding, inspection, ", most of all in ", event);
+    buffer_add(&finding->text, ".");
+    finding_set_origin(finding, inspection, event == NO_EVENT ? evidence->sum.longest.work : event);
+    return NULL;
+}
+
+static const char *describe_calls(Inspection *inspection, const Evidence *evidence,
+                                  Finding *finding)
+{
+    size_t count = MIN(evidence->blamed.count, MOST_LISTED);
+    bool frees = false;
+    for (size_t i = 0; i < count; i++) {
+        EventId call = evidence->blamed.items[i].longest.host;
+        finding_add_name(finding, inspection, !i ? ", in " : i + 1 < count ? ", " : " and ", call);
+        frees |= strstr(event_name(inspection->trace, call), "Free") != NULL;
+    }
+    buffer_printf(&finding->text, ", %s.", how_often(inspection, evidence->sum.count).text);
+    finding_set_origin(finding, inspection, evidence->blamed.items[0].longest.host);
+    return frees ? NULL
+                 : "Nothing is freed, so this may end once enough is allocated; allocate it "
+                   "beforehand.";
+}
+
+static const char *describe_waits(Inspection *inspection, const Evidence *evidence,
+                                  Finding *finding)
+{
+    buffer_printf(&finding->text, ". That happens %s",
+                  how_often(inspection, evidence->sum.count).text);
+    describe_blamed(inspection, evidence, finding);
+    bool is_operator =
+        event_kind(inspection->trace, evidence->blamed.items[0].longest.host) == KIND_OP;
+    return is_operator ? NULL : evidence->cause->advice;
+}
+
+static const char *describe_launches(Inspection *inspection, const Evidence *evidence,
+                                     Finding *finding)
+{
+    AccountLine work = {0};
+    for (size_t i = 0; i < inspection->account->lines.count; i++)
+        if (inspection->account->lines.items[i].part != PART_IDLE)
+            line_merge(&work, &inspection->account->lines.items[i]);
+    buffer_printf(&finding->text, "; its work takes %s on average.",
+                  format_duration(rounded_mean(work.time, work.count)).text);
+    if (inspection->trace->kind_counts[KIND_PYTHON])
+        buffer_add(&finding->text, " Recording stacks slows the host, so check without.");
+    finding_set_origin(finding, inspection, evidence->sum.longest.work);
+    return has_name(inspection->trace, KINDS(KIND_API), framework_launches_graph)
+               ? "Graphs are replayed already, so cut what the host does between them, or use "
+                 "larger batches."
+               : NULL;
+}
+
+static const char *describe_communication(Inspection *inspection, const Evidence *evidence,
+                                          Finding *finding)
+{
+    describe_blamed(inspection, evidence, finding);
+    return inspection->account->arrivals
+               ? NULL
+               : "Overlap it with computation, or send less." MAY_BE_WAITING;
+}
+
+static const char *describe_stalls(Inspection *inspection, const Evidence *evidence,
+                                   Finding *finding)
+{
+    const Trace *trace = inspection->trace;
+    const AccountLine *costliest = &evidence->blamed.items[0];
+    buffer_printf(&finding->text, ". For %.0f%% of that it is ",
+                  100 * ratio(costliest->time, evidence->sum.time));
+    finding->target = target_time(costliest->longest.time, costliest->longest.host);
+    if (finding_add_host_place(finding, inspection, &costliest->longest) ||
+        trace->kind_counts[KIND_PYTHON])
+        return costliest->name && event_kind(trace, costliest->longest.host) == KIND_OTHER
+                   ? "Find what that call waits for, and start it earlier."
+                   : NULL;
+    if (strcmp(trace->sources.items[0].format, "nsys") == 0)
+        return "To see what that is, add NVTX ranges, or record with --trace=cuda,nvtx,osrt "
+               "--sample=process-tree.";
+    return trace->kind_counts[KIND_OP]
+               ? "To see what that is, mark it with a range, or record Python stacks "
+                 "(with_stack=True)."
+               : "To see what that is, mark the parts of the program with NVTX or ROCTx ranges.";
+}
+
+static const char *describe_warm_up(Inspection *inspection, const Evidence *evidence,
+                                    Finding *finding)
+{
+    const AccountEntry *longest = &evidence->sum.longest;
+    if (inspection->periods->step_count) {
+        buffer_add(&finding->text, ": the first step waits for the host, which then runs ahead.");
+        return "It is paid once, and weighs less if more steps are recorded.";
+    }
+    buffer_printf(&finding->text, ", in its first %s.",
+                  format_duration(range_length(inspection->account->start_up)).text);
+    if (longest->thread) {
+        buffer_printf(&finding->text, " For %s the host is ",
+                      format_duration(range_length(longest->time)).text);
+        finding_add_host_place(finding, inspection, longest);
+    }
+    return NULL;
+}
+
+static const char *describe_unexplained(Inspection *inspection, const Evidence *evidence,
+                                        Finding *finding)
+{
+    const Trust *trust = &inspection->selection->catalog->trust;
+    const AccountEntry *longest = &evidence->sum.longest;
+    buffer_add(&finding->text, ".");
+    if (!(trust->faults & BLINDING_FAULTS) && longest->work != NO_EVENT &&
+        event_link(inspection->trace, longest->work) != NO_EVENT) {
+        buffer_printf(&finding->text,
+                      " In the longest gap, %s, work had been launched and did not start.",
+                      format_duration(range_length(longest->time)).text);
+        return "Another process may have held the GPU, or it ran work that was not recorded.";
+    }
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++) {
+        if (trust->faults & FAULTS(fault)) {
+            buffer_add(&finding->text, " The recording is at fault: ");
+            trust_add_fault(&finding->text, trust, fault);
+            buffer_add(&finding->text, ".");
+            return "";
+        }
+    }
+    return inspection->trace->kind_counts[KIND_API]
+               ? NULL
+               : "Record the API calls too, to see whether the host is late.";
+}
+
+Padding evidence_padding(Inspection *inspection, const Evidence *evidence)
+{
+    EventId call =
+        evidence->cause == cause_named("misaligned shapes")
+            ? field_reader_costed(&inspection->reader, evidence->blamed.items[0].longest.work)
+            : NO_EVENT;
+    return call == NO_EVENT ? (Padding){0}
+                            : cost_padding(field_reader_cost(&inspection->reader, call));
+}
+
+static const char *describe_misaligned(Inspection *inspection, const Evidence *evidence,
+                                       Finding *finding)
+{
+    Padding padding = evidence_padding(inspection, evidence);
+    describe_blamed(inspection, evidence, finding);
+    if (!padding.size)
+        return NULL;
+    buffer_printf(&finding->text, " The size %lld is no multiple of %lld. Pad it to %lld.",
+                  (long long)padding.size, (long long)padding.multiple,
+                  (long long)(padding.size + padding.multiple - padding.size % padding.multiple));
+    return "";
+}
+
+static bool is_compiled_kernel(Text name)
+{
+    return text_starts(name, "triton_");
+}
+
+static const char *describe_chains(Inspection *inspection, const Evidence *evidence,
+                                   Finding *finding)
+{
+    describe_blamed(inspection, evidence, finding);
+    return has_name(inspection->trace, KINDS(KIND_KERNEL), is_compiled_kernel)
+               ? "Other kernels are compiled; bring these into the compiled part too."
+               : NULL;
+}
+
+/* A cause without a row here is described by the event that it blames most. */
+static const struct {
+    const char *cause;
+    Describer *describe;
+} describers[] = {{"start-up", describe_warm_up},
+                  {"slow rank", describe_slow_rank},
+                  {"outlier step", describe_outlier},
+                  {"allocator churn", describe_calls},
+                  {"exposed communication", describe_communication},
+                  {"host stalls", describe_stalls},
+                  {"synchronization", describe_waits},
+                  {"launch-bound", describe_launches},
+                  {"unexplained idle", describe_unexplained},
+                  {"misaligned shapes", describe_misaligned},
+                  {"unfused elementwise", describe_chains}};
+
+/* Advice for a cause whose most blamed event has a name that holds a text. */
+static const struct {
+    const char *cause, *blamed, *advice;
+} special_advice[] = {
+    {"compilation", "Load",
+     "Run every kernel once before it matters, or set CUDA_MODULE_LOADING=EAGER."},
+    {"starved by input", "SingleProcess",
+     "The loader has no workers: set num_workers and pin_memory."},
+    {"synchronization", "aten::to",
+     "Copy from pinned memory with non_blocking=True, and read results later."},
+    {"synchronization", "Launch", "Every launch waits for its kernel: unset CUDA_LAUNCH_BLOCKING."},
+};
+
+static const char *choose_advice(const Trace *trace, const Evidence *evidence, const char *own)
+{
+    const Cause *cause = evidence->cause;
+    for (size_t i = 0; i < COUNT_OF(special_advice); i++)
+        if (strcmp(special_advice[i].cause, cause->name) == 0 &&
+            strstr(trace_text(trace, evidence->blamed.items[0].name), special_advice[i].blamed))
+            return special_advice[i].advice;
+    if (own)
+        return own;
+    bool is_pytorch = has_name(trace, KINDS(KIND_KERNEL), framework_is_pytorch_kernel) ||
+                      has_name(trace, KINDS(KIND_OP), framework_is_tensor_operator);
+    return is_pytorch && cause->pytorch_advice ? cause->pytorch_advice : cause->advice;
+}
+
+void finding_describe(Inspection *inspection, const Evidence *evidence, Finding *finding)
+{
+    const Cause *cause = evidence->cause;
+    Describer *describe = describe_blamed;
+    for (size_t i = 0; i < COUNT_OF(describers); i++)
+        if (strcmp(describers[i].cause, cause->name) == 0)
+            describe = describers[i].describe;
+    buffer_printf(&finding->text, "The %sGPU %s %s %s",
+                  selection_gpu_count(inspection->selection) > 1 ? "mean " : "",
+                  cause->parent ? "loses" : "spends",
+                  inspection_amount(inspection, evidence->sum.time).text, cause->help);
+    const char *advice =
+        choose_advice(inspection->trace, evidence, describe(inspection, evidence, finding));
+    if (*advice && finding->origin.length && !finding->first_words)
+        finding->first_words = finding->text.length + 1;
+    buffer_printf(&finding->text, "%s%s", *advice ? " " : "", advice);
+}
