@@ -32,7 +32,9 @@ TEST(gpu_views)
                 "26000,30000,0,0,unselected work ran,backward,gemm,unselected work\n"
                 "19000,91000,0,0,unselected work ran,,,unselected work\n"
                 "10000,0,0,0,host launched late,forward › aten::mm,gemm,launch-bound\n");
-    expect_rows("distributed", "0,0,30000,55000,11000,36.667,,,,,unknown\n");
+    assert_contains(
+        output_of("gpuscope summary \"$DATA/by-hand.json\" --views distributed --format csv"),
+        "\n0,0,30000,55000,11000,36.667,,,,,unknown,,,,");
 }
 
 TEST(host_views)
