@@ -1,5 +1,6 @@
 /* Reads the variables that Slurm sets for a task; see srun(1). */
 #include "gpuscope/base/machine.h"
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -22,12 +23,21 @@ static int64_t variable(const char *name, int64_t fallback)
     return text && text_integer(text_of(text), &value) ? value : fallback;
 }
 
+/* Any of the standard streams may be redirected, so they do not tell. */
+static bool has_terminal(void)
+{
+    int terminal = open("/dev/tty", O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    if (terminal >= 0)
+        close(terminal);
+    return terminal >= 0;
+}
+
 /* A batch script has SLURM_PROCID and SLURM_NTASKS too. After `srun --pty bash`, only one task has
  * the shell. */
 static bool is_started_by_srun(void)
 {
     int64_t step = variable("SLURM_STEP_ID", variable("SLURM_STEPID", -1));
-    bool is_in_shell = getenv("SLURM_PTY_PORT") && isatty(STDIN_FILENO);
+    bool is_in_shell = getenv("SLURM_PTY_PORT") && has_terminal();
     return step >= 0 && step < FIRST_SPECIAL_STEP && !is_in_shell;
 }
 

@@ -51,6 +51,12 @@ static const char *advice_for_contents(Text head)
     if (text_find(text_before(head, "\n"), "Counter_Name"))
         return "rocprofv3's table of counters, which has no timeline; record with --kernel-trace "
                "and open the _kernel_trace.csv";
+    if (text_find(head, "Duration (") && text_find(head, "GrdX"))
+        return "a table that Nsight Systems printed, which lacks the host's side; open the "
+               ".nsys-rep or "
+               ".sqlite file that it was printed from";
+    if (text_find(head, "Profiling result:") || text_find(head, "Registers Per Thread"))
+        return "a table that nvprof printed; record with `nvprof -o run.nvvp` and open that file";
     if (text_find(head, "_Timestamp"))
         return "a table like rocprofv3's, but its heading lacks Start_Timestamp, End_Timestamp or "
                "the column of names; open the file that rocprofv3 wrote";

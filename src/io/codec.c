@@ -10,15 +10,22 @@
         literal, sizeof(literal) - 1                                                               \
     }
 
+#define ZSTD_MAGIC "\x28\xB5\x2F\xFD"
+
 static const Codec codecs[] = {
     {"gzip", ".gz", MAGIC("\x1F\x8B"), 12, &gzip_decoding, &gzip_encoding},
     {"xz", ".xz", MAGIC("\3757zXZ"), 25, &xz_decoding, &xz_encoding},
-    {"zstd", ".zst", MAGIC("\x28\xB5\x2F\xFD"), 15, &zstd_decoding, &zstd_encoding},
+    {"zstd", ".zst", MAGIC(ZSTD_MAGIC), 15, &zstd_decoding, &zstd_encoding},
     {"bzip2", ".bz2", .magic = MAGIC("BZh")},
 };
 
 const Codec *codec_of_contents(Text head)
 {
+    /* pzstd begins with a skippable frame, whose magic has any digit in its first four bits. */
+    enum { SKIPPABLE_FRAME = 0x50, ANY_DIGIT = 0x0F };
+    if (head.length && (head.bytes[0] & ~ANY_DIGIT) == SKIPPABLE_FRAME &&
+        text_starts((Text){head.bytes + 1, head.length - 1}, "\x2A\x4D\x18"))
+        head = TEXT(ZSTD_MAGIC);
     for (const Codec *codec = codecs; codec < codecs + COUNT_OF(codecs); codec++)
         if (head.length >= codec->magic.length &&
             memcmp(head.bytes, codec->magic.bytes, codec->magic.length) == 0)

@@ -55,6 +55,20 @@ const char *catalog_kernel_label(const Catalog *catalog, NameId name)
     return place < 0 ? NULL : catalog->labels.items[place];
 }
 
+static uint64_t *find_redispatched(const Trace *trace)
+{
+    uint64_t *operators = NULL;
+    for (NameId name = 0; name < names_count(&trace->names); name++) {
+        if (!framework_redispatches(text_of(trace_text(trace, name))))
+            continue;
+        operators = operators ? operators : bitset_new(trace->events.count);
+        for (EventId event = 0; event < trace->events.count; event++)
+            if (trace->events.name[event] == name && event_link(trace, event) != NO_EVENT)
+                bitset_add(operators, event_link(trace, event));
+    }
+    return operators;
+}
+
 bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options, Error *error)
 {
     *catalog = (Catalog){
@@ -73,13 +87,15 @@ bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options,
     label_kernels(catalog);
     if (!(trace->loaded.needs & NEED_LINKS))
         return true;
+    catalog->redispatched = find_redispatched(trace);
     catalog->autograd_names = matching_names(trace, AUTOGRAD_PATTERN, NAMED_KINDS, error);
     if (!catalog->autograd_names || !find_phases(catalog, error))
         return false;
     catalog->main_threads = memory_allocate(trace->processes.count, sizeof *catalog->main_threads);
     threads_find(trace, catalog->autograd_names, catalog->main_threads, catalog->autograd_threads);
     if (!demand_covers(trace->loaded, (Demand)LINKED_DEMAND(0, 0)) ||
-        steps_find(&catalog->steps, trace, options.step_pattern, !catalog_is_blind(catalog), error))
+        steps_find(&catalog->steps, trace, options.step_pattern, !catalog_is_blind(catalog),
+                   catalog->trust.missing_until, error))
         return true;
     error_prefix(error, "--step-name");
     return false;
@@ -89,6 +105,7 @@ void catalog_free(Catalog *catalog)
 {
     free(catalog->comm_names);
     free(catalog->autograd_names);
+    free(catalog->redispatched);
     free(catalog->name_phases);
     free(catalog->main_threads);
     free(catalog->autograd_threads);

@@ -11,6 +11,13 @@ enum {
     MULTIPLIES = 2, /* its kernels could run on tensor cores */
 };
 
+/* A word ends at anything but a letter, and where its case changes, as in "layerNormFwd". */
+#define START "(?-i:(?<![a-zA-Z])|(?<![A-Z])(?=[A-Z])|(?=[A-Z][a-z]))"
+#define END "(?-i:(?![a-zA-Z])|(?<![A-Z])(?=[A-Z])|(?=[A-Z][a-z]))"
+#define WORD(choices) START "(?:" choices ")" END
+/* The last part of a compound, as in "rmsnorm". */
+#define ENDING(choices) "(?:" choices ")" END
+
 /* Patterns ignore case. Communication has none here, since --comm decides it. */
 static const struct {
     const char *name;
@@ -18,44 +25,41 @@ static const struct {
     const char *pattern;
 } families[] = {
     {"communication", 0, NULL},
-    {"fused", IN_ARGUMENTS,
-     "^triton_(poi|red|per|for|unk|spl)_|^triton__?\\d|"
-     "^triton_$"},
+    {"fused", IN_ARGUMENTS, "^triton_(poi|red|per|for|unk|spl)_|^triton__?\\d|^triton_$"},
     {"moe", IN_ARGUMENTS,
-     "moe|expert|topk_?gating|topk_?softmax|grouped_topk|"
-     "matmul_ogs|_routing"},
+     ENDING("moe") "|" START "moe|" WORD(
+         "experts?") "|topk_?gating|topk_?softmax|grouped_topk|matmul_ogs|_routing"},
     {"attention", IN_ARGUMENTS | MULTIPLIES,
-     "flash_?(fwd|bwd|attn)|flash::|fmha|attention|attn|sdpa|"
-     "(^|_)mha|(^|_)mla_"},
+     "flash_?(fwd|bwd|attn)|flash::|fmha|attention|attn|sdpa|" WORD("mha|mla")},
     {"layout", 0,
-     "n(c|chw|hwc|cdhw|dhwc)\\w{0,4}to_?n(chw|hwc|c|cdhw|dhwc)|"
-     "transpose|permute|ShuffleInTensor|SwapDimension|"
+     "n(c|chw|hwc|cdhw|dhwc)\\w{0,4}to_?n(chw|hwc|c|cdhw|dhwc)|transpose|permute|ShuffleInTensor|"
+     "SwapDimension|"
      "AddPadding|tensorTransform|cuPad::"},
     {"convolution", IN_ARGUMENTS | MULTIPLIES,
-     "conv(?!ert)|fprop|(?<![a-z])[dw]grad|winograd|"
-     "[sh]\\d*cudnn|implicit_gemm|igemm_(fwd|bwd|wrw)|im2col|"
-     "col2im|fft2d|gcgemm|miopenSp3"},
+     "convol[uv]|" ENDING("convs?|fprop") "|(?<![a-z])[dw]grad|winograd|[sh]\\d*cudnn|implicit_"
+                                          "gemm|igemm_(fwd|bwd|wrw)|im2col|"
+                                          "col2im|fft2d|gcgemm|miopenSp3"},
     {"gemm", IN_ARGUMENTS | MULTIPLIES,
-     "(?<!fb)gemm|gemv|^Cijk_|nvjet|matmul|wvSpl|splitKreduce|"
-     "^triton_tem_|^dot_kernel"},
+     "(?<!fb)gemm|gemv|^Cijk_|nvjet|matmul|wvSpl|splitKreduce|^triton_tem_|^dot_kernel|" WORD(
+         "bmm")},
     {"optimizer", IN_ARGUMENTS,
-     "adam|adagrad|sgd|lamb(?!da)|rmsprop|ApplyGradient|"
-     "ApplyMomentum|multi_tensor_apply"},
-    {"normalization", 0,
-     "norm(?!al_)|(^|::)bn_|RowwiseMoments|GammaBeta|"
-     "ComputeFusedParams"},
+     ENDING("adam|adamw|adamax|sgd") "|" WORD(
+         "lamb") "|adagrad|rmsprop|ApplyGradient|ApplyMomentum|multi_tensor_apply"},
+    {"normalization", IN_ARGUMENTS,
+     ENDING("norms?") "|normali[sz]|(^|::)bn_|RowwiseMoments|GammaBeta|ComputeFusedParams"},
     {"softmax", 0, "softmax|nll_?loss|ClassNLL|cross_?entropy"},
-    {"pooling", 0, "pool(ing|2d|3d|_|$|<|\\()|upsample"},
+    {"pooling", 0, WORD("(?:max|avg)?pool") "|pooling|upsample"},
     {"embedding", 0,
-     "embedding_(back|forw|bag|code)|index(?!ed)|gather|"
-     "scatter|cache"},
-    {"reduction", 0, "reduce|scan|sort|topk|cumsum|nrm2|argmax|BiasGrad"},
-    {"copy", 0, "CatArrayBatchedCopy|concat|copy|fill(?!Philox)|memset"},
+     "embedding_(back|forw|bag|code)|index(?!ed)|gather|scatter|(lxu|lru|lfu|linearize)_cache"},
+    {"reduction", 0, "reduce|" ENDING("scan|sort") "|topk|cumsum|nrm2|argmax|BiasGrad"},
+    {"copy", 0,
+     "CatArrayBatchedCopy|concat|" ENDING("copy|cache") "|set_(mla_)?kv"
+                                                        "|" WORD("fill") "(?!Philox)|memset"},
     {"elementwise", 0,
-     "elementwise|pointwise|EigenMetaKernel|MapPlanKernel|"
-     "act_and_mul|activation|rotary|rope|quant|dropout|gelu|"
-     "silu|relu|sigmoid|bias|scal(e|_)|cast|philox|OpTensor|"
-     "op_generic_tensor|^(add|mul|div|sub)$"},
+     "elementwise|pointwise|EigenMetaKernel|MapPlanKernel|act_and_mul|activation|rotary|dropout|"
+     "sigmoid|philox|OpTensor|op_generic_tensor|quanti[sz]|" ENDING(
+         "quant|gelu|silu|relu|bias") "|" WORD("m?rope|[sdcz]?scal|(?:re)?scaled?|(?:up|down|broad)"
+                                               "?cast") "|^(add|mul|div|sub)$"},
     {"other", 0, NULL},
 };
 

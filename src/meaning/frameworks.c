@@ -139,6 +139,11 @@ bool framework_is_tensor_operator(Text name)
     return text_starts(name, "aten::");
 }
 
+bool framework_redispatches(Text name)
+{
+    return text_is(name, "PythonDispatchMode") || text_is(name, "PythonSubclass");
+}
+
 bool framework_is_annotation(Text name)
 {
     return text_starts(name, "ProfilerStep#") || text_starts(name, "Optimizer.") ||
@@ -159,10 +164,16 @@ bool framework_is_library_file(Text path)
 {
     static const char *const directories[] = {"site-packages/", "dist-packages/", "/lib/python"};
     /* PyTorch cuts the directory of installed packages off its frames. */
-    static const char *const prefixes[] = {
-        "torch/",    "triton/",          "numpy/",        "jax/",         "paddle/",
-        "<",         "threading.py",     "contextlib.py", "functools.py", "runpy.py",
-        "typing.py", "multiprocessing/", "concurrent/",   "asyncio/",     "/tmp/torchinductor"};
+    static const char *const prefixes[] = {"torch/",       "triton/",       "numpy/",
+                                           "jax/",         "paddle/",       "<",
+                                           "threading.py", "contextlib.py", "functools.py",
+                                           "runpy.py",     "typing.py",     "multiprocessing/",
+                                           "concurrent/",  "asyncio/",      "/tmp/torchinductor",
+                                           "IPython/",     "ipykernel/",    "ipykernel_launcher.py",
+                                           "tornado/",     "traitlets/",    "jupyter_client/",
+                                           "zmq/"};
+    if (text_starts(path, "<ipython-input-"))
+        return false;
     for (size_t i = 0; i < COUNT_OF(directories); i++)
         if (text_find(path, directories[i]))
             return true;
@@ -225,7 +236,8 @@ Awaited framework_awaits(Text call)
         return AWAITS_DEVICE;
     if (text_is(stem, "StreamSynchronize"))
         return AWAITS_STREAM;
-    return text_is(stem, "EventSynchronize") ? AWAITS_EVENT : AWAITS_NOTHING;
+    bool is_level_zero = text_starts(call, "ze") && text_ends(call, "Synchronize");
+    return text_is(stem, "EventSynchronize") || is_level_zero ? AWAITS_EVENT : AWAITS_NOTHING;
 }
 
 bool framework_copies_synchronously(Text call)
@@ -251,6 +263,13 @@ bool framework_sets_up(Text call)
 bool framework_launches_graph(Text call)
 {
     return text_is(call_stem(call), "GraphLaunch");
+}
+
+bool framework_launches_kernel(Text call)
+{
+    return is_among(call_stem(call),
+                    "LaunchKernel LaunchKernelEx LaunchKernelExC LaunchCooperativeKernel "
+                    "ModuleLaunchKernel ExtModuleLaunchKernel");
 }
 
 bool framework_compiles(Text name)

@@ -3,10 +3,11 @@
 
 #include "gpuscope/base/bitset.h"
 #include "gpuscope/base/memory.h"
+#include "gpuscope/meaning/frameworks.h"
 
 /* A few events at the edge of a recording are normal, and change no conclusion. */
 #define LEAST_UNLAUNCHED_SHARE 0.01
-#define LEAST_EMPTY_GRAPH_SHARE 0.1
+#define LEAST_EMPTY_SHARE 0.1
 #define LEAST_EARLY_SHARE 0.1
 /* Clocks that agree still differ by some microseconds. */
 #define MOST_EARLINESS MILLISECOND
@@ -31,6 +32,13 @@ static const struct {
         {"clocks apart",
          "the host's clock and the GPU's are far apart, so work and launches do not line up",
          "record it again"},
+    [FAULT_KERNELS_DROPPED] = {"kernels missing",
+                               "kernels were launched that are not in the recording, as when the "
+                               "profiler's buffers are full",
+                               "record less, or enlarge the buffers"},
+    [FAULT_LATE_START] = {"first kernels missing",
+                          "the first kernels that were launched are not in the recording",
+                          "the steps that launched them are not judged"},
     [FAULT_UNLAUNCHED] =
         {"launches missing",
          "GPU work was launched before the recording began, or by calls that it does not have",
@@ -142,19 +150,23 @@ static void examine_launches(const Trace *trace, Trust *trust)
     judge_unlaunched(trust, unlaunched_time, time);
 }
 
-/* A new bitset of the names of graph launches; NULL if there are none. */
-static uint64_t *find_graph_launch_names(const Trace *trace)
+typedef enum { CALL_OTHER, CALL_GRAPH, CALL_KERNEL, CALL_CAPTURE, CALL_TYPE_COUNT } CallType;
+
+/* A new array with a CallType for each name. */
+static uint8_t *sort_calls(const Trace *trace)
 {
-    uint64_t *names = NULL;
+    uint8_t *types = memory_zeroed(names_count(&trace->names), 1);
     for (NameId name = 0; name < names_count(&trace->names); name++) {
-        if (!(trace->names.kinds.items[name] & KINDS(KIND_API)) ||
-            !strstr(trace_text(trace, name), "GraphLaunch"))
-            continue;
-        if (!names)
-            names = bitset_new(names_count(&trace->names));
-        bitset_add(names, name);
+        Text call = text_of(
+            trace->names.kinds.items[name] & KINDS(KIND_API) ? trace_text(trace, name) : "");
+        if (framework_launches_graph(call))
+            types[name] = CALL_GRAPH;
+        else if (framework_launches_kernel(call))
+            types[name] = CALL_KERNEL;
+        else if (text_find(call, "BeginCapture") || text_find(call, "EndCapture"))
+            types[name] = CALL_CAPTURE;
     }
-    return names;
+    return types;
 }
 
 /* The runtime's call can hold the driver's, and either may be the one that the work names. */
@@ -164,50 +176,85 @@ static EventId outer_call(const Trace *trace, EventId call)
     return parent != NO_EVENT && event_kind(trace, parent) == KIND_API ? parent : call;
 }
 
-/* Marks the calls that have work, and notes for each file when the last of them began. */
-static void mark_launches(const Trace *trace, uint64_t *has_work, int64_t *last_starts)
+/* Marks the calls that have work, and notes for each file when the first and last of them began. */
+static void mark_launches(const Trace *trace, uint64_t *has_work, Range *starts)
 {
     for (size_t i = 0; i < trace->sources.count; i++)
-        last_starts[i] = -TIME_LIMIT;
-    for (size_t i = 0; i < trace->gpus.count; i++) {
-        for (size_t j = 0; j < trace->gpus.items[i].work_count; j++) {
-            EventId launch = event_link(trace, trace->gpus.items[i].work[j]);
+        starts[i] = NO_TIME;
+    for (const Track *track = trace->tracks.items;
+         track < trace->tracks.items + trace->tracks.count; track++) {
+        for (EventId work = track->first; work < track->end && track->type == TRACK_STREAM;
+             work++) {
+            EventId launch = event_link(trace, work);
             if (launch == NO_EVENT)
                 continue;
             bitset_add(has_work, outer_call(trace, launch));
-            int64_t *last_start = &last_starts[event_source(trace, launch)];
-            *last_start = MAX(*last_start, trace->events.start[launch]);
+            Range *own = &starts[event_source(trace, launch)];
+            *own = range_union(*own,
+                               (Range){trace->events.start[launch], trace->events.start[launch]});
         }
     }
 }
 
-/* The host runs ahead, so the last launches of a recording may rightly have no work yet. */
-static bool lacks_graph_work(const Trace *trace, const uint64_t *names)
+/* Launches of one type, and those without work by where they lie among the others of their file.
+ * The host runs ahead, so the last launches of a recording may rightly have no work yet. */
+typedef struct {
+    int64_t count, empty, before, among;
+    int64_t last_before;
+} EmptyLaunches;
+
+static void count_empty_launches(const Trace *trace, EmptyLaunches *counts)
 {
+    uint8_t *types = sort_calls(trace);
     uint64_t *has_work = bitset_new(trace->events.count);
-    int64_t *last_starts = memory_allocate(trace->sources.count, sizeof *last_starts);
-    mark_launches(trace, has_work, last_starts);
-    int64_t launches = 0;
-    int64_t empty = 0;
-    int64_t overtaken = 0;
+    Range *starts = memory_allocate(trace->sources.count, sizeof *starts);
+    mark_launches(trace, has_work, starts);
     for (EventId call = 0; call < trace->events.count; call++) {
-        if (!bitset_has(names, trace->events.name[call]) || event_kind(trace, call) != KIND_API ||
+        CallType type = types[trace->events.name[call]];
+        if (type == CALL_OTHER || event_kind(trace, call) != KIND_API ||
             outer_call(trace, call) != call)
             continue;
-        launches++;
+        EmptyLaunches *own = &counts[type];
+        own->count++;
         if (bitset_has(has_work, call))
             continue;
-        empty++;
-        overtaken += trace->events.start[call] < last_starts[event_source(trace, call)];
+        Range others = starts[event_source(trace, call)];
+        int64_t start = trace->events.start[call];
+        own->empty++;
+        if (!range_is_empty(others) && start < others.start)
+            own->last_before = own->before++ ? MAX(own->last_before, start) : start;
+        else
+            own->among += start < others.end;
     }
-    free(last_starts);
+    free(starts);
     free(has_work);
-    return (launches && empty == launches) || ratio(overtaken, launches) >= LEAST_EMPTY_GRAPH_SHARE;
+    free(types);
+}
+
+/* A launch that is captured into a graph runs no kernel, so where graphs are made that tells
+ * nothing. */
+static void examine_empty_launches(const Trace *trace, Trust *trust)
+{
+    EmptyLaunches counts[CALL_TYPE_COUNT] = {{0}};
+    count_empty_launches(trace, counts);
+    const EmptyLaunches *graphs = &counts[CALL_GRAPH];
+    const EmptyLaunches *kernels = &counts[CALL_KERNEL];
+    if ((graphs->count && graphs->empty == graphs->count) ||
+        ratio(graphs->before + graphs->among, graphs->count) >= LEAST_EMPTY_SHARE)
+        trust->faults |= FAULTS(FAULT_GRAPHS_UNRECORDED);
+    if (counts[CALL_CAPTURE].count)
+        return;
+    if (ratio(kernels->among, kernels->count) >= LEAST_EMPTY_SHARE)
+        trust->faults |= FAULTS(FAULT_KERNELS_DROPPED);
+    if (ratio(kernels->before, kernels->count) >= LEAST_UNLAUNCHED_SHARE) {
+        trust->faults |= FAULTS(FAULT_LATE_START);
+        trust->missing_until = kernels->last_before;
+    }
 }
 
 Trust trust_examine(const Trace *trace)
 {
-    Trust trust = {0};
+    Trust trust = {.missing_until = -TIME_LIMIT};
     bool is_cut = trace_is_window(trace);
     for (size_t i = 0; i < trace->sources.count; i++) {
         trust.faults |= trace->sources.items[i].faults & BLINDING_FAULTS;
@@ -223,9 +270,7 @@ Trust trust_examine(const Trace *trace)
         !trace->kind_counts[KIND_API])
         return trust;
     examine_launches(trace, &trust);
-    uint64_t *graph_launches = is_cut ? NULL : find_graph_launch_names(trace);
-    if (graph_launches && lacks_graph_work(trace, graph_launches))
-        trust.faults |= FAULTS(FAULT_GRAPHS_UNRECORDED);
-    free(graph_launches);
+    if (!is_cut)
+        examine_empty_launches(trace, &trust);
     return trust;
 }

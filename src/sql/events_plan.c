@@ -55,10 +55,18 @@ static Role role_of(sqlite3_index_info *info, int index)
     return is_field(column, "name") ? ROLE_NAME : ROLE_NONE;
 }
 
+/* NULL for what equals no name: a blob, and text that holds a zero byte. */
+static const char *text_in(sqlite3_value *value)
+{
+    const char *text =
+        sqlite3_value_type(value) == SQLITE_BLOB ? NULL : (const char *)sqlite3_value_text(value);
+    return text && strlen(text) == (size_t)sqlite3_value_bytes(value) ? text : NULL;
+}
+
 /* KIND_COUNT if there is none of that name. */
 static Kind kind_called(sqlite3_value *value)
 {
-    const char *text = (const char *)sqlite3_value_text(value);
+    const char *text = text_in(value);
     Kind kind = 0;
     while (kind < KIND_COUNT && !(text && strcmp(text, kind_name(kind)) == 0))
         kind++;
@@ -146,9 +154,11 @@ static EventId event_numbered(const Trace *trace, sqlite3_value *value, bool *is
 static int64_t bound_of(sqlite3_value *value, int direction)
 {
     int64_t farthest = TIME_LIMIT - 2;
+    /* Text is converted by the test, and only then has its value. */
+    if (!is_number(value))
+        return direction * TIME_LIMIT;
     int64_t time = sqlite3_value_int64(value);
-    return is_number(value) ? CLAMP(time, -farthest, farthest) + 2 * (int64_t)direction
-                            : direction * TIME_LIMIT;
+    return CLAMP(time, -farthest, farthest) + 2 * (int64_t)direction;
 }
 
 EventSearch events_search(const Trace *trace, int plan, const char *roles,
@@ -167,14 +177,15 @@ EventSearch events_search(const Trace *trace, int plan, const char *roles,
         else if (roles[i] == ROLE_PARENT)
             search.parent = event_numbered(trace, value, &search.is_empty);
         else if (roles[i] == ROLE_NAME)
-            search.name = (const char *)sqlite3_value_text(value);
+            search.name = text_in(value);
         else if (roles[i] == ROLE_AFTER)
             search.time.start = bound_of(value, -1);
         else if (roles[i] == ROLE_BEFORE)
             search.time.end = bound_of(value, 1);
         else
             search.kind = kind_called(value);
-        search.is_empty |= roles[i] == ROLE_KIND && search.kind == KIND_COUNT;
+        search.is_empty |= (roles[i] == ROLE_KIND && search.kind == KIND_COUNT) ||
+                           (roles[i] == ROLE_NAME && !search.name);
     }
     /* An event that ends after a time and starts before an earlier one touches both. */
     if (search.time.start >= search.time.end)

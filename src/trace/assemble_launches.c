@@ -23,17 +23,24 @@ static int compare_calls(const void *context, uint32_t first, uint32_t second)
 
 typedef struct {
     const uint32_t *correlations;
+    const uint8_t *kinds;
     EventId first;
     EventId *calls;
     size_t *places; /* for each span, its count, and then where its calls go */
 } Collecting;
+
+/* The correlation of a wait is that of another call. */
+static bool is_call(const Collecting *collecting, size_t event)
+{
+    return collecting->correlations[event] && collecting->kinds[event] != KIND_SYNC;
+}
 
 static void count_span(void *context, size_t first, size_t end)
 {
     Collecting *collecting = context;
     size_t count = 0;
     for (size_t i = first; i < end; i++)
-        count += collecting->correlations[collecting->first + i] != 0;
+        count += is_call(collecting, collecting->first + i);
     collecting->places[first / PARALLEL_SPAN] = count;
 }
 
@@ -43,7 +50,7 @@ static void collect_span(void *context, size_t first, size_t end)
     EventId *out = collecting->calls + collecting->places[first / PARALLEL_SPAN];
     for (EventId event = collecting->first + (EventId)first; event < collecting->first + end;
          event++)
-        if (collecting->correlations[event])
+        if (is_call(collecting, event))
             *out++ = event;
 }
 
@@ -74,8 +81,8 @@ static void collect_calls(void *context, size_t scope)
     int jobs =
         parallel_share(assembly->jobs, count,
                        assembly->trace->events.count - trace_count(assembly->trace, WORK_KINDS));
-    Collecting collecting = {assembly->correlations, events.first, NULL,
-                             memory_zeroed(span_count, sizeof(size_t))};
+    Collecting collecting = {assembly->correlations, assembly->trace->events.kind, events.first,
+                             NULL, memory_zeroed(span_count, sizeof(size_t))};
     parallel_spans(jobs, count, count_span, &collecting);
     for (size_t i = 0; i < span_count; i++) {
         calls->count += collecting.places[i];
@@ -154,6 +161,20 @@ static void link_span(void *context, size_t first, size_t end)
                       MIN(track->end, (EventId)end));
 }
 
+static void link_waits(const Linking *linking, const Track *track)
+{
+    const Assembly *assembly = linking->assembly;
+    const IndexArray *calls = &linking->calls[linking->scope_of_process[track->process]];
+    size_t before = 0;
+    for (EventId wait = track->first; wait < track->end; wait++) {
+        if (!assembly->correlations[wait] || event_kind(assembly->trace, wait) != KIND_SYNC)
+            continue;
+        before = count_calls_until(assembly, calls, wait, before);
+        if (before > 0 && may_have_launched(assembly, calls->items[before - 1], wait))
+            number_map_set(&assembly->trace->event_records, wait, calls->items[before - 1]);
+    }
+}
+
 static void list_lost_launches(const Assembly *assembly)
 {
     Trace *trace = assembly->trace;
@@ -185,6 +206,9 @@ void assemble_launches(Assembly *assembly)
     trace->lost_launches = bitset_new(trace->events.count);
     parallel_spans(assembly->jobs, trace->events.count, link_span, &linking);
     list_lost_launches(assembly);
+    for (size_t i = 0; i < trace->tracks.count; i++)
+        if (trace->tracks.items[i].kinds & KINDS(KIND_SYNC))
+            link_waits(&linking, &trace->tracks.items[i]);
     for (size_t i = 0; i < count; i++)
         ARRAY_FREE(linking.calls[i]);
     free(linking.calls);

@@ -37,6 +37,7 @@ void trace_free(Trace *trace)
     messages_free(&trace->unread_paths);
     free(trace->lost_launches);
     ARRAY_FREE(trace->lost_launch_ids);
+    number_map_free(&trace->event_records);
     names_free(&trace->names);
     interner_free(&trace->payloads);
     ARRAY_FREE(trace->rows);

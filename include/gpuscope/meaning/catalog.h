@@ -12,11 +12,12 @@ typedef struct {
     FaultSet faults;
     int64_t unlaunched_count, unlaunched_time;
     double unlaunched_share; /* of the summed GPU time, from 0 to 1 */
+    int64_t missing_until;   /* the last launch that FAULT_LATE_START concerns; else -TIME_LIMIT */
 } Trust;
 
 /* With any of these, gaps are holes in the recording and times are not the program's own, so
  * nothing is concluded from them. Work without a launch leaves the rest sound. */
-#define BLINDING_FAULTS (FAULTS(FAULT_UNLAUNCHED) - 1)
+#define BLINDING_FAULTS ((FAULTS(FAULT_UNLAUNCHED) - 1) | FAULTS(FAULT_KERNELS_DROPPED))
 
 /* Without links, work and calls loaded, it knows only what the files state. */
 Trust trust_examine(const Trace *trace);
@@ -40,7 +41,8 @@ typedef struct {
     const Trace *trace;
     uint64_t *comm_names, *autograd_names; /* bitsets */
     uint8_t *name_phases;
-    uint32_t *main_threads;     /* for each process, a track or NO_TRACK */
+    uint64_t *redispatched; /* a bit for each operator that has another run in its place; or NULL */
+    uint32_t *main_threads; /* for each process, a track or NO_TRACK */
     uint64_t *autograd_threads; /* a bit for each track */
     NumberMap label_places;     /* of each kernel's name, in `labels` */
     Messages labels;

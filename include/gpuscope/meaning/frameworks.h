@@ -7,9 +7,10 @@
 /* The kinds of event whose names can make them a phase, a step or a part of autograd. */
 #define NAMED_KINDS (KINDS(KIND_RANGE) | KINDS(KIND_OP))
 
-/* Patterns are PCRE2's. */
+/* Patterns are PCRE2's. Inductor names a kernel after the operators around it, collectives too. */
 #define DEFAULT_COMM_PATTERN                                                                       \
-    "(?i)[nrxh]ccl|msccl|nvshmem|dpsk::ep::|deep_ep::|cross_device_reduce|all[-_]?reduce|"         \
+    "(?i)^triton_\\w*fused(*COMMIT)(*FAIL)|^hcom_|[nrxh]ccl|msccl|nvshmem|dpsk::ep::|deep_ep::|"   \
+    "cross_device_reduce|all[-_]?reduce|"                                                          \
     "all[-_]?gather|reduce[-_]?scatter|all[-_]?to[-_]?all|collective-permute"
 #define AUTOGRAD_PATTERN "^(?:autograd::engine::|torch::autograd::)|Backward\\d*$"
 
@@ -52,6 +53,8 @@ const char *framework_collective(Text name);
 bool framework_is_operator(Text label);
 /* Whether an operator works on tensors, and is no part of autograd or of the user's. */
 bool framework_is_tensor_operator(Text name);
+/* Whether it stands between an operator and the one that a mode or a subclass runs in its place. */
+bool framework_redispatches(Text name);
 /* Whether it is one of the ranges that old versions of PyTorch filed as operators. */
 bool framework_is_annotation(Text name);
 /* Whether an operator only gets memory for the one that calls it. */
@@ -80,6 +83,7 @@ bool framework_copies_synchronously(Text call);
 /* Whether a call gets memory from the driver or gives it back. */
 bool framework_allocates(Text call);
 bool framework_launches_graph(Text call);
+bool framework_launches_kernel(Text call);
 /* Whether a call is one that a program makes only as it starts. */
 bool framework_sets_up(Text call);
 /* Whether a host event is the compiling or loading of code. */

@@ -67,7 +67,7 @@ typedef struct Steps {
 /* `name_pattern` says which ranges are steps; NULL means the usual names. Of a recording that is
  * not trusted, no step is called slow. */
 bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, bool is_trusted,
-                Error *error);
+                int64_t missing_until, Error *error);
 /* The same steps at other times: one for each span, and the starts and ends of all work. Each event
  * keeps its step, and each step stays steady or not. */
 Steps steps_retimed(const Steps *recorded, const Trace *trace, const Range *span_times,

@@ -100,13 +100,13 @@ typedef struct {
     NameId location;     /* "file:line", from a stack stored with the event */
     NameId operation;    /* of work whose file states its operator */
     NameId scope;        /* of the same: the names around that operator, joined by "/" */
-    uint32_t waiting_stream, awaited_stream; /* of a wait between streams: the id plus one, or 0 */
-    uint32_t shared_bytes;                   /* for a block of a kernel, static and dynamic */
-    uint16_t registers;                      /* for a thread of a kernel */
+    uint32_t waiting_stream, awaited_stream;   /* of a wait for an event: the id plus one, or 0 */
+    uint32_t shared_bytes;                     /* for a block of a kernel, static and dynamic */
+    uint16_t registers;                        /* for a thread of a kernel */
     uint8_t direction, from_memory, to_memory; /* CopyDirection and MemoryKinds */
     uint8_t phase;                             /* where the file states one */
     bool has_bytes, is_step, has_shared_bytes, has_registers;
-    uint8_t unused[2];
+    uint16_t awaited_gpu; /* of a wait for a whole device: its number plus one, or 0 */
 } Payload;
 
 _Static_assert(sizeof(Payload) == 104, "a payload must have no padding");
@@ -124,6 +124,7 @@ static inline PayloadNames payload_names(Payload *payload)
 }
 
 #define STREAM_WAIT_NAME "Stream Wait Event"
+#define DEVICE_WAIT_NAME "Context Sync"
 
 /* For a grid that was given in work-items, as ROCm does. */
 void payload_count_grid_in_blocks(Payload *payload);

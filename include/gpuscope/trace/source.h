@@ -18,6 +18,8 @@ typedef enum {
     FAULT_GRAPHS_UNRECORDED, /* graphs were launched, and their work is missing */
     FAULT_CLOCKS_APART,      /* the host's clock and the GPU's disagree */
     FAULT_UNLAUNCHED,        /* much work has no launch */
+    FAULT_KERNELS_DROPPED,   /* kernels were launched, and are missing among others */
+    FAULT_LATE_START,        /* the first kernels that were launched are missing */
     FAULT_COUNT
 } Fault;
 

@@ -71,6 +71,7 @@ typedef struct {
     int64_t sm_count;
     int64_t threads, registers, shared_bytes; /* of one SM */
     int64_t major, minor;                     /* its compute capability */
+    int64_t memory;                           /* in bytes */
 } GpuLimits;
 
 typedef struct {
@@ -195,6 +196,7 @@ typedef struct {
      * and if calls were loaded, the correlations that they name. */
     uint64_t *lost_launches;
     IndexArray lost_launch_ids;
+    NumberMap event_records; /* see event_record_of() */
     int rank_count;
     bool has_captures;  /* some rank has several files, one after the other */
     bool has_one_clock; /* else the files' starts were aligned */
@@ -257,6 +259,12 @@ static inline EventId event_link(const Trace *trace, EventId event)
 {
     trace_require_needs(trace, NEED_LINKS);
     return trace->events.link[event];
+}
+
+/* Of a wait for an event, the call that recorded that event; NO_EVENT if the file does not say. */
+static inline EventId event_record_of(const Trace *trace, EventId wait)
+{
+    return (EventId)number_map_get(&trace->event_records, wait, NO_EVENT);
 }
 
 static inline const char *trace_text(const Trace *trace, NameId name)

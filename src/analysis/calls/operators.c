@@ -1,6 +1,7 @@
 /* Sums the scopes of operators by group. */
 #include "gpuscope/analysis/calls.h"
 
+#include "gpuscope/meaning/frameworks.h"
 #include "scopes.h"
 
 #define CHILD_KINDS (KINDS(KIND_OP) | KINDS(KIND_RANGE) | KINDS(KIND_API))
@@ -34,15 +35,20 @@ static Children *measure_children(Scopes *scopes, const Selection *selection)
     return children;
 }
 
-/* An operator that only calls another of its own name is one call, as PyTorch counts. */
-static bool repeats_parent(const Scopes *scopes, const Children *children, const Scope *scope)
+/* An operator that only calls another of its own name is one call, as PyTorch counts, and so is one
+ * that is dispatched again. Returns the scope that this one repeats, or NO_SCOPE. */
+static uint32_t find_repeated(const Scopes *scopes, const Children *children, const Scope *scope)
 {
     const Trace *trace = scopes->work.trace;
-    if (scope->parent == NO_SCOPE)
-        return false;
-    const Scope *parent = &scopes->list.items[scope->parent];
-    return scope_counts(scopes, scope->parent) && children[scope->parent].count == 1 &&
-           trace->events.name[parent->event] == trace->events.name[scope->event];
+    const Scope *list = scopes->list.items;
+    uint32_t outer = scope->parent;
+    if (outer != NO_SCOPE && framework_redispatches(text_of(event_name(trace, list[outer].event))))
+        outer = list[outer].parent;
+    else if (outer != NO_SCOPE && children[outer].count != 1)
+        return NO_SCOPE;
+    bool is_repeat = outer != NO_SCOPE && scope_counts(scopes, outer) &&
+                     trace->events.name[list[outer].event] == trace->events.name[scope->event];
+    return is_repeat ? outer : NO_SCOPE;
 }
 
 static void add_calls(Operators *operators, const Scopes *scopes, Children *children,
@@ -53,9 +59,10 @@ static void add_calls(Operators *operators, const Scopes *scopes, Children *chil
         const Scope *scope = &scopes->list.items[i];
         if (!scope_counts(scopes, i))
             continue;
-        bool is_repeat = repeats_parent(scopes, children, scope);
+        uint32_t repeated = find_repeated(scopes, children, scope);
+        bool is_repeat = repeated != NO_SCOPE;
         children[i].group =
-            is_repeat ? children[scope->parent].group : grouper_group(grouper, scope->event);
+            is_repeat ? children[repeated].group : grouper_group(grouper, scope->event);
         ARRAY_EXTEND(operators->groups, children[i].group + 1);
         OperatorTimes *times = &operators->groups.items[children[i].group];
         int64_t duration = trace->events.duration[scope->event];

@@ -97,7 +97,8 @@ static void add_why_no_finding(Buffer *out, const Catalog *catalog, const Findin
         buffer_add(out, "Only a window is loaded, so nothing is concluded.");
     } else if (catalog_is_blind(catalog)) {
         buffer_add(out, "Nothing is concluded: ");
-        trust_add_fault(out, &catalog->trust, (Fault)__builtin_ctz(catalog->trust.faults));
+        trust_add_fault(out, &catalog->trust,
+                        (Fault)__builtin_ctz(catalog->trust.faults & BLINDING_FAULTS));
     } else if (findings->account.periods.total) {
         add_largest_parts(out, findings);
     }

@@ -99,7 +99,8 @@ double traffic_bus_rate(const Traffic *traffic)
     static const struct {
         const char *collective;
         int rounds;
-    } rings[] = {{"all_reduce", 2}, {"all_gather", 1}, {"reduce_scatter", 1}, {"all_to_all", 1}};
+    } rings[] = {{"all_reduce", 2}, {"all_gather", 1}, {"reduce_scatter", 1},
+                 {"all_to_all", 1}, {"gather", 1},     {"scatter", 1}};
     const Message *message = &traffic->message;
     if (!message->collective)
         return 0;

@@ -22,7 +22,7 @@ static int64_t stream_key(uint32_t process, uint32_t id_plus_one)
 
 static int compare_waits(const void *first, const void *second)
 {
-    return COMPARE(((const StreamWait *)first)->time, ((const StreamWait *)second)->time);
+    return COMPARE(((const RecordedWait *)first)->time, ((const RecordedWait *)second)->time);
 }
 
 void sweep_read_stream_waits(SweepState *sweep)
@@ -44,32 +44,41 @@ void sweep_read_stream_waits(SweepState *sweep)
         int64_t awaited =
             number_map_get(&streams, stream_key(walk.track->process, payload->awaited_stream), -1);
         bool awaits_idle_stream = payload->awaited_stream && awaited < 0;
+        EventId record = event_record_of(trace, walk.event);
+        RecordedWait wait = {trace->events.start[walk.event],
+                             trace->events.start[record == NO_EVENT ? walk.event : record],
+                             awaited < 0 ? NO_TRACK : (uint32_t)awaited, payload->awaited_gpu - 1};
         if (payload->waiting_stream && waiting >= 0 && !awaits_idle_stream)
-            ARRAY_PUSH(sweep->tracks[waiting].waits,
-                       (StreamWait){trace->events.start[walk.event],
-                                    payload->awaited_stream ? (uint32_t)awaited : NO_TRACK});
+            ARRAY_PUSH(sweep->tracks[waiting].waits, wait);
+        else if (!payload->waiting_stream &&
+                 (wait.gpu >= 0 || (awaited >= 0 && record != NO_EVENT)))
+            ARRAY_PUSH(sweep->processes[walk.track->process].waits, wait);
     }
     for (size_t i = 0; i < trace->tracks.count; i++)
         ARRAY_SORT(sweep->tracks[i].waits, compare_waits);
+    for (size_t i = 0; i < trace->processes.count; i++)
+        ARRAY_SORT(sweep->processes[i].waits, compare_waits);
     number_map_free(&streams);
 }
 
-/* No record says after which work the event lay. It is taken to be the last that was launched
- * before the wait and had ended in time. */
-static void need_stream(SweepState *sweep, uint32_t stream, int64_t asked_at, int64_t start)
+/* An event lies after the last work that was launched before it was recorded, and that had ended in
+ * time. Returns the end of that work, or -TIME_LIMIT. */
+static int64_t need_stream(SweepState *sweep, uint32_t stream, int64_t asked_at, int64_t start)
 {
     const Trace *trace = sweep->trace;
     const Row *row = &trace->rows.items[trace->tracks.items[stream].first_row];
     EventId last = sweep->tracks[stream].last;
     if (last == NO_EVENT)
-        return;
+        return -TIME_LIMIT;
     size_t end = row->first;
     BINARY_SEARCH(end, row->end,
                   launch_time(trace, (EventId)probe) <= asked_at &&
                       event_end(trace, (EventId)probe) <= start &&
                       (probe == last || trace->events.start[probe] < trace->events.start[last]));
-    if (end > row->first)
-        sweep_add_need(sweep, (EventId)end - 1);
+    if (end == row->first)
+        return -TIME_LIMIT;
+    sweep_add_need(sweep, (EventId)end - 1);
+    return event_end(trace, (EventId)end - 1);
 }
 
 static void add_recorded_needs(SweepState *sweep, uint32_t stream, EventId work)
@@ -77,15 +86,15 @@ static void add_recorded_needs(SweepState *sweep, uint32_t stream, EventId work)
     TrackState *own = &sweep->tracks[stream];
     const IndexArray *streams = &sweep->processes[own->process].streams;
     int64_t start = sweep->trace->events.start[work];
-    const StreamWait *vague = NULL;
+    const RecordedWait *vague = NULL;
     for (; own->next_wait < own->waits.count &&
            own->waits.items[own->next_wait].time <= launch_time(sweep->trace, work);
          own->next_wait++) {
-        const StreamWait *wait = &own->waits.items[own->next_wait];
+        const RecordedWait *wait = &own->waits.items[own->next_wait];
         if (wait->awaited == NO_TRACK)
             vague = wait;
         else if (wait->awaited != stream)
-            need_stream(sweep, wait->awaited, wait->time, start);
+            need_stream(sweep, wait->awaited, wait->recorded, start);
     }
     for (size_t i = 0; vague && i < streams->count && streams->count <= MOST_STREAMS_TO_AWAIT; i++)
         if (streams->items[i] != stream)
@@ -123,17 +132,35 @@ static int64_t need_if_awaited(SweepState *sweep, EventId work, Range call)
     return event_end(trace, work);
 }
 
-static int64_t need_device(SweepState *sweep, ProcessState *process, Range call)
+/* `gpu` is the device's number, or -1 for any. */
+static int64_t need_device(SweepState *sweep, ProcessState *process, Range call, int64_t gpu)
 {
+    const Trace *trace = sweep->trace;
     int64_t latest = -TIME_LIMIT;
+    size_t kept = 0;
     for (size_t i = 0; i < process->unsynchronized.count; i++) {
-        TrackState *stream = &sweep->tracks[process->unsynchronized.items[i]];
-        int64_t end = need_if_awaited(sweep, stream->last, call);
+        uint32_t track = process->unsynchronized.items[i];
+        if (gpu >= 0 && trace->gpus.items[trace->tracks.items[track].gpu].number != gpu) {
+            process->unsynchronized.items[kept++] = track;
+            continue;
+        }
+        int64_t end = need_if_awaited(sweep, sweep->tracks[track].last, call);
         latest = MAX(latest, end);
-        stream->is_unsynchronized = false;
+        sweep->tracks[track].is_unsynchronized = false;
     }
-    process->unsynchronized.count = 0;
+    process->unsynchronized.count = kept;
     return latest;
+}
+
+/* The record that begins within a call, and is of a wait of its kind; or NULL. */
+static const RecordedWait *record_of_call(const ProcessState *process, Range call, Awaited awaited)
+{
+    const RecordedWait *waits = process->waits.items;
+    size_t first = 0;
+    BINARY_SEARCH(first, process->waits.count, waits[probe].time < call.start);
+    if (first == process->waits.count || waits[first].time > call.end)
+        return NULL;
+    return awaited == (waits[first].gpu >= 0 ? AWAITS_DEVICE : AWAITS_EVENT) ? &waits[first] : NULL;
 }
 
 /* Threads that take turns on a GPU wake each other when their work has ended. */
@@ -167,9 +194,15 @@ int64_t sweep_add_call_needs(SweepState *sweep, uint32_t thread, EventId call)
             return -TIME_LIMIT;
     }
     Awaited awaited = (Awaited)sweep->awaited[trace->events.name[call]];
+    const RecordedWait *record = record_of_call(process, time, awaited);
+    if (record && awaited == AWAITS_EVENT)
+        return need_stream(sweep, record->awaited, record->recorded, time.end + CLOCK_SLACK);
     int64_t latest = -TIME_LIMIT;
     if (awaited == AWAITS_DEVICE)
-        latest = need_device(sweep, process, time);
+        latest = need_device(sweep, process, time, record ? record->gpu : -1);
+    /* ROCm may number a device differently in a record and in its work. */
+    if (record && latest > -TIME_LIMIT)
+        return latest;
     /* A thread usually waits for the stream that it has just used. */
     if (awaited == AWAITS_STREAM)
         latest = need_if_awaited(

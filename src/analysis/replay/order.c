@@ -300,6 +300,7 @@ static void free_sweep(SweepState *sweep)
         ARRAY_FREE(sweep->tracks[i].waits);
     }
     for (size_t i = 0; i < sweep->trace->processes.count; i++) {
+        ARRAY_FREE(sweep->processes[i].waits);
         ARRAY_FREE(sweep->processes[i].streams);
         ARRAY_FREE(sweep->processes[i].unsynchronized);
     }

@@ -5,11 +5,15 @@
 #include "gpuscope/meaning/frameworks.h"
 #include "model.h"
 
-/* A wait between streams that the trace has a record of. */
+/* A wait of a stream or of the host that the trace has a record of. */
 typedef struct {
     int64_t time;     /* at which the host asked for it */
-    uint32_t awaited; /* a track, or NO_TRACK if the record does not say */
-} StreamWait;
+    int64_t recorded; /* when the awaited event was; `time` if the record does not say */
+    uint32_t awaited; /* a track, or NO_TRACK likewise */
+    int64_t gpu;      /* the number of the device that is awaited as a whole, or -1 */
+} RecordedWait;
+
+typedef ARRAY(RecordedWait) RecordedWaits;
 
 /* What is kept for each track. */
 typedef struct {
@@ -19,13 +23,14 @@ typedef struct {
     EventId last;     /* a stream's last work, or the last that a thread's own call waits for */
     const Track *launcher; /* of a stream's last work */
     bool is_unsynchronized;
-    ARRAY(StreamWait) waits; /* by time */
+    RecordedWaits waits; /* by time */
     size_t next_wait;
 } TrackState;
 
 typedef struct {
     EventId last_ended;
     int64_t queued;            /* launches whose work has not begun */
+    RecordedWaits waits;       /* of its threads, by time */
     IndexArray streams;        /* all */
     IndexArray unsynchronized; /* those that have run work since the device was last waited for */
 } ProcessState;
@@ -45,7 +50,7 @@ typedef struct {
     ClockState *clocks;
 } SweepState;
 
-/* Gives each stream the waits that the trace has records of. */
+/* Gives each stream and process the waits that the trace has records of. */
 void sweep_read_stream_waits(SweepState *sweep);
 /* These add a NODE_NEED for each piece of work on other streams that this work waited for, and for
  * each that a call did. The second returns the latest recorded end among them, or -TIME_LIMIT. */

@@ -48,6 +48,10 @@ bool copy_blocks_host(const Trace *trace, EventId copy)
     bool is_pageable =
         payload->from_memory == MEMORY_PAGEABLE || payload->to_memory == MEMORY_PAGEABLE;
     bool crosses = payload->direction == COPY_TO_DEVICE || payload->direction == COPY_TO_HOST;
+    /* PyTorch reads a result on ROCm with this call, whose copy may be labelled as on the device.
+     */
+    crosses |= call != NO_EVENT && strcmp(event_name(trace, call), "hipMemcpyWithStream") == 0 &&
+               event_end(trace, copy) <= event_end(trace, call);
     return is_pageable || (crosses && call != NO_EVENT &&
                            framework_copies_synchronously(text_of(event_name(trace, call))));
 }

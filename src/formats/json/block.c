@@ -9,7 +9,8 @@ enum { MOST_LEFT_IN_A_ROW = 256 };
 /* The signs of merges, and of dialects whose spans are read by what came earlier. */
 #define DEPENDENT_KEYS                                                                             \
     (KEY_BIT(ARG_START_TIME) | KEY_BIT(ARG_BEGIN) | KEY_BIT(ARG_DESCRIPTION) |                     \
-     KEY_BIT(ARG_TASK_TYPE) | KEY_BIT(ARG_CONNECTION) | KEY_BIT(ARG_PID_BEFORE_MERGE))
+     KEY_BIT(ARG_TASK_TYPE) | KEY_BIT(ARG_CONNECTION) | KEY_BIT(ARG_PID_BEFORE_MERGE) |            \
+     KEY_BIT(KEY_ID))
 
 BlockReader *block_reader_new(LoadScope scope, Demand demand)
 {
@@ -45,6 +46,7 @@ static bool stands_alone(const JsonEvent *event, char phase)
         return is_flow(phase);
     bool may_be_onnx = event_has(event, ARG_OPERATOR) && event_has(event, KEY_CATEGORY);
     return !(event->present & DEPENDENT_KEYS) && !may_be_onnx &&
+           !text_is(event_value(event, KEY_CATEGORY), "\"gpu_op\"") &&
            !text_starts(event_value(event, KEY_PID), "\"[TP");
 }
 

@@ -29,6 +29,7 @@ static GpuLimits read_limits(Text device)
     json_integer(json_member(device, "sharedMemPerMultiprocessor"), &limits.shared_bytes);
     json_integer(json_member(device, "computeMajor"), &limits.major);
     json_integer(json_member(device, "computeMinor"), &limits.minor);
+    json_integer(json_member(device, "totalGlobalMem"), &limits.memory);
     return limits;
 }
 
@@ -44,6 +45,44 @@ static void read_devices(Builder *builder, Text devices, Buffer *scratch)
             (Label){LABEL_GPU, number, 0,
                     builder_name(builder, json_string(json_member(device, "name"), scratch))});
     }
+}
+
+static Range gpus_in_use(const Builder *builder)
+{
+    Range used = NO_TIME;
+    for (uint32_t i = 0; i < interner_count(&builder->tracks); i++) {
+        const TrackKey *key = interner_get(&builder->tracks, i);
+        if (key->type == TRACK_STREAM)
+            used = range_union(used, (Range){key->gpu, key->gpu});
+    }
+    return used;
+}
+
+/* ROCm's events number the CPUs before the GPUs, and "deviceProperties" does not. The offset shows
+ * in a number that is past the last device. Where it could be one of several, GPUs get a name only
+ * if all have the same. */
+static void shift_rocm_devices(Builder *builder)
+{
+    Range used = gpus_in_use(builder);
+    const GpuRecord *first = builder->gpus.items;
+    if (!builder->gpus.count || range_is_empty(used) || first->number != 0 ||
+        used.end <= ARRAY_LAST(builder->gpus).number || used.end > UINT16_MAX)
+        return;
+    int64_t offset = used.end - ARRAY_LAST(builder->gpus).number;
+    bool are_alike = true;
+    for (size_t i = 0; i < builder->gpus.count; i++)
+        are_alike &= first[i].limits.sm_count == first->limits.sm_count &&
+                     first[i].limits.major == first->limits.major &&
+                     first[i].limits.minor == first->limits.minor;
+    if (offset > used.start)
+        return;
+    if (offset < used.start && !are_alike)
+        offset = used.end + 1;
+    for (size_t i = 0; i < builder->gpus.count; i++)
+        builder->gpus.items[i].number += offset;
+    for (size_t i = 0; i < builder->labels.count; i++)
+        if (builder->labels.items[i].type == LABEL_GPU)
+            builder->labels.items[i].owner += offset;
 }
 
 static void read_rank(Source *source, Text information)
@@ -294,10 +333,13 @@ static bool finish_load(Reading *reading, const ScanReport *report)
     if (reading->seen && !chrome->has_phases)
         return FAIL(&load->error, "JSON, but not a trace: none of its objects has a \"ph\"; see "
                                   "gpuscope-formats(7) for how to record one");
+    chrome_order_operators(chrome);
     chrome_join_pairs(chrome);
     flows_link(chrome);
     merge_find_ranks(chrome);
     chrome_settle(chrome);
+    if (chrome->dialect == DIALECT_PYTORCH && !chrome->is_export)
+        shift_rocm_devices(chrome->builder);
     describe_source(chrome, load->source);
     scan_report_warn(report, &load->warnings);
     if (load->source->fingerprint.has_work)

@@ -23,8 +23,10 @@ void chrome_read_allocation(Chrome *chrome, const JsonEvent *event, int64_t time
     json_integer(event_value(event, ARG_RESERVED), &allocation.reserved);
     if (text_starts(json_bare(event_value(event, KEY_CATEGORY)), "Reserved"))
         allocation.bytes = 0;
-    allocation.pool = builder_name(
-        chrome->builder, text_find(place, "pinned") ? TEXT("pinned memory") : TEXT("memory"));
+    Text pool = text_find(place, "pinned") ? TEXT("pinned memory") : TEXT("memory");
+    if (event_has(event, ARG_POOL))
+        pool = json_string(event_value(event, ARG_POOL), &chrome->scratch);
+    allocation.pool = builder_name(chrome->builder, pool);
     allocation.origin =
         builder_name(chrome->builder, json_string(event_value(event, ARG_STACK), &chrome->scratch));
     allocation.track = chrome_thread(chrome, event);

@@ -195,6 +195,8 @@ static void add_links(const Export *export, const Track *track, EventId event)
     /* Work whose launch was lost gets an id that no call has, so that it stays lost. */
     if (bitset_has(export->launches, event) || bitset_has(trace->lost_launches, event))
         buffer_printf(out, ", \"correlation\": %u", event);
+    if (event_kind(trace, event) == KIND_SYNC && event_record_of(trace, event) != NO_EVENT)
+        buffer_printf(out, ", \"" EVENT_RECORD_KEY "\": %u", event_record_of(trace, event));
     if (track->type != TRACK_STREAM)
         return;
     buffer_printf(out, ", \"stream\": %" PRId64, track->id);
@@ -227,6 +229,8 @@ static void add_arguments(const Export *export, const Track *track, EventId even
         buffer_printf(out, ", \"step_num\": %" PRId64, payload->step);
     if (payload->waiting_stream)
         buffer_printf(out, ", \"stream\": %u", payload->waiting_stream - 1);
+    if (payload->awaited_gpu)
+        buffer_printf(out, ", \"device\": %d", payload->awaited_gpu - 1);
     if (payload->awaited_stream)
         buffer_printf(out, ", \"wait_on_stream\": %u", payload->awaited_stream - 1);
     if (payload->has_bytes)
@@ -243,7 +247,7 @@ static void add_arguments(const Export *export, const Track *track, EventId even
     add_json_argument(export, "Input type", payload->types);
     add_json_argument(export, "Concrete Inputs", payload->values);
     add_json_argument(export, "Input Strides", payload->strides);
-    if (payload->collective)
+    if (payload->collective || payload->group_size)
         add_collective(export, payload);
     if (payload->operation) {
         buffer_add(out, ", \"hlo_op\": ");
@@ -313,6 +317,8 @@ static void add_allocation(const Export *export, const Allocation *allocation)
                   gpu >= 0, gpu, allocation->address, allocation->bytes, allocation->allocated);
     if (allocation->reserved != UNKNOWN_BYTES)
         buffer_printf(out, ", \"Total Reserved\": %" PRId64, allocation->reserved);
+    buffer_add(out, ", \"gpuscope_pool\": ");
+    add_text(export, text_of(trace_text(trace, trace->pools.items[allocation->pool].name)));
     if (allocation->origin) {
         buffer_add(out, ", \"Call stack\": ");
         add_text(export, text_of(trace_text(trace, allocation->origin)));
@@ -342,6 +348,7 @@ static void add_limits(Buffer *out, const GpuLimits *limits)
 {
     if (!limits->sm_count)
         return;
+    buffer_printf(out, ", \"totalGlobalMem\": %" PRId64, limits->memory);
     buffer_printf(out, ", \"computeMajor\": %" PRId64 ", \"computeMinor\": %" PRId64, limits->major,
                   limits->minor);
     buffer_printf(out, ", \"numSms\": %" PRId64 ", \"maxThreadsPerMultiprocessor\": %" PRId64,
@@ -372,8 +379,11 @@ static void add_header(const Export *export)
     mark_add(out, export->slice);
     buffer_printf(out,
                   ",\n\"otherData\": {\"writer\": \"gpuscope\"}, \"schemaVersion\": 1,  "
-                  "\"displayTimeUnit\": \"ms\", \"distributedInfo\": {\"rank\": %d}, ",
+                  "\"displayTimeUnit\": \"ms\", \"distributedInfo\": {\"rank\": %d",
                   source->rank);
+    if (source->world_size)
+        buffer_printf(out, ", \"world_size\": %d", source->world_size);
+    buffer_add(out, source->has_one_group ? ", \"pg_count\": 1}, " : "}, ");
     if (export->slice->options->keeps_environment)
         add_environment(out, &source->environment);
     if (source->has_epoch)
@@ -418,6 +428,8 @@ bool chrome_export(const FileSlice *slice, Error *error)
         if (kind_is_work(event_kind(trace, slice->events.items[i])) &&
             has_kept_launch(&export, slice->events.items[i]))
             bitset_add(export.launches, event_link(trace, slice->events.items[i]));
+    for (size_t i = 0; i < trace->event_records.values.count; i++)
+        bitset_add(export.launches, (size_t)trace->event_records.values.items[i]);
     add_header(&export);
     for (size_t i = 0; i < slice->events.count && sink_drain(export.sink); i++) {
         add_event(&export, slice->events.items[i]);

@@ -8,7 +8,8 @@
 
 static bool links_by_flows(const Chrome *chrome)
 {
-    return chrome->dialect == DIALECT_ROCPROF1 || chrome->dialect == DIALECT_RPD;
+    return chrome->dialect == DIALECT_ROCPROF1 || chrome->dialect == DIALECT_RPD ||
+           chrome->dialect == DIALECT_UNITRACE;
 }
 
 uint32_t flows_lane(Chrome *chrome, const JsonEvent *event)
@@ -20,6 +21,9 @@ uint32_t flows_lane(Chrome *chrome, const JsonEvent *event)
 void flows_read_end(Chrome *chrome, const JsonEvent *event)
 {
     LaunchFlow end = {.is_start = event_phase(event) == 's'};
+    /* unitrace also leads from work back to the call that waits for it. */
+    if (text_starts(event_value(event, KEY_CATEGORY), "\"Flow_D2H"))
+        return;
     if (!links_by_flows(chrome) || !(chrome->demand.needs & NEED_LINKS) ||
         !event_time(event, KEY_TIME, &end.time))
         return;

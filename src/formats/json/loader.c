@@ -1,6 +1,8 @@
 /* What all readers of a Chrome trace share: ids and names, records, and notes on the file. */
 #include "loader.h"
 
+#include "gpuscope/base/sort.h"
+
 int64_t chrome_id(Chrome *chrome, Text value)
 {
     Text bare = json_bare(value);
@@ -67,6 +69,8 @@ void chrome_free(Chrome *chrome)
     interner_free(&chrome->pair_keys);
     ARRAY_FREE(chrome->thread_names);
     number_map_free(&chrome->device_numbers);
+    ARRAY_FREE(chrome->operators);
+    ARRAY_FREE(chrome->operator_ids);
     ARRAY_FREE(chrome->flow_ends);
     ARRAY_FREE(chrome->pair_ends);
     buffer_free(&chrome->scratch);
@@ -102,8 +106,52 @@ bool chrome_begin_record(Chrome *chrome, const JsonEvent *event, Record *record)
 
 void chrome_add_span(Chrome *chrome, const Record *record, size_t length)
 {
-    if (builder_add(chrome->builder, record) && (chrome->demand.needs & NEED_COMPANIONS)) {
+    Record own = *record;
+    bool has_id = own.kind == KIND_OP && own.correlation && !chrome->is_export;
+    own.correlation = has_id ? 0 : own.correlation;
+    if (!builder_add(chrome->builder, &own))
+        return;
+    if (has_id) {
+        ARRAY_PUSH(chrome->operators, (uint32_t)chrome->builder->count - 1);
+        ARRAY_PUSH(chrome->operator_ids, record->correlation);
+    }
+    if (chrome->demand.needs & NEED_COMPANIONS) {
         chrome->sizes->kind_bytes[record->kind] += (int64_t)length;
         chrome->sizes->kind_counts[record->kind]++;
     }
+}
+
+static int compare_ids(const void *ids, uint32_t first, uint32_t second)
+{
+    return COMPARE(((const uint32_t *)ids)[first], ((const uint32_t *)ids)[second]);
+}
+
+/* PyTorch writes each thread's operators in order, so only a rewritten file needs sorting. */
+static bool are_operators_in_order(const Chrome *chrome)
+{
+    uint32_t *last_ids = memory_zeroed(interner_count(&chrome->builder->tracks), sizeof *last_ids);
+    bool are_in_order = true;
+    for (size_t i = 0; i < chrome->operators.count && are_in_order; i++) {
+        uint32_t *last =
+            &last_ids[builder_record(chrome->builder, chrome->operators.items[i])->track];
+        are_in_order = *last <= chrome->operator_ids.items[i];
+        *last = chrome->operator_ids.items[i];
+    }
+    free(last_ids);
+    return are_in_order;
+}
+
+void chrome_order_operators(Chrome *chrome)
+{
+    if (are_operators_in_order(chrome))
+        return;
+    size_t count = chrome->operators.count;
+    uint32_t *order = sort_sequence(0, count, compare_ids, chrome->operator_ids.items);
+    Record *sorted = memory_allocate(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = *builder_record(chrome->builder, chrome->operators.items[order[i]]);
+    for (size_t i = 0; i < count; i++)
+        *builder_record(chrome->builder, chrome->operators.items[i]) = sorted[i];
+    free(sorted);
+    free(order);
 }

@@ -26,6 +26,7 @@ typedef enum {
     DIALECT_RPD,
     DIALECT_ASCEND,
     DIALECT_ONNX,
+    DIALECT_UNITRACE,
     DIALECT_COUNT
 } Dialect;
 
@@ -83,6 +84,7 @@ typedef struct {
     IndexArray thread_names;
     NumberMap device_numbers; /* by pid, where a label gives one */
     ARRAY(LaunchFlow) flow_ends;
+    IndexArray operators, operator_ids; /* the records that have an "External id", and those */
     ARRAY(PairEnd) pair_ends;
     Interner pair_keys;
     NumberMap tensor_shapes, tensor_types, pool_totals; /* TensorFlow 1's, by NameId */
@@ -94,7 +96,8 @@ void chrome_free(Chrome *chrome);
 
 /* Gives a record the event's place and time. False, and counted, if that is unusable. */
 bool chrome_begin_record(Chrome *chrome, const JsonEvent *event, Record *record);
-/* Adds a complete event, whose text has this length. */
+/* Adds a complete event, whose text has this length. Until then the correlation of one of PyTorch's
+ * operators is its "External id". */
 void chrome_add_span(Chrome *chrome, const Record *record, size_t length);
 
 /* A pid or tid as a number. One that is text gets a negative number. */
@@ -151,7 +154,7 @@ void chrome_read_counter(Chrome *chrome, const JsonEvent *event, int64_t time);
 void chrome_settle_counters(Chrome *chrome);
 
 /* The dialects that say what a span is by its arguments: rocprof v1's, rocmProfileData's, MTIA's,
- * Ascend's and ONNX Runtime's. */
+ * Ascend's, ONNX Runtime's and unitrace's. */
 
 /* What a span turns out to be. Work, and a device's other events, go on `gpu` and `stream`. */
 typedef struct {
@@ -199,13 +202,16 @@ void paddle_read_shapes(Chrome *chrome, const JsonEvent *event, Payload *payload
 void chrome_read_work(Chrome *chrome, const JsonEvent *event, Kind kind, Payload *payload);
 /* Also for ranges, which may number a step. */
 void chrome_read_operator(Chrome *chrome, const JsonEvent *event, Payload *payload);
-/* Adds nothing unless the span is one stream's wait for another. */
-void chrome_read_stream_wait(const JsonEvent *event, Payload *payload);
+/* Reads what a wait is for. The record gets the correlation of the call that recorded its event. */
+#define EVENT_RECORD_KEY "wait_on_cuda_event_record_corr_id"
+void chrome_read_wait(const JsonEvent *event, Record *record, Payload *payload);
 
 /* The last steps of loading a Chrome trace, in their order. */
 
 /* Matches beginnings with their ends, and adds their events. */
 void chrome_join_pairs(Chrome *chrome);
+/* Puts callers before what they call, which decides where the two have the same times. */
+void chrome_order_operators(Chrome *chrome);
 /* Moves provisional events and GPU tracks to their final places. */
 void chrome_settle(Chrome *chrome);
 

@@ -6,6 +6,9 @@
 #include "gpuscope/meaning/costs.h"
 #include "gpuscope/meaning/frameworks.h"
 
+#define GIGABYTE 1e9
+#define MOST_GIGABYTES 1e6
+
 static void read_dimensions(Text array, uint32_t *dimensions)
 {
     Text value;
@@ -41,6 +44,11 @@ static void read_collective(Chrome *chrome, const JsonEvent *event, Payload *pay
     const char *kind = framework_collective(collective);
     if (kind && strcmp(kind, "all_gather") == 0)
         elements = received;
+    /* These count the root's whole buffer, of which the other ranks state only their part. */
+    if (kind && strcmp(kind, "gather") == 0)
+        elements = MAX(received, saturating_multiply(MAX(elements, 0), payload->group_size));
+    if (kind && strcmp(kind, "scatter") == 0)
+        elements = MAX(elements, saturating_multiply(MAX(received, 0), payload->group_size));
     if (size && elements >= 0 && elements < TIME_LIMIT / size) {
         payload->bytes = elements * size;
         payload->has_bytes = true;
@@ -88,6 +96,13 @@ static void read_cost_inputs(Chrome *chrome, const JsonEvent *event, Payload *pa
 {
     if (cost_needs_values(json_bare(event_value(event, KEY_NAME))))
         payload->values = compact_name(chrome, event_value(event, ARG_VALUES));
+    double gigabytes = 0;
+    if (text_starts(event_value(event, KEY_NAME), "\"triton_") &&
+        json_real(json_member(event_value(event, KEY_ARGS), "kernel_num_gb"), &gigabytes) &&
+        gigabytes > 0 && gigabytes < MOST_GIGABYTES) {
+        payload->bytes = (int64_t)(gigabytes * GIGABYTE);
+        payload->has_bytes = true;
+    }
     if (has_zero(event_value(event, ARG_STRIDES)))
         payload->strides = compact_name(chrome, event_value(event, ARG_STRIDES));
 }
@@ -100,6 +115,10 @@ void chrome_read_operator(Chrome *chrome, const JsonEvent *event, Payload *paylo
     if (json_integer(event_value(event, ARG_MODEL_PHASE), &phase) && phase > 0 &&
         phase < PHASE_COUNT)
         payload->phase = (uint8_t)phase;
+    /* Only an export has this category, for the calls of MPI among others. */
+    if (text_is(event_value(event, KEY_CATEGORY), "\"host_other\""))
+        read_collective(chrome, event, payload);
+    payload->has_bytes = json_integer(event_value(event, ARG_BYTES), &payload->bytes);
     payload->shapes = compact_name(chrome, event_value(event, ARG_DIMS));
     payload->types = compact_name(chrome, event_value(event, ARG_TYPES));
     if (payload->shapes)
@@ -115,14 +134,18 @@ void chrome_read_operator(Chrome *chrome, const JsonEvent *event, Payload *paylo
                                 frame.file.bytes, (long long)frame.line);
 }
 
-void chrome_read_stream_wait(const JsonEvent *event, Payload *payload)
+void chrome_read_wait(const JsonEvent *event, Record *record, Payload *payload)
 {
-    int64_t waiting = -1;
-    int64_t awaited = -1;
-    if (!text_is(json_bare(event_value(event, KEY_NAME)), STREAM_WAIT_NAME))
-        return;
-    json_integer(event_value(event, ARG_STREAM), &waiting);
-    json_integer(event_value(event, ARG_AWAITED_STREAM), &awaited);
-    payload->waiting_stream = (uint32_t)waiting + 1;
-    payload->awaited_stream = (uint32_t)awaited + 1;
+    Text name = json_bare(event_value(event, KEY_NAME));
+    int64_t number = 0;
+    if (text_is(name, DEVICE_WAIT_NAME) && json_integer(event_value(event, ARG_DEVICE), &number))
+        payload->awaited_gpu = (uint16_t)(number + 1);
+    if (text_is(name, STREAM_WAIT_NAME) && json_integer(event_value(event, ARG_STREAM), &number))
+        payload->waiting_stream = (uint32_t)number + 1;
+    if (json_integer(event_value(event, ARG_AWAITED_STREAM), &number))
+        payload->awaited_stream = (uint32_t)number + 1;
+    if (payload->awaited_stream &&
+        json_integer(json_member(event_value(event, KEY_ARGS), EVENT_RECORD_KEY), &number) &&
+        number >= 0)
+        record->correlation = correlation_of(number);
 }

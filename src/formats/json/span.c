@@ -155,7 +155,7 @@ static void read_payload(Chrome *chrome, const JsonEvent *event, const Category 
     else if (kind_is_work(record->kind))
         chrome_read_work(chrome, event, record->kind, &payload);
     else if (record->kind == KIND_SYNC)
-        chrome_read_stream_wait(event, &payload);
+        chrome_read_wait(event, record, &payload);
     else
         chrome_read_operator(chrome, event, &payload);
     record->payload = builder_payload(chrome->builder, &payload);
@@ -260,7 +260,8 @@ bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record)
     if (category->place == PLACE_NOWHERE)
         return false;
     DialectSpan span;
-    bool may_be_dialect = category == &provisional || event_has(event, ARG_OPERATOR);
+    bool may_be_dialect =
+        category == &provisional || event_has(event, ARG_OPERATOR) || event_has(event, KEY_ID);
     if (may_be_dialect && dialects_read_span(chrome, event, record, &span))
         return take_dialect_span(chrome, event, &span, record);
     if (chrome->dialect == DIALECT_GENERIC)
@@ -284,6 +285,9 @@ bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record)
     bool may_launch = kind == KIND_API || (kind == KIND_OP && chrome->load->source->is_slice);
     if ((may_launch || kind_is_work(kind)) &&
         json_integer(event_value(event, ARG_CORRELATION), &correlation))
+        record->correlation = correlation_of(correlation);
+    else if (kind == KIND_OP && event_phase(event) == 'X' &&
+             json_integer(event_value(event, ARG_EXTERNAL_ID), &correlation))
         record->correlation = correlation_of(correlation);
     read_payload(chrome, event, category, record);
     return true;

@@ -25,18 +25,23 @@ static void read_annotations(SnapshotLoader *loader, const Pickled *annotations)
 {
     const Pickle *pickle = loader->pickle;
     Builder *builder = loader->collector.builder;
-    NumberMap starts = {0};
+    NumberMap open = {0}; /* by name and device, the latest start that has not ended */
+    int64_t *outer = memory_allocate(pickled_length(annotations), sizeof *outer);
     for (uint32_t i = 0; i < pickled_length(annotations); i++) {
         const Pickled *annotation = pickle_item(pickle, annotations, i);
         Text name = pickle_text(pickle, annotation, "name");
         int64_t device =
             CLAMP(pickle_integer(pickle, annotation, "device", 0), 0, MOST_DEVICES - 1);
         int64_t key = (int64_t)builder_name(builder, name) * MOST_DEVICES + device;
-        int64_t start = number_map_get(&starts, key, TIME_LIMIT);
-        int64_t time = history_time(pickle, annotation);
+        int64_t latest = outer[i] = number_map_get(&open, key, -1);
         bool is_start = text_is(pickle_text(pickle, annotation, "stage"), "START");
-        number_map_set(&starts, key, is_start ? time : TIME_LIMIT);
-        if (is_start || start == TIME_LIMIT || time == TIME_LIMIT)
+        if (is_start || latest >= 0)
+            number_map_set(&open, key, is_start ? i : outer[latest]);
+        if (is_start || latest < 0)
+            continue;
+        int64_t start = history_time(pickle, pickle_item(pickle, annotations, (uint32_t)latest));
+        int64_t time = history_time(pickle, annotation);
+        if (start == TIME_LIMIT || time == TIME_LIMIT)
             continue;
         add_event(loader, KIND_RANGE, (Range){start, time}, name,
                   &(TrackKey){.id = device, .type = TRACK_THREAD});
@@ -44,7 +49,8 @@ static void read_annotations(SnapshotLoader *loader, const Pickled *annotations)
                           (Label){LABEL_THREAD, 0, device,
                                   builder_name_printf(builder, "ranges of GPU %d", (int)device)});
     }
-    number_map_free(&starts);
+    number_map_free(&open);
+    free(outer);
 }
 
 static const Pickled *entries_of(const Pickle *pickle, const Pickled *traces, uint32_t device)

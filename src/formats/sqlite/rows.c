@@ -78,7 +78,7 @@ static void add_window(Buffer *sql, const RowRequest *request)
     const char *start = request->columns[CELL_START];
     const char *end = request->columns[CELL_END];
     Range window = request->window;
-    if (range_is_all(window))
+    if (range_is_all(window) || start[0] == '(')
         return;
     sql_append(sql, " AND coalesce(\"%s\", 0) <= %lld", start, (long long)window.end);
     if (end)

@@ -70,6 +70,15 @@ static bool is_essential(const EventTable *table, CellId cell)
            (cell == CELL_NAME && (table->kinds & KINDS(KIND_KERNEL)));
 }
 
+static const char *find_column(const Schema *schema, const Messages *columns, const char *wanted)
+{
+    for (const MovedColumn *moved = schema->moved; moved && moved->column; moved++)
+        if (strcmp(moved->column, wanted) == 0 && !rows_have_column(columns, wanted) &&
+            rows_have_column(columns, moved->key))
+            return moved->expression;
+    return wanted;
+}
+
 static bool choose_columns(const Reader *reader, RowRequest *request, Error *error)
 {
     const EventTable *table = reader->scan.table;
@@ -81,8 +90,8 @@ static bool choose_columns(const Reader *reader, RowRequest *request, Error *err
     for (CellId cell = 0; cell < CELL_COUNT; cell++) {
         if (!table->columns[cell] || !is_wanted_cell(reader->piece, cell))
             continue;
-        request->columns[cell] = table->columns[cell];
-        if (is_essential(table, cell) && !rows_have_column(&columns, table->columns[cell]))
+        request->columns[cell] = find_column(reader->scan.schema, &columns, table->columns[cell]);
+        if (is_essential(table, cell) && !rows_have_column(&columns, request->columns[cell]))
             missing = table->columns[cell];
     }
     messages_free(&columns);

@@ -102,11 +102,18 @@ typedef struct {
 #define EVERY_ROW "1"
 #define NO_ROW "0"
 
+/* What stands for a column in a layout that has moved it to another table. */
+typedef struct {
+    const char *column, *key; /* as an EventTable names it, and the one that is there instead */
+    const char *expression;
+} MovedColumn;
+
 struct Schema {
     const EventTable *tables;
     size_t table_count;
     const SliceRule *rules;
     size_t rule_count;
+    const MovedColumn *moved;                       /* ended by zeros; or NULL */
     const char *strings, *string_id, *string_value; /* the string table and its columns */
     const char *string_columns;                     /* "TABLES.COLUMN ..." that refer to it */
     const char *counted_tables; /* a GLOB for those whose rows `info` lists; or NULL */

@@ -10,6 +10,9 @@ typedef struct {
     int first;       /* the first of the tensors that it multiplies */
     int option;      /* the causal flag, the stride or the output's type */
     int padding;     /* of a convolution */
+    int inputs;      /* how many arguments may be tensors that are read; a later one is `out` */
+    int lengths;     /* of attention's packed sequences; 0 if it has no such argument */
+    int window;      /* how far attention looks back, and then ahead; likewise */
     bool heads_late; /* attention's tensors are batch, length, heads; not batch, heads, length */
 } Places;
 

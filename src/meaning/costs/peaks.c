@@ -132,13 +132,16 @@ static const GpuPeaks gpus[] = {
      1565},
 };
 
-/* ROCm may give no name, or one for all. An MI325X is then taken for the MI300X that it equals but
- * for its memory. */
+/* ROCm may give no name, or one for all. Siblings differ in their compute units or their memory.
+ * An MI350X and an MI355X differ in neither, and so stay unknown. */
 static const struct {
-    int64_t major, minor, compute_units;
+    int64_t major, minor, compute_units, most_gibibytes;
     const char *model;
-} unnamed[] = {
-    {9, 0, 104, "MI250"}, {9, 0, 110, "MI250X"}, {9, 4, 304, "MI300X"}, {9, 5, 256, "MI355X"}};
+} unnamed[] = {{9, 0, 104, 64, "MI250"},
+               {9, 0, 110, 64, "MI250X"},
+               {9, 4, 228, 128, "MI300A"},
+               {9, 4, 304, 192, "MI300X"},
+               {9, 4, 304, 256, "MI325X"}};
 
 /* Only whole names count, since A10, A100, H20 and H200 contain each other. */
 static bool is_called(const GpuPeaks *peaks, const char *name)
@@ -154,7 +157,8 @@ static const char *unnamed_model(const char *name, const GpuLimits *limits)
 {
     for (size_t i = 0; i < COUNT_OF(unnamed) && (!*name || strstr(name, "AMD")); i++)
         if (limits->major == unnamed[i].major && limits->minor == unnamed[i].minor &&
-            limits->sm_count == unnamed[i].compute_units)
+            limits->sm_count == unnamed[i].compute_units &&
+            limits->memory <= unnamed[i].most_gibibytes << 30)
             return unnamed[i].model;
     return "";
 }

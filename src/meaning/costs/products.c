@@ -151,22 +151,50 @@ typedef struct {
     int64_t input_bytes, output_bytes;
 } Attention;
 
-/* Packed sequences have three dimensions, and lengths that only their tensors know. A causal mask
- * between unequal lengths may be aligned at either corner. Both stay unknown. */
+/* The pairs on one side of the diagonal that are at most `reach` apart. */
+static int64_t pairs_within(int64_t length, int64_t reach)
+{
+    reach = reach < 0 ? length - 1 : MIN(reach, length - 1);
+    return saturating_multiply(reach, length) - saturating_multiply(reach, reach + 1) / 2;
+}
+
+/* Twice the pairs of one head that the mask leaves. Between unequal lengths a mask may be aligned
+ * at either corner, so that is 0 for unknown. */
+static int64_t count_scores(const Operands *operands, Places places, int64_t queries, int64_t keys)
+{
+    bool is_causal = operands->at[places.option].value.at[0];
+    const Extents *back = &operands->at[places.window].value;
+    const Extents *ahead = &operands->at[places.window + 1].value;
+    bool has_window =
+        places.window && ((back->count && back->at[0] >= 0) || (ahead->count && ahead->at[0] > 0));
+    if ((is_causal || has_window) && queries != keys)
+        return 0;
+    if (!has_window)
+        return times(is_causal ? 1 : 2, queries, keys);
+    return saturating_multiply(
+        2, plus(keys, pairs_within(keys, back->count ? back->at[0] : -1),
+                is_causal ? 0 : pairs_within(keys, ahead->count ? ahead->at[0] : -1)));
+}
+
+/* Packed sequences have lengths that only their tensors know, so their cost stays unknown. */
 static Attention measure_attention(const Operands *operands, Places places)
 {
     enum { RANK = 4, WIDTH = 3 };
     const Operand *query = &operands->at[places.first];
     const Operand *key = query + 1;
     const Operand *value = query + 2;
-    const Extents *causal = &operands->at[places.option].value;
     int length = places.heads_late ? 1 : 2;
+    bool is_packed = places.lengths && operands->at[places.lengths].shape.count &&
+                     operands->at[places.lengths].elements;
     if (query->shape.count != RANK || key->shape.count != RANK || value->shape.count != RANK ||
-        !causal->count || (causal->at[0] && query->shape.at[length] != key->shape.at[length]))
+        !operands->at[places.option].value.count || is_packed)
+        return (Attention){0};
+    int64_t scores = count_scores(operands, places, query->shape.at[length], key->shape.at[length]);
+    if (!scores)
         return (Attention){0};
     int64_t queries = times(query->shape.at[0], query->shape.at[1], query->shape.at[2]);
     return (Attention){
-        times(causal->at[0] ? 1 : 2, queries, key->shape.at[length]), query->shape.at[WIDTH],
+        times(scores, query->shape.at[0], query->shape.at[WIDTH - length]), query->shape.at[WIDTH],
         value->shape.at[WIDTH],
         plus(operand_bytes(query), operand_bytes(key), operand_bytes(value)),
         bytes_of(saturating_multiply(queries, value->shape.at[WIDTH]), query->dtype)};

@@ -20,8 +20,12 @@ static const Formula formulas[] = {
     {"cudnn_convolution_backward_input", input_gradient_cost, {.first = 1}},
     {SDP "flash_attention " SDP "flash_attention_for_cpu", attention_cost, {.option = 4}},
     {SDP "efficient_attention " SDP "cudnn_attention", attention_cost, {.option = 6}},
-    {"_flash_attention_forward", attention_cost, {.option = 8, .heads_late = true}},
-    {"_efficient_attention_forward", attention_cost, {.option = 9, .heads_late = true}},
+    {"_flash_attention_forward",
+     attention_cost,
+     {.option = 8, .lengths = 3, .window = 11, .heads_late = true}},
+    {"_efficient_attention_forward",
+     attention_cost,
+     {.option = 9, .lengths = 4, .window = 13, .heads_late = true}},
     {SDP "flash_attention_backward " SDP "efficient_attention_backward",
      attention_backward_cost,
      {.first = 1, .option = 11}},
@@ -29,18 +33,24 @@ static const Formula formulas[] = {
     {SDP "flash_attention_for_cpu_backward", attention_backward_cost, {.first = 1, .option = 7}},
     {"_flash_attention_backward",
      attention_backward_cost,
-     {.first = 1, .option = 11, .heads_late = true}},
+     {.first = 1, .option = 11, .lengths = 6, .window = 15, .heads_late = true}},
     {"_efficient_attention_backward",
      attention_backward_cost,
-     {.first = 1, .option = 14, .heads_late = true}},
-    {"abs add addcdiv addcmul clamp clamp_max clamp_min cos div elu erf exp gelu hardswish "
-     "hardtanh leaky_relu lerp log masked_fill maximum minimum mish mul neg pow reciprocal relu "
-     "rsqrt rsub sigmoid silu sin softplus sqrt sub tanh where elu_backward gelu_backward "
-     "hardswish_backward hardtanh_backward leaky_relu_backward sigmoid_backward silu_backward "
-     "tanh_backward threshold_backward",
+     {.first = 1, .option = 14, .lengths = 6, .window = 18, .heads_late = true}},
+    {"abs cos elu erf exp gelu hardswish hardtanh leaky_relu log mish neg reciprocal relu rsqrt "
+     "sigmoid silu sin softplus sqrt tanh",
      elementwise_cost,
-     {0}},
-    {"eq ge gt le lt ne logical_and logical_not logical_or", comparison_cost, {0}},
+     {.inputs = 1}},
+    {"add clamp_max clamp_min div maximum minimum mul pow rsub sub gelu_backward "
+     "hardswish_backward "
+     "hardtanh_backward leaky_relu_backward sigmoid_backward silu_backward tanh_backward "
+     "threshold_backward",
+     elementwise_cost,
+     {.inputs = 2}},
+    {"addcdiv addcmul clamp lerp masked_fill where", elementwise_cost, {.inputs = 3}},
+    {"elu_backward", elementwise_cost, {.inputs = 6}},
+    {"eq ge gt le lt ne logical_and logical_or", comparison_cost, {.inputs = 2}},
+    {"logical_not", comparison_cost, {.inputs = 1}},
     {"copy", copy_cost, {0}},
     {"fill zero", fill_cost, {0}},
     {"cat", concatenation_cost, {0}},
@@ -57,7 +67,10 @@ static const Formula formulas[] = {
 };
 
 /* Inductor's kernels, but for its templates of products. */
-static const Formula fused_formula = {"", fused_cost, {0}};
+static const Formula fused_formula = {"", fused_cost, {.inputs = 1}};
+/* Those that are named after one of these can write a tensor without reading any. */
+static const Formula creating_formula = {
+    "zero ones full fill arange rand empty eye scalar_tensor", fused_cost, {0}};
 
 static bool is_listed(Text name, const char *list)
 {
@@ -76,10 +89,19 @@ static Text plain_name(Text name)
     return plain;
 }
 
+static const Formula *formula_of_fused(Text name)
+{
+    Text word;
+    for (Text rest = text_of(creating_formula.names); text_split(&rest, " ", &word);)
+        if (memmem(name.bytes, name.length, word.bytes, word.length))
+            return &creating_formula;
+    return &fused_formula;
+}
+
 static const Formula *formula_of(Text name)
 {
     if (text_starts(name, "triton_") && !text_starts(name, "triton_tem"))
-        return &fused_formula;
+        return formula_of_fused(name);
     Text plain = plain_name(name);
     for (size_t i = 0; i < COUNT_OF(formulas) && plain.length; i++)
         if (is_listed(plain, formulas[i].names))
@@ -94,6 +116,9 @@ Cost cost_of(const Trace *trace, EventId event)
     if (!formula || !operands_read(&operands, trace, event_payload(trace, event)))
         return (Cost){0};
     Cost cost = formula->cost(&operands, formula->places);
+    /* Inductor can be asked to state what a kernel moves. */
+    if (formula->cost == fused_cost && event_payload(trace, event)->has_bytes)
+        cost.bytes = MAX(event_payload(trace, event)->bytes, 0);
     bool overflows = cost.flops == INT64_MAX || cost.bytes == INT64_MAX;
     return overflows || !(cost.flops || cost.bytes || cost.untyped_elements) ? (Cost){0} : cost;
 }

@@ -19,11 +19,10 @@ static int64_t all_input_bytes(const Operands *operands)
 }
 
 /* Shapes are aligned at their last dimension, and an extent of 1 stretches. */
-static int64_t broadcast_elements(const Operands *operands)
+static int64_t broadcast_elements(const Operands *operands, int count)
 {
     Extents output = {0};
-    for (const Operand *operand = operands->at; operand < operands->at + operands->count;
-         operand++) {
+    for (const Operand *operand = operands->at; operand < operands->at + count; operand++) {
         for (int i = 0; i < operand->shape.count; i++) {
             int64_t extent = operand->shape.at[operand->shape.count - 1 - i];
             if (i >= output.count || output.at[i] == 1)
@@ -45,21 +44,29 @@ static const Dtype *widest_type(const Operands *operands)
     return widest;
 }
 
-static Cost map_cost(const Operands *operands, const Dtype *dtype, int64_t output_size)
+static Cost map_cost(const Operands *operands, Places places, const Dtype *dtype,
+                     int64_t output_size)
 {
-    int64_t written = saturating_multiply(broadcast_elements(operands), output_size);
+    const Operand *last = &operands->at[operands->count - 1];
+    bool lists_output = operands->count > places.inputs && last->dtype && last->shape.count;
+    /* An `out` may be empty until the operator resizes it. */
+    int64_t written =
+        lists_output && last->elements
+            ? 0
+            : saturating_multiply(broadcast_elements(operands, operands->count - lists_output),
+                                  output_size);
     return traffic(dtype, saturating_add(all_input_bytes(operands), written));
 }
 
-Cost elementwise_cost(const Operands *operands, UNUSED Places places)
+Cost elementwise_cost(const Operands *operands, Places places)
 {
     const Dtype *dtype = widest_type(operands);
-    return map_cost(operands, dtype, dtype ? dtype->bytes : 0);
+    return map_cost(operands, places, dtype, dtype ? dtype->bytes : 0);
 }
 
-Cost comparison_cost(const Operands *operands, UNUSED Places places)
+Cost comparison_cost(const Operands *operands, Places places)
 {
-    return map_cost(operands, widest_type(operands), sizeof(bool));
+    return map_cost(operands, places, widest_type(operands), sizeof(bool));
 }
 
 Cost copy_cost(const Operands *operands, UNUSED Places places)
@@ -103,10 +110,16 @@ Cost normalization_backward_cost(const Operands *operands, UNUSED Places places)
     return traffic(operands->at[0].dtype, saturating_multiply(3, operand_bytes(&operands->at[0])));
 }
 
-/* Inductor lists a kernel's outputs among its inputs. */
-Cost fused_cost(const Operands *operands, UNUSED Places places)
+/* Inductor lists a kernel's outputs among its inputs, and one that it changes in place only once.
+ */
+Cost fused_cost(const Operands *operands, Places places)
 {
-    Cost cost = traffic(operands->at[0].dtype, all_input_bytes(operands));
+    int tensors = 0;
+    for (int i = 0; i < operands->count; i++)
+        tensors += operands->at[i].shape.count > 0;
+    int passes = tensors == places.inputs ? 2 : 1;
+    Cost cost =
+        traffic(operands->at[0].dtype, saturating_multiply(passes, all_input_bytes(operands)));
     cost.may_be_less = true;
     return cost;
 }

@@ -40,14 +40,14 @@ static bool may_be_layers(const Steps *steps, const Trace *trace)
 }
 
 /* In a window, the next step's work is the only sign that a step's own did not go on beyond it. */
-static void find_known(Steps *steps, const Trace *trace)
+static void find_known(Steps *steps, const Trace *trace, int64_t missing_until)
 {
     Step *list = steps->list.items;
     bool is_window = trace_is_window(trace);
     for (size_t i = 0; i < steps->list.count; i++) {
         list[i].is_whole = !is_window || (list[i].time.start >= trace->window.start &&
                                           i + 1 < steps->list.count && list[i + 1].has_work);
-        list[i].is_known = !steps->lack_launches &&
+        list[i].is_known = !steps->lack_launches && list[i].time.start > missing_until &&
                            (!is_window || (list[i].is_whole && i > 0 && list[i - 1].is_whole));
     }
     /* A file that was cut short lacks the work of its last steps. */
@@ -121,11 +121,12 @@ static void find_slow(Steps *steps)
             list[i].is_outlier = false;
 }
 
-void steps_judge(Steps *steps, const Trace *trace, double work_share, bool is_trusted)
+void steps_judge(Steps *steps, const Trace *trace, double work_share, bool is_trusted,
+                 int64_t missing_until)
 {
     steps->lack_launches = lack_launches(steps);
     steps->may_be_layers = may_be_layers(steps, trace);
-    find_known(steps, trace);
+    find_known(steps, trace, missing_until);
     find_usual(steps);
     if (is_trusted && !steps->may_be_layers)
         find_slow(steps);

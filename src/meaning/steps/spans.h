@@ -41,7 +41,8 @@ StepSpan *span_of_digested_work(const Steps *steps, const Trace *trace, const Di
  */
 double steps_find_periods(Steps *steps, const Trace *trace);
 /* After that, says which are steady. */
-void steps_judge(Steps *steps, const Trace *trace, double work_share, bool is_trusted);
+void steps_judge(Steps *steps, const Trace *trace, double work_share, bool is_trusted,
+                 int64_t missing_until);
 /* Adds unnumbered spans for each process whose kernels repeat. */
 void steps_infer(StepSpans *spans, const Trace *trace);
 

@@ -287,7 +287,7 @@ static uint32_t find_gpu_process(const Steps *steps, const Trace *trace, const G
 }
 
 bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, bool is_trusted,
-                Error *error)
+                int64_t missing_until, Error *error)
 {
     *steps = (Steps){0};
     if (trace->digested)
@@ -302,7 +302,7 @@ bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, bool
     steps->gpu_processes = memory_allocate(trace->gpus.count, sizeof *steps->gpu_processes);
     for (size_t i = 0; i < trace->gpus.count; i++)
         steps->gpu_processes[i] = find_gpu_process(steps, trace, &trace->gpus.items[i]);
-    steps_judge(steps, trace, steps_find_periods(steps, trace), is_trusted);
+    steps_judge(steps, trace, steps_find_periods(steps, trace), is_trusted, missing_until);
     return true;
 }
 

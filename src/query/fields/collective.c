@@ -28,14 +28,17 @@ static const char *kind_named(const Trace *trace, EventId event)
         text_of(stated ? trace_text(trace, stated) : event_name(trace, event)));
 }
 
-/* A range holds the input, which of an all-gather is one rank's part. */
+/* A range holds the input, which of a gather is one rank's part. A coalesced one holds several. */
 static int64_t bytes_of_request(const Trace *trace, EventId request, const Message *message)
 {
     Operands operands;
     if (!message->collective || !operands_read(&operands, trace, event_payload(trace, request)))
         return 0;
-    bool gathers = strcmp(message->collective, "all_gather") == 0;
-    return saturating_multiply(operand_bytes(&operands.at[0]), gathers ? message->group_size : 1);
+    int64_t bytes = 0;
+    for (int i = 0; i < (strstr(event_name(trace, request), "coalesced") ? operands.count : 1); i++)
+        bytes = saturating_add(bytes, operand_bytes(&operands.at[i]));
+    return saturating_multiply(bytes,
+                               strstr(message->collective, "gather") ? message->group_size : 1);
 }
 
 /* What the file states is trusted over the kernel's name, which RCCL makes the same for all. */

@@ -49,6 +49,9 @@ const Cost *field_reader_cost(FieldReader *reader, EventId event)
     const Trace *trace = reader->trace;
     if (event_kind(trace, event) != KIND_OP || !has_shapes(trace, event))
         return &none;
+    /* A DTensor's operator has the shapes of all shards, and the one inside it those that ran. */
+    if (reader->catalog->redispatched && bitset_has(reader->catalog->redispatched, event))
+        return &none;
     uint32_t key[] = {trace->events.name[event], trace->events.payload[event]};
     uint32_t index = interner_add(&reader->cost_keys, key, sizeof key);
     if (index == reader->costs.count)

@@ -150,7 +150,8 @@ static bool settle(DigestSet *set, Trace *trace, bool is_whole_folder, Error *er
             set->members[0].path, format_count(MOST_SOURCES).text);
 
     ranks_assign(trace, &set->listing->warnings);
-    sources_align(trace, &set->listing->warnings);
+    if (!sources_align(trace, &set->listing->warnings, error))
+        return false;
     for (size_t i = 0; i < set->count; i++)
         if (!set->members[i].is_dropped)
             take_location(&set->members[i], trace, set->listing);

@@ -64,7 +64,36 @@ static bool are_far_apart(const Trace *trace, int64_t last_start)
     return are_apart;
 }
 
-void sources_align(Trace *trace, Messages *warnings)
+/* Two files that cannot be of one run, or NULL: they are from different profilers, or nothing says
+ * that they are ranks, and one began long after the other had ended. */
+static const Source *find_unrelated(const Trace *trace, const Source **other)
+{
+    const Source *first = NULL;
+    const Source *last = NULL;
+    for (const Source *source = trace->sources.items;
+         source < trace->sources.items + trace->sources.count; source++) {
+        if (!source->fingerprint.has_work || range_is_empty(source_shared_extent(source)))
+            continue;
+        *other = first;
+        if (first && strcmp(source->format, first->format) != 0 && !trace->has_one_clock)
+            return source;
+        first = !first || source_shared_extent(source).end < source_shared_extent(first).end
+                    ? source
+                    : first;
+        last = !last || source_shared_extent(source).start > source_shared_extent(last).start
+                   ? source
+                   : last;
+    }
+    *other = first;
+    bool are_guessed = first && (first->has_guessed_rank || last->has_guessed_rank) &&
+                       participant_key(first) != participant_key(last);
+    return are_guessed && first->has_epoch && last->has_epoch &&
+                   are_far_apart(trace, source_shared_extent(last).start)
+               ? last
+               : NULL;
+}
+
+bool sources_align(Trace *trace, Messages *warnings, Error *error)
 {
     NumberMap starts = find_starts(trace);
     Range spread = NO_TIME;
@@ -87,4 +116,10 @@ void sources_align(Trace *trace, Messages *warnings)
                 saturating_add(saturating_add(shared_zero(source), -start), -source->zero);
     }
     number_map_free(&starts);
+    const Source *first = NULL;
+    const Source *second = find_unrelated(trace, &first);
+    return !second ||
+           FAIL(error,
+                "%s and %s are of different runs; open one, or compare them with `gpuscope diff`",
+                first->path, second->path);
 }

@@ -49,7 +49,7 @@ bool passes_run(Recording *recording, const LoadOptions *options, Listing *listi
 /* Puts the files of a run on one clock. */
 
 /* Sets each source's shift, and whether the trace has one clock. Ranks must have been assigned. */
-void sources_align(Trace *trace, Messages *warnings);
+bool sources_align(Trace *trace, Messages *warnings, Error *error);
 
 /* Slices of one recording may overlap, and then hold some of the same events. */
 

@@ -153,7 +153,7 @@ bool loading_settle_sources(Loading *loading, Error *error)
         duplicates_find(trace, is_dropped, warnings);
         drop_files(loading, is_dropped);
         ranks_assign(trace, warnings);
-        sources_align(trace, warnings);
+        has_any = sources_align(trace, warnings, error);
     }
     free(is_dropped);
     return has_any;

@@ -143,7 +143,7 @@ static bool narrow_to_steps(Loading *loading, const LoadOptions *options, Narrow
     Steps steps = {0};
     Error found_later;
     if (is_read && steps_find(&steps, &loading->recording->trace, options->catalog.step_pattern,
-                              true, &found_later)) {
+                              true, -TIME_LIMIT, &found_later)) {
         for (size_t i = 0; i < steps.list.count; i++)
             if (range_holds(*options->steps, steps.list.items[i].number))
                 add_stretch(narrowing, range_union(steps.list.items[i].time,

@@ -86,6 +86,8 @@ static const struct {
     SPELLING("desc", ARG_DESCRIPTION),
     SPELLING("Task Type", ARG_TASK_TYPE),
     SPELLING("connection_id", ARG_CONNECTION),
+    SPELLING("gpuscope_pool", ARG_POOL),
+    SPELLING("External id", ARG_EXTERNAL_ID),
 };
 
 static size_t slot_of(Text key)

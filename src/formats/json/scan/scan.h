@@ -65,6 +65,8 @@ typedef enum {
     ARG_DESCRIPTION,
     ARG_TASK_TYPE,
     ARG_CONNECTION,
+    ARG_POOL,
+    ARG_EXTERNAL_ID,
     KEY_COUNT
 } Key;
 

@@ -233,6 +233,9 @@ static void take_part(Packet *packet, const WireField *field)
     case PACKET_DEFAULTS:
         packet->sets_state = true;
         break;
+    case PACKET_FOLLOWS_LOSS:
+        packet->follows_loss = field->integer;
+        break;
     case PACKET_ZLIB:
     case PACKET_ZSTD:
         packet->is_packed = true;
@@ -262,6 +265,9 @@ static bool parse_packet(PacketReader *reader, Packet *packet)
         return false;
 
     packet->sequence = find_sequence(reader, sequence);
+    /* A sequence's first packet says so too, since nothing came before it. */
+    packet->follows_loss &= reader->sequences.items[packet->sequence].has_begun;
+    reader->sequences.items[packet->sequence].has_begun = true;
     packet->sets_names |= clears;
     packet->sets_state |= packet->sets_names;
     if (packet->sets_state)

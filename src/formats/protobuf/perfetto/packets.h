@@ -16,6 +16,7 @@ enum {
     PACKET_FLAGS,
     PACKET_STATS = 35,
     PACKET_CLEARED = 41,
+    PACKET_FOLLOWS_LOSS,
     PACKET_ZLIB = 50,
     PACKET_STAGE = 53,
     PACKET_CLOCK = 58,
@@ -56,6 +57,7 @@ typedef struct {
 
 typedef struct {
     uint64_t default_clock, default_track;
+    bool has_begun;
     uint32_t generation;                     /* counts how often its state was cleared */
     IndexArray small_ids[INTERNED_ARGUMENT]; /* for the first tables, each name's index plus one */
 } Sequence;
@@ -71,6 +73,7 @@ typedef struct {
     PacketClock *clock;          /* only if it is incremental */
     bool sets_names, sets_state; /* later packets need it, or it describes the file */
     bool is_packed;
+    bool follows_loss; /* packets of its sequence were dropped before it */
 } Packet;
 
 typedef struct {

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { STATS_BUFFER = 1, BUFFER_OVERWRITTEN = 3, BUFFER_DISCARDED = 18 };
+enum { STATS_BUFFER = 1, BUFFER_OVERWRITTEN = 3, BUFFER_DISCARDED = 18, BUFFER_WRITER_LOSS = 19 };
 enum { PACKETS_BETWEEN_CHECKS = 1 << 18, PACKETS_TO_BE_SURE = 2 };
 
 /* The state: what details and slices need to know of the file. */
@@ -91,7 +91,8 @@ static bool has_lost_chunks(Text stats)
 {
     for (WireField buffer; wire_next(&stats, &buffer);)
         if (buffer.number == STATS_BUFFER && (wire_find(buffer.bytes, BUFFER_OVERWRITTEN).integer ||
-                                              wire_find(buffer.bytes, BUFFER_DISCARDED).integer))
+                                              wire_find(buffer.bytes, BUFFER_DISCARDED).integer ||
+                                              wire_find(buffer.bytes, BUFFER_WRITER_LOSS).integer))
             return true;
     return false;
 }
@@ -111,7 +112,7 @@ static void read_packet(PacketLoad *load, const Packet *packet)
         read_event(load, packet);
     if (packet->stage.bytes && packet->has_time)
         rocm_add(&loader->run, writers_read_stage(loader, packet));
-    load->has_lost_chunks |= has_lost_chunks(packet->stats);
+    load->has_lost_chunks |= packet->follows_loss || has_lost_chunks(packet->stats);
     load->has_packed = packet->is_packed;
 }
 

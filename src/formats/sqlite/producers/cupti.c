@@ -87,16 +87,22 @@ int64_t cupti_wait_type(Text call)
     return 0;
 }
 
-void cupti_add_sync(Scan *scan, const Cells *cells, int64_t pid, int64_t type)
+void cupti_add_sync(Scan *scan, const Cells *cells, int64_t pid, int64_t type, CuptiAwaited awaited)
 {
-    NameId name = builder_name(scan->builder,
-                               text_of(waits[(uint64_t)type < COUNT_OF(waits) ? type : 0].name));
-    Record record = cells_record(cells, KIND_SYNC, name,
+    Text name = text_of(waits[(uint64_t)type < COUNT_OF(waits) ? type : 0].name);
+    Record record = cells_record(cells, KIND_SYNC, builder_name(scan->builder, name),
                                  scan_extra_track(scan, TRACK_HOST_EXTRA, pid, 0, "sync"));
-    if (cells_have(cells, CELL_STREAM) &&
-        text_is(interner_text(&scan->builder->names, name), STREAM_WAIT_NAME))
-        record.payload = builder_payload(
-            scan->builder, &(Payload){.waiting_stream = (uint32_t)cells->value[CELL_STREAM] + 1});
+    Payload payload = {0};
+    if (text_is(name, DEVICE_WAIT_NAME))
+        payload.awaited_gpu = (uint16_t)(awaited.gpu + 1);
+    if (text_is(name, STREAM_WAIT_NAME) && cells_have(cells, CELL_STREAM))
+        payload.waiting_stream = (uint32_t)cells->value[CELL_STREAM] + 1;
+    record.correlation = 0;
+    if (awaited.stream >= 0 && text_find(name, "Event")) {
+        payload.awaited_stream = (uint32_t)awaited.stream + 1;
+        record.correlation = correlation_of(awaited.correlation);
+    }
+    record.payload = builder_payload(scan->builder, &payload);
     builder_add(scan->builder, &record);
 }
 

@@ -4,6 +4,12 @@
 
 #include "../schema.h"
 
+/* What a wait is for; -1 where the file does not say. */
+typedef struct {
+    int64_t gpu;
+    int64_t stream, correlation; /* of the call that recorded the event */
+} CuptiAwaited;
+
 #define CUPTI "CUPTI_ACTIVITY_KIND_"
 
 #define CUPTI_TIMES [CELL_START] = "start", [CELL_END] = "end"
@@ -27,7 +33,8 @@ void cupti_add_work(Scan *scan, const Cells *cells, uint32_t stream, int pageabl
 /* The query gives a GPU's number, its SMs, the warps, registers and shared bytes of one, and its
  * compute capability. */
 void cupti_read_gpu_limits(Builder *builder, const Database *database, const char *query);
-void cupti_add_sync(Scan *scan, const Cells *cells, int64_t pid, int64_t type);
+void cupti_add_sync(Scan *scan, const Cells *cells, int64_t pid, int64_t type,
+                    CuptiAwaited awaited);
 /* The type of wait that a call of this name makes; 0 if none. */
 int64_t cupti_wait_type(Text call);
 /* "cudaMalloc_v3020" is "cudaMalloc". */

@@ -1,6 +1,7 @@
 /* Nsight Systems, as `nsys export --type sqlite` writes it. */
 #include "../rows.h"
 #include "gpuscope/base/escape.h"
+#include "gpuscope/meaning/frameworks.h"
 #include "nsys_session.h"
 
 /* The eventClass of a row that only holds the backtrace of the call it surrounds. */
@@ -43,6 +44,39 @@ static void read_call(Scan *scan, const Cells *cells)
     builder_add(scan->builder, &record);
 }
 
+/* A message is sized as NCCL's are: the buffer that the program gave, and for a gather or scatter
+ * all ranks' parts. Nsight Systems counts a buffer once for each rank that gets it. */
+static int64_t message_bytes(Text call, int64_t sent, int64_t received, int64_t ranks)
+{
+    const char *kind = framework_collective(call);
+    Text collective = text_of(kind ? kind : "");
+    if (text_is(collective, "all_reduce"))
+        return ranks ? sent / ranks : 0;
+    if (text_is(collective, "broadcast"))
+        return received;
+    /* With a size for each rank, only the root knows the whole. */
+    if (text_is(collective, "gather"))
+        return text_ends(call, "v") ? received : MAX(received, saturating_multiply(sent, ranks));
+    if (text_is(collective, "scatter"))
+        return text_ends(call, "v") ? sent : MAX(sent, saturating_multiply(received, ranks));
+    return sent;
+}
+
+static void read_collective(Scan *scan, const Cells *cells)
+{
+    const NsysSession *session = scan->context;
+    int64_t ranks = number_map_get(&session->communicator_sizes, cells->value[CELL_KEY], 0);
+    Payload payload = {.bytes = message_bytes(scan_string(scan, cells->value[CELL_NAME]),
+                                              MAX(cells->value[CELL_FROM], 0),
+                                              MAX(cells->value[CELL_TO], 0), ranks),
+                       .group_size = (uint32_t)ranks};
+    payload.has_bytes = payload.bytes > 0;
+    Record record = cells_record(cells, KIND_OTHER, scan_name(scan, cells->value[CELL_NAME], NULL),
+                                 thread_of(scan, cells));
+    record.payload = builder_payload(scan->builder, &payload);
+    builder_add(scan->builder, &record);
+}
+
 static void read_overhead(Scan *scan, const Cells *cells)
 {
     uint32_t track = scan_extra_track(scan, TRACK_HOST_EXTRA, global_pid(cells->value[CELL_THREAD]),
@@ -60,7 +94,11 @@ static void read_sync(Scan *scan, const Cells *cells)
     int64_t type = cells->value[CELL_TYPE];
     if (!type)
         type = session_wait_type(session, pid, cells->value[CELL_KEY]);
-    cupti_add_sync(scan, cells, pid, type);
+    CuptiAwaited awaited =
+        session_event(session, pid, cells->value[CELL_FROM], cells->value[CELL_KEY]);
+    if (cells_have(cells, CELL_DEVICE))
+        awaited.gpu = session_gpu(session, pid, cells->value[CELL_DEVICE]);
+    cupti_add_sync(scan, cells, pid, type, awaited);
 }
 
 static void read_nvtx(Scan *scan, const Cells *cells)
@@ -171,13 +209,17 @@ static const EventTable tables[] = {
     {CUPTI "SYNCHRONIZATION",
      KINDS(KIND_SYNC),
      {CUPTI_TIMES, [CELL_PROCESS] = "globalPid", [CELL_TYPE] = "syncType",
-      [CELL_STREAM] = "streamId", [CELL_KEY] = "correlationId"},
+      [CELL_STREAM] = "streamId", [CELL_KEY] = "correlationId", [CELL_DEVICE] = "deviceId",
+      [CELL_FROM] = "eventId"},
      .read = read_sync},
     {CUPTI "OVERHEAD", KINDS(KIND_OVERHEAD), {CALL}, .read = read_overhead},
     {"PROFILER_OVERHEAD", KINDS(KIND_OVERHEAD), {CALL}, .read = read_overhead},
     CALL_TABLE("OSRT_API", KIND_OTHER),
     CALL_TABLE("MPI_P2P_EVENTS", KIND_OTHER),
-    CALL_TABLE("MPI_COLLECTIVES_EVENTS", KIND_OTHER),
+    {"MPI_COLLECTIVES_EVENTS",
+     KINDS(KIND_OTHER),
+     {CALL, [CELL_KEY] = "commHandle", [CELL_FROM] = "size", [CELL_TO] = "recvSize"},
+     .read = read_collective},
     CALL_TABLE("MPI_START_WAIT_EVENTS", KIND_OTHER),
     CALL_TABLE("MPI_OTHER_EVENTS", KIND_OTHER),
     CALL_TABLE("CUDNN_EVENTS", KIND_OTHER),

@@ -1,6 +1,8 @@
 /* Reads the tables that describe an Nsight Systems session. */
 #include "nsys_session.h"
+
 #include "../rows.h"
+#include "gpuscope/base/search.h"
 
 static void read_gpus(NsysSession *session, Builder *builder, const Database *database)
 {
@@ -178,6 +180,49 @@ int64_t session_wait_type(const NsysSession *session, int64_t pid, int64_t corre
     return is_known ? session->waits.items[place] - key : 0;
 }
 
+static int compare_records(const void *first_item, const void *second_item)
+{
+    const EventRecord *first = first_item;
+    const EventRecord *second = second_item;
+    return first->key != second->key ? COMPARE(first->key, second->key)
+                                     : COMPARE(first->correlation, second->correlation);
+}
+
+static void read_event_records(NsysSession *session, const Database *database)
+{
+    for (sqlite3_stmt *row = database_prepare(
+             database,
+             "SELECT globalPid, eventId, correlationId, streamId FROM " CUPTI "CUDA_EVENT");
+         database_next(row);)
+        ARRAY_PUSH(session->records,
+                   (EventRecord){session_key(global_pid(sqlite3_column_int64(row, 0)),
+                                             sqlite3_column_int64(row, 1)),
+                                 sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3)});
+    ARRAY_SORT(session->records, compare_records);
+}
+
+CuptiAwaited session_event(const NsysSession *session, int64_t pid, int64_t event,
+                           int64_t correlation)
+{
+    const EventRecord *records = session->records.items;
+    EventRecord wait = {session_key(pid, event), correlation, 0};
+    size_t before = 0;
+    BINARY_SEARCH(before, session->records.count, compare_records(&records[probe], &wait) < 0);
+    if (!before || records[before - 1].key != wait.key)
+        return (CuptiAwaited){-1, -1, -1};
+    return (CuptiAwaited){-1, records[before - 1].stream, records[before - 1].correlation};
+}
+
+static void read_communicators(NsysSession *session, const Database *database)
+{
+    for (sqlite3_stmt *row =
+             database_prepare(database, "SELECT commHandle, max(size) FROM MPI_COMMUNICATORS GROUP "
+                                        "BY 1 HAVING min(size) = max(size)");
+         database_next(row);)
+        number_map_set(&session->communicator_sizes, sqlite3_column_int64(row, 0),
+                       CLAMP(sqlite3_column_int64(row, 1), 0, MOST_RANK));
+}
+
 /* With a scope, only those within it. */
 static FoundRows find_calls(const Load *load, const Database *database, const LoadScope *scope,
                             bool (*passes)(const void *context, const Cells *cells), void *context)
@@ -275,8 +320,12 @@ void session_read(NsysSession *session, Load *load, const Database *database)
         read_domains(session, load, database);
     read_environment(source, database);
     read_clock(source, database);
-    if (load->scope.demand.kinds & KINDS(KIND_SYNC))
+    if (load->scope.demand.kinds & KINDS(KIND_SYNC)) {
         read_waiting_calls(session, load, database);
+        read_event_records(session, database);
+    }
+    if (load->scope.demand.kinds & KINDS(KIND_OTHER))
+        read_communicators(session, database);
     if (load->scope.demand.needs & NEED_COUNTERS) {
         read_allocating_calls(session, load, database);
         read_metric_names(session, database);
@@ -292,6 +341,8 @@ void session_free(NsysSession *session)
     number_map_free(&session->call_threads);
     number_map_free(&session->call_starts);
     ARRAY_FREE(session->waits);
+    ARRAY_FREE(session->records);
+    number_map_free(&session->communicator_sizes);
     number_map_free(&session->metric_numbers);
     interner_free(&session->metric_names);
     interner_free(&session->domains);

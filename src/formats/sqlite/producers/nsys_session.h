@@ -21,6 +21,12 @@ static inline bool nvtx_is_range(int64_t type)
            type == NVTXT_PUSH_POP_RANGE || type == NVTXT_START_END_RANGE;
 }
 
+/* A call of cudaEventRecord. */
+typedef struct {
+    int64_t key; /* of its process and event */
+    int64_t correlation, stream;
+} EventRecord;
+
 typedef struct {
     NumberMap physical_gpus;  /* by process and CUDA ordinal */
     NumberMap ordinal_gpus;   /* by CUDA ordinal alone, where that is all there is */
@@ -30,7 +36,9 @@ typedef struct {
     NumberArray waits;                   /* for session_wait_type() */
     NumberMap metric_numbers;            /* by session_metric_key(), into `metric_names` */
     Interner metric_names;
-    int64_t last_nvtx_time; /* where ranges that were never closed end */
+    ARRAY(EventRecord) records;   /* by key, then correlation */
+    NumberMap communicator_sizes; /* by handle, where all ranks agree */
+    int64_t last_nvtx_time;       /* where ranges that were never closed end */
 } NsysSession;
 
 /* Also fills in the load's source, and gives it a builder of labels. */
@@ -65,6 +73,9 @@ static inline int64_t session_metric_key(int64_t type, int64_t metric)
 int64_t session_gpu(const NsysSession *session, int64_t pid, int64_t ordinal);
 /* The type of a wait that states none, from its call; or 0. */
 int64_t session_wait_type(const NsysSession *session, int64_t pid, int64_t correlation);
+/* The last record of an event before the call with this correlation. */
+CuptiAwaited session_event(const NsysSession *session, int64_t pid, int64_t event,
+                           int64_t correlation);
 /* Absent for the default domain. */
 Text session_domain(const NsysSession *session, int64_t pid, int64_t domain);
 

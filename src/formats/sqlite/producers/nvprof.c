@@ -60,7 +60,7 @@ static void read_driver_call(Scan *scan, const Cells *cells)
 
 static void read_sync(Scan *scan, const Cells *cells)
 {
-    cupti_add_sync(scan, cells, pid_of(scan), cells->value[CELL_TYPE]);
+    cupti_add_sync(scan, cells, pid_of(scan), cells->value[CELL_TYPE], (CuptiAwaited){-1, -1, -1});
 }
 
 static void read_overhead(Scan *scan, const Cells *cells)

@@ -5,6 +5,7 @@
 
 typedef struct {
     NumberMap gpus;          /* the number of each agent that is one */
+    NumberMap categories;    /* since schema 4: whether each is of markers */
     NumberMap pids, threads; /* the system's ids, by the file's keys */
 } RocpdContext;
 
@@ -33,10 +34,10 @@ static void read_dispatch(Scan *scan, const Cells *cells)
                                              (long long)cells->value[CELL_NAME]);
     }
     int64_t gpu = gpu_of(scan, cells->value[CELL_DEVICE]);
-    Record record = cells_record(cells, KIND_KERNEL, *name,
-                                 scan_stream(scan, pid_of(scan, cells),
-                                             gpu < 0 ? cells->value[CELL_DEVICE] : gpu,
-                                             cells->value[CELL_STREAM]));
+    Record record = cells_record(
+        cells, KIND_KERNEL, *name,
+        scan_stream(scan, pid_of(scan, cells), gpu < 0 ? cells->value[CELL_DEVICE] : gpu,
+                    cells->value[cells->value[CELL_STREAM] ? CELL_STREAM : CELL_KEY]));
     Payload payload = cells_payload(cells);
     payload_count_grid_in_blocks(&payload);
     record.payload = builder_payload(scan->builder, &payload);
@@ -69,8 +70,12 @@ static uint32_t thread_of(Scan *scan, const Cells *cells)
 
 static bool is_marker(Scan *scan, const Cells *cells)
 {
-    return cells_have(cells, CELL_TYPE) &&
-           text_starts(scan_string(scan, cells->value[CELL_TYPE]), "MARKER");
+    const NumberMap *categories = &((const RocpdContext *)scan->context)->categories;
+    if (!cells_have(cells, CELL_TYPE))
+        return false;
+    return categories->values.count
+               ? number_map_get(categories, cells->value[CELL_TYPE], 0)
+               : text_starts(scan_string(scan, cells->value[CELL_TYPE]), "MARKER");
 }
 
 /* A marker's text is the "message" in its event's JSON. */
@@ -110,7 +115,23 @@ static void read_sample(Scan *scan, const Cells *cells)
     builder_add(scan->builder, &record);
 }
 
-/* The row's text is its type and its level, which are pools of their own. */
+/* The allocations that a table has had, by process and address. */
+typedef struct {
+    NumberMap sizes, gpus;
+} Blocks;
+
+static void forget_blocks(Scan *scan)
+{
+    Blocks *blocks = scan->state;
+    if (blocks) {
+        number_map_free(&blocks->sizes);
+        number_map_free(&blocks->gpus);
+    }
+    free(blocks);
+}
+
+/* The row's text is its type and its level, which are pools of their own. Earlier writers give a
+ * free neither its size nor its GPU. */
 static void read_allocation(Scan *scan, const Cells *cells)
 {
     bool frees = text_starts(cells->text, "FREE");
@@ -119,13 +140,25 @@ static void read_allocation(Scan *scan, const Cells *cells)
     const char *pool = "memory";
     if (!text_ends(cells->text, "REAL"))
         pool = text_ends(cells->text, "SCRATCH") ? "scratch memory" : "virtual memory";
+    Blocks *blocks = scan->state = scan->state ? scan->state : memory_zeroed(1, sizeof *blocks);
+    int64_t key = (int64_t)hash_mix(hash_mix(0, (uint64_t)pid_of(scan, cells)),
+                                    (uint64_t)cells->value[CELL_FROM]);
     int64_t bytes = CLAMP(cells->value[CELL_VALUE], 0, TIME_LIMIT);
-    builder_add_allocation(scan->builder,
-                           (AllocationRecord){.time = cells->value[CELL_START],
+    int64_t gpu = gpu_of(scan, cells->value[CELL_DEVICE]);
+    if (frees && !bytes) {
+        bytes = number_map_get(&blocks->sizes, key, 0);
+        gpu = number_map_get(&blocks->gpus, key, -1);
+    }
+    number_map_set(&blocks->sizes, key, frees ? 0 : bytes);
+    number_map_set(&blocks->gpus, key, gpu);
+    if (bytes)
+        builder_add_allocation(
+            scan->builder, (AllocationRecord){.time = cells->value[CELL_START],
                                               .bytes = frees ? -bytes : bytes,
+                                              .address = cells->value[CELL_FROM],
                                               .allocated = UNKNOWN_BYTES,
                                               .reserved = UNKNOWN_BYTES,
-                                              .gpu = gpu_of(scan, cells->value[CELL_DEVICE]),
+                                              .gpu = gpu,
                                               .pool = builder_name(scan->builder, text_of(pool)),
                                               .track = thread_of(scan, cells)});
 }
@@ -143,7 +176,7 @@ static const EventTable tables[] = {
     {"rocpd_kernel_dispatch",
      KINDS(KIND_KERNEL),
      {TIMES, STACK, [CELL_NAME] = "kernel_id", [CELL_DEVICE] = "agent_id",
-      [CELL_STREAM] = "stream_id|queue_id", [CELL_GRID_X] = "grid_size_x",
+      [CELL_STREAM] = "stream_id", [CELL_KEY] = "queue_id", [CELL_GRID_X] = "grid_size_x",
       [CELL_GRID_Y] = "grid_size_y", [CELL_GRID_Z] = "grid_size_z",
       [CELL_BLOCK_X] = "workgroup_size_x", [CELL_BLOCK_Y] = "workgroup_size_y",
       [CELL_BLOCK_Z] = "workgroup_size_z", [CELL_STATIC_SHARED] = "group_segment_size"},
@@ -172,22 +205,39 @@ static const EventTable tables[] = {
     {"rocpd_memory_allocate",
      0,
      {TIMES, [CELL_THREAD] = "tid", [CELL_DEVICE] = "agent_id", [CELL_VALUE] = "size",
-      [CELL_TEXT] = "(type || ' ' || level)"},
+      [CELL_FROM] = "address", [CELL_TEXT] = "(type || ' ' || level)"},
      read_allocation,
-     .is_whole = true},
+     .is_whole = true,
+     .finish = forget_blocks},
 };
+
+#define TIME_OF(column) ("(SELECT value FROM \"rocpd_timestamp$\" s WHERE s.id = t." column ")")
+
+/* Schema 4 has the place of an event in its track, and 4.0 its times in a table of their own. */
+static const MovedColumn moved[] = {{"start", "start_id", TIME_OF("start_id")},
+                                    {"end", "end_id", TIME_OF("end_id")},
+                                    {"timestamp", "timestamp_id", TIME_OF("timestamp_id")},
+                                    {"pid", "track_id", OF_TRACK("pid")},
+                                    {"tid", "track_id", OF_TRACK("tid")},
+                                    {"agent_id", "track_id", OF_TRACK("agent_id")},
+                                    {"queue_id", "track_id", OF_TRACK("queue_id")},
+                                    {"stream_id", "track_id", OF_TRACK("stream_id")},
+                                    {0}};
 
 #define EVENT_OWNERS                                                                               \
     "rocpd_region.event_id rocpd_kernel_dispatch.event_id rocpd_memory_*.event_id "                \
     "rocpd_sample.event_id"
 
 static const SliceRule rules[] = {
-    {"rocpd_info_*", .where = EVERY_ROW,
+    {"rocpd_info_source_code", .where = EVERY_ROW, .scrubbed = NO_ROW},
+    {"rocpd_info_* rocpd_track", .where = EVERY_ROW,
      .blanked = "*_process.environment *_process.command *_process.extdata *_node.hostname "
+                "*_node.name *_pc.file "
                 "*_node.machine_id *_node.domain_name *_agent.user_name *_code_object.uri"},
-    {"rocpd_sample", .where = "timestamp BETWEEN :from AND :to"},
     {"rocpd_event", .column = "id", .parents = EVENT_OWNERS},
-    {"rocpd_arg rocpd_pmc_event", .column = "event_id", .parents = "rocpd_event.id"},
+    {"rocpd_arg rocpd_pmc_event rocpd_call_stack rocpd_line_info", .column = "event_id",
+     .parents = "rocpd_event.id"},
+    {"rocpd_timestamp", .column = "id", .parents = "*.start_id *.end_id *.timestamp_id"},
 };
 
 static const Schema schema = {
@@ -195,6 +245,7 @@ static const Schema schema = {
     .table_count = COUNT_OF(tables),
     .rules = rules,
     .rule_count = COUNT_OF(rules),
+    .moved = moved,
     .strings = "rocpd_string",
     .string_id = "id",
     .string_value = "string",
@@ -218,22 +269,11 @@ static bool has_counted_kernels(const Database *database)
 
 static bool check_layout(const Database *database, Error *error)
 {
-    if (database_number(database, 0,
-                        "SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name GLOB "
-                        "'rocpd_kernel_dispatch*'") > 1)
-        return FAIL(error, "several runs are merged in this database; open the files it was merged "
-                           "from, together");
-    const char *dispatches = database_table(database, "rocpd_kernel_dispatch");
-    Messages columns = {0};
-    if (dispatches)
-        database_columns(database, dispatches, &columns);
-    bool is_newer =
-        columns_have(&columns, TEXT("track_id")) && !columns_have(&columns, TEXT("agent_id"));
-    messages_free(&columns);
-    return !is_newer ||
-           FAIL(error,
-                "it has rocpd schema 4, and gpuscope reads schema 3; open it with the rocpd tools "
-                "of the ROCm that wrote it, or record with PyTorch's profiler or rocmProfileData");
+    return database_number(database, 0,
+                           "SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name GLOB "
+                           "'rocpd_kernel_dispatch*'") <= 1 ||
+           FAIL(error, "several runs are merged in this database; open the files it was merged "
+                       "from, together");
 }
 
 static bool read_database(Load *load, const Database *database)
@@ -242,6 +282,8 @@ static bool read_database(Load *load, const Database *database)
     Builder *builder = load_add_builder(load);
     read_map(&context.gpus, database,
              "SELECT id, type_index FROM \"rocpd_info_agent%w\" WHERE type = 'GPU'");
+    read_map(&context.categories, database,
+             "SELECT id, name GLOB 'MARKER*' FROM \"rocpd_info_category%w\"");
     read_map(&context.pids, database, "SELECT id, pid FROM \"rocpd_info_process%w\"");
     read_map(&context.threads, database, "SELECT id, tid FROM \"rocpd_info_thread%w\"");
     for (sqlite3_stmt *row = database_prepare(
@@ -264,6 +306,7 @@ static bool read_database(Load *load, const Database *database)
     load->source->counts_from_boot = load->source->ids_per_process = true;
     bool is_read = scan_tables(load, database, &context, false);
     number_map_free(&context.gpus);
+    number_map_free(&context.categories);
     number_map_free(&context.pids);
     number_map_free(&context.threads);
     return is_read;
