@@ -35,10 +35,12 @@ static void say_gpu(const Info *info, size_t index)
     buffer_truncate(&label, 0);
     if (gpu->name)
         buffer_printf(&label, "%s; ", trace_text(trace, gpu->name));
-    say(info, "    %sbusy %.1f%% (compute %.1f%%, communication %.1f%%, copies %.1f%%)",
+    say(info,
+        "    %sbusy %.1f%% (compute %.1f%%, communication %.1f%%, copies %.1f%%) of the %s of GPU "
+        "work",
         buffer_text(&label), 100 * ratio(covered.time[UNION_BUSY], span),
         100 * ratio(covered.time[UNION_COMPUTE], span), 100 * ratio(covered.time[UNION_COMM], span),
-        100 * ratio(covered.time[UNION_MEMORY], span));
+        100 * ratio(covered.time[UNION_MEMORY], span), format_duration(span).text);
     buffer_free(&label);
 }
 

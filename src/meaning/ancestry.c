@@ -1,8 +1,6 @@
 /* Follows the links of events, upwards from one or for all at once. */
 #include "gpuscope/meaning/ancestry.h"
 
-#include "gpuscope/trace/crossed.h"
-
 /* An answer is stored plus two, so that untouched memory means "not asked" and NO_EVENT wraps to 1.
  */
 enum { ANSWER_OFFSET = 2 };
@@ -103,6 +101,10 @@ void ancestry_free(Ancestry *ancestry)
     free(ancestry->answers);
     ancestry->answers = NULL;
     ARRAY_FREE(ancestry->path);
+    for (size_t i = 0; ancestry->crossed && i < ancestry->catalog->trace->tracks.count; i++)
+        ARRAY_FREE(ancestry->crossed[i]);
+    free(ancestry->crossed);
+    ancestry->crossed = NULL;
 }
 
 static bool wants(const Ancestry *ancestry, EventId event)
@@ -138,49 +140,49 @@ static EventId find_by_links(Ancestry *ancestry, EventId event)
     return found;
 }
 
-/* The scopes around a host event that its links miss, on its thread and on its main thread. */
-static bool visit_missed(const Catalog *catalog, const Track *track, EventId event,
-                         CrossedVisitor visit, void *context)
-{
-    Range time = event_range(catalog->trace, event);
-    if (crossed_visit(track, time, visit, context))
-        return true;
-    if (!catalog_is_autograd_thread(catalog, track))
-        return false;
-    const Track *main_thread =
-        &catalog->trace->tracks.items[catalog_main_thread(catalog, track->process)];
-    return crossed_visit(main_thread, time, visit, context);
-}
-
-typedef struct {
-    const Ancestry *ancestry;
-    EventId best;
-} ScopeSearch;
-
-/* Of two scopes around one event, the one that began later is the nearer. */
-static bool consider(void *context, EventId scope)
-{
-    ScopeSearch *search = context;
-    const int64_t *starts = search->ancestry->catalog->trace->events.start;
-    bool is_nearer = search->best != NO_EVENT &&
-                     (starts[scope] != starts[search->best] ? starts[scope] > starts[search->best]
-                                                            : scope > search->best);
-    bool is_better = search->best == NO_EVENT || is_nearer != search->ancestry->prefers_outermost;
-    if (is_better && wants(search->ancestry, scope))
-        search->best = scope;
-    return false;
-}
-
-static bool wants_any_crossed(const Ancestry *ancestry)
+/* A new array with an index for each track; NULL if no crossed scope is wanted. */
+static CrossedIndex *index_crossed(const Ancestry *ancestry)
 {
     const Trace *trace = ancestry->catalog->trace;
+    CrossedIndex *indexes = NULL;
     for (size_t i = 0; i < trace->tracks.count && ancestry->reach == ACROSS_THREADS; i++) {
         const Track *track = &trace->tracks.items[i];
-        for (size_t j = 0; j < track->crossed.count; j++)
-            if (wants(ancestry, track->crossed.items[j].scope))
-                return true;
+        for (const Crossed *own = track->crossed.items;
+             own < track->crossed.items + track->crossed.count; own++) {
+            if (!wants(ancestry, own->scope))
+                continue;
+            indexes = indexes ? indexes : memory_zeroed(trace->tracks.count, sizeof *indexes);
+            ARRAY_PUSH(indexes[i], (CrossedEntry){*own, trace->events.start[own->scope], 0});
+        }
+        if (indexes)
+            crossed_index_finish(&indexes[i]);
     }
-    return false;
+    return indexes;
+}
+
+/* Of two scopes around one event, the one that began later is the nearer. */
+static EventId better_of(const Ancestry *ancestry, EventId first, EventId second)
+{
+    const int64_t *starts = ancestry->catalog->trace->events.start;
+    if (first == NO_EVENT || second == NO_EVENT)
+        return MIN(first, second);
+    bool is_nearer =
+        starts[second] != starts[first] ? starts[second] > starts[first] : second > first;
+    return is_nearer != ancestry->prefers_outermost ? second : first;
+}
+
+/* The scope around a host event that its links miss, on its thread or on its main thread. */
+static EventId find_missed(const Ancestry *ancestry, const Track *track, EventId event)
+{
+    const Catalog *catalog = ancestry->catalog;
+    Range time = event_range(catalog->trace, event);
+    EventId own = crossed_find(&ancestry->crossed[track - catalog->trace->tracks.items], time,
+                               ancestry->prefers_outermost);
+    if (!catalog_is_autograd_thread(catalog, track))
+        return own;
+    return better_of(ancestry, own,
+                     crossed_find(&ancestry->crossed[catalog_main_thread(catalog, track->process)],
+                                  time, ancestry->prefers_outermost));
 }
 
 EventId ancestry_find(Ancestry *ancestry, EventId event)
@@ -188,15 +190,16 @@ EventId ancestry_find(Ancestry *ancestry, EventId event)
     const Trace *trace = ancestry->catalog->trace;
     if (!ancestry->answers) {
         ancestry->answers = memory_zeroed(trace->events.count, sizeof *ancestry->answers);
-        ancestry->wants_crossed = wants_any_crossed(ancestry);
+        ancestry->crossed = index_crossed(ancestry);
     }
-    ScopeSearch search = {ancestry, find_by_links(ancestry, event)};
-    if (!ancestry->wants_crossed)
-        return search.best;
+    EventId found = find_by_links(ancestry, event);
+    if (!ancestry->crossed)
+        return found;
     EventId origin = kind_is_work(event_kind(trace, event)) ? event_link(trace, event) : event;
-    if (origin != NO_EVENT)
-        visit_missed(ancestry->catalog, event_track(trace, origin), origin, consider, &search);
-    return search.best;
+    return origin == NO_EVENT
+               ? found
+               : better_of(ancestry, found,
+                           find_missed(ancestry, event_track(trace, origin), origin));
 }
 
 EventId ancestry_climb(const Trace *trace, EventId event, AncestorTest passes, const void *context)
@@ -217,28 +220,16 @@ typedef struct {
     const uint64_t *names;
 } NameTest;
 
-static bool has_name(void *context, EventId scope)
+static bool has_name(const void *context, EventId scope)
 {
     const NameTest *test = context;
     return bitset_has(test->names, test->trace->events.name[scope]);
 }
 
-static bool any_crossed_has_name(NameTest *test)
-{
-    for (size_t i = 0; i < test->trace->tracks.count; i++) {
-        const Track *track = &test->trace->tracks.items[i];
-        for (size_t j = 0; j < track->crossed.count; j++)
-            if (has_name(test, track->crossed.items[j].scope))
-                return true;
-    }
-    return false;
-}
-
-static void mark_inside_crossed(const Catalog *catalog, const Track *track, NameTest *test,
-                                uint64_t *inside)
+static void mark_inside_crossed(const Ancestry *named, const Track *track, uint64_t *inside)
 {
     for (EventId event = track->first; event < track->end && track->type == TRACK_THREAD; event++)
-        if (visit_missed(catalog, track, event, has_name, test))
+        if (find_missed(named, track, event) != NO_EVENT)
             bitset_add(inside, event);
 }
 
@@ -275,9 +266,12 @@ uint64_t *ancestry_find_all_inside(const Catalog *catalog, const uint64_t *names
     const Trace *trace = catalog->trace;
     uint64_t *inside = bitset_new(trace->events.count);
     NameTest test = {trace, names};
-    if (any_crossed_has_name(&test))
-        for (size_t i = 0; i < trace->tracks.count && !progress_cancelled(progress); i++)
-            mark_inside_crossed(catalog, &trace->tracks.items[i], &test, inside);
+    Ancestry named = ancestry_start(catalog, ACROSS_THREADS, has_name, &test);
+    named.crossed = index_crossed(&named);
+    for (size_t i = 0; named.crossed && i < trace->tracks.count && !progress_cancelled(progress);
+         i++)
+        mark_inside_crossed(&named, &trace->tracks.items[i], inside);
+    ancestry_free(&named);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         for (size_t i = 0; i < trace->tracks.count && !progress_cancelled(progress); i++)
             if (stage_of(catalog, &trace->tracks.items[i]) == stage)

@@ -12,10 +12,18 @@ static void add_rank(Buffer *out, const Trace *trace, int rank)
         buffer_printf(out, "r%d ", rank);
 }
 
+const char *trace_device_noun(const Trace *trace)
+{
+    return trace->gpus.count &&
+                   text_starts(text_of(trace_text(trace, trace->gpus.items[0].name)), "TPU")
+               ? "TPU"
+               : "GPU";
+}
+
 void trace_add_gpu_label(Buffer *out, const Trace *trace, const Gpu *gpu)
 {
     add_rank(out, trace, gpu->rank);
-    buffer_printf(out, "GPU %" PRId64, gpu->number);
+    buffer_printf(out, "%s %" PRId64, trace_device_noun(trace), gpu->number);
 }
 
 /* Processes are sorted by rank, so only the neighbours need a look. */

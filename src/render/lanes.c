@@ -1,6 +1,7 @@
 /* Lists the timeline's lanes, and folds those that do not fit. */
 #include "gpuscope/render/lanes.h"
 
+#include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/meaning/labels.h"
 #include "parts.h"
@@ -196,8 +197,7 @@ static bool has_members(const Subset *subset, EventId first, EventId end)
 static void insert_in_order(IndexArray *rows, uint32_t row, uint32_t *hidden)
 {
     size_t place = 0;
-    while (place < rows->count && rows->items[place] < row)
-        place++;
+    BINARY_SEARCH(place, rows->count, rows->items[probe] < row);
     if (place < rows->count && rows->items[place] == row)
         return;
     ARRAY_PUSH(*rows, row);

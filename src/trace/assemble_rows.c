@@ -3,7 +3,6 @@
 
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/trace/crossed.h"
 
 enum { MOST_ROWS_TO_SEARCH = 24 };
 
@@ -253,7 +252,6 @@ static void pack_track(void *context, size_t turn)
         Crossed *crossed = &track->crossed.items[i];
         crossed->scope = track->first + places[crossed->scope - track->first];
     }
-    crossed_index(track);
     if (moves)
         move_events(packing->assembly, track, places, jobs);
     free(places);

@@ -107,15 +107,16 @@ static void build(const ViewRequest *request, Table *table)
         if (!selection_has_step(selection, step))
             continue;
         RowHandle row = add_row(selection, step, work[i].work, table);
-        if (step->is_whole)
+        if (step->is_whole && !steps->lack_launches)
             set_work(row, &busy[i], &work[i]);
         if (step->is_known)
             set_period(row, step, request->settings.batch_size);
     }
     add_rate_note(request, table);
     if (table->rows.count && steps->lack_launches)
-        messages_add(&table->notes, "Without launches the periods are unknown, and work counts in "
-                                    "the step that it ran in.");
+        messages_add(
+            &table->notes,
+            "Without launches it is unknown which work is of which step, and so are the periods.");
     if (table->rows.count && steps->may_be_layers)
         messages_add(&table->notes, "They were inferred from the kernels and may be layers, so the "
                                     "run is judged as a whole.");

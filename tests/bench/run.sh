@@ -96,6 +96,7 @@ itself() {
     against "slice --step 20" run "$cut nsys.sqlite --step 20" "full load" share "$load nsys.sqlite"
     against "slice --step 20, generated" run "$cut 1e7.sqlite --step 20" "full load" share "$load 1e7.sqlite"
     against "slice -f, PyTorch JSON" run "$cut torch.json -f 'nccl|attn'" "full load" share "$load torch.json"
+    against "overview" run "gpuscope summary nsys.sqlite --views overview >/dev/null" "full load" share "$load nsys.sqlite"
     against "all views" run "gpuscope summary nsys.sqlite --views all >/dev/null" "full load" share "$load nsys.sqlite"
     against "PyTorch JSON, two threads" run "$load torch.json -j 2" "one thread" faster "$load torch.json -j 1"
     against "PyTorch JSON, gzipped" run "$load torch.json.gz" "plain" share "$load torch.json"
@@ -176,6 +177,15 @@ shapes() {
         done
         alternate run "gpuscope summary $shape-$((size / 10)) >/dev/null" run "gpuscope summary $shape-$size >/dev/null"
         echo "$first $second" | awk -v title="$shape, $size" '{ printf "  %-20s %6.2f s: %4.1fx the time\n", title, $3, $3 / $1 }'
+    done
+    echo "ranges that cross, and ranges nested in each other (generated): ten times the events"
+    for job in "requests:summary --views tree" "requests:summary --format html" "requests:summary --views kernel --by range" \
+        "requests:query --sql 'select count(range) from events'" "frames:timeline --format svg"; do
+        shape=${job%%:*} job=${job#*:}
+        input "$shape-30000" "$shape" events=30000
+        input "$shape-300000" "$shape" events=300000
+        alternate run "gpuscope $job $shape-30000 >/dev/null" run "gpuscope $job $shape-300000 >/dev/null"
+        echo "$first $second" | awk -v title="$job" '{ printf "  %-50s %6.2f s: %4.1fx the time\n", title, $3, $3 / $1 }'
     done
 }
 

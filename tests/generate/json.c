@@ -258,12 +258,16 @@ bool generate_shape(const char *shape, const char *path, int count)
     enum { DEPTH = 1000, STREAMS = 10000 };
     Text name = text_of(shape);
     if (!text_is(name, "streams") && !text_is(name, "names") && !text_is(name, "deep") &&
-        !text_is(name, "spanning") && !text_is(name, "overlapping"))
+        !text_is(name, "spanning") && !text_is(name, "overlapping") && !text_is(name, "requests") &&
+        !text_is(name, "frames"))
         return false;
     File *file = open_pytorch(path, &(Run){.gpus = 1}, 0);
-    int64_t first = (DEPTH + 1) * MICROSECOND;
+    int64_t first = (DEPTH + count + 1) * MICROSECOND;
     int64_t length = 10 * MICROSECOND * count;
-    for (int64_t i = 0; i < DEPTH && text_is(name, "deep"); i++)
+    for (int64_t i = 0; i < (text_is(name, "frames") ? count
+                             : text_is(name, "deep") ? DEPTH
+                                                     : 0);
+         i++)
         emit_range(file, format_text("level%" PRId64, i).text, first - i * MICROSECOND,
                    first + length + i * MICROSECOND);
     if (text_is(name, "spanning"))
@@ -275,6 +279,9 @@ bool generate_shape(const char *shape, const char *path, int count)
         if (text_is(name, "names"))
             emit_range(file, format_text("request_%" PRId64, i).text, at - MICROSECOND,
                        at + 3 * MICROSECOND);
+        /* A tenth of a server's requests are open at once. */
+        if (text_is(name, "requests"))
+            emit_range(file, "request", at - MICROSECOND, at + length / 10);
         if (text_is(name, "overlapping"))
             emit_range(file, "request", at - MICROSECOND, at + length);
     }

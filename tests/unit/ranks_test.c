@@ -237,14 +237,12 @@ TEST(a_job_that_was_started_again_counts_its_steps_anew)
     write_capture("stated/b.json", RANK(0), 50, 600e6);
     write_capture("unstated/a.json", "", 40, 0);
     write_capture("unstated/b.json", "", 50, 600e6);
-    static const char *const folders[] = {"stated", "unstated"};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        assert_string_equal(view_values(folders[i], "step", "period_ns"),
-                            "1000000 1000000 1000000 1000000 ");
-        assert_null(strstr(findings_of(folders[i], ""), "stall"));
-        assert_null(strstr(findings_of(folders[i], ""), "outlier"));
-    }
-    assert_contains(warnings_of("unstated"), "may be of different runs");
+    assert_string_equal(view_values("stated", "step", "period_ns"),
+                        "1000000 1000000 1000000 1000000 ");
+    assert_null(strstr(findings_of("stated", ""), "stall"));
+    assert_null(strstr(findings_of("stated", ""), "outlier"));
+    expect_failure(1, "are of different runs; open one, or compare them with `gpuscope diff`",
+                   "gpuscope summary unstated/a.json unstated/b.json");
 }
 
 TEST(names_tell_hosts_apart_and_a_shared_number_is_no_rank)

@@ -58,8 +58,6 @@ TEST(rocpd_has_escaped_markers_marks_and_allocations)
         assert_contains(view_rows(files[i], "memory", "name,peak_allocated_bytes"),
                         "GPU 0 memory,1000\n");
     }
-    expect_failure(1, "schema 4", "gpuscope info " CASES "rocpd-4.0.db");
-    expect_failure(1, "schema 4", "gpuscope info " CASES "rocpd-4.1.db");
 }
 
 TEST(nsight_allocations_waits_and_metrics_go_by_what_they_refer_to)

@@ -4,6 +4,7 @@
 
 #include "gpuscope/base/text.h"
 #include "gpuscope/meaning/catalog.h"
+#include "gpuscope/trace/crossed.h"
 
 /* The one walk along the links: from GPU work to its launch, and on to the events around that.
  * Operators, ranges, phases, source lines, slices, `in:` and `shape:` all use it. */
@@ -32,7 +33,7 @@ typedef struct {
     AncestorTest is_wanted; /* and passes this, unless it is NULL */
     const void *context;
     bool prefers_outermost;
-    bool wants_crossed; /* known once there are answers */
+    CrossedIndex *crossed; /* for each track; NULL if no crossed scope is wanted */
     uint32_t *answers;
     IndexArray path;
     Crossing crossing;

@@ -8,6 +8,9 @@
 
 /* What GPUs, processes, tracks and events are called on the screen. All append to `out`. */
 
+/* "GPU", or "TPU" in a trace of those. */
+const char *trace_device_noun(const Trace *trace);
+
 /* Such as "r1 GPU 3", "stream 7", "r1 host". Ranks and pids appear only where there are several. */
 void trace_add_gpu_label(Buffer *out, const Trace *trace, const Gpu *gpu);
 void trace_add_process_label(Buffer *out, const Trace *trace, const Process *process);

@@ -4,13 +4,18 @@
 
 #include "gpuscope/trace/trace.h"
 
-/* Prepares the track's list for searching. */
-void crossed_index(Track *track);
+typedef struct {
+    Crossed crossed;
+    int64_t start;      /* of its scope */
+    int64_t latest_end; /* filled in by crossed_index_finish() */
+} CrossedEntry;
 
-/* Returns true to end the search. */
-typedef bool (*CrossedVisitor)(void *context, EventId scope);
+/* Some of the crossed scopes of one track. */
+typedef ARRAY(CrossedEntry) CrossedIndex;
 
-/* Visits each crossed scope of the track whose rest holds the time. True if a visit ended it. */
-bool crossed_visit(const Track *track, Range time, CrossedVisitor visit, void *context);
+void crossed_index_finish(CrossedIndex *index);
+
+/* Of the scopes whose rest holds the time, the one that began last, or first; or NO_EVENT. */
+EventId crossed_find(const CrossedIndex *index, Range time, bool is_outermost);
 
 #endif

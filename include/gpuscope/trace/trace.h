@@ -37,7 +37,6 @@ typedef enum { TRACK_THREAD, TRACK_HOST_EXTRA, TRACK_STREAM, TRACK_GPU_EXTRA } T
 typedef struct {
     EventId scope;
     Range rest;
-    int64_t latest_end; /* for searching */
 } Crossed;
 
 #define NO_GPU UINT32_MAX

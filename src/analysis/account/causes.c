@@ -1,5 +1,5 @@
-/* The table of causes. A new cause of idle time is one row, and then is a line of the overview and
- * of `diff`, a finding with a gain, and a what-if. */
+/* The table of causes. A new cause of idle time is one row, and then is a line of the overview,
+ * a finding with a gain, and a what-if. */
 #include "accountant.h"
 #include "gpuscope/base/search.h"
 #include "gpuscope/meaning/frameworks.h"
@@ -104,7 +104,7 @@ static const char *lacks_peaks(const Selection *selection)
     for (size_t i = 0; i < trace->gpus.count; i++)
         if (peaks_of(trace, &trace->gpus.items[i]))
             return NULL;
-    return "record on a GPU whose peaks gpuscope knows";
+    return "record the name of a GPU whose peaks gpuscope knows";
 }
 
 static const Cause causes[] = {

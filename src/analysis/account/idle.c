@@ -184,7 +184,7 @@ void emit_gap(GpuSweep *sweep, EventId next)
                           .situation = IN_UNKNOWN_GAP,
                           .work = next,
                           .host = NO_EVENT};
-    if (next != NO_EVENT && trace->sources.count > 1 && !trace->prediction)
+    if (next != NO_EVENT && trace->sources.count > 1 && !(trace->prediction && trace->has_captures))
         keep_to_capture(sweep, &entry);
     if (sweep->walk.hidden_reach > sweep->walk.reach)
         entry.situation = IN_HIDDEN_WORK;

@@ -45,7 +45,8 @@ static void add_figures(Buffer *out, const Subset *subset)
     else
         buffer_printf(out, " · %s", format_duration(range_length(trace->extent)).text);
     if (periods.total && !catalog_is_blind(catalog))
-        buffer_printf(out, " · GPU busy %.0f%%", 100 * ratio(split_busy(&split), periods.total));
+        buffer_printf(out, " · %s busy %.0f%%", trace_device_noun(trace),
+                      100 * ratio(split_busy(&split), periods.total));
     /* The share is of the time from the first work to the last, which may be a small part. */
     if (periods.total && !catalog_is_blind(catalog) && !periods.step_count &&
         periods.length < range_length(trace->extent) / 2)

@@ -279,9 +279,9 @@ void finding_describe(Inspection *inspection, const Evidence *evidence, Finding 
     for (size_t i = 0; i < COUNT_OF(describers); i++)
         if (strcmp(describers[i].cause, cause->name) == 0)
             describe = describers[i].describe;
-    buffer_printf(&finding->text, "The %sGPU %s %s %s",
+    buffer_printf(&finding->text, "The %s%s %s %s %s",
                   selection_gpu_count(inspection->selection) > 1 ? "mean " : "",
-                  cause->parent ? "loses" : "spends",
+                  trace_device_noun(inspection->trace), cause->parent ? "loses" : "spends",
                   inspection_amount(inspection, evidence->sum.time).text, cause->help);
     const char *advice =
         choose_advice(inspection->trace, evidence, describe(inspection, evidence, finding));

@@ -1,6 +1,5 @@
 /* Moves everything in a trace that has a time. */
 #include "gpuscope/trace/counter.h"
-#include "gpuscope/trace/crossed.h"
 #include "model.h"
 
 int64_t replay_gpu_time(const Replay *replay, const Gpu *gpu, int64_t time)
@@ -49,7 +48,6 @@ static void move_tracks(const Replay *replay, Trace *moved)
              crossed < track->crossed.items + track->crossed.count; crossed++)
             crossed->rest = (Range){track_time(replay, recorded, crossed->rest.start),
                                     track_time(replay, recorded, crossed->rest.end)};
-        crossed_index(track);
         if (track->by_start)
             track->by_start =
                 memory_copy(track->by_start, track->end - track->first, sizeof(EventId));

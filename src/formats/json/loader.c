@@ -107,8 +107,11 @@ bool chrome_begin_record(Chrome *chrome, const JsonEvent *event, Record *record)
 void chrome_add_span(Chrome *chrome, const Record *record, size_t length)
 {
     Record own = *record;
-    bool has_id = own.kind == KIND_OP && own.correlation && !chrome->is_export;
-    own.correlation = has_id ? 0 : own.correlation;
+    bool has_id = own.kind == NUMBERED_OPERATOR;
+    if (has_id) {
+        own.kind = KIND_OP;
+        own.correlation = 0;
+    }
     if (!builder_add(chrome->builder, &own))
         return;
     if (has_id) {
@@ -116,8 +119,8 @@ void chrome_add_span(Chrome *chrome, const Record *record, size_t length)
         ARRAY_PUSH(chrome->operator_ids, record->correlation);
     }
     if (chrome->demand.needs & NEED_COMPANIONS) {
-        chrome->sizes->kind_bytes[record->kind] += (int64_t)length;
-        chrome->sizes->kind_counts[record->kind]++;
+        chrome->sizes->kind_bytes[own.kind] += (int64_t)length;
+        chrome->sizes->kind_counts[own.kind]++;
     }
 }
 

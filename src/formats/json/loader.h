@@ -96,8 +96,9 @@ void chrome_free(Chrome *chrome);
 
 /* Gives a record the event's place and time. False, and counted, if that is unusable. */
 bool chrome_begin_record(Chrome *chrome, const JsonEvent *event, Record *record);
-/* Adds a complete event, whose text has this length. Until then the correlation of one of PyTorch's
- * operators is its "External id". */
+/* Until it is added, the kind of an operator whose correlation is its "External id". */
+enum { NUMBERED_OPERATOR = KIND_COUNT + 1 };
+/* Adds a complete event, whose text has this length. */
 void chrome_add_span(Chrome *chrome, const Record *record, size_t length);
 
 /* A pid or tid as a number. One that is text gets a negative number. */
@@ -129,8 +130,8 @@ typedef enum {
     LANE_HOST,
     LANE_NOTES,
     LANE_STREAM,
-    LANE_KERNEL_TWINS,
-    LANE_COPY_TWINS
+    LANE_KERNEL_REPEATS,
+    LANE_COPY_REPEATS
 } LaneRole;
 
 typedef struct {

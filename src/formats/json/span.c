@@ -286,9 +286,6 @@ bool chrome_read_span(Chrome *chrome, const JsonEvent *event, Record *record)
     if ((may_launch || kind_is_work(kind)) &&
         json_integer(event_value(event, ARG_CORRELATION), &correlation))
         record->correlation = correlation_of(correlation);
-    else if (kind == KIND_OP && event_phase(event) == 'X' &&
-             json_integer(event_value(event, ARG_EXTERNAL_ID), &correlation))
-        record->correlation = correlation_of(correlation);
     read_payload(chrome, event, category, record);
     return true;
 }
@@ -301,5 +298,13 @@ bool chrome_read_complete(Chrome *chrome, const JsonEvent *event, Record *record
         return false;
     }
     record->end += duration;
-    return chrome_read_span(chrome, event, record);
+    if (!chrome_read_span(chrome, event, record))
+        return false;
+    int64_t id = 0;
+    if (record->kind == KIND_OP && !record->correlation &&
+        json_integer(event_value(event, ARG_EXTERNAL_ID), &id)) {
+        record->kind = NUMBERED_OPERATOR;
+        record->correlation = correlation_of(id);
+    }
+    return true;
 }

@@ -102,9 +102,9 @@ static Destination timeline_lane(Chrome *chrome, const TrackKey *raw, Text proce
     LaneRole role = LANE_STREAM;
     bool is_gpu = find_gpu(process, &key.gpu);
     if (is_gpu && text_find(process, "/stream:all"))
-        role = LANE_KERNEL_TWINS;
+        role = LANE_KERNEL_REPEATS;
     else if (is_gpu && text_find(process, "/memcpy"))
-        role = LANE_COPY_TWINS;
+        role = LANE_COPY_REPEATS;
     else if (!is_gpu || !text_integer_after(process, "/stream:", &key.id)) {
         Text device = text_before(process, " Compute");
         for (Text rest = device; rest.bytes; rest = text_after(rest, "/"))
@@ -225,9 +225,9 @@ static void settle_timeline(Chrome *chrome, const Destination *lanes)
         LaneRole role = lanes[record->track].role;
         if (role == LANE_HOST)
             resolve_inputs(chrome, record);
-        if (role != LANE_KERNEL_TWINS && role != LANE_COPY_TWINS)
+        if (role != LANE_KERNEL_REPEATS && role != LANE_COPY_REPEATS)
             continue;
-        make_work(builder, record, role == LANE_COPY_TWINS);
+        make_work(builder, record, role == LANE_COPY_REPEATS);
         uint32_t *list = duplicate_list(&duplicates, builder, lanes, record);
         duplicates.next[i] = *list;
         *list = i + 1;

@@ -10,7 +10,7 @@ enum { DEEPEST_STACK = 1024 };
 
 static Blame blame_of(Text file, Text function)
 {
-    if (!text_ends(file, ".py"))
+    if (!text_ends(file, ".py") && !text_starts(file, "<ipython-input-"))
         return text_find(function, "torch::autograd::Engine") ? BLAME_AUTOGRAD : BLAME_NATIVE;
     if (text_find(file, "/torch/") || text_find(file, "\\torch\\"))
         return BLAME_TORCH;

@@ -104,7 +104,7 @@ bool sources_align(Trace *trace, Messages *warnings, Error *error)
     if (!trace->has_one_clock)
         messages_add(warnings, "the files' clocks cannot be related, so their starts are aligned; "
                                "times between files mean nothing");
-    else if (are_far_apart(trace, spread.end))
+    else if (are_far_apart(trace, spread.end) && !find_unrelated(trace, &(const Source *){0}))
         messages_add(warnings, "some of the files were recorded one after the other, so they may "
                                "be of different runs; compare runs with `gpuscope diff`");
     for (size_t i = 0; i < trace->sources.count; i++) {
