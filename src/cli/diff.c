@@ -40,19 +40,38 @@ static CompareRequest request_for(const Diff *diff)
     };
 }
 
+static bool is_for_people(const Arguments *arguments)
+{
+    WriteOptions options = write_options_for(arguments);
+    return options.format != FORMAT_CSV && options.format != FORMAT_JSON;
+}
+
+static void add_findings(Messages *notes, const Diff *diff)
+{
+    Findings sides[SIDE_COUNT];
+    for (int side = BEFORE; side < SIDE_COUNT; side++)
+        sides[side] =
+            findings_collect(&diff->runs[side].selection, diff->runs[side].shown, (GivenPeaks){0});
+    diff_add_findings(notes, sides);
+    for (int side = BEFORE; side < SIDE_COUNT; side++)
+        findings_free(&sides[side]);
+}
+
 /* Time that no kernel takes can change most, so people are always told of the step time first. */
 static void add_opening(Buffer *out, const Diff *diff)
 {
     const View *steps = views_find(&timed_views, TEXT("step"));
     WriteOptions options = write_options_for(diff->arguments);
-    if (diff->views.items[0] == steps || options.format == FORMAT_CSV ||
-        options.format == FORMAT_JSON)
+    if (diff->views.items[0] == steps) {
+        add_findings(&diff->tables[0].notes, diff);
         return;
+    }
     CompareRequest request = request_for(diff);
     Table table;
     double growth = 0;
     Error error;
     diff_build(&request, steps, USUAL_GROUPING, &table, &growth, &error);
+    add_findings(&table.notes, diff);
     for (size_t i = 0; i < table.notes.count; i++)
         write_line(out, &options, PLAIN, table.notes.items[i]);
     buffer_add(out, table.notes.count && options.format == FORMAT_TEXT ? "\n" : "");
@@ -100,7 +119,8 @@ static ExitStatus print_comparison(Diff *diff)
     if (!sort_tables(diff->arguments, diff->tables, diff->views.count))
         return STATUS_USAGE;
     Buffer out = {0};
-    add_opening(&out, diff);
+    if (is_for_people(diff->arguments))
+        add_opening(&out, diff);
     for (size_t i = 0; i < diff->views.count; i++)
         add_table(&out, diff->arguments, diff->views.items[i], &diff->tables[i], i == 0);
     add_tables_end(&out, diff->arguments, true);
@@ -149,6 +169,8 @@ static ExitStatus open_and_compare(Diff *diff)
     if (arguments->by && !splits_by_module(diff))
         return print_usage_error(COMMAND_DIFF, "--by applies only as in --views tree --by module");
     Demand demand = LINKED_DEMAND(KINDS(KIND_OTHER), NEED_SURROUNDINGS);
+    if (is_for_people(arguments))
+        demand = demand_union(demand, (Demand)REPLAY_DEMAND(NEED_COUNTERS));
     bool are_open = open_path(&diff->runs[BEFORE], arguments, BEFORE, demand) &&
                     open_path(&diff->runs[AFTER], arguments, AFTER, demand);
     ExitStatus status = are_open ? compare(diff) : STATUS_FAILED;

@@ -38,7 +38,7 @@ static const struct {
     {"convolution", IN_ARGUMENTS | MULTIPLIES,
      "convol[uv]|" ENDING("convs?|fprop") "|(?<![a-z])[dw]grad|winograd|[sh]\\d*cudnn|implicit_"
                                           "gemm|igemm_(fwd|bwd|wrw)|im2col|"
-                                          "col2im|fft2d|gcgemm|miopenSp3"},
+                                          "col2im|fft2d|gcgemm|miopenSp3|xmma_cudnn"},
     {"gemm", IN_ARGUMENTS | MULTIPLIES,
      "(?<!fb)gemm|gemv|^Cijk_|nvjet|matmul|wvSpl|splitKreduce|^triton_tem_|^dot_kernel|" WORD(
          "bmm")},

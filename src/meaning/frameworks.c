@@ -47,6 +47,35 @@ bool framework_is_pytorch_kernel(Text name)
     return text_find(name, "at::native::");
 }
 
+static bool holds_any(const char *name, const char *const *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcasestr(name, parts[i]))
+            return true;
+    return false;
+}
+
+bool framework_shows_network(const char *name)
+{
+    static const char *const signs[] = {
+        "at::native", "aten::",    "cudnn",     "miopen",      "tensorflow", "phi::",  "triton",
+        "fusion",     "softmax",   "attention", "attn",        "fmha",       "flash_", "flashinfer",
+        "layer_norm", "layernorm", "batchnorm", "rms_norm",    "rmsnorm",    "relu",   "gelu",
+        "silu",       "_trt",      "__myl_",    "onnxruntime", "mul_mat",    "mxnet",  "caffe"};
+    return holds_any(name, signs, COUNT_OF(signs));
+}
+
+bool framework_is_library_kernel(const char *name)
+{
+    static const char *const signs[] = {
+        "at::",         "cutlass", "cublas",  "cudnn",     "cusparse", "cusolver",
+        "_fft",         "xmma",    "nvjet",   "Cijk_",     "thrust::", "cub::",
+        "rocprim",      "rocblas", "miopen",  "ck_tile::", "ck::",     "triton_",
+        "tensorflow::", "Eigen::", "flash",   "fmha",      "vllm::",   "gemm_kernel<",
+        "volta_",       "turing_", "ampere_", "maxwell_",  "fusion"};
+    return holds_any(name, signs, COUNT_OF(signs));
+}
+
 int64_t framework_copied_bytes(Text kernel)
 {
     int64_t bytes = 0;
@@ -60,10 +89,7 @@ bool framework_is_optimizer_kernel(const char *name)
     static const char *const signs[] = {
         "multi_tensor_apply",  "adam", "sgd", "adagrad", "rmsprop", "ApplyMomentum",
         "ApplyGradientDescent"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strcasestr(name, signs[i]) && !strcasestr(name, "hadamard"))
-            return true;
-    return false;
+    return holds_any(name, signs, COUNT_OF(signs)) && !strcasestr(name, "hadamard");
 }
 
 bool framework_communicates_on_host(Text name)

@@ -209,7 +209,7 @@ TEST(diff_sees_a_step_that_only_idles_more)
         shell("gpuscope diff before.json after.json --views step --fail-over 5").status, 3);
     write_program("noisy.json", (Program){RANGE("wait", 0, 3000), 2});
     assert_contains(output_of("gpuscope diff before.json noisy.json"),
-                    "within the steps' own spread");
+                    "uncertain by 1.29 ms, so it may be chance");
 }
 
 RUN_TESTS(T(a_busy_gpu_gives_no_finding), T(lost_time_goes_to_its_most_specific_cause),

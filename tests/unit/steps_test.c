@@ -72,7 +72,7 @@ static void write_repeats(const char *path, const char *last_name, int streams)
 
 TEST(inferred_steps_that_may_be_layers_raise_no_outlier)
 {
-    write_repeats("layers.json", "d", 1);
+    write_repeats("layers.json", "softmax", 1);
     write_repeats("steps.json", "fused_adam", 1);
     assert_null(strstr(findings_of("layers.json", ""), "outlier"));
     assert_contains(findings_of("steps.json", ""), "outlier step,100000\n");

@@ -110,7 +110,7 @@ typedef enum {
     FIX_BLAMED,  /* the blamed events go; where those explain too little, the cause's time does */
     FIX_WAITS,   /* the blamed waits go */
     FIX_TIME,    /* the cause's time goes */
-    FIX_FASTER,  /* the kernels that match the filter save what their entries say */
+    FIX_FASTER,  /* its kernels, or those of the filter, save what their entries say */
 } Fix;
 
 /* A row of the table in causes.c. The first row that fits takes the time. */
@@ -123,6 +123,7 @@ struct Cause {
     bool (*is_named)(Text name); /* of a host event whose time it takes; may be NULL */
     Phase phase;                 /* likewise, on the main thread */
     Fix fix;
+    bool is_bound;              /* the replay of its fix gains the most that the real one can */
     const char *filter;         /* the what-if of its fix, where that is always the same */
     int percent_left;           /* of its time, after a fix that cannot remove it all */
     const char *advice;         /* NULL for a cause that is no finding */

@@ -11,7 +11,7 @@ typedef enum {
     GAIN_REPLAYED,  /* by its what-if */
     GAIN_AT_LEAST,  /* likewise, but the real fix does more */
     GAIN_ESTIMATED, /* likewise, from rates that such a GPU reaches */
-    GAIN_AT_MOST,   /* it is the time that was lost, since no what-if stands for the fix */
+    GAIN_AT_MOST, /* by a what-if that does more than the fix can, or else the time that was lost */
     GAIN_BASIS_COUNT
 } GainBasis;
 
@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
     Account account;
-    ARRAY(Finding) list; /* the largest share first */
+    ARRAY(Finding) list; /* the largest gain first, and then those without one */
     ARRAY(Unchecked) unchecked;
     size_t checked;
     int64_t with_all_fixes; /* the step time; 0 if no fix could be replayed */
@@ -45,6 +45,8 @@ typedef struct {
 /* The subset must be indexed, and the trace loaded with REPLAY_DEMAND(NEED_COUNTERS). */
 Findings findings_collect(const Selection *selection, const Recording *recording, GivenPeaks peaks);
 void findings_free(Findings *findings);
+/* NULL if there is none. */
+const Finding *findings_named(const Findings *findings, const char *name);
 
 /* "replayed", "at least" and so on; "" for none. */
 const char *gain_basis_name(GainBasis basis);

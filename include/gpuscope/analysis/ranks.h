@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     const Participant *participants; /* they last as long as the visit */
     size_t count;
-    size_t last; /* the one that arrived last */
+    size_t last;      /* the one that arrived last */
+    bool is_exchange; /* a send and its receive, between stages of a pipeline */
 } MatchedCollective;
 
 /* How long the last one held the others up, on average. */
@@ -72,6 +73,7 @@ typedef struct {
     EventId worst;          /* its latest arrival */
     int64_t worst_delay;
     bool is_straggler; /* see find_straggler() */
+    int64_t exchanges; /* of its collectives, those between stages of a pipeline */
 } Arrivals;
 
 /* The delay that it did not merely pass on, after waiting for another. */

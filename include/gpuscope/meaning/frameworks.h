@@ -30,6 +30,10 @@ extern const size_t step_pattern_count;
 
 bool framework_names_autograd_thread(Text thread);
 bool framework_is_pytorch_kernel(Text name);
+/* Whether a kernel or an operator is one that only a neural network runs. */
+bool framework_shows_network(const char *name);
+/* Whether a kernel is of a library or a compiler, so that the user cannot edit it. */
+bool framework_is_library_kernel(const char *name);
 /* The size of the elements that one of PyTorch's concatenating kernels copies; else 0. */
 int64_t framework_copied_bytes(Text kernel);
 /* Whether a kernel updates weights, which happens once in a step. */

@@ -58,6 +58,7 @@ typedef struct Steps {
     bool ignores_launches; /* work belongs to the step it runs in */
     bool may_be_layers;    /* they were inferred, and nothing shows that they are whole steps */
     bool lack_launches;    /* the host runs ahead, and nothing says which step launched what */
+    bool are_of_network;   /* else what repeats is a loop of the program, and no layer */
     bool are_timed;        /* the run is judged by its steady steps, and not as a whole */
     /* Of a prediction, the recording that tells each event's step; else NULL. Both are borrowed. */
     const struct Steps *recorded;

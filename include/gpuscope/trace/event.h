@@ -126,6 +126,12 @@ static inline PayloadNames payload_names(Payload *payload)
 #define STREAM_WAIT_NAME "Stream Wait Event"
 #define DEVICE_WAIT_NAME "Context Sync"
 
+/* Whether a copy is managed memory that the driver moves. */
+static inline bool payload_is_migration(const Payload *payload)
+{
+    return payload->from_memory == MEMORY_MANAGED && payload->to_memory == MEMORY_MANAGED;
+}
+
 /* For a grid that was given in work-items, as ROCm does. */
 void payload_count_grid_in_blocks(Payload *payload);
 /* These leave out an amount that no GPU has. */

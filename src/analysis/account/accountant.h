@@ -5,6 +5,9 @@
 #include "gpuscope/analysis/account.h"
 #include "gpuscope/meaning/families.h"
 
+/* CUDA copies up to this size from pageable memory without waiting, and results are smaller. */
+enum { LARGEST_SMALL_COPY = 64 << 10 };
+
 #define FUSABLE_FAMILIES "elementwise,copy,reduction,normalization,softmax"
 
 /* Time that a process spends in an event that a cause names, or in a wait for the GPU. */
@@ -25,6 +28,7 @@ typedef struct {
 typedef struct {
     KernelSort sort; /* without a family until it is asked for */
     bool is_fusable, converts_layout, is_unaligned, could_use_tensor_cores;
+    bool is_library, is_full_precision, is_product, normalizes_scores, may_shape_scores;
 } KernelTraits;
 
 struct Accountant {
@@ -41,6 +45,15 @@ struct Accountant {
     KernelSorter *sorter;
     KernelTraits *traits;   /* for each name */
     const GpuPeaks **peaks; /* for each GPU */
+    bool is_network;
+    bool may_guess_loader; /* no range or frame would show one */
+    size_t outlier_count;
+    NumberMap uploads, downloads; /* by size, how many copies there are */
+    ARRAY(EventId) migrations;    /* of managed memory to a GPU, by GPU and start */
+    struct {
+        EventId first, end;
+        bool is_attention;
+    } chain; /* the kernels between two products that were last looked at */
 };
 
 uint32_t cause_index(const Cause *cause);
@@ -64,7 +77,17 @@ const KernelTraits *kernel_traits(Accountant *accountant, EventId kernel);
 bool kernel_avoids_tensor_cores(Accountant *accountant, AccountEntry *entry);
 bool kernel_is_misaligned(Accountant *accountant, AccountEntry *entry);
 bool kernel_converts_layout(Accountant *accountant, AccountEntry *entry);
+bool kernel_underfills(Accountant *accountant, AccountEntry *entry);
+bool kernel_is_in_attention(Accountant *accountant, AccountEntry *entry);
+bool kernel_has_full_precision(Accountant *accountant, AccountEntry *entry);
 bool kernel_is_unfused(Accountant *accountant, AccountEntry *entry);
+
+/* Fills in what the tests of copies need. */
+void copies_survey(Accountant *accountant);
+bool copy_makes_round_trip(Accountant *accountant, AccountEntry *entry);
+bool copy_could_overlap(Accountant *accountant, AccountEntry *entry);
+bool kernel_waits_for_pages(Accountant *accountant, AccountEntry *entry);
+bool stall_ends_in_input(Accountant *accountant, AccountEntry *entry);
 
 /* Fills in the lines from what digests have stored. */
 void account_from_digests(Account *account, const Selection *selection);

@@ -62,6 +62,19 @@ static bool is_in_outlier(Accountant *accountant, AccountEntry *entry)
     return step != NO_STEP && steps->list.items[step].is_outlier && blocks_host(accountant, entry);
 }
 
+static bool is_in_pipeline(Accountant *accountant, AccountEntry *entry)
+{
+    return accountant->arrivals[entry->gpu].exchanges;
+}
+
+static const char *lacks_limits(const Selection *selection)
+{
+    const Trace *trace = selection->trace;
+    return trace->digested || (trace->gpus.count && trace->gpus.items[0].limits.sm_count)
+               ? NULL
+               : "record grids, and the GPU's number of SMs";
+}
+
 static const char *lacks_calls(const Selection *selection)
 {
     return trace_recorded_count(selection->trace, KIND_API) ? NULL : "record the API calls";
@@ -71,6 +84,7 @@ static const char *lacks_ranges(const Selection *selection)
 {
     bool has_any = trace_recorded_count(selection->trace, KIND_RANGE) ||
                    trace_recorded_count(selection->trace, KIND_OP);
+    has_any |= catalog_steps(selection->catalog)->are_timed;
     return has_any ? NULL : "record a range around the loading of data";
 }
 
@@ -119,8 +133,9 @@ static const Cause causes[] = {
      .advice = "New shapes usually cause that: pad them to a few sizes.",
      .pytorch_advice = "New shapes usually cause that: pad them to a few sizes or mark them "
                        "dynamic. TORCH_LOGS=recompiles says why."},
-    {"starved by input", LATE, "while the host loads data", .phase = PHASE_DATA, .fix = FIX_BLAMED,
-     .advice = "Add loader workers, or prefetch.", .lack = lacks_ranges},
+    {"starved by input", LATE, "while the host loads data", IN_STALL, stall_ends_in_input,
+     .phase = PHASE_DATA, .fix = FIX_BLAMED, .advice = "Add loader workers, or prefetch.",
+     .lack = lacks_ranges},
     {"outlier step", LATE, "in steps that take much longer than the others",
      HOST_IS_LATE | IN_UNKNOWN_GAP | IN_RANK_WAIT | IN_COMM | IN_COPY, is_in_outlier,
      .fix = FIX_TIME, .advice = "Do that less often, or in the background.", .lack = lacks_steps},
@@ -129,9 +144,24 @@ static const Cause causes[] = {
      .advice = "Allocate once and reuse the memory, or take it from a pool.",
      .pytorch_advice = "Let the caching allocator keep its memory: drop empty_cache(), and if "
                        "memory is tight, set expandable_segments:True."},
+    {"round trips", LATE, "to copies that seem to take the same data to the GPU and back", IN_COPY,
+     copy_makes_round_trip, .fix = FIX_BLAMED,
+     .advice = "Keep the data on the GPU, and copy it once before the loop and once after. With "
+               "OpenMP or OpenACC, put a data region around the loop.",
+     .pytorch_advice = "Keep those tensors on the GPU, and do there what the host does with them."},
     {"blocking copies", LATE, "to pageable or blocking copies that no kernel hides", IN_COPY,
-     blocks_host, .fix = FIX_BLAMED,
+     blocks_host, .fix = FIX_BLAMED, .is_bound = true,
      .advice = "Pin the memory, and copy asynchronously on a second stream."},
+    {"exposed copies", LATE, "to copies that no kernel overlaps, though they could", IN_COPY,
+     copy_could_overlap, .fix = FIX_BLAMED, .is_bound = true,
+     .advice =
+         "Start the next copy on a second stream, into a second buffer, before this one's kernels.",
+     .pytorch_advice = "Upload the next batch with non_blocking=True on a second stream, while "
+                       "this one is computed."},
+    {"pipeline bubbles", LATE,
+     "while the stages of a pipeline wait for each other, none being slow", IN_RANK_WAIT,
+     is_in_pipeline, .fix = FIX_BOUND, .lack = lacks_ranks,
+     .advice = "Use more micro-batches a step, or an interleaved schedule."},
     {"uneven ranks", LATE, "waiting for other ranks, of which none is always the last",
      IN_RANK_WAIT, .fix = FIX_BOUND, .lack = lacks_ranks,
      .advice = "Give the ranks equal work between collectives."},
@@ -155,11 +185,25 @@ static const Cause causes[] = {
     {"unexplained idle", "unknown", "with no cause that the recording shows", IN_UNKNOWN_GAP,
      .advice = "The idle view lists the gaps."},
 
+    {"underfilled GPU", NULL, "in kernels whose grids or blocks are too small for it", IN_COMPUTE,
+     kernel_underfills, .fix = FIX_FASTER, .is_bound = true, .lack = lacks_limits,
+     .advice = "Give each SM several blocks, and each block 128 threads or more."},
+    {"page faults", NULL, "in kernels that wait for managed memory to migrate", IN_COMPUTE,
+     kernel_waits_for_pages, .fix = FIX_FASTER, .is_bound = true,
+     .advice = "Prefetch that memory with cudaMemPrefetchAsync, or first touch it on the GPU."},
+    {"unfused attention", NULL, "in passes over attention's scores, between its two products",
+     IN_COMPUTE, kernel_is_in_attention, .fix = FIX_FASTER,
+     .advice = "Use a fused kernel, such as FlashAttention.",
+     .pytorch_advice = "Use scaled_dot_product_attention, or attn_implementation=\"sdpa\"."},
     {"no tensor cores", NULL, "in products that run without tensor cores", IN_COMPUTE,
      kernel_avoids_tensor_cores, .fix = FIX_FASTER, .filter = "tensor_core:no", .lack = lacks_peaks,
      .advice = "Allow TF32, or use 16-bit types, if the results may be less exact.",
      .pytorch_advice = "Use torch.autocast, or since Ampere allow TF32 with "
                        "torch.set_float32_matmul_precision(\"high\")."},
+    {"full precision", NULL, "in products of 32-bit numbers", IN_COMPUTE, kernel_has_full_precision,
+     .fix = FIX_FASTER, .lack = lacks_peaks,
+     .advice = "Use mixed precision, with 16-bit types; other kernels then move less too.",
+     .pytorch_advice = "Use torch.autocast with bfloat16; other kernels then move less too."},
     {"misaligned shapes", NULL, "in products whose sizes force slow kernels", IN_COMPUTE,
      kernel_is_misaligned, .fix = FIX_FASTER, .filter = "tensorop.*_align[12]\\b",
      .advice = "Pad their sizes to multiples of 8.", .lack = lacks_shapes},
@@ -205,5 +249,6 @@ void cause_choose(Accountant *accountant, AccountEntry *entry, const Cause *name
             entry->cause = cause;
             return;
         }
+        entry->saved_share = 0;
     }
 }

@@ -22,8 +22,12 @@ static void add_stored(Account *account, uint32_t gpu, const DigestedLine *store
     Part part = (Part)stored->part;
     if (cause == cause_named("exposed communication") || stored->time == 0) {
         int64_t waiting = MIN(time, *waited);
-        add_line(account, gpu, part, has_straggler ? slow_rank : cause_named("uneven ranks"), NULL,
-                 waiting);
+        add_line(account, gpu, part,
+                 has_straggler ? slow_rank
+                               : cause_named(account->arrivals && account->arrivals[gpu].exchanges
+                                                 ? "pipeline bubbles"
+                                                 : "uneven ranks"),
+                 NULL, waiting);
         *waited -= waiting;
         time -= waiting;
     } else if (cause && part == PART_IDLE && cause->fix == FIX_BLAMED && has_straggler &&

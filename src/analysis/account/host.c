@@ -2,8 +2,6 @@
 #include "accountant.h"
 #include "gpuscope/meaning/frameworks.h"
 
-/* CUDA copies up to this size from pageable memory without waiting, and results are smaller. */
-enum { LARGEST_SMALL_COPY = 64 << 10 };
 enum { NOT_NAMED = UINT8_MAX, WAITS = NOT_NAMED - 1 };
 /* An event that is a delay for this much of its time is taken to be the delay. */
 #define LEAST_DELAY_SHARE 0.8

@@ -27,6 +27,20 @@ static void judge_ranks(Accountant *accountant)
         collectives_visit(accountant->selection, note_rank_waits, &accountant->rank_waits);
 }
 
+static void survey_program(Accountant *accountant)
+{
+    const Catalog *catalog = accountant->selection->catalog;
+    const Trace *trace = accountant->trace;
+    const Steps *steps = catalog_steps(catalog);
+    accountant->is_network = steps->are_of_network;
+    accountant->may_guess_loader =
+        steps->are_of_network && steps->are_timed && !trace->kind_counts[KIND_PYTHON] &&
+        !memchr(catalog->name_phases, PHASE_DATA, names_count(&trace->names));
+    for (size_t i = 0; i < steps->list.count; i++)
+        accountant->outlier_count += steps->list.items[i].is_outlier;
+    copies_survey(accountant);
+}
+
 Accountant *accountant_new(const Selection *selection, GivenPeaks peaks)
 {
     const Trace *trace = selection->trace;
@@ -46,6 +60,8 @@ Accountant *accountant_new(const Selection *selection, GivenPeaks peaks)
     accountant->processes = trace->digested ? NULL : process_times_find(&accountant->activity);
     for (size_t i = 0; i < trace->gpus.count; i++)
         accountant->peaks[i] = peaks_of(trace, &trace->gpus.items[i]);
+    if (!trace->digested)
+        survey_program(accountant);
     if (trace_has_peers(trace) && !selection->subset->hides_work)
         judge_ranks(accountant);
     return accountant;
@@ -56,6 +72,9 @@ void accountant_free(Accountant *accountant)
     host_activity_free(&accountant->activity);
     process_times_free(accountant->processes, accountant->trace->processes.count);
     number_map_free(&accountant->rank_waits);
+    number_map_free(&accountant->uploads);
+    number_map_free(&accountant->downloads);
+    ARRAY_FREE(accountant->migrations);
     field_reader_free(&accountant->reader);
     kernel_sorter_free(accountant->sorter);
     free(accountant->arrivals);

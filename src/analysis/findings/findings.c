@@ -10,7 +10,8 @@ static const struct {
 } others[] = {{"start-up", find_start_up, NULL, false},
               {"memory growth", find_memory_growth, memory_growth_lack, true},
               {"outlier step", find_busy_outlier, NULL, false},
-              {"slow rank", find_slow_rank_on_host, NULL, false}};
+              {"slow rank", find_slow_rank_on_host, NULL, false},
+              {"dominant kernel", find_dominant_kernel, NULL, true}};
 
 static const struct {
     const char *name, *word;
@@ -90,17 +91,17 @@ static bool judge_cause(Inspection *inspection, const Evidence *evidence, Findin
     return true;
 }
 
-static bool has_finding(const Findings *findings, const char *name)
+const Finding *findings_named(const Findings *findings, const char *name)
 {
     for (size_t i = 0; i < findings->list.count; i++)
         if (strcmp(findings->list.items[i].name, name) == 0)
-            return true;
-    return false;
+            return &findings->list.items[i];
+    return NULL;
 }
 
 static void note_lack(Findings *findings, const char *name, const char *remedy)
 {
-    if (remedy && !has_finding(findings, name))
+    if (remedy && !findings_named(findings, name))
         ARRAY_PUSH(findings->unchecked, (Unchecked){name, remedy});
     else
         findings->checked++;
@@ -130,7 +131,7 @@ static void find_others(Inspection *inspection, Findings *findings)
 {
     for (size_t i = 0; i < COUNT_OF(others) && !catalog_is_blind(inspection->selection->catalog);
          i++) {
-        if (has_finding(findings, others[i].name))
+        if (findings_named(findings, others[i].name))
             continue;
         Finding finding = {.name = others[i].name, .is_outside = true};
         bool is_stored = inspection->trace->digested && others[i].needs_events;
@@ -146,7 +147,9 @@ static int compare_findings(const void *first_item, const void *second_item)
 {
     const Finding *first = first_item;
     const Finding *second = second_item;
-    int order = COMPARE(second->share, first->share);
+    int order = COMPARE(first->basis == GAIN_NONE, second->basis == GAIN_NONE);
+    if (!order)
+        order = COMPARE(second->share, first->share);
     if (!order)
         order = COMPARE(second->cost, first->cost);
     return order ? order : strcmp(first->name, second->name);
@@ -179,6 +182,7 @@ Findings findings_collect(const Selection *selection, const Recording *recording
                  &(Preparation){&inspection, &findings.account});
     if (selection->subset->hides_work)
         return findings;
+    inspection.found = &findings;
     inspection.reader = field_reader_start(selection->catalog);
     if (inspection.periods->total)
         judge_causes(&inspection, &findings);

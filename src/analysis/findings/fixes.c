@@ -107,7 +107,9 @@ static bool make_faster(Inspection *inspection, const Evidence *evidence, Buffer
     if (padding.size)
         buffer_printf(&filter, "0%% family:gemm,convolution shape:%lld", (long long)padding.size);
     else
-        buffer_printf(&filter, "0%% %s", evidence->cause->filter);
+        buffer_printf(&filter, "0%% %s", evidence->cause->filter ? evidence->cause->filter : "");
+    if (!evidence->cause->filter)
+        what_if_add_cause(&filter, evidence->cause);
     bool is_made =
         what_if_make(fix, filter.bytes, inspection->selection->catalog, inspection->recording->jobs,
                      inspection->selection->progress, &ignored);
@@ -163,6 +165,8 @@ static int64_t replayed_step_time(Inspection *inspection, const WhatIf *fixes, s
 
 static GainBasis basis_of(const Cause *cause, const Finding *finding)
 {
+    if (cause->is_bound)
+        return GAIN_AT_MOST;
     if (cause->fix == FIX_FASTER)
         return cause == cause_named("layout conversion") ? GAIN_AT_LEAST : GAIN_ESTIMATED;
     if (finding->what_if.length)
@@ -189,7 +193,7 @@ bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding
     if (cause->fix != FIX_FASTER && cause->fix != FIX_BOUND && finding->what_if.length &&
         !stands_for(gain, lost) && narrow_fix(inspection, cause, &finding->what_if, &fix)) {
         gain = step_time - replayed_step_time(inspection, &fix, 1);
-        finding->basis = GAIN_AT_LEAST;
+        finding->basis = cause->is_bound ? GAIN_AT_MOST : GAIN_AT_LEAST;
     }
     finding->gain = finding->basis == GAIN_NONE ? 0 : gain;
     finding->share = ratio(gain, step_time);

@@ -12,8 +12,9 @@ typedef struct {
     const Account *account;
     const Periods *periods;
     FieldReader reader;
-    Replay *replay;      /* NULL if the trace cannot be replayed */
-    ARRAY(WhatIf) fixes; /* of the findings so far */
+    Replay *replay;        /* NULL if the trace cannot be replayed */
+    const Findings *found; /* so far */
+    ARRAY(WhatIf) fixes;   /* of those */
 } Inspection;
 
 /* A cause's lines in the account. */
@@ -55,6 +56,7 @@ void slow_rank_add_what_if(Buffer *out, const Inspection *inspection);
 bool find_start_up(Inspection *inspection, Finding *finding);
 bool find_memory_growth(Inspection *inspection, Finding *finding);
 const char *memory_growth_lack(const Selection *selection);
+bool find_dominant_kernel(Inspection *inspection, Finding *finding);
 bool find_busy_outlier(Inspection *inspection, Finding *finding);
 /* This is for a run that has no GPU, and so no account. */
 bool find_slow_rank_on_host(Inspection *inspection, Finding *finding);

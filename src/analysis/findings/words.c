@@ -179,6 +179,9 @@ static const char *describe_unexplained(Inspection *inspection, const Evidence *
                       format_duration(range_length(longest->time)).text);
         return "Another process may have held the GPU, or it ran work that was not recorded.";
     }
+    if (longest->work != NO_EVENT &&
+        payload_is_migration(event_payload(inspection->trace, longest->work)))
+        return "Managed memory migrates meanwhile, so the host is probably working on it.";
     for (Fault fault = 0; fault < FAULT_COUNT; fault++) {
         if (trust->faults & FAULTS(fault)) {
             buffer_add(&finding->text, " The recording is at fault: ");
@@ -215,6 +218,38 @@ static const char *describe_misaligned(Inspection *inspection, const Evidence *e
     return "";
 }
 
+static const char *describe_launch_size(Inspection *inspection, const Evidence *evidence,
+                                        Finding *finding)
+{
+    const AccountEntry *worst = &evidence->blamed.items[0].longest;
+    const Payload *payload = event_payload(inspection->trace, worst->work);
+    int64_t sms = inspection->trace->gpus.items[worst->gpu].limits.sm_count;
+    int64_t blocks = 1;
+    int64_t threads = 1;
+    for (size_t i = 0; i < COUNT_OF(payload->grid); i++) {
+        blocks = saturating_multiply(blocks, MAX(payload->grid[i], 1));
+        threads = saturating_multiply(threads, MAX(payload->block[i], 1));
+    }
+    describe_blamed(inspection, evidence, finding);
+    buffer_printf(&finding->text, " That has %s of %s", format_counted(blocks, "block").text,
+                  format_counted(threads, "thread").text);
+    if (blocks < sms)
+        buffer_printf(&finding->text, ", for %s.", format_counted(sms, "SM").text);
+    else
+        buffer_printf(&finding->text, ", and a warp has %d.", WARP_SIZE);
+    return NULL;
+}
+
+static const char *describe_loader(Inspection *inspection, const Evidence *evidence,
+                                   Finding *finding)
+{
+    if (evidence->blamed.items[0].longest.situation != IN_STALL)
+        return describe_blamed(inspection, evidence, finding);
+    buffer_add(&finding->text,
+               ". No range says so, but it is silent or blocked until it uploads a step's batch.");
+    return NULL;
+}
+
 static bool is_compiled_kernel(Text name)
 {
     return text_starts(name, "triton_");
@@ -235,6 +270,8 @@ static const struct {
     Describer *describe;
 } describers[] = {{"start-up", describe_warm_up},
                   {"slow rank", describe_slow_rank},
+                  {"starved by input", describe_loader},
+                  {"underfilled GPU", describe_launch_size},
                   {"outlier step", describe_outlier},
                   {"allocator churn", describe_calls},
                   {"exposed communication", describe_communication},
@@ -251,6 +288,9 @@ static const struct {
 } special_advice[] = {
     {"compilation", "Load",
      "Run every kernel once before it matters, or set CUDA_MODULE_LOADING=EAGER."},
+    {"blocking copies", "Pinned",
+     "The memory is pinned already: copy asynchronously, in pieces, while kernels work on the "
+     "others."},
     {"starved by input", "SingleProcess",
      "The loader has no workers: set num_workers and pin_memory."},
     {"synchronization", "aten::to",

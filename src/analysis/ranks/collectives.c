@@ -1,11 +1,14 @@
 /* Adds up how each peer fared at collectives, and finds the one that the others wait for. */
 #include "gpuscope/analysis/ranks.h"
 #include "gpuscope/base/escape.h"
+#include "gpuscope/base/sort.h"
 #include "gpuscope/meaning/labels.h"
 
 /* A straggler causes this share of all waiting, and costs this share of the span. */
 #define STRAGGLER_SHARE_OF_WAITING 0.7
 #define STRAGGLER_SHARE_OF_SPAN 0.02
+/* Equal stages differ by a few percent, as GPUs of one model do. */
+#define SLOW_STAGE_FACTOR 1.1
 
 int peer_rank(const Trace *trace, size_t peer)
 {
@@ -37,6 +40,7 @@ static void record_arrivals(void *context, const MatchedCollective *collective)
          participant < collective->participants + collective->count; participant++) {
         Arrivals *own = &all->arrivals[participant->peer];
         own->collectives++;
+        own->exchanges += collective->is_exchange;
         own->waited = saturating_add(own->waited, participant->new_wait);
         if (!kind_is_work(event_kind(all->trace, participant->event)))
             own->waited_on_host = saturating_add(own->waited_on_host, participant->new_wait);
@@ -99,8 +103,35 @@ static uint32_t find_several(const Selection *selection, Arrivals *arrivals)
     return worst;
 }
 
+/* In a pipeline every stage waits for its neighbours, and is waited for. A slow one computes
+ * longer. */
+static uint32_t find_slow_stage(const Selection *selection, Arrivals *arrivals)
+{
+    NumberArray times = {0};
+    for (uint32_t gpu = 0; gpu < selection->trace->gpus.count; gpu++)
+        ARRAY_PUSH(times, selection_covered(selection, gpu).time[UNION_COMPUTE]);
+    NumberArray sorted = times;
+    ARRAY_UNSHARE(sorted);
+    int64_t usual = sorted.count == 2 ? MIN(sorted.items[0], sorted.items[1])
+                                      : sort_median(sorted.items, sorted.count);
+    uint32_t worst = NO_PEER;
+    for (uint32_t gpu = 0; gpu < times.count; gpu++) {
+        arrivals[gpu].is_straggler =
+            arrivals[gpu].times_last && ratio(times.items[gpu], usual) >= SLOW_STAGE_FACTOR;
+        if (arrivals[gpu].is_straggler &&
+            (worst == NO_PEER || times.items[gpu] > times.items[worst]))
+            worst = gpu;
+    }
+    ARRAY_FREE(sorted);
+    ARRAY_FREE(times);
+    return worst;
+}
+
 uint32_t find_straggler(const Selection *selection, Arrivals *arrivals)
 {
+    for (size_t gpu = 0; gpu < selection->trace->gpus.count; gpu++)
+        if (arrivals[gpu].exchanges)
+            return find_slow_stage(selection, arrivals);
     uint32_t peer = find_dominant(selection, arrivals);
     if (peer == NO_PEER)
         return find_several(selection, arrivals);

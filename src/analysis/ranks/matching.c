@@ -93,6 +93,7 @@ typedef struct {
     CollectiveVisitor visitor;
     void *context;
     ARRAY(Participant) participants;
+    bool is_exchange;
 } Visit;
 
 static void record_collective(const Matcher *matcher, Members *members, size_t round,
@@ -108,9 +109,9 @@ static void record_collective(const Matcher *matcher, Members *members, size_t r
                                  MAX(end - MAX(start, member->waited_until), 0)});
         member->waited_until = MAX(member->waited_until, end);
     }
-    visit->visitor(visit->context,
-                   &(MatchedCollective){visit->participants.items, members->count,
-                                        (size_t)(collective->last - members->items)});
+    visit->visitor(visit->context, &(MatchedCollective){visit->participants.items, members->count,
+                                                        (size_t)(collective->last - members->items),
+                                                        visit->is_exchange});
 }
 
 /* Where the file names no groups, several may share a kernel's name and spoil the order. Kernels
@@ -144,11 +145,96 @@ static bool match_by_time(const Matcher *matcher, Members *members, Visit *visit
     }
 }
 
+typedef struct {
+    Range time;
+    uint32_t member, place;
+    bool is_matched;
+} Transfer;
+
+static int compare_transfers(const void *first_item, const void *second_item)
+{
+    const Transfer *first = first_item;
+    const Transfer *second = second_item;
+    return first->time.end != second->time.end ? COMPARE(first->time.end, second->time.end)
+                                               : COMPARE(first->member, second->member);
+}
+
+/* Of those that ran at the same time on another GPU, the next to end; or NULL. */
+static Transfer *find_partner(Transfer *own, const Transfer *end)
+{
+    enum { MOST_CANDIDATES = 64 };
+    for (Transfer *other = own + 1; other < end && other - own <= MOST_CANDIDATES; other++) {
+        int64_t together = own->time.end - MAX(own->time.start, other->time.start);
+        if (!other->is_matched && other->member != own->member && together > 0 &&
+            other->time.end - own->time.end <= MIN(END_TOLERANCE, together))
+            return other;
+    }
+    return NULL;
+}
+
+static void record_exchange(const Matcher *matcher, Members *members, const Transfer *const pair[2],
+                            Visit *visit)
+{
+    Member two[2];
+    for (size_t i = 0; i < COUNT_OF(two); i++) {
+        two[i] = members->items[pair[i]->member];
+        two[i].next = pair[i]->place;
+    }
+    Members both = {two, COUNT_OF(two), 0};
+    Examined exchange = examine(matcher, &both, 0);
+    if (exchange.is_selected)
+        record_collective(matcher, &both, 0, &exchange, visit);
+    for (size_t i = 0; i < COUNT_OF(two); i++)
+        members->items[pair[i]->member].waited_until = two[i].waited_until;
+}
+
+/* A send and its receive run at once and end together. Most files do not say whom they are for. */
+static bool match_exchanges(const Matcher *matcher, Members *members, Visit *visit)
+{
+    ARRAY(Transfer) all = {0};
+    for (uint32_t member = 0; member < members->count; member++)
+        for (uint32_t i = 0; i < members->items[member].kernels.count; i++)
+            ARRAY_PUSH(all, (Transfer){true_time(matcher, members->items[member].kernels.items[i]),
+                                       member, i, false});
+    ARRAY_SORT(all, compare_transfers);
+    bool has_any = false;
+    visit->is_exchange = true;
+    for (Transfer *own = all.items; own < all.items + all.count; own++) {
+        Transfer *other = own->is_matched ? NULL : find_partner(own, all.items + all.count);
+        if (!other)
+            continue;
+        has_any = other->is_matched = true;
+        record_exchange(matcher, members, (const Transfer *[]){own, other}, visit);
+    }
+    visit->is_exchange = false;
+    ARRAY_FREE(all);
+    return has_any;
+}
+
+/* The first and last stage have one neighbour and the others two, whereas an all-to-all is for all.
+ */
+static bool is_pipeline(const Trace *trace, const Members *members)
+{
+    const double most_share_of_ends = 0.75;
+    EventId first = members->items[0].kernels.items[0];
+    size_t fewest = SIZE_MAX;
+    size_t most = 0;
+    for (size_t i = 0; i < members->count; i++) {
+        fewest = MIN(fewest, members->items[i].kernels.count);
+        most = MAX(most, members->items[i].kernels.count);
+    }
+    return is_send_or_receive(trace, first) &&
+           (event_payload(trace, first)->collective ||
+            (double)fewest <= most_share_of_ends * (double)most);
+}
+
 static bool match_group(const Matcher *matcher, Members *members, Visit *visit)
 {
     enum { MOST_TO_MATCH_BY_TIME = 64 }; /* it takes the square of their number */
     if (members->count < 2)
         return false;
+    if (is_pipeline(matcher->trace, members))
+        return match_exchanges(matcher, members, visit);
     size_t rounds = align_members(matcher, members);
     size_t plausible = 0;
     for (size_t round = 0; round < rounds; round++)

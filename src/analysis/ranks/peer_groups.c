@@ -2,13 +2,23 @@
 #include "peer_groups.h"
 #include "gpuscope/meaning/frameworks.h"
 
+/* NCCL has one kernel for sends, receives and all-to-alls. */
+bool is_send_or_receive(const Trace *trace, EventId kernel)
+{
+    NameId stated = event_payload(trace, kernel)->collective;
+    const char *name = stated ? trace_text(trace, stated) : event_name(trace, kernel);
+    return strcasestr(name, "send") || strcasestr(name, "recv");
+}
+
 /* Where the file names no group, collectives of one name are taken for one. A peer's must be added
  * together, and in order. */
 static void add_to_group(Groups *groups, const Trace *trace, uint32_t peer, EventId event)
 {
     NameId group = event_payload(trace, event)->group;
     NameId key =
-        group && kind_is_work(event_kind(trace, event)) ? group : trace->events.name[event];
+        group && kind_is_work(event_kind(trace, event)) && !is_send_or_receive(trace, event)
+            ? group
+            : trace->events.name[event];
     size_t index = interner_add(&groups->keys, &key, sizeof key);
     ARRAY_EXTEND(groups->list, index + 1);
     Members *members = &groups->list.items[index];

@@ -19,6 +19,8 @@ typedef struct {
     ARRAY(Members) list;
 } Groups;
 
+bool is_send_or_receive(const Trace *trace, EventId kernel);
+
 /* Of the GPUs that are not ruled out, whatever else the selection says. */
 Groups groups_collect(const Selection *selection);
 void groups_free(Groups *groups);

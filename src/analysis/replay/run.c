@@ -7,6 +7,7 @@ typedef struct {
     size_t change_count;
     double overhead_factor;
     Edges edges;
+    EventId last_launched; /* the work with a launch that began last, or NO_EVENT */
 } ReplayPass;
 
 static int64_t moment_of(const Replay *replay, const Edge *edge)
@@ -91,11 +92,36 @@ static void return_from_call(ReplayPass *pass, size_t place)
     clock_jump(clock, (ClockPoint){end, time_after(begun.replayed, time_scaled(length, factor))});
 }
 
+/* Pages move when a kernel or the host touches them, so they keep their place in or after the work
+ * that began last. */
+static void move_pages(const ReplayPass *pass, const Node *node)
+{
+    Replay *replay = pass->replay;
+    EventId work = node->event;
+    Range recorded = event_range(replay->trace, pass->last_launched);
+    Range replayed = replay_work_time(replay, pass->last_launched);
+    int64_t start =
+        time_within(recorded, replayed, MAX(replay->trace->events.start[work], recorded.start));
+    int64_t end =
+        time_within(recorded, replayed, MAX(event_end(replay->trace, work), recorded.start));
+    replay->starts[work] =
+        node->flags & FOLLOWS_PREVIOUS ? MAX(start, replay->ends[work - 1]) : start;
+    replay->ends[work] =
+        time_after(replay->starts[work], time_scaled(end - start, factor_of(pass, work)));
+}
+
 static void start_work(ReplayPass *pass, size_t place)
 {
     Replay *replay = pass->replay;
     const Node *node = &replay->nodes.items[place];
     EventId work = node->event;
+    if (node->flags & FOLLOWS_LAUNCH) {
+        pass->last_launched = work;
+    } else if (pass->last_launched != NO_EVENT &&
+               payload_is_migration(event_payload(replay->trace, work))) {
+        move_pages(pass, node);
+        return;
+    }
     replay_find_edges(replay, place, &pass->edges);
     int64_t start = pass->edges.list.count ? -TIME_LIMIT : replay->trace->events.start[work];
     for (const Edge *edge = pass->edges.list.items;
@@ -120,8 +146,11 @@ static void finish_collective(const ReplayPass *pass, EventId work)
 
 static ReplayPass start_pass(Replay *replay, const WhatIf *changes, size_t count)
 {
-    ReplayPass pass = {
-        .replay = replay, .changes = changes, .change_count = count, .overhead_factor = 1};
+    ReplayPass pass = {.replay = replay,
+                       .changes = changes,
+                       .change_count = count,
+                       .overhead_factor = 1,
+                       .last_launched = NO_EVENT};
     for (size_t i = 0; i < count; i++)
         pass.overhead_factor *= changes[i].subset ? 1 : changes[i].factor;
     if (!replay->starts) {

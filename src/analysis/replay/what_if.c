@@ -2,6 +2,9 @@
 #include "gpuscope/analysis/replay.h"
 #include "gpuscope/query/filter.h"
 
+#include <ctype.h>
+#include <strings.h>
+
 enum { DECIMALS = 3, WHOLE = 100000, MOST_TIMES = 1000 };
 
 static bool split(const char *text, double *factor, const char **filter, Error *error)
@@ -25,7 +28,7 @@ void what_if_add_cause(Buffer *out, const Cause *cause)
 {
     buffer_add(out, CAUSE_PREFIX);
     for (const char *at = cause->name; *at; at++)
-        buffer_add_bytes(out, *at == ' ' ? "-" : at, 1);
+        buffer_add_char(out, *at == ' ' ? '-' : (char)tolower(*at));
 }
 
 /* NULL, with the error set, if the text names none. */
@@ -37,7 +40,7 @@ static const Cause *find_cause(const char *text, Error *error)
         buffer_separate(&all, " ");
         size_t start = all.length;
         what_if_add_cause(&all, cause_at(i));
-        found = strcmp(all.bytes + start, text) == 0 ? cause_at(i) : found;
+        found = strcasecmp(all.bytes + start, text) == 0 ? cause_at(i) : found;
     }
     if (!found)
         error_set(error, "expected one of %s", all.bytes);

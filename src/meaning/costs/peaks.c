@@ -148,7 +148,8 @@ static bool is_called(const GpuPeaks *peaks, const char *name)
 {
     Text own;
     for (Text rest = text_of(peaks->names); *name && text_split(&rest, "|", &own);)
-        if (text_is(own, name))
+        /* Drivers before 2021 leave the maker out. */
+        if (text_is(own, name) || text_is(text_after(own, "NVIDIA "), name))
             return true;
     return false;
 }

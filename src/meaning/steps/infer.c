@@ -9,6 +9,7 @@
 enum { FEWEST_PERIODS = 4, SHORTEST_PERIOD = 3, LONGEST_STRIDE = 6, MOST_COMPARISONS = 16 };
 /* A kernel that runs several times a step is a marker only if it is rare: one in this many. */
 enum { LEAST_RARITY = 10 };
+enum { FEWEST_SHORT_PERIODS = 10 };
 enum { PAUSE_LOOKBACK = 32, MOST_TURNS = 32 };
 
 #define LEAST_SCORE 0.5
@@ -361,7 +362,33 @@ static void infer_on_stream(StepSpans *spans, const Trace *trace, const Track *s
     free_sequence(&together);
 }
 
-void steps_infer(StepSpans *spans, const Trace *trace)
+/* A solver's iteration may be one kernel or two, which only many repeats tell from chance. */
+static void infer_short_loop(StepSpans *spans, const Trace *trace, const Track *stream)
+{
+    KernelSequence sequence =
+        make_sequence(trace, &trace->gpus.items[stream->gpu], stream, stream + 1);
+    Anchor best = {0};
+    for (uint32_t name = 0; name < sequence.name_count; name++) {
+        Anchor anchor = {sequence.positions + sequence.first_position[name], 1,
+                         sequence.first_position[name + 1] - sequence.first_position[name], 0, 0};
+        if (anchor.count < FEWEST_SHORT_PERIODS || anchor.count <= best.count)
+            continue;
+        size_t middle = anchor.count / 2;
+        anchor.period = (int64_t)(position_of(&anchor, middle) - position_of(&anchor, middle - 1));
+        size_t regular = 0;
+        for (size_t i = 1; i < anchor.count; i++)
+            regular +=
+                (int64_t)(position_of(&anchor, i) - position_of(&anchor, i - 1)) == anchor.period;
+        if (anchor.period < SHORTEST_PERIOD &&
+            ratio((int64_t)regular * anchor.period, (int64_t)sequence.kernels.count) >=
+                LEAST_LIKENESS)
+            best = anchor;
+    }
+    add_periods(spans, &sequence, &best, stream->process);
+    free_sequence(&sequence);
+}
+
+void steps_infer(StepSpans *spans, const Trace *trace, bool is_network)
 {
     const Track **busiest = memory_zeroed(trace->processes.count, sizeof(const Track *));
     for (size_t i = 0; i < trace->tracks.count; i++) {
@@ -371,8 +398,12 @@ void steps_infer(StepSpans *spans, const Trace *trace)
             (!rival || track->end - track->first > rival->end - rival->first))
             busiest[track->process] = track;
     }
-    for (size_t i = 0; i < trace->processes.count; i++)
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        size_t before = spans->count;
         if (busiest[i])
             infer_on_stream(spans, trace, busiest[i]);
+        if (busiest[i] && spans->count == before && !is_network)
+            infer_short_loop(spans, trace, busiest[i]);
+    }
     free(busiest);
 }

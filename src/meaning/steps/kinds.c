@@ -3,7 +3,7 @@
 #include "gpuscope/base/sort.h"
 #include "spans.h"
 
-enum { FEWEST_FOR_TYPICAL = 3 };
+enum { FEWEST_FOR_TYPICAL = 3, LONGEST_WARM_UP = 10 };
 /* A step is slow at this many times the usual length. */
 #define SLOW_FACTOR 1.5
 /* Slow steps that are more than this share are how the program runs, and no outliers. */
@@ -33,6 +33,8 @@ static bool may_be_layers(const Steps *steps, const Trace *trace)
         return false;
     if (trace->digested)
         return trace->digested->traits.may_be_layers;
+    if (!steps->are_of_network)
+        return false;
     int64_t evident = 0;
     for (size_t i = 0; i < steps->spans.count; i++)
         evident += steps->spans.items[i].takes_input || steps->spans.items[i].updates_weights;
@@ -109,13 +111,19 @@ static void find_slow(Steps *steps)
     Step *list = steps->list.items;
     int64_t known = 0;
     int64_t slow = 0;
+    int64_t warming = 0;
     for (size_t i = 0; i < steps->list.count; i++) {
         bool is_slow = list[i].is_known && ratio(list[i].length, list[i].usual) > SLOW_FACTOR;
         list[i].is_start_up = is_slow && (list[i].begins_capture || (i && list[i - 1].is_start_up));
         list[i].is_outlier = is_slow && !list[i].is_start_up;
         known += list[i].is_known;
         slow += list[i].is_outlier;
+        warming += list[i].is_start_up;
     }
+    /* The iterations of a solver may shrink as it goes. */
+    if (warming > LONGEST_WARM_UP && ratio(warming, known) > MOST_OUTLIER_SHARE)
+        for (size_t i = 0; i < steps->list.count; i++)
+            list[i].is_start_up = list[i].is_outlier = false;
     if (known < FEWEST_FOR_OUTLIERS || (slow > 1 && ratio(slow, known) > MOST_OUTLIER_SHARE))
         for (size_t i = 0; i < steps->list.count; i++)
             list[i].is_outlier = false;

@@ -44,6 +44,6 @@ double steps_find_periods(Steps *steps, const Trace *trace);
 void steps_judge(Steps *steps, const Trace *trace, double work_share, bool is_trusted,
                  int64_t missing_until);
 /* Adds unnumbered spans for each process whose kernels repeat. */
-void steps_infer(StepSpans *spans, const Trace *trace);
+void steps_infer(StepSpans *spans, const Trace *trace, bool is_network);
 
 #endif

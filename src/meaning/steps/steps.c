@@ -246,7 +246,7 @@ static bool add_usual_spans(Steps *steps, const Trace *trace, Error *error)
             return false;
     if (stated || steps->spans.count)
         return true;
-    steps_infer(&steps->spans, trace);
+    steps_infer(&steps->spans, trace, steps->are_of_network);
     steps->is_inferred = steps->ignores_launches = true;
     return true;
 }
@@ -286,10 +286,19 @@ static uint32_t find_gpu_process(const Steps *steps, const Trace *trace, const G
     return (busiest ? busiest : &trace->tracks.items[gpu->first_track])->process;
 }
 
+static bool shows_network(const Trace *trace)
+{
+    for (NameId name = 0; name < names_count(&trace->names); name++)
+        if ((trace->names.kinds.items[name] & (KINDS(KIND_KERNEL) | KINDS(KIND_OP))) &&
+            framework_shows_network(trace_text(trace, name)))
+            return true;
+    return false;
+}
+
 bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, bool is_trusted,
                 int64_t missing_until, Error *error)
 {
-    *steps = (Steps){0};
+    *steps = (Steps){.are_of_network = shows_network(trace)};
     if (trace->digested)
         add_digested_spans(steps, trace);
     else if (!(name_pattern ? add_named_spans(steps, trace, name_pattern, true, error)

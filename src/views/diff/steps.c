@@ -64,6 +64,24 @@ static ShortText signed_duration(int64_t time)
     return format_text("%s%s", time > 0 ? "+" : "", format_duration(time).text);
 }
 
+/* Half the width of the 95% interval of the change, by Welch's test; 0 if it cannot be told. */
+static double margin_of_difference(const StepSplit *before, const StepSplit *after)
+{
+    /* Student's t for 1 to 10 degrees of freedom. Beyond, it nears the normal value as below. */
+    static const double critical[] = {12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23};
+    const double normal = 1.96;
+    const double correction = 2.6;
+    if (before->steps < 2 || after->steps < 2 || !(before->deviation || after->deviation))
+        return 0;
+    double first = pow((double)before->deviation, 2) / (double)before->steps;
+    double second = pow((double)after->deviation, 2) / (double)after->steps;
+    double freedom = pow(first + second, 2) / (pow(first, 2) / (double)(before->steps - 1) +
+                                               pow(second, 2) / (double)(after->steps - 1));
+    size_t row = (size_t)MAX(lround(freedom), 1) - 1;
+    return sqrt(first + second) *
+           (row < COUNT_OF(critical) ? critical[row] : normal + correction / freedom);
+}
+
 static void add_notes(const StepSplit *before, const StepSplit *after, double growth, Table *table)
 {
     Buffer note = {0};
@@ -80,11 +98,11 @@ static void add_notes(const StepSplit *before, const StepSplit *after, double gr
     }
     messages_add(&table->notes, "%s.", note.bytes);
     buffer_free(&note);
-    double spread = hypot((double)before->deviation, (double)after->deviation);
-    if (spread > 0 && fabs((double)(after->time - before->time)) <= spread)
+    double margin = margin_of_difference(before, after);
+    if (margin > 0 && fabs((double)(after->time - before->time)) <= margin)
         messages_add(&table->notes,
-                     "That is within the steps' own spread of %s, and may be chance.",
-                     format_duration(llround(spread)).text);
+                     "The steps' own spread leaves that uncertain by %s, so it may be chance.",
+                     format_duration(llround(margin)).text);
 }
 
 bool diff_steps_fill(const CompareRequest *request, Table *table, double *growth, Error *error)
