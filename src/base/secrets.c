@@ -64,7 +64,7 @@ static bool has_lower_case(Text text)
 /* What stands between quotes, or else up to the next space. */
 static Text leading_value(const char *at, const char *end)
 {
-    char quote = at < end && is_among(*at, "\"'") ? *at++ : '\0';
+    char quote = (char)(at < end && is_among(*at, "\"'") ? *at++ : 0);
     const char *stop = at;
     while (stop < end && *stop && (quote ? *stop != quote : !isspace((unsigned char)*stop)))
         stop++;

@@ -27,10 +27,11 @@ static const struct {
     {"communication", 0, NULL},
     {"fused", IN_ARGUMENTS, "^triton_(poi|red|per|for|unk|spl)_|^triton__?\\d|^triton_$"},
     {"moe", IN_ARGUMENTS,
-     ENDING("moe") "|" START "moe|" WORD(
+     ENDING("moe") "|" WORD(
          "experts?") "|topk_?gating|topk_?softmax|grouped_topk|matmul_ogs|_routing"},
     {"attention", IN_ARGUMENTS | MULTIPLIES,
-     "flash_?(fwd|bwd|attn)|flash::|fmha|attention|attn|sdpa|" WORD("mha|mla")},
+     "flash_?(fwd|bwd|attn)|flash::|fmha|attention|attn|sdpa|Batch(Decode|Prefill)With|" WORD(
+         "mha|mla")},
     {"layout", 0,
      "n(c|chw|hwc|cdhw|dhwc)\\w{0,4}to_?n(chw|hwc|c|cdhw|dhwc)|transpose|permute|ShuffleInTensor|"
      "SwapDimension|"
@@ -40,14 +41,14 @@ static const struct {
                                           "gemm|igemm_(fwd|bwd|wrw)|im2col|"
                                           "col2im|fft2d|gcgemm|miopenSp3|xmma_cudnn"},
     {"gemm", IN_ARGUMENTS | MULTIPLIES,
-     "(?<!fb)gemm|gemv|^Cijk_|nvjet|matmul|wvSpl|splitKreduce|^triton_tem_|^dot_kernel|" WORD(
-         "bmm")},
+     "(?<!fb)gemm|gemv|^Cijk_|nvjet|mat(rix)?_?mul|mul_mat|marlin|wvSpl|splitKreduce|^triton_tem_|^"
+     "dot_kernel|" WORD("bmm")},
     {"optimizer", IN_ARGUMENTS,
      ENDING("adam|adamw|adamax|sgd") "|" WORD(
          "lamb") "|adagrad|rmsprop|ApplyGradient|ApplyMomentum|multi_tensor_apply"},
     {"normalization", IN_ARGUMENTS,
      ENDING("norms?") "|normali[sz]|(^|::)bn_|RowwiseMoments|GammaBeta|ComputeFusedParams"},
-    {"softmax", 0, "softmax|nll_?loss|ClassNLL|cross_?entropy"},
+    {"softmax", 0, "soft_?max|nll_?loss|ClassNLL|cross_?entropy"},
     {"pooling", 0, WORD("(?:max|avg)?pool") "|pooling|upsample"},
     {"embedding", 0,
      "embedding_(back|forw|bag|code)|index(?!ed)|gather|scatter|(lxu|lru|lfu|linearize)_cache"},

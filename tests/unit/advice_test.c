@@ -93,8 +93,8 @@ TEST(a_loop_of_one_kernel_has_steps_and_its_copies_are_judged)
 {
     /* Steps begin with the kernel, so the first upload is in none: 4,600 of 11,800. */
     write_loop("trips.json", true);
-    assert_string_equal(advice("trips.json"), "round trips,4600,39,replayed\n");
-    assert_contains(output_of("gpuscope info trips.json"), "12 inferred steps");
+    assert_string_equal(advice("trips.json"), "round trips,4600,39,at most\n");
+    assert_contains(output_of("gpuscope info trips.json"), "Steps: 12 (inferred)");
     write_loop("stream.json", false);
     assert_string_equal(advice("stream.json"), "exposed copies,4600,39,at most\n");
     assert_null(strstr(output_of("gpuscope summary stream.json"), "non_blocking"));

@@ -17,6 +17,9 @@
 /* A shorter gap before work that was launched in time is the GPU's own. */
 #define LONGEST_TURNAROUND (30 * MICROSECOND)
 
+/* CUDA copies up to this size from pageable memory without waiting, and results are smaller. */
+enum { LARGEST_SMALL_COPY = 64 << 10 };
+
 /* What a GPU does. The first three are the classes of work; see covered_exposed(). */
 typedef enum { PART_COMPUTE, PART_COMM, PART_COPIES, PART_IDLE, PART_COUNT } Part;
 
@@ -123,9 +126,9 @@ struct Cause {
     bool (*is_named)(Text name); /* of a host event whose time it takes; may be NULL */
     Phase phase;                 /* likewise, on the main thread */
     Fix fix;
+    int percent_left;           /* of its time, after a fix that cannot remove it all */
     bool is_bound;              /* the replay of its fix gains the most that the real one can */
     const char *filter;         /* the what-if of its fix, where that is always the same */
-    int percent_left;           /* of its time, after a fix that cannot remove it all */
     const char *advice;         /* NULL for a cause that is no finding */
     const char *pytorch_advice; /* in its place, for such a program; may be NULL */
     /* What to record so that it can be judged; NULL if it can be. The function may be NULL. */

@@ -10,8 +10,9 @@
 /* Patterns are PCRE2's. Inductor names a kernel after the operators around it, collectives too. */
 #define DEFAULT_COMM_PATTERN                                                                       \
     "(?i)^triton_\\w*fused(*COMMIT)(*FAIL)|^hcom_|[nrxh]ccl|msccl|nvshmem|dpsk::ep::|deep_ep::|"   \
-    "cross_device_reduce|all[-_]?reduce|"                                                          \
-    "all[-_]?gather|reduce[-_]?scatter|all[-_]?to[-_]?all|collective-permute"
+    "cross_device_reduce|"                                                                         \
+    "(?-i:(?<![a-zA-Z])|(?=A))all[-_]?(?:reduce|gather|to[-_]?all)|reduce[-_]?scatter|collective-" \
+    "permute"
 #define AUTOGRAD_PATTERN "^(?:autograd::engine::|torch::autograd::)|Backward\\d*$"
 
 typedef struct {

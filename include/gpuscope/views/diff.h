@@ -12,7 +12,7 @@ bool diff_offers(const View *view);
 bool diff_build(const CompareRequest *request, const View *view, Grouping by, Table *table,
                 double *growth, Error *error);
 
-/* Adds what moved in the account, and what became of the first finding. */
+/* Adds what moved in the account, and what became of the finding that the change addressed. */
 void diff_add_findings(Messages *notes, const Findings sides[SIDE_COUNT]);
 
 #endif

@@ -5,9 +5,6 @@
 #include "gpuscope/analysis/account.h"
 #include "gpuscope/meaning/families.h"
 
-/* CUDA copies up to this size from pageable memory without waiting, and results are smaller. */
-enum { LARGEST_SMALL_COPY = 64 << 10 };
-
 #define FUSABLE_FAMILIES "elementwise,copy,reduction,normalization,softmax"
 
 /* Time that a process spends in an event that a cause names, or in a wait for the GPU. */

@@ -145,9 +145,9 @@ static const Cause causes[] = {
      .pytorch_advice = "Let the caching allocator keep its memory: drop empty_cache(), and if "
                        "memory is tight, set expandable_segments:True."},
     {"round trips", LATE, "to copies that seem to take the same data to the GPU and back", IN_COPY,
-     copy_makes_round_trip, .fix = FIX_BLAMED,
-     .advice = "Keep the data on the GPU, and copy it once before the loop and once after. With "
-               "OpenMP or OpenACC, put a data region around the loop.",
+     copy_makes_round_trip, .fix = FIX_BLAMED, .is_bound = true,
+     .advice = "If so, copy it once before the loop and once after, as a data region of OpenMP or "
+               "OpenACC does. If it is new data, overlap the copies with the kernels.",
      .pytorch_advice = "Keep those tensors on the GPU, and do there what the host does with them."},
     {"blocking copies", LATE, "to pageable or blocking copies that no kernel hides", IN_COPY,
      blocks_host, .fix = FIX_BLAMED, .is_bound = true,

@@ -59,7 +59,8 @@ bool copy_makes_round_trip(Accountant *accountant, AccountEntry *entry)
 
 bool copy_could_overlap(Accountant *accountant, AccountEntry *entry)
 {
-    return transfer_of(accountant->trace, entry->work);
+    return event_kind(accountant->trace, entry->work) == KIND_MEMCPY &&
+           !payload_is_migration(event_payload(accountant->trace, entry->work));
 }
 
 /* A kernel stands still while its pages move, and while the fault before each move is handled. */

@@ -17,7 +17,7 @@ enum { LEAST_PADDED_SIZE = 64 };
 #define UNALIGNED_SLOWDOWN 3.0
 
 /* A shorter kernel may simply have little to do. */
-#define SHORTEST_UNDERFILLED (100 * MICROSECOND)
+#define SHORTEST_UNDERFILLED (30 * MICROSECOND)
 #define MOST_UNDERFILLED_SHARE 0.5
 /* CUTLASS keeps the precision of float32 by three products in TF32. */
 #define PRODUCTS_OF_EXACT_ATTENTION 3.0

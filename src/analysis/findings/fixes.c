@@ -189,6 +189,11 @@ bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding
         gain = step_time - replayed_step_time(inspection, &fix, 1);
     else
         buffer_truncate(&finding->what_if, 0);
+    /* A slow rank whose one reason explains little is still waited for. */
+    if (cause->fix == FIX_BOUND && ratio(gain, step_time) < LEAST_GAIN_SHARE) {
+        buffer_truncate(&finding->what_if, 0);
+        gain = lost;
+    }
     finding->basis = basis_of(cause, finding);
     if (cause->fix != FIX_FASTER && cause->fix != FIX_BOUND && finding->what_if.length &&
         !stands_for(gain, lost) && narrow_fix(inspection, cause, &finding->what_if, &fix)) {

@@ -29,11 +29,14 @@ static Slowness examine(const Inspection *inspection)
     int64_t others = 0;
     for (const AccountLine *line = account->lines.items;
          line < account->lines.items + account->lines.count; line++) {
-        int64_t *sum = line->gpu == account->straggler ? &slowness.compute : &others;
-        *sum = saturating_add(*sum, line->part == PART_COMPUTE ? line->time : 0);
+        if (line->part == PART_COMPUTE && line->gpu == account->straggler)
+            slowness.compute = saturating_add(slowness.compute, line->time);
+        else if (line->part == PART_COMPUTE && !account->arrivals[line->gpu].is_straggler)
+            others = saturating_add(others, line->time);
     }
+    int64_t slow = (int64_t)count_stragglers(inspection->trace, account->arrivals);
     slowness.others_compute =
-        rounded_mean(others, MAX((int64_t)selection_gpu_count(inspection->selection) - 1, 0));
+        rounded_mean(others, MAX((int64_t)selection_gpu_count(inspection->selection) - slow, 0));
     const DigestedFinding *stored = digested_cause_of_slowness(inspection);
     slowness.stalled = stored ? stored->cost : 0;
     for (size_t i = 0; i < slowness.stalls.count; i++)

@@ -240,6 +240,19 @@ static const char *describe_launch_size(Inspection *inspection, const Evidence *
     return NULL;
 }
 
+static const char *describe_copies(Inspection *inspection, const Evidence *evidence,
+                                   Finding *finding)
+{
+    const Payload *payload =
+        event_payload(inspection->trace, evidence->blamed.items[0].longest.work);
+    describe_blamed(inspection, evidence, finding);
+    if (payload->direction == COPY_ON_DEVICE)
+        return "Do without that copy, as by swapping the two buffers' pointers.";
+    return payload->bytes && payload->bytes <= LARGEST_SMALL_COPY
+               ? "They are small: gather them into fewer copies."
+               : NULL;
+}
+
 static const char *describe_loader(Inspection *inspection, const Evidence *evidence,
                                    Finding *finding)
 {
@@ -272,6 +285,7 @@ static const struct {
                   {"slow rank", describe_slow_rank},
                   {"starved by input", describe_loader},
                   {"underfilled GPU", describe_launch_size},
+                  {"exposed copies", describe_copies},
                   {"outlier step", describe_outlier},
                   {"allocator churn", describe_calls},
                   {"exposed communication", describe_communication},

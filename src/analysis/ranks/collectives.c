@@ -112,8 +112,11 @@ static uint32_t find_slow_stage(const Selection *selection, Arrivals *arrivals)
         ARRAY_PUSH(times, selection_covered(selection, gpu).time[UNION_COMPUTE]);
     NumberArray sorted = times;
     ARRAY_UNSHARE(sorted);
-    int64_t usual = sorted.count == 2 ? MIN(sorted.items[0], sorted.items[1])
-                                      : sort_median(sorted.items, sorted.count);
+    /* With half of the stages slow, the usual one is still a fast one. */
+    ARRAY_PUSH(sorted, 0);
+    if (times.count % 2)
+        ARRAY_PUSH(sorted, INT64_MAX);
+    int64_t usual = sort_median(sorted.items, sorted.count);
     uint32_t worst = NO_PEER;
     for (uint32_t gpu = 0; gpu < times.count; gpu++) {
         arrivals[gpu].is_straggler =

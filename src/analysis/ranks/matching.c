@@ -6,6 +6,8 @@
 
 /* The kernels of one collective end within this time of each other, on any machine's clock. */
 #define END_TOLERANCE (2 * MILLISECOND)
+/* GPUs that work in step begin and end their kernels within this time of each other. */
+#define LOCKSTEP (50 * MICROSECOND)
 /* If fewer of the pairings by order are possible, the order itself is in doubt. */
 #define LEAST_PLAUSIBLE_SHARE 0.8
 
@@ -159,17 +161,23 @@ static int compare_transfers(const void *first_item, const void *second_item)
                                                : COMPARE(first->member, second->member);
 }
 
-/* Of those that ran at the same time on another GPU, the next to end; or NULL. */
+/* Of those that ran at the same time on another GPU, the next to end; or NULL. One that also began
+ * with it is more likely of the same stage, as with tensor parallelism, and so is the last choice.
+ */
 static Transfer *find_partner(Transfer *own, const Transfer *end)
 {
     enum { MOST_CANDIDATES = 64 };
+    Transfer *alike = NULL;
     for (Transfer *other = own + 1; other < end && other - own <= MOST_CANDIDATES; other++) {
         int64_t together = own->time.end - MAX(own->time.start, other->time.start);
-        if (!other->is_matched && other->member != own->member && together > 0 &&
-            other->time.end - own->time.end <= MIN(END_TOLERANCE, together))
+        if (other->is_matched || other->member == own->member || together <= 0 ||
+            other->time.end - own->time.end > MIN(alike ? LOCKSTEP : END_TOLERANCE, together))
+            continue;
+        if (llabs(other->time.start - own->time.start) > LOCKSTEP)
             return other;
+        alike = alike ? alike : other;
     }
-    return NULL;
+    return alike;
 }
 
 static void record_exchange(const Matcher *matcher, Members *members, const Transfer *const pair[2],

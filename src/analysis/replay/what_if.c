@@ -28,7 +28,7 @@ void what_if_add_cause(Buffer *out, const Cause *cause)
 {
     buffer_add(out, CAUSE_PREFIX);
     for (const char *at = cause->name; *at; at++)
-        buffer_add_char(out, *at == ' ' ? '-' : (char)tolower(*at));
+        buffer_add_char(out, (char)(*at == ' ' ? '-' : tolower(*at)));
 }
 
 /* NULL, with the error set, if the text names none. */

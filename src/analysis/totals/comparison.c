@@ -103,13 +103,25 @@ static void measure_left_out(Comparison *comparison, const Selection *selection,
     }
 }
 
+/* Their numbers. A digest has only the sums over all steps. */
+static Range steps_after_start_up(const Catalog *catalog)
+{
+    const Steps *steps = catalog_steps(catalog);
+    size_t first = 0;
+    while (steps->are_timed && steps->list.items[first].is_start_up)
+        first++;
+    return first && !catalog->trace->digested && !catalog->trace->has_captures
+               ? (Range){steps->list.items[first].number, ALL_TIME.end}
+               : ALL_TIME;
+}
+
 static bool measure_side(Comparison *comparison, const CompareRequest *request, Compared what,
                          int side, Measures *measures, Error *error)
 {
     const Catalog *catalog = request->catalogs[side];
     Criteria criteria = request->criteria;
     if (comparison->is_per_step && range_is_empty(criteria.steps))
-        criteria.steps = ALL_TIME;
+        criteria.steps = steps_after_start_up(catalog);
     Subset *subset = subset_new(catalog, criteria, request->jobs, request->progress, error);
     if (!subset) {
         error_prefix(error, catalog->trace->sources.items[0].path);

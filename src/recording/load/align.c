@@ -64,33 +64,44 @@ static bool are_far_apart(const Trace *trace, int64_t last_start)
     return are_apart;
 }
 
-/* Two files that cannot be of one run, or NULL: they are from different profilers, or nothing says
- * that they are ranks, and one began long after the other had ended. */
-static const Source *find_unrelated(const Trace *trace, const Source **other)
+static bool is_alone(const Source *source)
 {
-    const Source *first = NULL;
-    const Source *last = NULL;
-    for (const Source *source = trace->sources.items;
-         source < trace->sources.items + trace->sources.count; source++) {
+    return source->has_guessed_rank || (source->rank == 0 && source->world_size <= 1);
+}
+
+/* Captures of one run are of one process, and its ranks run at the same time or say what they are.
+ */
+static bool are_unrelated(const Source *first, const Source *second)
+{
+    Range earlier = source_shared_extent(first);
+    Range later = source_shared_extent(second);
+    bool have_dates = first->has_epoch && second->has_epoch;
+    bool are_apart =
+        have_dates && (saturating_add(earlier.end, LEAST_TIME_BETWEEN_RUNS) < later.start ||
+                       saturating_add(later.end, LEAST_TIME_BETWEEN_RUNS) < earlier.start);
+    if (strcmp(first->format, second->format) != 0 && !first->is_slice && !second->is_slice)
+        return are_apart || !have_dates;
+    bool is_one_process = first->fingerprint.pid == second->fingerprint.pid ||
+                          first->fingerprint.pid == NO_PID || second->fingerprint.pid == NO_PID;
+    return are_apart && is_alone(first) && is_alone(second) && !is_one_process;
+}
+
+/* `first` gets the first file that has work. Returns the second, if none of the others can be of
+ * one run with the first; else NULL. */
+static const Source *find_unrelated(const Trace *trace, const Source **first)
+{
+    const Source *end = trace->sources.items + trace->sources.count;
+    const Source *found = NULL;
+    *first = NULL;
+    for (const Source *source = trace->sources.items; source < end; source++) {
         if (!source->fingerprint.has_work || range_is_empty(source_shared_extent(source)))
             continue;
-        *other = first;
-        if (first && strcmp(source->format, first->format) != 0 && !trace->has_one_clock)
-            return source;
-        first = !first || source_shared_extent(source).end < source_shared_extent(first).end
-                    ? source
-                    : first;
-        last = !last || source_shared_extent(source).start > source_shared_extent(last).start
-                   ? source
-                   : last;
+        if (*first && !are_unrelated(*first, source))
+            return NULL;
+        found = *first && !found ? source : found;
+        *first = *first ? *first : source;
     }
-    *other = first;
-    bool are_guessed = first && (first->has_guessed_rank || last->has_guessed_rank) &&
-                       participant_key(first) != participant_key(last);
-    return are_guessed && first->has_epoch && last->has_epoch &&
-                   are_far_apart(trace, source_shared_extent(last).start)
-               ? last
-               : NULL;
+    return found;
 }
 
 bool sources_align(Trace *trace, Messages *warnings, Error *error)

@@ -46,10 +46,29 @@ static void add_moves(Messages *notes, const Findings *sides)
     ARRAY_FREE(moves);
 }
 
+/* Of the findings before that have a gain, the one that shrank most; if none shrank much, the
+ * first. */
+static const Finding *find_addressed(const Findings *sides)
+{
+    const Finding *best = NULL;
+    double most = 0;
+    for (const Finding *own = sides[BEFORE].list.items;
+         own < sides[BEFORE].list.items + sides[BEFORE].list.count; own++) {
+        const Finding *now = findings_named(&sides[AFTER], own->name);
+        double shrunk = ratio(own->gain - (now ? now->gain : 0),
+                              periods_step_time(&sides[BEFORE].account.periods));
+        if (own->basis == GAIN_NONE || (best && shrunk < MAX(most, LEAST_GAIN_SHARE)))
+            continue;
+        best = own;
+        most = shrunk;
+    }
+    return best;
+}
+
 static void add_outcome(Messages *notes, const Findings *sides)
 {
-    const Finding *first = sides[BEFORE].list.items;
-    if (!sides[BEFORE].list.count || first->basis == GAIN_NONE)
+    const Finding *first = find_addressed(sides);
+    if (!first)
         return;
     const Finding *now = findings_named(&sides[AFTER], first->name);
     int64_t before = periods_step_time(&sides[BEFORE].account.periods);
@@ -59,7 +78,7 @@ static void add_outcome(Messages *notes, const Findings *sides)
         if (strcmp(sides[AFTER].unchecked.items[i].name, first->name) == 0)
             state = "cannot be checked now";
     messages_add(notes,
-                 "The first finding before, %s, %s. Its gain was predicted as %s; the change %s %s "
+                 "The finding before, %s, %s. Its gain was predicted as %s; the change %s %s "
                  "(%.0f%%).",
                  first->name, state, finding_gain_text(&sides[BEFORE], first).text,
                  gain < 0 ? "lost" : "gained", format_duration(llabs(gain)).text,
