@@ -1,4 +1,4 @@
-# The demo, tests, lint, fuzzing, benchmarks and screenshots.
+# The demo, tests, lint, fuzzing, mutants, benchmarks and screenshots.
 object_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
 GENERATOR := $(call object_of,$(filter-out %/main.c,$(wildcard tests/generate/*.c)))
 CONSOLE := $(call object_of,tests/support/console.c)
@@ -9,7 +9,7 @@ WITH_PROGRAMS := PATH="$(abspath $(BUILD)):$$PATH" SOURCE="$(CURDIR)"
 LINK = @echo "  LD $@" && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-.PHONY: demo test test-sanitized test-threads screens lint format fuzz bench screenshots
+.PHONY: demo test test-sanitized test-threads screens lint format fuzz mutate bench screenshots
 .SECONDARY:
 
 $(BUILD)/tests/%.o: tests/%.c
@@ -21,12 +21,14 @@ $(BUILD)/generate: $(call object_of,tests/generate/main.c) $(GENERATOR) $(OBJECT
 	$(LINK)
 $(BUILD)/gpuscope-faulty: $(call object_of,src/main.c tests/support/faults.c) $(OBJECTS)
 	$(LINK) -Wl,--wrap=write,--wrap=pread64
-$(BUILD)/%_test: $(call object_of,tests/unit/%_test.c tests/support/support.c tests/support/spans.c tests/fuzz/targets.c) $(CONSOLE) $(GENERATOR) $(OBJECTS)
+$(BUILD)/%_test: $(call object_of,tests/unit/%_test.c tests/support/support.c tests/support/spans.c tests/fuzz/targets.c $(TEST_EXTRAS)) $(CONSOLE) $(GENERATOR) $(OBJECTS)
 	$(LINK) $(call library_flags,cmocka,-lcmocka) $(CONSOLE_LIBRARIES)
 $(BUILD)/measure: $(call object_of,tests/bench/measure.c) $(CONSOLE) $(OBJECTS)
 	$(LINK) $(CONSOLE_LIBRARIES)
 $(BUILD)/screenshot: $(call object_of,tests/screenshot/main.c) $(CONSOLE) $(OBJECTS)
 	$(LINK) $(CONSOLE_LIBRARIES) $(call library_flags,freetype2,-lfreetype) $(call library_flags,libpng,-lpng)
+$(BUILD)/mutants: $(call object_of,tests/mutate/main.c $(wildcard src/base/*.c))
+	$(LINK)
 $(BUILD)/fuzzer: $(call object_of,tests/fuzz/main.c tests/fuzz/targets.c) $(OBJECTS)
 	$(LINK) -fsanitize=fuzzer
 
@@ -72,6 +74,16 @@ fuzzer:
 	@$(MAKE) --no-print-directory $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g $(FUZZ_CHECKS) -fsanitize=fuzzer-no-link'
 fuzz-%: fuzzer $(BUILD)/generate $(BUILD)/gpuscope
 	sh tests/fuzz/run.sh $(BUILD)/fuzz/fuzzer $(BUILD)/generate $(BUILD)/fuzz/work $(FUZZ_SECONDS) $*
+
+MUTATE_FOLDERS ?= src/analysis/account src/analysis/findings src/analysis/replay
+MUTATE_COUNT ?= 150
+MUTATE_SEED ?= 1
+# A few slow cases take most of the tests' time, and every missed mutant would have to pass them.
+MUTATE_SECONDS ?= 1
+# MUTATE_ONLY names a list of mutants to try in place of a sample, such as those that were missed.
+mutate: $(BUILD)/mutants
+	@$(if $(MUTATE_ONLY),cat $(MUTATE_ONLY),$< $(MUTATE_SEED) $(filter $(addsuffix /%,$(MUTATE_FOLDERS:%/=%)),$(SOURCES))) | \
+		sh tests/mutate/run.sh $(BUILD)/mutate $(MUTATE_COUNT) $(MUTATE_SECONDS) $(TESTS)
 
 bench: $(BUILD)/gpuscope $(BUILD)/generate $(BUILD)/measure
 	@$(WITH_PROGRAMS) sh tests/bench/run.sh $(BUILD)/bench
