@@ -71,6 +71,9 @@ TEST(work_queued_before_the_recording_is_neither_start_up_nor_idle_time)
     assert_string_equal(entries(), "");
     assert_string_equal(entries_in(periods_of_run, EVERYTHING, all), "");
     assert_contains(entries_in(periods_of_timeline, EVERYTHING, all), "14-5000 earlier work\n");
+    WRITE_SPANS("t.json", "", RANGE("step", 0, 100), LAUNCH(0, 0, 1), KERNEL("k", 5000, 6000, 1),
+                RANGE("step", 100, 200), LAUNCH(110, 114, 2), KERNEL("k", 6000, 8000, 2));
+    assert_string_equal(entries_in(periods_of_timeline, EVERYTHING, all), "0-5000 earlier work\n");
 }
 
 TEST(the_hosts_time_before_the_first_kernel_counts)
@@ -185,10 +188,10 @@ TEST(a_gap_after_a_launch_in_time_is_the_gpus_own_below_30_microseconds)
 {
     WRITE_SPANS("t.json", "", LAUNCH(0, 1, 1), LAUNCH(1, 2, 2), LAUNCH(2, 3, 3),
                 LAUNCH(300, 304, 4), LAUNCH(401, 405, 5), LAUNCH(501, 505, 6), LAUNCH(601, 605, 7),
-                KERNEL("a", 4, 100, 1), KERNEL("b", 129, 200, 2), KERNEL("c", 250, 300, 3),
+                KERNEL("a", 4, 100, 1), KERNEL("b", 129, 200, 2), KERNEL("c", 230, 300, 3),
                 KERNEL("d", 310, 400, 4), KERNEL("e", 410, 500, 5), KERNEL("f", 534, 600, 6),
                 KERNEL("g", 635, 700, 7));
-    assert_string_equal(entries(), "100-129 kernel gaps\n200-250 unexplained idle\n"
+    assert_string_equal(entries(), "100-129 kernel gaps\n200-230 unexplained idle\n"
                                    "300-310 kernel gaps\n400-410 launch-bound\n"
                                    "500-534 launch-bound\n"
                                    "600-605 launch-bound\n605-635 unexplained idle\n");
@@ -420,6 +423,8 @@ TEST(only_a_long_and_thick_product_misses_tensor_cores)
     assert_string_equal(entries_of_kernel(plain, 20000, large),
                         "0-20000 no tensor cores saves 66%\n");
     assert_string_equal(entries_of_kernel(plain, 6000, large), "");
+    /* Reading its 1.07 GB takes 320 even at the peak of 3.35 TB/s. */
+    assert_string_equal(entries_of_kernel(plain, 300, "[[16, 16384], [16384, 16384]]"), "");
 }
 
 TEST(a_product_is_misaligned_by_its_name_or_by_its_size_and_rate)

@@ -116,6 +116,16 @@ TEST(untraced_code_is_placed_between_its_neighbours)
     STEPS(4, 3000, OPERATOR("aten::ones", 1990, 2000), AWAITED("k", 2000, 3000));
     write_steps("t.json", "");
     assert_contains(words("t.json"), "in untraced code of step before aten::ones.");
+    STEPS(4, 3000, AWAITED("k", 10, 1000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "in untraced code of step after cudaDeviceSynchronize. To");
+    /* Nothing lies within the range, and what another thread does is no neighbour. */
+    WRITE_SPANS("t.json", "", RANGE("gradients", 0, 9000),
+                {"cuda_runtime", "cudaLaunchKernel", HOST_PID, OTHER_THREAD, 0, 4, 1},
+                KERNEL("k", 4, 1000, 1),
+                {"cuda_runtime", "cudaLaunchKernel", HOST_PID, OTHER_THREAD, 3000, 3004, 2},
+                KERNEL("k", 3004, 4000, 2));
+    assert_contains(words("t.json"), "in untraced code of gradients. To");
     WRITE_SPANS("t.json", "", AWAITED("k", 0, 1000), RANGE("next", 2990, 3000),
                 LAUNCH(3000, 3000, 2), KERNEL("k", 3000, 4000, 2));
     assert_contains(words("t.json"),
@@ -151,6 +161,7 @@ TEST(all_fixes_together_are_replayed)
     assert_string_equal(rows_of("t.json", "figure", "name,time_ns"),
                         "step time,10000000\nwith all fixes,7001125\n");
     assert_contains(words("t.json"), "in cudaMalloc; once a step. Nothing is freed");
+    assert_contains(words("t.json"), "Add loader workers; or prefetch.");
     assert_contains(headline_of("t.json"), " · H100 80GB HBM3 · 4 steps of 10.00 ms · GPU busy "
                                            "70%\nstarved by input|2.00 ms a step (20%)|20%|");
     assert_true(text_ends(text_of(headline_of("t.json")), "|1"));
@@ -526,6 +537,89 @@ TEST(memory_grows_if_every_step_adds_a_mebibyte)
                     "memory growth,To judge this; record four steps or more");
 }
 
+TEST(a_fix_may_gain_half_as_much_again_as_was_lost)
+{
+    /* The GPU idles for a thirtieth of the step, and both calls together take a twentieth. */
+    STEPS(4, 30000, CALL("cudaMalloc", 0, 1000), LAUNCH(1000, 1000, 1), KERNEL("a", 1000, 3000, 1),
+          CALL("cudaMalloc", 1000, 1500), LAUNCH(1500, 1500, 2),
+          KERNEL_ON(0, 8, "b", 1500, 29998, 2), SYNCHRONIZE(1500, 30000));
+    write_steps("t.json", "");
+    assert_string_equal(rows_of("t.json", "finding", "name,step_ns,gain_ns,gain_basis"),
+                        "allocator churn,1000000,1500000,replayed\n");
+}
+
+TEST(some_events_have_advice_of_their_own)
+{
+    STEPS(4, 4000, RANGE("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", 0, 1000),
+          CALL("cuModuleLoadData", 1000, 2000), AWAITED("k", 2000, 4000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "The loader has no workers");
+    assert_contains(words("t.json"), "in cuModuleLoadData. Run every kernel once");
+}
+
+TEST(how_often_is_counted_on_the_mean_gpu)
+{
+    STEPS(4, 4000, CALL("cudaMalloc", 0, 1000), LAUNCH(1000, 1000, 2),
+          KERNEL_ON(1, 7, "k", 1000, 4000, 2), AWAITED("k", 1000, 4000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "in cudaMalloc; once a step.");
+}
+
+TEST(a_rank_that_warms_up_slowly_is_not_the_slow_one)
+{
+    STEPS(1, 50502, LAUNCH(0, 0, 1), LAUNCH(0, 0, 2), LAUNCH(1, 2, 3), LAUNCH(2, 3, 4),
+          SYNCHRONIZE(3, 50502), KERNEL_ON(0, 7, "k", 0, 50000, 1), KERNEL_ON(1, 7, "k", 0, 600, 2),
+          KERNEL_ON(0, 7, "ncclAllReduce", 50000, 50500, 3),
+          KERNEL_ON(1, 7, "ncclAllReduce", 600, 50500, 4));
+    for (int step = 0; step < 8; step++)
+        add_joint_step(600, 1500);
+    write_steps("t.json", "");
+    assert_contains(gains("t.json"), "slow rank,900000,replayed,40% rank:0 gpu:1 class:compute\n");
+    assert_contains(words("t.json"), "is last at 8 of 8 collectives.");
+}
+
+/* The second rank arrives 4,000 late: by a stall, by longer computation, and for the rest by a
+ * fill.
+ */
+static const char *words_for_lateness(double stall, double computation)
+{
+    write_rank(0, RANGE("read", 0, 0), 4600);
+    double computed = stall + 500 + computation;
+    STEPS(8, 4600, RANGE("read", 0, stall), LAUNCH(stall, stall, 1),
+          LAUNCH(stall + 1, stall + 2, 2), LAUNCH(stall + 2, stall + 3, 3),
+          SYNCHRONIZE(stall + 3, 4600), KERNEL("k", stall, computed, 1),
+          {"gpu_memset", "Memset (Device)", 0, 7, computed, 4500, 2},
+          KERNEL("ncclAllReduce", 4500, 4600, 3));
+    write_steps("run/rank1.json", EPOCH);
+    return words("run");
+}
+
+TEST(a_reason_for_slowness_must_explain_three_tenths_of_the_waiting)
+{
+    assert_contains(words_for_lateness(1200, 0), "Meanwhile its host is in read.");
+    assert_contains(words_for_lateness(1199, 0), "Its kernels are no slower");
+    assert_contains(words_for_lateness(0, 1200), "It computes for 240% longer");
+    assert_null(strstr(words_for_lateness(0, 1199), "It computes for"));
+    assert_contains(words_for_lateness(1500, 1500), "Meanwhile its host is in read.");
+    assert_contains(words_for_lateness(1500, 1501), "It computes for 300% longer");
+}
+
+TEST(the_title_is_of_the_whole_run_whatever_is_selected)
+{
+    WRITE_SPANS("t.json", "", KERNEL("a", 0, 20), KERNEL("b", 50, 100));
+    Recording recording;
+    Error error;
+    Buffer title = {0};
+    open_whole(&recording, "t.json");
+    Subset *subset = subset_new(&recording.catalog, (Criteria){"^a$", NO_TIME}, 1, NULL, &error);
+    subset_index(subset, 1);
+    headline_add(&title, subset);
+    assert_contains(title.bytes, " · 100.0 µs · GPU busy 70%");
+    buffer_free(&title);
+    subset_free(subset);
+    recording_close(&recording);
+}
+
 RUN_TESTS(T(a_stall_that_no_event_names_is_removed_by_its_cause),
           T(untraced_code_is_placed_between_its_neighbours), T(a_stall_is_named_by_its_long_events),
           T(all_fixes_together_are_replayed), T(a_finding_must_gain_a_twentieth_of_the_step),
@@ -545,4 +639,9 @@ RUN_TESTS(T(a_stall_that_no_event_names_is_removed_by_its_cause),
           T(digests_give_the_finding_of_the_rank_where_it_is_worst),
           T(ranks_without_gpus_have_a_slow_rank_too),
           T(the_saving_of_faster_kernels_is_spread_over_all_that_match),
-          T(the_title_counts_gpus_of_one_model), T(memory_grows_if_every_step_adds_a_mebibyte))
+          T(the_title_counts_gpus_of_one_model), T(memory_grows_if_every_step_adds_a_mebibyte),
+          T(a_fix_may_gain_half_as_much_again_as_was_lost), T(some_events_have_advice_of_their_own),
+          T(how_often_is_counted_on_the_mean_gpu),
+          T(a_rank_that_warms_up_slowly_is_not_the_slow_one),
+          T(a_reason_for_slowness_must_explain_three_tenths_of_the_waiting),
+          T(the_title_is_of_the_whole_run_whatever_is_selected))

@@ -182,6 +182,11 @@ TEST(an_edge_that_did_not_bind_gets_the_usual_lag)
                 KERNEL("c", 204, 214, 3));
     assert_string_equal(times_of("^c$", "0% ^b$"), "155-165");
     assert_string_equal(times_of("^b$", "0% think"), "16-116");
+    /* Launched only 10 before "b" ends, "c" shows nothing, and an H200's 1.5 stands in. */
+    WRITE_SPANS("t.json", "", LAUNCH(0, 2, 1), KERNEL("a", 5, 15, 1), RANGE("think", 2, 98),
+                LAUNCH(98, 100, 2), KERNEL("b", 103, 203, 2), LAUNCH(191, 193, 3),
+                KERNEL("c", 204, 214, 3));
+    assert_string_equal(times_of("^b$", "0% think"), "16.5-116.5");
 }
 
 TEST(work_that_starts_soon_after_it_was_ready_waited_for_no_other)
@@ -333,12 +338,75 @@ TEST(a_bad_what_if_says_where_it_is_wrong)
     assert_int_equal(column_of_error("50% "), 5);
     assert_int_equal(column_of_error("50%   dur>x"), column_of_error("50% dur>x") + 2);
     WRITE_SPANS("t.json", "", LAUNCH(0, 2, 1), KERNEL("a", 4, 104, 1));
+    Recording recording;
+    Error error;
+    open_whole(&recording, "t.json");
+    PredictionRequest request = {(const char *const[]){"0% cause:none"}, 1};
+    assert_null(prediction_new(&recording, &request, NULL, &error));
+    recording_close(&recording);
     expect_failure(2, "cause:host-stalls", "gpuscope summary t.json --what-if '0% cause:none'");
     assert_contains(shell("gpuscope summary t.json --what-if '0%% absent'").errors,
                     "matches no event");
     assert_string_equal(shell("gpuscope summary t.json --what-if '50%% ^a$'").errors, "");
     assert_contains(output_of("gpuscope summary t.json --what-if '50%% ^a$' --what-if '50%% a$'"),
                     "25.0 µs in place of 100.0 µs (-75.0%) with 50% ^a$ and 50% a$");
+}
+
+TEST(a_wait_for_nothing_is_launch_overhead)
+{
+    WRITE_SPANS("t.json", "", SYNCHRONIZE(0, 100), LAUNCH(100, 100, 1), KERNEL("a", 100, 110, 1));
+    assert_string_equal(times_of("^a$", "20% launch-overhead"), "20-30");
+}
+
+TEST(work_that_starts_during_its_launch_keeps_its_place_in_it)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 100, 1), KERNEL("a", 60, 160, 1));
+    assert_string_equal(times_of("^a$", "50% cudaLaunchKernel"), "30-130");
+}
+
+TEST(a_launch_before_a_full_queue_waits_only_if_it_is_slow)
+{
+    enum { QUEUED = 256 };
+    for (int length = 15; length <= 16; length++) {
+        ARRAY(Span) spans = {0};
+        for (int i = 0; i <= QUEUED + 1; i++) {
+            ARRAY_PUSH(spans,
+                       i <= QUEUED ? LAUNCH(i, i + 1, i + 1) : LAUNCH(2001 - length, 2001, i + 1));
+            ARRAY_PUSH(spans, KERNEL("a", 1000 + 1000.0 * i, 2000 + 1000.0 * i, i + 1));
+        }
+        ARRAY_PUSH(spans, RANGE("after", 2010, 2020));
+        write_spans("t.json", "", spans.items, spans.count);
+        ARRAY_FREE(spans);
+        assert_string_equal(times_of("after", "200% ^a$"),
+                            length == 15 ? "2010-2020" : "3010-3020");
+    }
+}
+
+TEST(rounding_never_parts_work_from_its_launch)
+{
+    /* Half of each of the first intervals is rounded up, and that of the later ones is exact. */
+    enum { COUNT = 50 };
+    ARRAY(Span) spans = {0};
+    ARRAY_PUSH(spans, RANGE("think", 0, 10 * COUNT + 10));
+    for (int i = 1; i <= COUNT; i++) {
+        double at = 10 * i + 0.001 * MIN(i, COUNT - 25);
+        ARRAY_PUSH(spans, LAUNCH(at, at, i));
+        ARRAY_PUSH(spans, KERNEL("a", at, at + 1, i));
+    }
+    write_spans("t.json", "", spans.items, spans.count);
+    ARRAY_FREE(spans);
+    assert_string_equal(
+        output_of("starts() { gpuscope events t.json -f kind:$1 --columns start --format csv "
+                  "--what-if '50%% think'; }; starts api >calls && starts kernel | diff calls - && "
+                  "wc -l <calls"),
+        "51\n");
+}
+
+TEST(the_path_adds_up_ranges_that_differ_only_by_their_number)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 4, 1), KERNEL("a", 4, 10, 1), RANGE("load#1", 4, 104),
+                RANGE("load#2", 104, 304), LAUNCH(304, 308, 2), KERNEL("b", 308, 328, 2));
+    assert_string_equal(path_of("t.json"), "load#N,300000\nb,20000\ncudaLaunchKernel,4000\n");
 }
 
 RUN_TESTS(T(a_blocked_thread_goes_on_when_anothers_work_has_ended),
@@ -358,4 +426,8 @@ RUN_TESTS(T(a_blocked_thread_goes_on_when_anothers_work_has_ended),
           T(a_collective_on_the_host_ends_after_its_last_rank),
           T(ranges_on_a_gpu_move_with_its_work), T(memory_is_allocated_at_the_hosts_new_times),
           T(the_path_names_the_outermost_operator_and_the_users_frame),
-          T(a_bad_what_if_says_where_it_is_wrong))
+          T(a_bad_what_if_says_where_it_is_wrong), T(a_wait_for_nothing_is_launch_overhead),
+          T(work_that_starts_during_its_launch_keeps_its_place_in_it),
+          T(a_launch_before_a_full_queue_waits_only_if_it_is_slow),
+          T(rounding_never_parts_work_from_its_launch),
+          T(the_path_adds_up_ranges_that_differ_only_by_their_number))
