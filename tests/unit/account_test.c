@@ -266,7 +266,8 @@ static void check_gains(const Recording *recording, const Selection *whole, uint
     size_t count = 0;
     for (const Finding *own = findings.list.items; own < findings.list.items + findings.list.count;
          own++) {
-        assert_true(own == findings.list.items || own[-1].share >= own->share);
+        if (own > findings.list.items && own->basis != GAIN_NONE)
+            assert_true(own[-1].basis != GAIN_NONE && own[-1].share >= own->share);
         if (!own->what_if.length)
             continue;
         what_ifs[count] = own->what_if.bytes;

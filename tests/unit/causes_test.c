@@ -245,7 +245,8 @@ static const char *entries_after_kernels(int count, bool waits_again)
 {
     ARRAY(Span) spans = {0};
     ARRAY_PUSH(spans, LAUNCH(0, 0, 1));
-    ARRAY_PUSH(spans, KERNEL("long", 0, 500, 1));
+    /* In a network, one kernel that repeats is no loop of steps. */
+    ARRAY_PUSH(spans, KERNEL("softmax", 0, 500, 1));
     ARRAY_PUSH(spans, SYNCHRONIZE(0, 500));
     for (int i = 0; i <= count; i++) {
         double at = 500 + 2 * i + (i == count ? 100 : 0);
@@ -287,7 +288,7 @@ TEST(a_pageable_copy_is_a_transfer_above_64_kib_and_else_a_wait)
     assert_string_equal(entries_of_copy("Memcpy DtoH (Device -> Pageable)", "'bytes': 65536"),
                         "100-300 synchronization in cudaMemcpyAsync\n");
     assert_string_equal(entries_of_copy("Memcpy HtoD (Pinned -> Device)", "'bytes': 65537"),
-                        "100-300 launch-bound\n");
+                        "100-300 launch-bound\n300-400 exposed copies\n");
 }
 
 TEST(computation_hides_communication_and_both_hide_copies)

@@ -4,7 +4,7 @@
 #include "../support/support.h"
 #include "gpuscope/analysis/findings.h"
 
-#define H100 "'deviceProperties': [{'id': 0, 'name': 'NVIDIA H100 80GB HBM3'}],"
+#define H100 "'deviceProperties': [{'id': 0, 'name': 'NVIDIA H100 80GB HBM3', 'numSms': 132}],"
 #define EPOCH "'baseTimeNanoseconds': 1767225600000000000,"
 #define LOADER "enumerate(DataLoader)#next"
 #define SYNCHRONIZE(...) CALL("cudaDeviceSynchronize", __VA_ARGS__)
@@ -267,10 +267,11 @@ TEST(what_a_recording_lacks_is_listed_as_unchecked)
     WRITE_SPANS("t.json", "", KERNEL("k", 0, 100));
     assert_string_equal(unchecked("t.json"),
                         "compilation\nstarved by input\noutlier step\nallocator churn\nhost "
-                        "stalls\nsynchronization\nlaunch-bound\nno tensor cores\nmisaligned "
+                        "stalls\nsynchronization\nlaunch-bound\nunderfilled GPU\nno tensor "
+                        "cores\nfull precision\nmisaligned "
                         "shapes\nmemory growth\n");
-    assert_contains(headline_of("t.json"), "The run goes to other 100%. None of 10 fixes gains 5%; "
-                                           "10 could not be checked.");
+    assert_contains(headline_of("t.json"), "The run goes to other 100%. None of 15 fixes gains 5%; "
+                                           "12 could not be checked.");
     const char *shapes = "'Input Dims': [[8, 8], [8, 8]], 'Input type': ['float', 'float']";
     STEPS(4, 100, OPERATOR("aten::mm", 0, 100, 0, shapes), AWAITED("k", 0, 100));
     write_steps("t.json", H100);
@@ -278,11 +279,12 @@ TEST(what_a_recording_lacks_is_listed_as_unchecked)
     STEPS(3, 100, OPERATOR("aten::mm", 0, 100, 0, shapes), AWAITED("ncclAllReduce", 0, 100));
     write_steps("t.json", H100);
     assert_string_equal(unchecked("t.json"),
-                        "slow rank\noutlier step\nuneven ranks\nmemory growth\n");
+                        "slow rank\noutlier step\npipeline bubbles\nuneven ranks\nmemory growth\n");
     STEPS(4, 100, AWAITED("k", 0, 100));
     write_steps("t.json", H100 "'distributedInfo': {'rank': 0, 'world_size': 2},");
-    assert_string_equal(unchecked("t.json"),
-                        "slow rank\nuneven ranks\nmisaligned shapes\nmemory growth\n");
+    assert_string_equal(
+        unchecked("t.json"),
+        "slow rank\npipeline bubbles\nuneven ranks\nmisaligned shapes\nmemory growth\n");
 }
 
 /* Of eight steps, the fourth and the last run one more kernel. */
@@ -361,7 +363,7 @@ TEST(the_fix_of_a_call_spares_those_of_start_up)
                 CALL("cudaMalloc", 1000, 5000), LAUNCH(5000, 5000, 2), KERNEL("b", 5000, 6000, 2),
                 CALL("cudaMalloc", 6000, 8000), LAUNCH(8000, 8000, 3), KERNEL("b", 8000, 10000, 3));
     assert_string_equal(rows_of("t.json", "finding", "name,time_ns,gain_ns"),
-                        "start-up,4000000,\nallocator churn,2000000,1998500\n");
+                        "allocator churn,2000000,1998500\nstart-up,4000000,\n");
     assert_contains(words("t.json"), "while the program warms up; in its first 5.00 ms. For 4.00 "
                                      "ms the host is in cudaMalloc. It is paid once");
 }

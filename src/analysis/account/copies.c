@@ -57,10 +57,13 @@ bool copy_makes_round_trip(Accountant *accountant, AccountEntry *entry)
            2 * MIN(up, down) >= MAX(up, down);
 }
 
+/* A result that the host waits for cannot. */
 bool copy_could_overlap(Accountant *accountant, AccountEntry *entry)
 {
-    return event_kind(accountant->trace, entry->work) == KIND_MEMCPY &&
-           !payload_is_migration(event_payload(accountant->trace, entry->work));
+    const Trace *trace = accountant->trace;
+    const Payload *payload = event_payload(trace, entry->work);
+    return event_kind(trace, entry->work) == KIND_MEMCPY && !payload_is_migration(payload) &&
+           !(payload->direction != COPY_TO_DEVICE && copy_blocks_host(trace, entry->work));
 }
 
 /* A kernel stands still while its pages move, and while the fault before each move is handled. */
