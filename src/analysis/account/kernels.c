@@ -184,7 +184,8 @@ static bool runs_beside_another(const Accountant *accountant, const AccountEntry
 bool kernel_underfills(Accountant *accountant, AccountEntry *entry)
 {
     const Trace *trace = accountant->trace;
-    if (trace->events.duration[entry->work] < SHORTEST_UNDERFILLED)
+    if (trace->events.duration[entry->work] < SHORTEST_UNDERFILLED ||
+        kernel_traits(accountant, entry->work)->is_library)
         return false;
     const Payload *payload = event_payload(trace, entry->work);
     double sms = (double)trace->gpus.items[entry->gpu].limits.sm_count;
@@ -192,10 +193,8 @@ bool kernel_underfills(Accountant *accountant, AccountEntry *entry)
     double threads =
         (double)payload->block[0] * MAX(payload->block[1], 1) * MAX(payload->block[2], 1);
     double fill = (sms > 0 ? MIN(blocks / sms, 1) : 1) * MIN(threads / WARP_SIZE, 1);
-    if (fill <= 0 || fill > MOST_UNDERFILLED_SHARE || runs_beside_another(accountant, entry))
-        return false;
     entry->saved_share = 1 - fill;
-    return !kernel_traits(accountant, entry->work)->is_library;
+    return fill > 0 && fill <= MOST_UNDERFILLED_SHARE && !runs_beside_another(accountant, entry);
 }
 
 /* Finds the kernels around this one that may scale, mask or normalize scores. */

@@ -112,10 +112,9 @@ static uint32_t find_slow_stage(const Selection *selection, Arrivals *arrivals)
         ARRAY_PUSH(times, selection_covered(selection, gpu).time[UNION_COMPUTE]);
     NumberArray sorted = times;
     ARRAY_UNSHARE(sorted);
-    /* With half of the stages slow, the usual one is still a fast one. */
-    ARRAY_PUSH(sorted, 0);
-    if (times.count % 2)
-        ARRAY_PUSH(sorted, INT64_MAX);
+    /* The lower of the two in the middle, so that half of the stages may be slow. */
+    if (times.count % 2 == 0)
+        ARRAY_PUSH(sorted, 0);
     int64_t usual = sort_median(sorted.items, sorted.count);
     uint32_t worst = NO_PEER;
     for (uint32_t gpu = 0; gpu < times.count; gpu++) {
