@@ -1,5 +1,6 @@
 /* What profilers and libraries really write, on the small files in tests/data/cases. Each figure is
  * worked out from its file. */
+#include "../support/console.h"
 #include "../support/spans.h"
 #include "../support/support.h"
 
@@ -232,7 +233,46 @@ TEST(of_ranges_that_cross_the_last_to_begin_is_the_nearest)
         sql("t.json", "select substr(range, 1, 1) from events where kind = 'kernel'"), "e\ne\n");
 }
 
-RUN_TESTS(T(an_operator_that_is_dispatched_again_is_one_call_with_its_shards_cost),
+TEST(a_gpu_without_a_name_is_told_from_its_siblings_and_a_tpu_is_no_gpu)
+{
+    /* 2 * 8192^3 operations in 2 ms, of 980.6 and of 1,307.4 TFLOP/s. The last may be one of two.
+     */
+    static const char *const devices[][2] = {{"'computeMinor': 4, 'numSms': 228", "56\n"},
+                                             {"'computeMinor': 4, 'numSms': 304", "42\n"},
+                                             {"'computeMinor': 5, 'numSms': 256", "\n"}};
+    for (size_t i = 0; i < COUNT_OF(devices); i++) {
+        WRITE_SPANS(
+            "t.json",
+            format_text("'deviceProperties': [{'id': 0, 'computeMajor': 9, %s}],", devices[i][0])
+                .text,
+            OPERATOR("aten::mm", 0, 10, 0,
+                     "'Input Dims': [[8192, 8192], [8192, 8192]], 'Input type': ['c10::Half', "
+                     "'c10::Half']"),
+            LAUNCH(1, 5, 1), KERNEL("tensorop_gemm", 10, 2010, 1));
+        assert_string_equal(sql("t.json", "select round(peak_percent) from view_efficiency"),
+                            devices[i][1]);
+    }
+    WRITE_SPANS("t.json", "'deviceProperties': [{'id': 0, 'name': 'TPU v6 Lite'}],",
+                KERNEL("k", 0, 10));
+    assert_contains(output_of("gpuscope info t.json"), "TPU 0: 100.00 %");
+}
+
+TEST(a_shell_of_srun_digests_every_rank_whatever_its_input_is)
+{
+    Console console;
+    console_start(&console, 80, 24,
+                  "exec env SLURM_STEP_ID=0 SLURM_PROCID=0 SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=4 "
+                  "SLURM_PTY_PORT=40001 "
+                  "gpuscope digest \"$DATA/h200/gloo-ranks\" -o digests </dev/null");
+    while (!console.has_ended)
+        console_settle(&console);
+    console_close(&console);
+    assert_string_equal(output_of("ls digests | wc -l"), "4\n");
+}
+
+RUN_TESTS(T(a_gpu_without_a_name_is_told_from_its_siblings_and_a_tpu_is_no_gpu),
+          T(a_shell_of_srun_digests_every_rank_whatever_its_input_is),
+          T(an_operator_that_is_dispatched_again_is_one_call_with_its_shards_cost),
           T(attention_counts_the_pairs_in_its_window_and_leaves_packed_ones_unknown),
           T(an_output_is_written_once_and_a_tensor_changed_in_place_is_read_too),
           T(messages_have_the_size_that_the_program_gave_also_in_an_export),
