@@ -142,6 +142,10 @@ TEST(a_delay_is_a_stall_from_a_millisecond_that_no_cause_names)
     WRITE_GAP(1100, CALL("cudaMalloc", 500, 501));
     assert_string_equal(entries(), "100-500 launch-bound\n500-501 allocator churn in cudaMalloc\n"
                                    "501-1100 launch-bound\n");
+    WRITE_GAP(1700, OPERATOR("entire_frame_compile", 100, 700),
+              OPERATOR("backend_compile", 200, 600));
+    assert_string_equal(entries(),
+                        "100-700 compilation in entire_frame_compile\n700-1700 host stalls\n");
 }
 
 TEST(a_stall_is_in_the_outermost_event_that_is_part_of_it)
@@ -454,6 +458,32 @@ TEST(fusing_saves_half_of_the_shorter_of_two_neighbours)
                         "500-600 unfused elementwise saves 50%\n");
 }
 
+TEST(start_up_ends_for_all_gpus_at_once)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), LAUNCH(1, 2, 2), KERNEL("a", 0, 1100, 1),
+                KERNEL_ON(1, 7, "a", 2, 100, 2), CALL("cudaStreamCreate", 100, 1100),
+                LAUNCH(1100, 1100, 3), KERNEL_ON(1, 7, "b", 1100, 2000, 3), LAUNCH(1196, 1200, 4),
+                KERNEL("b", 1200, 2000, 4));
+    assert_contains(findings_of("t.json", ""), "start-up,501000\n");
+    assert_string_equal(entries(), "1100-1200 launch-bound\n");
+}
+
+TEST(an_outlier_takes_even_the_gaps_that_nothing_explains)
+{
+    WRITE_SPANS("t.json", "", RANGE("step", 0, 100), KERNEL("k", 0, 100), RANGE("step", 100, 200),
+                KERNEL("k", 100, 200), RANGE("step", 200, 700), KERNEL("k", 600, 700),
+                RANGE("step", 700, 800), KERNEL("k", 700, 800));
+    assert_string_equal(entries(), "200-600 outlier step\n");
+}
+
+TEST(a_gpu_without_tf32_gains_by_16_bit_types)
+{
+    /* Its plain units reach an eighth of what its tensor cores do. */
+    WRITE_SPANS("t.json", "'deviceProperties': [{'id': 0, 'name': 'Tesla T4'}],",
+                KERNEL("volta_sgemm_128x64_nn", 0, 100));
+    assert_contains(entries(), "0-100 no tensor cores saves 8");
+}
+
 RUN_TESTS(T(work_queued_before_the_recording_is_neither_start_up_nor_idle_time),
           T(the_hosts_time_before_the_first_kernel_counts),
           T(the_first_delay_of_a_host_that_runs_ahead_is_start_up),
@@ -478,4 +508,7 @@ RUN_TESTS(T(work_queued_before_the_recording_is_neither_start_up_nor_idle_time),
           T(a_gap_is_listed_under_the_cause_that_has_most_of_it),
           T(only_a_long_and_thick_product_misses_tensor_cores),
           T(a_product_is_misaligned_by_its_name_or_by_its_size_and_rate),
-          T(fusing_saves_half_of_the_shorter_of_two_neighbours))
+          T(fusing_saves_half_of_the_shorter_of_two_neighbours),
+          T(start_up_ends_for_all_gpus_at_once),
+          T(an_outlier_takes_even_the_gaps_that_nothing_explains),
+          T(a_gpu_without_tf32_gains_by_16_bit_types))

@@ -620,6 +620,38 @@ TEST(the_title_is_of_the_whole_run_whatever_is_selected)
     recording_close(&recording);
 }
 
+TEST(a_finding_leads_to_the_event_that_it_blames)
+{
+    STEPS(4, 4000, RANGE(LOADER, 0, 1000), AWAITED("k", 1000, 4000));
+    STEPS(1, 4500, RANGE(LOADER, 0, 1500), AWAITED("k", 1500, 4500));
+    write_steps("t.json", "");
+    Recording recording;
+    Error error;
+    open_whole(&recording, "t.json");
+    Subset *subset = subset_new(&recording.catalog, EVERYTHING, 1, NULL, &error);
+    subset_index(subset, 1);
+    Selection whole = selection_of(subset, ALL_TIME, NULL);
+    Findings findings = findings_collect(&whole, &recording, (GivenPeaks){0});
+    assert_int_equal(findings.list.count, 1);
+    Target target = findings.list.items[0].target;
+    assert_string_equal(event_name(&recording.trace, target.event), LOADER);
+    assert_int_equal(recording.trace.events.start[target.event], 16 * MILLISECOND);
+    findings_free(&findings);
+    subset_free(subset);
+    recording_close(&recording);
+}
+
+TEST(of_digests_the_rank_that_has_a_fix_counts_double)
+{
+    output_of("mkdir run");
+    STEPS(4, 10000, RANGE(LOADER, 0, 3000), KERNEL("k", 3000, 10000));
+    write_steps("run/rank0.json", EPOCH);
+    STEPS(4, 10000, RANGE(LOADER, 0, 2000), AWAITED("k", 2000, 10000));
+    write_steps("run/rank1.json", EPOCH);
+    output_of("gpuscope digest run -o digests");
+    assert_contains(words("digests"), "On 2 of 2 ranks; as on rank 1: The GPU loses 2.00 ms");
+}
+
 RUN_TESTS(T(a_stall_that_no_event_names_is_removed_by_its_cause),
           T(untraced_code_is_placed_between_its_neighbours), T(a_stall_is_named_by_its_long_events),
           T(all_fixes_together_are_replayed), T(a_finding_must_gain_a_twentieth_of_the_step),
@@ -644,4 +676,6 @@ RUN_TESTS(T(a_stall_that_no_event_names_is_removed_by_its_cause),
           T(how_often_is_counted_on_the_mean_gpu),
           T(a_rank_that_warms_up_slowly_is_not_the_slow_one),
           T(a_reason_for_slowness_must_explain_three_tenths_of_the_waiting),
-          T(the_title_is_of_the_whole_run_whatever_is_selected))
+          T(the_title_is_of_the_whole_run_whatever_is_selected),
+          T(a_finding_leads_to_the_event_that_it_blames),
+          T(of_digests_the_rank_that_has_a_fix_counts_double))

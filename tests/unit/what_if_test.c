@@ -409,6 +409,28 @@ TEST(the_path_adds_up_ranges_that_differ_only_by_their_number)
     assert_string_equal(path_of("t.json"), "load#N,300000\nb,20000\ncudaLaunchKernel,4000\n");
 }
 
+TEST(no_lag_is_longer_than_it_was_recorded)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 100, 1), LAUNCH(96, 100, 2),
+                KERNEL("b", 101, 111, 2));
+    assert_string_equal(times_of("^b$", "200% ^a$"), "201-211");
+}
+
+TEST(inferred_steps_move_with_their_work)
+{
+    enum { STEPS = 12, KERNELS = 4 };
+    static const char *const names[KERNELS] = {"forward", "loss", "backward", "adam"};
+    ARRAY(Span) spans = {0};
+    for (int i = 0; i < STEPS * KERNELS; i++) {
+        ARRAY_PUSH(spans, LAUNCH(i, i + 1, i + 1));
+        ARRAY_PUSH(spans, KERNEL(names[i % KERNELS], 1 + 1000.0 * i, 1001 + 1000.0 * i, i + 1));
+    }
+    write_spans("t.json", "", spans.items, spans.count);
+    ARRAY_FREE(spans);
+    assert_contains(output_of("gpuscope summary t.json --what-if '50%% kind:kernel'"),
+                    "a step takes 2.00 ms in place of 4.00 ms");
+}
+
 RUN_TESTS(T(a_blocked_thread_goes_on_when_anothers_work_has_ended),
           T(a_blocked_call_does_not_wait_for_its_own_threads_work),
           T(a_thread_that_was_silent_for_long_follows_the_main_thread),
@@ -430,4 +452,5 @@ RUN_TESTS(T(a_blocked_thread_goes_on_when_anothers_work_has_ended),
           T(work_that_starts_during_its_launch_keeps_its_place_in_it),
           T(a_launch_before_a_full_queue_waits_only_if_it_is_slow),
           T(rounding_never_parts_work_from_its_launch),
-          T(the_path_adds_up_ranges_that_differ_only_by_their_number))
+          T(the_path_adds_up_ranges_that_differ_only_by_their_number),
+          T(no_lag_is_longer_than_it_was_recorded), T(inferred_steps_move_with_their_work))
