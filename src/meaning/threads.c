@@ -15,11 +15,11 @@ enum { LAUNCHES_TO_SAMPLE = 4096 };
 typedef struct {
     size_t launches; /* onto the busiest stream of its process */
     int64_t autograd_time, scope_time;
-} Evidence;
+} ThreadSigns;
 
 /* The time in operators and ranges, and in autograd's, from the row in which each has the most. */
 static void weigh_scopes(const Trace *trace, const uint64_t *autograd_names, const Track *track,
-                         Evidence *evidence)
+                         ThreadSigns *evidence)
 {
     for (uint32_t depth = 0; depth < track->row_count; depth++) {
         const Row *row = &trace->rows.items[track->first_row + depth];
@@ -38,7 +38,7 @@ static void weigh_scopes(const Trace *trace, const uint64_t *autograd_names, con
     }
 }
 
-static void count_launches(const Trace *trace, Evidence *evidence)
+static void count_launches(const Trace *trace, ThreadSigns *evidence)
 {
     EventId *largest = memory_zeroed(trace->processes.count, sizeof *largest);
     for (size_t i = 0; i < trace->tracks.count; i++) {
@@ -70,14 +70,14 @@ static bool looks_like_pytorch(const Trace *trace)
     return false;
 }
 
-static bool says_autograd(const Trace *trace, const Track *track, const Evidence *evidence)
+static bool says_autograd(const Trace *trace, const Track *track, const ThreadSigns *evidence)
 {
     return framework_names_autograd_thread(text_of(trace_text(trace, track->name))) ||
            ratio(evidence->autograd_time, evidence->scope_time) >= LEAST_AUTOGRAD_SHARE;
 }
 
 /* Launching at all counts first, and then the time in operators and ranges. */
-static bool does_more(const Evidence *thread, const Evidence *other)
+static bool does_more(const ThreadSigns *thread, const ThreadSigns *other)
 {
     if ((thread->launches > 0) != (other->launches > 0))
         return thread->launches > 0;
@@ -86,7 +86,7 @@ static bool does_more(const Evidence *thread, const Evidence *other)
 
 /* The thread that the process began with, if it is traced; else the one that does the most. */
 static uint32_t choose_main_thread(const Trace *trace, const Process *process,
-                                   const Evidence *evidence)
+                                   const ThreadSigns *evidence)
 {
     uint32_t chosen = NO_TRACK;
     for (uint32_t i = process->first_track; i < process->end_track; i++) {
@@ -104,7 +104,7 @@ static uint32_t choose_main_thread(const Trace *trace, const Process *process,
 void threads_find(const Trace *trace, const uint64_t *autograd_names, uint32_t *main_threads,
                   uint64_t *autograd_threads)
 {
-    Evidence *evidence = memory_zeroed(trace->tracks.count, sizeof *evidence);
+    ThreadSigns *evidence = memory_zeroed(trace->tracks.count, sizeof *evidence);
     count_launches(trace, evidence);
     for (size_t i = 0; i < trace->tracks.count; i++)
         if (trace->tracks.items[i].type == TRACK_THREAD)

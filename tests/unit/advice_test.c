@@ -180,7 +180,38 @@ TEST(diff_says_what_became_of_the_first_finding)
                     "uncertain by 1.11 ms, so it may be chance");
 }
 
-RUN_TESTS(T(a_grid_or_block_that_is_too_small_is_named),
+TEST(a_slow_first_step_blames_no_rank_and_can_be_judged_alone)
+{
+    /* GPU 0 takes 50 ms once, and then GPU 1 takes 1,500 us to its 600 in each step. */
+    Spans spans = {0};
+    for (int i = 0, at = 0; i < 9; i++) {
+        int lengths[] = {i ? 600 : 50000, i ? 1500 : 600};
+        int end = at + MAX(lengths[0], lengths[1]) + 500;
+        ARRAY_PUSH(spans, RANGE("step", at, end));
+        for (int gpu = 0; gpu < 2; gpu++) {
+            int launch = 4 * i + 2 * gpu + 1;
+            ARRAY_PUSH(spans, LAUNCH(at, at, launch));
+            ARRAY_PUSH(spans, KERNEL_ON(gpu, 7, "k", at, at + lengths[gpu], launch));
+            ARRAY_PUSH(spans, LAUNCH(at, at, launch + 1));
+            ARRAY_PUSH(spans,
+                       KERNEL_ON(gpu, 7, "ncclAllReduce", at + lengths[gpu], end, launch + 1));
+        }
+        at = end;
+    }
+    write_and_free("ranks.json", &spans);
+    assert_contains(output_of("gpuscope summary ranks.json --views overview --format csv"),
+                    "GPU 1 is last at 8 of 8");
+    for (int i = 0, at = 0; i < 5; at += i++ ? 1000 : 9000) {
+        ARRAY_PUSH(spans, RANGE("step", at, at + (i ? 1000 : 9000)));
+        ARRAY_PUSH(spans, LAUNCH(at, at, i + 1));
+        ARRAY_PUSH(spans, KERNEL("k", at, at + 1000, i + 1));
+    }
+    write_and_free("cold.json", &spans);
+    assert_string_equal(advice("cold.json --step 0"), "host stalls,8000,89,replayed\n");
+}
+
+RUN_TESTS(T(a_slow_first_step_blames_no_rank_and_can_be_judged_alone),
+          T(a_grid_or_block_that_is_too_small_is_named),
           T(a_kernel_waits_for_the_pages_that_migrate_during_it),
           T(a_loop_of_one_kernel_has_steps_and_its_copies_are_judged),
           T(only_a_network_is_told_to_lower_its_precision),

@@ -481,7 +481,7 @@ TEST(a_gpu_without_tf32_gains_by_16_bit_types)
 {
     /* Its plain units reach an eighth of what its tensor cores do. */
     WRITE_SPANS("t.json", "'deviceProperties': [{'id': 0, 'name': 'Tesla T4'}],",
-                KERNEL("volta_sgemm_128x64_nn", 0, 100));
+                KERNEL("cudnn_volta_sgemm_128x64_nn", 0, 100));
     assert_contains(entries(), "0-100 no tensor cores saves 8");
 }
 

@@ -237,14 +237,13 @@ TEST(a_gpu_without_a_name_is_told_from_its_siblings_and_a_tpu_is_no_gpu)
 {
     /* 2 * 8192^3 operations in 2 ms, of 980.6 and of 1,307.4 TFLOP/s. The last may be one of two.
      */
-    static const char *const devices[][2] = {{"'computeMinor': 4, 'numSms': 228", "56\n"},
-                                             {"'computeMinor': 4, 'numSms': 304", "42\n"},
-                                             {"'computeMinor': 5, 'numSms': 256", "\n"}};
+    static const char *const devices[][2] = {
+        {"'deviceProperties': [{'computeMajor': 9, 'computeMinor': 4, 'numSms': 228}],", "56\n"},
+        {"'deviceProperties': [{'computeMajor': 9, 'computeMinor': 4, 'numSms': 304}],", "42\n"},
+        {"'deviceProperties': [{'computeMajor': 9, 'computeMinor': 5, 'numSms': 256}],", "\n"}};
     for (size_t i = 0; i < COUNT_OF(devices); i++) {
         WRITE_SPANS(
-            "t.json",
-            format_text("'deviceProperties': [{'id': 0, 'computeMajor': 9, %s}],", devices[i][0])
-                .text,
+            "t.json", devices[i][0],
             OPERATOR("aten::mm", 0, 10, 0,
                      "'Input Dims': [[8192, 8192], [8192, 8192]], 'Input type': ['c10::Half', "
                      "'c10::Half']"),
@@ -264,8 +263,7 @@ TEST(a_shell_of_srun_digests_every_rank_whatever_its_input_is)
                   "exec env SLURM_STEP_ID=0 SLURM_PROCID=0 SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=4 "
                   "SLURM_PTY_PORT=40001 "
                   "gpuscope digest \"$DATA/h200/gloo-ranks\" -o digests </dev/null");
-    while (!console.has_ended)
-        console_settle(&console);
+    assert_true(console_await_end(&console));
     console_close(&console);
     assert_string_equal(output_of("ls digests | wc -l"), "4\n");
 }

@@ -47,6 +47,8 @@ Periods periods_of_run(const Selection *selection);
 Periods periods_of_timeline(const Selection *selection);
 /* The steady steps that lie in the selection, or else the run. */
 Periods periods_to_judge(const Selection *selection);
+/* The same with the steps of start-up. */
+Periods periods_of_all_steps(const Selection *selection);
 void periods_free(Periods *periods);
 
 /* The step time: the mean length of the steps. Without steps, the length of the run. */

@@ -86,6 +86,9 @@ bool copy_could_overlap(Accountant *accountant, AccountEntry *entry);
 bool kernel_waits_for_pages(Accountant *accountant, AccountEntry *entry);
 bool stall_ends_in_input(Accountant *accountant, AccountEntry *entry);
 
+/* The index of the line with the same key, which is added empty if there is none. */
+size_t account_find_line(Account *account, const AccountLine *line);
+
 /* Fills in the lines from what digests have stored. */
 void account_from_digests(Account *account, const Selection *selection);
 

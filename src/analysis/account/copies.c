@@ -8,6 +8,13 @@ enum { FEWEST_ROUND_TRIPS = 4 };
 /* The driver takes 20 to 50 us to handle a batch of faults, beside moving their pages. */
 #define LONGEST_FAULT (50 * MICROSECOND)
 
+bool is_blocking_transfer(const Trace *trace, EventId copy)
+{
+    const Payload *payload = event_payload(trace, copy);
+    return event_kind(trace, copy) == KIND_MEMCPY && copy_blocks_host(trace, copy) &&
+           (!payload->has_bytes || payload->bytes > LARGEST_SMALL_COPY);
+}
+
 /* NULL for anything but a large copy that the program makes between the host and a GPU. */
 static const Payload *transfer_of(const Trace *trace, EventId work)
 {

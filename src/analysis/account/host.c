@@ -6,13 +6,6 @@ enum { NOT_NAMED = UINT8_MAX, WAITS = NOT_NAMED - 1 };
 /* An event that is a delay for this much of its time is taken to be the delay. */
 #define LEAST_DELAY_SHARE 0.8
 
-bool is_blocking_transfer(const Trace *trace, EventId copy)
-{
-    const Payload *payload = event_payload(trace, copy);
-    return event_kind(trace, copy) == KIND_MEMCPY && copy_blocks_host(trace, copy) &&
-           (!payload->has_bytes || payload->bytes > LARGEST_SMALL_COPY);
-}
-
 HostActivity host_activity_start(const Catalog *catalog)
 {
     const Trace *trace = catalog->trace;

@@ -110,12 +110,12 @@ static void choose_steps(Periods *periods, const Selection *selection, bool take
     }
 }
 
-Periods periods_to_judge(const Selection *selection)
+static Periods find_steps(const Selection *selection, bool takes_start_up)
 {
     const Steps *steps = catalog_steps(selection->catalog);
     Periods periods = {.steps = bitset_new(steps->list.count)};
     if (steps->are_timed)
-        choose_steps(&periods, selection, false);
+        choose_steps(&periods, selection, takes_start_up);
     /* Whoever asks for a step of start-up means it. */
     if (steps->are_timed && !periods.step_count && !range_is_empty(selection->subset->steps))
         choose_steps(&periods, selection, true);
@@ -129,6 +129,16 @@ Periods periods_to_judge(const Selection *selection)
         return periods;
     periods_free(&periods);
     return periods_of_run(selection);
+}
+
+Periods periods_to_judge(const Selection *selection)
+{
+    return find_steps(selection, false);
+}
+
+Periods periods_of_all_steps(const Selection *selection)
+{
+    return find_steps(selection, true);
 }
 
 void periods_free(Periods *periods)

@@ -16,7 +16,8 @@ static void note_rank_waits(void *rank_waits, const MatchedCollective *collectiv
 static void judge_ranks(Accountant *accountant)
 {
     Selection steady = *accountant->selection;
-    steady.range.start = MAX(steady.range.start, accountant->start_up.end);
+    if (!range_is_empty(accountant->start_up))
+        steady.range.start = MAX(steady.range.start, accountant->start_up.end + 1);
     accountant->arrivals = match_collectives(&steady);
     uint32_t peer = accountant->arrivals ? find_straggler(&steady, accountant->arrivals) : NO_PEER;
     const Arrivals *own = peer == NO_PEER ? &(Arrivals){0} : &accountant->arrivals[peer];
@@ -83,36 +84,6 @@ void accountant_free(Accountant *accountant)
     free(accountant);
 }
 
-/* The line with the same key, which is added empty if there is none. */
-static size_t find_line(Account *account, const AccountLine *line)
-{
-    uintptr_t key[] = {
-        line->gpu,  line->part,        (uintptr_t)line->cause, (uintptr_t)line->family,
-        line->name, line->is_self_time};
-    size_t index = interner_add(&account->keys, key, sizeof key);
-    if (index == account->lines.count) {
-        ARRAY_PUSH(account->lines, *line);
-        AccountLine *added = &ARRAY_LAST(account->lines);
-        added->time = added->count = added->saved = 0;
-    }
-    return index;
-}
-
-void line_merge(AccountLine *sum, const AccountLine *line)
-{
-    sum->time = saturating_add(sum->time, line->time);
-    sum->saved = saturating_add(sum->saved, line->saved);
-    sum->count += line->count;
-    if (range_length(line->longest.time) > range_length(sum->longest.time))
-        sum->longest = line->longest;
-}
-
-void account_add_line(Account *account, const AccountLine *line)
-{
-    size_t index = find_line(account, line);
-    line_merge(&account->lines.items[index], line);
-}
-
 enum { REMEMBERED_LINES = 4096 };
 
 typedef struct {
@@ -134,9 +105,9 @@ static AccountLine *line_of(Bookkeeping *books, const AccountEntry *entry)
         return line;
     const char *family =
         entry->part == PART_COMPUTE ? kernel_traits(books->accountant, blamed)->sort.family : NULL;
-    size_t index =
-        find_line(books->account, &(AccountLine){entry->gpu, entry->part, entry->cause, family,
-                                                 name, entry->is_self_time, .longest = *entry});
+    size_t index = account_find_line(books->account,
+                                     &(AccountLine){entry->gpu, entry->part, entry->cause, family,
+                                                    name, entry->is_self_time, .longest = *entry});
     *recent = (uint32_t)index + 1;
     return &books->account->lines.items[index];
 }
@@ -175,50 +146,4 @@ void account_free(Account *account)
     ARRAY_FREE(account->lines);
     interner_free(&account->keys);
     free(account->arrivals);
-}
-
-const char *line_label(const AccountLine *line)
-{
-    if (line->part == PART_COMPUTE)
-        return line->family;
-    return line->cause ? line->cause->name : "other copies and fills";
-}
-
-static int compare_lines(const void *first_item, const void *second_item)
-{
-    const AccountLine *first = first_item;
-    const AccountLine *second = second_item;
-    return first->time != second->time
-               ? COMPARE(second->time, first->time)
-               : COMPARE(first->longest.time.start, second->longest.time.start);
-}
-
-AccountLines account_sum(const Account *account, LineKey *key_of, const void *context)
-{
-    AccountLines sums = {0};
-    Interner keys = {0};
-    for (const AccountLine *line = account->lines.items;
-         line < account->lines.items + account->lines.count; line++) {
-        Text key = key_of(line, context);
-        if (!key.bytes)
-            continue;
-        uint32_t index = interner_add(&keys, key.bytes, key.length);
-        if (index == sums.count)
-            ARRAY_PUSH(sums, *line);
-        else
-            line_merge(&sums.items[index], line);
-    }
-    interner_free(&keys);
-    ARRAY_SORT(sums, compare_lines);
-    return sums;
-}
-
-static Text label_in_part(const AccountLine *line, const void *part)
-{
-    return line->part == *(const Part *)part ? text_of(line_label(line)) : (Text){0};
-}
-
-AccountLines account_split_part(const Account *account, Part part)
-{
-    return account_sum(account, label_in_part, &part);
 }

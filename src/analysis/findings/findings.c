@@ -84,7 +84,9 @@ static bool judge_cause(Inspection *inspection, const Evidence *evidence, Findin
     if (!evidence->sum.time)
         return false;
     EventId blamed = entry_blamed(longest);
-    finding->target = target_time(longest->time, blamed == NO_EVENT ? longest->work : blamed);
+    /* Digests have sums, and no times to go to. */
+    if (!range_is_empty(longest->time))
+        finding->target = target_time(longest->time, blamed == NO_EVENT ? longest->work : blamed);
     if (!finding_find_gain(inspection, evidence, finding))
         return false;
     finding_describe(inspection, evidence, finding);

@@ -1,10 +1,8 @@
 /* Writes the fix of a cause as a what-if, and replays that very text for its gain. */
-#include <ctype.h>
 #include <math.h>
 
 #include "inspection.h"
 
-enum { MOST_NAMES = 4, NEGLIGIBLE_PARTS = 50 };
 /* Named events stand for a cause if they explain this share of its time. */
 #define LEAST_NAMED_SHARE 0.8
 /* A fix also wins the gaps around what was lost. One that gains more than this has removed the time
@@ -12,49 +10,6 @@ enum { MOST_NAMES = 4, NEGLIGIBLE_PARTS = 50 };
 #define MOST_GAIN_OVER_LOSS 1.5
 /* One that gains less than this may have missed the time of its own. */
 #define LEAST_GAIN_OVER_LOSS 0.5
-
-/* Spaces would end the term, and a dot matches any sign without being escaped. */
-static void add_as_pattern(Buffer *out, const char *name)
-{
-    for (; *name; name++)
-        buffer_add_bytes(
-            out, isalnum((unsigned char)*name) || *name == '_' || (*name & 0x80) ? name : ".", 1);
-}
-
-/* A stall that consists of short events cannot be named by them, since the rest of the program
- * has those too. */
-static bool can_be_named(const Trace *trace, const AccountLine *line)
-{
-    return line->name && !line->is_self_time &&
-           (line->longest.situation != IN_STALL ||
-            trace->events.duration[line->longest.host] > SHORTEST_STALL / 2);
-}
-
-int64_t blamed_add_term(Buffer *out, const Trace *trace, const AccountLines *blamed)
-{
-    const AccountLine *named[MOST_NAMES];
-    size_t count = 0;
-    int64_t time = 0;
-    bool are_stalls = true;
-    for (const AccountLine *line = blamed->items;
-         line < blamed->items + blamed->count && count < MOST_NAMES; line++) {
-        if (!can_be_named(trace, line) || line->time < blamed->items[0].time / NEGLIGIBLE_PARTS)
-            continue;
-        named[count++] = line;
-        time = saturating_add(time, line->time);
-        are_stalls &= line->longest.situation == IN_STALL;
-    }
-    if (count == 1)
-        filter_add_literal(out, trace_text(trace, named[0]->name));
-    for (size_t i = 0; i < count && count > 1; i++) {
-        buffer_add(out, i ? "|" : "^(");
-        add_as_pattern(out, trace_text(trace, named[i]->name));
-        buffer_add(out, i + 1 < count ? "" : ")$");
-    }
-    if (count && are_stalls)
-        buffer_printf(out, " dur>%lldus", (long long)(SHORTEST_STALL / 2 / MICROSECOND));
-    return time;
-}
 
 /* Start-up makes the same calls, and is no part of the finding. */
 static void leave_out_start_up(Buffer *out, const Inspection *inspection)

@@ -3,43 +3,7 @@
 #include "gpuscope/meaning/labels.h"
 #include "inspection.h"
 
-enum { LONGEST_NAME_IN_TEXT = 70, MOST_LISTED = 3 };
-
-ShortText inspection_amount(const Inspection *inspection, int64_t sum)
-{
-    const Periods *periods = inspection->periods;
-    return format_text("%s%s (%.0f%%)", format_duration(periods_mean_step(periods, sum)).text,
-                       periods->step_count ? " a step" : "", 100 * ratio(sum, periods->total));
-}
-
-void finding_add_name(Finding *finding, const Inspection *inspection, const char *words,
-                      EventId event)
-{
-    if (event == NO_EVENT)
-        return;
-    Buffer name = {0};
-    catalog_add_label(&name, inspection->selection->catalog, event);
-    buffer_add(&finding->text, words);
-    text_add_fitted(&finding->text, buffer_text(&name), LONGEST_NAME_IN_TEXT);
-    buffer_free(&name);
-}
-
-void finding_set_origin(Finding *finding, Inspection *inspection, EventId event)
-{
-    Value place = event == NO_EVENT ? NO_VALUE : field_reader_place(&inspection->reader, event);
-    buffer_set(&finding->origin, place.is_present ? place.text : "");
-    /* That something happens in a step says nothing. */
-    const Steps *steps = catalog_steps(inspection->selection->catalog);
-    while (event != NO_EVENT && steps_of_range(steps, inspection->trace, event) == NO_STEP)
-        event = ancestry_find(&inspection->reader.ranges, event);
-    Buffer step = {0};
-    if (event != NO_EVENT)
-        add_unnumbered_name(&step, event_name(inspection->trace, event));
-    if (step.length && text_ends(text_of_buffer(&finding->origin), step.bytes))
-        buffer_truncate(&finding->origin, finding->origin.length - MIN(step.length + strlen(" < "),
-                                                                       finding->origin.length));
-    buffer_free(&step);
-}
+enum { MOST_LISTED = 3 };
 
 static bool has_name(const Trace *trace, KindSet kinds, bool (*passes)(Text name))
 {
@@ -193,16 +157,6 @@ static const char *describe_unexplained(Inspection *inspection, const Evidence *
     return inspection->trace->kind_counts[KIND_API]
                ? NULL
                : "Record the API calls too, to see whether the host is late.";
-}
-
-Padding evidence_padding(Inspection *inspection, const Evidence *evidence)
-{
-    EventId call =
-        evidence->cause == cause_named("misaligned shapes")
-            ? field_reader_costed(&inspection->reader, evidence->blamed.items[0].longest.work)
-            : NO_EVENT;
-    return call == NO_EVENT ? (Padding){0}
-                            : cost_padding(field_reader_cost(&inspection->reader, call));
 }
 
 static const char *describe_misaligned(Inspection *inspection, const Evidence *evidence,

@@ -72,7 +72,7 @@ static void find_time_of_cause(WhatIf *what_if, const Cause *cause, int jobs, Pr
     subset_index(subset, jobs);
     Selection whole = selection_of(subset, ALL_TIME, progress);
     Accountant *accountant = accountant_new(&whole, (GivenPeaks){0});
-    Periods periods = periods_to_judge(&whole);
+    Periods periods = periods_of_all_steps(&whole);
     CauseSearch search = {what_if, cause, bitset_new(whole.trace->events.count)};
     accountant_visit(accountant, &periods, add_entry, &search);
     periods_free(&periods);
