@@ -71,6 +71,15 @@ bool text_is_one_of(Text word, const char *list)
     return false;
 }
 
+bool text_holds_any(Text text, const char *list)
+{
+    Text part;
+    for (Text rest = text_of(list); text_split(&rest, " ", &part);)
+        if (memmem(text.bytes, text.length, part.bytes, part.length))
+            return true;
+    return false;
+}
+
 size_t text_integer(Text text, int64_t *value)
 {
     size_t first = text.length && text.bytes[0] == '-';

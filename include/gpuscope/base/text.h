@@ -86,6 +86,8 @@ bool text_split(Text *rest, const char *separator, Text *part);
 bool text_next_word(Text *rest, Text *word);
 /* Whether the word is, in any case, one of a list that is separated by spaces. */
 bool text_is_one_of(Text word, const char *list);
+/* Whether the text holds, in the same case, any part of such a list. */
+bool text_holds_any(Text text, const char *list);
 /* Reads the integer that the text starts with. Returns the bytes used: 0 if there is none or it is
  * too large. */
 size_t text_integer(Text text, int64_t *value);

@@ -22,15 +22,6 @@ enum { LEAST_PADDED_SIZE = 64 };
 /* CUTLASS keeps the precision of float32 by three products in TF32. */
 #define PRODUCTS_OF_EXACT_ATTENTION 3.0
 
-static bool holds_any(const char *name, const char *parts)
-{
-    Text part;
-    for (Text rest = text_of(parts); text_split(&rest, " ", &part);)
-        if (memmem(name, strlen(name), part.bytes, part.length))
-            return true;
-    return false;
-}
-
 static bool is_of(KernelSort sort, const char *families)
 {
     return strstr(families, sort.family);
@@ -40,10 +31,10 @@ static KernelTraits read_name(Accountant *accountant, NameId id)
 {
     const char *name = trace_text(accountant->trace, id);
     KernelSort sort = kernel_sorter_sort(accountant->sorter, id);
-    bool is_double = holds_any(name, "dgemm f64 double d884 z884");
-    bool is_narrow =
-        holds_any(name, "bf16 f16 fp16 half Half BFloat16 e4m3 fp8 int8 h884 h1688 h16816");
-    bool is_loss = holds_any(name, "LogSoftMax log_softmax nll NLL ntropy");
+    bool is_double = text_holds_any(text_of(name), "dgemm f64 double d884 z884");
+    bool is_narrow = text_holds_any(
+        text_of(name), "bf16 f16 fp16 half Half BFloat16 e4m3 fp8 int8 h884 h1688 h16816");
+    bool is_loss = text_holds_any(text_of(name), "LogSoftMax log_softmax nll NLL ntropy");
     Text alignment = text_after(text_of(name), "_align");
     int64_t elements = 0;
     return (KernelTraits){
@@ -58,7 +49,7 @@ static KernelTraits read_name(Accountant *accountant, NameId id)
             sort.tensor_core == TENSOR_CORE_NO && !is_double && !strstr(name, "gemv"),
         .is_full_precision =
             sort.tensor_core == TENSOR_CORE_YES && !is_double && !is_narrow &&
-            holds_any(name, "tf32 _f32_ s1688gemm s1688fprop s1688dgrad s1688wgrad"),
+            text_holds_any(text_of(name), "tf32 _f32_ s1688gemm s1688fprop s1688dgrad s1688wgrad"),
         .is_library = framework_is_library_kernel(name),
         .is_product = is_of(sort, "gemm"),
         .normalizes_scores = is_of(sort, "softmax") && !is_loss,

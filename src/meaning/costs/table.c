@@ -89,19 +89,10 @@ static Text plain_name(Text name)
     return plain;
 }
 
-static const Formula *formula_of_fused(Text name)
-{
-    Text word;
-    for (Text rest = text_of(creating_formula.names); text_split(&rest, " ", &word);)
-        if (memmem(name.bytes, name.length, word.bytes, word.length))
-            return &creating_formula;
-    return &fused_formula;
-}
-
 static const Formula *formula_of(Text name)
 {
     if (text_starts(name, "triton_") && !text_starts(name, "triton_tem"))
-        return formula_of_fused(name);
+        return text_holds_any(name, creating_formula.names) ? &creating_formula : &fused_formula;
     Text plain = plain_name(name);
     for (size_t i = 0; i < COUNT_OF(formulas) && plain.length; i++)
         if (is_listed(plain, formulas[i].names))

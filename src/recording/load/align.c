@@ -106,6 +106,8 @@ static const Source *find_unrelated(const Trace *trace, const Source **first)
 
 bool sources_align(Trace *trace, Messages *warnings, Error *error)
 {
+    const Source *first = NULL;
+    const Source *second = find_unrelated(trace, &first);
     NumberMap starts = find_starts(trace);
     Range spread = NO_TIME;
     for (size_t i = 0; i < starts.values.count; i++)
@@ -115,7 +117,7 @@ bool sources_align(Trace *trace, Messages *warnings, Error *error)
     if (!trace->has_one_clock)
         messages_add(warnings, "the files' clocks cannot be related, so their starts are aligned; "
                                "times between files mean nothing");
-    else if (are_far_apart(trace, spread.end) && !find_unrelated(trace, &(const Source *){0}))
+    else if (are_far_apart(trace, spread.end) && !second)
         messages_add(warnings, "some of the files were recorded one after the other, so they may "
                                "be of different runs; compare runs with `gpuscope diff`");
     for (size_t i = 0; i < trace->sources.count; i++) {
@@ -127,8 +129,6 @@ bool sources_align(Trace *trace, Messages *warnings, Error *error)
                 saturating_add(saturating_add(shared_zero(source), -start), -source->zero);
     }
     number_map_free(&starts);
-    const Source *first = NULL;
-    const Source *second = find_unrelated(trace, &first);
     return !second ||
            FAIL(error,
                 "%s and %s are of different runs; open one, or compare them with `gpuscope diff`",
