@@ -245,6 +245,21 @@ TEST(a_job_that_was_started_again_counts_its_steps_anew)
                    "gpuscope summary unstated/a.json unstated/b.json");
 }
 
+static void write_operator(const char *path, double start, const char *arguments)
+{
+    WRITE_SPANS(path, EPOCH, OPERATOR("aten::mm", start, start + 20, 0, arguments),
+                LAUNCH(start + 5, start + 10, 1), KERNEL("gemm", start + 30, start + 90, 1));
+}
+
+TEST(runs_with_one_pid_are_told_apart_by_the_count_of_their_operators)
+{
+    write_operator("first.json", 0, "'External id': 513");
+    write_operator("capture.json", 60e6, "'External id': 1025");
+    write_operator("again.json", 60e6, "'External id': 513");
+    assert_string_equal(view_rows("capture.json first.json", "kernel", "count"), "2\n");
+    expect_failure(1, "are of different runs", "gpuscope summary first.json again.json");
+}
+
 TEST(names_tell_hosts_apart_and_a_shared_number_is_no_rank)
 {
     write_capture("run/node0_7.17.pt.trace.json", "", 7, 0);
@@ -305,7 +320,8 @@ TEST(a_gpu_with_a_negative_number_is_not_taken_for_the_host)
     assert_string_equal(view_rows("t.json", "device --gpu 0", "gpu"), "0\n");
 }
 
-RUN_TESTS(T(captures_of_one_process_are_one_rank_with_no_idle_time_between),
+RUN_TESTS(T(runs_with_one_pid_are_told_apart_by_the_count_of_their_operators),
+          T(captures_of_one_process_are_one_rank_with_no_idle_time_between),
           T(work_is_not_joined_to_a_launch_in_another_capture),
           T(a_folder_for_each_iteration_holds_captures), T(one_pid_at_one_time_is_two_machines),
           T(stated_ranks_stay_whatever_is_beside_them), T(a_path_names_a_rank_only_with_the_word),

@@ -85,6 +85,33 @@ TEST(a_wait_is_for_the_event_or_the_device_that_its_record_names)
     expect_step(CASES "rocm-item.json", "50% kind:kernel", 1434 - 400);
 }
 
+/* The event is recorded after `produce`. Since `unrelated` ends just before `consume` starts, times
+ * alone would take it for what `consume` waited for. */
+TEST(a_stream_waits_for_the_record_that_nsight_systems_names)
+{
+    run_sql(
+        "wait.sqlite",
+        "CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value); INSERT INTO StringIds VALUES "
+        "(1, 'cudaLaunchKernel'), (2, 'cudaEventRecord'), (3, 'cudaStreamWaitEvent'), "
+        "(4, 'produce'), (5, 'unrelated'), (6, 'consume');"
+        "CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME (start, end, globalTid, correlationId, nameId);"
+        "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (1000, 2000, 1, 1, 1), "
+        "(2000, 3000, 1, 2, 2), (3000, 4000, 1, 3, 1), (4000, 5000, 1, 4, 3), (5000, 6000, 1, 5, "
+        "1);"
+        "CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start, end, deviceId, streamId, correlationId, "
+        "globalPid, demangledName); INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES "
+        "(10000, 500000, 0, 7, 1, 0, 4), (500000, 502000, 0, 7, 3, 0, 5), (503000, 900000, 0, 8, "
+        "5, 0, 6);"
+        "CREATE TABLE CUPTI_ACTIVITY_KIND_CUDA_EVENT (globalPid, eventId, correlationId, streamId);"
+        "INSERT INTO CUPTI_ACTIVITY_KIND_CUDA_EVENT VALUES (0, 9, 2, 7);"
+        "CREATE TABLE CUPTI_ACTIVITY_KIND_SYNCHRONIZATION (start, end, deviceId, streamId, "
+        "correlationId, globalPid, syncType, eventId); INSERT INTO "
+        "CUPTI_ACTIVITY_KIND_SYNCHRONIZATION VALUES (4000, 5000, 0, 8, 4, 0, 2, 9)");
+    static const char *const query = "select start_ns from events where name = 'consume'";
+    assert_string_equal(sql("wait.sqlite --what-if '10000% unrelated'", query), "503000,true\n");
+    assert_string_equal(sql("wait.sqlite --what-if '200% produce'", query), "993000,true\n");
+}
+
 TEST(kernels_are_filed_by_whole_words)
 {
     static const char *const names[][2] = {
@@ -268,7 +295,8 @@ TEST(a_shell_of_srun_digests_every_rank_whatever_its_input_is)
     assert_string_equal(output_of("ls digests | wc -l"), "4\n");
 }
 
-RUN_TESTS(T(a_gpu_without_a_name_is_told_from_its_siblings_and_a_tpu_is_no_gpu),
+RUN_TESTS(T(a_stream_waits_for_the_record_that_nsight_systems_names),
+          T(a_gpu_without_a_name_is_told_from_its_siblings_and_a_tpu_is_no_gpu),
           T(a_shell_of_srun_digests_every_rank_whatever_its_input_is),
           T(an_operator_that_is_dispatched_again_is_one_call_with_its_shards_cost),
           T(attention_counts_the_pairs_in_its_window_and_leaves_packed_ones_unknown),

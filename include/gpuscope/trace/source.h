@@ -28,11 +28,12 @@ typedef unsigned FaultSet;
 
 /* What tells one recording from another. It is the same whatever part of the file is loaded. */
 typedef struct {
-    uint64_t checksum; /* equal for copies of a file */
-    uint64_t session;  /* the profiler's own id of the recording, hashed; or 0 */
-    int64_t pid;       /* of its first process, or NO_PID */
-    int64_t events;    /* about how many it has */
-    Range extent;      /* about when they ran, on the file's clock */
+    uint64_t checksum;   /* equal for copies of a file */
+    uint64_t session;    /* the profiler's own id of the recording, hashed; or 0 */
+    int64_t pid;         /* of its first process, or NO_PID */
+    int64_t events;      /* about how many it has */
+    int64_t operator_id; /* of its first operator, where a process counts those up; or 0 */
+    Range extent;        /* about when they ran, on the file's clock */
     bool has_work;
 } Fingerprint;
 

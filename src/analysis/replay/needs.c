@@ -81,11 +81,13 @@ static int64_t need_stream(SweepState *sweep, uint32_t stream, int64_t asked_at,
     return event_end(trace, (EventId)end - 1);
 }
 
-static void add_recorded_needs(SweepState *sweep, uint32_t stream, EventId work)
+/* Returns when the last of that work ended, or -TIME_LIMIT. */
+static int64_t add_recorded_needs(SweepState *sweep, uint32_t stream, EventId work)
 {
     TrackState *own = &sweep->tracks[stream];
     const IndexArray *streams = &sweep->processes[own->process].streams;
     int64_t start = sweep->trace->events.start[work];
+    int64_t latest = -TIME_LIMIT;
     const RecordedWait *vague = NULL;
     for (; own->next_wait < own->waits.count &&
            own->waits.items[own->next_wait].time <= launch_time(sweep->trace, work);
@@ -93,12 +95,15 @@ static void add_recorded_needs(SweepState *sweep, uint32_t stream, EventId work)
         const RecordedWait *wait = &own->waits.items[own->next_wait];
         if (wait->awaited == NO_TRACK)
             vague = wait;
-        else if (wait->awaited != stream)
-            need_stream(sweep, wait->awaited, wait->recorded, start);
+        if (wait->awaited == NO_TRACK || wait->awaited == stream)
+            continue;
+        int64_t end = need_stream(sweep, wait->awaited, wait->recorded, start);
+        latest = MAX(latest, end);
     }
     for (size_t i = 0; vague && i < streams->count && streams->count <= MOST_STREAMS_TO_AWAIT; i++)
         if (streams->items[i] != stream)
             need_stream(sweep, streams->items[i], vague->time, start);
+    return latest;
 }
 
 /* Work that was ready, and started only after other work had ended, is taken to have waited for it.
@@ -107,12 +112,12 @@ void sweep_add_work_needs(SweepState *sweep, uint32_t stream, EventId work)
 {
     const Trace *trace = sweep->trace;
     const TrackState *own = &sweep->tracks[stream];
-    if (own->waits.count)
-        add_recorded_needs(sweep, stream, work);
+    int64_t ready = own->waits.count ? add_recorded_needs(sweep, stream, work) : -TIME_LIMIT;
     EventId other = sweep->processes[own->process].last_ended;
     if (other == NO_EVENT || other == own->last)
         return;
-    int64_t ready = own->last == NO_EVENT ? -TIME_LIMIT : event_end(trace, own->last);
+    if (own->last != NO_EVENT)
+        ready = MAX(ready, event_end(trace, own->last));
     if (event_link(trace, work) != NO_EVENT)
         ready = MAX(ready, launch_moment(trace, work, event_end(trace, other)));
     int64_t start = trace->events.start[work];

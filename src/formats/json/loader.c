@@ -82,6 +82,8 @@ void file_notes_add(FileNotes *notes, const FileNotes *later)
     Fingerprint *fingerprint = &notes->fingerprint;
     if (fingerprint->pid == NO_PID || (later->has_seen_call && !notes->has_seen_call))
         fingerprint->pid = later->fingerprint.pid;
+    if (!fingerprint->operator_id)
+        fingerprint->operator_id = later->fingerprint.operator_id;
     fingerprint->checksum += later->fingerprint.checksum;
     fingerprint->events += later->fingerprint.events;
     fingerprint->extent = range_union(fingerprint->extent, later->fingerprint.extent);

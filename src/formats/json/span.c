@@ -170,6 +170,8 @@ static void note_process(Chrome *chrome, const JsonEvent *event, Kind kind)
     if (is_better)
         chrome->notes.fingerprint.pid = MAX(chrome_id(chrome, event_value(event, KEY_PID)), NO_PID);
     chrome->notes.has_seen_call |= kind == KIND_API;
+    if (kind == KIND_OP && !chrome->notes.fingerprint.operator_id)
+        json_integer(event_value(event, ARG_EXTERNAL_ID), &chrome->notes.fingerprint.operator_id);
 }
 
 /* The last bytes of a value, as a number. */

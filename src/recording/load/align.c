@@ -69,6 +69,16 @@ static bool is_alone(const Source *source)
     return source->has_guessed_rank || (source->rank == 0 && source->world_size <= 1);
 }
 
+/* Containers give every run the same pid, but only one process goes on counting its operators. */
+static bool counts_anew(const Source *first, const Source *second)
+{
+    int64_t one = first->fingerprint.operator_id;
+    int64_t other = second->fingerprint.operator_id;
+    return one > 0 && other > 0 &&
+           COMPARE(one, other) !=
+               COMPARE(source_shared_extent(first).start, source_shared_extent(second).start);
+}
+
 /* Captures of one run are of one process, and its ranks run at the same time or say what they are.
  */
 static bool are_unrelated(const Source *first, const Source *second)
@@ -83,7 +93,8 @@ static bool are_unrelated(const Source *first, const Source *second)
         return are_apart || !have_dates;
     bool is_one_process = first->fingerprint.pid == second->fingerprint.pid ||
                           first->fingerprint.pid == NO_PID || second->fingerprint.pid == NO_PID;
-    return are_apart && is_alone(first) && is_alone(second) && !is_one_process;
+    return are_apart && is_alone(first) && is_alone(second) &&
+           (!is_one_process || counts_anew(first, second));
 }
 
 /* `first` gets the first file that has work. Returns the second, if none of the others can be of
