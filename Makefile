@@ -17,7 +17,7 @@ OTHER_GOALS := $(filter-out deps deps-dev,$(MAKECMDGOALS))
 
 # `deps` is for building and testing; `deps-dev` adds lint, fuzzing, screenshots and packaging.
 PACKAGES := gcc make libc6-dev pkg-config libncurses-dev ncurses-bin ncurses-term libsqlite3-dev libpcre2-dev \
-	zlib1g-dev liblzma-dev libzstd-dev libiberty-dev libisal-dev libcmocka-dev libvterm-dev xz-utils zstd
+	zlib1g-dev liblzma-dev libzstd-dev liblz4-dev libiberty-dev libisal-dev libcmocka-dev libvterm-dev xz-utils zstd
 deps-dev: PACKAGES += clang libclang-rt-dev clang-format clang-tidy shellcheck mandoc git dpkg-dev sqlite3 python3 \
 	openssh-server openssh-client libfreetype-dev libpng-dev fonts-dejavu-core zsh fish \
 	slurmctld slurmd slurm-client munge
@@ -28,10 +28,10 @@ APT_INSTALL = $(SUDO) apt-get update && $(SUDO) env DEBIAN_FRONTEND=noninteracti
 
 define OTHER_SYSTEMS
 This is not Debian or Ubuntu. Install a C compiler, GNU make, pkg-config, tic, and the headers of
-ncursesw, SQLite 3, PCRE2, zlib, liblzma, zstd and, if you can, libiberty and ISA-L. The tests also need cmocka
+ncursesw, SQLite 3, PCRE2, zlib, liblzma, zstd, LZ4 and, if you can, libiberty and ISA-L. The tests also need cmocka
 and libvterm.
-  Fedora, RHEL  dnf install gcc make ncurses ncurses-devel sqlite-devel pcre2-devel zlib-devel xz-devel libzstd-devel binutils-devel
-  Arch          pacman -S base-devel ncurses sqlite pcre2 zlib xz zstd cmocka libvterm
+  Fedora, RHEL  dnf install gcc make ncurses ncurses-devel sqlite-devel pcre2-devel zlib-devel xz-devel libzstd-devel lz4-devel binutils-devel
+  Arch          pacman -S base-devel ncurses sqlite pcre2 zlib xz zstd lz4 cmocka libvterm
   no root       see "Without root" in README.md
 endef
 
@@ -53,10 +53,10 @@ else
 # pkg-config where it knows the library, else the plain name.
 library_cflags = $(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null)
 library_flags = $(shell $(PKG_CONFIG) $(PKG_CONFIG_FLAGS) --libs $(1) 2>/dev/null || echo $(2))
-LIBRARY_CFLAGS := $(filter-out -D_XOPEN_SOURCE% -D_GNU_SOURCE,$(foreach name,ncursesw sqlite3 libpcre2-8 zlib liblzma libzstd,$(call library_cflags,$(name))))
+LIBRARY_CFLAGS := $(filter-out -D_XOPEN_SOURCE% -D_GNU_SOURCE,$(foreach name,ncursesw sqlite3 libpcre2-8 zlib liblzma libzstd liblz4,$(call library_cflags,$(name))))
 LIBRARIES := $(call library_flags,ncursesw,-lncursesw) $(call library_flags,sqlite3,-lsqlite3) \
 	$(call library_flags,libpcre2-8,-lpcre2-8) $(call library_flags,zlib,-lz) $(call library_flags,liblzma,-llzma) \
-	$(call library_flags,libzstd,-lzstd) -lm -pthread
+	$(call library_flags,libzstd,-lzstd) $(call library_flags,liblz4,-llz4) -lm -pthread
 
 # libiberty demangles names of any length. Without it, the C++ runtime does the shorter ones.
 LIBIBERTY ?= $(shell echo 'int main(void) { return !cplus_demangle_v3; }' | $(CC) $(CPPFLAGS) $(LDFLAGS) \

@@ -62,12 +62,12 @@ $(BUILD)/lint/%.ok: % $(HEADERS) $(TERMINAL_DESCRIPTION) .clang-tidy .clang-form
 	@$(if $(filter src/%,$<),$(CC) $(PROJECT_FLAGS) $(WARNINGS) -Werror -O2 -c -o /dev/null $<)
 	@mkdir -p $(@D) && touch $@
 format:
-	clang-format -i $(C_FILES) $(HEADERS)
+	@clang-format -i $(C_FILES) $(HEADERS)
 
 # clang alone objects to adding 0 to a null pointer, which every loop over an empty array does.
 FUZZ_CHECKS := $(SANITIZERS) -fno-sanitize=pointer-overflow
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS ?= json database xplane perfetto rocprof snapshot filter time names
+FUZZ_TARGETS ?= json database report xplane perfetto rocprof snapshot filter time names
 .PHONY: fuzzer
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 fuzzer:

@@ -168,7 +168,7 @@ static ExitStatus open_and_compare(Diff *diff)
                                                    "kernel, family, operator, range and tree");
     if (arguments->by && !splits_by_module(diff))
         return print_usage_error(COMMAND_DIFF, "--by applies only as in --views tree --by module");
-    Demand demand = LINKED_DEMAND(KINDS(KIND_OTHER), NEED_SURROUNDINGS);
+    Demand demand = ACCOUNT_DEMAND(NEED_SURROUNDINGS);
     if (is_for_people(arguments))
         demand = demand_union(demand, (Demand)REPLAY_DEMAND(NEED_COUNTERS));
     bool are_open = open_path(&diff->runs[BEFORE], arguments, BEFORE, demand) &&

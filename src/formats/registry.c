@@ -10,12 +10,13 @@ extern const Format nsys_format, nsys_report_format, nvprof_format, rocpd_format
 
 /* Each is asked in turn, so one that accepts more stands later. */
 static const Format *const formats[] = {
-    &digest_format,      &nsys_format,
-
-    &nsys_report_format, &nvprof_format,        &rocpd_format,
-    &rpd_format,         &deepview_time_format, &deepview_memory_format,
-    &xplane_format,      &perfetto_format,      &snapshot_format,
-    &rocprof_csv_format, &rocprof_json_format,  &deepview_analysis_format,
+    &digest_format,        &nsys_format,
+    &nsys_report_format,   &nvprof_format,
+    &rocpd_format,         &rpd_format,
+    &deepview_time_format, &deepview_memory_format,
+    &xplane_format,        &perfetto_format,
+    &snapshot_format,      &rocprof_csv_format,
+    &rocprof_json_format,  &deepview_analysis_format,
     &chrome_format,
 };
 
@@ -100,6 +101,6 @@ bool input_adopt(Input *input, int descriptor, Error *error)
 void input_close(Input *input)
 {
     input_file_close(&input->file);
-    free(input->state);
+    (input->format && input->format->free_state ? input->format->free_state : free)(input->state);
     messages_free(&input->notes);
 }

@@ -50,8 +50,8 @@ Text codec_strip_extension(Text name)
 
 void add_codec_library_versions(Buffer *out)
 {
-    buffer_printf(out, "zlib %s\nliblzma %s\nzstd %s\n", zlib_library_version(),
-                  xz_library_version(), zstd_library_version());
+    buffer_printf(out, "zlib %s\nliblzma %s\nzstd %s\nliblz4 %s\n", zlib_library_version(),
+                  xz_library_version(), zstd_library_version(), lz4_library_version());
 }
 
 enum { PIECE_BYTES = 64 << 10 };

@@ -10,5 +10,6 @@ extern const Encoding gzip_encoding, xz_encoding, zstd_encoding;
 const char *zlib_library_version(void);
 const char *xz_library_version(void);
 const char *zstd_library_version(void);
+const char *lz4_library_version(void);
 
 #endif

@@ -38,6 +38,7 @@ ContentSet catalog_contents(const Catalog *catalog)
         contents |= trace->kind_counts[kind] ? KINDS(kind) : 0;
     contents |= catalog->steps.list.count ? HAS_STEPS : 0;
     contents |= trace->allocations.count ? HAS_MEMORY : 0;
+    contents |= interner_count(&trace->samples.frames) ? HAS_SAMPLES : 0;
     if (contents & WORK_KINDS)
         return contents | (contents & KINDS(KIND_API) ? HAS_LAUNCHES : 0);
     /* Shapes and lines are of use only with the work that they lead to. */

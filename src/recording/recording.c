@@ -131,18 +131,3 @@ void recording_add_counters(Recording *recording, Batches *batches)
         recording->trace.sources.items[i].has_unloaded_counters = false;
     batches_free(batches);
 }
-
-Sampled recording_find_sampled(const Recording *recording, const Track *thread, Range time)
-{
-    const Trace *trace = &recording->trace;
-    uint32_t source = event_source(trace, thread->first);
-    const Input *input = &recording->inputs[source];
-    int64_t shift = trace->sources.items[source].shift;
-    Sampling sampling = {trace->processes.items[thread->process].pid,
-                         thread->id,
-                         {time.start - shift, time.end - shift}};
-    Sampled sampled = {0};
-    if (input->format->find_sampled && !trace->prediction)
-        input->format->find_sampled(input, &sampling, &sampled);
-    return sampled;
-}

@@ -38,20 +38,31 @@ static void link_rows(Flame *flame)
     }
 }
 
-void flame_build(Flame *flame, ViewRequest request, bool is_by_cpu)
+void flame_build(Flame *flame, ViewRequest request, FlameMeasure measure)
 {
-    *flame = (Flame){.first_root = NO_ROW_INDEX};
+    *flame = (Flame){.first_root = NO_ROW_INDEX, .measure = measure};
     Table *table = &flame->table;
     request.by = USUAL_GROUPING;
-    view_build(views_find(&timed_views, TEXT("tree")), request, table);
+    view_build(measure == FLAME_SAMPLES ? &sample_tree_view
+                                        : views_find(&timed_views, TEXT("tree")),
+               request, table);
     int cpu = table_find_column(table, TEXT("cpu_ns"));
-    flame->is_by_cpu = is_by_cpu || table->sort_column == cpu;
-    if (flame->is_by_cpu)
+    if (measure == FLAME_CPU_TIME || table->sort_column == cpu) {
+        flame->measure = FLAME_CPU_TIME;
         table->sort_column = cpu;
+    }
     table_unfold(table, true);
     table_collapse_chains(table, false);
     table_sort(table, 0);
     link_rows(flame);
+}
+
+ShortText flame_amount(const Flame *flame, int64_t amount)
+{
+    if (flame->measure == FLAME_SAMPLES)
+        return format_counted(amount, "sample");
+    return format_text("%s of %s time", format_duration(amount).text,
+                       flame->measure == FLAME_CPU_TIME ? "CPU" : "GPU");
 }
 
 void flame_free(Flame *flame)
@@ -66,10 +77,11 @@ Style flame_style(const Flame *flame, uint32_t row)
 {
     const TableRow *about = &flame->table.rows.items[row];
     Style style = subject_style(about->subject);
-    if (about->kind == KIND_OP && !flame->is_by_cpu)
+    if (about->kind == KIND_OP && flame->measure == FLAME_GPU_TIME)
         style.hue = HUE_COMPUTE;
     else
-        style.hue = about->kind == KIND_COUNT ? HUE_OTHER : HUE_HOST;
+        style.hue =
+            about->kind == KIND_COUNT && flame->measure != FLAME_SAMPLES ? HUE_OTHER : HUE_HOST;
     return style;
 }
 
@@ -93,10 +105,11 @@ void flame_add_label(Buffer *out, const Flame *flame, uint32_t row, int width)
 void flame_add_figures(Buffer *out, const Flame *flame, uint32_t row)
 {
     Value count = table_get(&flame->table, row, "count");
-    buffer_printf(out, "%s of %s time (%.1f%%)", format_duration(flame_time(flame, row)).text,
-                  flame->is_by_cpu ? "CPU" : "GPU",
+    buffer_printf(out, "%s (%.1f%%)", flame_amount(flame, flame_time(flame, row)).text,
                   100 * ratio(flame_time(flame, row), flame->total));
-    if (count.is_present)
+    if (flame->measure == FLAME_SAMPLES)
+        buffer_printf(out, ", %s", table_get(&flame->table, row, "module").text);
+    else if (count.is_present)
         buffer_printf(out, ", %s", format_counted(count.integer, "call").text);
 }
 

@@ -134,10 +134,10 @@ static void add_timeline(Buffer *out, Selection selection)
 static void add_flame(Buffer *out, const ViewRequest *request)
 {
     Flame flame;
-    flame_build(&flame, *request, false);
+    flame_build(&flame, *request, FLAME_GPU_TIME);
     if (flame.total && flame.table.order.count > 1) {
         add_heading(out, "Flame graph",
-                    flame.is_by_cpu
+                    flame.measure == FLAME_CPU_TIME
                         ? "Each box is as wide as its CPU time, and lies under its caller."
                         : "Each box is as wide as the GPU time that it launched, and lies under "
                           "its caller.");

@@ -17,8 +17,11 @@ static bool inherits(const Table *table, uint32_t row, uint32_t parent)
 
 static void add_name(Buffer *out, const Table *table, uint32_t row)
 {
-    short_name(out, table_cell(table, row, table_find_names(table)).text,
-               (Kind)table->rows.items[row].kind);
+    const TableRow *about = &table->rows.items[row];
+    if (about->label)
+        buffer_add(out, about->label);
+    else
+        short_name(out, table_cell(table, row, table_find_names(table)).text, (Kind)about->kind);
 }
 
 static const char *chain_label(Table *table, uint32_t head, uint32_t row, bool has_middle)
@@ -32,9 +35,19 @@ static const char *chain_label(Table *table, uint32_t head, uint32_t row, bool h
     return kept;
 }
 
+/* A table without durations is one of samples, whose counts include the callees'. */
+static bool is_inclusive(const Table *table)
+{
+    bool has_durations = false;
+    for (int i = 0; i < table->column_count; i++)
+        has_durations |= table->columns[i].type == VALUE_DURATION;
+    return table->columns[table->sort_column].type ==
+           (has_durations ? VALUE_DURATION : VALUE_COUNT);
+}
+
 void table_collapse_chains(Table *table, bool keeps_all)
 {
-    if (!table->is_call_tree || table->columns[table->sort_column].type != VALUE_DURATION)
+    if (!table->is_call_tree || !is_inclusive(table))
         return;
     TableRow *rows = table->rows.items;
     uint32_t *children = memory_zeroed(table->rows.count, sizeof *children);

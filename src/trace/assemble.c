@@ -206,6 +206,7 @@ static bool run_assembly(Assembly *assembly, Demand demand, Error *error)
         assemble_loose_rows(trace);
     }
     assemble_extras(assembly);
+    assemble_samples(assembly);
     return true;
 }
 

@@ -47,5 +47,7 @@ void assemble_launches(Assembly *assembly);
 void assemble_pauses(Trace *trace);
 /* Brings over allocations, counters, entries and companions. */
 void assemble_extras(Assembly *assembly);
+/* Brings over the samples of threads. */
+void assemble_samples(Assembly *assembly);
 
 #endif

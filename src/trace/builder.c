@@ -26,6 +26,9 @@ void builder_free(Builder *builder)
     interner_free(&builder->payloads);
     interner_free(&builder->tracks);
     interner_free(&builder->counter_keys);
+    interner_free(&builder->symbols);
+    interner_free(&builder->frames);
+    ARRAY_FREE(builder->thread_samples);
     ARRAY_FREE(builder->blocks);
     ARRAY_FREE(builder->samples);
     ARRAY_FREE(builder->labels);
@@ -148,6 +151,19 @@ void builder_add_sample(Builder *builder, CounterKey key, Sample sample)
     builder->has_too_many_tracks |= index > MOST_TRACKS;
     ARRAY_EXTEND(builder->samples, index + 1);
     ARRAY_PUSH(builder->samples.items[index], sample);
+}
+
+NameId builder_symbol(Builder *builder, Text symbol)
+{
+    if (!interner_count(&builder->symbols))
+        interner_add(&builder->symbols, "", 0);
+    return interner_add(&builder->symbols, symbol.bytes, MIN(symbol.length, LONGEST_NAME));
+}
+
+void builder_add_thread_sample(Builder *builder, ThreadSampleRecord sample)
+{
+    if (is_valid_time(sample.time) && range_holds(builder->scope.host_window, sample.time))
+        ARRAY_PUSH(builder->thread_samples, sample);
 }
 
 void builder_add_allocation(Builder *builder, AllocationRecord allocation)

@@ -15,7 +15,7 @@ static const struct {
     {NAMED(NEED_PAYLOADS), 0},     {NAMED(NEED_RESOURCES), NEED_PAYLOADS},
     {NAMED(NEED_CLOCK), 0},        {NAMED(NEED_COUNTERS), 0},
     {NAMED(NEED_COMPANIONS), 0},   {NAMED(NEED_ROW_COUNTS), 0},
-    {NAMED(NEED_SURROUNDINGS), 0},
+    {NAMED(NEED_SURROUNDINGS), 0}, {NAMED(NEED_SAMPLES), 0},
 };
 
 Demand demand_union(Demand first, Demand second)

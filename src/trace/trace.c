@@ -38,6 +38,7 @@ void trace_free(Trace *trace)
     free(trace->lost_launches);
     ARRAY_FREE(trace->lost_launch_ids);
     number_map_free(&trace->event_records);
+    samples_free(&trace->samples);
     names_free(&trace->names);
     interner_free(&trace->payloads);
     ARRAY_FREE(trace->rows);

@@ -203,7 +203,7 @@ static unsigned needs_met(const App *app)
     met |= app->contents & HAS_STEPS ? NEEDS_STEPS : 0;
     met |= app->contents & WORK_KINDS ? NEEDS_WORK : 0;
     met |= (app->contents & HAS_LAUNCHES) && !catalog_is_blind(app->catalog) ? NEEDS_LAUNCHES : 0;
-    met |= app->contents & (SCOPE_KINDS | HAS_STATED_OPERATORS) ? NEEDS_SCOPES : 0;
+    met |= app->contents & (SCOPE_KINDS | HAS_STATED_OPERATORS | HAS_SAMPLES) ? NEEDS_SCOPES : 0;
     met |= table_can_regroup(app) ? NEEDS_GROUPING : 0;
     met |= app->undo.count ? NEEDS_HISTORY : 0;
     if (is_in_table ? row && (row->target.type || row->has_children)

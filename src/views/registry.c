@@ -9,7 +9,8 @@
 
 extern const View kernel_view, family_view, efficiency_view, collective_view, tree_view,
     critical_view, peak_view, overview_view, device_view, operator_view, step_view, idle_view,
-    memory_view, distributed_view, range_view, model_view, memcpy_view, api_view, source_view;
+    memory_view, distributed_view, range_view, model_view, memcpy_view, api_view, source_view,
+    sample_view;
 extern const View report_operator_view, report_memory_view, report_source_view,
     report_overview_view, report_model_view, report_device_view;
 
@@ -38,6 +39,7 @@ static const ViewRow timed_rows[] = {
     {&tree_view, ONLY_BY_NAME, THEME_CODE, SCOPE_KINDS | HAS_STATED_OPERATORS, AT_LENGTH},
     {&critical_view, 15, THEME_FIX, HAS_LAUNCHES, AT_LENGTH},
     {&peak_view, 115, THEME_MEMORY, HAS_MEMORY, AT_LENGTH},
+    {&sample_view, 135, THEME_CODE, HAS_SAMPLES, AT_LENGTH},
 };
 
 /* Digests have the totals that these need. */
@@ -81,6 +83,8 @@ static const View *first_timed_view(const Trace *trace)
         return &peak_view;
     if (trace->kind_counts[KIND_RANGE])
         return &range_view;
+    if (interner_count(&trace->samples.frames))
+        return &sample_view;
     return trace->kind_counts[KIND_PYTHON] ? &tree_view : &kernel_view;
 }
 

@@ -2,7 +2,7 @@
 # Runs gpuscope beside each peer that is installed, on the same files. README.md here has the settings.
 set -eu
 inputs=${INPUTS:-$1}
-parts=${PARTS:-peers itself formats scale frames shapes digests}
+parts=${PARTS:-peers reports itself formats scale frames shapes digests}
 rounds=${ROUNDS:-5}
 load="gpuscope timeline >/dev/null" # it loads, links and indexes every event
 cut="gpuscope slice --force -o cut 2>/dev/null"
@@ -79,6 +79,18 @@ peers() {
     peer "slice -s 5 -e 6, nvprof" run "$cut nvprof.prof -s 5 -e 6" \
         "DELETE and VACUUM" faster "sqlite3 cut.prof <cut.sql" "cp nvprof.prof cut.prof; sync; $(declare_cut)"
     rm -f cut cut.prof cut.sql
+}
+
+# nsys cannot read a generated report, so this part needs a recorded one.
+reports() {
+    echo "a report of Nsight Systems, beside nsys with its export"
+    if [ ! -e report.nsys-rep ]; then
+        echo "  put a recording into $inputs as report.nsys-rep"
+        return
+    fi
+    peer "kernel table" run "gpuscope summary --views kernel report.nsys-rep >/dev/null" "nsys stats" faster \
+        "${NSYS:-nsys} stats -r cuda_gpu_kern_sum --sqlite exported.sqlite report.nsys-rep" "rm -f exported.sqlite"
+    rm -f exported.sqlite
 }
 
 against() { # TITLE MODE COMMAND  OTHER faster|share COMMAND
@@ -207,6 +219,7 @@ digests() {
 for part in $parts; do
     case $part in
     peers) peers ;;
+    reports) reports ;;
     itself) itself ;;
     formats) formats ;;
     scale) scale ;;

@@ -22,6 +22,11 @@ database)
     done
     cp tests/data/digests-1/rank2.digest "$seeds/"
     ;;
+report)
+    length=40000
+    "$generate" report "$seeds/generated" gpus=1 steps=1
+    cp tests/data/reports/load.nsys-rep "$seeds/"
+    ;;
 xplane | perfetto)
     length=8000
     "$generate" "$target" "$directory/whole.$target" gpus=1 steps=1

@@ -136,7 +136,7 @@ void fuzz_target(const char *target, const uint8_t *bytes, size_t size)
     Buffer input = {0};
     buffer_add_bytes(&input, (const char *)bytes, size);
     Text text = text_of_buffer(&input);
-    if (strstr("json database xplane perfetto rocprof snapshot", target))
+    if (strstr("json database report xplane perfetto rocprof snapshot", target))
         fuzz_file(text, NULL);
     else if (strcmp(target, "filter") == 0)
         fuzz_file(TEXT("[{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"aten::mm\",\"ts\":1,\"dur\":9,"

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "generate.h"
 #include "gpuscope/base/intern.h"
 #include "gpuscope/base/memory.h"
+#include "report.h"
 
 #define CUPTI "CUPTI_ACTIVITY_KIND_"
 #define INSERT(file, slot, sql, ...)                                                               \
@@ -116,11 +116,6 @@ static int64_t label_id(File *file, const Simulated *event)
     "correlationId INT"
 #define GRID_VALUES "?, 1, 1, 256, 1, 1, 128, 0, 49152"
 
-static int64_t global_id(int rank, int64_t thread)
-{
-    return (INT64_C(1) << 48) + ((int64_t)(FIRST_PID + rank) << 24) + thread;
-}
-
 static void *open_nsys(const char *path, const Run *run, int rank)
 {
     (void)rank;
@@ -156,7 +151,7 @@ static void *open_nsys(const char *path, const Run *run, int rank)
 static void emit_nsys(void *writer, const Simulated *event)
 {
     File *file = writer;
-    int64_t process = global_id(event->rank, 0);
+    int64_t process = written_global_id(event->rank, 0);
     if (event->kind == KIND_KERNEL)
         INSERT(file, SLOT_KERNEL,
                "INSERT INTO " CUPTI "KERNEL VALUES (?, ?, 0, 1, ?, ?, ?, ?6, ?6, " GRID_VALUES ")",

@@ -9,8 +9,9 @@
 const Writer *writer_at(size_t index)
 {
     static const Writer *const writers[] = {
-        &nsys_writer,   &nvprof_writer,      &rocpd_writer,       &rpd_writer,    &pytorch_writer,
-        &paddle_writer, &tensorflow1_writer, &tensorflow2_writer, &xplane_writer, &perfetto_writer};
+        &nsys_writer,    &nvprof_writer,   &rocpd_writer,       &rpd_writer,
+        &pytorch_writer, &paddle_writer,   &tensorflow1_writer, &tensorflow2_writer,
+        &xplane_writer,  &perfetto_writer, &report_writer};
     return index < COUNT_OF(writers) ? writers[index] : NULL;
 }
 

@@ -60,7 +60,8 @@ typedef struct {
 } Writer;
 
 extern const Writer nsys_writer, nvprof_writer, rocpd_writer, rpd_writer, pytorch_writer,
-    paddle_writer, tensorflow1_writer, tensorflow2_writer, xplane_writer, perfetto_writer;
+    paddle_writer, tensorflow1_writer, tensorflow2_writer, xplane_writer, perfetto_writer,
+    report_writer;
 /* NULL past the last. */
 const Writer *writer_at(size_t index);
 

@@ -166,19 +166,8 @@ TEST(xz_and_zstd_work_wherever_gzip_does)
     expect_failure(1, "unpack it with zstd first", "zstd --long=30 <run.json | gpuscope info -");
 }
 
-TEST(a_report_uses_the_export_beside_it_unless_that_is_older)
-{
-    generate(&nsys_writer, "run.sqlite", &(Run){.gpus = 1, .steps = 3});
-    output_of("echo NVIDIA Tegra Profiler Report >run.nsys-rep && touch -t 202001010000 "
-              "run.nsys-rep && ln -s \"$(command -v gpuscope)\" .");
-    assert_contains(output_of("PATH=. gpuscope info run.nsys-rep"), "Steps: 3");
-    expect_failure(1, "--output run.sqlite run.nsys-rep",
-                   "touch -t 201901010000 run.sqlite && PATH=. gpuscope info run.nsys-rep");
-}
-
 RUN_TESTS(T(rocprofs_json_and_its_csvs_hold_the_same_run),
           T(a_rounded_timestamp_is_refused_and_a_cut_row_is_partial), T(other_devices_have_work),
           T(flows_link_work_where_there_are_no_launch_ids), T(what_is_not_understood_is_not_denied),
           T(a_snapshot_is_anchored_at_its_end), T(lengths_in_a_file_take_no_memory_or_time),
-          T(xz_and_zstd_work_wherever_gzip_does),
-          T(a_report_uses_the_export_beside_it_unless_that_is_older))
+          T(xz_and_zstd_work_wherever_gzip_does))

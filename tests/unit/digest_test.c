@@ -162,12 +162,6 @@ TEST(files_are_sorted_into_ranks_by_their_names)
     assert_string_equal(digest_names("rank3_early.json rank3_late.json x.0.json x.1.json"),
                         "rank3.digest x.0.digest x.1.digest\n");
     assert_contains(digest_names("$(seq -f lora_rank16_%g.json 65)"), "lora_rank16_65.digest");
-    /* No nsys is needed for a report that has its export, however old that is. */
-    generate(&nsys_writer, "run/report.sqlite", &USUAL_RUN);
-    assert_string_equal(shell("rm run/lora*; touch -d yesterday run/*; echo NVIDIA Tegra Profiler "
-                              "Report >run/report.nsys-rep; " DIGEST)
-                            .errors,
-                        "gpuscope: wrote 1 digest to digests\n");
 }
 
 TEST(ranks_in_folders_of_their_own_are_told_apart_and_missed)

@@ -68,7 +68,7 @@ TEST(each_bad_file_has_its_own_message)
         {"printf '\\200\\4cos\\ngetcwd\\n)R.' >bad", "opcode GLOBAL"},
         {"printf '\\200\\4}.' >bad", "no PyTorch memory snapshot"},
         {"echo Kernel_Name,Counter_Name,Start_Timestamp,End_Timestamp >bad", "--kernel-trace"},
-        {"echo NVIDIA Tegra Profiler Report >bad", "--output bad.sqlite bad"},
+        {"echo NVIDIA Tegra Profiler Report >bad", "report that is cut short"},
         {"cp run bad; printf '\\331\\325' >bad-journal", "hot journal"}};
     run_sql("foreign", "CREATE TABLE cookies (name)");
     run_sql("future", "CREATE TABLE rocpd_kernel_dispatch_1 AS SELECT 1 start_id, 2 end_id");
@@ -77,17 +77,6 @@ TEST(each_bad_file_has_its_own_message)
         expect_failure(1, cases[i][1],
                        "program=$(command -v gpuscope); PATH=/none \"$program\" info bad");
     }
-}
-
-TEST(a_report_opens_through_nsys)
-{
-    generate(&nsys_writer, "run", &USUAL_RUN);
-    output_of(TABLE " run >wanted");
-    write_file("nsys", "#!/bin/sh\ntest \"$1 $2 $3 $4\" = 'export --type sqlite --output' && test "
-                       "! -e \"$5\" && test -f \"$6\" && cp run \"$5\"\n");
-    output_of("chmod +x nsys && mkdir scratch && echo NVIDIA Tegra Profiler Report >'a;b.nsys-rep' "
-              "&& TMPDIR=scratch PATH=.:$PATH " TABLE
-              " 'a;b.nsys-rep' | cmp - wanted && rmdir scratch");
 }
 
 TEST(hostile_files_end_quickly)
@@ -146,5 +135,5 @@ TEST(names_stay_text_in_every_output)
 
 RUN_TESTS(T(ordinary_files_open), T(a_pending_log_is_read_and_nothing_is_left_behind),
           T(a_cut_database_loads_what_is_there), T(each_bad_file_has_its_own_message),
-          T(a_report_opens_through_nsys), T(hostile_files_end_quickly),
-          T(shapes_that_break_viewers_stay_cheap), T(names_stay_text_in_every_output))
+          T(hostile_files_end_quickly), T(shapes_that_break_viewers_stay_cheap),
+          T(names_stay_text_in_every_output))

@@ -163,7 +163,7 @@ TEST(a_database_does_not_count_twice_either)
     generate(&nsys_writer, "run/report.sqlite", &USUAL_RUN);
     char *alone = memory_copy_text(kernels_of("run"));
     output_of("cd run && gzip -k report.sqlite && gpuscope slice report.sqlite --step 2 --scrub -o "
-              "a.db && echo NVIDIA Tegra Profiler Report >report.nsys-rep");
+              "a.db && echo NVIDIA Tegra Profiler Report >report.nsys-rep && touch report.sqlite");
     assert_string_equal(kernels_of("run"), alone);
     assert_contains(warnings_of("run"), "report.nsys-rep: passed over");
     free(alone);

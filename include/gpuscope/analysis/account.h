@@ -3,10 +3,11 @@
 #define GPUSCOPE_ANALYSIS_ACCOUNT_H
 
 #include "gpuscope/analysis/ranks.h"
+#include "gpuscope/analysis/samples.h"
 #include "gpuscope/analysis/totals.h"
 
 /* An initializer for what an account with causes needs, plus more. */
-#define ACCOUNT_DEMAND(more_needs) LINKED_DEMAND(KINDS(KIND_OTHER), more_needs)
+#define ACCOUNT_DEMAND(more_needs) LINKED_DEMAND(KINDS(KIND_OTHER), NEED_SAMPLES | (more_needs))
 
 /* The one rule for what is worth reporting: this share of the step. Runs of one program differ by a
  * percent or two, and every program has some input, launches and logging that cost as much. */
@@ -88,6 +89,7 @@ typedef enum {
     IN_STREAM_WAIT = 1 << 9,  /* likewise, and another GPU's stream runs */
     IN_HIDDEN_WORK = 1 << 10, /* work runs that the filter hides */
     IN_UNKNOWN_GAP = 1 << 11,
+    IN_CORE_WAIT = 1 << 12, /* a stall in which the thread could run, and has no core */
 } Situation;
 
 typedef struct Cause Cause;
@@ -130,6 +132,7 @@ struct Cause {
     Fix fix;
     int percent_left;           /* of its time, after a fix that cannot remove it all */
     bool is_bound;              /* the replay of its fix gains the most that the real one can */
+    bool is_special_case;       /* of a later cause, which is the one that counts as checked */
     const char *filter;         /* the what-if of its fix, where that is always the same */
     const char *advice;         /* NULL for a cause that is no finding */
     const char *pytorch_advice; /* in its place, for such a program; may be NULL */
@@ -219,6 +222,9 @@ void host_activity_free(HostActivity *activity);
  * of the delay. Where the thread is in nothing, its main thread tells. */
 HostStretch host_activity_at(const HostActivity *activity, const Track *thread, Range delay,
                              int64_t time);
+/* The thread that a stretch is about: its event's, or the late one. An autograd thread that is in
+ * nothing waits for its main thread. NULL if neither is given. */
+const Track *host_active_thread(const Catalog *catalog, const Track *late, EventId event);
 /* The deepest event that a thread, or else its main thread, spends half of the time in. */
 EventId host_deepest_event(const Catalog *catalog, const Track *thread, Range time);
 
@@ -237,7 +243,8 @@ typedef struct {
 
 GapSurvey gaps_survey(const Selection *selection, size_t limit);
 void gap_survey_free(GapSurvey *survey);
-/* Adds what the host was in as "range › call", and returns that event; or NO_EVENT. */
+/* Adds what the host was in as "range › call, working in function", and returns that event; or
+ * NO_EVENT. */
 EventId gap_add_host_activity(Buffer *out, const Catalog *catalog, const IdleGap *gap);
 
 #endif

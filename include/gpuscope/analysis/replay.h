@@ -42,7 +42,8 @@ void what_if_add_cause(Buffer *out, const Cause *cause);
 
 /* An initializer for what a replay needs, plus more. */
 #define REPLAY_DEMAND(more_needs)                                                                  \
-    LINKED_DEMAND(KINDS(KIND_OTHER) | KINDS(KIND_SYNC), NEED_SURROUNDINGS | (more_needs))
+    LINKED_DEMAND(KINDS(KIND_OTHER) | KINDS(KIND_SYNC),                                            \
+                  NEED_SURROUNDINGS | NEED_SAMPLES | (more_needs))
 
 typedef struct Replay Replay;
 

@@ -10,15 +10,16 @@
 #include "gpuscope/trace/builder.h"
 
 typedef struct Format Format;
-typedef struct Schema Schema; /* see sqlite/schema.h */
+typedef struct Schema Schema;               /* see sqlite/schema.h */
+typedef struct VirtualTables VirtualTables; /* see sqlite/rows.h */
 
 /* An open file and its format. */
 typedef struct {
     InputFile file;
     const Format *format;
-    void *state;    /* the format's own, from loading to slicing; one block, freed with the input */
-    Messages notes; /* on how it was opened; they become warnings */
-    bool is_cut;    /* shorter than its header says */
+    void *state;     /* the format's own, from loading to slicing; freed with the input */
+    Messages notes;  /* on how it was opened; they become warnings */
+    bool is_cut;     /* shorter than its header says */
     bool is_foreign; /* it does not look like a trace, and in a directory is passed over */
 } Input;
 
@@ -124,34 +125,22 @@ static inline Sink *slice_open_sink(const FileSlice *slice)
     return sink_open(slice->output, slice->codec, slice->progress);
 }
 
-/* A stretch of a thread, on its file's clock. */
-typedef struct {
-    int64_t pid, thread;
-    Range time;
-} Sampling;
-
-/* The function that most of a thread's CPU samples are in. */
-typedef struct {
-    Buffer function;
-    int64_t count, all;
-} Sampled;
-
 struct Format {
     const char *name, *producer;
     const char *extension;    /* for a slice whose source has none */
     const char *marker_table; /* of a database format, a GLOB for a table that only it has */
     const Schema *schema;
-    bool is_report;   /* it has no timestamps */
+    const VirtualTables *virtual_tables; /* if it is no database, but is read as one */
+    bool is_report;                      /* it has no timestamps */
     bool loads_parts; /* its first rows, or one step, load for much less than all of it */
 
     ProbeResult (*probe)(const Format *format, Probe *probe);
     bool (*load)(Load *load);
     bool (*load_counters)(Load *load); /* may be NULL, like those below */
-    /* May be NULL. It leaves the result as it is if there are no samples. */
-    void (*find_sampled)(const Input *input, const Sampling *sampling, Sampled *sampled);
     bool (*describe)(const Input *input, uint64_t position, Description *description, Error *error);
     bool (*write_slice)(const FileSlice *slice, Error *error);
     int64_t (*estimate_slice)(const FileSlice *slice);
+    void (*free_state)(void *state); /* where free() is not enough */
 };
 
 /* Whether nanoseconds since 1970 fall between 2008 and 2100. */

@@ -60,6 +60,11 @@ void codec_pack_block(Buffer *out, Text plain);
 /* Adds a block of zlib or zstd data, unpacked. False if it is damaged or longer than `most`. */
 bool codec_unpack_block(Buffer *out, Text packed, size_t most);
 
+/* A byte of LZ4 stands for at most this many. */
+enum { LZ4_MOST_RATIO = 255 };
+/* False unless the block unpacks to exactly `length` bytes. */
+bool codec_unpack_lz4(Text packed, char *plain, size_t length);
+
 /* The codec whose magic these bytes start with, or NULL. */
 const Codec *codec_of_contents(Text head);
 /* The codec that can write a file of this name, by its extension; or NULL. */

@@ -121,6 +121,7 @@ enum {
     HAS_SHAPES = HAS_STEPS << 5,
     HAS_STATED_OPERATORS = HAS_STEPS << 6, /* work that names its operator, as XLA's does */
     HAS_STATED_LINES = HAS_STEPS << 7,
+    HAS_SAMPLES = HAS_STEPS << 8,
 };
 
 /* It looks at names and payloads, not at events. The trace must have its payloads and links. */

@@ -34,6 +34,9 @@ ShortText source_start_date(const Source *source, const char *format);
  * Only the names of kernels are C++; others keep their form. */
 void short_name(Buffer *out, const char *name, Kind kind);
 
+/* A sampled function with its class or namespace, and without arguments: "Dispatcher::call". */
+void function_short_name(Buffer *out, const char *name);
+
 /* The key of --by short, which scripts rely on: a kernel's function, with its functor. */
 void template_name(Buffer *out, const char *name, Kind kind);
 

@@ -47,9 +47,6 @@ Range recording_full_extent(Recording *recording, Progress *progress);
 bool recording_describe(const Recording *recording, EventId event, Description *description,
                         Error *error);
 
-/* Reads a thread's CPU samples from its file. The caller frees the function's name. */
-Sampled recording_find_sampled(const Recording *recording, const Track *thread, Range time);
-
 /* Large counter tables are left in the file until they are wanted. Reading them changes nothing;
  * adding them needs the recording to oneself, and frees the batches. */
 bool recording_read_counters(const Recording *recording, Batches *batches, Progress *progress,

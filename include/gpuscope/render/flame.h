@@ -1,14 +1,15 @@
-/* The flame graph of the tree view: a box for each branch, as wide as its time, under its caller.
- */
+/* The flame graph: a box for each branch of the calls, as wide as its share, under its caller. */
 #ifndef GPUSCOPE_RENDER_FLAME_H
 #define GPUSCOPE_RENDER_FLAME_H
 
 #include "gpuscope/render/palette.h"
 #include "gpuscope/views/view.h"
 
+typedef enum { FLAME_GPU_TIME, FLAME_CPU_TIME, FLAME_SAMPLES, FLAME_MEASURE_COUNT } FlameMeasure;
+
 typedef struct {
     Table table;
-    bool is_by_cpu;
+    FlameMeasure measure;
     int64_t total;          /* of the roots */
     uint32_t *first_child;  /* for each row; the largest, or NO_ROW_INDEX */
     uint32_t *next_sibling; /* the next smaller one */
@@ -16,9 +17,12 @@ typedef struct {
 } Flame;
 
 /* Without GPU time it is by CPU time anyway. Chains of calls are collapsed. */
-void flame_build(Flame *flame, ViewRequest request, bool is_by_cpu);
+void flame_build(Flame *flame, ViewRequest request, FlameMeasure measure);
+/* "45.20 ms of GPU time", or "120 samples". */
+ShortText flame_amount(const Flame *flame, int64_t amount);
 /* A zeroed one may be freed. */
 void flame_free(Flame *flame);
+/* In nanoseconds, or in samples. */
 int64_t flame_time(const Flame *flame, uint32_t row);
 const char *flame_name(const Flame *flame, uint32_t row);
 /* Operators have the colour of the work that they launch, and the program around them the host's.

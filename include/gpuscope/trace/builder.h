@@ -67,6 +67,13 @@ typedef struct {
     NameId origin;
 } AllocationRecord;
 
+typedef struct {
+    int64_t time;
+    uint32_t track;
+    ThreadSeries series;
+    uint32_t value; /* as in a ThreadSample */
+} ThreadSampleRecord;
+
 enum { RECENT_TRACKS = 16 };
 
 typedef struct {
@@ -75,6 +82,8 @@ typedef struct {
     ARRAY(Record *) blocks;
     size_t count;
     ARRAY(SampleArray) samples; /* for each counter key */
+    Interner symbols, frames;   /* of the threads' samples; see samples.h */
+    ARRAY(ThreadSampleRecord) thread_samples;
     ARRAY(Label) labels;
     ARRAY(GpuRecord) gpus;
     ARRAY(AllocationRecord) allocations;
@@ -109,6 +118,8 @@ void builder_trim(Builder *builder);
 void builder_add_companion(Builder *builder, uint64_t position, uint64_t other_position);
 void builder_add_label(Builder *builder, Label label);
 void builder_add_sample(Builder *builder, CounterKey key, Sample sample);
+NameId builder_symbol(Builder *builder, Text symbol);
+void builder_add_thread_sample(Builder *builder, ThreadSampleRecord sample);
 void builder_add_allocation(Builder *builder, AllocationRecord allocation);
 
 /* The same as builder_find_track(), and quick for a track that was asked for lately. */

@@ -17,6 +17,7 @@ typedef enum {
     NEED_COMPANIONS = 1 << 6,
     NEED_ROW_COUNTS = 1 << 7,
     NEED_SURROUNDINGS = 1 << 8,
+    NEED_SAMPLES = 1 << 9,
 } Need;
 
 typedef struct {
@@ -34,7 +35,7 @@ typedef struct {
 /* All that the browser can show. */
 #define EVERY_NEED                                                                                 \
     (NEED_TIMELINE | NEED_LINKS | NEED_PAYLOADS | NEED_RESOURCES | NEED_CLOCK | NEED_COUNTERS |    \
-     NEED_COMPANIONS | NEED_SURROUNDINGS)
+     NEED_COMPANIONS | NEED_SURROUNDINGS | NEED_SAMPLES)
 
 /* Both together, and whatever their needs need in turn. */
 Demand demand_union(Demand first, Demand second);

@@ -12,6 +12,7 @@
 #include "gpuscope/trace/demand.h"
 #include "gpuscope/trace/digested.h"
 #include "gpuscope/trace/names.h"
+#include "gpuscope/trace/samples.h"
 #include "gpuscope/trace/source.h"
 
 typedef struct {
@@ -187,6 +188,7 @@ typedef struct {
     ARRAY(Shortage) shortages;
     ARRAY(Entry) entries;
     ARRAY(Companion) companions;
+    HostSamples samples;
     Range extent, work_extent; /* NO_TIME if there is none */
     Range window;              /* ALL_TIME unless only a part was loaded */
     size_t kind_counts[KIND_COUNT];

@@ -52,5 +52,7 @@ void views_list_for_summary(ViewList *views, const Trace *trace);
 
 /* Not in any set: the events behind a row of another table, or the work that a call launched. */
 extern const View instances_view;
+/* Nor is this: the sample view from the top down, for the flame graph. */
+extern const View sample_tree_view;
 
 #endif

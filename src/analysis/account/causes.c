@@ -5,7 +5,7 @@
 #include "gpuscope/meaning/frameworks.h"
 
 #define LATE "host launched late"
-#define HOST_IS_LATE (IN_NAMED_EVENT | IN_STALL | IN_LOST_LEAD | IN_LATE_LAUNCH)
+#define HOST_IS_LATE (IN_NAMED_EVENT | IN_STALL | IN_CORE_WAIT | IN_LOST_LEAD | IN_LATE_LAUNCH)
 #define ANY_GAP (HOST_IS_LATE | IN_TURNAROUND | IN_STREAM_WAIT | IN_UNKNOWN_GAP)
 
 /* The GPU still ran what was launched before the recording began. */
@@ -128,6 +128,9 @@ static const Cause causes[] = {
      .advice = "It is paid once; warm up before recording."},
     {"slow rank", LATE, "waiting for a slow rank", IN_RANK_WAIT | IN_NAMED_EVENT | IN_STALL,
      is_for_slow_rank, .fix = FIX_BOUND, .advice = "", .lack = lacks_ranks},
+    {"no free core", LATE, "while the thread that launches waits for a CPU core", IN_CORE_WAIT,
+     .fix = FIX_TIME, .is_special_case = true,
+     .advice = "Give the job more cores, or start fewer workers and OpenMP threads."},
     {"compilation", LATE, "while code is compiled or loaded", .is_named = framework_compiles,
      .fix = FIX_BLAMED, .lack = lacks_calls,
      .advice = "New shapes usually cause that: pad them to a few sizes.",

@@ -119,11 +119,19 @@ EventId gap_add_host_activity(Buffer *out, const Catalog *catalog, const IdleGap
     if (!thread && gap->longest.work != NO_EVENT)
         thread = launching_thread(catalog, gap->longest.work);
     EventId event = host_deepest_event(catalog, thread, gap->time);
-    if (event == NO_EVENT)
-        return event;
-    EventId range = ancestry_climb(trace, event, is_range, trace);
+    size_t before = out->length;
+    EventId range = event == NO_EVENT ? event : ancestry_climb(trace, event, is_range, trace);
     if (range != NO_EVENT && range != event)
         buffer_printf(out, "%s › ", event_name(trace, range));
-    short_name(out, event_name(trace, event), event_kind(trace, event));
+    if (event != NO_EVENT)
+        short_name(out, event_name(trace, event), event_kind(trace, event));
+    /* A call says by itself what the thread does. */
+    if (event != NO_EVENT && !(KINDS(event_kind(trace, event)) & SCOPE_KINDS))
+        return event;
+    ThreadDoing doing = thread_doing(trace, host_active_thread(catalog, thread, event), gap->time);
+    if (thread_doing_is_known(&doing)) {
+        buffer_add(out, out->length > before ? ", " : "untraced code, ");
+        thread_doing_add(out, trace, &doing, false);
+    }
     return event;
 }

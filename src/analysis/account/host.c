@@ -28,6 +28,14 @@ static const Track *main_thread_of(const Catalog *catalog, const Track *track)
     return main_thread == NO_TRACK ? NULL : &catalog->trace->tracks.items[main_thread];
 }
 
+const Track *host_active_thread(const Catalog *catalog, const Track *late, EventId event)
+{
+    if (event != NO_EVENT)
+        return event_track(catalog->trace, event);
+    const Track *main_thread = late ? main_thread_of(catalog, late) : NULL;
+    return main_thread && catalog_is_autograd_thread(catalog, late) ? main_thread : late;
+}
+
 const Track *launching_thread(const Catalog *catalog, EventId work)
 {
     EventId launch = event_link(catalog->trace, work);

@@ -40,16 +40,35 @@ static void emit_short_delay(GpuSweep *sweep, AccountEntry entry, Range delay)
     emit(sweep, entry, NULL);
 }
 
+/* Ends the entry where its thread starts or stops waiting for a core, and says which it does. */
+static Situation cut_at_core_wait(const GpuSweep *sweep, AccountEntry *entry)
+{
+    const Trace *trace = sweep->trace;
+    if (!trace->samples.counts[SERIES_CORE])
+        return IN_STALL;
+    const Track *track =
+        host_active_thread(sweep->accountant->selection->catalog, entry->thread, entry->host);
+    const SampledThread *thread =
+        samples_of_track(&trace->samples, (uint32_t)(track - trace->tracks.items));
+    int64_t until = 0;
+    bool waits = samples_core_state(thread, sweep->time, &until) == CORE_AWAITED;
+    for (int64_t next = 0; until < entry->time.end &&
+                           (samples_core_state(thread, until, &next) == CORE_AWAITED) == waits;)
+        until = next;
+    entry->time.end = MIN(entry->time.end, until);
+    return waits ? IN_CORE_WAIT : IN_STALL;
+}
+
 static void emit_stall(GpuSweep *sweep, AccountEntry entry, Range delay)
 {
     int64_t end = MIN(entry.time.end, sweep->period.time.end);
-    entry.situation = IN_STALL;
     while (sweep->time < end) {
         HostStretch stretch =
             host_activity_at(&sweep->accountant->activity, entry.thread, delay, sweep->time);
         entry.time.end = MIN(stretch.time.end, end);
         entry.host = stretch.event;
         entry.is_self_time = stretch.is_self_time;
+        entry.situation = cut_at_core_wait(sweep, &entry);
         emit(sweep, entry, NULL);
     }
 }

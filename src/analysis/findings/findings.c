@@ -124,8 +124,9 @@ static void judge_causes(Inspection *inspection, Findings *findings)
         keep_if(findings, &finding, !is_barred && judge_cause(inspection, &evidence, &finding));
         ARRAY_FREE(evidence.blamed);
         const char *remedy = cause->lack ? cause->lack(selection) : NULL;
-        note_lack(findings, cause->name,
-                  is_barred ? "record the run again, as the warning says" : remedy);
+        if (!cause->is_special_case)
+            note_lack(findings, cause->name,
+                      is_barred ? "record the run again, as the warning says" : remedy);
     }
 }
 

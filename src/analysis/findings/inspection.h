@@ -42,6 +42,7 @@ void finding_add_name(Finding *finding, const Inspection *inspection, const char
                       EventId event);
 /* Sets the origin to where the event is in the user's code. NO_EVENT may be given. */
 void finding_set_origin(Finding *finding, Inspection *inspection, EventId event);
+ThreadDoing entry_thread_doing(const Inspection *inspection, const AccountEntry *entry);
 /* Adds "in X, and there in Y" for an entry in which the host is late, and sets the origin. False if
  * the trace does not show what the host did. */
 bool finding_add_host_place(Finding *finding, Inspection *inspection, const AccountEntry *entry);

@@ -23,19 +23,11 @@ static void add_neighbours(Finding *finding, const Inspection *inspection,
                      next < row.end ? next : NO_EVENT);
 }
 
-static bool add_samples(Finding *finding, const Inspection *inspection, const AccountEntry *entry)
+ThreadDoing entry_thread_doing(const Inspection *inspection, const AccountEntry *entry)
 {
-    enum { FEWEST_SAMPLES = 3, LONGEST_FUNCTION = 60 };
     const Track *thread =
-        entry->host == NO_EVENT ? entry->thread : event_track(inspection->trace, entry->host);
-    Sampled sampled = recording_find_sampled(inspection->recording, thread, entry->time);
-    if (sampled.count >= FEWEST_SAMPLES) {
-        buffer_printf(&finding->text, "; %lld of %lld CPU samples are in ",
-                      (long long)sampled.count, (long long)sampled.all);
-        text_add_fitted(&finding->text, sampled.function.bytes, LONGEST_FUNCTION);
-    }
-    buffer_free(&sampled.function);
-    return sampled.count >= FEWEST_SAMPLES;
+        host_active_thread(inspection->selection->catalog, entry->thread, entry->host);
+    return thread_doing(inspection->trace, thread, entry->time);
 }
 
 bool finding_add_host_place(Finding *finding, Inspection *inspection, const AccountEntry *entry)
@@ -52,10 +44,20 @@ bool finding_add_host_place(Finding *finding, Inspection *inspection, const Acco
         finding_add_name(finding, inspection, " of ", entry->host);
         add_neighbours(finding, inspection, entry);
     }
-    is_traced |= add_samples(finding, inspection, entry);
+    ThreadDoing doing = entry_thread_doing(inspection, entry);
+    if (thread_doing_is_known(&doing)) {
+        buffer_add(&finding->text, ", ");
+        thread_doing_add(&finding->text, inspection->trace, &doing, true);
+    }
     buffer_add(&finding->text, ".");
     finding_set_origin(finding, inspection, deepest);
-    return is_traced;
+    if (doing.frame && doing.frame->line) {
+        buffer_truncate(&finding->origin, 0);
+        buffer_printf(&finding->origin, "%s:%u",
+                      names_text(&inspection->trace->samples.symbols, doing.frame->module),
+                      doing.frame->line);
+    }
+    return is_traced || doing.frame;
 }
 
 /* Says how slow the worst is, and returns it; NULL if there is none. `excess` is of all. */

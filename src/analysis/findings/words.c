@@ -98,11 +98,17 @@ static const char *describe_stalls(Inspection *inspection, const Evidence *evide
     buffer_printf(&finding->text, ". For %.0f%% of that it is ",
                   100 * ratio(costliest->time, evidence->sum.time));
     finding->target = target_time(costliest->longest.time, costliest->longest.host);
-    if (finding_add_host_place(finding, inspection, &costliest->longest) ||
-        trace->kind_counts[KIND_PYTHON])
-        return costliest->name && event_kind(trace, costliest->longest.host) == KIND_OTHER
-                   ? "Find what that call waits for, and start it earlier."
-                   : NULL;
+    bool is_shown = finding_add_host_place(finding, inspection, &costliest->longest);
+    CoreState state = entry_thread_doing(inspection, &costliest->longest).state;
+    if (is_shown && costliest->name && event_kind(trace, costliest->longest.host) == KIND_OTHER)
+        return "Find what that call waits for, and start it earlier.";
+    if (state == CORE_BLOCKED)
+        return "Find what it waits for, and start that earlier.";
+    if (state == CORE_LEFT)
+        return "It is blocked, or has no free core. Check that the job has enough cores; if so, "
+               "find what it waits for, and start that earlier.";
+    if (is_shown || trace->kind_counts[KIND_PYTHON])
+        return NULL;
     if (strcmp(trace->sources.items[0].format, "nsys") == 0)
         return "To see what that is, add NVTX ranges, or record with --trace=cuda,nvtx,osrt "
                "--sample=process-tree.";

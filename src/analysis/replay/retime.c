@@ -137,6 +137,7 @@ static void take_events(Replay *replay, Trace *moved)
 Trace retimed_make(Replay *replay)
 {
     Trace moved = *replay->trace;
+    moved.samples = (HostSamples){0}; /* they were taken at the recorded times */
     ARRAY_FREE(replay->nodes);
     for (size_t i = 0; i < moved.rows.count; i++)
         move_row(replay, &moved.rows.items[i]);

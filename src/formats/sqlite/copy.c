@@ -96,6 +96,21 @@ static bool create_objects(const DatabaseCopy *copy, const char *condition)
     return is_done;
 }
 
+static bool create_tables(const DatabaseCopy *copy)
+{
+    const VirtualTables *virtual = input_virtual_tables(copy->slice->input);
+    if (!virtual)
+        return create_objects(copy, "type = 'table' AND rootpage > 0");
+    bool is_done = true;
+    for (size_t i = 0; i < copy->database.tables.count && is_done; i++) {
+        Buffer sql = {0};
+        virtual->define(&sql, copy->database.tables.items[i]);
+        is_done = database_run(&copy->database, "%s", sql.bytes);
+        buffer_free(&sql);
+    }
+    return is_done;
+}
+
 /* A setting is labelled by its row's name or by its column. The texts of events have no label. */
 static void add_column(Buffer *sql, const DatabaseCopy *copy, const char *table, const char *column,
                        const Messages *columns)
@@ -343,8 +358,7 @@ static bool write_database(const FileSlice *slice, int descriptor, Error *error)
                                 &copy, is_kept, NULL, NULL);
         sqlite3_create_function(database->handle, "scrubbed", 2, SQLITE_UTF8 | SQLITE_DIRECTONLY,
                                 &copy, scrub_value, NULL, NULL);
-        is_done = (database_run(database, "BEGIN") &&
-                   create_objects(&copy, "type = 'table' AND rootpage > 0") && copy_tables(&copy) &&
+        is_done = (database_run(database, "BEGIN") && create_tables(&copy) && copy_tables(&copy) &&
                    create_objects(&copy, "type != 'table'") && write_mark(&copy) &&
                    database_run(database, "COMMIT")) ||
                   database_fail(database, error);

@@ -4,6 +4,7 @@
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/memory.h"
 #include "gpuscope/base/versions.h"
+#include "rows.h"
 #include "vfs.h"
 
 enum { STEPS_BETWEEN_CHECKS = 20000, LONGEST_VALUE = 256 << 20 };
@@ -135,14 +136,22 @@ static bool connect(Database *database, const char *uri, int flags, Progress *pr
                         NULL, NULL, NULL) == SQLITE_OK;
 }
 
-/* Virtual tables have no root page, and are no more read than views. */
+static ShortText source_uri(const Input *input)
+{
+    return input_virtual_tables(input) ? format_text(":memory:") : vfs_source_uri(&input->file);
+}
+
+/* The virtual tables that a file defines have no root page, and are no more read than its views. */
 static bool list_tables(Database *database, const Input *input)
 {
-    sqlite3_stmt *names =
-        database_prepare(database,
-                         "SELECT name FROM %s.sqlite_master WHERE type = 'table' AND rootpage > 0 "
-                         "AND name NOT LIKE 'sqlite!_%%' ESCAPE '!'",
-                         database->schema);
+    const VirtualTables *virtual = input_virtual_tables(input);
+    if (virtual && !virtual->attach(database, input))
+        return false;
+    sqlite3_stmt *names = database_prepare(
+        database,
+        "SELECT name FROM %s.sqlite_master WHERE type = 'table' AND rootpage >= %d "
+        "AND name NOT LIKE 'sqlite!_%%' ESCAPE '!'",
+        database->schema, !virtual);
     while (database_next(names))
         messages_add_raw(&database->tables, column_text(names, 0).bytes);
     if (sqlite3_errcode(database->handle) != SQLITE_OK &&
@@ -165,8 +174,8 @@ static bool tolerate_lost_schema(const Database *database)
 
 bool database_open(Database *database, const Input *input, Progress *progress, Error *error)
 {
-    bool is_connected =
-        connect(database, vfs_source_uri(&input->file).text, SQLITE_OPEN_READONLY, progress);
+    int mode = input_virtual_tables(input) ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+    bool is_connected = connect(database, source_uri(input).text, mode, progress);
     if (is_connected && (!input->is_cut || tolerate_lost_schema(database)) &&
         list_tables(database, input)) {
         database_run(database, "PRAGMA cache_size = -512"); /* a scan reads each page once */
@@ -191,7 +200,7 @@ bool database_open_for_copying(Database *database, const FileSlice *slice, int o
              database_next(value);)
             sql_append(&settings, "PRAGMA %s = %Q;", copied[i], column_text(value, 0).bytes);
     database_close(&source);
-    sql_append(&settings, "ATTACH %Q AS source", vfs_source_uri(&slice->input->file).text);
+    sql_append(&settings, "ATTACH %Q AS source", source_uri(slice->input).text);
     bool is_connected = connect(database, vfs_output_uri(output_descriptor).text,
                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, slice->progress);
     database->schema = "source";

@@ -14,6 +14,11 @@ typedef struct {
     char *suffix; /* what this file appends to every table name, as rocprofv3 does; or "" */
 } Database;
 
+static inline const VirtualTables *input_virtual_tables(const Input *input)
+{
+    return input->format ? input->format->virtual_tables : NULL;
+}
+
 /* The probe of every database format: it looks for the format's marker table. */
 ProbeResult database_probe(const Format *format, Probe *probe);
 

@@ -117,8 +117,9 @@ int64_t database_estimate_slice(const FileSlice *slice)
             string_bytes(&estimate) +
             (double)database_number(database, 0, "SELECT total(length(sql)) FROM sqlite_master");
         empty_pages =
-            (double)(database_number(database, 0,
-                                     "SELECT count(*) FROM sqlite_master WHERE rootpage > 0") *
+            (double)(database_number(
+                         database, 0,
+                         "SELECT count(*) FROM sqlite_master WHERE type IN ('table', 'index')") *
                      database_number(database, 0, "PRAGMA page_size"));
     }
     database_close(&estimate.database);

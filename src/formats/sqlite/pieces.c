@@ -20,7 +20,9 @@ RowRanges pieces_split(const Input *input, const Database *database, const char 
         return pieces;
     }
     bool is_known = first >= 0 && last >= first && last < TIME_LIMIT;
-    int64_t most_rows = input->file.contents.size / FEWEST_BYTES_PER_ROW;
+    /* The ids of a real table may have gaps. */
+    int64_t most_rows =
+        input_virtual_tables(input) ? INT64_MAX : input->file.contents.size / FEWEST_BYTES_PER_ROW;
     int64_t rows = is_known ? MIN(last - first + 1, most_rows) : 1;
     int64_t count = is_whole ? 1 : rows / ROWS_PER_PIECE + 1;
     int64_t stride = is_known ? (last - first) / count + 1 : 0;

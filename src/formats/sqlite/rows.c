@@ -107,7 +107,10 @@ static void build_query(Receiver *receiver, Range rows, Buffer *sql)
 
 bool rows_read(const RowRequest *request)
 {
-    Range rows = request->avoids_pages ? request->rows : rows_read_pages(request);
+    const VirtualTables *virtual = input_virtual_tables(request->input);
+    Range rows = request->rows;
+    if (!request->avoids_pages)
+        rows = virtual ? virtual->read_rows(request) : rows_read_pages(request);
     if (rows.start > rows.end)
         return true;
     Receiver receiver = {.request = request};

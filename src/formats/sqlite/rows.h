@@ -40,6 +40,16 @@ bool rows_read(const RowRequest *request);
 /* Reads what it can from the pages, and returns the rows that are left. */
 Range rows_read_pages(const RowRequest *request);
 
+/* The tables of a file that is no database. */
+struct VirtualTables {
+    /* Creates them in the database's schema. */
+    bool (*attach)(const Database *database, const Input *input);
+    /* Adds the statement that creates an ordinary table like one of them. */
+    void (*define)(Buffer *sql, const char *table);
+    /* Stands in for rows_read_pages(). */
+    Range (*read_rows)(const RowRequest *request);
+};
+
 /* The first of a column's alternatives that the table has, by its place; or -1. */
 int rows_find_column(const Messages *columns, const char *specification);
 

@@ -52,7 +52,8 @@ static bool is_wanted_cell(const Piece *piece, CellId cell)
 static Range window_of(const EventTable *table, const LoadScope *scope)
 {
     Range window = scope_window(scope, table->kinds);
-    return range_is_empty(window) || table->is_whole ? ALL_TIME : window;
+    return range_is_empty(window) || table->is_whole || !table->columns[CELL_START] ? ALL_TIME
+                                                                                    : window;
 }
 
 /* Likewise for its narrowing, where a row shows what that goes by. */
@@ -105,16 +106,17 @@ static bool read_rows(Reader *reader, Error *error)
 {
     Piece *piece = reader->piece;
     Scan *scan = &reader->scan;
-    RowRequest request = {.input = piece->load->input,
-                          .database = scan->database,
-                          .table = database_table(scan->database, scan->table->name),
-                          .rows = piece->rows,
-                          .window = window_of(scan->table, &piece->builder->scope),
-                          .scope = screening_scope(scan->table, &piece->builder->scope),
-                          .kinds = scan->table->kinds,
-                          .progress = piece->load->progress,
-                          .take = take_row,
-                          .context = reader};
+    RowRequest request = {
+        .input = piece->load->input,
+        .database = scan->database,
+        .table = database_table(scan->database, scan->table->name),
+        .rows = {piece->rows.start, saturating_add(piece->rows.end, scan->table->overrun)},
+        .window = window_of(scan->table, &piece->builder->scope),
+        .scope = screening_scope(scan->table, &piece->builder->scope),
+        .kinds = scan->table->kinds,
+        .progress = piece->load->progress,
+        .take = take_row,
+        .context = reader};
     bool is_read = choose_columns(reader, &request, error);
     if (is_read && !rows_read(&request) && !builder_has_failed(scan->builder)) {
         piece->is_damaged = sqlite3_errcode(scan->database->handle) == SQLITE_CORRUPT;
@@ -147,6 +149,7 @@ static void read_piece(void *pieces, size_t index, const Database *database, con
     Reader *reader = memory_zeroed(1, sizeof *reader);
     reader->piece = piece;
     reader->scan = (Scan){.table = &schema->tables[piece->table],
+                          .rows = piece->rows,
                           .context = piece->context,
                           .builder = piece->builder,
                           .database = database,
@@ -189,7 +192,7 @@ static Pieces plan_pieces(Load *load, const Database *database, const void *cont
         if (table->is_lazy && !wants_lazy)
             load->source->has_unloaded_counters |=
                 database_number(database, 0, "SELECT 1 FROM \"%w\"", name) > 0;
-        bool is_wanted = table->kinds ? table->kinds & demand.kinds : demand.needs & NEED_COUNTERS;
+        bool is_wanted = (table->kinds & demand.kinds) || (table->need & demand.needs);
         if (table->is_lazy == wants_lazy &&
             (is_wanted || (table->sets_zero && (demand.needs & NEED_CLOCK))))
             split_table(&pieces,
@@ -209,14 +212,16 @@ static bool check_room(Load *load, const Database *database, const Pieces *piece
     const EventTable *tables = load->input->format->schema->tables;
     uint64_t estimate = 0;
     for (size_t i = 0; i < pieces->count; i++)
-        estimate += pieces->items[i].reads_rows ? pieces->items[i].weight : 0;
+        if (pieces->items[i].reads_rows && tables[pieces->items[i].table].need != NEED_SAMPLES)
+            estimate += pieces->items[i].weight;
     if (!range_is_all(load->scope.gpu_window) || scope_is_narrowed(&load->scope) ||
         load_expect_events(load, estimate))
         return true;
     uint64_t count = 0;
     for (size_t i = 0; i < pieces->count; i++) {
         const Piece *piece = &pieces->items[i];
-        if (piece->reads_rows && piece->rows.start == INT64_MIN)
+        if (piece->reads_rows && piece->rows.start == INT64_MIN &&
+            tables[piece->table].need != NEED_SAMPLES)
             count += (uint64_t)database_number(database, 0, "SELECT count(*) FROM \"%w\"",
                                                database_table(database, tables[piece->table].name));
     }
@@ -270,8 +275,8 @@ static bool keeps_many(const Piece *piece)
 {
     const LoadScope *scope = &piece->load->scope;
     KindSet kinds = piece->load->input->format->schema->tables[piece->table].kinds;
-    return piece->weight > RECORDS_PER_BLOCK * 3 / 4 && range_is_all(scope_window(scope, kinds)) &&
-           !scope_is_narrowed(scope);
+    return kinds && piece->weight > RECORDS_PER_BLOCK * 3 / 4 &&
+           range_is_all(scope_window(scope, kinds)) && !scope_is_narrowed(scope);
 }
 
 bool scan_tables(Load *load, const Database *database, const void *context, bool wants_lazy)

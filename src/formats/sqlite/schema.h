@@ -66,7 +66,7 @@ typedef struct Scan Scan;
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for the rows that fill it. */
 typedef struct {
     const char *name;
-    KindSet kinds; /* of its events; 0 for a table of counters */
+    KindSet kinds; /* of its events; 0 for a table of something else */
     /* A column's name, alternatives as "new|old", or an (expression) on t with $ for the tables'
      * suffix. */
     const char *columns[CELL_COUNT];
@@ -75,6 +75,8 @@ typedef struct {
     bool is_whole;  /* read in one piece and beyond any window, since rows depend on each other */
     bool is_lazy;   /* read only by load_counters */
     void (*finish)(Scan *scan);
+    Need need;   /* for which a table without events is read */
+    int overrun; /* rows beyond its own that a piece reads too, to end a group of rows */
 } EventTable;
 
 /* The rows of some tables that a slice keeps, beyond those of its events.
@@ -137,6 +139,7 @@ typedef struct {
 /* One thread's reading of one stretch of a table. */
 struct Scan {
     const EventTable *table;
+    Range rows;          /* the ids of its own */
     const void *context; /* the format's, shared and read-only */
     void *state;         /* the table's own, for `finish` to free */
     Builder *builder;
@@ -175,6 +178,11 @@ static inline Kind scan_kind(const Scan *scan)
     return (Kind)__builtin_ctz(scan->table->kinds);
 }
 
+static inline int64_t cells_row_id(const Cells *cells)
+{
+    return (int64_t)(cells->position & ((UINT64_C(1) << ROW_ID_BITS) - 1));
+}
+
 /* A record with the row's times, position and correlation. */
 Record cells_record(const Cells *cells, Kind kind, NameId name, uint32_t track);
 /* The row's grid, block, resources and bytes. */
@@ -200,7 +208,7 @@ bool database_write_slice(const FileSlice *slice, Error *error);
 int64_t database_estimate_slice(const FileSlice *slice);
 
 #define DATABASE_FUNCTIONS                                                                         \
-    .loads_parts = true, .probe = database_probe, .describe = database_describe,                   \
-    .write_slice = database_write_slice, .estimate_slice = database_estimate_slice
+    .loads_parts = true, .describe = database_describe, .write_slice = database_write_slice,       \
+    .estimate_slice = database_estimate_slice
 
 #endif

@@ -45,6 +45,18 @@ void short_name(Buffer *out, const char *name, Kind kind)
         buffer_add(out, name);
 }
 
+void function_short_name(Buffer *out, const char *name)
+{
+    Signature signature = signature_parse(name);
+    if (!strstr(name, "::") || !signature.function.length) {
+        buffer_add(out, name);
+        return;
+    }
+    if (signature.scope.length)
+        buffer_printf(out, "%.*s::", PRINTED(signature.scope));
+    buffer_add_text(out, signature.function);
+}
+
 void template_name(Buffer *out, const char *name, Kind kind)
 {
     if (kind == KIND_KERNEL)

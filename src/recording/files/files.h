@@ -37,9 +37,9 @@ void listing_add_unread(Listing *listing, const char *path, const char *cause);
 /* Joins the tables of one run into one input, and passes over a recording that is there in a
  * better format too. */
 bool siblings_sift(Listing *listing, Progress *progress, Error *error);
-/* Whether it is a report of Nsight Systems whose export lies beside it, at the path that is added.
- */
-bool siblings_find_export(Buffer *database, const char *path);
+/* Of a report of Nsight Systems and its export, the later is read. True if that is the other one,
+ * whose path is then in `twin`. */
+bool siblings_find_later_twin(Buffer *twin, const char *path);
 /* What the paths of such files share; absent for any other file. */
 Text siblings_stem(const char *path);
 /* If it is the export that JAX makes from an .xplane.pb, its folder; else absent. */

@@ -31,18 +31,16 @@ typedef struct {
     Error *error;
 } Search;
 
-/* A report whose export lies beside it would be counted twice, and takes long to open. */
-static bool pass_over_report(Search *search, const char *path)
+/* A report and its export would be counted twice. */
+static bool pass_over_twin(Search *search, const char *path)
 {
-    Buffer database = {0};
-    bool exists = siblings_find_export(&database, path);
+    Buffer twin = {0};
+    bool exists = siblings_find_later_twin(&twin, path);
     if (exists)
-        messages_add(&search->listing->warnings, "%s: passed over, since %s is its export%s", path,
-                     database.bytes,
-                     file_is_up_to_date(database.bytes, path)
-                         ? ""
-                         : "; that is older, so name the report if it was recorded again");
-    buffer_free(&database);
+        messages_add(&search->listing->warnings, "%s: passed over, since %s is %s", path,
+                     twin.bytes,
+                     text_ends(text_of(path), ".sqlite") ? "its report, and newer" : "its export");
+    buffer_free(&twin);
     return exists;
 }
 
@@ -130,7 +128,7 @@ static bool add_directory(Search *search, const char *path, int depth)
     bool is_sound = file_list_directory(path, &paths, search->error);
     for (size_t i = 0; i < paths.count && is_sound; i++) {
         bool is_file = file_has_type(paths.items[i], S_IFREG) || access(paths.items[i], F_OK) != 0;
-        if (is_file && !pass_over_report(search, paths.items[i]))
+        if (is_file && !pass_over_twin(search, paths.items[i]))
             is_sound = add_file(search, paths.items[i], false);
     }
     if (is_sound && count_found(search->listing) == before && depth < DEEPEST_DIRECTORY)

@@ -69,14 +69,13 @@ static bool has_xplane(const Messages *paths)
     return false;
 }
 
-/* Whether a better form of the same recording lies beside it, under a name that would part them or
- * make it be converted. */
+/* Whether a better form of the same recording lies beside it, under a name that would part them. */
 static bool is_there_twice(const char *path, const Messages *paths)
 {
-    Buffer database = {0};
-    bool has_export = siblings_find_export(&database, path);
-    buffer_free(&database);
-    return has_export || (siblings_export_folder(path).length && has_xplane(paths));
+    Buffer twin = {0};
+    bool has_twin = siblings_find_later_twin(&twin, path);
+    buffer_free(&twin);
+    return has_twin || (siblings_export_folder(path).length && has_xplane(paths));
 }
 
 /* Returns whether any of them is a trace. */

@@ -148,10 +148,19 @@ bool siblings_sift(Listing *listing, Progress *progress, Error *error)
     return is_sound;
 }
 
-bool siblings_find_export(Buffer *database, const char *path)
+bool siblings_find_later_twin(Buffer *twin, const char *path)
 {
-    if (!text_ends(text_of(path), ".nsys-rep") && !text_ends(text_of(path), ".qdrep"))
-        return false;
-    buffer_printf(database, "%.*s.sqlite", (int)(strrchr(path, '.') - path), path);
-    return file_has_type(database->bytes, S_IFREG);
+    static const char *const reports[] = {".nsys-rep", ".qdrep"};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; i < COUNT_OF(reports) && dot; i++) {
+        bool is_report = strcmp(dot, reports[i]) == 0;
+        if (!is_report && strcmp(dot, ".sqlite") != 0)
+            continue;
+        buffer_truncate(twin, 0);
+        buffer_printf(twin, "%.*s%s", (int)(dot - path), path, is_report ? ".sqlite" : reports[i]);
+        if (file_has_type(twin->bytes, S_IFREG))
+            return is_report ? file_is_up_to_date(twin->bytes, path)
+                             : !file_is_up_to_date(path, twin->bytes);
+    }
+    return false;
 }

@@ -20,7 +20,8 @@ static void add_file_name(Buffer *out, const Input *input, const char *infix, bo
     file_base_name(&name, input->file.path);
     size_t stem = stem_length(buffer_text(&name));
     const char *extension = buffer_text(&name) + stem;
-    bool is_report = strcmp(extension, ".nsys-rep") == 0 || strcmp(extension, ".qdrep") == 0;
+    bool is_report =
+        input->format->virtual_tables || text_is_one_of(text_of(extension), ".nsys-rep .qdrep");
     ShortText chrome_extension = format_text(".json%s", codec ? codec->extension : "");
     if (as_chrome)
         extension = chrome_extension.text;
@@ -150,7 +151,9 @@ bool slice_check_destinations(const Recording *recording, const SliceOptions *op
         const Input *input = &recording->inputs[i];
         bool is_unpacked_copy =
             S_ISREG(input->file.original.st_mode) && codec_of_name(text_of(input->file.path));
-        if (options->in_place && !options->path && input->file.is_copy && !is_unpacked_copy)
+        bool is_converted =
+            input->format->virtual_tables || (input->file.is_copy && !is_unpacked_copy);
+        if (options->in_place && !options->path && is_converted)
             return FAIL(error,
                         "%s: only a trace file that was read directly can be replaced; name the "
                         "output with -o",

@@ -253,8 +253,8 @@ bool slice_check_sources(const Recording *recording, const SliceOptions *options
             return FAIL(error,
                         "%s: a trace is not replaced by another format; name the output with -o",
                         input->file.path);
-        if (input->format->schema && recording->trace.sources.items[i].is_damaged &&
-            !options->as_chrome)
+        if (input->format->schema && !input->format->virtual_tables &&
+            recording->trace.sources.items[i].is_damaged && !options->as_chrome)
             return FAIL(error,
                         "%s: the database is damaged, so its tables cannot be copied; copy it "
                         "again, or write what was read to another name with --to chrome -o",

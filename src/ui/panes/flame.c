@@ -9,7 +9,8 @@
 
 typedef struct {
     Flame flame;
-    bool is_built, is_by_cpu;
+    bool is_built;
+    FlameMeasure measure;
     Range range;
     uint32_t current; /* a row */
     IndexArray zooms; /* the rows that were zoomed to, the present one last */
@@ -19,7 +20,7 @@ typedef struct {
 
 typedef struct {
     ViewRequest request;
-    bool is_by_cpu;
+    FlameMeasure measure;
     Flame flame;
 } FlameJob;
 
@@ -53,7 +54,7 @@ static const FlameBox *current_box(const FlamePane *pane)
 static void *begin_flame(App *app, Progress *progress)
 {
     FlameJob *job = memory_zeroed(1, sizeof *job);
-    job->is_by_cpu = state_of(app)->is_by_cpu;
+    job->measure = state_of(app)->measure;
     job->request =
         (ViewRequest){.selection = selection_of(app->run.subset, state_of(app)->range, progress),
                       .jobs = app->run.recording.jobs,
@@ -64,7 +65,7 @@ static void *begin_flame(App *app, Progress *progress)
 static void run_flame(void *state)
 {
     FlameJob *job = state;
-    flame_build(&job->flame, job->request, job->is_by_cpu);
+    flame_build(&job->flame, job->request, job->measure);
 }
 
 static void end_flame(App *app, void *state, bool is_cancelled)
@@ -90,6 +91,26 @@ static bool build(App *app)
     lay_out(app);
     worker_want(&app->worker, &flame_job);
     return true;
+}
+
+static bool can_measure(const App *app, FlameMeasure measure)
+{
+    return measure == FLAME_SAMPLES ? interner_count(&app->trace->samples.frames)
+                                    : trace_count(app->trace, SCOPE_KINDS) ||
+                                          !interner_count(&app->trace->samples.frames);
+}
+
+/* From the sample view, it opens on the samples. */
+static bool open_flame(App *app)
+{
+    FlamePane *pane = state_of(app);
+    bool wants_samples = table_view(app) == views_find(app->views, TEXT("sample")) ||
+                         !can_measure(app, FLAME_GPU_TIME);
+    if (wants_samples && can_measure(app, FLAME_SAMPLES))
+        pane->measure = FLAME_SAMPLES;
+    else if (pane->measure == FLAME_SAMPLES)
+        pane->measure = FLAME_GPU_TIME;
+    return build(app);
 }
 
 static void tear_down(App *app)
@@ -164,9 +185,14 @@ static void zoom(App *app, int direction)
         zoom_out(app);
 }
 
-static void switch_clock(App *app)
+static void switch_measure(App *app)
 {
-    state_of(app)->is_by_cpu = !state_of(app)->is_by_cpu;
+    FlamePane *pane = state_of(app);
+    FlameMeasure measure = pane->is_built ? pane->flame.measure : pane->measure;
+    do
+        measure = (measure + 1) % FLAME_MEASURE_COUNT;
+    while (!can_measure(app, measure));
+    pane->measure = measure;
     build(app);
 }
 
@@ -204,13 +230,14 @@ static void draw(App *app, Box box)
     const FlameBox *current = current_box(pane);
     ShortText note = table_range_words(app, pane->range);
     if (current)
-        note = format_text("%s of %s time · %s%s", format_duration(pane->flame.total).text,
-                           pane->flame.is_by_cpu ? "CPU" : "GPU", note.text,
-                           pane->zooms.count ? " · zoomed" : "");
+        note = format_text("%s · %s%s", flame_amount(&pane->flame, pane->flame.total).text,
+                           note.text, pane->zooms.count ? " · zoomed" : "");
     draw_rule(&app->canvas, box, "Flame graph", note.text);
     if (!current && pane->is_built)
         draw_wrapped(&app->canvas, (Box){1, box.y + 1, box.width - 2, box.height - 1},
-                     views_find(app->views, TEXT("tree"))->advice, FAINT);
+                     pane->measure == FLAME_SAMPLES ? "No CPU sample was taken in this selection."
+                                                    : views_find(app->views, TEXT("tree"))->advice,
+                     FAINT);
     if (!current)
         return;
     pane->levels.current = (size_t)current->level;
@@ -247,15 +274,20 @@ static const Hint *hints(const App *app)
                                  {"copy", "copy name"},
                                  {"quit", "back"},
                                  {0}};
-    (void)app;
-    return usual;
+    static const Hint with_samples[] = {{"left down up right", "move"},
+                                        {"zoom-in zoom-out", "zoom"},
+                                        {"group", "time or samples"},
+                                        {"copy", "copy name"},
+                                        {"quit", "back"},
+                                        {0}};
+    return can_measure(app, FLAME_SAMPLES) ? with_samples : usual;
 }
 
 const Pane flame_pane = {
     .context = IN_FLAME,
     .state_size = sizeof(FlamePane),
     .tear_down = tear_down,
-    .open = build,
+    .open = open_flame,
     .notice = notice,
     .height = height,
     .draw = draw,
@@ -266,6 +298,6 @@ const Pane flame_pane = {
     .enter = zoom_in,
     .move_sideways = move_sideways,
     .zoom = zoom,
-    .regroup = switch_clock,
+    .regroup = switch_measure,
     .go_back = zoom_out,
 };

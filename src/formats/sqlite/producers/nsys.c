@@ -1,8 +1,8 @@
 /* Nsight Systems, as `nsys export --type sqlite` writes it. */
+#include "nsys.h"
 #include "../rows.h"
-#include "gpuscope/base/escape.h"
 #include "gpuscope/meaning/frameworks.h"
-#include "nsys_session.h"
+#include "nsys_samples.h"
 
 /* The eventClass of a row that only holds the backtrace of the call it surrounds. */
 #define BACKTRACE_WRAPPER 67
@@ -42,6 +42,17 @@ static void read_call(Scan *scan, const Cells *cells)
         record.payload = builder_payload(
             scan->builder, &(Payload){.bytes = cells->value[CELL_BYTES], .has_bytes = true});
     builder_add(scan->builder, &record);
+}
+
+/* A call such as MPI_Waitall has a row for each of its requests. */
+static void read_wait_call(Scan *scan, const Cells *cells)
+{
+    Builder *builder = scan->builder;
+    const Record *last = builder->count ? builder_record(builder, builder->count - 1) : NULL;
+    if (last && last->start == cells->value[CELL_START] && last->track == thread_of(scan, cells))
+        builder_add_companion(builder, last->position, cells->position);
+    else
+        read_call(scan, cells);
 }
 
 /* A message is sized as NCCL's are: the buffer that the program gave, and for a gather or scatter
@@ -114,7 +125,9 @@ static void read_nvtx(Scan *scan, const Cells *cells)
         builder_add_label(scan->builder,
                           (Label){LABEL_THREAD, pid, global_thread(cells->value[CELL_THREAD]),
                                   builder_name(scan->builder, label)});
-    if (!is_range && type != NVTX_MARK)
+    Text domain = session_domain(session, pid, cells->value[CELL_KEY]);
+    /* An export keeps the times of Python's samples, without their stacks. */
+    if (!is_range && (type != NVTX_MARK || text_is(domain, PYTHON_SAMPLING_DOMAIN)))
         return;
     /* A range that another thread closes encloses no calls. */
     bool changes_thread =
@@ -123,8 +136,7 @@ static void read_nvtx(Scan *scan, const Cells *cells)
         cells_record(cells, KIND_RANGE, 0,
                      changes_thread ? scan_extra_track(scan, TRACK_HOST_EXTRA, pid, 0, "ranges")
                                     : thread_of(scan, cells));
-    scan_read_annotation(scan, label, session_domain(session, pid, cells->value[CELL_KEY]),
-                         &record);
+    scan_read_annotation(scan, label, domain, &record);
     if (!is_range)
         record.kind = KIND_OTHER;
     else if (!cells_have(cells, CELL_END))
@@ -220,7 +232,7 @@ static const EventTable tables[] = {
      KINDS(KIND_OTHER),
      {CALL, [CELL_KEY] = "commHandle", [CELL_FROM] = "size", [CELL_TO] = "recvSize"},
      .read = read_collective},
-    CALL_TABLE("MPI_START_WAIT_EVENTS", KIND_OTHER),
+    {"MPI_START_WAIT_EVENTS", KINDS(KIND_OTHER), {CALL}, read_wait_call, .is_whole = true},
     CALL_TABLE("MPI_OTHER_EVENTS", KIND_OTHER),
     CALL_TABLE("CUDNN_EVENTS", KIND_OTHER),
     CALL_TABLE("CUBLAS_EVENTS", KIND_OTHER),
@@ -238,6 +250,7 @@ static const EventTable tables[] = {
       [CELL_NAME] = "correlationId",
       [CELL_TYPE] = "memoryOperationType"},
      read_memory_usage,
+     .need = NEED_COUNTERS,
      .is_whole = true},
     {"GPU_METRICS",
      0,
@@ -246,7 +259,9 @@ static const EventTable tables[] = {
       [CELL_NAME] = "metricId",
       [CELL_VALUE] = "value"},
      read_metric,
+     .need = NEED_COUNTERS,
      .is_lazy = true},
+    SAMPLE_TABLES,
 };
 
 #define STRING_COLUMNS                                                                             \
@@ -284,6 +299,7 @@ static const SliceRule rules[] = {
     {"OSRT_CALLCHAINS", .column = "id", .parents = "OSRT_API.callchainId", .scrubbed = NO_ROW},
     {"SYSCALL_CALLCHAINS", .column = "id", .parents = "SYSCALL.callchainId", .scrubbed = NO_ROW},
     {"SAMPLING_CALLCHAINS", .column = "id", .parents = "COMPOSITE_EVENTS.id", .scrubbed = NO_ROW},
+    {"PYTHON_CALLCHAINS", .column = "id", .parents = "PYTHON_SAMPLES.id", .scrubbed = NO_ROW},
     {"OSRT_ARGUMENTS", .column = "id", .parents = "OSRT_API.argumentsId", .scrubbed = NO_ROW},
     {"OSRT_FILE_ACCESS_DESCRIPTORS", .column = "fileAccessId",
      .parents = "OSRT_FILE_ACCESS_EVENTS.fileAccessId", .scrubbed = NO_ROW},
@@ -296,7 +312,7 @@ static const SliceRule rules[] = {
          "value GLOB '[A-Za-z_]*=*' AND substr(value, 1, instr(value, '=')) NOT GLOB '*[ (<]*'"},
 };
 
-static const Schema schema = {
+const Schema nsys_schema = {
     .tables = tables,
     .table_count = COUNT_OF(tables),
     .rules = rules,
@@ -315,6 +331,8 @@ static bool read_database(Load *load, bool wants_lazy)
     if (is_read) {
         NsysSession session;
         session_read(&session, load, &database);
+        if (load->scope.demand.needs & NEED_SAMPLES)
+            samples_read_times(&session, load, &database);
         is_read = scan_tables(load, &database, &session, wants_lazy);
         session_free(&session);
     }
@@ -322,51 +340,14 @@ static bool read_database(Load *load, bool wants_lazy)
     return is_read;
 }
 
-static bool load_nsys(Load *load)
+bool nsys_load(Load *load)
 {
     return read_database(load, false);
 }
 
-static bool load_metrics(Load *load)
+bool nsys_load_metrics(Load *load)
 {
     return read_database(load, true);
 }
 
-/* Each sample counts for its innermost function that has a name. */
-static void find_sampled(const Input *input, const Sampling *sampling, Sampled *sampled)
-{
-    Database database;
-    Error ignored;
-    sqlite3_stmt *row = NULL;
-    Buffer sql = {0};
-    buffer_printf(&sql,
-                  "SELECT name, count(*), sum(count(*)) OVER () FROM (SELECT (SELECT value FROM "
-                  "SAMPLING_CALLCHAINS c JOIN StringIds s ON s.id = c.symbol "
-                  "WHERE c.id = e.id AND NOT coalesce(unresolved, 0) AND NOT "
-                  "coalesce(specialEntry, 0) ORDER BY stackDepth LIMIT 1) AS name "
-                  "FROM COMPOSITE_EVENTS e WHERE start BETWEEN %lld AND %lld AND globalTid & %lld "
-                  "= %lld) WHERE name IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 1",
-                  (long long)sampling->time.start, (long long)sampling->time.end,
-                  (1LL << 2 * GLOBAL_ID_BITS) - 1,
-                  (long long)session_key(sampling->thread, sampling->pid));
-    if (database_open(&database, input, NULL, &ignored) &&
-        sqlite3_prepare_v2(database.handle, sql.bytes, -1, &row, NULL) == SQLITE_OK &&
-        sqlite3_step(row) == SQLITE_ROW) {
-        escape_for_terminal(&sampled->function, text_of((const char *)sqlite3_column_text(row, 0)));
-        sampled->count = sqlite3_column_int64(row, 1);
-        sampled->all = sqlite3_column_int64(row, 2);
-    }
-    sqlite3_finalize(row);
-    database_close(&database);
-    buffer_free(&sql);
-}
-
-const Format nsys_format = {.name = "nsys",
-                            .producer = "Nsight Systems",
-                            .extension = ".sqlite",
-                            .marker_table = "StringIds",
-                            .schema = &schema,
-                            .load = load_nsys,
-                            .load_counters = load_metrics,
-                            .find_sampled = find_sampled,
-                            DATABASE_FUNCTIONS};
+const Format nsys_format = {NSYS_FORMAT, .probe = database_probe, .load = nsys_load};

@@ -1,7 +1,6 @@
 /* Reads the tables that describe an Nsight Systems session. */
 #include "nsys_session.h"
 
-#include "../rows.h"
 #include "gpuscope/base/search.h"
 
 static void read_gpus(NsysSession *session, Builder *builder, const Database *database)
@@ -340,6 +339,8 @@ void session_free(NsysSession *session)
     number_map_free(&session->domain_numbers);
     number_map_free(&session->call_threads);
     number_map_free(&session->call_starts);
+    for (size_t i = 0; i < STACK_SERIES_COUNT; i++)
+        ARRAY_FREE(session->samples[i]);
     ARRAY_FREE(session->waits);
     ARRAY_FREE(session->records);
     number_map_free(&session->communicator_sizes);

@@ -2,6 +2,7 @@
 #ifndef GPUSCOPE_FORMATS_SQLITE_PRODUCERS_NSYS_SESSION_H
 #define GPUSCOPE_FORMATS_SQLITE_PRODUCERS_NSYS_SESSION_H
 
+#include "../rows.h"
 #include "cupti.h"
 
 /* The eventType of a row of NVTX_EVENTS. Macros, so that SQL_NUMBER() can put them into queries. */
@@ -36,9 +37,10 @@ typedef struct {
     NumberArray waits;                   /* for session_wait_type() */
     NumberMap metric_numbers;            /* by session_metric_key(), into `metric_names` */
     Interner metric_names;
-    ARRAY(EventRecord) records;   /* by key, then correlation */
-    NumberMap communicator_sizes; /* by handle, where all ranks agree */
-    int64_t last_nvtx_time;       /* where ranges that were never closed end */
+    ARRAY(EventRecord) records;            /* by key, then correlation */
+    NumberMap communicator_sizes;          /* by handle, where all ranks agree */
+    FoundRows samples[STACK_SERIES_COUNT]; /* by their ids, which are their keys */
+    int64_t last_nvtx_time;                /* where ranges that were never closed end */
 } NsysSession;
 
 /* Also fills in the load's source, and gives it a builder of labels. */

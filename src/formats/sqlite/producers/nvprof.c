@@ -310,7 +310,8 @@ static const EventTable tables[] = {
       [CELL_DEVICE] = "deviceId",
       [CELL_TYPE] = "environmentKind",
       [CELL_TEXT] = "data"},
-     .read = read_environment},
+     .read = read_environment,
+     .need = NEED_COUNTERS},
 };
 
 #define STRING_COLUMNS                                                                             \
@@ -408,4 +409,5 @@ const Format nvprof_format = {.name = "nvprof",
                               .marker_table = "StringTable",
                               .schema = &schema,
                               .load = load_nvprof,
+                              .probe = database_probe,
                               DATABASE_FUNCTIONS};

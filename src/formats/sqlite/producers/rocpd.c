@@ -208,7 +208,8 @@ static const EventTable tables[] = {
       [CELL_FROM] = "address", [CELL_TEXT] = "(type || ' ' || level)"},
      read_allocation,
      .is_whole = true,
-     .finish = forget_blocks},
+     .finish = forget_blocks,
+     .need = NEED_COUNTERS},
 };
 
 #define TIME_OF(column) ("(SELECT value FROM \"rocpd_timestamp$\" s WHERE s.id = t." column ")")
@@ -327,4 +328,5 @@ const Format rocpd_format = {.name = "rocpd",
                              .marker_table = "rocpd_kernel_dispatch*",
                              .schema = &schema,
                              .load = load_rocpd,
+                             .probe = database_probe,
                              DATABASE_FUNCTIONS};

@@ -170,7 +170,8 @@ static const EventTable tables[] = {
     {"rocpd_monitor",
      0,
      {TIMES, [CELL_DEVICE] = "deviceId", [CELL_TEXT] = "monitorType", [CELL_VALUE] = "value"},
-     .read = read_monitor},
+     .read = read_monitor,
+     .need = NEED_COUNTERS},
 };
 
 #define STRING_COLUMNS                                                                             \
@@ -244,4 +245,5 @@ const Format rpd_format = {.name = "rpd",
                            .marker_table = "rocpd_op",
                            .schema = &schema,
                            .load = load_rpd,
+                           .probe = database_probe,
                            DATABASE_FUNCTIONS};

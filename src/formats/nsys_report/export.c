@@ -1,13 +1,12 @@
-/* An Nsight Systems report has no public format. NVIDIA's own program turns it into a database. */
-#include <errno.h>
+/* A report that gpuscope does not understand is turned into a database by NVIDIA's own program. */
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "../database.h"
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/escape.h"
-#include "gpuscope/formats/format.h"
+#include "gpuscope/io/file.h"
 #include "gpuscope/io/program.h"
+#include "report.h"
 
 /* The exit status of `nsys export`, or -1 if it did not exit. */
 static int run_export(char *report, char *database, const Progress *progress)
@@ -34,28 +33,12 @@ static void add_export_command(Buffer *out, const char *path)
     buffer_free(&database);
 }
 
-static void explain(const char *path, int status, Error *error)
-{
-    Buffer command = {0};
-    add_export_command(&command, path);
-    if (status == PROGRAM_NOT_FOUND)
-        error_set(error,
-                  "an Nsight Systems report, and nsys is not on the PATH to export it; open the "
-                  ".sqlite file that this writes: %s",
-                  command.bytes);
-    else
-        error_set(error, "nsys could not export this report; to see why, run: %s", command.bytes);
-    buffer_free(&command);
-}
-
 /* Returns a descriptor of the database, or -1. */
-static int export_report(const char *path, Progress *progress, Error *error)
+static int export_report(const char *path, Progress *progress)
 {
     Buffer directory = {0};
     buffer_printf(&directory, "%s/gpuscope-XXXXXX", file_scratch_directory());
     if (!mkdtemp(directory.bytes)) {
-        error_set(error, "cannot make a directory in %s to export it into: %s; set TMPDIR",
-                  file_scratch_directory(), strerror(errno));
         buffer_free(&directory);
         return -1;
     }
@@ -63,12 +46,9 @@ static int export_report(const char *path, Progress *progress, Error *error)
     Buffer report = {0};
     buffer_printf(&database, "%s/export.sqlite", directory.bytes);
     buffer_printf(&report, "%s%s", path[0] == '-' ? "./" : "", path);
-    progress_begin(progress, "Exporting with nsys", 0);
     emergency_remember_file(database.bytes);
     int status = run_export(report.bytes, database.bytes, progress);
     int descriptor = status == 0 ? open(database.bytes, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        explain(report.bytes, status, error);
     unlink(database.bytes);
     emergency_forget_file(database.bytes);
     rmdir(directory.bytes);
@@ -97,38 +77,32 @@ static int open_export(const InputFile *report)
     return descriptor;
 }
 
-static void advise_export(Input *input)
+/* The note is for later loads of the same input, and the warning for this one. */
+static void advise_export(Load *load)
 {
     Buffer command = {0};
-    add_export_command(&command, input->file.path);
-    messages_add(&input->notes,
-                 "it was exported for this opening only; to open it at once from now on, run: %s",
+    add_export_command(&command, load->input->file.path);
+    messages_add(&load->input->notes,
+                 "it holds what this gpuscope cannot read, so nsys exported it; to open it at once "
+                 "from now on, run: %s",
                  command.bytes);
+    messages_add_raw(&load->warnings, ARRAY_LAST(load->input->notes));
     buffer_free(&command);
 }
 
-static ProbeResult probe_report(const Format *format, Probe *probe)
+bool report_use_export(Load *load)
 {
-    (void)format;
-    InputFile *file = &probe->input->file;
-    if (!text_starts(probe->head, "NVIDIA Tegra Profiler Report"))
-        return PROBE_NO;
-    if (probe->is_glance)
-        return PROBE_YES;
-    if (file->is_copy || file->contents.codec) {
-        error_set(probe->error, "an Nsight Systems report, which only nsys can read; save it "
-                                "unpacked and open that file");
-        return PROBE_FAILED;
-    }
+    InputFile *file = &load->input->file;
+    if (file->is_copy)
+        return false;
     int database = open_export(file);
     if (database < 0) {
-        database = export_report(file->path, probe->progress, probe->error);
-        advise_export(probe->input);
+        database = export_report(file->path, load->progress);
+        if (database < 0)
+            return false;
+        advise_export(load);
     }
-    if (database < 0)
-        return PROBE_FAILED;
     input_file_replace(file, database);
-    return PROBE_CONVERTED;
+    load->input->format = &nsys_format;
+    return true;
 }
-
-const Format nsys_report_format = {.probe = probe_report};
