@@ -43,6 +43,7 @@ RunRequest run_request_for(const Arguments *arguments, Demand demand, Buffer *fi
         .load = {.demand = demand,
                  .left_out = left_out,
                  .catalog = arguments->catalog,
+                 .capture = arguments->capture,
                  .jobs = (int)arguments->jobs},
         .criteria = {buffer_text(filter), arguments->steps},
         .range = arguments->range,

@@ -47,6 +47,10 @@ static EventId cross_threads(const Catalog *catalog, Crossing *crossing, EventId
 static inline EventId step_up(const Catalog *catalog, Reach reach, Crossing *crossing,
                               EventId event)
 {
+    EventId context = event_context(catalog->trace, event);
+    if (context != NO_EVENT &&
+        (reach == TO_FORWARD_PASS || kind_is_work(event_kind(catalog->trace, event))))
+        return context;
     EventId parent = event_link(catalog->trace, event);
     if (parent != NO_EVENT || reach == ON_ITS_THREAD ||
         kind_is_work(event_kind(catalog->trace, event)))
@@ -189,7 +193,7 @@ EventId ancestry_find(Ancestry *ancestry, EventId event)
 {
     const Trace *trace = ancestry->catalog->trace;
     if (!ancestry->answers) {
-        ancestry->answers = memory_zeroed(trace->events.count, sizeof *ancestry->answers);
+        ancestry->answers = memory_zeroed(trace_id_count(trace), sizeof *ancestry->answers);
         ancestry->crossed = index_crossed(ancestry);
     }
     EventId found = find_by_links(ancestry, event);
@@ -234,13 +238,12 @@ static void mark_inside_crossed(const Ancestry *named, const Track *track, uint6
 }
 
 /* A parent on the same track lies in an earlier row, so it has been decided already. */
-static void mark_inside(const Catalog *catalog, const Track *track, const uint64_t *names,
+static void mark_inside(const Catalog *catalog, Row events, Reach reach, const uint64_t *names,
                         uint64_t *inside)
 {
     const Trace *trace = catalog->trace;
-    Reach reach = catalog_is_autograd_thread(catalog, track) ? ACROSS_THREADS : ON_ITS_THREAD;
     Crossing crossing = {0};
-    for (EventId event = track->first; event < track->end; event++) {
+    for (EventId event = events.first; event < events.end; event++) {
         EventId parent = step_up(catalog, reach, &crossing, event);
         if (parent == NO_EVENT)
             continue;
@@ -251,20 +254,20 @@ static void mark_inside(const Catalog *catalog, const Track *track, const uint64
 }
 
 /* Main threads come before the autograd threads that work for them, and launches before streams. */
-enum { STAGE_THREADS, STAGE_AUTOGRAD, STAGE_STREAMS, STAGE_COUNT };
+enum { TURN_THREADS, TURN_AUTOGRAD, TURN_STREAMS, TURN_COUNT };
 
-static int stage_of(const Catalog *catalog, const Track *track)
+static int turn_of(const Catalog *catalog, const Track *track)
 {
     if (track->type == TRACK_STREAM)
-        return STAGE_STREAMS;
-    return catalog_is_autograd_thread(catalog, track) ? STAGE_AUTOGRAD : STAGE_THREADS;
+        return TURN_STREAMS;
+    return catalog_is_autograd_thread(catalog, track) ? TURN_AUTOGRAD : TURN_THREADS;
 }
 
 uint64_t *ancestry_find_all_inside(const Catalog *catalog, const uint64_t *names,
                                    const Progress *progress)
 {
     const Trace *trace = catalog->trace;
-    uint64_t *inside = bitset_new(trace->events.count);
+    uint64_t *inside = bitset_new(trace_id_count(trace));
     NameTest test = {trace, names};
     Ancestry named = ancestry_start(catalog, ACROSS_THREADS, has_name, &test);
     named.crossed = index_crossed(&named);
@@ -272,10 +275,19 @@ uint64_t *ancestry_find_all_inside(const Catalog *catalog, const uint64_t *names
          i++)
         mark_inside_crossed(&named, &trace->tracks.items[i], inside);
     ancestry_free(&named);
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
-        for (size_t i = 0; i < trace->tracks.count && !progress_cancelled(progress); i++)
-            if (stage_of(catalog, &trace->tracks.items[i]) == stage)
-                mark_inside(catalog, &trace->tracks.items[i], names, inside);
+    Row captured = {(EventId)trace->events.count, (EventId)trace_id_count(trace), 0};
+    for (int turn = 0; turn < TURN_COUNT; turn++) {
+        if (turn == TURN_STREAMS)
+            mark_inside(catalog, captured, ON_ITS_THREAD, names, inside);
+        for (const Track *track = trace->tracks.items;
+             track < trace->tracks.items + trace->tracks.count && !progress_cancelled(progress);
+             track++)
+            if (turn_of(catalog, track) == turn)
+                mark_inside(catalog, (Row){track->first, track->end, 0},
+                            turn == TURN_AUTOGRAD ? ACROSS_THREADS : ON_ITS_THREAD, names, inside);
+    }
+    for (EventId scope = captured.first; scope < captured.end; scope++)
+        bitset_remove(inside, scope);
     return inside;
 }
 

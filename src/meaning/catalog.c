@@ -3,6 +3,7 @@
 
 #include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/labels.h"
+#include "gpuscope/meaning/layers.h"
 #include "gpuscope/meaning/pattern.h"
 #include "threads.h"
 
@@ -61,8 +62,8 @@ static uint64_t *find_redispatched(const Trace *trace)
     for (NameId name = 0; name < names_count(&trace->names); name++) {
         if (!framework_redispatches(text_of(trace_text(trace, name))))
             continue;
-        operators = operators ? operators : bitset_new(trace->events.count);
-        for (EventId event = 0; event < trace->events.count; event++)
+        operators = operators ? operators : bitset_new(trace_id_count(trace));
+        for (EventId event = 0; event < trace_id_count(trace); event++)
             if (trace->events.name[event] == name && event_link(trace, event) != NO_EVENT)
                 bitset_add(operators, event_link(trace, event));
     }
@@ -79,6 +80,7 @@ bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options,
         .name_phases = memory_zeroed(names_count(&trace->names), 1),
         .autograd_threads = bitset_new(trace->tracks.count),
         .trust = trust_examine(trace),
+        .layers = memory_zeroed(1, sizeof *catalog->layers),
     };
     if (!catalog->comm_names) {
         error_prefix(error, "--comm");
@@ -93,16 +95,31 @@ bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options,
         return false;
     catalog->main_threads = memory_allocate(trace->processes.count, sizeof *catalog->main_threads);
     threads_find(trace, catalog->autograd_names, catalog->main_threads, catalog->autograd_threads);
-    if (!demand_covers(trace->loaded, (Demand)LINKED_DEMAND(0, 0)) ||
-        steps_find(&catalog->steps, trace, options.step_pattern, !catalog_is_blind(catalog),
-                   catalog->trust.missing_until, error))
+    if (!demand_covers(trace->loaded, (Demand)LINKED_DEMAND(0, 0)))
         return true;
-    error_prefix(error, "--step-name");
-    return false;
+    if (!steps_find(&catalog->steps, trace, options.step_pattern, !catalog_is_blind(catalog),
+                    catalog->trust.missing_until, error)) {
+        error_prefix(error, "--step-name");
+        return false;
+    }
+    if (steps_are_layers(catalog))
+        steps_withdraw(&catalog->steps, trace);
+    return true;
+}
+
+void layers_free(Layers *layers)
+{
+    if (!layers)
+        return;
+    free(layers->places);
+    number_map_free(&layers->module_layers);
+    free(layers);
 }
 
 void catalog_free(Catalog *catalog)
 {
+    layers_free(catalog->layers ? *catalog->layers : NULL);
+    free((void *)catalog->layers);
     free(catalog->comm_names);
     free(catalog->autograd_names);
     free(catalog->redispatched);

@@ -11,6 +11,8 @@ static ContentSet contents_of_names(const Catalog *catalog)
         if (is_kernel ? bitset_has(catalog->comm_names, name)
                       : framework_communicates_on_host(text_of(trace_text(trace, name))))
             contents |= HAS_COMMUNICATION;
+        if (framework_module(text_of(trace_text(trace, name))).length)
+            contents |= HAS_MODULES;
         if (catalog->name_phases[name] || bitset_has(catalog->autograd_names, name))
             contents |= HAS_PHASES;
     }
@@ -36,6 +38,8 @@ ContentSet catalog_contents(const Catalog *catalog)
     ContentSet contents = contents_of_names(catalog) | contents_of_payloads(trace);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         contents |= trace->kind_counts[kind] ? KINDS(kind) : 0;
+    contents |= trace->captured_kinds | (catalog->steps.stages ? HAS_STAGES : 0);
+    contents |= catalog->steps.are_of_network && trace->kind_counts[KIND_KERNEL] ? HAS_NETWORK : 0;
     contents |= catalog->steps.list.count ? HAS_STEPS : 0;
     contents |= trace->allocations.count ? HAS_MEMORY : 0;
     contents |= interner_count(&trace->samples.frames) ? HAS_SAMPLES : 0;

@@ -23,48 +23,59 @@ static const struct {
     const char *name;
     unsigned flags;
     const char *pattern;
-} families[] = {
-    {"communication", 0, NULL},
-    {"fused", IN_ARGUMENTS, "^triton_(poi|red|per|for|unk|spl)_|^triton__?\\d|^triton_$"},
-    {"moe", IN_ARGUMENTS,
-     ENDING("moe") "|" WORD(
-         "experts?") "|topk_?gating|topk_?softmax|grouped_topk|matmul_ogs|_routing"},
-    {"attention", IN_ARGUMENTS | MULTIPLIES,
-     "flash_?(fwd|bwd|attn)|flash::|fmha|attention|attn|sdpa|Batch(Decode|Prefill)With|" WORD(
-         "mha|mla")},
-    {"layout", 0,
-     "n(c|chw|hwc|cdhw|dhwc)\\w{0,4}to_?n(chw|hwc|c|cdhw|dhwc)|transpose|permute|ShuffleInTensor|"
-     "SwapDimension|"
-     "AddPadding|tensorTransform|cuPad::"},
-    {"convolution", IN_ARGUMENTS | MULTIPLIES,
-     "convol[uv]|" ENDING("convs?|fprop") "|(?<![a-z])[dw]grad|winograd|[sh]\\d*cudnn|implicit_"
-                                          "gemm|igemm_(fwd|bwd|wrw)|im2col|"
-                                          "col2im|fft2d|gcgemm|miopenSp3|xmma_cudnn"},
-    {"gemm", IN_ARGUMENTS | MULTIPLIES,
-     "(?<!fb)gemm|gemv|^Cijk_|nvjet|mat(rix)?_?mul|mul_mat|marlin|wvSpl|splitKreduce|^triton_tem_|^"
-     "dot_kernel|" WORD("bmm")},
-    {"optimizer", IN_ARGUMENTS,
-     ENDING("adam|adamw|adamax|sgd") "|" WORD(
-         "lamb") "|adagrad|rmsprop|ApplyGradient|ApplyMomentum|multi_tensor_apply"},
-    {"normalization", IN_ARGUMENTS,
-     ENDING("norms?") "|normali[sz]|(^|::)bn_|RowwiseMoments|GammaBeta|ComputeFusedParams"},
-    {"softmax", 0, "soft_?max|nll_?loss|ClassNLL|cross_?entropy"},
-    {"pooling", 0, WORD("(?:max|avg)?pool") "|pooling|upsample"},
-    {"embedding", 0,
-     "embedding_(back|forw|bag|code)|index(?!ed)|gather|scatter|(lxu|lru|lfu|linearize)_cache"},
-    {"reduction", 0, "reduce|" ENDING("scan|sort") "|topk|cumsum|nrm2|argmax|BiasGrad"},
-    {"copy", 0,
-     "CatArrayBatchedCopy|concat|" ENDING("copy|cache") "|set_(mla_)?kv"
-                                                        "|" WORD("fill") "(?!Philox)|memset"},
-    {"elementwise", 0,
-     "elementwise|pointwise|EigenMetaKernel|MapPlanKernel|act_and_mul|activation|rotary|dropout|"
-     "sigmoid|philox|OpTensor|op_generic_tensor|quanti[sz]|" ENDING(
-         "quant|gelu|silu|relu|bias") "|" WORD("m?rope|[sdcz]?scal|(?:re)?scaled?|(?:up|down|broad)"
-                                               "?cast") "|^(add|mul|div|sub)$"},
-    {"other", 0, NULL},
+} families[FAMILY_COUNT] = {
+    [FAMILY_COMMUNICATION] = {"communication", 0, NULL},
+    [FAMILY_FUSED] = {"fused", IN_ARGUMENTS,
+                      "^triton_(poi|red|per|for|unk|spl)_|^triton__?\\d|^triton_$"},
+    [FAMILY_MOE] = {"moe", IN_ARGUMENTS,
+                    ENDING("moe") "|" WORD(
+                        "experts?") "|topk_?gating|topk_?softmax|grouped_topk|matmul_ogs|_routing"},
+    [FAMILY_ATTENTION] =
+        {"attention", IN_ARGUMENTS | MULTIPLIES,
+         "flash_?(fwd|bwd|attn)|flash::|fmha|attention|attn|sdpa|Batch(Decode|Prefill)With|" WORD(
+             "mha|mla")},
+    [FAMILY_LAYOUT] = {"layout", 0,
+                       "n(c|chw|hwc|cdhw|dhwc)\\w{0,4}to_?n(chw|hwc|c|cdhw|dhwc)|transpose|permute|"
+                       "ShuffleInTensor|"
+                       "SwapDimension|"
+                       "AddPadding|tensorTransform|cuPad::"},
+    [FAMILY_CONVOLUTION] =
+        {"convolution", IN_ARGUMENTS | MULTIPLIES,
+         "convol[uv]|" ENDING("convs?|fprop") "|(?<![a-z])[dw]grad|winograd|[sh]\\d*cudnn|implicit_"
+                                              "gemm|igemm_(fwd|bwd|wrw)|im2col|"
+                                              "col2im|fft2d|gcgemm|miopenSp3|xmma_cudnn"},
+    [FAMILY_GEMM] = {"gemm", IN_ARGUMENTS | MULTIPLIES,
+                     "(?<!fb)gemm|gemv|^Cijk_|nvjet|mat(rix)?_?mul|mul_mat|marlin|wvSpl|"
+                     "splitKreduce|^triton_tem_|^"
+                     "dot_kernel|" WORD("bmm")},
+    [FAMILY_OPTIMIZER] =
+        {"optimizer", IN_ARGUMENTS,
+         ENDING("adam|adamw|adamax|sgd") "|" WORD(
+             "lamb") "|adagrad|rmsprop|ApplyGradient|ApplyMomentum|multi_tensor_apply"},
+    [FAMILY_NORMALIZATION] =
+        {"normalization", IN_ARGUMENTS,
+         ENDING("norms?") "|normali[sz]|(^|::)bn_|RowwiseMoments|GammaBeta|ComputeFusedParams"},
+    [FAMILY_SOFTMAX] = {"softmax", 0, "soft_?max|nll_?loss|ClassNLL|cross_?entropy"},
+    [FAMILY_POOLING] = {"pooling", 0, WORD("(?:max|avg)?pool") "|pooling|upsample"},
+    [FAMILY_EMBEDDING] =
+        {"embedding", 0,
+         "embedding_(back|forw|bag|code)|index(?!ed)|gather|scatter|(lxu|lru|lfu|linearize)_cache"},
+    [FAMILY_REDUCTION] = {"reduction", 0,
+                          "reduce|" ENDING("scan|sort") "|topk|cumsum|nrm2|argmax|BiasGrad"},
+    [FAMILY_COPY] = {"copy", 0,
+                     "CatArrayBatchedCopy|concat|" ENDING(
+                         "copy|cache") "|set_(mla_)?kv"
+                                       "|" WORD("fill") "(?!Philox)|memset"},
+    [FAMILY_ELEMENTWISE] =
+        {"elementwise", 0,
+         "elementwise|pointwise|EigenMetaKernel|MapPlanKernel|act_and_mul|activation|rotary|"
+         "dropout|"
+         "sigmoid|philox|OpTensor|op_generic_tensor|quanti[sz]|" ENDING(
+             "quant|gelu|silu|relu|bias") "|" WORD("m?rope|[sdcz]?scal|(?:re)?scaled?|(?:up|down|"
+                                                   "broad)"
+                                                   "?cast") "|^(add|mul|div|sub)$"},
+    [FAMILY_OTHER] = {"other", 0, NULL},
 };
-
-enum { FAMILY_COUNT = COUNT_OF(families), COMMUNICATION = 0, OTHER = FAMILY_COUNT - 1 };
 
 static const struct {
     TensorCoreUse use;
@@ -156,17 +167,17 @@ static size_t first_match(KernelSorter *sorter, const char *text, unsigned flags
         if (sorter->families[i] && (families[i].flags & flags) == flags &&
             pattern_match(sorter->families[i], text, NULL) == MATCH_YES)
             return i;
-    return OTHER;
+    return FAMILY_OTHER;
 }
 
 static size_t find_family(KernelSorter *sorter, NameId name)
 {
     if (bitset_has(sorter->catalog->comm_names, name))
-        return COMMUNICATION;
+        return FAMILY_COMMUNICATION;
     const char *whole = trace_text(sorter->catalog->trace, name);
     set_function_name(&sorter->text, whole);
     size_t family = first_match(sorter, buffer_text(&sorter->text), 0);
-    return family == OTHER ? first_match(sorter, whole, IN_ARGUMENTS) : family;
+    return family == FAMILY_OTHER ? first_match(sorter, whole, IN_ARGUMENTS) : family;
 }
 
 static TensorCoreUse find_tensor_core_use(KernelSorter *sorter, NameId name)
@@ -184,6 +195,7 @@ KernelSort kernel_sorter_sort(KernelSorter *sorter, NameId name)
     if (!sort->family) {
         size_t family = find_family(sorter, name);
         sort->family = families[family].name;
+        sort->id = (Family)family;
         if (families[family].flags & MULTIPLIES)
             sort->tensor_core = find_tensor_core_use(sorter, name);
     }

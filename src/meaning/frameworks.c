@@ -298,6 +298,36 @@ bool framework_launches_kernel(Text call)
                     "ModuleLaunchKernel ExtModuleLaunchKernel");
 }
 
+bool framework_begins_capture(Text call)
+{
+    return text_starts(call_stem(call), "StreamBeginCapture");
+}
+
+bool framework_ends_capture(Text call)
+{
+    return text_is(call_stem(call), "StreamEndCapture");
+}
+
+bool framework_transfers(Text call)
+{
+    return text_starts(call_stem(call), "Memcpy") || text_starts(call_stem(call), "Memset");
+}
+
+int64_t framework_captured_size(Text name)
+{
+    int64_t size = 0;
+    if (text_starts(name, "capture_") || text_starts(name, "bs_"))
+        text_integer(text_after(name, "_"), &size);
+    if (!size)
+        text_integer_after(name, "_bs_", &size);
+    return MAX(size, 0);
+}
+
+bool framework_is_compiled_piece(Text class)
+{
+    return text_is(class, "GraphModule");
+}
+
 bool framework_compiles(Text name)
 {
     static const char *const signs[] = {"(dynamo_timed)",

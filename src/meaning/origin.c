@@ -40,8 +40,10 @@ FrameFinder *frame_finder_new(const Catalog *catalog)
     finder->types = memory_zeroed(names_count(&catalog->trace->names), 1);
     for (FrameType type = FRAME_MODULE; type <= FRAME_OWN; type++) {
         OriginSearch *search = &finder->searches[type];
-        *search = (OriginSearch){finder, type,
-                                 ancestry_start(catalog, ACROSS_THREADS, is_wanted, search)};
+        *search = (OriginSearch){
+            finder, type,
+            ancestry_start(catalog, type == FRAME_MODULE ? TO_FORWARD_PASS : ACROSS_THREADS,
+                           is_wanted, search)};
     }
     return finder;
 }

@@ -163,7 +163,7 @@ static uint8_t *sort_calls(const Trace *trace)
             types[name] = CALL_GRAPH;
         else if (framework_launches_kernel(call))
             types[name] = CALL_KERNEL;
-        else if (text_find(call, "BeginCapture") || text_find(call, "EndCapture"))
+        else if (framework_begins_capture(call) || framework_ends_capture(call))
             types[name] = CALL_CAPTURE;
     }
     return types;

@@ -1,7 +1,11 @@
 /* Loads what a request needs, and chooses and indexes its events. */
 #include "gpuscope/recording/run.h"
+
+#include <errno.h>
+#include <unistd.h>
+
 #include "gpuscope/base/escape.h"
-#include "gpuscope/io/file.h"
+#include "graphs/graphs.h"
 
 /* Smaller files load in a moment, so there is nothing to gain from a window. */
 enum { WHOLE_BELOW_BYTES = 32 << 20 };
@@ -13,6 +17,8 @@ static bool complete_options(const RunRequest *request, LoadOptions *options, Er
         return false;
     options->demand = demand_union(options->demand, filter_demand(filter));
     filter_free(filter);
+    if (options->capture && access(options->capture, R_OK) != 0)
+        return FAIL(error, "--capture %s: %s", options->capture, strerror(errno));
     bool has_steps = !range_is_empty(request->criteria.steps);
     if (has_steps)
         options->demand = demand_union(options->demand, (Demand)LINKED_DEMAND(0, 0));
@@ -97,6 +103,8 @@ bool run_open(OpenRun *run, const RunRequest *request, Progress *progress, Error
     options.progress = progress;
     if (!complete_options(request, &options, error) ||
         !recording_open(&run->recording, request->paths, request->path_count, &options, error))
+        return false;
+    if (!graphs_name_replays(&run->recording, &options, error))
         return false;
     const Trace *trace = &run->recording.trace;
     if (trace->digested && what_needs_events(request))

@@ -119,11 +119,17 @@ static void add_slot(TableLayout *layout, int column, int width)
     ARRAY_PUSH(layout->slots, (Slot){column, 0, width});
 }
 
+static bool is_early(const Table *table, int column)
+{
+    return column >= 0 && (table->columns[column].flags & COLUMN_EARLY);
+}
+
 static void move_last_slot_up(TableLayout *layout)
 {
     Slot early = ARRAY_LAST(layout->slots);
     size_t at = layout->slots.count - 1;
-    for (; at > 1; at--)
+    /* Early columns keep their order among themselves. */
+    for (; at > 1 && !is_early(layout->table, layout->slots.items[at - 1].column); at--)
         layout->slots.items[at] = layout->slots.items[at - 1];
     layout->slots.items[at] = early;
 }

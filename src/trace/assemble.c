@@ -62,6 +62,15 @@ static void allocate_events(Assembly *assembly)
     events->kind = memory_allocate(events->count, sizeof *events->kind);
     if (assembly->wants_links)
         assembly->correlations = memory_allocate(events->count, sizeof *assembly->correlations);
+    /* Only modules are sought by the sequence numbers, and those are Python's frames. */
+    bool has_frames = false;
+    bool has_sequences = false;
+    for (size_t i = 0; i < assembly->batch_count; i++) {
+        has_sequences |= assembly->batches[i].builder->sequences.count > 0;
+        has_frames |= assembly->translations[i].kind_counts[KIND_PYTHON] > 0;
+    }
+    if (assembly->wants_links && has_sequences && has_frames)
+        events->context = memory_zeroed(events->count, sizeof *events->context);
 }
 
 static void prepare_places(const Assembly *assembly, EventId first, size_t count)
@@ -103,6 +112,9 @@ static void scatter_batch(void *context, size_t index)
                 events.payload[event] = translation->payloads[record->payload];
             if (assembly->correlations)
                 assembly->correlations[event] = record->correlation;
+            size_t place = block * RECORDS_PER_BLOCK + (size_t)(record - records);
+            if (events.context && place < builder->sequences.count)
+                events.context[event] = builder->sequences.items[place];
         }
         free(builder->blocks.items[block]);
         builder->blocks.items[block] = NULL;
@@ -198,6 +210,8 @@ static bool run_assembly(Assembly *assembly, Demand demand, Error *error)
         assemble_rows(assembly);
         if (assembly->wants_links)
             assemble_launches(assembly);
+        if (trace->events.context)
+            assemble_backward(trace);
         free(assembly->correlations);
         assembly->correlations = NULL;
         parallel_for(assembly->jobs, trace->gpus.count, order_gpu_work, assembly);

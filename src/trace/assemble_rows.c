@@ -213,6 +213,7 @@ static void move_events(Assembly *assembly, const Track *track, const uint32_t *
                    {events->name, sizeof *events->name},
                    {events->payload, sizeof *events->payload},
                    {events->kind, sizeof *events->kind},
+                   {events->context, sizeof *events->context},
                    {assembly->correlations, sizeof *assembly->correlations},
                    {track->type == TRACK_STREAM ? NULL : events->link, sizeof *events->link}};
     Permutation permutation = {places, track->first, (char *)(events->link + track->first),

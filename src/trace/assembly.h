@@ -43,6 +43,8 @@ bool assemble_tracks(Assembly *assembly, Error *error);
 void assemble_rows(Assembly *assembly);
 /* Links GPU work to the calls that launched it. */
 void assemble_launches(Assembly *assembly);
+/* Turns the sequence numbers in the events' contexts into links. */
+void assemble_backward(Trace *trace);
 /* Finds the time between each GPU's captures. */
 void assemble_pauses(Trace *trace);
 /* Brings over allocations, counters, entries and companions. */

@@ -29,6 +29,7 @@ void builder_free(Builder *builder)
     interner_free(&builder->symbols);
     interner_free(&builder->frames);
     ARRAY_FREE(builder->thread_samples);
+    ARRAY_FREE(builder->sequences);
     ARRAY_FREE(builder->blocks);
     ARRAY_FREE(builder->samples);
     ARRAY_FREE(builder->labels);

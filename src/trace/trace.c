@@ -13,6 +13,7 @@ static void free_events(Events *events)
     free(events->link);
     free(events->locator);
     free(events->kind);
+    free(events->context);
 }
 
 void trace_free(Trace *trace)
@@ -59,6 +60,8 @@ void trace_free(Trace *trace)
 uint32_t event_row(const Trace *trace, EventId event)
 {
     size_t row = 0;
+    if (event_is_captured(trace, event))
+        event = captured_replay(trace, event);
     BINARY_SEARCH(row, trace->rows.count - 1, trace->rows.items[probe].end <= event);
     return (uint32_t)row;
 }

@@ -92,6 +92,6 @@ const View efficiency_view = {
     .sort_key = "lost",
     .demand = LINKED_DEMAND(0, 0),
     .advice = "Record GPU work with its operators' shapes: record_shapes=True. Kernels replayed "
-              "from a graph have no operator.",
+              "from a graph need --capture.",
     .build = build,
 };

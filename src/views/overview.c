@@ -19,15 +19,23 @@ static const Column columns[] = {
     OPTIONAL_COLUMN("gain_percent", "Gain%", VALUE_PERCENT),
     {"step_ns", "A step", VALUE_DURATION, COLUMN_EARLY, 0},
     DEPTH_COLUMN,
+    OPTIONAL_COLUMN("stage", "Stage", VALUE_TEXT),
 };
 
 /* People get a line of the account if it has this share of the time. */
 #define LEAST_SHOWN_SHARE 0.01
+/* With a formula for less of the products' time, a note says that the MFU is too low. */
+#define LEAST_FULL_SHARE 0.98
 
+/* Below a stage's row, the types are others, so that the rows of one type still add up. */
 static RowHandle add_row(Table *table, uint32_t parent, const char *type, const char *name)
 {
+    Value stage = parent == NO_ROW_INDEX ? NO_VALUE : table_get(table, parent, "stage");
     RowHandle row = table_add_row(table, parent);
-    row_set(row, "type", value_text(type));
+    row_set(row, "stage", stage);
+    row_set(row, "type",
+            stage.is_present ? table_keep_text(table, format_text("stage %s", type).text)
+                             : value_text(type));
     row_set(row, "name", table_keep_text(table, name));
     return row;
 }
@@ -40,9 +48,10 @@ static void set_time(RowHandle row, const Periods *periods, int64_t time)
             value_if(periods->step_count, value_integer(rounded_mean(time, periods->step_count))));
 }
 
-static void add_figure(Table *table, const Periods *periods, const char *name, int64_t time)
+static void add_figure(Table *table, uint32_t parent, const Periods *periods, const char *name,
+                       int64_t time)
 {
-    RowHandle row = add_row(table, NO_ROW_INDEX, "figure", name);
+    RowHandle row = add_row(table, parent, "figure", name);
     row_set(row, "time_ns", value_integer(time));
     row_set(row, "step_ns", value_if(periods->step_count, value_integer(time)));
 }
@@ -60,7 +69,7 @@ static RowHandle add_time_row(Table *table, uint32_t parent, const char *name,
     return row;
 }
 
-static void add_part(Table *table, const Account *account, Part part)
+static void add_part(Table *table, uint32_t above, const Account *account, Part part)
 {
     static const char *const names[PART_COUNT] = {"GPU compute", "GPU comm, exposed",
                                                   "GPU copies, exposed", "GPU idle"};
@@ -69,8 +78,7 @@ static void add_part(Table *table, const Account *account, Part part)
     for (size_t i = 0; i < lines.count; i++)
         line_merge(&sum, &lines.items[i]);
     if (sum.time || (part == PART_IDLE && account->periods.total)) {
-        uint32_t parent =
-            add_time_row(table, NO_ROW_INDEX, names[part], &account->periods, &sum).index;
+        uint32_t parent = add_time_row(table, above, names[part], &account->periods, &sum).index;
         bool says_more = lines.count > 1 || part == PART_COMPUTE || part == PART_IDLE;
         for (const AccountLine *line = lines.items; line < lines.items + lines.count; line++)
             add_time_row(table, parent, line_label(line), &account->periods, line)
@@ -121,10 +129,11 @@ static Value keep_unless_empty(Table *table, const Buffer *text)
     return text->length ? table_keep_text(table, text->bytes) : NO_VALUE;
 }
 
-static void add_finding_row(const Findings *findings, const Finding *finding, Table *table)
+static void add_finding_row(Table *table, uint32_t parent, const Findings *findings,
+                            const Finding *finding)
 {
     const Periods *periods = &findings->account.periods;
-    RowHandle row = add_row(table, NO_ROW_INDEX, "finding", finding->name);
+    RowHandle row = add_row(table, parent, "finding", finding->name);
     row.about->target = finding->target;
     row.about->subject.topic = TOPIC_PROBLEM;
     row_set(row, "time_ns", value_integer(finding->cost));
@@ -174,18 +183,93 @@ static void add_unchecked(const Findings *findings, Table *table)
     buffer_free(&note);
 }
 
-static void add_account(const Findings *findings, Table *table)
+/* Decoding reads all the weights for each token, so the memory is its limit and not the arithmetic.
+ */
+static void add_utilization(Table *table, uint32_t parent, const ViewRequest *request,
+                            const Periods *periods)
+{
+    const Selection *selection = &request->selection;
+    Utilization used = utilization_measure(selection, periods, request->settings.peaks);
+    bool decodes = selection->stage == STAGE_DECODE ||
+                   catalog_steps(selection->catalog)->stages == 1U << STAGE_DECODE;
+    if (used.arithmetic > 0)
+        row_set(add_row(table, parent, "figure", "MFU"), "percent",
+                value_real(100 * used.arithmetic));
+    if (used.bandwidth > 0 && decodes)
+        row_set(add_row(table, parent, "figure", "memory bandwidth"), "percent",
+                value_real(100 * used.bandwidth));
+    if (used.arithmetic > 0 && used.known_products < LEAST_FULL_SHARE && !selection->stage)
+        messages_add(
+            &table->notes,
+            "%s a lower bound: %.0f%% of the time in products and attention has no formula.",
+            decodes ? "The MFU and the bandwidth are" : "The MFU is",
+            100 * (1 - used.known_products));
+}
+
+static void add_account(Table *table, uint32_t parent, const ViewRequest *request,
+                        const Findings *findings)
 {
     const Periods *periods = &findings->account.periods;
     if (periods->step_count && periods->total)
         table->columns[table_find_column(table, TEXT("time_ns"))].flags |= COLUMN_RARE;
-    if (periods->step_count || periods->total)
-        add_figure(table, periods, periods->step_count ? "step time" : "run time",
+    if (parent == NO_ROW_INDEX && (periods->step_count || periods->total))
+        add_figure(table, parent, periods, periods->step_count ? "step time" : "run time",
                    periods_step_time(periods));
     if (findings->with_all_fixes)
-        add_figure(table, periods, "with all fixes", findings->with_all_fixes);
+        add_figure(table, parent, periods, "with all fixes", findings->with_all_fixes);
+    add_utilization(table, parent, request, periods);
     for (Part part = 0; part < PART_COUNT; part++)
-        add_part(table, &findings->account, part);
+        add_part(table, parent, &findings->account, part);
+}
+
+/* People get a finding once, below its stage. */
+static void hide_whole_finding(Table *table, const char *name)
+{
+    for (size_t i = 0; i < table->rows.count; i++)
+        if (strcmp(table_get(table, i, "type").text, "finding") == 0 &&
+            strcmp(table_get(table, i, "name").text, name) == 0)
+            table->rows.items[i].is_for_programs = true;
+}
+
+static void add_stage(Table *table, ViewRequest request, Stage stage, const Periods *all)
+{
+    request.selection.stage = stage;
+    Findings findings =
+        findings_collect(&request.selection, request.recording, request.settings.peaks);
+    const Periods *periods = &findings.account.periods;
+    if (periods->step_count && periods->step_count < all->step_count) {
+        RowHandle row =
+            add_row(table, NO_ROW_INDEX, "stage", format_text("%s steps", stage_name(stage)).text);
+        row_set(row, "stage", value_text(stage_name(stage)));
+        row_set(row, "count", value_integer(periods->step_count));
+        row_set(row, "percent", value_percent(periods->length, all->length));
+        set_time(row, periods, periods->length);
+        add_account(table, row.index, &request, &findings);
+        for (size_t i = 0; i < findings.list.count; i++) {
+            hide_whole_finding(table, findings.list.items[i].name);
+            add_finding_row(table, row.index, &findings, &findings.list.items[i]);
+        }
+    }
+    findings_free(&findings);
+}
+
+static void add_stages(Table *table, const ViewRequest *request, const Periods *all)
+{
+    unsigned stages = catalog_steps(request->selection.catalog)->stages;
+    for (Stage stage = STAGE_PREFILL; stage < STAGE_COUNT && (stages & (stages - 1)); stage++)
+        if (stages >> stage & 1)
+            add_stage(table, *request, stage, all);
+}
+
+static void advise_capture(const Trace *trace, const Periods *periods, Table *table)
+{
+    if (periods->total && ratio(trace->unnamed_replay_time,
+                                range_length(trace->work_extent) *
+                                    (int64_t)MAX(trace->gpus.count, 1)) >= LEAST_GAIN_SHARE)
+        messages_add(&table->notes,
+                     "Kernels replayed from a graph have no operators or shapes. Record the "
+                     "graphs' capture, or one run "
+                     "without graphs, and pass it with --capture; see gpuscope-formats(7).");
 }
 
 static void add_findings(const Selection *selection, const Findings *findings, Table *table)
@@ -194,7 +278,7 @@ static void add_findings(const Selection *selection, const Findings *findings, T
         table->first_notable += !table->rows.items[i].is_for_programs;
     bool has_approximate = false;
     for (size_t i = 0; i < findings->list.count; i++) {
-        add_finding_row(findings, &findings->list.items[i], table);
+        add_finding_row(table, NO_ROW_INDEX, findings, &findings->list.items[i]);
         has_approximate |= findings->list.items[i].is_approximate;
     }
     if (has_approximate)
@@ -230,7 +314,7 @@ static void build(const ViewRequest *request, Table *table)
     Findings findings =
         is_window ? (Findings){0}
                   : findings_collect(selection, request->recording, request->settings.peaks);
-    add_account(&findings, table);
+    add_account(table, NO_ROW_INDEX, request, &findings);
     add_host_row(selection, KIND_API, "host API calls", table);
     add_host_row(selection, KIND_OP, "host operators", table);
     if (is_window)
@@ -238,6 +322,8 @@ static void build(const ViewRequest *request, Table *table)
                      "Only a window is loaded, so the GPUs' time and the findings are unknown.");
     else
         add_findings(selection, &findings, table);
+    add_stages(table, request, &findings.account.periods);
+    advise_capture(selection->trace, &findings.account.periods, table);
     findings_free(&findings);
     for (TableRow *row = table->rows.items; row < table->rows.items + table->rows.count; row++)
         row->is_dropped = row->is_for_programs;

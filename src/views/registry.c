@@ -10,7 +10,7 @@
 extern const View kernel_view, family_view, efficiency_view, collective_view, tree_view,
     critical_view, peak_view, overview_view, device_view, operator_view, step_view, idle_view,
     memory_view, distributed_view, range_view, model_view, memcpy_view, api_view, source_view,
-    sample_view;
+    sample_view, serving_view, layer_view;
 extern const View report_operator_view, report_memory_view, report_source_view,
     report_overview_view, report_model_view, report_device_view;
 
@@ -40,6 +40,8 @@ static const ViewRow timed_rows[] = {
     {&critical_view, 15, THEME_FIX, HAS_LAUNCHES, AT_LENGTH},
     {&peak_view, 115, THEME_MEMORY, HAS_MEMORY, AT_LENGTH},
     {&sample_view, 135, THEME_CODE, HAS_SAMPLES, AT_LENGTH},
+    {&serving_view, 12, THEME_FIX, HAS_STAGES, BRIEF},
+    {&layer_view, 65, THEME_CODE, HAS_NETWORK, AT_LENGTH},
 };
 
 /* Digests have the totals that these need. */
@@ -51,6 +53,7 @@ static const ViewRow digest_rows[] = {
     {&step_view, .theme = THEME_FIX, HAS_STEPS},
     {&collective_view, .theme = THEME_RANKS, HAS_COMMUNICATION},
     {&family_view, .theme = THEME_GPU, KINDS(KIND_KERNEL)},
+    {&serving_view, .theme = THEME_FIX, HAS_STAGES},
 };
 
 static const ViewRow report_rows[] = {

@@ -179,7 +179,7 @@ frames() {
 
 shapes() {
     echo "shapes that break viewers (generated): all views, at a tenth of the size and at the whole"
-    for shape in streams:100000 names:1000000 deep:1000000 spanning:1000000 overlapping:100000 ranks:512; do
+    for shape in streams:100000 names:1000000 deep:1000000 spanning:1000000 overlapping:100000 ranks:512 replays:10000; do
         size=${shape#*:} shape=${shape%:*}
         for count in $((size / 10)) "$size"; do
             case $shape in

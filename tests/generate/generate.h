@@ -84,7 +84,7 @@ void generate_job(const char *folder, const LargeJob *job);
 int64_t job_clock_offset(const LargeJob *job, int rank);
 
 /* Traces of the shapes that break viewers, as PyTorch JSON: "streams", "names", "deep", "spanning",
- * "overlapping". */
+ * "overlapping", "requests", "frames" and "replays". */
 bool generate_shape(const char *shape, const char *path, int count);
 
 #endif

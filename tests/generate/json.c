@@ -253,15 +253,48 @@ static void emit_range(File *file, const char *name, int64_t start, int64_t end)
     emit_pytorch(file, &(Simulated){KIND_RANGE, name, start, end, 0, .lane = FIRST_PID});
 }
 
+/* A graph of 50 layers is captured once, and then replayed in each step. */
+static void emit_replays(File *file, int steps)
+{
+    enum { NODES = 400, NODES_OF_LAYER = 8, STEP = 10 * (NODES + 2) * MICROSECOND };
+    for (int64_t node = -1; node <= NODES; node++) {
+        int64_t at = 10 * (node + 1) * MICROSECOND;
+        const char *call = node < 0       ? "cudaStreamBeginCapture"
+                           : node < NODES ? "cudaLaunchKernel"
+                                          : "cudaStreamEndCapture";
+        emit_pytorch(
+            file, &(Simulated){KIND_OP, "aten::add", at, at + 5 * MICROSECOND, .lane = FIRST_PID});
+        emit_pytorch(file, &(Simulated){KIND_API, call, at + MICROSECOND, at + 2 * MICROSECOND,
+                                        .lane = FIRST_PID});
+    }
+    for (int64_t step = 1; step <= steps; step++) {
+        int64_t at = step * STEP;
+        emit_range(file, format_text("step %" PRId64, step).text, at, at + STEP);
+        emit_pytorch(file, &(Simulated){KIND_API, "cudaGraphLaunch", at, at + MICROSECOND,
+                                        .lane = FIRST_PID, .correlation = step});
+        for (int64_t node = 1; node <= NODES; node++)
+            emit_pytorch(file, &(Simulated){KIND_KERNEL,
+                                            format_text("add_%" PRId64, node % NODES_OF_LAYER).text,
+                                            at + 10 * node * MICROSECOND,
+                                            at + 10 * (node + 1) * MICROSECOND,
+                                            .lane = COMPUTE_STREAM, .correlation = step});
+    }
+}
+
 bool generate_shape(const char *shape, const char *path, int count)
 {
     enum { DEPTH = 1000, STREAMS = 10000 };
     Text name = text_of(shape);
     if (!text_is(name, "streams") && !text_is(name, "names") && !text_is(name, "deep") &&
         !text_is(name, "spanning") && !text_is(name, "overlapping") && !text_is(name, "requests") &&
-        !text_is(name, "frames"))
+        !text_is(name, "frames") && !text_is(name, "replays"))
         return false;
     File *file = open_pytorch(path, &(Run){.gpus = 1}, 0);
+    if (text_is(name, "replays")) {
+        emit_replays(file, count);
+        close_file(file);
+        return true;
+    }
     int64_t first = (DEPTH + count + 1) * MICROSECOND;
     int64_t length = 10 * MICROSECOND * count;
     for (int64_t i = 0; i < (text_is(name, "frames") ? count

@@ -7,6 +7,7 @@
 static const char usage[] =
     "usage: generate FORMAT PATH [gpus=N] [steps=N | events=N] [seed=N] [faults=LIST] [bare=1]\n"
     "       generate streams|names|deep|spanning|overlapping|requests|frames PATH events=N\n"
+    "       generate replays PATH events=STEPS\n"
     "       generate job FOLDER [gpus=N] [steps=N] [slow=RANK] [skew=MICROSECONDS]\n"
     "formats: nsys nvprof rocpd rpd pytorch paddle tensorflow1 tensorflow2 xplane perfetto\n"
     "faults:  none stall slow starved launch exposed pageable\n";

@@ -155,7 +155,6 @@ TEST(the_tree_has_backward_work_under_its_call)
     /* A share is of the roots' 143 us. */
     assert_contains(view_rows("t.json", "tree --columns all", "name,percent"), "Layer_1,20.979\n");
     assert_string_equal(view_notes("t.json", "tree"), "");
-    assert_contains(view_notes("t.json", "tree --by module"), "These are the forward passes");
 }
 
 TEST(numbered_modules_merge_and_unfold)

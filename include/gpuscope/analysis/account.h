@@ -38,6 +38,7 @@ typedef struct {
     ARRAY(Period) list; /* by GPU, then time */
     uint64_t *steps;    /* a bit for each that is among them; NULL if they are no steps */
     int64_t step_count;
+    Stage stage;           /* that they were chosen by, or STAGE_NONE */
     int64_t length, total; /* of the mean GPU, and summed over all */
 } Periods;
 
@@ -58,6 +59,8 @@ static inline int64_t periods_step_time(const Periods *periods)
     return rounded_mean(periods->length, MAX(periods->step_count, 1));
 }
 
+/* " a step", " a decode step", or without steps nothing. */
+ShortText periods_unit(const Periods *periods);
 /* The step time at other times of the same steps. */
 int64_t periods_step_time_in(const Periods *periods, const Steps *steps);
 /* A sum over all GPUs, as the mean GPU's. */
@@ -74,6 +77,29 @@ static inline int64_t split_busy(const Split *split)
 {
     return split->parts[PART_COMPUTE] + split->parts[PART_COMM] + split->parts[PART_COPIES];
 }
+
+/* How much of the GPUs' peaks the operators with a formula use, as shares of all the periods' time.
+ * A share is 0 if it is unknown. */
+typedef struct {
+    double arithmetic, bandwidth;
+    double known_products; /* the share of the time of products and attention that has a formula */
+} Utilization;
+
+Utilization utilization_measure(const Selection *selection, const Periods *periods,
+                                GivenPeaks given);
+
+/* A server's steps of one stage and batch. */
+typedef struct {
+    Serving serving; /* with the tokens of all of them */
+    int64_t steps, length;
+    int64_t gpu_steps, busy; /* both summed over the GPUs */
+    Range last;              /* the period of one */
+} StageTotal;
+
+typedef ARRAY(StageTotal) StageTotals;
+
+/* Of the selected steps, start-up included. The caller frees the array. */
+StageTotals stages_measure(const Selection *selection);
 
 /* What is known of a stretch of a GPU's time before it has a cause. */
 typedef enum {

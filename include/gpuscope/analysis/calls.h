@@ -15,6 +15,7 @@ typedef struct {
                         others */
     uint32_t parent; /* an earlier branch, or NO_BRANCH */
     int64_t count, cpu, gpu, self_gpu;
+    int64_t backward; /* by module, the part of `gpu` that autograd launched */
     bool is_numbered; /* the names of its calls differ in a last number */
     /* By module, where `Layer_0` to `Layer_23` are the members of one branch: their GPU times, and
      * the one that takes the most. */
@@ -30,7 +31,8 @@ typedef struct {
     Interner names;
 } CallTree;
 
-/* What autograd's threads do is under what their main thread waits in. */
+/* What autograd's threads do is under what their main thread waits in; by module, it is under the
+ * module of its forward operator. */
 CallTree call_tree_measure(const Selection *selection, bool by_module);
 void call_tree_free(CallTree *tree);
 

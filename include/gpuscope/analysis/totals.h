@@ -224,6 +224,22 @@ FamilyTimes family_times_measure(const Selection *selection);
 /* What puts kernels of one family together. */
 Grouping family_grouping(void);
 
+/* The kernels of one name at one place in the layers. */
+typedef struct {
+    int64_t position;
+    EventId slowest;
+    Totals time;
+} LayerKernel;
+
+typedef struct {
+    ARRAY(LayerKernel) kernels; /* by position */
+    NumberArray layers;         /* the time of each */
+    int64_t all;                /* that of all selected kernels */
+} LayerTimes;
+
+LayerTimes layer_times_measure(const Selection *selection);
+void layer_times_free(LayerTimes *times);
+
 /* The time and bytes of copies and fills, for each group of them. */
 typedef struct {
     Totals time;

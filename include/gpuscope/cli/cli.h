@@ -46,7 +46,7 @@ typedef struct {
     CommandId command;
     Words paths, what_ifs;
     Range range, steps;
-    const char *gpus, *filter, *views, *sort, *columns, *sql;
+    const char *gpus, *filter, *views, *sort, *columns, *sql, *capture;
     CatalogOptions catalog;
     SliceOptions slice;
     int format, time_unit, by, colour, target; /* each the index of a choice */

@@ -7,12 +7,14 @@
 #include "gpuscope/trace/crossed.h"
 
 /* The one walk along the links: from GPU work to its launch, and on to the events around that.
- * Operators, ranges, phases, source lines, slices, `in:` and `shape:` all use it. */
+ * Operators, ranges, phases, source lines, `in:` and `shape:` all use it. From a replayed kernel it
+ * leads through the captured scopes to the launch. */
 typedef enum {
     ON_ITS_THREAD, /* by the links alone, which form a tree */
     /* Also from an autograd thread to what its main thread is in at the time, and to scopes that
      * hold the event without nesting with the others. */
     ACROSS_THREADS,
+    TO_FORWARD_PASS, /* likewise, but from a backward operator to its forward operator */
 } Reach;
 
 typedef bool (*AncestorTest)(const void *context, EventId event);
@@ -105,7 +107,7 @@ FrameType frame_finder_type(const FrameFinder *finder, EventId event);
 EventId frame_finder_source(FrameFinder *finder, EventId event);
 /* The innermost frame of the user's own code around the event, which is never the event itself. */
 EventId frame_finder_own(FrameFinder *finder, EventId event);
-/* The frame of the innermost module around the event, or NO_EVENT. */
+/* The frame of the innermost module around the event or its forward operator; or NO_EVENT. */
 EventId frame_finder_module(FrameFinder *finder, EventId event);
 
 /* A Python frame's name, or the location stored with an operator; else 0. */

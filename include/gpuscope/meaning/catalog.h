@@ -48,6 +48,7 @@ typedef struct {
     Messages labels;
     Steps steps;
     Trust trust;
+    _Atomic(struct Layers *) *layers; /* see layers.h */
 } Catalog;
 
 /* It holds as much as the trace was loaded for. Whatever the result, end with catalog_free(). */
@@ -122,6 +123,9 @@ enum {
     HAS_STATED_OPERATORS = HAS_STEPS << 6, /* work that names its operator, as XLA's does */
     HAS_STATED_LINES = HAS_STEPS << 7,
     HAS_SAMPLES = HAS_STEPS << 8,
+    HAS_MODULES = HAS_STEPS << 9,
+    HAS_STAGES = HAS_STEPS << 10,
+    HAS_NETWORK = HAS_STEPS << 11, /* kernels of a neural network */
 };
 
 /* It looks at names and payloads, not at events. The trace must have its payloads and links. */

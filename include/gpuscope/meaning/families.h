@@ -4,7 +4,34 @@
 
 #include "gpuscope/meaning/catalog.h"
 
-/* The names of the families, "other" last; then NULL. */
+typedef enum {
+    FAMILY_COMMUNICATION,
+    FAMILY_FUSED,
+    FAMILY_MOE,
+    FAMILY_ATTENTION,
+    FAMILY_LAYOUT,
+    FAMILY_CONVOLUTION,
+    FAMILY_GEMM,
+    FAMILY_OPTIMIZER,
+    FAMILY_NORMALIZATION,
+    FAMILY_SOFTMAX,
+    FAMILY_POOLING,
+    FAMILY_EMBEDDING,
+    FAMILY_REDUCTION,
+    FAMILY_COPY,
+    FAMILY_ELEMENTWISE,
+    FAMILY_OTHER,
+    FAMILY_COUNT
+} Family;
+
+/* Whether its kernels are products of matrices. */
+static inline bool family_multiplies(Family family)
+{
+    return family == FAMILY_GEMM || family == FAMILY_CONVOLUTION || family == FAMILY_ATTENTION ||
+           family == FAMILY_MOE;
+}
+
+/* The name of a Family; NULL past the last. */
 const char *family_choice(unsigned index);
 
 typedef enum { TENSOR_CORE_UNKNOWN, TENSOR_CORE_NO, TENSOR_CORE_YES } TensorCoreUse;
@@ -12,6 +39,7 @@ typedef enum { TENSOR_CORE_UNKNOWN, TENSOR_CORE_NO, TENSOR_CORE_YES } TensorCore
 typedef struct {
     const char *family; /* one of family_choice()'s */
     TensorCoreUse tensor_core;
+    Family id;
 } KernelSort;
 
 /* It remembers its answers. One thread at a time. */

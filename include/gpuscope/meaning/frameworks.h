@@ -89,6 +89,14 @@ bool framework_copies_synchronously(Text call);
 bool framework_allocates(Text call);
 bool framework_launches_graph(Text call);
 bool framework_launches_kernel(Text call);
+bool framework_begins_capture(Text call);
+bool framework_ends_capture(Text call);
+/* Whether a call is a copy or a fill. */
+bool framework_transfers(Text call);
+/* The size in the name of a server's range around a capture, or of its file; else 0. */
+int64_t framework_captured_size(Text name);
+/* Whether a class of modules is what a compiler cuts a model into, and so no layer. */
+bool framework_is_compiled_piece(Text class);
 /* Whether a call is one that a program makes only as it starts. */
 bool framework_sets_up(Text call);
 /* Whether a host event is the compiling or loading of code. */

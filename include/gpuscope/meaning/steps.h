@@ -8,6 +8,20 @@
 #define NO_STEP UINT32_MAX
 enum { FEWEST_FOR_OUTLIERS = 4 };
 
+typedef enum { STAGE_NONE, STAGE_PREFILL, STAGE_DECODE, STAGE_MIXED, STAGE_COUNT } Stage;
+
+/* What a step of a server does. */
+typedef struct {
+    Stage stage;
+    int64_t batch;  /* requests */
+    int64_t tokens; /* 0 if unknown */
+} Serving;
+
+/* NULL for STAGE_NONE. */
+const char *stage_name(Stage stage);
+/* By the name of a range of vLLM's or SGLang's; zeros for any other. */
+Serving serving_of_name(Text name);
+
 /* One process's part in a step. It holds what starts from `time.start` up to `time.end`. */
 typedef struct {
     uint32_t process, step;
@@ -25,6 +39,7 @@ typedef struct {
     bool begins_capture, has_work;
     bool takes_input, updates_weights;
     uint64_t kernels_hash; /* equal for steps that run the same kernels */
+    Serving serving;
 } StepSpan;
 
 typedef ARRAY(StepSpan) StepSpans;
@@ -34,6 +49,7 @@ typedef struct {
     Range time, period; /* over all processes */
     int64_t length;     /* the mean of its GPUs' periods */
     int64_t usual;      /* the median length of the steps that do the same; 0 if they are too few */
+    Serving serving;
     bool has_work;
     bool begins_capture; /* the time before it was not recorded */
     bool is_whole;       /* all its work was loaded */
@@ -54,6 +70,7 @@ typedef struct Steps {
     size_t *first_span;      /* for each process, and one more */
     uint32_t *gpu_processes; /* for each GPU, the process whose periods are its own */
     ARRAY(LastWork) last_work;
+    unsigned stages; /* a bit for each Stage that some step has, but STAGE_NONE */
     bool is_inferred, is_numbered_by_position;
     bool ignores_launches; /* work belongs to the step it runs in */
     bool may_be_layers;    /* they were inferred, and nothing shows that they are whole steps */
@@ -73,6 +90,8 @@ bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, bool
  * keeps its step, and each step stays steady or not. */
 Steps steps_retimed(const Steps *recorded, const Trace *trace, const Range *span_times,
                     const int64_t *starts, const int64_t *ends);
+/* Leaves no steps, where those that were inferred turn out to be layers. */
+void steps_withdraw(Steps *steps, const Trace *trace);
 void steps_free(Steps *steps);
 
 static inline bool step_is_steady(const Step *step)

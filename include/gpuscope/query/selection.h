@@ -176,6 +176,7 @@ typedef struct {
     const Subset *subset;
     Range range;        /* an event is selected if it is a member and touches this */
     Progress *progress; /* of the work being done with it; may be NULL */
+    Stage stage;        /* unless it is STAGE_NONE, only the steps of this stage are judged */
 } Selection;
 
 Selection selection_of(const Subset *subset, Range range, Progress *progress);

@@ -26,6 +26,7 @@ typedef struct {
     const Range *steps; /* likewise, if only the steps with these numbers are needed; or NULL */
     int64_t
         first_rows; /* unless it is 0, only so many rows of each table are read, for a first look */
+    const char *capture;   /* a file or folder that names the kernels of replayed graphs; or NULL */
     uint64_t memory_limit; /* bytes; 0 for what the system has */
     int jobs;
     Progress *progress;

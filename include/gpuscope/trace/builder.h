@@ -74,6 +74,28 @@ typedef struct {
     uint32_t value; /* as in a ThreadSample */
 } ThreadSampleRecord;
 
+/* What joins an operator of the backward pass to its forward operator: their number, and for the
+ * first the number of the thread that ran the second, from 1. It is 0 where there is none. */
+typedef uint32_t SequenceNumber;
+enum { SEQUENCE_THREAD_BITS = 3, SEQUENCE_THREAD_MASK = (1 << SEQUENCE_THREAD_BITS) - 1 };
+
+static inline SequenceNumber sequence_of(int64_t number, int64_t forward_thread)
+{
+    uint32_t thread =
+        forward_thread > 0 ? 1 + (uint32_t)((forward_thread - 1) % SEQUENCE_THREAD_MASK) : 0;
+    return ((uint32_t)number + 1) << SEQUENCE_THREAD_BITS | thread;
+}
+
+static inline uint32_t sequence_number(SequenceNumber sequence)
+{
+    return sequence >> SEQUENCE_THREAD_BITS;
+}
+
+static inline uint32_t sequence_forward_thread(SequenceNumber sequence)
+{
+    return sequence & SEQUENCE_THREAD_MASK;
+}
+
 enum { RECENT_TRACKS = 16 };
 
 typedef struct {
@@ -81,8 +103,9 @@ typedef struct {
     Interner names, payloads, tracks, counter_keys;
     ARRAY(Record *) blocks;
     size_t count;
-    ARRAY(SampleArray) samples; /* for each counter key */
-    Interner symbols, frames;   /* of the threads' samples; see samples.h */
+    ARRAY(SequenceNumber) sequences; /* for each record, as far as any has one */
+    ARRAY(SampleArray) samples;      /* for each counter key */
+    Interner symbols, frames;        /* of the threads' samples; see samples.h */
     ARRAY(ThreadSampleRecord) thread_samples;
     ARRAY(Label) labels;
     ARRAY(GpuRecord) gpus;

@@ -38,6 +38,7 @@ typedef struct {
     Range time;
     int64_t wait, kernels_hash; /* these three as in a StepSpan */
     bool updates_weights;
+    int64_t stage, batch, tokens; /* as in a Serving */
 } DigestedSpan;
 
 /* One GPU's work in a step. */

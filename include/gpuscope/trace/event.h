@@ -100,6 +100,8 @@ typedef struct {
     NameId location;     /* "file:line", from a stack stored with the event */
     NameId operation;    /* of work whose file states its operator */
     NameId scope;        /* of the same: the names around that operator, joined by "/" */
+    NameId kernel;       /* of a launch that states which kernel it is of */
+    uint32_t unused;
     uint32_t waiting_stream, awaited_stream;   /* of a wait for an event: the id plus one, or 0 */
     uint32_t shared_bytes;                     /* for a block of a kernel, static and dynamic */
     uint16_t registers;                        /* for a thread of a kernel */
@@ -109,18 +111,18 @@ typedef struct {
     uint16_t awaited_gpu; /* of a wait for a whole device: its number plus one, or 0 */
 } Payload;
 
-_Static_assert(sizeof(Payload) == 104, "a payload must have no padding");
+_Static_assert(sizeof(Payload) == 112, "a payload must have no padding");
 
 /* The members that are names, for whoever numbers names anew. */
 typedef struct {
-    NameId *names[9];
+    NameId *names[10];
 } PayloadNames;
 
 static inline PayloadNames payload_names(Payload *payload)
 {
     return (PayloadNames){{&payload->shapes, &payload->types, &payload->values, &payload->strides,
                            &payload->group, &payload->collective, &payload->location,
-                           &payload->operation, &payload->scope}};
+                           &payload->operation, &payload->scope, &payload->kernel}};
 }
 
 #define STREAM_WAIT_NAME "Stream Wait Event"

@@ -23,6 +23,8 @@ typedef struct {
     EventId *link; /* see event_link() */
     Locator *locator;
     uint8_t *kind;
+    EventId *context; /* see event_context(); stored plus one. NULL if no event has any */
+    size_t captured_count, captured_capacity; /* of the captured scopes that follow the events */
 } Events;
 
 typedef struct {
@@ -192,6 +194,8 @@ typedef struct {
     Range extent, work_extent; /* NO_TIME if there is none */
     Range window;              /* ALL_TIME unless only a part was loaded */
     size_t kind_counts[KIND_COUNT];
+    KindSet captured_kinds;
+    int64_t unnamed_replay_time; /* of the replayed kernels that no capture names */
     size_t skipped;
     /* With NEED_LINKS: a bit for each piece of work that names a launch which is not in the trace,
      * and if calls were loaded, the correlations that they name. */
@@ -260,6 +264,48 @@ static inline EventId event_link(const Trace *trace, EventId event)
 {
     trace_require_needs(trace, NEED_LINKS);
     return trace->events.link[event];
+}
+
+/* A captured scope is an operator, range or frame that a kernel of a replayed graph was launched in
+ * when the graph was captured. It is numbered like an event, but behind them, and is in no track
+ * and no selection: only links lead to it. It takes no time, and lies inside the replay's launch.
+ */
+typedef struct {
+    Kind kind;
+    NameId name;
+    uint32_t payload;
+    EventId parent, replay;
+} CapturedScope;
+
+EventId trace_add_captured(Trace *trace, CapturedScope scope);
+
+static inline bool event_is_captured(const Trace *trace, EventId event)
+{
+    return event >= trace->events.count;
+}
+
+/* The launch of a captured scope's replay. */
+static inline EventId captured_replay(const Trace *trace, EventId scope)
+{
+    return (EventId)locator_position(trace->events.locator[scope]);
+}
+
+/* The size of an array that has a place for whatever links lead to. */
+static inline size_t trace_id_count(const Trace *trace)
+{
+    return trace->events.count + trace->events.captured_count;
+}
+
+/* An event's second link: from replayed work to its innermost captured scope, and from an operator
+ * of the backward pass to its forward operator. Else NO_EVENT. */
+static inline EventId event_context(const Trace *trace, EventId event)
+{
+    return trace->events.context ? trace->events.context[event] - 1 : NO_EVENT;
+}
+
+static inline void trace_set_context(Trace *trace, EventId event, EventId context)
+{
+    trace->events.context[event] = context + 1;
 }
 
 /* Of a wait for an event, the call that recorded that event; NO_EVENT if the file does not say. */

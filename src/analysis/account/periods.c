@@ -13,7 +13,8 @@ static void add_period(Periods *periods, Period period)
 static bool is_chosen(const Selection *selection, const Step *step)
 {
     Range numbers = selection->subset->steps;
-    return range_is_empty(numbers) || range_holds(numbers, step->number);
+    return (range_is_empty(numbers) || range_holds(numbers, step->number)) &&
+           (!selection->stage || step->serving.stage == selection->stage);
 }
 
 static Range run_of_gpu(const Selection *selection, size_t gpu)
@@ -113,11 +114,12 @@ static void choose_steps(Periods *periods, const Selection *selection, bool take
 static Periods find_steps(const Selection *selection, bool takes_start_up)
 {
     const Steps *steps = catalog_steps(selection->catalog);
-    Periods periods = {.steps = bitset_new(steps->list.count)};
+    Periods periods = {.steps = bitset_new(steps->list.count), .stage = selection->stage};
     if (steps->are_timed)
         choose_steps(&periods, selection, takes_start_up);
     /* Whoever asks for a step of start-up means it. */
-    if (steps->are_timed && !periods.step_count && !range_is_empty(selection->subset->steps))
+    if (steps->are_timed && !periods.step_count &&
+        (selection->stage || !range_is_empty(selection->subset->steps)))
         choose_steps(&periods, selection, true);
     for (uint32_t gpu = 0; gpu < selection->trace->gpus.count; gpu++) {
         SpanList list = steps_of_gpu(steps, gpu);
@@ -146,6 +148,13 @@ void periods_free(Periods *periods)
     ARRAY_FREE(periods->list);
     free(periods->steps);
     *periods = (Periods){0};
+}
+
+ShortText periods_unit(const Periods *periods)
+{
+    if (periods->stage)
+        return format_text(" a %s step", stage_name(periods->stage));
+    return format_text("%s", periods->step_count ? " a step" : "");
 }
 
 int64_t periods_step_time_in(const Periods *periods, const Steps *steps)

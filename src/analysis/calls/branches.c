@@ -81,6 +81,29 @@ static void add_member(CallTree *tree, uint32_t index)
     branch->cpu = saturating_add(branch->cpu, member->cpu);
     branch->gpu = saturating_add(branch->gpu, member->gpu);
     branch->self_gpu = saturating_add(branch->self_gpu, member->self_gpu);
+    branch->backward = saturating_add(branch->backward, member->backward);
+}
+
+/* Returns the time of the backward work that is in no module. */
+static int64_t add_backward_times(CallTree *tree, Scopes *scopes)
+{
+    const Trace *trace = scopes->work.trace;
+    Ancestry autograd = ancestry_of_autograd(scopes->work.catalog);
+    Branch *branches = tree->branches.items;
+    int64_t outside = 0;
+    for (Walk walk = walk_start(&scopes->work, WORK_KINDS); walk_next(&walk);) {
+        if (!scopes_took(scopes, walk.event) || ancestry_find(&autograd, walk.event) == NO_EVENT)
+            continue;
+        uint32_t scope = scopes_around(scopes, walk.event);
+        int64_t *sum = scope == NO_SCOPE ? &outside : &branches[scope].backward;
+        *sum = saturating_add(*sum, trace->events.duration[walk.event]);
+    }
+    for (size_t i = tree->branches.count; i-- > 0;)
+        if (branches[i].parent != NO_BRANCH)
+            branches[branches[i].parent].backward =
+                saturating_add(branches[branches[i].parent].backward, branches[i].backward);
+    ancestry_free(&autograd);
+    return outside;
 }
 
 /* The branches so far become members of one branch for each class at each place. */
@@ -162,7 +185,7 @@ CallTree call_tree_measure(const Selection *selection, bool by_module)
     Scopes scopes;
     scopes_collect(&scopes, selection,
                    (ScopeRule){.kinds = SCOPE_KINDS,
-                               .reach = ACROSS_THREADS,
+                               .reach = by_module ? TO_FORWARD_PASS : ACROSS_THREADS,
                                .is_scope = is_call,
                                .merge_key = key_of,
                                .context = &naming});
@@ -170,6 +193,7 @@ CallTree call_tree_measure(const Selection *selection, bool by_module)
     for (size_t i = 0; i < scopes.list.count; i++)
         ARRAY_PUSH(tree.branches,
                    branch_of(&tree, &naming, &scopes.list.items[i], &scopes.merged.items[i]));
+    int64_t backward_outside = by_module ? add_backward_times(&tree, &scopes) : 0;
     if (by_module)
         merge_modules(&tree);
     else
@@ -180,7 +204,8 @@ CallTree call_tree_measure(const Selection *selection, bool by_module)
                             .first = NO_EVENT,
                             .parent = NO_BRANCH,
                             .gpu = scopes.outside.total,
-                            .self_gpu = scopes.outside.total});
+                            .self_gpu = scopes.outside.total,
+                            .backward = backward_outside});
     scopes_free(&scopes);
     free(naming.is_call);
     free(naming.keys);

@@ -44,7 +44,8 @@ static uint32_t find_repeated(const Scopes *scopes, const Children *children, co
     uint32_t outer = scope->parent;
     if (outer != NO_SCOPE && framework_redispatches(text_of(event_name(trace, list[outer].event))))
         outer = list[outer].parent;
-    else if (outer != NO_SCOPE && children[outer].count != 1)
+    else if (outer != NO_SCOPE && children[outer].count != 1 &&
+             !event_is_captured(trace, list[outer].event))
         return NO_SCOPE;
     bool is_repeat = outer != NO_SCOPE && scope_counts(scopes, outer) &&
                      trace->events.name[list[outer].event] == trace->events.name[scope->event];

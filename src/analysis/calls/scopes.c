@@ -117,7 +117,8 @@ typedef struct {
 static bool is_chosen(const void *context, EventId event)
 {
     const Choice *choice = context;
-    return selection_has(choice->selection, event) && is_scope(choice->rule, event);
+    return !event_is_captured(choice->selection->trace, event) &&
+           selection_has(choice->selection, event) && is_scope(choice->rule, event);
 }
 
 /* For a selection without work: the scopes and the work inside its scopes, selected or not. */
@@ -165,7 +166,7 @@ void scopes_collect(Scopes *scopes, const Selection *selection, ScopeRule rule)
 {
     *scopes = (Scopes){
         .rule = rule,
-        .numbers = memory_zeroed(selection->trace->events.count, sizeof(uint32_t)),
+        .numbers = memory_zeroed(trace_id_count(selection->trace), sizeof(uint32_t)),
         .ancestry = ancestry_start(selection->catalog, rule.reach, rule.is_scope, rule.context),
         .everything = subset_of_everything(selection->catalog),
         .work = *selection};

@@ -134,7 +134,9 @@ static void add_surroundings(Properties *lines, const Catalog *catalog, EventId 
         if (kind == KIND_OP || kind == KIND_RANGE ||
             framework_module(text_of(event_name(trace, around))).bytes)
             properties_add(lines, shown++ ? "" : "inside", "%s  (%s)", event_name(trace, around),
-                           format_duration(trace->events.duration[around]).text);
+                           event_is_captured(trace, around)
+                               ? "when captured"
+                               : format_duration(trace->events.duration[around]).text);
     }
 }
 

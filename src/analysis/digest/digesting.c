@@ -91,7 +91,8 @@ static int64_t *add_steps(const KeptEvents *kept, const Selection *selection)
                    (DigestedSpan){place, span->source, span->number,
                                   kept_events_file_time(kept, place, span->time),
                                   span->begins_capture ? span->period.start - span->time.start : 0,
-                                  (int64_t)span->kernels_hash, span->updates_weights});
+                                  (int64_t)span->kernels_hash, span->updates_weights,
+                                  span->serving.stage, span->serving.batch, span->serving.tokens});
     }
     return spans;
 }

@@ -10,7 +10,7 @@ ShortText inspection_amount(const Inspection *inspection, int64_t sum)
 {
     const Periods *periods = inspection->periods;
     return format_text("%s%s (%.0f%%)", format_duration(periods_mean_step(periods, sum)).text,
-                       periods->step_count ? " a step" : "", 100 * ratio(sum, periods->total));
+                       periods_unit(periods).text, 100 * ratio(sum, periods->total));
 }
 
 void finding_add_name(Finding *finding, const Inspection *inspection, const char *words,

@@ -32,7 +32,7 @@ ShortText finding_gain_text(const Findings *findings, const Finding *finding)
         return (ShortText){""};
     return format_text("%s%s%s (%.0f%%)", bases[finding->basis].word,
                        format_duration(finding->gain).text,
-                       findings->account.periods.step_count ? " a step" : "", 100 * finding->share);
+                       periods_unit(&findings->account.periods).text, 100 * finding->share);
 }
 
 static void finding_free(Finding *finding)

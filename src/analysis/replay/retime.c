@@ -126,6 +126,13 @@ static void take_events(Replay *replay, Trace *moved)
         if (kind_is_work(event_kind(moved, event)))
             moved->work_extent = range_union(moved->work_extent, event_range(moved, event));
     }
+    size_t ids = trace_id_count(moved);
+    moved->events.start = memory_resize(moved->events.start, ids, sizeof(int64_t));
+    moved->events.duration = memory_resize(moved->events.duration, ids, sizeof(int64_t));
+    for (EventId scope = (EventId)moved->events.count; scope < ids; scope++) {
+        moved->events.start[scope] = moved->events.start[captured_replay(moved, scope)];
+        moved->events.duration[scope] = 0;
+    }
     for (size_t i = 0; i < moved->gpus.count; i++)
         trace_sort_by_start(moved, moved->gpus.items[i].work, moved->gpus.items[i].work_count);
     for (const Track *track = moved->tracks.items;

@@ -145,13 +145,13 @@ static void conclude(Efficiency *efficiency, const Selection *selection, GivenPe
 Efficiency efficiency_measure(const Selection *selection, GivenPeaks given)
 {
     const Trace *trace = selection->trace;
-    if (!trace->kind_counts[KIND_OP])
+    if (!trace->kind_counts[KIND_OP] && !trace->captured_kinds)
         return (Efficiency){0};
     Survey survey = {.trace = trace,
                      .reader = field_reader_start(selection->catalog),
                      .tensor_core = field_named("tensor_core")->get,
-                     .chosen = bitset_new(trace->events.count),
-                     .counted = bitset_new(trace->events.count),
+                     .chosen = bitset_new(trace_id_count(trace)),
+                     .counted = bitset_new(trace_id_count(trace)),
                      .peaks = memory_allocate(trace->gpus.count, sizeof(const GpuPeaks *))};
     for (size_t i = 0; i < trace->gpus.count; i++)
         survey.peaks[i] = peaks_of(trace, &trace->gpus.items[i]);

@@ -134,6 +134,9 @@ static const StoredColumn span_columns[] = {
     COLUMN("wait", DigestedSpan, wait, TIME),
     COLUMN("kernels_hash", DigestedSpan, kernels_hash, NUMBER),
     COLUMN("updates_weights", DigestedSpan, updates_weights, FLAG),
+    COLUMN("stage", DigestedSpan, stage, AMOUNT),
+    COLUMN("batch", DigestedSpan, batch, AMOUNT),
+    COLUMN("tokens", DigestedSpan, tokens, AMOUNT),
 };
 
 static const StoredColumn work_columns[] = {

@@ -60,9 +60,9 @@ static void read_event(BlockReader *reader, const JsonEvent *event, char phase)
     if (phase != 'X')
         chrome_read_allocation(chrome, event, record.start);
     else if (chrome_read_complete(chrome, event, &record))
-        ARRAY_PUSH(reader->events, (BlockEvent){record, event->text.length});
+        ARRAY_PUSH(reader->events, chrome_span_of(event, &record));
     if (chrome->builder->allocations.count > allocations)
-        ARRAY_PUSH(reader->events, (BlockEvent){.record.kind = KIND_COUNT});
+        ARRAY_PUSH(reader->events, (ReadSpan){.record.kind = KIND_COUNT});
 }
 
 /* The object that follows a comma here, or NULL. */

@@ -5,12 +5,6 @@
 #include "gpuscope/io/stream.h"
 #include "loader.h"
 
-/* What one thread makes of one block of a Chrome trace. */
-typedef struct {
-    Record record; /* of the kind KIND_COUNT, it stands for the builder's next allocation */
-    size_t length; /* of its text */
-} BlockEvent;
-
 /* Valid events with a comma between each two, none of which depends on what came before. */
 typedef struct {
     Range bytes; /* from the first one's offset to the end of the last */
@@ -26,7 +20,8 @@ typedef struct {
     Load load;
     Source source;
     KeyIndex keys;
-    ARRAY(BlockEvent) events;
+    ARRAY(ReadSpan)
+    events; /* one of the kind KIND_COUNT stands for the builder's next allocation */
     ARRAY(EventRun) runs;
 } BlockReader;
 

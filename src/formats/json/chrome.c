@@ -232,8 +232,10 @@ static void read_timed(Chrome *chrome, const JsonEvent *event, char phase)
     if (!chrome_begin_record(chrome, event, &record))
         return;
     if (phase == 'X') {
-        if (chrome_read_complete(chrome, event, &record))
-            chrome_add_span(chrome, &record, event->text.length);
+        if (chrome_read_complete(chrome, event, &record)) {
+            ReadSpan span = chrome_span_of(event, &record);
+            chrome_add_span(chrome, &span);
+        }
     } else if (strchr("BEbeSF", phase)) {
         read_pair_end(chrome, event, record, phase != 'B' && phase != 'E', strchr("EeF", phase));
     } else if (phase == 'C') {

@@ -29,6 +29,7 @@ typedef struct {
     int64_t origin;      /* Perfetto drops what is before time 0 */
     uint64_t *overflows; /* events that do not nest, and so go to a thread of their row's own */
     uint64_t *named_rows, *named_processes, *named_gpus, *launches;
+    uint64_t *forward_operators; /* that a backward one belongs to */
     Scrubber *scrubber;
 } Export;
 
@@ -197,6 +198,11 @@ static void add_links(const Export *export, const Track *track, EventId event)
         buffer_printf(out, ", \"correlation\": %u", event);
     if (event_kind(trace, event) == KIND_SYNC && event_record_of(trace, event) != NO_EVENT)
         buffer_printf(out, ", \"" EVENT_RECORD_KEY "\": %u", event_record_of(trace, event));
+    if (bitset_has(export->forward_operators, event))
+        buffer_printf(out, ", \"Sequence number\": %u", event);
+    else if (track->type == TRACK_THREAD && event_context(trace, event) != NO_EVENT)
+        buffer_printf(out, ", \"Sequence number\": %u, \"Fwd thread id\": 1",
+                      event_context(trace, event));
     if (track->type != TRACK_STREAM)
         return;
     buffer_printf(out, ", \"stream\": %" PRId64, track->id);
@@ -249,6 +255,10 @@ static void add_arguments(const Export *export, const Track *track, EventId even
     add_json_argument(export, "Input Strides", payload->strides);
     if (payload->collective || payload->group_size)
         add_collective(export, payload);
+    if (payload->kernel) {
+        buffer_add(out, ", \"kernel\": ");
+        add_text(export, text_of(trace_text(trace, payload->kernel)));
+    }
     if (payload->operation) {
         buffer_add(out, ", \"hlo_op\": ");
         add_text(export, text_of(trace_text(trace, payload->operation)));
@@ -419,6 +429,7 @@ bool chrome_export(const FileSlice *slice, Error *error)
                      .named_processes = bitset_new(trace->processes.count),
                      .named_gpus = bitset_new(trace->gpus.count),
                      .launches = bitset_new(trace->events.count),
+                     .forward_operators = bitset_new(trace->events.count),
                      .scrubber = scrubber_new(slice)};
     export.out = sink_buffer(export.sink);
     for (size_t i = 0; i < trace->tracks.count; i++)
@@ -430,6 +441,10 @@ bool chrome_export(const FileSlice *slice, Error *error)
             bitset_add(export.launches, event_link(trace, slice->events.items[i]));
     for (size_t i = 0; i < trace->event_records.values.count; i++)
         bitset_add(export.launches, (size_t)trace->event_records.values.items[i]);
+    for (const EventId *event = slice->events.items;
+         event < slice->events.items + slice->events.count; event++)
+        if (event_kind(trace, *event) == KIND_OP && event_context(trace, *event) != NO_EVENT)
+            bitset_add(export.forward_operators, event_context(trace, *event));
     add_header(&export);
     for (size_t i = 0; i < slice->events.count && sink_drain(export.sink); i++) {
         add_event(&export, slice->events.items[i]);
@@ -445,6 +460,7 @@ bool chrome_export(const FileSlice *slice, Error *error)
     free(export.named_processes);
     free(export.named_gpus);
     free(export.launches);
+    free(export.forward_operators);
     scrubber_free(export.scrubber);
     return sink_close(export.sink, error);
 }

@@ -106,8 +106,19 @@ bool chrome_begin_record(Chrome *chrome, const JsonEvent *event, Record *record)
     return true;
 }
 
-void chrome_add_span(Chrome *chrome, const Record *record, size_t length)
+ReadSpan chrome_span_of(const JsonEvent *event, const Record *record)
 {
+    int64_t number = 0;
+    int64_t thread = 0;
+    if (!json_integer(event_value(event, ARG_SEQUENCE), &number) || number < 0)
+        return (ReadSpan){*record, event->text.length, 0};
+    json_integer(event_value(event, ARG_FORWARD_THREAD), &thread);
+    return (ReadSpan){*record, event->text.length, sequence_of(number, thread)};
+}
+
+void chrome_add_span(Chrome *chrome, const ReadSpan *span)
+{
+    const Record *record = &span->record;
     Record own = *record;
     bool has_id = own.kind == NUMBERED_OPERATOR;
     if (has_id) {
@@ -116,12 +127,16 @@ void chrome_add_span(Chrome *chrome, const Record *record, size_t length)
     }
     if (!builder_add(chrome->builder, &own))
         return;
+    if (span->sequence && builder_needs(chrome->builder, NEED_LINKS)) {
+        ARRAY_EXTEND(chrome->builder->sequences, chrome->builder->count);
+        ARRAY_LAST(chrome->builder->sequences) = span->sequence;
+    }
     if (has_id) {
         ARRAY_PUSH(chrome->operators, (uint32_t)chrome->builder->count - 1);
         ARRAY_PUSH(chrome->operator_ids, record->correlation);
     }
     if (chrome->demand.needs & NEED_COMPANIONS) {
-        chrome->sizes->kind_bytes[own.kind] += (int64_t)length;
+        chrome->sizes->kind_bytes[own.kind] += (int64_t)span->length;
         chrome->sizes->kind_counts[own.kind]++;
     }
 }
@@ -152,11 +167,17 @@ void chrome_order_operators(Chrome *chrome)
         return;
     size_t count = chrome->operators.count;
     uint32_t *order = sort_sequence(0, count, compare_ids, chrome->operator_ids.items);
-    Record *sorted = memory_allocate(count, sizeof *sorted);
+    Builder *builder = chrome->builder;
+    const uint32_t *places = chrome->operators.items;
+    ReadSpan *sorted = memory_allocate(count, sizeof *sorted);
+    ARRAY_EXTEND(builder->sequences, builder->count);
     for (size_t i = 0; i < count; i++)
-        sorted[i] = *builder_record(chrome->builder, chrome->operators.items[order[i]]);
-    for (size_t i = 0; i < count; i++)
-        *builder_record(chrome->builder, chrome->operators.items[i]) = sorted[i];
+        sorted[i] = (ReadSpan){*builder_record(builder, places[order[i]]), 0,
+                               builder->sequences.items[places[order[i]]]};
+    for (size_t i = 0; i < count; i++) {
+        *builder_record(builder, places[i]) = sorted[i].record;
+        builder->sequences.items[places[i]] = sorted[i].sequence;
+    }
     free(sorted);
     free(order);
 }

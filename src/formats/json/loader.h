@@ -98,8 +98,15 @@ void chrome_free(Chrome *chrome);
 bool chrome_begin_record(Chrome *chrome, const JsonEvent *event, Record *record);
 /* Until it is added, the kind of an operator whose correlation is its "External id". */
 enum { NUMBERED_OPERATOR = KIND_COUNT + 1 };
-/* Adds a complete event, whose text has this length. */
-void chrome_add_span(Chrome *chrome, const Record *record, size_t length);
+/* A complete event that has been read. */
+typedef struct {
+    Record record;
+    size_t length; /* of its text */
+    SequenceNumber sequence;
+} ReadSpan;
+
+ReadSpan chrome_span_of(const JsonEvent *event, const Record *record);
+void chrome_add_span(Chrome *chrome, const ReadSpan *span);
 
 /* A pid or tid as a number. One that is text gets a negative number. */
 int64_t chrome_id(Chrome *chrome, Text value);
@@ -200,6 +207,8 @@ Text paddle_name(Text name);
 void paddle_read_shapes(Chrome *chrome, const JsonEvent *event, Payload *payload);
 
 /* The arguments of a Chrome trace's spans that fields read. Each function adds to the payload. */
+/* On ROCm, a launch names its kernel. */
+void chrome_read_launch(Chrome *chrome, const JsonEvent *event, Payload *payload);
 void chrome_read_work(Chrome *chrome, const JsonEvent *event, Kind kind, Payload *payload);
 /* Also for ranges, which may number a step. */
 void chrome_read_operator(Chrome *chrome, const JsonEvent *event, Payload *payload);

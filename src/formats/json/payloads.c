@@ -72,6 +72,12 @@ void chrome_read_work(Chrome *chrome, const JsonEvent *event, Kind kind, Payload
         read_collective(chrome, event, payload);
 }
 
+void chrome_read_launch(Chrome *chrome, const JsonEvent *event, Payload *payload)
+{
+    payload->kernel = builder_name(chrome->builder,
+                                   json_string(event_value(event, ARG_KERNEL), &chrome->scratch));
+}
+
 static NameId compact_name(Chrome *chrome, Text array)
 {
     if (!json_is(array, '['))

@@ -121,7 +121,7 @@ static void move_run(Chrome *chrome, PreparedSlot *slot, const EventRun *run)
     Builder *builder = chrome->builder;
     size_t allocation = run->first_allocation;
     for (size_t i = run->first_event; i < run->end_event; i++) {
-        BlockEvent *event = &slot->reader->events.items[i];
+        ReadSpan *event = &slot->reader->events.items[i];
         Record *record = &event->record;
         if (record->kind == KIND_COUNT) {
             move_allocation(builder, slot, allocation++);
@@ -130,7 +130,7 @@ static void move_run(Chrome *chrome, PreparedSlot *slot, const EventRun *run)
         record->track = move_track(builder, slot, record->track) & TRACK_MASK;
         record->name = move_name(builder, slot, record->name);
         record->payload = move_payload(builder, slot, record->payload);
-        chrome_add_span(chrome, record, event->length);
+        chrome_add_span(chrome, event);
     }
     builder->clipped_names += run->clipped_names;
     builder->has_too_many_tracks |= slot->reader->chrome.builder->has_too_many_tracks;

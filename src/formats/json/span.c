@@ -150,8 +150,10 @@ static void read_payload(Chrome *chrome, const JsonEvent *event, const Category 
     if (category->place == PLACE_PROVISIONAL)
         tensorflow_read_hints(chrome, event, record, &payload);
     else if (!(chrome->demand.needs & NEED_PAYLOADS) || record->kind == KIND_PYTHON ||
-             record->kind == KIND_API)
+             (record->kind == KIND_API && !event_has(event, ARG_KERNEL)))
         return;
+    else if (record->kind == KIND_API)
+        chrome_read_launch(chrome, event, &payload);
     else if (kind_is_work(record->kind))
         chrome_read_work(chrome, event, record->kind, &payload);
     else if (record->kind == KIND_SYNC)

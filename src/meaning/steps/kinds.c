@@ -90,18 +90,29 @@ static void find_usual_of_kinds(Steps *steps, const uint64_t *kinds)
     interner_free(&numbers);
 }
 
+/* A longer prompt takes longer, so a prefill is only like another of as many tokens. */
+static uint64_t kind_of_serving(Serving serving)
+{
+    return hash_mix(hash_mix(0, serving.stage),
+                    serving.stage == STAGE_DECODE ? 0 : (uint64_t)serving.tokens);
+}
+
 /* A step is held against those with the same kernels, else against those that update the weights
- * as it does or does not, else against all. */
+ * as it does or does not, else against all of its stage. */
 static void find_usual(Steps *steps)
 {
     uint64_t *kinds = memory_zeroed(steps->list.count, sizeof *kinds);
+    for (size_t i = 0; i < steps->list.count; i++)
+        kinds[i] = kind_of_serving(steps->list.items[i].serving) << 1;
     find_usual_of_kinds(steps, kinds);
     for (size_t i = 0; i < steps->spans.count; i++)
         kinds[steps->spans.items[i].step] |= steps->spans.items[i].updates_weights;
     find_usual_of_kinds(steps, kinds);
     for (size_t i = 0; i < steps->spans.count; i++)
         if (steps->spans.items[i].has_work)
-            kinds[steps->spans.items[i].step] = steps->spans.items[i].kernels_hash;
+            kinds[steps->spans.items[i].step] = hash_mix(
+                steps->spans.items[i].kernels_hash + kind_of_serving(steps->spans.items[i].serving),
+                (uint64_t)steps->spans.items[i].serving.batch);
     find_usual_of_kinds(steps, kinds);
     free(kinds);
 }

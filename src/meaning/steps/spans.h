@@ -40,7 +40,9 @@ StepSpan *span_of_digested_work(const Steps *steps, const Trace *trace, const Di
 /* Gives steps that have their spans their periods. Returns the share of all work that is in them.
  */
 double steps_find_periods(Steps *steps, const Trace *trace);
-/* After that, says which are steady. */
+/* Gives spans and steps what they serve. */
+void steps_find_stages(Steps *steps, const Trace *trace);
+/* After those two, says which are steady. */
 void steps_judge(Steps *steps, const Trace *trace, double work_share, bool is_trusted,
                  int64_t missing_until);
 /* Adds unnumbered spans for each process whose kernels repeat. */

@@ -264,6 +264,8 @@ static void add_digested_spans(Steps *steps, const Trace *trace)
         added->wait = span->wait ? span->wait : trace->sources.items[span->source].first_wait;
         added->kernels_hash = (uint64_t)span->kernels_hash;
         added->updates_weights = span->updates_weights;
+        added->serving = (Serving){span->stage < STAGE_COUNT ? (Stage)span->stage : STAGE_NONE,
+                                   span->batch, span->tokens};
     }
     steps->is_inferred = digested->traits.is_inferred;
     steps->ignores_launches = digested->traits.ignores_launches;
@@ -311,8 +313,16 @@ bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, bool
     steps->gpu_processes = memory_allocate(trace->gpus.count, sizeof *steps->gpu_processes);
     for (size_t i = 0; i < trace->gpus.count; i++)
         steps->gpu_processes[i] = find_gpu_process(steps, trace, &trace->gpus.items[i]);
+    steps_find_stages(steps, trace);
     steps_judge(steps, trace, steps_find_periods(steps, trace), is_trusted, missing_until);
     return true;
+}
+
+void steps_withdraw(Steps *steps, const Trace *trace)
+{
+    steps->list.count = steps->spans.count = steps->last_work.count = 0;
+    steps->may_be_layers = false;
+    memset(steps->first_span, 0, (trace->processes.count + 1) * sizeof *steps->first_span);
 }
 
 void steps_free(Steps *steps)

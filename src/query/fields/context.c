@@ -4,6 +4,7 @@
 #include "gpuscope/meaning/costs.h"
 #include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/labels.h"
+#include "gpuscope/meaning/layers.h"
 
 Value get_shapes(FieldReader *reader, EventId event)
 {
@@ -62,6 +63,34 @@ Value get_module(FieldReader *reader, EventId event)
     return frame == NO_EVENT
                ? NO_VALUE
                : value_text(framework_module(text_of(event_name(reader->trace, frame))).bytes);
+}
+
+Value get_layer(FieldReader *reader, EventId event)
+{
+    const Layers *layers = catalog_layers(reader->catalog);
+    int64_t layer =
+        event_is_captured(reader->trace, event) ? NO_LAYER : layer_of_work(layers, event);
+    bool goes_by_modules =
+        layers->module_layers.values.count && !kind_is_work(event_kind(reader->trace, event));
+    for (EventId frame = event; goes_by_modules && frame != NO_EVENT && layer == NO_LAYER;
+         frame = frame_finder_module(frames_of(reader), frame))
+        layer = number_map_get(&layers->module_layers, event_frame(reader->trace, frame), NO_LAYER);
+    return value_if(layer != NO_LAYER, value_integer(layer));
+}
+
+Value get_stage(FieldReader *reader, EventId event)
+{
+    const Steps *steps = catalog_steps(reader->catalog);
+    uint32_t step = steps->stages
+                        ? steps_of_event(steps, reader->trace, track_of(reader, event), event)
+                        : NO_STEP;
+    Stage stage = step == NO_STEP ? STAGE_NONE : steps->list.items[step].serving.stage;
+    return stage ? value_text(stage_name(stage)) : NO_VALUE;
+}
+
+const char *stage_choice(unsigned index)
+{
+    return index + 1 < STAGE_COUNT ? stage_name((Stage)(index + 1)) : NULL;
 }
 
 Value get_source(FieldReader *reader, EventId event)

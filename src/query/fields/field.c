@@ -90,6 +90,11 @@ static const Field fields[] = {
     {"gap_ns", "Gap", VALUE_DURATION, get_gap,
      .demand = {WORK_KINDS, NEED_TIMELINE | NEED_SURROUNDINGS}, KEY_OF(WORK_KINDS),
      .detail = "gap before"},
+    {"layer", "Layer", VALUE_ID, get_layer, .demand = LINKED_DEMAND(0, NEED_SURROUNDINGS),
+     .term = {.example = "layer:7", .help = "the model's repeated blocks, from 0"},
+     KEY_OF(ALL_KINDS)},
+    {"stage", "Stage", VALUE_TEXT, get_stage, .demand = LINKED_DEMAND(0, NEED_SURROUNDINGS),
+     .term = {.choice = stage_choice}, KEY_OF(ALL_KINDS), .detail = "stage"},
 };
 
 const Field *field_at(size_t index)

@@ -49,4 +49,8 @@ ChoiceFunction tensor_core_choice;
 /* collective.c */
 GetterFunction get_collective, get_group_size, get_process_group;
 
+Value get_layer(FieldReader *reader, EventId event);
+Value get_stage(FieldReader *reader, EventId event);
+const char *stage_choice(unsigned index);
+
 #endif

@@ -6,7 +6,7 @@
 static KernelSort sort_of(FieldReader *reader, EventId event)
 {
     if (event_kind(reader->trace, event) != KIND_KERNEL)
-        return (KernelSort){NULL, TENSOR_CORE_UNKNOWN};
+        return (KernelSort){NULL, TENSOR_CORE_UNKNOWN, FAMILY_OTHER};
     if (!reader->sorter)
         reader->sorter = kernel_sorter_new(reader->catalog);
     return kernel_sorter_sort(reader->sorter, reader->trace->events.name[event]);

@@ -79,19 +79,17 @@ static uint64_t *find_shaped(const Term *term, const Catalog *catalog, Progress 
     return passing;
 }
 
-#define LINKED_KINDS (SCOPE_KINDS | KINDS(KIND_API))
-
 static const Relation relations[] = {
     {"in",
      NULL,
      {"in:backward", "nested in, or launched from, a matching range or operator"},
-     {LINKED_KINDS | WORK_KINDS, NEED_LINKS},
+     LINKED_DEMAND(0, 0),
      term_parse_pattern,
      find_inside},
     {"shape",
      "shapes",
      {"shape:4096", "operators by input shape, and their GPU work"},
-     {LINKED_KINDS, NEED_LINKS | NEED_PAYLOADS},
+     LINKED_DEMAND(0, 0),
      parse_shape,
      find_shaped},
 };

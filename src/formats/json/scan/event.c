@@ -88,6 +88,9 @@ static const struct {
     SPELLING("connection_id", ARG_CONNECTION),
     SPELLING("gpuscope_pool", ARG_POOL),
     SPELLING("External id", ARG_EXTERNAL_ID),
+    SPELLING("Sequence number", ARG_SEQUENCE),
+    SPELLING("Fwd thread id", ARG_FORWARD_THREAD),
+    SPELLING("kernel", ARG_KERNEL),
 };
 
 static size_t slot_of(Text key)

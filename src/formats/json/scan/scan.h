@@ -67,6 +67,9 @@ typedef enum {
     ARG_CONNECTION,
     ARG_POOL,
     ARG_EXTERNAL_ID,
+    ARG_SEQUENCE,
+    ARG_FORWARD_THREAD,
+    ARG_KERNEL,
     KEY_COUNT
 } Key;
 

@@ -24,9 +24,16 @@ void jump_to_neighbour(App *app, int direction)
     navigation_rebuild_lanes(app);
 }
 
+/* Captured scopes are not on the timeline. */
+static EventId drawn_parent(const App *app, EventId event)
+{
+    return kind_is_work(event_kind(app->trace, event)) ? event_link(app->trace, event)
+                                                       : ancestry_parent(app->catalog, event);
+}
+
 static void jump_up(App *app, EventId event)
 {
-    EventId parent = ancestry_parent(app->catalog, event);
+    EventId parent = drawn_parent(app, event);
     if (parent == NO_EVENT) {
         app_say(app, kind_is_work(event_kind(app->trace, event)) ? "Its launch is not in the trace."
                                                                  : "Nothing encloses this.");
@@ -50,7 +57,7 @@ static EventId first_child(const App *app, EventId event)
 static void jump_down(App *app, EventId event)
 {
     TimelinePane *pane = timeline_of(app);
-    if (pane->trail.count && ancestry_parent(app->catalog, ARRAY_LAST(pane->trail)) == event) {
+    if (pane->trail.count && drawn_parent(app, ARRAY_LAST(pane->trail)) == event) {
         navigation_go_to_event(app, pane->trail.items[--pane->trail.count], false);
         return;
     }

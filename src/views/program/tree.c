@@ -10,9 +10,11 @@ static const Column columns[] = {
     {"self_gpu_ns", "Self GPU", VALUE_DURATION, 0, 4},
     DEPTH_COLUMN,
     {"percent", "Share", VALUE_PERCENT, 0, 2},
-    {"least_gpu_ns", "Least", VALUE_DURATION, 0, 0},
-    {"most_gpu_ns", "Most", VALUE_DURATION, 0, 0},
+    {"least_gpu_ns", "Least", VALUE_DURATION, 0, 6},
+    {"most_gpu_ns", "Most", VALUE_DURATION, 0, 5},
     {"slowest", "Slowest", VALUE_TEXT, 0, 1},
+    {"forward_ns", "Forward", VALUE_DURATION, COLUMN_EARLY, 0},
+    {"backward_ns", "Backward", VALUE_DURATION, COLUMN_EARLY, 0},
 };
 
 /* People see a branch folded if it has less than this share, so that the hot paths fit a screen. */
@@ -22,6 +24,7 @@ typedef struct {
     const Catalog *catalog;
     CallTree tree;
     int64_t gpu, cpu; /* of the roots */
+    bool has_backward;
     Table *table;
 } Filling;
 
@@ -32,11 +35,16 @@ static RowHandle add_row(const Filling *filling, const Branch *branch, uint32_t 
     row_set(row, "gpu_ns", value_integer(branch->gpu));
     row_set(row, "percent", value_percent(branch->gpu, filling->gpu));
     row_set(row, "self_gpu_ns", value_integer(branch->self_gpu));
+    if (filling->has_backward) {
+        row_set(row, "forward_ns", value_integer(branch->gpu - branch->backward));
+        row_set(row, "backward_ns", value_integer(branch->backward));
+    }
     if (branch->first == NO_EVENT)
         return row;
+    if (branch->cpu || !event_is_captured(filling->catalog->trace, branch->first))
+        row_set(row, "cpu_ns", value_integer(branch->cpu));
     row_stand_for(row, filling->catalog, branch->first);
     row_set(row, "count", value_integer(branch->count));
-    row_set(row, "cpu_ns", value_integer(branch->cpu));
     if (branch->is_numbered || branch->member_times.count)
         row.about->target.by.variant = VARIANT_SHORT;
     return row;
@@ -100,6 +108,7 @@ static void build(const ViewRequest *request, Table *table)
         if (branch->parent != NO_BRANCH)
             continue;
         filling.gpu = saturating_add(filling.gpu, branch->gpu);
+        filling.has_backward |= branch->backward > 0;
         filling.cpu = saturating_add(filling.cpu, branch->cpu);
     }
     for (size_t i = 0; i < branches->count; i++)
@@ -107,9 +116,6 @@ static void build(const ViewRequest *request, Table *table)
     add_members(&filling);
     if (!filling.gpu)
         table->sort_column = table_find_column(table, TEXT("cpu_ns"));
-    if (request->by.field && branches->count && catalog_has_autograd_threads(selection->catalog))
-        messages_add(&table->notes,
-                     "These are the forward passes; the backward pass runs outside the modules.");
     call_tree_free(&filling.tree);
 }
 

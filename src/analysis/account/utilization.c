@@ -1,0 +1,72 @@
+/* The model FLOPs utilization of some periods, and their share of the memory's bandwidth. */
+#include "gpuscope/analysis/account.h"
+
+#include "gpuscope/meaning/families.h"
+
+/* With a formula for less of the products' time, the figures would say little. */
+#define LEAST_KNOWN_SHARE 0.5
+
+typedef struct {
+    int64_t all, known;
+} ProductTime;
+
+static void add_period(uint64_t *work, ProductTime *products, FieldReader *reader,
+                       KernelSorter *sorter, Period period)
+{
+    const Trace *trace = reader->trace;
+    const Gpu *gpu = &trace->gpus.items[period.gpu];
+    for (size_t i =
+             trace_count_starting_before(trace, gpu->work, gpu->work_count, period.time.start);
+         i < gpu->work_count && trace->events.start[gpu->work[i]] < period.time.end; i++) {
+        EventId own = gpu->work[i];
+        bitset_add(work, own);
+        if (event_kind(trace, own) != KIND_KERNEL ||
+            !family_multiplies(kernel_sorter_sort(sorter, trace->events.name[own]).id))
+            continue;
+        products->all = saturating_add(products->all, trace->events.duration[own]);
+        if (field_reader_costed(reader, own) != NO_EVENT)
+            products->known = saturating_add(products->known, trace->events.duration[own]);
+    }
+}
+
+static Utilization utilization_of(const Efficiency *efficiency, const Periods *periods,
+                                  GivenPeaks given)
+{
+    double memory_time = 0;
+    for (const Workload *own = efficiency->workloads.items;
+         own < efficiency->workloads.items + efficiency->workloads.count; own++) {
+        double bandwidth = given.bandwidth ? (double)given.bandwidth : peaks_bandwidth(own->peaks);
+        /* What is faster than the memory allows was in a cache. */
+        if (bandwidth > 0)
+            memory_time += MIN((double)own->bytes * (double)SECOND / bandwidth, (double)own->time);
+    }
+    return (Utilization){efficiency->peak_time / (double)periods->total,
+                         memory_time / (double)periods->total, 0};
+}
+
+Utilization utilization_measure(const Selection *selection, const Periods *periods,
+                                GivenPeaks given)
+{
+    if (!periods->total || !(catalog_contents(selection->catalog) & HAS_SHAPES) ||
+        selection->subset->hides_work || catalog_is_blind(selection->catalog))
+        return (Utilization){0};
+    Subset inside = subset_of_everything(selection->catalog);
+    inside.members = bitset_new(selection->trace->events.count);
+    FieldReader reader = field_reader_start(selection->catalog);
+    KernelSorter *sorter = kernel_sorter_new(selection->catalog);
+    ProductTime products = {0};
+    for (size_t i = 0; i < periods->list.count; i++)
+        add_period(inside.members, &products, &reader, sorter, periods->list.items[i]);
+    Utilization utilization = {0};
+    if (ratio(products.known, products.all) >= LEAST_KNOWN_SHARE) {
+        Selection work = selection_of(&inside, ALL_TIME, selection->progress);
+        Efficiency efficiency = efficiency_measure(&work, given);
+        utilization = utilization_of(&efficiency, periods, given);
+        utilization.known_products = ratio(products.known, products.all);
+        ARRAY_FREE(efficiency.workloads);
+    }
+    kernel_sorter_free(sorter);
+    field_reader_free(&reader);
+    free(inside.members);
+    return utilization;
+}

@@ -1,0 +1,266 @@
+/* Finds layers in the sequence of a step's kernels. Most kernels of a layer run once in it, so the
+ * commonest count of a name is the number of layers, and one such name marks each of them. */
+#include "finders.h"
+#include "gpuscope/base/sort.h"
+#include "gpuscope/meaning/families.h"
+
+/* Marks this much further apart than usual are in different passes through the model. */
+#define PASS_GAP 2.5
+/* Layers hold at least this share of the kernels in which they are sought. */
+#define LEAST_LAYER_SHARE 0.2
+#define LEAST_STREAM_SHARE 0.1
+#define LENGTH_TOLERANCE 0.15
+#define LEAST_REGULAR_SHARE 0.66
+
+typedef struct {
+    Layers *layers;
+    const Trace *trace;
+    KernelSorter *sorter;
+    IndexArray kernels; /* of one step on one GPU */
+    uint32_t *counts;   /* for each name; zeros between uses */
+    bool has_backward;
+} LayerSearch;
+
+/* Places among the kernels. */
+typedef struct {
+    size_t first, end;
+} Places;
+
+/* One pass through the layers. */
+typedef struct {
+    const uint32_t *marks; /* the place of one kernel in each */
+    size_t count;
+} Pass;
+
+static NameId name_at(const LayerSearch *search, size_t place)
+{
+    return search->trace->events.name[search->kernels.items[place]];
+}
+
+static Family family_at(const LayerSearch *search, size_t place)
+{
+    return kernel_sorter_sort(search->sorter, name_at(search, place)).id;
+}
+
+/* The count that most names have. Where the first layers differ from the rest, the attention that
+ * all of them have runs somewhat more often than that. */
+static uint32_t commonest_count(const LayerSearch *search, Places places)
+{
+    NumberMap kernels = {0}; /* by count, how many kernels there are of names with it */
+    for (size_t i = places.first; i < places.end; i++) {
+        uint32_t count = search->counts[name_at(search, i)];
+        number_map_set(&kernels, count, number_map_get(&kernels, count, 0) + 1);
+    }
+    uint32_t best = 0;
+    int64_t most_names = 0;
+    for (size_t i = 0; i < kernels.values.count; i++) {
+        uint32_t count = (uint32_t)number_map_key(&kernels, i);
+        int64_t names = kernels.values.items[i] / count;
+        if (count >= FEWEST_LAYERS &&
+            (names > most_names || (names == most_names && count < best))) {
+            best = count;
+            most_names = names;
+        }
+    }
+    number_map_free(&kernels);
+    uint32_t chosen = best;
+    for (size_t i = places.first; i < places.end; i++) {
+        uint32_t count = search->counts[name_at(search, i)];
+        if (family_at(search, i) != FAMILY_ATTENTION)
+            continue;
+        if (count == best)
+            return best;
+        chosen = count > chosen && count < best + best / 2 ? count : chosen;
+    }
+    return chosen;
+}
+
+/* The places of a name that has the wanted count, or with 0 the commonest. It is attention's if
+ * that has it, since a name that also runs outside the layers may have it by chance. */
+static IndexArray find_marks(LayerSearch *search, Places places, uint32_t wanted)
+{
+    for (size_t i = places.first; i < places.end; i++)
+        search->counts[name_at(search, i)]++;
+    wanted = wanted ? wanted : commonest_count(search, places);
+    size_t chosen = places.end;
+    for (size_t i = places.first; i < places.end; i++) {
+        if (search->counts[name_at(search, i)] != wanted)
+            continue;
+        bool is_attention = family_at(search, i) == FAMILY_ATTENTION;
+        chosen = chosen == places.end || is_attention ? i : chosen;
+        if (is_attention)
+            break;
+    }
+    IndexArray marks = {0};
+    for (size_t i = places.first; i < places.end; i++) {
+        search->counts[name_at(search, i)] = 0;
+        if (chosen < places.end && name_at(search, i) == name_at(search, chosen))
+            ARRAY_PUSH(marks, (uint32_t)i);
+    }
+    return marks;
+}
+
+/* How many kernels of a layer come before its mark: as many as the first two layers have in common
+ * there. The first norm has no residual to add, and so may be another kernel than the later ones.
+ */
+static size_t find_lead(const LayerSearch *search, Pass pass, size_t first)
+{
+    const uint32_t *marks = pass.marks;
+    size_t most = MIN(marks[0] - first, (size_t)(marks[1] - marks[0] - 1));
+    size_t lead = 0;
+    for (; lead < most; lead++) {
+        size_t own = marks[0] - lead - 1;
+        size_t next = marks[1] - lead - 1;
+        if (name_at(search, own) == name_at(search, next))
+            continue;
+        bool is_norm = family_at(search, own) == family_at(search, next) &&
+                       (family_at(search, own) == FAMILY_NORMALIZATION ||
+                        family_at(search, own) == FAMILY_FUSED);
+        return lead + is_norm;
+    }
+    return lead;
+}
+
+/* The last layer is as long as the one before it, or where two kinds take turns as the one before
+ * that. Returns the places that the layers cover. */
+static Places place_pass(const LayerSearch *search, Pass pass, Places limits, size_t before)
+{
+    size_t lead = find_lead(search, pass, limits.first);
+    const uint32_t *last = &pass.marks[pass.count - 1];
+    Places all = {pass.marks[0] - lead, MIN(*last - lead + last[-1] - last[-2], limits.end)};
+    for (size_t i = 0; i < pass.count; i++) {
+        size_t first = pass.marks[i] - MIN(lead, i ? pass.marks[i] - pass.marks[i - 1] - 1 : lead);
+        size_t end = i + 1 < pass.count ? pass.marks[i + 1] : all.end;
+        size_t layer = before && search->has_backward ? pass.count - 1 - i : i;
+        for (size_t place = first; place < end; place++)
+            place_in_layer(search->layers, search->kernels.items[place], (int64_t)layer,
+                           (int64_t)(before + place - first));
+    }
+    return all;
+}
+
+static int64_t usual_length(const IndexArray *marks)
+{
+    NumberArray lengths = {0};
+    for (size_t i = 1; i < marks->count; i++)
+        ARRAY_PUSH(lengths, marks->items[i] - marks->items[i - 1]);
+    int64_t median = sort_median(lengths.items, lengths.count);
+    ARRAY_FREE(lengths);
+    return median;
+}
+
+/* Whether most layers are as long as the last one or, where two kinds take turns, the one before.
+ */
+static bool is_regular(Pass pass)
+{
+    int64_t regular = 0;
+    const uint32_t *marks = pass.marks;
+    for (size_t i = 2; i < pass.count; i++) {
+        int64_t length = marks[i] - marks[i - 1];
+        int64_t difference = llabs(length - (marks[i - 1] - marks[i - 2]));
+        if (i > 2)
+            difference = MIN(difference, llabs(length - (marks[i - 2] - marks[i - 3])));
+        regular += ratio(difference, length) <= LENGTH_TOLERANCE;
+    }
+    return pass.count >= FEWEST_LAYERS &&
+           ratio(regular, (int64_t)pass.count - 2) >= LEAST_REGULAR_SHARE;
+}
+
+/* What follows a pass may be the backward pass through the same layers. */
+static void place_return(LayerSearch *search, Places rest, size_t layers, size_t length)
+{
+    IndexArray marks = find_marks(search, rest, (uint32_t)layers);
+    if (marks.count && usual_length(&marks) > 1)
+        place_pass(search, (Pass){marks.items, marks.count}, rest, length);
+    ARRAY_FREE(marks);
+}
+
+/* What runs beside the model, as communication or the next step's preparation does, would blur the
+ * order of its kernels. */
+static void drop_side_streams(LayerSearch *search)
+{
+    IndexArray *kernels = &search->kernels;
+    NumberMap counts = {0};
+    IndexArray streams = {0};
+    for (size_t i = 0; i < kernels->count; i++) {
+        bool is_next = i && kernels->items[i] == kernels->items[i - 1] + 1;
+        uint32_t stream =
+            is_next ? ARRAY_LAST(streams)
+                    : search->trace->rows.items[event_row(search->trace, kernels->items[i])].track;
+        ARRAY_PUSH(streams, stream);
+        number_map_set(&counts, stream, number_map_get(&counts, stream, 0) + 1);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < streams.count; i++)
+        if (ratio(number_map_get(&counts, streams.items[i], 0), (int64_t)streams.count) >=
+            LEAST_STREAM_SHARE)
+            kernels->items[kept++] = kernels->items[i];
+    kernels->count = kept;
+    number_map_free(&counts);
+    ARRAY_FREE(streams);
+}
+
+static void search_step(LayerSearch *search)
+{
+    drop_side_streams(search);
+    Places rest = {0, search->kernels.count};
+    IndexArray marks = find_marks(search, rest, 0);
+    int64_t length = marks.count ? usual_length(&marks) : 0;
+    bool are_layers =
+        length > 1 && ratio(length * (int64_t)marks.count, (int64_t)rest.end) >= LEAST_LAYER_SHARE;
+    for (size_t first = 0, end = 1; are_layers && first < marks.count; first = end++) {
+        while (end < marks.count &&
+               ratio(marks.items[end] - marks.items[end - 1], length) < PASS_GAP)
+            end++;
+        if (!is_regular((Pass){marks.items + first, end - first}))
+            continue;
+        rest.end = end < marks.count ? marks.items[end] : search->kernels.count;
+        rest.first = place_pass(search, (Pass){marks.items + first, end - first}, rest, 0).end;
+        if (search->has_backward)
+            place_return(search, rest, end - first, (size_t)length);
+    }
+    ARRAY_FREE(marks);
+    search->kernels.count = 0;
+}
+
+static void search_gpu(LayerSearch *search, const Catalog *catalog, const Gpu *gpu)
+{
+    const Trace *trace = search->trace;
+    const Steps *steps = catalog_steps(catalog);
+    const Track *track = &trace->tracks.items[gpu->first_track];
+    uint32_t current = NO_STEP;
+    for (size_t i = 0; i < gpu->work_count; i++) {
+        EventId work = gpu->work[i];
+        if (event_kind(trace, work) != KIND_KERNEL)
+            continue;
+        if (work < track->first || work >= track->end)
+            track = event_track(trace, work);
+        uint32_t step = steps->may_be_layers ? NO_STEP : steps_of_event(steps, trace, track, work);
+        if (step == NO_STEP && steps->are_timed)
+            continue;
+        if (step != current)
+            search_step(search);
+        current = step;
+        ARRAY_PUSH(search->kernels, work);
+    }
+    search_step(search);
+}
+
+void layers_find_by_kernels(Layers *layers, const Catalog *catalog)
+{
+    const Trace *trace = catalog->trace;
+    const Steps *steps = catalog_steps(catalog);
+    size_t names = names_count(&trace->names);
+    LayerSearch search = {.layers = layers,
+                          .trace = trace,
+                          .sorter = kernel_sorter_new(catalog),
+                          .counts = memory_zeroed(names, sizeof(uint32_t)),
+                          .has_backward = bitset_next(catalog->autograd_names, 0, names) < names};
+    for (size_t i = 0; i < steps->spans.count; i++)
+        search.has_backward |= steps->spans.items[i].updates_weights;
+    for (size_t i = 0; i < trace->gpus.count; i++)
+        search_gpu(&search, catalog, &trace->gpus.items[i]);
+    kernel_sorter_free(search.sorter);
+    ARRAY_FREE(search.kernels);
+    free(search.counts);
+}
