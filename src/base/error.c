@@ -46,6 +46,13 @@ void messages_add_raw(Messages *messages, const char *text)
     ARRAY_PUSH(*messages, memory_copy_text(text));
 }
 
+void messages_add_text(Messages *messages, Text text)
+{
+    Buffer copy = {0};
+    buffer_add_text(&copy, text);
+    ARRAY_PUSH(*messages, buffer_take(&copy));
+}
+
 void messages_free(Messages *messages)
 {
     for (size_t i = 0; i < messages->count; i++)

@@ -202,8 +202,8 @@ size_t text_wrap(const char *string, int width)
 
 char character_as_ascii(uint32_t character)
 {
-    static const wchar_t originals[] = L"▁▂▃▄▅▆▇█▏▎▍▌▋▊▉░▒▓µ…·×─│┌┐└┘├╷▾▸▴‹›■→←↑↓—±";
-    static const char stand_ins[] = "_..::++#|||####.::u~-x-|+++++|v>^<>#><^v-~";
+    static const wchar_t originals[] = L"▁▂▃▄▅▆▇█▏▎▍▌▋▊▉░▒▓µ…·×─│┌┐└┘├╷▾▸▴‹›■→←↑↓—±−◀°";
+    static const char stand_ins[] = "_..::++#|||####.::u~-x-|+++++|v>^<>#><^v-~-<o";
     if (character < 0x80)
         return (char)character;
     const wchar_t *found = wcschr(originals, (wchar_t)character);
@@ -219,4 +219,26 @@ Text text_trim(Text text)
     while (text.length && text.bytes[text.length - 1] == ' ')
         text.length--;
     return text;
+}
+
+size_t text_distance(Text first, Text second)
+{
+    enum { LONGEST_WORD = 32 };
+    if (MAX(first.length, second.length) > LONGEST_WORD)
+        return SIZE_MAX;
+    size_t costs[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
+    for (size_t i = 0; i <= first.length; i++) {
+        for (size_t j = 0; j <= second.length; j++) {
+            if (!i || !j) {
+                costs[i][j] = i + j;
+                continue;
+            }
+            size_t changed = costs[i - 1][j - 1] + (first.bytes[i - 1] != second.bytes[j - 1]);
+            costs[i][j] = MIN(changed, MIN(costs[i - 1][j], costs[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && first.bytes[i - 1] == second.bytes[j - 2] &&
+                first.bytes[i - 2] == second.bytes[j - 1])
+                costs[i][j] = MIN(costs[i][j], costs[i - 2][j - 2] + 1);
+        }
+    }
+    return costs[first.length][second.length];
 }

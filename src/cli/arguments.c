@@ -181,7 +181,7 @@ bool arguments_parse(Arguments *arguments, int count, char **words, Error *error
     for (size_t i = 0; i < option_count && !arguments->wants_help; i++) {
         const Option *option = &option_table[i];
         bool is_given = given & UINT64_C(1) << i;
-        if (is_given && option->type == OPTION_TEXTS &&
+        if (is_given && text_is_one_of(text_of(option->name), "what-if on-gpu batch") &&
             (arguments->command == COMMAND_SLICE || arguments->command == COMMAND_TRUNCATE))
             return FAIL(error,
                         "a prediction cannot be sliced, since it would pass for a recording");

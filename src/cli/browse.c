@@ -8,8 +8,10 @@ ExitStatus run_browse(const Arguments *arguments)
 {
     bool is_interactive = isatty(STDOUT_FILENO) && arguments->format == FORMAT_TEXT;
     if (!is_interactive && arguments->what_ifs.count)
-        return print_usage_error(COMMAND_SUMMARY,
-                                 "without a terminal, --what-if needs a command such as summary");
+        return print_usage_error(
+            COMMAND_SUMMARY, "without a terminal, a prediction needs a command such as summary");
+    if (!is_interactive && arguments->against)
+        return print_usage_error(COMMAND_DIFF, "without a terminal, `gpuscope diff` compares runs");
     if (!is_interactive)
         return run_info(arguments);
     Buffer filter = {0};
@@ -17,6 +19,7 @@ ExitStatus run_browse(const Arguments *arguments)
         .run = run_request_for(arguments, (Demand){ALL_KINDS, EVERY_NEED}, &filter),
         .what_ifs = arguments->what_ifs.items,
         .what_if_count = arguments->what_ifs.count,
+        .against = arguments->against,
         .settings = arguments->settings,
         .is_ascii = arguments->is_ascii,
         .has_mouse = !arguments->has_no_mouse,

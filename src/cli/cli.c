@@ -34,9 +34,14 @@ static bool check_filters(const Arguments *arguments)
 {
     Error error;
     Demand ignored = {0};
-    for (size_t i = 0; i < arguments->what_ifs.count; i++)
-        if (!what_if_check(arguments->what_ifs.items[i], &ignored, &error))
+    for (size_t i = 0; i < arguments->what_ifs.count; i++) {
+        if (change_check(arguments->what_ifs.items[i], &ignored, &error))
+            continue;
+        if (error.column)
             return refuse_typed("what-if", arguments->what_ifs.items[i], &error);
+        print_note("%s", error.message);
+        return false;
+    }
     Filter *filter = filter_parse(arguments->filter, &error);
     filter_free(filter);
     return filter || refuse_typed("filter", arguments->filter, &error);
@@ -100,6 +105,14 @@ static ExitStatus dispatch(Arguments *arguments, const char *program)
     return runners[arguments->command](arguments);
 }
 
+static void add_change(Arguments *arguments, Buffer *text, const char *kind, const char *value)
+{
+    if (!value)
+        return;
+    buffer_printf(text, "%s%s", kind, value);
+    ARRAY_PUSH(arguments->what_ifs, text->bytes);
+}
+
 ExitStatus cli_main(int count, char **words)
 {
     memory_tune();
@@ -110,8 +123,14 @@ ExitStatus cli_main(int count, char **words)
     Error error;
     bool is_parsed = arguments_parse(&arguments, count, words, &error);
     arguments.is_ascii |= !is_utf8;
+    Buffer gpu = {0};
+    Buffer batch = {0};
+    add_change(&arguments, &gpu, GPU_CHANGE, arguments.on_gpu);
+    add_change(&arguments, &batch, BATCH_CHANGE, arguments.batch);
     ExitStatus status = is_parsed ? dispatch(&arguments, count ? words[0] : "")
                                   : print_usage_error(arguments.command, "%s", error.message);
+    buffer_free(&batch);
+    buffer_free(&gpu);
     ARRAY_FREE(arguments.paths);
     ARRAY_FREE(arguments.what_ifs);
     return status;

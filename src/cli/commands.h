@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_CLI_COMMANDS_H
 #define GPUSCOPE_CLI_COMMANDS_H
 
-#include "gpuscope/analysis/replay.h"
+#include "gpuscope/analysis/prediction.h"
 #include "gpuscope/cli/cli.h"
 #include "gpuscope/recording/run.h"
 #include "gpuscope/views/registry.h"

@@ -7,13 +7,16 @@
 static ShortText what_needs_events(const Arguments *arguments)
 {
     const CommandSet served = COMMAND_BIT(COMMAND_BROWSE) | COMMAND_BIT(COMMAND_INFO) |
-                              COMMAND_BIT(COMMAND_SUMMARY) | COMMAND_BIT(COMMAND_DIFF);
+                              COMMAND_BIT(COMMAND_SUMMARY) | COMMAND_BIT(COMMAND_DIFF) |
+                              COMMAND_BIT(COMMAND_QUERY);
     Grouping by;
     grouping_at((size_t)arguments->by, &by);
     if (!(served & COMMAND_BIT(arguments->command)))
         return format_text("this command");
     if (arguments->what_ifs.count)
-        return format_text("--what-if");
+        return format_text("a prediction");
+    if (arguments->parts[0] || arguments->parts[1])
+        return format_text("comparing parts of a run");
     if (by.field)
         return format_text("--by %s", grouping_name(by));
     Text name;
@@ -35,7 +38,7 @@ RunRequest run_request_for(const Arguments *arguments, Demand demand, Buffer *fi
     Error checked;
     for (size_t i = 0; i < arguments->what_ifs.count; i++) {
         demand = demand_union(demand, (Demand)REPLAY_DEMAND(0));
-        what_if_check(arguments->what_ifs.items[i], &demand, &checked);
+        change_check(arguments->what_ifs.items[i], &demand, &checked);
     }
     return (RunRequest){
         .paths = arguments->paths.items,
@@ -53,7 +56,7 @@ RunRequest run_request_for(const Arguments *arguments, Demand demand, Buffer *fi
 
 typedef struct {
     Opened *opened;
-    const Words *what_ifs;
+    const Arguments *arguments;
     const RunRequest *request;
     bool is_open;
     Error error;
@@ -62,9 +65,14 @@ typedef struct {
 static bool predict(const CommandOpening *opening, Progress *progress, Error *error)
 {
     Opened *opened = opening->opened;
-    PredictionRequest request = {opening->what_ifs->items, opening->what_ifs->count,
-                                 opening->request->load.catalog};
+    const Arguments *arguments = opening->arguments;
+    PredictionRequest request = {.batch_size = arguments->settings.batch_size,
+                                 .peaks = arguments->settings.peaks,
+                                 .catalog = arguments->catalog};
+    for (size_t i = 0; i < arguments->what_ifs.count; i++)
+        messages_add_raw(&request.changes, arguments->what_ifs.items[i]);
     opened->prediction = prediction_new(&opened->run.recording, &request, progress, error);
+    messages_free(&request.changes);
     if (!opened->prediction) {
         error_prefix(error, opened->run.recording.trace.sources.items[0].path);
         return false;
@@ -84,7 +92,7 @@ static void open_in_background(void *context, Progress *progress)
     opening->opened->shown = &opening->opened->run.recording;
     opening->is_open =
         run_open(&opening->opened->run, opening->request, progress, &opening->error) &&
-        (!opening->what_ifs->count || predict(opening, progress, &opening->error));
+        (!opening->arguments->what_ifs.count || predict(opening, progress, &opening->error));
 }
 
 /* Only text and Markdown can take a line before their own. The others are marked inside. */
@@ -94,6 +102,8 @@ static void announce_prediction(const Arguments *arguments, const Prediction *pr
         print_note("warning: %s", prediction->notes.items[i]);
     if (arguments->format != FORMAT_TEXT && arguments->format != FORMAT_MARKDOWN) {
         print_note("prediction: %s", prediction->sentence.bytes);
+        for (size_t i = 0; i < prediction->assumptions.count; i++)
+            print_note("%s", prediction->assumptions.items[i]);
         return;
     }
     WriteOptions options = write_options_for(arguments);
@@ -101,6 +111,8 @@ static void announce_prediction(const Arguments *arguments, const Prediction *pr
     Buffer out = {0};
     buffer_printf(&line, "PREDICTION: %s", prediction->sentence.bytes);
     write_line(&out, &options, BOLD, line.bytes);
+    for (size_t i = 0; i < prediction->assumptions.count; i++)
+        write_line(&out, &options, FAINT, prediction->assumptions.items[i]);
     finish_output(&out);
     buffer_free(&line);
 }
@@ -144,8 +156,7 @@ static void warn_of_missing_gpus(const char *list, const Trace *trace)
 
 static bool open_request(Opened *opened, const Arguments *arguments, const RunRequest *request)
 {
-    CommandOpening opening = {
-        .opened = opened, .what_ifs = &arguments->what_ifs, .request = request};
+    CommandOpening opening = {.opened = opened, .arguments = arguments, .request = request};
     run_with_progress(open_in_background, &opening);
     const Trace *trace = &opened->run.recording.trace;
     for (size_t i = 0; i < trace->warnings.count; i++)

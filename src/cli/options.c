@@ -10,6 +10,7 @@
 #define TABLES (ONLY(SUMMARY) | ONLY(DIFF))
 #define VIEWERS (ONLY(SUMMARY) | ONLY(BROWSE) | ONLY(QUERY))
 #define PRINTERS (TABLES | ONLY(EVENTS) | ONLY(QUERY))
+#define PREDICTORS (VIEWERS | ONLY(EVENTS) | ONLY(TIMELINE))
 #define READERS READING_COMMANDS
 #define SELECTORS SELECTING_COMMANDS
 #define FIELD(name) offsetof(Arguments, name)
@@ -51,6 +52,11 @@ static const char *view_choice(size_t index)
     return view ? view->name : NULL;
 }
 
+static const char *gpu_choice(size_t index)
+{
+    return peaks_at(index) ? peaks_at(index)->model : NULL;
+}
+
 #define USUAL false
 #define RARE true
 
@@ -63,11 +69,14 @@ const Option option_table[] = {
     {"gpu", 0, OPTION_TEXT, "LIST", FIELD(gpus), SELECTORS, "these GPUs: 0,2-3", NULL, USUAL},
     {"filter", 'f', OPTION_TEXT, "EXPR", FIELD(filter), SELECTORS,
      "matching events: 'gemm dur>10us in:backward'", NULL, USUAL},
-    {"what-if", 0, OPTION_TEXTS, "CHANGE", FIELD(what_ifs), VIEWERS | ONLY(EVENTS) | ONLY(TIMELINE),
+    {"what-if", 0, OPTION_TEXTS, "CHANGE", FIELD(what_ifs), PREDICTORS,
      "predict the run after a change: '50% family:gemm'", NULL, USUAL},
-    {"capture", 0, OPTION_PATH, "PATH", FIELD(capture),
-     VIEWERS | PRINTERS | ONLY(TIMELINE) | SLICERS, "the graphs' capture, to name replayed kernels",
-     NULL, RARE},
+    {"on-gpu", 0, OPTION_TEXT, "NAME", FIELD(on_gpu), PREDICTORS,
+     "predict it on another GPU: h100, MI300X", gpu_choice, RARE},
+    {"batch", 0, OPTION_TEXT, "[FROM:]TO", FIELD(batch), PREDICTORS,
+     "predict it at another batch size", NULL, RARE},
+    {"capture", 0, OPTION_PATH, "PATH", FIELD(capture), SELECTORS & ~ONLY(INFO),
+     "the graphs' capture, to name replayed kernels", NULL, RARE},
     {"sql", 0, OPTION_TEXT, "TEXT", FIELD(sql), ONLY(QUERY), "one SELECT statement", NULL, USUAL},
     {"views", 0, OPTION_TEXT, "LIST", FIELD(views), TABLES,
      "the views to print, separated by commas, or all", view_choice, USUAL},
@@ -89,13 +98,20 @@ const Option option_table[] = {
      "its memory's bytes a second, such as 3350G", NULL, RARE},
     {"fail-over", 0, OPTION_PERCENT, "PERCENT", FIELD(fail_over), ONLY(DIFF),
      "exit with 3 if the total grew by more", NULL, USUAL},
+    {"before", 0, OPTION_TEXT, "PART", FIELD(parts[0]), ONLY(DIFF),
+     "compare this part of a run: step:3, rank:0", NULL, RARE},
+    {"after", 0, OPTION_TEXT, "PART", FIELD(parts[1]), ONLY(DIFF), "with this one", NULL, RARE},
+    {"against", 0, OPTION_PATH, "BEFORE", FIELD(against), ONLY(BROWSE),
+     "open on a comparison with that run", NULL, RARE},
+    {"fail-if-any", 0, OPTION_NONE, NULL, FIELD(fails_if_any), ONLY(QUERY),
+     "exit with 3 if the query gives a row", NULL, USUAL},
     {"format", 0, OPTION_CHOICE, "NAME", FIELD(format),
      PRINTERS | ONLY(INFO) | ONLY(BROWSE) | ONLY(TIMELINE),
      "text, json, csv, markdown; summary html, timeline svg", format_choice, USUAL},
     {"time-unit", 0, OPTION_CHOICE, "UNIT", FIELD(time_unit), PRINTERS,
      "ns, us, ms or s for all times in text", unit_choice, RARE},
     {"width", 0, OPTION_COUNT, "N", FIELD(width), PRINTERS | ONLY(TIMELINE), "columns of text",
-     NULL, USUAL},
+     NULL, RARE},
     {"output", 'o', OPTION_PATH, "OUT", FIELD(slice.path), SLICERS | ONLY(DIGEST),
      "a file, a directory for several, or - for stdout", NULL, USUAL},
     {"local", 0, OPTION_NONE, NULL, FIELD(is_local), ONLY(DIGEST),

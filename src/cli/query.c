@@ -34,7 +34,7 @@ static void start_query(void *context, Progress *progress)
     asking->query = query_start(arguments->sql, request, &asking->error);
 }
 
-static ExitStatus print_rows(Query *query, const WriteOptions *options)
+static ExitStatus print_rows(Query *query, const WriteOptions *options, size_t *rows)
 {
     bool is_json = options->format == FORMAT_JSON;
     Buffer out = {0};
@@ -51,6 +51,7 @@ static ExitStatus print_rows(Query *query, const WriteOptions *options)
         if (is_sound && !page.rows.count && options->format == FORMAT_TEXT)
             buffer_add(&out, "No rows.\n");
         is_sound = is_sound && print_buffer(&out);
+        *rows += page.rows.count;
         table_free(&page);
     }
     if (!is_sound) {
@@ -71,7 +72,21 @@ static ExitStatus open_and_print(Asking *asking)
         return STATUS_FAILED;
     }
     WriteOptions options = write_options_for(asking->arguments);
-    return print_rows(asking->query, &options);
+    size_t rows = 0;
+    ExitStatus status = print_rows(asking->query, &options, &rows);
+    if (status != STATUS_DONE || !asking->arguments->fails_if_any)
+        return status;
+    if (rows) {
+        print_note("the query gave %s", format_counted((int64_t)rows, "row").text);
+        return STATUS_REGRESSED;
+    }
+    /* A gate that has not seen everything must not pass. */
+    const char *partial = trace_partial_path(asking->opened.selection.trace);
+    if (partial)
+        print_note("%s: only a part of it could be read, so --fail-if-any cannot judge; copy it "
+                   "again",
+                   partial);
+    return partial ? STATUS_FAILED : STATUS_DONE;
 }
 
 ExitStatus run_query(const Arguments *arguments)

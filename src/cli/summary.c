@@ -27,7 +27,8 @@ static ViewRequest view_request(const Summary *summary, Progress *progress)
                            .by = summary->by,
                            .settings = summary->arguments->settings,
                            .jobs = (int)summary->arguments->jobs,
-                           .recording = summary->recording};
+                           .recording = summary->recording,
+                           .columns = summary->arguments->columns};
     request.selection.progress = progress;
     return request;
 }
@@ -158,7 +159,8 @@ static Demand summary_demand(const Summary *summary)
     Demand demand =
         summary->arguments->format == FORMAT_HTML ? (Demand){ALL_KINDS, EVERY_NEED} : (Demand){0};
     for (size_t i = 0; i < summary->views.count; i++)
-        demand = demand_union(demand, view_demand(summary->views.items[i], summary->by));
+        demand = demand_union(
+            demand, view_demand(summary->views.items[i], summary->by, summary->arguments->columns));
     return demand;
 }
 

@@ -19,6 +19,7 @@ static void add_timeline(Buffer *out, const Selection *selection, const WriteOpt
     int gutter = timeline_gutter(trace, width);
     Lanes lanes;
     Viewport viewport = viewport_fit(selection_drawn_span(selection), width - gutter);
+    lanes_prepare(selection->catalog);
     lanes_init(&lanes, selection->subset, MOST_LINES);
     lanes_build(&lanes, selection->subset, viewport, NO_ROW);
     Canvas canvas = {.has_colour = options->colours};
@@ -31,7 +32,7 @@ static void add_timeline(Buffer *out, const Selection *selection, const WriteOpt
     canvas_reset(&canvas, width, 1);
     timeline_draw_ruler(&timeline, 0);
     print_line(out, &canvas, options);
-    if (catalog_steps(selection->catalog)->list.count) {
+    if (catalog_steps(selection->catalog)->list.count && !lanes_show_steps(&lanes)) {
         timeline_draw_steps(&timeline, 0);
         print_line(out, &canvas, options);
     }
@@ -40,8 +41,7 @@ static void add_timeline(Buffer *out, const Selection *selection, const WriteOpt
         print_line(out, &canvas, options);
     }
     if (!options->colours && trace->gpus.count)
-        write_line(out, options, FAINT,
-                   "▁▄█ compute   ~% communication   -= copies   beside a GPU: busy, compute");
+        write_line(out, options, FAINT, "▁▄█ compute   ~% communication   -= copies");
     canvas_free(&canvas);
     lanes_free(&lanes);
 }
@@ -51,8 +51,9 @@ ExitStatus run_timeline(const Arguments *arguments)
     Opened opened;
     Buffer out = {0};
     WriteOptions options = write_options_for(arguments);
-    bool is_open = open_files(&opened, arguments,
-                              (Demand)LINKED_DEMAND(ALL_KINDS, NEED_COUNTERS | NEED_SURROUNDINGS));
+    bool is_open = open_files(
+        &opened, arguments,
+        (Demand)LINKED_DEMAND(ALL_KINDS, NEED_COUNTERS | NEED_SURROUNDINGS | NEED_SAMPLES));
     if (is_open && options.format == FORMAT_SVG)
         picture_write_timeline(&out, &opened.selection, PICTURE_ALONE);
     else if (is_open && opened.run.subset->count)

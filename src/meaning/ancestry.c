@@ -100,6 +100,19 @@ Ancestry ancestry_of_autograd(const Catalog *catalog)
     return ancestry_start(catalog, ON_ITS_THREAD, starts_backward, catalog);
 }
 
+bool ancestry_is_in_autograd(Ancestry *autograd, EventId event)
+{
+    return catalog_starts_backward(autograd->catalog, event) ||
+           ancestry_find(autograd, event) != NO_EVENT;
+}
+
+Phase ancestry_phase(Ancestry *phases, Ancestry *autograd, EventId event)
+{
+    EventId owner = ancestry_find(phases, event);
+    Phase phase = catalog_phase(phases->catalog, owner == NO_EVENT ? event : owner);
+    return phase == PHASE_NONE && ancestry_is_in_autograd(autograd, event) ? PHASE_BACKWARD : phase;
+}
+
 void ancestry_free(Ancestry *ancestry)
 {
     free(ancestry->answers);

@@ -1,10 +1,12 @@
 /* Works out, once after loading, what each name and thread of a trace means. */
 #include "gpuscope/meaning/catalog.h"
 
+#include "gpuscope/meaning/families.h"
 #include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/labels.h"
 #include "gpuscope/meaning/layers.h"
 #include "gpuscope/meaning/pattern.h"
+#include "gpuscope/meaning/roles.h"
 #include "threads.h"
 
 static uint64_t *matching_names(const Trace *trace, const char *source, KindSet kinds, Error *error)
@@ -80,7 +82,9 @@ bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options,
         .name_phases = memory_zeroed(names_count(&trace->names), 1),
         .autograd_threads = bitset_new(trace->tracks.count),
         .trust = trust_examine(trace),
+        .sorter = kernel_sorter_new(names_count(&trace->names)),
         .layers = memory_zeroed(1, sizeof *catalog->layers),
+        .roles = memory_zeroed(1, sizeof *catalog->roles),
     };
     if (!catalog->comm_names) {
         error_prefix(error, "--comm");
@@ -116,10 +120,29 @@ void layers_free(Layers *layers)
     free(layers);
 }
 
+void roles_free(Roles *roles)
+{
+    if (!roles)
+        return;
+    for (PoolRoles *pool = roles->pools.items; pool < roles->pools.items + roles->pools.count;
+         pool++) {
+        ARRAY_FREE(pool->members);
+        ARRAY_FREE(pool->checkpoints);
+        number_map_free(&pool->parameter_counts);
+    }
+    ARRAY_FREE(roles->pools);
+    free(roles->phases);
+    free(roles->roles);
+    free(roles);
+}
+
 void catalog_free(Catalog *catalog)
 {
     layers_free(catalog->layers ? *catalog->layers : NULL);
     free((void *)catalog->layers);
+    roles_free(catalog->roles ? *catalog->roles : NULL);
+    free((void *)catalog->roles);
+    kernel_sorter_free(catalog->sorter);
     free(catalog->comm_names);
     free(catalog->autograd_names);
     free(catalog->redispatched);

@@ -19,6 +19,24 @@ static ContentSet contents_of_names(const Catalog *catalog)
     return contents;
 }
 
+/* A few of each thread's ranges tell. */
+static bool has_own_ranges(const Catalog *catalog)
+{
+    enum { PROBES = 32 };
+    const Trace *trace = catalog->trace;
+    for (const Row *row = trace->rows.items; row < trace->rows.items + trace->rows.count; row++) {
+        const Track *track = &trace->tracks.items[row->track];
+        if (track->type != TRACK_THREAD || !(track->kinds & KINDS(KIND_RANGE)))
+            continue;
+        for (EventId event = row->first; event < row->end;
+             event += (row->end - row->first) / PROBES + 1)
+            if (event_kind(trace, event) == KIND_RANGE && !catalog_phase(catalog, event) &&
+                steps_of_range(&catalog->steps, trace, event) == NO_STEP)
+                return true;
+    }
+    return false;
+}
+
 static ContentSet contents_of_payloads(const Trace *trace)
 {
     ContentSet contents = 0;
@@ -41,6 +59,7 @@ ContentSet catalog_contents(const Catalog *catalog)
     contents |= trace->captured_kinds | (catalog->steps.stages ? HAS_STAGES : 0);
     contents |= catalog->steps.are_of_network && trace->kind_counts[KIND_KERNEL] ? HAS_NETWORK : 0;
     contents |= catalog->steps.list.count ? HAS_STEPS : 0;
+    contents |= has_own_ranges(catalog) ? HAS_OWN_RANGES : 0;
     contents |= trace->allocations.count ? HAS_MEMORY : 0;
     contents |= interner_count(&trace->samples.frames) ? HAS_SAMPLES : 0;
     if (contents & WORK_KINDS)

@@ -1,6 +1,8 @@
 /* Matches a kernel's name against a pattern for each family. The first that matches decides. */
 #include "gpuscope/meaning/families.h"
 
+#include <pthread.h>
+
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/memory.h"
 #include "gpuscope/meaning/pattern.h"
@@ -90,16 +92,27 @@ static const struct {
                      "dgrad2d|sm50_"},
 };
 
+/* A name is matched when it is first asked for, by one thread at a time. */
 struct KernelSorter {
-    const Catalog *catalog;
+    pthread_mutex_t lock;
     Pattern *families[FAMILY_COUNT], *tensor_cores[COUNT_OF(tensor_core_rules)];
-    KernelSort *sorts; /* for each name; without a family until it is asked for */
     Buffer text;
+    _Atomic uint8_t *sorts; /* for each name, its family and use of tensor cores plus one; or 0 */
 };
+
+enum { TENSOR_CORE_USES = TENSOR_CORE_YES + 1 };
 
 const char *family_choice(unsigned index)
 {
     return index < FAMILY_COUNT ? families[index].name : NULL;
+}
+
+Family family_named(const char *name)
+{
+    Family family = 0;
+    while (family < FAMILY_OTHER && strcmp(families[family].name, name) != 0)
+        family++;
+    return family;
 }
 
 static Pattern *compile(const char *source)
@@ -114,17 +127,21 @@ static Pattern *compile(const char *source)
     return pattern;
 }
 
-KernelSorter *kernel_sorter_new(const Catalog *catalog)
+KernelSorter *kernel_sorter_new(size_t name_count)
 {
     KernelSorter *sorter = memory_zeroed(1, sizeof *sorter);
-    sorter->catalog = catalog;
-    sorter->sorts = memory_zeroed(names_count(&catalog->trace->names), sizeof *sorter->sorts);
+    pthread_mutex_init(&sorter->lock, NULL);
+    sorter->sorts = memory_zeroed(name_count, sizeof *sorter->sorts);
+    return sorter;
+}
+
+static void compile_patterns(KernelSorter *sorter)
+{
     for (size_t i = 0; i < FAMILY_COUNT; i++)
         if (families[i].pattern)
             sorter->families[i] = compile(families[i].pattern);
     for (size_t i = 0; i < COUNT_OF(tensor_core_rules); i++)
         sorter->tensor_cores[i] = compile(tensor_core_rules[i].pattern);
-    return sorter;
 }
 
 void kernel_sorter_free(KernelSorter *sorter)
@@ -136,7 +153,8 @@ void kernel_sorter_free(KernelSorter *sorter)
     for (size_t i = 0; i < COUNT_OF(tensor_core_rules); i++)
         pattern_free(sorter->tensor_cores[i]);
     buffer_free(&sorter->text);
-    free(sorter->sorts);
+    pthread_mutex_destroy(&sorter->lock);
+    free((void *)sorter->sorts);
     free(sorter);
 }
 
@@ -170,34 +188,45 @@ static size_t first_match(KernelSorter *sorter, const char *text, unsigned flags
     return FAMILY_OTHER;
 }
 
-static size_t find_family(KernelSorter *sorter, NameId name)
+static size_t find_family(KernelSorter *sorter, const char *name)
 {
-    if (bitset_has(sorter->catalog->comm_names, name))
-        return FAMILY_COMMUNICATION;
-    const char *whole = trace_text(sorter->catalog->trace, name);
-    set_function_name(&sorter->text, whole);
+    set_function_name(&sorter->text, name);
     size_t family = first_match(sorter, buffer_text(&sorter->text), 0);
-    return family == FAMILY_OTHER ? first_match(sorter, whole, IN_ARGUMENTS) : family;
+    return family == FAMILY_OTHER ? first_match(sorter, name, IN_ARGUMENTS) : family;
 }
 
-static TensorCoreUse find_tensor_core_use(KernelSorter *sorter, NameId name)
+static TensorCoreUse find_tensor_core_use(KernelSorter *sorter, const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(tensor_core_rules); i++)
-        if (pattern_match(sorter->tensor_cores[i], trace_text(sorter->catalog->trace, name),
-                          NULL) == MATCH_YES)
+        if (pattern_match(sorter->tensor_cores[i], name, NULL) == MATCH_YES)
             return tensor_core_rules[i].use;
     return TENSOR_CORE_UNKNOWN;
 }
 
-KernelSort kernel_sorter_sort(KernelSorter *sorter, NameId name)
+static uint8_t sort_name(const Catalog *catalog, NameId id)
 {
-    KernelSort *sort = &sorter->sorts[name];
-    if (!sort->family) {
-        size_t family = find_family(sorter, name);
-        sort->family = families[family].name;
-        sort->id = (Family)family;
-        if (families[family].flags & MULTIPLIES)
-            sort->tensor_core = find_tensor_core_use(sorter, name);
+    KernelSorter *sorter = catalog->sorter;
+    const char *name = trace_text(catalog->trace, id);
+    pthread_mutex_lock(&sorter->lock);
+    if (!sorter->tensor_cores[0])
+        compile_patterns(sorter);
+    size_t family =
+        bitset_has(catalog->comm_names, id) ? FAMILY_COMMUNICATION : find_family(sorter, name);
+    TensorCoreUse use = families[family].flags & MULTIPLIES ? find_tensor_core_use(sorter, name)
+                                                            : TENSOR_CORE_UNKNOWN;
+    pthread_mutex_unlock(&sorter->lock);
+    return (uint8_t)(family * TENSOR_CORE_USES + use + 1);
+}
+
+KernelSort catalog_kernel_sort(const Catalog *catalog, NameId name)
+{
+    _Atomic uint8_t *place = &catalog->sorter->sorts[name];
+    uint8_t known = atomic_load_explicit(place, memory_order_relaxed);
+    if (!known) {
+        known = sort_name(catalog, name);
+        atomic_store_explicit(place, known, memory_order_relaxed);
     }
-    return *sort;
+    Family family = (Family)((known - 1) / TENSOR_CORE_USES);
+    return (KernelSort){families[family].name, (TensorCoreUse)((known - 1) % TENSOR_CORE_USES),
+                        family};
 }

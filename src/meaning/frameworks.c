@@ -181,6 +181,23 @@ bool framework_is_allocation_helper(Text name)
     return text_starts(name, "aten::empty") || text_is(name, "aten::resize_");
 }
 
+bool framework_moves_tensor(Text name)
+{
+    return text_is(name, "aten::_to_copy") || text_is(name, "aten::to");
+}
+
+bool framework_accumulates_gradient(Text name)
+{
+    return text_is(name, "torch::autograd::AccumulateGrad");
+}
+
+int framework_optimizer_copies(Text range)
+{
+    if (text_holds_any(range, "Adam LAMB Lamb Adadelta Rprop"))
+        return 2;
+    return text_holds_any(range, "SGD RMSprop Adagrad Lion Muon");
+}
+
 bool framework_is_bookkeeping(Text name)
 {
     return text_starts(name, "Iteration Start: ") || text_is(name, "Record Window End");

@@ -6,12 +6,12 @@
 
 enum { FEWEST_CELLS_TO_CUT = 12 };
 
-static const char *short_family(const char *family)
+const char *family_short_name(const char *family)
 {
     static const char *const words[][2] = {
         {"communication", "comm"}, {"attention", "attn"},  {"convolution", "conv"},
         {"normalization", "norm"}, {"optimizer", "optim"}, {"reduction", "reduce"},
-        {"embedding", "index"},    {"pooling", "pool"},    {"other", ""}};
+        {"embedding", "index"},    {"pooling", "pool"},    {"elementwise", "elem"}};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcmp(family, words[i][0]) == 0)
             return words[i][1];
@@ -50,8 +50,8 @@ void bar_add_label(Buffer *out, FieldReader *reader, EventId event, int width)
     catalog_add_label(&name, reader->catalog, event);
     if (!bar_add_name(out, buffer_text(&name), width) &&
         event_kind(reader->trace, event) == KIND_KERNEL) {
-        const char *family = short_family(field_named("family")->get(reader, event).text);
-        buffer_add(out, text_width(family) <= width ? family : "");
+        const char *family = family_short_name(field_named("family")->get(reader, event).text);
+        buffer_add(out, text_width(family) <= width && strcmp(family, "other") != 0 ? family : "");
     }
     buffer_free(&name);
 }

@@ -5,6 +5,7 @@
 #include "gpuscope/render/name_labels.h"
 #include "gpuscope/table/table.h"
 #include "gpuscope/views/registry.h"
+#include "parts.h"
 
 #include <stdlib.h>
 
@@ -38,18 +39,24 @@ static void link_rows(Flame *flame)
     }
 }
 
-void flame_build(Flame *flame, ViewRequest request, FlameMeasure measure)
+void flame_build(Flame *flame, ViewRequest request, FlameMeasure measure, bool is_inverted)
 {
     *flame = (Flame){.first_root = NO_ROW_INDEX, .measure = measure};
     Table *table = &flame->table;
     request.by = USUAL_GROUPING;
-    view_build(measure == FLAME_SAMPLES ? &sample_tree_view
-                                        : views_find(&timed_views, TEXT("tree")),
+    view_build(measure == FLAME_SAMPLES    ? &sample_tree_view
+               : measure == FLAME_GPU_TIME ? &work_tree_view
+                                           : views_find(&timed_views, TEXT("tree")),
                request, table);
     int cpu = table_find_column(table, TEXT("cpu_ns"));
     if (measure == FLAME_CPU_TIME || table->sort_column == cpu) {
         flame->measure = FLAME_CPU_TIME;
         table->sort_column = cpu;
+    }
+    if (is_inverted) {
+        Table calls = *table;
+        *table = flame_invert(&calls);
+        table_free(&calls);
     }
     table_unfold(table, true);
     table_collapse_chains(table, false);
@@ -77,9 +84,7 @@ Style flame_style(const Flame *flame, uint32_t row)
 {
     const TableRow *about = &flame->table.rows.items[row];
     Style style = subject_style(about->subject);
-    if (about->kind == KIND_OP && flame->measure == FLAME_GPU_TIME)
-        style.hue = HUE_COMPUTE;
-    else
+    if (!kind_is_work(about->kind))
         style.hue =
             about->kind == KIND_COUNT && flame->measure != FLAME_SAMPLES ? HUE_OTHER : HUE_HOST;
     return style;

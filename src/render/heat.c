@@ -88,7 +88,7 @@ static void draw_cells(const HeatDrawing *drawing, const float *excesses, int y,
             excess = fmaxf(excess, excesses[i]);
         double heat = excess / fmax(picture->order->scale, 1);
         Style style = heat >= HOT    ? (Style){HUE_WARNING, 0, 0}
-                      : heat >= COOL ? (Style){HUE_MEMORY, 0, 0}
+                      : heat >= COOL ? (Style){HUE_MARK, 0, 0}
                                      : FAINT;
         uint32_t character =
             heat >= COOL ? L'▁' + (uint32_t)lround(fmin(heat, 1) * (L'▇' - L'▁')) : L'·';

@@ -21,19 +21,21 @@ static void add_name(Buffer *out, const TableLayout *layout, size_t place, const
     buffer_add(out, "</td>");
 }
 
-static void add_bar(Buffer *out, Value percent, Subject subject)
+static void add_bar(Buffer *out, Value percent, double full, Subject subject)
 {
     buffer_printf(out, "<td class=\"bar\"><i style=\"width:%.1f%%;background:%s\"></i></td>",
-                  percent.is_present ? CLAMP(percent.real, 0, 100) : 0,
+                  percent.is_present && full > 0 ? CLAMP(100 * percent.real / full, 0, 100) : 0,
                   style_web_colour(subject_style(subject)).text);
 }
 
-static void add_cell(Buffer *out, const TableLayout *layout, size_t place, int column)
+static void add_cell(Buffer *out, const TableLayout *layout, size_t place, const Slot *slot)
 {
+    int column = slot->column;
     const Table *table = layout->table;
     uint32_t row = table->order.items[place];
     if (column == SLOT_BAR) {
-        add_bar(out, table_cell(table, row, layout->bar_column), table->rows.items[row].subject);
+        add_bar(out, table_cell(table, row, slot->bar_column), slot->full,
+                table->rows.items[row].subject);
         return;
     }
     Value cell = table_cell(table, row, column);
@@ -66,7 +68,7 @@ void html_add_table(Buffer *out, const Table *table)
         for (const Slot *slot = layout.slots.items; slot < layout.slots.items + layout.slots.count;
              slot++) {
             if (slot->column != SLOT_STACK && line)
-                add_cell(out, &layout, line - 1, slot->column);
+                add_cell(out, &layout, line - 1, slot);
             else if (slot->column != SLOT_STACK)
                 add_title(out, table, slot->column);
         }

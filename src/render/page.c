@@ -123,9 +123,9 @@ static void add_timeline(Buffer *out, Selection selection)
                       range_is_empty(selection.subset->steps);
     if (is_typical)
         selection.range = typical;
-    add_heading(out, is_typical ? "A typical step" : "Timeline",
-                "Green is compute, purple communication, yellow copies, and blue the host. Point "
-                "at a box for its name.");
+    add_heading(
+        out, is_typical ? "A typical step" : "Timeline",
+        "A colour is a family of kernels, as in the bar below. Point at a box for its name.");
     buffer_add(out, "<div class=\"wide\">");
     picture_write_timeline(out, &selection, PICTURE_IN_PAGE);
     buffer_add(out, "</div>\n");
@@ -134,7 +134,7 @@ static void add_timeline(Buffer *out, Selection selection)
 static void add_flame(Buffer *out, const ViewRequest *request)
 {
     Flame flame;
-    flame_build(&flame, *request, FLAME_GPU_TIME);
+    flame_build(&flame, *request, FLAME_GPU_TIME, false);
     if (flame.total && flame.table.order.count > 1) {
         add_heading(out, "Flame graph",
                     flame.measure == FLAME_CPU_TIME

@@ -2,11 +2,13 @@
 #include "gpuscope/render/picture.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/meaning/labels.h"
+#include "gpuscope/render/account_bar.h"
 #include "gpuscope/render/name_labels.h"
 #include "gpuscope/render/timeline.h"
 #include "gpuscope/trace/counter.h"
 #include "parts.h"
 
+#include <limits.h>
 #include <math.h>
 
 enum {
@@ -90,30 +92,99 @@ static void add_row(const Picture *picture, uint32_t index, int line)
     end_cluster(picture, &cluster);
 }
 
-/* How high a GPU's or a counter's strip is in this time, from 0 to 1. */
-static double strip_height(const Picture *picture, Lane lane, Range time, Style *style)
+static Viewport columns_of(const Picture *picture)
 {
-    if (lane.type == LANE_GPU) {
-        Covered covered = coverage_within(&picture->selection->subset->coverages[lane.index], time);
-        *style = class_style(covered_dominant_class(&covered));
-        return ratio(covered.time[UNION_BUSY], range_length(time));
-    }
-    const Counter *counter = &picture->selection->trace->counters.items[lane.index];
-    double value = 0;
-    *style = (Style){counter->unit == UNIT_BYTES ? HUE_MEMORY : HUE_OTHER, 0, 0};
-    return counter_peak(counter, time, &value) ? value / counter->peak : 0;
+    return viewport_fit(picture->span, picture->width / COLUMN_WIDTH);
 }
 
-static void add_strip(const Picture *picture, Lane lane, int line)
+static Range time_of_columns(const Picture *picture, int first, int end)
 {
-    int64_t step = range_length(picture->span) / (picture->width / COLUMN_WIDTH) + 1;
-    for (int64_t start = picture->span.start; start < picture->span.end; start += step) {
-        Range time = {start, MIN(start + step, picture->span.end)};
-        Style style;
-        double height = strip_height(picture, lane, time, &style);
-        if (height > 0)
-            svg_add_column(picture->out, box_of(picture, time, line), style, height);
+    Viewport columns = columns_of(picture);
+    return (Range){viewport_time(columns, first), viewport_time(columns, end)};
+}
+
+static void add_activity(const Picture *picture, uint32_t gpu, int line)
+{
+    const Subset *subset = picture->selection->subset;
+    Occupancy *work = gpu_sample_work(&picture->lanes, subset, gpu, columns_of(picture));
+    for (int column = 0; column < columns_of(picture).width; column++) {
+        Range time = time_of_columns(picture, column, column + 1);
+        Covered covered = coverage_within(&subset->coverages[gpu], time);
+        if (covered.time[UNION_BUSY] && time.start < picture->span.end)
+            svg_add_column(picture->out, box_of(picture, time, line),
+                           strip_style(subset->catalog, &covered, work[column].dominant), 0,
+                           ratio(covered.time[UNION_BUSY], range_length(time)));
     }
+    free(work);
+}
+
+/* It is drawn with its last line, and reaches up through the others. */
+static void add_counter(const Picture *picture, Lane lane, int line)
+{
+    const Counter *counter = &picture->selection->trace->counters.items[lane.index];
+    double scale = lane.lines / counter->peak;
+    for (int column = 0; column < columns_of(picture).width; column++) {
+        Range time = time_of_columns(picture, column, column + 1);
+        SvgBox box = box_of(picture, time, line);
+        double value = 0;
+        RoleBytes sums;
+        if (time.start >= picture->span.end || !counter_peak(counter, time, &value) || value <= 0)
+            continue;
+        if (!stack_at(picture->selection->catalog, counter, time, &sums)) {
+            svg_add_column(picture->out, box, (Style){HUE_OTHER, 0, 0}, 0, scale * value);
+            continue;
+        }
+        double floor = 0;
+        for (Role role = 0; role < ROLE_COUNT; role++) {
+            double height = scale * (double)MAX(sums.bytes[role], 0);
+            if (height > 0)
+                svg_add_column(picture->out, box, subject_style(role_subject(role)), floor, height);
+            floor += height;
+        }
+    }
+}
+
+static void add_role_legend(const Picture *picture, int line)
+{
+    SvgBox box = {GUTTER, 0, line};
+    for (Role role = 0; role < ROLE_COUNT && picture->selection->trace->pools.count; role++) {
+        box.x += box.width;
+        box.width = SVG_CHARACTER * (text_width(role_name(role)) + 2);
+        svg_add_box(picture->out, box, subject_style(role_subject(role)), role_name(role), "");
+    }
+}
+
+static void add_bands(const Picture *picture, Lane lane, int line)
+{
+    Bands bands =
+        bands_find(&picture->lanes, picture->selection->subset, lane, columns_of(picture));
+    for (size_t i = 0; i < bands.count; i++) {
+        const Band *band = &bands.items[i];
+        SvgBox box = box_of(picture, time_of_columns(picture, band->first, band->end), line);
+        svg_add_box(picture->out, box, (Style){HUE_BAND, (uint8_t)(i % 2), 0},
+                    band_label(band, svg_room(box)).text, band->label.text);
+    }
+    ARRAY_FREE(bands);
+}
+
+static void add_account(const Picture *picture, int line)
+{
+    const Selection *selection = picture->selection;
+    Account account = account_make(selection, periods_to_judge(selection), (GivenPeaks){0});
+    AccountShares shares = account_shares(&account);
+    SvgBox box = {GUTTER, 0, line};
+    if (shares.list.count)
+        svg_add_text(picture->out, SVG_CHARACTER, line, account_bar_title(&shares), FAINT);
+    for (const AccountShare *own = shares.list.items; own < shares.list.items + shares.list.count;
+         own++) {
+        box.x += box.width;
+        box.width = own->share * picture->width;
+        svg_add_box(picture->out, box, account_share_style(own),
+                    account_share_label(own, svg_room(box)).text,
+                    account_share_label(own, INT_MAX).text);
+    }
+    ARRAY_FREE(shares.list);
+    account_free(&account);
 }
 
 static void add_lane(const Picture *picture, Lane lane, int line)
@@ -121,15 +192,21 @@ static void add_lane(const Picture *picture, Lane lane, int line)
     bool is_group = lane.type < LANE_ROW;
     Buffer label = {0};
     Buffer fitted = {0};
-    lane_add_label(&label, picture->selection->trace, lane);
+    lane_add_label(&label, &picture->lanes, lane);
     text_add_squeezed(&fitted, buffer_text(&label), GUTTER / SVG_CHARACTER - 3);
     if (lane.has_label)
         svg_add_text(picture->out, SVG_CHARACTER * (is_group ? 1 : 2), line, buffer_text(&fitted),
                      is_group ? BOLD : PLAIN);
     if (lane.type == LANE_ROW)
         add_row(picture, lane.index, line);
-    if (lane.type == LANE_GPU || lane.type == LANE_COUNTER)
-        add_strip(picture, lane, line);
+    if (lane.type == LANE_GPU)
+        add_activity(picture, lane.index, line);
+    if (lane.type == LANE_COUNTERS && !lane_is_folded(&picture->lanes, lane))
+        add_role_legend(picture, line);
+    if (lane.type == LANE_COUNTER && lane.line + 1 == lane.lines)
+        add_counter(picture, lane, line);
+    if (lane.type == LANE_PHASE || lane.type == LANE_MODULE)
+        add_bands(picture, lane, line);
     buffer_free(&fitted);
     buffer_free(&label);
 }
@@ -162,7 +239,7 @@ static void add_steps(const Picture *picture, int line)
         SvgBox box = box_of(picture, step->period, line);
         ShortText label = format_text("step %lld, %s", (long long)step->number,
                                       format_duration(range_length(step->period)).text);
-        svg_add_box(picture->out, box, (Style){HUE_HOST, (uint8_t)(i % 2 * 2), 0},
+        svg_add_box(picture->out, box, (Style){HUE_STEP, (uint8_t)(i % 2), 0},
                     text_width(label.text) <= svg_room(box) ? label.text : "", label.text);
     }
 }
@@ -197,6 +274,7 @@ static size_t keep_lanes_in_view(Picture *picture)
 static void choose_lanes(Picture *picture)
 {
     const Subset *subset = picture->selection->subset;
+    lanes_prepare(subset->catalog);
     lanes_init(&picture->lanes, subset, PAGE_LINES);
     if (picture->is_alone)
         lanes_unfold_all(&picture->lanes);
@@ -234,7 +312,7 @@ void picture_write_timeline(Buffer *out, const Selection *selection, PictureUse 
     int ruler_line = is_alone;
     int first_line = ruler_line + 1 + has_steps;
     int lines = first_line + (int)picture.lanes.list.count;
-    svg_begin(out, GUTTER + picture.width, lines, "Timeline");
+    svg_begin(out, GUTTER + picture.width, lines + 2, "Timeline");
     if (is_alone)
         add_caption(&picture);
     add_ruler(&picture, ruler_line, lines - ruler_line);
@@ -243,6 +321,7 @@ void picture_write_timeline(Buffer *out, const Selection *selection, PictureUse 
     for (size_t i = 0; i < picture.lanes.list.count && !progress_cancelled(selection->progress);
          i++)
         add_lane(&picture, picture.lanes.list.items[i], first_line + (int)i);
+    add_account(&picture, lines + 1);
     svg_end(out);
     lanes_free(&picture.lanes);
 }

@@ -6,7 +6,8 @@ enum { PADDING = 3, BASELINE = 13, WIDTH_FOR_EDGE = 3 };
 
 static const char style_sheet[] =
     ".gs{font:11.5px ui-monospace,Menlo,Consolas,monospace;fill:#1f2328;background:#fff}"
-    ".gs text{white-space:pre}.gs .in{fill:#000;pointer-events:none}.gs .faint{fill:#737b84}"
+    ".gs text{white-space:pre}.gs .in{fill:#000;pointer-events:none}"
+    ".gs .on{fill:#fff;pointer-events:none}.gs .faint{fill:#737b84}"
     ".gs .bold{font-weight:700}.gs line{stroke:#8884}"
     "@media(prefers-color-scheme:dark){.gs{fill:#e6edf3;background:#0d1117}}";
 
@@ -50,17 +51,17 @@ void svg_add_box(Buffer *out, SvgBox box, Style style, const char *label, const 
     escape_for_markup(out, tip);
     buffer_add(out, *tip ? "</title></rect>\n" : "");
     if (*label)
-        add_text(out, box.x + PADDING, box.line, label, "in");
+        add_text(out, box.x + PADDING, box.line, label, style_is_dark(style) ? "on" : "in");
 }
 
-void svg_add_column(Buffer *out, SvgBox box, Style style, double share)
+void svg_add_column(Buffer *out, SvgBox box, Style style, double floor, double share)
 {
     double height = share * (SVG_LINE - 2);
     buffer_printf(out,
                   "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"%s\" "
                   "shape-rendering=\"crispEdges\"/>\n",
-                  box.x, (box.line + 1) * SVG_LINE - 1 - height, box.width, height,
-                  style_web_colour(style).text);
+                  box.x, (box.line + 1) * SVG_LINE - 1 - height - floor * (SVG_LINE - 2), box.width,
+                  height, style_web_colour(style).text);
 }
 
 void svg_add_rule(Buffer *out, double x, int first_line, int lines)

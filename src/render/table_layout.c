@@ -13,8 +13,11 @@ enum {
     STACK_WIDTH = 24,
     STACK_DROP_ORDER = 3,
     SWATCH_WIDTH = 2,
-    NAME_PERCENT = 48, /* of the width, that statistics give way for */
-    LEAST_TRAILING = 30,
+    NAME_PERCENT = 38,            /* of the width, that statistics give way for */
+    NAME_PERCENT_FOR_SPREAD = 50, /* and the minor ones, which have a drop order from this on: */
+    SPREAD_DROP_ORDER = 6,
+    LEAST_NAME = 30,
+    LEAST_TRAILING = 22, /* shapes and the like make do with this, before any figure goes */
     MOST_TRAILING = 90,
     MOST_TEXT = 28,
     MOST_INDENT = 12
@@ -116,7 +119,17 @@ static int natural_width(const TableLayout *layout, int index)
 
 static void add_slot(TableLayout *layout, int column, int width)
 {
-    ARRAY_PUSH(layout->slots, (Slot){column, 0, width});
+    ARRAY_PUSH(layout->slots, (Slot){column, 0, width, NO_COLUMN, 0});
+}
+
+static void add_bar(TableLayout *layout, int column)
+{
+    const Table *table = layout->table;
+    double full = table->columns[column].flags & COLUMN_SCALED_BAR ? 0 : 100;
+    for (size_t row = 0;
+         row < table->rows.count && (table->columns[column].flags & COLUMN_SCALED_BAR); row++)
+        full = fmax(full, table_cell(table, row, column).real);
+    ARRAY_PUSH(layout->slots, (Slot){SLOT_BAR, 0, BAR_WIDTH, column, full});
 }
 
 static bool is_early(const Table *table, int column)
@@ -148,13 +161,13 @@ static void choose_slots(TableLayout *layout)
     for (int i = 0; i < table->column_count; i++) {
         if ((trails(table, i) && !leads(table, i)) || !is_worth_showing(layout, i))
             continue;
-        add_slot(layout, i, natural_width(layout, i));
-        if (table->columns[i].flags & COLUMN_EARLY)
+        unsigned flags = table->columns[i].flags;
+        if (!(flags & COLUMN_AS_BAR))
+            add_slot(layout, i, natural_width(layout, i));
+        if (flags & COLUMN_EARLY)
             move_last_slot_up(layout);
-        if (!(table->columns[i].flags & COLUMN_WITH_BAR))
-            continue;
-        layout->bar_column = i;
-        add_slot(layout, SLOT_BAR, BAR_WIDTH);
+        if (flags & (COLUMN_WITH_BAR | COLUMN_AS_BAR))
+            add_bar(layout, i);
     }
     if (table->has_stacks)
         add_slot(layout, SLOT_STACK, STACK_WIDTH);
@@ -163,31 +176,42 @@ static void choose_slots(TableLayout *layout)
             add_slot(layout, i, natural_width(layout, i));
 }
 
-static int drop_order_of(const Table *table, int column)
+static int drop_order_of(const Table *table, const Slot *slot)
 {
-    if (column < 0)
-        return column == SLOT_BAR ? BAR_DROP_ORDER : STACK_DROP_ORDER;
-    return column == table->sort_column ? 0 : table->columns[column].drop_order;
+    if (slot->column == SLOT_BAR && (table->columns[slot->bar_column].flags & COLUMN_AS_BAR))
+        return table->columns[slot->bar_column].drop_order;
+    if (slot->column < 0)
+        return slot->column == SLOT_BAR ? BAR_DROP_ORDER : STACK_DROP_ORDER;
+    return slot->column == table->sort_column ? 0 : table->columns[slot->column].drop_order;
 }
 
-static int width_with(const TableLayout *layout, int most_trailing)
+/* Names are the last to shrink below `names`, and then shrink with the rest. */
+static int width_of(const TableLayout *layout, const Slot *slot, int most, int names)
+{
+    if (!stretches(layout->table, slot->column))
+        return slot->width;
+    if (layout->table->columns[slot->column].type == VALUE_NAME)
+        most = MAX(most, MIN(names, most * names / LEAST_TRAILING));
+    return MIN(slot->width, most);
+}
+
+static int width_with(const TableLayout *layout, int most, int names)
 {
     int width = -GAP;
     for (size_t i = 0; i < layout->slots.count; i++)
-        width += GAP + (stretches(layout->table, layout->slots.items[i].column)
-                            ? MIN(layout->slots.items[i].width, most_trailing)
-                            : layout->slots.items[i].width);
+        width += GAP + width_of(layout, &layout->slots.items[i], most, names);
     return width;
 }
 
-static bool drop_a_column(TableLayout *layout)
+static bool drop_a_column(TableLayout *layout, int least_order)
 {
     size_t chosen = 0;
     for (size_t i = 0; i < layout->slots.count; i++)
-        if (drop_order_of(layout->table, layout->slots.items[i].column) >=
-            drop_order_of(layout->table, layout->slots.items[chosen].column))
+        if (drop_order_of(layout->table, &layout->slots.items[i]) >=
+            drop_order_of(layout->table, &layout->slots.items[chosen]))
             chosen = i;
-    if (!layout->slots.count || !drop_order_of(layout->table, layout->slots.items[chosen].column))
+    if (!layout->slots.count ||
+        drop_order_of(layout->table, &layout->slots.items[chosen]) < least_order)
         return false;
     layout->slots.count--;
     memmove(&layout->slots.items[chosen], &layout->slots.items[chosen + 1],
@@ -198,16 +222,18 @@ static bool drop_a_column(TableLayout *layout)
 static void place_slots(TableLayout *layout, int width)
 {
     int most_trailing = width ? width : MOST_TRAILING;
-    while (width && width_with(layout, MAX(LEAST_TRAILING, width * NAME_PERCENT / 100)) > width &&
-           drop_a_column(layout))
+    int names = MAX(LEAST_NAME, width * NAME_PERCENT / 100);
+    while (width && width_with(layout, width * NAME_PERCENT_FOR_SPREAD / 100, names) > width &&
+           drop_a_column(layout, SPREAD_DROP_ORDER))
         continue;
-    while (width && most_trailing > 4 && width_with(layout, most_trailing) > width)
+    while (width && width_with(layout, LEAST_TRAILING, names) > width && drop_a_column(layout, 1))
+        continue;
+    while (width && most_trailing > 4 && width_with(layout, most_trailing, names) > width)
         most_trailing--;
     int x = 0;
     for (Slot *slot = layout->slots.items; slot < layout->slots.items + layout->slots.count;
          slot++) {
-        if (stretches(layout->table, slot->column))
-            slot->width = MIN(slot->width, most_trailing);
+        slot->width = width_of(layout, slot, most_trailing, names);
         slot->x = x;
         x += slot->width + GAP;
     }
@@ -251,6 +277,9 @@ void table_draw_header(const TableLayout *layout, Canvas *canvas, int x, int y)
          slot++) {
         if (slot->column == SLOT_STACK)
             draw_legend(canvas, x + slot->x, y, slot->width);
+        if (slot->column == SLOT_BAR && (table->columns[slot->bar_column].flags & COLUMN_AS_BAR))
+            canvas_text(canvas, x + slot->x, y, slot->width, table->columns[slot->bar_column].title,
+                        BOLD);
         if (slot->column < 0)
             continue;
         const char *arrow = "";
@@ -294,7 +323,7 @@ static void draw_name(const TableLayout *layout, size_t place, Canvas *canvas, B
 }
 
 /* A path that is too long loses its first folders, and not its file and line. */
-static void draw_text(Canvas *canvas, Box box, const char *text)
+static void draw_text(Canvas *canvas, Box box, const char *text, Style style)
 {
     const char *rest = text;
     while (*rest == '/' && text_width(rest) + (rest != text) > box.width) {
@@ -303,7 +332,7 @@ static void draw_text(Canvas *canvas, Box box, const char *text)
             break;
         rest = next;
     }
-    canvas_printf(canvas, box.x, box.y, box.width, PLAIN, "%s%s", rest == text ? "" : "…", rest);
+    canvas_printf(canvas, box.x, box.y, box.width, style, "%s%s", rest == text ? "" : "…", rest);
 }
 
 void table_draw_row(const TableLayout *layout, size_t place, Canvas *canvas, int x, int y)
@@ -317,9 +346,9 @@ void table_draw_row(const TableLayout *layout, size_t place, Canvas *canvas, int
             continue;
         }
         Value cell =
-            cell_at(layout, place, slot->column == SLOT_BAR ? layout->bar_column : slot->column);
+            cell_at(layout, place, slot->column == SLOT_BAR ? slot->bar_column : slot->column);
         if (slot->column == SLOT_BAR) {
-            canvas_bar(canvas, box, cell.is_present ? cell.real / 100 : 0,
+            canvas_bar(canvas, box, cell.is_present ? cell.real / slot->full : 0,
                        row->subject.topic ? subject_style(row->subject) : FAINT);
             continue;
         }
@@ -327,7 +356,10 @@ void table_draw_row(const TableLayout *layout, size_t place, Canvas *canvas, int
         if (type == VALUE_NAME)
             draw_name(layout, place, canvas, box);
         else if (type_is_text(type))
-            draw_text(canvas, box, cell.is_present ? cell.text : "");
+            draw_text(canvas, box, cell.is_present ? cell.text : "",
+                      layout->table->columns[slot->column].flags & COLUMN_COLOURED
+                          ? subject_style(row->subject)
+                          : PLAIN);
         else
             canvas_text_right(
                 canvas, box.x + box.width, y,

@@ -5,24 +5,24 @@
 
 /* What a constraint is used for. A plan has one letter for each of its arguments. */
 typedef enum {
-    ROLE_NONE = 0,
-    ROLE_ID = 'i',
-    ROLE_PARENT = 'p',
-    ROLE_KIND = 'k',
-    ROLE_NAME = 'n',
-    ROLE_AFTER = 'a',
-    ROLE_BEFORE = 'b'
-} Role;
+    USE_NONE = 0,
+    USE_ID = 'i',
+    USE_PARENT = 'p',
+    USE_KIND = 'k',
+    USE_NAME = 'n',
+    USE_AFTER = 'a',
+    USE_BEFORE = 'b'
+} ColumnUse;
 
 enum { MOST_ROLES = 6, PLAN_SORTED = 1 };
 
 /* Only their order matters: SQLite takes the plan that visits the fewest events. */
 #define ROWS_OF_A_SCAN 1e6
 static const struct {
-    Role role;
+    ColumnUse role;
     double share;
-} selectivities[] = {{ROLE_ID, 1e-6},  {ROLE_PARENT, 1e-5}, {ROLE_NAME, 0.01},
-                     {ROLE_KIND, 0.3}, {ROLE_AFTER, 0.1},   {ROLE_BEFORE, 0.1}};
+} selectivities[] = {{USE_ID, 1e-6},  {USE_PARENT, 1e-5}, {USE_NAME, 0.01},
+                     {USE_KIND, 0.3}, {USE_AFTER, 0.1},   {USE_BEFORE, 0.1}};
 
 static bool is_field(int column, const char *name)
 {
@@ -30,29 +30,29 @@ static bool is_field(int column, const char *name)
            field_at((size_t)(column - EVENT_COLUMN_FIELDS)) == field_named(name);
 }
 
-static Role role_of(sqlite3_index_info *info, int index)
+static ColumnUse role_of(sqlite3_index_info *info, int index)
 {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[index];
     int column = constraint->iColumn;
     if (!constraint->usable)
-        return ROLE_NONE;
+        return USE_NONE;
     if (is_field(column, "start_ns") || is_field(column, "end_ns")) {
         if (constraint->op == SQLITE_INDEX_CONSTRAINT_GT ||
             constraint->op == SQLITE_INDEX_CONSTRAINT_GE)
-            return ROLE_AFTER;
+            return USE_AFTER;
         return constraint->op == SQLITE_INDEX_CONSTRAINT_LT ||
                        constraint->op == SQLITE_INDEX_CONSTRAINT_LE
-                   ? ROLE_BEFORE
-                   : ROLE_NONE;
+                   ? USE_BEFORE
+                   : USE_NONE;
     }
     if (constraint->op != SQLITE_INDEX_CONSTRAINT_EQ ||
         sqlite3_stricmp(sqlite3_vtab_collation(info, index), "BINARY") != 0)
-        return ROLE_NONE;
+        return USE_NONE;
     if (column < EVENT_COLUMN_FIELDS)
-        return column == EVENT_COLUMN_PARENT ? ROLE_PARENT : ROLE_ID;
+        return column == EVENT_COLUMN_PARENT ? USE_PARENT : USE_ID;
     if (is_field(column, "kind"))
-        return ROLE_KIND;
-    return is_field(column, "name") ? ROLE_NAME : ROLE_NONE;
+        return USE_KIND;
+    return is_field(column, "name") ? USE_NAME : USE_NONE;
 }
 
 /* NULL for what equals no name: a blob, and text that holds a zero byte. */
@@ -89,9 +89,9 @@ static KindSet kinds_passing(sqlite3_index_info *info, int index)
 /* An event's number depends on all others, so for an id everything is loaded. */
 static Demand demand_of(const sqlite3_index_info *info, KindSet kinds, const char *roles)
 {
-    bool is_timed = strchr(roles, ROLE_AFTER) || strchr(roles, ROLE_BEFORE);
+    bool is_timed = strchr(roles, USE_AFTER) || strchr(roles, USE_BEFORE);
     Demand demand = {kinds, is_timed ? NEED_TIMELINE : 0};
-    if (info->colUsed & ((1U << EVENT_COLUMN_FIELDS) - 1) || strchr(roles, ROLE_ID))
+    if (info->colUsed & ((1U << EVENT_COLUMN_FIELDS) - 1) || strchr(roles, USE_ID))
         demand = demand_union(demand, (Demand)LINKED_DEMAND(ALL_KINDS, NEED_SURROUNDINGS));
     for (size_t i = 0; field_at(i); i++)
         if (info->colUsed >> (EVENT_COLUMN_FIELDS + i) & 1)
@@ -102,7 +102,7 @@ static Demand demand_of(const sqlite3_index_info *info, KindSet kinds, const cha
 /* Walking the index of names saves SQLite a sort of every event for GROUP BY. */
 static bool wants_names_sorted(const sqlite3_index_info *info, const char *roles)
 {
-    bool scans_kind = !*roles || (roles[0] == ROLE_KIND && !roles[1]);
+    bool scans_kind = !*roles || (roles[0] == USE_KIND && !roles[1]);
     return scans_kind && info->nOrderBy == 1 && !info->aOrderBy[0].desc &&
            is_field(info->aOrderBy[0].iColumn, "name");
 }
@@ -113,13 +113,13 @@ int events_plan(Session *session, sqlite3_index_info *info)
     int count = 0;
     KindSet kinds = ALL_KINDS;
     for (int i = 0; i < info->nConstraint; i++) {
-        Role role = role_of(info, i);
-        if (role == ROLE_NONE || strchr(roles, (int)role))
+        ColumnUse role = role_of(info, i);
+        if (role == USE_NONE || strchr(roles, (int)role))
             continue;
         roles[count++] = (char)role;
         info->aConstraintUsage[i].argvIndex = count;
-        info->aConstraintUsage[i].omit = role == ROLE_KIND;
-        if (role == ROLE_KIND)
+        info->aConstraintUsage[i].omit = role == USE_KIND;
+        if (role == USE_KIND)
             kinds = kinds_passing(info, i);
     }
     double rows = ROWS_OF_A_SCAN;
@@ -172,20 +172,20 @@ EventSearch events_search(const Trace *trace, int plan, const char *roles,
     for (size_t i = 0; roles[i]; i++) {
         sqlite3_value *value = arguments[i];
         search.is_empty |= sqlite3_value_type(value) == SQLITE_NULL;
-        if (roles[i] == ROLE_ID)
+        if (roles[i] == USE_ID)
             search.id = event_numbered(trace, value, &search.is_empty);
-        else if (roles[i] == ROLE_PARENT)
+        else if (roles[i] == USE_PARENT)
             search.parent = event_numbered(trace, value, &search.is_empty);
-        else if (roles[i] == ROLE_NAME)
+        else if (roles[i] == USE_NAME)
             search.name = text_in(value);
-        else if (roles[i] == ROLE_AFTER)
+        else if (roles[i] == USE_AFTER)
             search.time.start = bound_of(value, -1);
-        else if (roles[i] == ROLE_BEFORE)
+        else if (roles[i] == USE_BEFORE)
             search.time.end = bound_of(value, 1);
         else
             search.kind = kind_called(value);
-        search.is_empty |= (roles[i] == ROLE_KIND && search.kind == KIND_COUNT) ||
-                           (roles[i] == ROLE_NAME && !search.name);
+        search.is_empty |= (roles[i] == USE_KIND && search.kind == KIND_COUNT) ||
+                           (roles[i] == USE_NAME && !search.name);
     }
     /* An event that ends after a time and starts before an earlier one touches both. */
     if (search.time.start >= search.time.end)

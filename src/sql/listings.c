@@ -29,8 +29,7 @@ static bool read_gpu(Listing *listing, ListingPlace *place, Value *cells)
     const Gpu *gpu = &trace->gpus.items[place->row];
     Value busy = value_integer(selection_covered(selection, place->row).time[UNION_BUSY]);
     SET_CELLS(cells, value_integer(gpu->rank), value_integer(gpu->number),
-              value_known_text(trace_text(trace, gpu->name)), known_count(gpu->limits.sm_count),
-              busy);
+              value_known_text(gpu_name(trace, gpu)), known_count(gpu->limits.sm_count), busy);
     return true;
 }
 
@@ -122,14 +121,15 @@ static const Listing listings[] = {
 int listings_add(Session *session)
 {
     int status = SQLITE_OK;
-    for (size_t i = 0; i < COUNT_OF(listings) && status == SQLITE_OK; i++)
+    for (size_t i = 0;
+         i < COUNT_OF(listings) && session->views != &digest_views && status == SQLITE_OK; i++)
         status = listing_add(session, listings[i]);
     for (size_t i = 0; i < session->views->count && status == SQLITE_OK; i++) {
         const View *view = views_at(session->views, i);
         status = listing_add(session, (Listing){view->name,
                                                 view->columns,
                                                 view->column_count,
-                                                {view_demand(view, USUAL_GROUPING), false},
+                                                {view_demand(view, USUAL_GROUPING, NULL), false},
                                                 read_view_row,
                                                 .view = view});
     }

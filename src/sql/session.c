@@ -61,8 +61,8 @@ bool session_open(Session *session, const ViewSet *views, const ViewRequest *req
     bool is_open =
         sqlite3_open_v2(":memory:", &session->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
                         NULL) == SQLITE_OK &&
-        events_table_add(session) == SQLITE_OK && listings_add(session) == SQLITE_OK &&
-        functions_add(session->database) == SQLITE_OK &&
+        (views == &digest_views || events_table_add(session) == SQLITE_OK) &&
+        listings_add(session) == SQLITE_OK && functions_add(session->database) == SQLITE_OK &&
         sqlite3_exec(session->database, "pragma temp_store = memory; pragma query_only = on", NULL,
                      NULL, NULL) == SQLITE_OK;
     if (!is_open)
@@ -148,6 +148,8 @@ static void explain_error(Session *session, const char *text, Error *error)
     bool lacks_column = text_starts(text_of_buffer(&message), "no such column");
     if (lacks_column || text_starts(text_of_buffer(&message), "no such table"))
         add_schema(&message, database, text, lacks_column);
+    if (session->views == &digest_views)
+        buffer_add(&message, ", since digests hold only totals");
     error_set(error, "%s", message.bytes);
     error->column = offset < 0 ? 0 : column_at(text, MIN((size_t)offset, strlen(text)));
     buffer_free(&message);

@@ -61,7 +61,7 @@ void table_collapse_chains(Table *table, bool keeps_all)
         if (parent == NO_ROW_INDEX)
             continue;
         rows[i].depth = (uint16_t)(rows[parent].depth + 1);
-        if (rows[parent].is_dropped || rows[parent].is_closed ||
+        if (rows[parent].is_dropped || rows[parent].is_closed || kind_is_work(rows[i].kind) ||
             (keeps_all && children[parent] > 1) || !inherits(table, i, parent))
             continue;
         heads[i] = heads[parent];

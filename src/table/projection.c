@@ -60,3 +60,12 @@ void table_project(Table *table, const char *list)
         keep_columns(table, &chosen);
     ARRAY_FREE(chosen);
 }
+
+bool columns_name(const char *list, const char *key)
+{
+    Text item;
+    for (Text rest = list ? text_of(list) : (Text){0}; text_split(&rest, ",", &item);)
+        if (text_is_in_any_case(item, key))
+            return true;
+    return false;
+}

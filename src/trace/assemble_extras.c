@@ -98,7 +98,7 @@ static void add_allocations(Trace *trace, const Batch *batch, const Translation 
         ARRAY_PUSH(trace->allocations,
                    (Allocation){time, record->bytes, record->allocated, record->reserved, pool,
                                 event, NO_PARTNER, translation->names[record->origin],
-                                record->address});
+                                record->address, record->phase});
     }
     for (size_t i = 0; i < batch->builder->shortages.count; i++) {
         Shortage shortage = batch->builder->shortages.items[i];
@@ -153,7 +153,7 @@ static void add_opening_balances(Trace *trace)
         if (balances[pool].lowest < 0)
             ARRAY_PUSH(trace->allocations,
                        (Allocation){balances[pool].first_time - 1, 0, -balances[pool].lowest,
-                                    UNKNOWN_BYTES, pool, NO_EVENT, NO_PARTNER, 0, 0});
+                                    UNKNOWN_BYTES, pool, NO_EVENT, NO_PARTNER, 0, 0, PHASE_NONE});
     if (trace->allocations.count > count)
         sort_allocations(trace);
     free(balances);
@@ -196,6 +196,7 @@ static void settle_allocations(Trace *trace, Interner *known_counters)
         Counter *counter =
             find_counter(trace, known_counters, 0,
                          (SeriesKey){pool->rank, pool->gpu_number, pool->name, UNIT_BYTES});
+        counter->pool = allocation->pool + 1;
         ARRAY_PUSH(counter->samples, (Sample){allocation->time, (double)allocation->allocated});
     }
     free(in_use);

@@ -67,20 +67,39 @@ static size_t count_until(const Counter *counter, int64_t time)
     return count;
 }
 
-bool counter_peak(const Counter *counter, Range range, double *peak)
+size_t counter_peak_place(const Counter *counter, Range range)
 {
     size_t end = count_until(counter, range.end);
     size_t at = count_until(counter, range.start);
-    at -= at > 0;
-    *peak = -INFINITY;
-    while (at < end) {
+    size_t best = SIZE_MAX;
+    double peak = -INFINITY;
+    for (at -= at > 0; at < end;) {
         bool is_whole_block = at % BLOCK == 0 && at + BLOCK <= end;
         double value = is_whole_block ? counter->block_peaks.items[at / BLOCK]
                                       : counter->samples.items[at].value;
-        *peak = MAX(*peak, value);
+        if (value > peak || best == SIZE_MAX) {
+            peak = value;
+            best = at;
+        }
         at += is_whole_block ? BLOCK : 1;
     }
-    return end > 0;
+    while (best != SIZE_MAX && counter->samples.items[best].value < peak)
+        best++;
+    return best;
+}
+
+bool counter_peak(const Counter *counter, Range range, double *peak)
+{
+    size_t place = counter_peak_place(counter, range);
+    *peak = place == SIZE_MAX ? -INFINITY : counter->samples.items[place].value;
+    return place != SIZE_MAX;
+}
+
+void counter_free(Counter *counter)
+{
+    ARRAY_FREE(counter->samples);
+    ARRAY_FREE(counter->block_peaks);
+    ARRAY_FREE(counter->block_areas);
 }
 
 /* The time must not be before the first sample. */
@@ -106,11 +125,43 @@ bool counter_mean(const Counter *counter, Range range, double *mean)
     return true;
 }
 
-ShortText counter_format(const Counter *counter, double value)
+/* The first row with a part of the name decides. Nsight's clocks are in Hz, whatever they say. */
+static const struct {
+    const char *parts; /* separated by | */
+    const char *unit;
+    double factor;
+} units[] = {
+    {"Clock Frequency", " MHz", 1e-6},
+    {"(MHz)|CPU Frequency| sclk| mclk", " MHz", 1},
+    {"[Avg", "", 1},
+    {"%]|(%)|GR Active|SM Active|SM Issue|Tensor Active|Warps In Flight|Warps in Active| "
+     "Throughput|"
+     "NVLink RX|NVLink TX|GPU Busy|ALUBusy|CacheHit|VCN Activity",
+     "%", 1},
+    {"power (W)|GPU Power", " W", 1},
+    {"temperature (C)|GPU Temperature", " °C", 1},
+    {"Memory Usage|CPU Peak Memory", " MB", 1},
+    {"CPU Kernel Time|CPU User Time", " s", 1},
+};
+
+static ShortText format_figure(double value, const char *unit)
 {
+    return value == floor(value) || fabs(value) >= 1000
+               ? format_text("%s%s", format_count(llround(value)).text, unit)
+               : format_text("%.4g%s", value, unit);
+}
+
+ShortText counter_format(const Trace *trace, const Counter *counter, double value)
+{
+    Text name = text_of(trace_text(trace, counter->name));
     if (fabs(value) >= 1e15)
         return format_text("%.3g", value);
-    if (counter->unit == UNIT_BYTES)
+    if (counter->unit == UNIT_BYTES || text_find(name, " BYTES "))
         return format_bytes((int64_t)value);
-    return value == floor(value) ? format_count((int64_t)value) : format_text("%.4g", value);
+    Text part;
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        for (Text rest = text_of(units[i].parts); text_split(&rest, "|", &part);)
+            if (memmem(name.bytes, name.length, part.bytes, part.length))
+                return format_figure(value * units[i].factor, units[i].unit);
+    return format_figure(value, "");
 }

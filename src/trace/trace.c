@@ -3,6 +3,7 @@
 
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
+#include "gpuscope/trace/counter.h"
 
 static void free_events(Events *events)
 {
@@ -24,11 +25,8 @@ void trace_free(Trace *trace)
     }
     for (size_t i = 0; i < trace->sources.count; i++)
         source_free(&trace->sources.items[i]);
-    for (size_t i = 0; i < trace->counters.count; i++) {
-        ARRAY_FREE(trace->counters.items[i].samples);
-        ARRAY_FREE(trace->counters.items[i].block_peaks);
-        ARRAY_FREE(trace->counters.items[i].block_areas);
-    }
+    for (size_t i = 0; i < trace->counters.count; i++)
+        counter_free(&trace->counters.items[i]);
     for (size_t i = 0; i < trace->tracks.count; i++) {
         free(trace->tracks.items[i].by_start);
         ARRAY_FREE(trace->tracks.items[i].crossed);

@@ -39,6 +39,14 @@ ACTION(action_regroup)
     (pane->regroup ? pane->regroup : table_group_by_next)(app);
 }
 
+ACTION(action_reverse)
+{
+    if (app_active_pane(app)->reverse)
+        app_active_pane(app)->reverse(app);
+    else
+        table_sort_by_next(app, 0);
+}
+
 ACTION(action_enter)
 {
     app_active_pane(app)->enter(app);
@@ -140,26 +148,44 @@ static void accept_what_if(App *app, const char *text)
 {
     Demand ignored = {0};
     Error error;
-    if (!what_if_check(text, &ignored, &error)) {
-        app_warn(app, "Column %d: %s", error.column, error.message);
+    if (!change_check(text, &ignored, &error)) {
+        app_warn(app, "%s%s", error.column ? format_text("Column %d: ", error.column).text : "",
+                 error.message);
         return;
     }
     position_remember(app);
     position_add_what_if(app, text);
 }
 
-/* On a finding it offers that one's own. */
+/* "" unless the cursor is on a finding that has one. */
+static const char *what_if_of_row(const App *app)
+{
+    Value own = app->focus == PANE_TABLE ? table_current_value(app, "what_if") : NO_VALUE;
+    return own.is_present && table_view(app) != &sql_view ? own.text : "";
+}
+
 ACTION(action_ask_what_if)
 {
-    static const Prompt prompt = {"What if (as in 50% family:gemm)", accept_what_if};
-    const char *refusal = replay_refusal(&app->run.recording.catalog);
-    bool is_in_overview =
-        app->focus == PANE_TABLE && table_view(app) == views_find(app->views, TEXT("overview"));
-    Value offered = is_in_overview ? table_current_value(app, "what_if") : NO_VALUE;
+    static const Prompt prompt = {"What if (50% family:gemm, on h100, batch 64)", accept_what_if,
+                                  complete_change};
+    const char *refusal = prediction_refusal(&app->run.recording.catalog);
     if (refusal)
         app_warn(app, "No prediction can be made: %s.", refusal);
     else
-        prompt_open(app, &prompt, offered.is_present ? offered.text : "");
+        prompt_open(app, &prompt, what_if_of_row(app));
+}
+
+/* That of the finding under the cursor, or else of the best. */
+ACTION(action_apply_fix)
+{
+    const TableRow *row = app->focus == PANE_TABLE ? table_current_row(app) : NULL;
+    bool is_on_finding =
+        row && row->subject.topic == TOPIC_PROBLEM && table_of(app)->shown.table.first_notable;
+    const char *what_if = is_on_finding ? what_if_of_row(app) : advice_what_if(app);
+    if (*what_if)
+        accept_what_if(app, what_if);
+    else
+        app_say(app, "There is no fix here that can be replayed; W takes one of your own.");
 }
 
 ACTION(action_maximize)
@@ -181,6 +207,15 @@ ACTION(action_copy)
 {
     const char *name = app_name(app);
     app_say(app, "%s", name ? clipboard_copy(name) : "There is no name under the cursor.");
+}
+
+ACTION(action_copy_command)
+{
+    Buffer command = {0};
+    app_add_command_line(&command, app);
+    clipboard_copy(command.bytes);
+    app_say(app, "Copied: %s", command.bytes);
+    buffer_free(&command);
 }
 
 ACTION(action_undo)

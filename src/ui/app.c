@@ -2,6 +2,7 @@
 #include "app.h"
 
 #include "gpuscope/base/escape.h"
+#include "gpuscope/views/diff.h"
 
 __attribute__((format(printf, 3, 0))) static void set_message(App *app, bool is_warning,
                                                               const char *format, va_list arguments)
@@ -89,4 +90,22 @@ void app_set_mark(App *app, Range mark)
     app->position.mark = mark;
     app->is_marking = app->is_table_pinned = false;
     app_notify(app, NOTICE_MARK);
+}
+
+const View *app_tab_view(const App *app, size_t index)
+{
+    for (const ViewRow *row = app->views->rows;
+         row < app->views->rows + app->views->count && index < MOST_TABS; row++)
+        if (view_row_has_data(row, app->contents) &&
+            (!app->is_comparing || diff_offers(row->view)) && !index--)
+            return row->view;
+    return NULL;
+}
+
+int app_view_key(const App *app, const View *view)
+{
+    for (int i = 0; i < MOST_TABS; i++)
+        if (app_tab_view(app, (size_t)i) == view)
+            return '1' + i;
+    return 0;
 }

@@ -2,7 +2,7 @@
 #ifndef GPUSCOPE_UI_APP_H
 #define GPUSCOPE_UI_APP_H
 
-#include "gpuscope/analysis/replay.h"
+#include "gpuscope/analysis/prediction.h"
 #include "gpuscope/render/lanes.h"
 #include "gpuscope/render/viewport.h"
 #include "gpuscope/ui/browser.h"
@@ -39,6 +39,12 @@ typedef struct {
     Range steps;
 } TraceVisit;
 
+typedef struct {
+    char *name; /* owned */
+    ShortText words;
+    Position position;
+} NamedPlace;
+
 struct App {
     const BrowserOptions *options;
     Terminal *terminal;
@@ -59,6 +65,7 @@ struct App {
 
     Position position;
     ARRAY(Position) undo;
+    ARRAY(NamedPlace) places;
     WayBack way_back;
     TraceVisit visit;
     const void *last_action; /* so that a run of one action is undone at once */
@@ -69,7 +76,7 @@ struct App {
     const Pane *panes[PANE_COUNT]; /* NULL for one that this run has no use for */
     void *states[PANE_COUNT];      /* each is read by its own pane alone */
     PaneId focus, overlay;
-    bool is_zoomed, wants_to_quit;
+    bool is_zoomed, is_comparing, wants_to_quit;
     Buffer message; /* in the status line, until the next key */
     bool is_message_warning;
 };
@@ -90,6 +97,15 @@ const Pane *app_active_pane(const App *app);
 /* The whole name of the event or row under the cursor, or NULL. */
 const char *app_name(const App *app);
 
+/* The number keys go to the views that matter most of those with data, or in a comparison of those
+ * that can be compared. NULL past the last. */
+enum { MOST_TABS = 9 };
+const View *app_tab_view(const App *app, size_t index);
+/* The digit, or 0 if it has none. */
+int app_view_key(const App *app, const View *view);
+/* Adds the command that prints what has the focus. */
+void app_add_command_line(Buffer *out, const App *app);
+
 /* The marked range, or the one being marked; NO_TIME if there is neither. */
 Range app_mark(const App *app);
 void app_set_mark(App *app, Range mark);
@@ -101,6 +117,7 @@ void action_move(App *app, int by);
 void action_move_sideways(App *app, int by);
 void action_zoom(App *app, int direction);
 void action_regroup(App *app, int unused);
+void action_reverse(App *app, int unused);
 /* Its argument is a PaneId. */
 void action_open(App *app, int pane);
 void action_fit(App *app, int unused);
@@ -113,6 +130,8 @@ void action_maximize(App *app, int unused);
 void action_switch_pane(App *app, int unused);
 void action_enter(App *app, int unused);
 void action_copy(App *app, int unused);
+void action_copy_command(App *app, int unused);
+void action_apply_fix(App *app, int unused);
 void action_undo(App *app, int unused);
 /* With 1 it quits when there is nothing left to back out of. */
 void action_back(App *app, int may_quit);
@@ -142,6 +161,8 @@ bool filtering_end(App *app, Filtering *filtering, bool is_cancelled, Subset **p
 
 /* From keys to actions. */
 void keymap_handle(App *app, int key);
+/* By its name in the keymap. */
+void keymap_run(App *app, const char *name);
 /* Whether the key does no more than move on the timeline. */
 bool keymap_only_moves(int key);
 /* Whether the keys of a Hint would do something now. */
@@ -173,7 +194,23 @@ bool position_undo(App *app);
 /* Likewise for the what-ifs, a line each; "" shows the recording again. */
 void position_set_what_ifs(App *app, const char *lines);
 void position_add_what_if(App *app, const char *what_if);
+Position position_copy(const Position *position);
+/* It takes the position over. */
+void position_restore(App *app, Position position);
 void position_free(Position *position);
+
+/* Named places. */
+void places_ask_name(App *app, int unused);
+void places_go_to(App *app, size_t index);
+void places_free(App *app);
+
+/* Completing what is typed. A completer adds the candidates for the end of the text, and returns
+ * that end. */
+typedef Text Completer(const App *app, Text typed, Messages *candidates);
+
+Completer complete_path, complete_filter, complete_change, complete_sql;
+/* Several candidates are listed in the status line. False if there was nothing to do. */
+bool editor_complete(App *app, Editor *editor, Completer *complete);
 
 /* Draws one frame. */
 void screen_draw(App *app);

@@ -55,6 +55,7 @@ static bool visit(App *app, Error *error)
 {
     BrowserOptions options = *app->options;
     options.run.paths = (const char *const *)app->visit.paths.items;
+    options.against = NULL;
     options.run.path_count = app->visit.paths.count;
     options.run.criteria.steps = app->visit.steps;
     options.run.load.catalog =

@@ -68,6 +68,18 @@ static bool replace(Editor *editor, size_t from, size_t to, uint32_t character)
     return character || to > from;
 }
 
+void editor_replace_word(Editor *editor, size_t length, Text text)
+{
+    Buffer result = {0};
+    buffer_add_bytes(&result, editor_text(editor), editor->caret - length);
+    escape_for_terminal(&result, text);
+    size_t caret = result.length;
+    buffer_add(&result, editor_text(editor) + editor->caret);
+    buffer_free(&editor->text);
+    editor->text = result;
+    editor->caret = caret;
+}
+
 static bool recall(Editor *editor, int direction)
 {
     if (direction > 0 ? editor->steps_back == editor->history.count : !editor->steps_back)

@@ -7,7 +7,9 @@ enum {
     TABLE_PERCENT = 36,
     FOCUSED_TABLE_PERCENT = 62,
     ROOMY_HEIGHT = 30,
-    HEIGHT_FOR_ADVICE = 8
+    HEIGHT_FOR_ADVICE = 8,
+    HEIGHT_FOR_ACCOUNT = 16,
+    HEIGHT_FOR_RULE = 26
 };
 
 /* Takes up to `height` lines off the top of what is left. */
@@ -34,7 +36,10 @@ Layout layout_compute(LayoutRequest request)
     layout.hints = take_bottom(&rest, request.height > 2);
     layout.status = take_bottom(&rest, request.height >= ROOMY_HEIGHT ? 2 : request.height > 1);
     layout.overlay = take_bottom(&rest, request.overlay_height);
-    int advice_lines = request.shows_advice && rest.height >= HEIGHT_FOR_ADVICE;
+    int advice_lines = request.shows_advice ? (rest.height >= HEIGHT_FOR_ADVICE) +
+                                                  (rest.height >= HEIGHT_FOR_ACCOUNT) +
+                                                  (rest.height >= HEIGHT_FOR_RULE)
+                                            : 0;
     rest.height -= advice_lines;
     int least_timeline = request.axis_lines + MIN(request.lane_count, FEWEST_LANES);
     int table_height = MAX(rest.height * TABLE_PERCENT / 100, FEWEST_TABLE_LINES);

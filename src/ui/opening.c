@@ -12,6 +12,7 @@ enum {
     PROGRESS_MILLISECONDS = 100,
     MOST_WAITING_KEYS = 256,
     LOADING_WIDTH = 52,
+    MOST_EVENTS_TO_PREPARE = 1 << 20, /* of more, layers and roles follow with the advice */
     FIRST_ROWS = 1 << 14,
     FEWEST_BYTES_FOR_PREVIEW = 16 << 20,
 };
@@ -35,6 +36,10 @@ static void load(void *context)
 {
     OpenJob *job = context;
     job->is_loaded = run_open(job->run, &job->request, &job->task.progress, &job->error);
+    const Recording *recording = &job->run->recording;
+    if (job->is_loaded && views_for(&recording->trace)->has_timeline &&
+        recording->trace.events.count <= MOST_EVENTS_TO_PREPARE)
+        lanes_prepare(&recording->catalog);
 }
 
 static void draw_loading(App *app, const Progress *progress)

@@ -13,19 +13,20 @@
  * callbacks. It needs `draw` and those that its place on the screen and its keys lead to. */
 typedef struct App App;
 
-/* The first two take the focus in turn, and the advice lies between them. The others open over
- * them, one at a time. */
+/* The first two take the focus in turn, and the advice lies between them. A comparison takes the
+ * place of the timeline. The others open over them, one at a time. */
 typedef enum {
     NO_PANE,
     PANE_TIMELINE,
     PANE_TABLE,
     PANE_ADVICE,
+    PANE_COMPARE,
     PANE_FLAME,
     PANE_HEAT,
     PANE_DETAILS,
     PANE_HELP,
     PANE_WARNINGS,
-    PANE_VIEWS,
+    PANE_MENU,
     PANE_FILTER,
     PANE_PROMPT,
     PANE_SLICE,
@@ -51,6 +52,7 @@ typedef enum {
     NOTICE_SUBSET,    /* other events are chosen now */
     NOTICE_FILTER_FAILED, /* the app's message says why */
     NOTICE_MARK,          /* the marked range was set or cleared */
+    NOTICE_LAYERS,        /* the layers and the roles of memory are known now */
     NOTICE_UNDO,          /* an earlier position was brought back */
 } Notice;
 
@@ -86,6 +88,7 @@ typedef struct {
     void (*move_sideways)(App *app, int places);
     void (*zoom)(App *app, int direction);
     void (*regroup)(App *app);
+    void (*reverse)(App *app);
     bool (*go_back)(App *app); /* false if there is nothing to undo but opening it */
     void (*mouse)(App *app, Keystroke stroke);
 } Pane;
@@ -132,6 +135,8 @@ void worker_want(Worker *worker, const Job *job);
 void worker_cancel(Worker *worker, JobId job);
 /* Ends the running job if it is over, and starts the next. */
 void worker_advance(Worker *worker, App *app);
+/* Cancels the job and waits for its end, so that what it reads can be freed. */
+void worker_drop(Worker *worker, App *app, JobId job);
 void worker_stop(Worker *worker, App *app);
 
 /* Whether the job is wanted, or running and not cancelled. */
@@ -164,6 +169,8 @@ static inline const char *editor_text(const Editor *editor)
     return buffer_text(&editor->text);
 }
 
+/* Puts the text in place of so many bytes before the caret. */
+void editor_replace_word(Editor *editor, size_t length, Text text);
 /* Returns whether the text changed. */
 bool editor_handle(Editor *editor, int key);
 /* Scrolls so that the caret shows. `error_column`, from 1, is marked unless it is 0. */

@@ -7,7 +7,7 @@ enum { MOST_UNDO = 200 };
 typedef struct {
     Filtering *filtering;
     const Recording *recorded;
-    CatalogOptions options;
+    const BrowserOptions *options;
     Buffer what_ifs;
     bool predicts_anew;
     Prediction *prediction;
@@ -16,9 +16,9 @@ typedef struct {
 static void *begin_subset(App *app, Progress *progress)
 {
     Choosing *choosing = memory_allocate(1, sizeof *choosing);
-    *choosing = (Choosing){
-        filtering_begin(app, progress), &app->run.recording, app->options->run.load.catalog,
-        .predicts_anew = strcmp(app->position.what_ifs, buffer_text(&app->predicted)) != 0};
+    *choosing = (Choosing){filtering_begin(app, progress), &app->run.recording, app->options,
+                           .predicts_anew =
+                               strcmp(app->position.what_ifs, buffer_text(&app->predicted)) != 0};
     choosing->filtering->needs_index = true;
     buffer_add(&choosing->what_ifs, app->position.what_ifs);
     return choosing;
@@ -26,17 +26,16 @@ static void *begin_subset(App *app, Progress *progress)
 
 static Prediction *predict(const Choosing *choosing)
 {
-    ARRAY(const char *) list = {0};
-    char *lines = memory_copy_text(choosing->what_ifs.bytes);
-    for (char *rest = lines; rest;) {
-        const char *line = strsep(&rest, "\n");
-        ARRAY_PUSH(list, line);
-    }
-    PredictionRequest request = {list.items, list.count, choosing->options};
+    const BrowserOptions *options = choosing->options;
+    PredictionRequest request = {.batch_size = options->settings.batch_size,
+                                 .peaks = options->settings.peaks,
+                                 .catalog = options->run.load.catalog};
+    Text line;
+    for (Text rest = text_of_buffer(&choosing->what_ifs); text_split(&rest, "\n", &line);)
+        messages_add_text(&request.changes, line);
     Prediction *prediction = prediction_new(
         choosing->recorded, &request, choosing->filtering->progress, &choosing->filtering->error);
-    ARRAY_FREE(list);
-    free(lines);
+    messages_free(&request.changes);
     return prediction;
 }
 
@@ -48,6 +47,7 @@ static void run_subset(void *state)
         if (!choosing->prediction)
             return;
         choosing->filtering->catalog = &choosing->prediction->recording.catalog;
+        lanes_prepare(choosing->filtering->catalog);
     } else if (choosing->predicts_anew) {
         choosing->filtering->catalog = &choosing->recorded->catalog;
     }
@@ -128,6 +128,14 @@ void position_add_what_if(App *app, const char *what_if)
     buffer_free(&lines);
 }
 
+Position position_copy(const Position *position)
+{
+    Position copy = *position;
+    copy.filter = memory_copy_text(position->filter);
+    copy.what_ifs = memory_copy_text(position->what_ifs);
+    return copy;
+}
+
 void position_free(Position *position)
 {
     free(position->filter);
@@ -140,21 +148,23 @@ void position_remember(App *app)
         position_free(&app->undo.items[0]);
         memmove(app->undo.items, app->undo.items + 1, --app->undo.count * sizeof(Position));
     }
-    ARRAY_PUSH(app->undo, app->position);
-    ARRAY_LAST(app->undo).filter = memory_copy_text(app->position.filter);
-    ARRAY_LAST(app->undo).what_ifs = memory_copy_text(app->position.what_ifs);
+    ARRAY_PUSH(app->undo, position_copy(&app->position));
+}
+
+void position_restore(App *app, Position position)
+{
+    position_set_filter(app, position.filter, position.steps);
+    position_set_what_ifs(app, position.what_ifs);
+    position_free(&app->position);
+    app->position = position;
+    app->is_marking = false;
+    app_notify(app, NOTICE_UNDO);
 }
 
 bool position_undo(App *app)
 {
     if (!app->undo.count)
         return false;
-    Position earlier = app->undo.items[--app->undo.count];
-    position_set_filter(app, earlier.filter, earlier.steps);
-    position_set_what_ifs(app, earlier.what_ifs);
-    position_free(&app->position);
-    app->position = earlier;
-    app->is_marking = false;
-    app_notify(app, NOTICE_UNDO);
+    position_restore(app, app->undo.items[--app->undo.count]);
     return true;
 }

@@ -4,9 +4,11 @@
 #include "gpuscope/base/escape.h"
 #include "gpuscope/io/file.h"
 #include "pane.h"
+#include "panes/table/table.h"
+#include "panes/timeline/timeline.h"
 
 enum { BARE_LINES = 3 }; /* the title, the status line and the hints */
-enum { AXIS_LINES = 2, WIDTH_FOR_HELP = 60 };
+enum { WIDTH_FOR_HELP = 60, WIDTH_FOR_SENTENCE = 160, HEIGHT_FOR_BOTH = 30 };
 
 /* What narrows the selection is always in sight. */
 static void add_choices(Buffer *out, const App *app, int width)
@@ -15,7 +17,9 @@ static void add_choices(Buffer *out, const App *app, int width)
     Range steps = app->position.steps;
     if (app->prediction) {
         buffer_add(out, " ");
-        text_add_fitted(out, app->trace->prediction, width / 2);
+        text_add_fitted(
+            out, width >= WIDTH_FOR_SENTENCE ? app->trace->prediction : app->prediction->changes,
+            width >= WIDTH_FOR_SENTENCE ? width / 2 : width / 3);
         buffer_add(out, " ");
     }
     if (*app->position.filter) {
@@ -68,7 +72,7 @@ static void draw_title(App *app, Box box)
             (Style){HUE_WARNING, 0, STYLE_FILLED});
     add_choices(&text, app, box.width);
     end = canvas_text_right(canvas, end, box.y, buffer_text(&text),
-                            (Style){HUE_MEMORY, 0, STYLE_FILLED});
+                            (Style){HUE_MARK, 0, STYLE_FILLED});
     Buffer name = {0};
     Buffer headline = {0};
     run_add_name(&name, &app->options->run, app->trace);
@@ -78,6 +82,10 @@ static void draw_title(App *app, Box box)
                                                  : app->loading->activity != NULL));
     else
         buffer_add(&headline, app->headline.bytes);
+    /* Of a prediction the step time matters most, and that is the last field but one. */
+    const char *busy = app->prediction ? strstr(headline.bytes, " · GPU busy") : NULL;
+    if (busy && box.width < WIDTH_FOR_SENTENCE)
+        buffer_truncate(&headline, (size_t)(busy - headline.bytes));
     while (text_width(headline.bytes) + MIN(text_width(name.bytes), end / 4) + 5 > end &&
            drop_a_field(&headline))
         continue;
@@ -143,6 +151,12 @@ static void draw_hints(App *app, Box box)
     }
 }
 
+/* With the focus on the timeline, or on a table that compares nothing, the run itself is shown. */
+static bool shows_comparison(const App *app)
+{
+    return app->is_comparing && app->focus == PANE_TABLE && table_of(app)->shown.compares;
+}
+
 static Layout lay_out(const App *app)
 {
     const Pane *timeline = app->panes[PANE_TIMELINE];
@@ -158,11 +172,21 @@ static Layout lay_out(const App *app)
         .table_lines = has_table_focus ? app->panes[PANE_TABLE]->height(app, available) : 0,
     };
     if (timeline) {
-        request.axis_lines = AXIS_LINES + (catalog_steps(app->catalog)->list.count > 0);
+        request.axis_lines = timeline_axis_lines(app);
         request.lane_count = timeline->height(app, available);
         request.shows_timeline = enlarged != PANE_TABLE;
         request.shows_advice = !enlarged && (!overlay || overlay->keeps_table);
         request.shows_table = (!overlay || overlay->keeps_table) && enlarged != PANE_TIMELINE;
+    }
+    /* What is of the whole run gains little from the timeline, and needs a small screen whole. */
+    if (has_table_focus && table_view(app)->is_of_whole_run && request.height < HEIGHT_FOR_BOTH)
+        request.shows_timeline = request.shows_advice = false;
+    if (shows_comparison(app)) {
+        request.shows_timeline = !enlarged;
+        request.axis_lines = 0;
+        request.table_lines = 0;
+        request.lane_count = app->panes[PANE_COMPARE]->height(app, available);
+        request.shows_advice = false;
     }
     Layout layout = layout_compute(request);
     if (layout.table.height || !has_table_focus || overlay)
@@ -180,7 +204,7 @@ void screen_draw(App *app)
     if (layout->title.height)
         draw_title(app, layout->title);
     if (layout->lanes.height)
-        app->panes[PANE_TIMELINE]->draw(app, layout->lanes);
+        app->panes[shows_comparison(app) ? PANE_COMPARE : PANE_TIMELINE]->draw(app, layout->lanes);
     if (layout->advice.height)
         app->panes[PANE_ADVICE]->draw(app, layout->advice);
     if (layout->table.height)

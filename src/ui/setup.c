@@ -16,14 +16,14 @@ static void set_up_panes(App *app)
         [PANE_TIMELINE] = &timeline_pane, [PANE_TABLE] = &table_pane,
         [PANE_ADVICE] = &advice_pane,     [PANE_FLAME] = &flame_pane,
         [PANE_DETAILS] = &details_pane,   [PANE_HELP] = &help_pane,
-        [PANE_WARNINGS] = &warnings_pane, [PANE_VIEWS] = &views_pane,
+        [PANE_WARNINGS] = &warnings_pane, [PANE_MENU] = &menu_pane,
         [PANE_FILTER] = &filter_pane,     [PANE_PROMPT] = &prompt_pane,
         [PANE_SLICE] = &slice_pane,       [PANE_SLICE_RESULT] = &slice_result_pane,
-        [PANE_HEAT] = &heat_pane,
+        [PANE_HEAT] = &heat_pane,         [PANE_COMPARE] = &compare_pane,
     };
     memcpy(app->panes, for_traces, sizeof app->panes);
     if (!app->views->has_timeline) {
-        app->panes[PANE_TIMELINE] = app->panes[PANE_FLAME] = NULL;
+        app->panes[PANE_TIMELINE] = app->panes[PANE_FLAME] = app->panes[PANE_COMPARE] = NULL;
         app->panes[PANE_TABLE] = &report_pane;
         app->panes[PANE_DETAILS] = &entry_pane;
     }
@@ -78,6 +78,7 @@ void app_free(App *app)
     for (size_t i = 0; i < app->undo.count; i++)
         position_free(&app->undo.items[i]);
     ARRAY_FREE(app->undo);
+    places_free(app);
     position_free(&app->position);
     run_close(&app->run);
     prediction_free(app->prediction);

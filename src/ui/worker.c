@@ -59,6 +59,13 @@ void worker_stop(Worker *worker, App *app)
     worker->running->end(app, worker->state, true);
 }
 
+void worker_drop(Worker *worker, App *app, JobId job)
+{
+    worker->wanted[job] = NULL;
+    if (is_running(worker, job))
+        worker_stop(worker, app);
+}
+
 bool worker_is_busy_with(const Worker *worker, JobId job)
 {
     return worker->wanted[job] || (is_running(worker, job) && !worker->task.progress.cancelled);

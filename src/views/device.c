@@ -45,9 +45,8 @@ static void build(const ViewRequest *request, Table *table)
         int64_t busy = covered.time[UNION_BUSY];
         int64_t span = MAX(split_busy(&split), busy) + split.parts[PART_IDLE];
         RowHandle row = table_add_gpu_row(table, selection, i, &covered, span);
-        row_set(
-            row, "name",
-            value_known_text(trace_text(selection->trace, selection->trace->gpus.items[i].name)));
+        row_set(row, "name",
+                value_known_text(gpu_name(selection->trace, &selection->trace->gpus.items[i])));
         row_set(row, "span_ns", value_integer(span));
         row_set(row, "busy_ns", value_integer(busy));
         row_set(row, "compute_ns", value_integer(covered.time[UNION_COMPUTE]));

@@ -17,7 +17,7 @@ static void add_row(const Selection *selection, const FamilyTime *own, int64_t t
     RowHandle row = table_add_row(table, NO_ROW_INDEX);
     row.about->target =
         (Target){.type = TARGET_INSTANCES, .event = own->first, .by = family_grouping()};
-    row.about->subject = class_subject(catalog_class(selection->catalog, own->first));
+    row.about->subject = event_subject(selection->catalog, own->first);
     row_set(row, "family", value_text(own->family));
     row_set(row, "count", value_integer(own->count));
     row_set(row, "total_ns", value_integer(own->time));

@@ -63,6 +63,7 @@ static RowHandle add_time_row(Table *table, uint32_t parent, const char *name,
     set_time(row, periods, periods_mean(periods, line->time));
     row_set(row, "percent", value_percent(line->time, periods->total));
     row.about->subject = line->part == PART_IDLE ? (Subject){.topic = TOPIC_IDLE}
+                         : line->family          ? family_subject(family_named(line->family))
                                                  : class_subject((WorkClass)line->part);
     if (!range_is_empty(line->longest.time))
         row.about->target = target_time(line->longest.time, line->longest.work);
@@ -263,9 +264,10 @@ static void add_stages(Table *table, const ViewRequest *request, const Periods *
 
 static void advise_capture(const Trace *trace, const Periods *periods, Table *table)
 {
-    if (periods->total && ratio(trace->unnamed_replay_time,
-                                range_length(trace->work_extent) *
-                                    (int64_t)MAX(trace->gpus.count, 1)) >= LEAST_GAIN_SHARE)
+    if (periods->total &&
+        ratio(trace->unnamed_replay_time,
+              saturating_multiply(range_length(trace->work_extent),
+                                  (int64_t)MAX(trace->gpus.count, 1))) >= LEAST_GAIN_SHARE)
         messages_add(&table->notes,
                      "Kernels replayed from a graph have no operators or shapes. Record the "
                      "graphs' capture, or one run "

@@ -4,49 +4,63 @@
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {
-    {"device", "Device", VALUE_TEXT, 0, 2},
+    {"device", "Device", VALUE_TEXT, COLUMN_IF_VARIED, 2},
     {"origin", "Origin", VALUE_TEXT, COLUMN_TRAILS, 0},
     {"operator", "Operator", VALUE_TEXT, 0, 1},
     {"bytes", "Bytes", VALUE_BYTES, 0, 0},
     {"count", "Count", VALUE_COUNT, 0, 4},
     {"percent", "Share", VALUE_PERCENT, COLUMN_WITH_BAR, 3},
+    {"role", "Role", VALUE_TEXT, COLUMN_COLOURED, 0},
 };
 
-static RowHandle add_row(const Trace *trace, const Allocation *peak, int64_t bytes, Table *table)
+static RowHandle add_row(const Trace *trace, const Allocation *peak, Role role, int64_t bytes,
+                         Table *table)
 {
     RowHandle row = table_add_row(table, NO_ROW_INDEX);
-    row.about->subject = class_subject(CLASS_MEMORY);
+    row.about->subject = role_subject(role);
     row_set(row, "device",
             table_keep_text(table, pool_label(trace, &trace->pools.items[peak->pool]).text));
     row_set(row, "bytes", value_integer(bytes));
     row_set(row, "percent", value_percent(bytes, peak->allocated));
+    row_set(row, "role", value_text(role_name(role)));
     return row;
 }
 
-static void add_pool(FieldReader *reader, const Allocation *peak, Table *table)
+/* Takes what it lists off the sums. */
+static void add_holdings(FieldReader *reader, const Allocation *peak, RoleBytes *sums, Table *table)
 {
     const Trace *trace = reader->trace;
     Holdings holdings = holdings_at(reader, peak, -TIME_LIMIT);
-    int64_t rest = peak->allocated;
     for (const Holding *own = holdings.items; own < holdings.items + holdings.count; own++) {
-        RowHandle row = add_row(trace, peak, own->bytes, table);
+        RowHandle row = add_row(trace, peak, own->role, own->bytes, table);
         if (own->largest->event != NO_EVENT)
             row.about->target = target_event(own->largest->event);
         row_set(row, "origin", own->origin ? table_keep_text(table, own->origin) : NO_VALUE);
         row_set(row, "operator",
                 own->owner == NO_EVENT ? NO_VALUE : value_text(event_name(trace, own->owner)));
         row_set(row, "count", value_integer(own->count));
-        rest = saturating_add(rest, -own->bytes);
+        sums->bytes[own->role] = saturating_add(sums->bytes[own->role], -own->bytes);
     }
-    if (rest > 0)
-        row_set(add_row(trace, peak, rest, table), "origin",
-                value_text(peak->address || !peak->bytes
-                               ? "(before the recording)"
-                               : "(unknown: no addresses were recorded)"));
-    if (rest < 0)
-        row_set(add_row(trace, peak, rest, table), "origin",
-                value_text("(freed, with no record of it)"));
     ARRAY_FREE(holdings);
+}
+
+static void add_pool(FieldReader *reader, const Allocation *peak, bool is_by_role, Table *table)
+{
+    RoleBytes sums = roles_after(catalog_roles(reader->catalog), reader->trace, peak);
+    const char *unrecorded = peak->address || !peak->bytes
+                                 ? "(before the recording)"
+                                 : "(unknown: no addresses were recorded)";
+    if (!is_by_role)
+        add_holdings(reader, peak, &sums, table);
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        if (!sums.bytes[role])
+            continue;
+        RowHandle row = add_row(reader->trace, peak, role, sums.bytes[role], table);
+        if (sums.bytes[role] < 0 || !is_by_role)
+            row_set(
+                row, "origin",
+                value_text(sums.bytes[role] < 0 ? "(freed, with no record of it)" : unrecorded));
+    }
 }
 
 static void build(const ViewRequest *request, Table *table)
@@ -55,15 +69,21 @@ static void build(const ViewRequest *request, Table *table)
     const Trace *trace = request->selection.trace;
     MemoryUse use = allocations_measure(&request->selection);
     FieldReader reader = field_reader_start(request->selection.catalog);
+    const Allocation *fullest = NULL;
     for (const PoolUse *pool = use.pools.items; pool < use.pools.items + use.pools.count; pool++) {
-        add_pool(&reader, pool->peak, table);
+        add_pool(&reader, pool->peak, request->by.variant == VARIANT_ROLE, table);
         if (use.pools.count <= MOST_NOTES)
             messages_add(&table->notes, "%s peaks at %s, at %s.",
                          pool_label(trace, &trace->pools.items[pool->pool]).text,
                          format_bytes(pool->peak->allocated).text,
                          format_instant(pool->peak->time, MICROSECOND).text);
+        if (trace->pools.items[pool->pool].gpu_number >= 0 &&
+            (!fullest || pool->peak->allocated > fullest->allocated))
+            fullest = pool->peak;
     }
     shortages_describe(&table->notes, &request->selection);
+    if (fullest)
+        pressure_describe(&table->notes, request->selection.catalog, fullest);
     field_reader_free(&reader);
     memory_use_free(&use);
 }
@@ -75,6 +95,7 @@ const View peak_view = {
     VIEW_COLUMNS(columns),
     .sort_key = "bytes",
     .demand = LINKED_DEMAND(KINDS(KIND_OTHER), NEED_COUNTERS),
+    .variant = VARIANT_ROLE,
     .is_of_whole_run = true,
     .advice = "Record allocations with profile_memory=True and with_stack=True, or nsys "
               "--cuda-memory-usage=true.",

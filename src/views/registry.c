@@ -10,7 +10,7 @@
 extern const View kernel_view, family_view, efficiency_view, collective_view, tree_view,
     critical_view, peak_view, overview_view, device_view, operator_view, step_view, idle_view,
     memory_view, distributed_view, range_view, model_view, memcpy_view, api_view, source_view,
-    sample_view, serving_view, layer_view;
+    sample_view, serving_view, layer_view, projection_view;
 extern const View report_operator_view, report_memory_view, report_source_view,
     report_overview_view, report_model_view, report_device_view;
 
@@ -22,26 +22,27 @@ extern const View report_operator_view, report_memory_view, report_source_view,
 static const ViewRow timed_rows[] = {
     {&kernel_view, 60, THEME_GPU, KERNELS, BRIEF},
     {&overview_view, 10, THEME_FIX, 0, BRIEF},
-    {&device_view, 20, THEME_GPU, WORK_KINDS, BRIEF},
-    {&operator_view, 70, THEME_CODE, OPERATORS, BRIEF},
-    {&step_view, 50, THEME_FIX, HAS_STEPS, BRIEF},
-    {&idle_view, 120, THEME_FIX, WORK_KINDS, AT_LENGTH},
-    {&memory_view, 110, THEME_MEMORY, HAS_MEMORY, AT_LENGTH},
+    {&serving_view, 12, THEME_FIX, HAS_STAGES, BRIEF},
     {&distributed_view, 40, THEME_RANKS, HAS_COMMUNICATION, BRIEF},
-    {&range_view, 80, THEME_CODE, KINDS(KIND_RANGE), AT_LENGTH},
-    {&model_view, 30, THEME_CODE, HAS_PHASES, AT_LENGTH},
+    {&step_view, 50, THEME_FIX, HAS_STEPS, BRIEF},
+    {&operator_view, 70, THEME_CODE, OPERATORS, BRIEF},
+    {&family_view, 55, THEME_GPU, KINDS(KIND_KERNEL), AT_LENGTH},
+    {&layer_view, 65, THEME_CODE, HAS_NETWORK, AT_LENGTH},
+    {&efficiency_view, 75, THEME_GPU, HAS_SHAPES, AT_LENGTH},
+    {&peak_view, 115, THEME_MEMORY, HAS_MEMORY, AT_LENGTH},
+    {&tree_view, ONLY_BY_NAME, THEME_CODE, SCOPE_KINDS | HAS_STATED_OPERATORS, AT_LENGTH},
+    {&idle_view, 120, THEME_FIX, WORK_KINDS, AT_LENGTH},
     {&memcpy_view, 90, THEME_GPU, KINDS(KIND_MEMCPY) | KINDS(KIND_MEMSET), AT_LENGTH},
     {&api_view, 100, THEME_CODE, KINDS(KIND_API), AT_LENGTH},
-    {&source_view, 130, THEME_CODE, KINDS(KIND_PYTHON) | HAS_STATED_LINES, AT_LENGTH},
-    {&family_view, 55, THEME_GPU, KINDS(KIND_KERNEL), AT_LENGTH},
-    {&efficiency_view, 75, THEME_GPU, HAS_SHAPES, AT_LENGTH},
-    {&collective_view, 45, THEME_RANKS, HAS_COMMUNICATION, AT_LENGTH},
-    {&tree_view, ONLY_BY_NAME, THEME_CODE, SCOPE_KINDS | HAS_STATED_OPERATORS, AT_LENGTH},
-    {&critical_view, 15, THEME_FIX, HAS_LAUNCHES, AT_LENGTH},
-    {&peak_view, 115, THEME_MEMORY, HAS_MEMORY, AT_LENGTH},
+    {&range_view, 80, THEME_CODE, KINDS(KIND_RANGE), AT_LENGTH},
     {&sample_view, 135, THEME_CODE, HAS_SAMPLES, AT_LENGTH},
-    {&serving_view, 12, THEME_FIX, HAS_STAGES, BRIEF},
-    {&layer_view, 65, THEME_CODE, HAS_NETWORK, AT_LENGTH},
+    {&device_view, 20, THEME_GPU, WORK_KINDS, BRIEF},
+    {&projection_view, ONLY_BY_NAME, THEME_FIX, HAS_LAUNCHES | HAS_MEMORY, AT_LENGTH},
+    {&critical_view, 15, THEME_FIX, HAS_LAUNCHES, AT_LENGTH},
+    {&collective_view, 45, THEME_RANKS, HAS_COMMUNICATION, AT_LENGTH},
+    {&memory_view, 110, THEME_MEMORY, HAS_MEMORY, AT_LENGTH},
+    {&model_view, 30, THEME_CODE, HAS_PHASES, AT_LENGTH},
+    {&source_view, 130, THEME_CODE, KINDS(KIND_PYTHON) | HAS_STATED_LINES, AT_LENGTH},
 };
 
 /* Digests have the totals that these need. */
@@ -64,8 +65,9 @@ static const ViewRow report_rows[] = {
 
 const char *theme_title(Theme theme)
 {
-    static const char *const titles[THEME_COUNT] = {"What to fix", "On the GPU", "In the code",
-                                                    "Across ranks", "Memory"};
+    static const char *const titles[THEME_COUNT] = {
+        "What to fix?",  "What ran?",    "Who called it?", "Which rank?",
+        "What is held?", "Where is it?", "How to share?"};
     return titles[theme];
 }
 

@@ -1,6 +1,7 @@
 /* What is done in the same way for every view. */
 #include "gpuscope/views/view.h"
 
+#include "gpuscope/analysis/prediction.h"
 #include "gpuscope/table/table.h"
 
 static bool has_column(const View *view, const char *key)
@@ -21,12 +22,26 @@ bool view_offers(const View *view, Grouping by)
            !has_column(view, grouping_name(by));
 }
 
-Demand view_demand(const View *view, Grouping by)
+Demand view_demand(const View *view, Grouping by, const char *columns)
 {
     bool is_split = by.field && view_offers(view, by);
     Demand own = {view->demand.kinds,
                   view->demand.needs | (view->is_local ? 0 : NEED_SURROUNDINGS)};
+    for (size_t i = 0; i < view->field_column_count; i++)
+        if (columns_name(columns, view->field_columns[i].field))
+            own = demand_union(
+                own, field_demand(field_named(view->field_columns[i].field), view->grouped_kinds));
     return demand_union(own, is_split ? field_demand(by.field, view->grouped_kinds) : (Demand){0});
+}
+
+/* What the user has said of the recorded run does not hold for another GPU or batch. */
+static ViewSettings predicted_settings(ViewSettings settings, Projection projection)
+{
+    if (projection.gpu)
+        settings.peaks = (GivenPeaks){0};
+    if (projection.from)
+        settings.batch_size = share_of(settings.batch_size, projection.to, projection.from);
+    return settings;
 }
 
 void view_build(const View *view, ViewRequest request, Table *table)
@@ -34,6 +49,9 @@ void view_build(const View *view, ViewRequest request, Table *table)
     const Selection *selection = &request.selection;
     if (!view_offers(view, request.by))
         request.by = USUAL_GROUPING;
+    if (prediction_of(request.recording))
+        request.settings =
+            predicted_settings(request.settings, prediction_of(request.recording)->projection);
     table_init(table, view->columns, view->column_count);
     table->is_prediction = selection->trace->prediction;
     for (size_t i = 0; i < view->column_count; i++)

@@ -256,7 +256,7 @@ static void emit_range(File *file, const char *name, int64_t start, int64_t end)
 /* A graph of 50 layers is captured once, and then replayed in each step. */
 static void emit_replays(File *file, int steps)
 {
-    enum { NODES = 400, NODES_OF_LAYER = 8, STEP = 10 * (NODES + 2) * MICROSECOND };
+    enum { NODES = 400, NODES_OF_LAYER = 8, STEP = 10 * MICROSECOND * (NODES + 2) };
     for (int64_t node = -1; node <= NODES; node++) {
         int64_t at = 10 * (node + 1) * MICROSECOND;
         const char *call = node < 0       ? "cudaStreamBeginCapture"

@@ -2,6 +2,7 @@
 #include "../support/spans.h"
 #include "../support/support.h"
 #include "gpuscope/analysis/findings.h"
+#include "gpuscope/analysis/prediction.h"
 
 enum { SEEDS = 60, MOST_CAUSES = 32, STREAMS = 3 };
 
@@ -243,7 +244,7 @@ static int64_t predicted_step_time(const Recording *recording, const char *const
 {
     Error error;
     Prediction *prediction =
-        prediction_new(recording, &(PredictionRequest){what_ifs, count}, NULL, &error);
+        prediction_new(recording, &(PredictionRequest){{(char **)what_ifs, count}}, NULL, &error);
     if (!prediction)
         fail_msg("%s: %s", what_ifs[0], error.message);
     Subset *subset = subset_new(&prediction->recording.catalog, EVERYTHING, 1, NULL, &error);
@@ -292,8 +293,8 @@ static void check_unchanged(const Recording *recording, const Selection *whole, 
 {
     Error error;
     const char *what_ifs[] = {"100% .", "100% launch-overhead", "100% cause:host-stalls"};
-    Prediction *prediction =
-        prediction_new(recording, &(PredictionRequest){what_ifs, COUNT_OF(what_ifs)}, NULL, &error);
+    Prediction *prediction = prediction_new(
+        recording, &(PredictionRequest){{(char **)what_ifs, COUNT_OF(what_ifs)}}, NULL, &error);
     assert_non_null(prediction);
     for (EventId event = 0; event < whole->trace->events.count; event++) {
         Range moved = event_range(&prediction->recording.trace, event);

@@ -259,7 +259,6 @@ TEST(what_needs_events_names_a_trace)
                                            "events",
                                            "timeline",
                                            "slice",
-                                           "query --sql 'select 1'",
                                            "summary --what-if '50% flash'",
                                            "diff digests --views operator"};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {

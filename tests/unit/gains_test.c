@@ -67,7 +67,7 @@ static const char *words(const char *path)
     return rows_of(path, "finding", "finding");
 }
 
-/* The title, and what it advises as "problem|gain|share|words|further findings". */
+/* The title, and what it advises as "problem|gain|words|further findings". */
 static const char *headline_of(const char *path)
 {
     Recording recording;
@@ -79,11 +79,11 @@ static const char *headline_of(const char *path)
     subset_index(subset, 1);
     Selection whole = selection_of(subset, ALL_TIME, NULL);
     Advice advice = advice_find(&whole, &recording, (GivenPeaks){0});
-    buffer_printf(&text, "\n%s|%s|%s|%s|%zu", advice.problem ? advice.problem : "",
-                  advice.gain.text, advice.share.text, buffer_text(&advice.words), advice.others);
+    buffer_printf(&text, "\n%s|%s|%s|%zu", advice.problem ? advice.problem : "", advice.gain.text,
+                  buffer_text(&advice.words), advice.others);
     write_file("headline", text.bytes);
     buffer_free(&text);
-    buffer_free(&advice.words);
+    advice_free(&advice);
     subset_free(subset);
     recording_close(&recording);
     return read_file("headline");
@@ -141,9 +141,8 @@ TEST(a_stall_is_named_by_its_long_events)
                                          "^(lib.a.py.1...read|log.it)$ dur>500us\n");
     assert_contains(words("t.json"), "For 75% of that it is in a.py(1): read; and there in "
                                      "a.py(9): parse. Make that faster");
-    assert_contains(headline_of("t.json"),
-                    "\nhost stalls|3.60 ms a step (72%)|72%|a.py(9): parse · Make that faster, or "
-                    "move it to another thread while the GPU works.|0");
+    assert_contains(headline_of("t.json"), "\nhost stalls|−3.60 ms (72%)|Make that faster, or "
+                                           "move it to another thread while the GPU works.|0");
     /* The long event explains 3,000 of 4,000, which is less than four fifths. */
     STEPS(4, 5000, RANGE("read", 0, 3000), RANGE("brief", 3000, 3500), RANGE("brief", 3500, 4000),
           AWAITED("k", 4000, 5000));
@@ -163,7 +162,7 @@ TEST(all_fixes_together_are_replayed)
     assert_contains(words("t.json"), "in cudaMalloc; once a step. Nothing is freed");
     assert_contains(words("t.json"), "Add loader workers; or prefetch.");
     assert_contains(headline_of("t.json"), " · H100 80GB HBM3 · 4 steps of 10.00 ms · GPU busy "
-                                           "70%\nstarved by input|2.00 ms a step (20%)|20%|");
+                                           "70%\nstarved by input|−2.00 ms (20%)|");
     assert_true(text_ends(text_of(headline_of("t.json")), "|1"));
 }
 
@@ -177,8 +176,7 @@ TEST(a_finding_must_gain_a_twentieth_of_the_step)
           KERNEL("ncclAllReduce", 700, 800, 2), AWAITED("k", 800, 10000));
     write_steps("t.json", "");
     assert_string_equal(rows_of("t.json", "figure", "time_ns"), "10000000\n");
-    assert_contains(headline_of("t.json"), "\n|||A step goes to other 92%, starved by input 4%, "
-                                           "allocator churn 3%. None of ");
+    assert_contains(headline_of("t.json"), "\n||None of ");
 }
 
 TEST(calls_that_allocate_are_listed_by_their_time)
@@ -229,8 +227,9 @@ TEST(gaps_between_kernels_bound_their_gain)
     WRITE_SPANS("t.json", "", LAUNCH(0, 1, 1), LAUNCH(1, 2, 2), KERNEL("a", 4, 44, 1),
                 KERNEL("b", 64, 104, 2));
     assert_string_equal(gains("t.json"), "kernel gaps,20000,at most,\n");
-    assert_contains(headline_of("t.json"), " · 104.0 µs · GPU busy 80%\nkernel gaps|up to 20.0 µs "
-                                           "(20%)|up to 20%|The GPU loses 20.0 µs (20%) between");
+    assert_contains(
+        headline_of("t.json"),
+        " · 104.0 µs · GPU busy 80%\nkernel gaps|up to −20.0 µs (20%)|Use fewer and larger");
 }
 
 TEST(unexplained_idle_time_says_what_is_known)
@@ -241,7 +240,7 @@ TEST(unexplained_idle_time_says_what_is_known)
     assert_contains(words("t.json"), "In the longest gap; 100.0 µs; work had been launched and did "
                                      "not start. Another process");
     assert_contains(headline_of("t.json"), " · 1.10 ms · GPU busy 50% of 200.0 µs\nunexplained "
-                                           "idle|||The GPU loses 100.0 µs (50%)");
+                                           "idle||Another process");
     WRITE_SPANS("t.json", "", KERNEL("a", 0, 50), KERNEL("b", 150, 200));
     assert_contains(words("t.json"), "recording shows. Record the API calls too");
     WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 50, 1), KERNEL("b", 150, 200, 2));
@@ -254,7 +253,7 @@ TEST(a_recording_that_cannot_be_trusted_has_no_causes)
     assert_string_equal(gains("t.json"), "");
     assert_contains(rows_of("t.json", "unchecked", "name,finding"),
                     "exposed communication,To judge this; record the run again");
-    assert_contains(headline_of("t.json"), " · 5.00 ms\n|||Nothing is concluded: the host's clock");
+    assert_contains(headline_of("t.json"), " · 5.00 ms\n||Nothing is concluded: the host's clock");
 }
 
 static const char *unchecked(const char *path)
@@ -270,7 +269,7 @@ TEST(what_a_recording_lacks_is_listed_as_unchecked)
                         "stalls\nsynchronization\nlaunch-bound\nunderfilled GPU\nno tensor "
                         "cores\nfull precision\nmisaligned "
                         "shapes\nmemory growth\n");
-    assert_contains(headline_of("t.json"), "The run goes to other 100%. None of 15 fixes gains 5%; "
+    assert_contains(headline_of("t.json"), "None of 15 fixes gains 5%; "
                                            "12 could not be checked.");
     const char *shapes = "'Input Dims': [[8, 8], [8, 8]], 'Input type': ['float', 'float']";
     STEPS(4, 100, OPERATOR("aten::mm", 0, 100, 0, shapes), AWAITED("k", 0, 100));
@@ -481,11 +480,11 @@ TEST(the_saving_of_faster_kernels_is_spread_over_all_that_match)
           KERNEL("triton_mine", 4000, 8000, 3), KERNEL(pass, 8000, 9000, 4),
           KERNEL("cudnn::nchwToNhwcKernel", 9000, 10000, 5), SYNCHRONIZE(5, 10000));
     write_steps("t.json", "");
-    assert_contains(gains("t.json"), "unfused elementwise,1000000,estimate,80% family:");
+    assert_contains(gains("t.json"), "unfused elementwise,1000000,estimate,80% fusable:yes");
     assert_contains(gains("t.json"), "\nlayout conversion,1000000,at least,0% family:layout nchw");
     assert_contains(words("t.json"), "The GPU spends 4.00 ms a step (40%) in chains");
     assert_contains(words("t.json"), "Other kernels are compiled");
-    assert_contains(headline_of("t.json"), "|an estimated 1.00 ms a step (10%)|about 10%|");
+    assert_contains(headline_of("t.json"), "|−1.00 ms (10%)|");
 }
 
 TEST(the_title_counts_gpus_of_one_model)

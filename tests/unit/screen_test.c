@@ -117,10 +117,11 @@ TEST(classes_are_told_apart_on_every_terminal)
         Console console;
         start(&console, 120, 40,
               format_text("%s exec gpuscope run.sqlite", terminals[i].setting).text);
-        expect_shown(&console, "ampere_fp16_s16816gemm");
+        expect_shown(&console, "ampere_fp16_s1");
         int comm = swatch_colour(&console, "ncclDev");
-        int compute = swatch_colour(&console, "ampere_fp16_s16816gemm");
-        assert_true(comm <= terminals[i].most && compute <= terminals[i].most);
+        int compute = swatch_colour(&console, "ampere_fp16_s1");
+        if (MAX(comm, compute) > terminals[i].most)
+            fail_msg("%s has the colours %d and %d", terminals[i].setting, comm, compute);
         if (terminals[i].most < 0)
             expect_shown(&console, "% ncclDev");
         else
@@ -385,7 +386,7 @@ TEST(enter_on_a_rank_opens_its_trace_or_gives_the_ssh_line)
     expect_shown(&console, "Heat map: waiting caused");
     console_keys(&console, "4 j Enter");
     expect_shown(&console, ".json · ");
-    console_keys(&console, "q :");
+    console_keys(&console, "q &");
     expect_shown(&console, "That needs events");
     expect_clean_exit(&console);
 
@@ -411,7 +412,7 @@ TEST(m_in_a_comparison_of_steps_takes_the_step_under_the_cursor)
     Console console;
     start(&console, 120, 30, "HOME=$PWD exec gpuscope run.sqlite");
     console_keys(&console, "v s t e p Enter c ~/run.sqlite Enter");
-    expect_shown(&console, "whole runs");
+    expect_shown(&console, "both runs");
     console_keys(&console, "M");
     expect_shown(&console, " step ");
     console_keys(&console, "e ^U ~/saved.csv Enter");

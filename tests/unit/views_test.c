@@ -146,8 +146,9 @@ TEST(diff_compares_per_step_and_gates)
               " >after.json");
     assert_contains(
         output_of("gpuscope diff " BY_HAND " after.json --format csv --fail-over 20"),
-        "ncclAllReduce,30000,0,-30000,-100.000,1.000,0.000,gone,30000\nncclGather,0,30000,30000,,0."
-        "000,1.000,new,30000\ngemm,55000,72000,17000,30.909,2.000,2.000,,17000\n");
+        "ncclAllReduce,30000,0,-30000,-100.000,1.000,0.000,gone,30000,MmBackward0\nncclGather,0,"
+        "30000,30000,,0."
+        "000,1.000,new,30000,MmBackward0\ngemm,55000,72000,17000,30.909,2.000,2.000,,17000,\n");
     expect_failure(3, "grew by 20.00%", "gpuscope diff " BY_HAND " after.json --fail-over 19.9");
     expect_failure(1, "cannot judge",
                    "gpuscope diff " BY_HAND " after.json --fail-over 5 -f nothing");

@@ -1,6 +1,7 @@
 /* What waits for what in a replay, on small runs whose values are worked out by hand. */
 #include "../support/spans.h"
 #include "../support/support.h"
+#include "gpuscope/analysis/prediction.h"
 #include "gpuscope/analysis/replay.h"
 
 #define EPOCH "'baseTimeNanoseconds': 1767225600000000000,"
@@ -290,7 +291,7 @@ TEST(memory_is_allocated_at_the_hosts_new_times)
     Recording recording;
     Error error;
     open_whole(&recording, "t.json");
-    PredictionRequest request = {(const char *const[]){"50% think"}, 1};
+    PredictionRequest request = {{(char *[]){"50% think"}, 1}};
     Prediction *prediction = prediction_new(&recording, &request, NULL, &error);
     const Trace *moved = &prediction->recording.trace;
     assert_int_equal(moved->allocations.items[0].time, 150 * MICROSECOND);
@@ -341,7 +342,7 @@ TEST(a_bad_what_if_says_where_it_is_wrong)
     Recording recording;
     Error error;
     open_whole(&recording, "t.json");
-    PredictionRequest request = {(const char *const[]){"0% cause:none"}, 1};
+    PredictionRequest request = {{(char *[]){"0% cause:none"}, 1}};
     assert_null(prediction_new(&recording, &request, NULL, &error));
     recording_close(&recording);
     expect_failure(2, "cause:host-stalls", "gpuscope summary t.json --what-if '0% cause:none'");

@@ -218,6 +218,22 @@ typedef Text LineKey(const AccountLine *line, const void *context);
 AccountLines account_sum(const Account *account, LineKey *key_of, const void *context);
 AccountLines account_split_part(const Account *account, Part part);
 
+/* The account in a few parts: compute by family, communication, copies, and idle time by cause. */
+typedef struct {
+    const char *name; /* static */
+    Part part;
+    double share;
+} AccountShare;
+
+typedef struct {
+    ARRAY(AccountShare) list; /* by part, then the longest first */
+    int64_t step_time;
+    bool has_steps;
+} AccountShares;
+
+/* The caller frees the list. */
+AccountShares account_shares(const Account *account);
+
 /* A size of a product that is no multiple of what tensor cores want; or zeros. */
 typedef struct {
     int64_t size, multiple;

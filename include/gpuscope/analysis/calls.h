@@ -31,9 +31,11 @@ typedef struct {
     Interner names;
 } CallTree;
 
+typedef enum { TREE_OF_CALLS, TREE_OF_MODULES, TREE_DOWN_TO_WORK } TreeForm;
+
 /* What autograd's threads do is under what their main thread waits in; by module, it is under the
  * module of its forward operator. */
-CallTree call_tree_measure(const Selection *selection, bool by_module);
+CallTree call_tree_measure(const Selection *selection, TreeForm form);
 void call_tree_free(CallTree *tree);
 
 /* The CPU and GPU time of operators, as PyTorch's key_averages() counts it. */

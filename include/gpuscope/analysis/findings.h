@@ -56,16 +56,18 @@ ShortText finding_gain_text(const Findings *findings, const Finding *finding);
 /* "PyTorch · H200 · 5 steps of 90.50 ms · GPU busy 79%", whatever the subset leaves out. */
 void headline_add(Buffer *out, const Subset *subset);
 
-/* What to fix first, in one line. */
+/* Where the time goes, and what to fix first, in a line each. */
 typedef struct {
+    AccountShares shares;
     const char *problem; /* the name of the best finding; NULL if there is none */
-    ShortText gain;      /* as finding_gain_text() gives it */
-    ShortText share;     /* the same in fewer words, such as "about 47%" */
-    Buffer words;        /* where the problem is and what it is, or else where the time goes */
-    size_t others;       /* further findings */
+    ShortText gain;      /* such as "−9.7 ms (14%)" */
+    Buffer place, words; /* where the problem is and what to do, or else why there is none */
+    Buffer what_if;
+    size_t others; /* further findings */
 } Advice;
 
-/* The subset must be indexed. The caller frees `words`. */
+/* The subset must be indexed. */
 Advice advice_find(const Selection *selection, const Recording *recording, GivenPeaks peaks);
+void advice_free(Advice *advice);
 
 #endif

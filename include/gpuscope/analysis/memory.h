@@ -3,6 +3,8 @@
 #define GPUSCOPE_ANALYSIS_MEMORY_H
 
 #include "gpuscope/meaning/ancestry.h"
+#include "gpuscope/meaning/batch.h"
+#include "gpuscope/meaning/roles.h"
 #include "gpuscope/query/field.h"
 #include "gpuscope/query/selection.h"
 
@@ -44,12 +46,13 @@ EventId allocation_owner(Ancestry *owners, const Allocation *allocation);
 
 /* Which allocations are live at a moment, by where they were made. */
 
-/* The live allocations of one origin and operator. */
+/* The live allocations of one origin, operator and role. */
 typedef struct {
     const char *origin; /* NULL if it is unknown; it lasts as long as the reader */
     EventId owner;      /* NO_EVENT outside operators */
     const Allocation *largest;
     int64_t bytes, count;
+    Role role;
 } Holding;
 
 typedef ARRAY(Holding) Holdings;
@@ -62,5 +65,26 @@ Holdings holdings_at(FieldReader *reader, const Allocation *last, int64_t since)
 
 /* Adds a few sentences for each of the first shortages that the selection has. */
 void shortages_describe(Messages *out, const Selection *selection);
+/* Adds what to shrink, and what that frees, if the GPU is nearly full at this peak or ran out. */
+void pressure_describe(Messages *out, const Catalog *catalog, const Allocation *peak);
+
+/* Memory at another batch size. A factor is the new batch over the recorded one. */
+typedef struct {
+    const Trace *trace;
+    uint64_t *grows; /* a bit for each allocation and free */
+    double reserve;  /* what the allocator holds, over what is allocated */
+    bool has_growth;
+} BatchMemory;
+
+BatchMemory batch_memory_start(const Catalog *catalog, const BatchShapes *shapes);
+void batch_memory_free(BatchMemory *memory);
+/* Of the fullest GPU; 0 if none has allocations. */
+int64_t batch_memory_peak(const BatchMemory *memory, double factor);
+/* Sets the sizes and totals in a copy of the trace's allocations. */
+void batch_memory_apply(const BatchMemory *memory, double factor, Allocation *allocations);
+/* The memory that a GPU must have for such a peak. */
+int64_t batch_memory_need(const BatchMemory *memory, int64_t peak);
+/* The memory of the trace's smallest GPU; 0 if unknown. */
+int64_t memory_capacity(const Trace *trace);
 
 #endif

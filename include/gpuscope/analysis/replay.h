@@ -53,6 +53,10 @@ const char *replay_refusal(const Catalog *catalog);
 Replay *replay_new(const Catalog *catalog, Progress *progress);
 void replay_free(Replay *replay);
 
+/* In later runs each piece of work takes this factor of its time as well; NULL for none. */
+typedef double (*WorkFactor)(const void *context, EventId work);
+void replay_scale_work(Replay *replay, WorkFactor factor, const void *context);
+
 /* Works out new times, which last until the next run. */
 void replay_run(Replay *replay, const WhatIf *changes, size_t count);
 /* These two are of the last run. The first gives what periods_step_time() would. */
@@ -90,24 +94,10 @@ typedef struct {
 CriticalPath critical_path_find(const Selection *selection);
 void critical_path_free(CriticalPath *path);
 
-/* A run as it would be after some changes: a recording with new times, for any view to show. */
-
-/* It borrows all but its times from the recording, which must outlast it. */
-typedef struct {
-    Recording recording;
-    Buffer sentence; /* which its trace points to */
-    Messages notes;  /* on changes that may not do what was meant */
-} Prediction;
-
-typedef struct {
-    const char *const *what_ifs;
-    size_t count;
-    CatalogOptions catalog; /* as the recording was opened with */
-} PredictionRequest;
-
-/* NULL on an error or if cancelled. The recording must have been loaded with REPLAY_DEMAND(). */
-Prediction *prediction_new(const Recording *recording, const PredictionRequest *request,
-                           Progress *progress, Error *error);
-void prediction_free(Prediction *prediction);
+/* A copy of the trace with the times of the replay's last run, after which that is only fit to be
+ * freed. The copy shares everything else with the recorded trace, and is released by
+ * retimed_free(). */
+Trace retimed_make(Replay *replay);
+void retimed_free(Trace *trace);
 
 #endif

@@ -30,6 +30,8 @@ typedef enum {
     VARIANT_NONE,
     VARIANT_SHORT, /* by short name, so that a template's instances are one */
     VARIANT_NAME,  /* by name alone, in place of a tree */
+    VARIANT_ROLE,  /* memory by what it is for */
+    VARIANT_BATCH, /* a projection by batch size */
     VARIANT_COUNT,
     VARIANT_KEY_ALONE, /* no key of --by: by the field, whatever the name */
 } Variant;
@@ -87,13 +89,29 @@ static inline uint32_t grouper_group(Grouper *grouper, EventId event)
     return known ? known - 1 : grouper_add(grouper, event);
 }
 
+/* For each group of kernels, the value of a field that has most of its time. */
+typedef struct {
+    Value value; /* missing if no kernel has one */
+    int64_t time;
+    uint32_t count; /* of different values */
+} MainValue;
+
+typedef struct {
+    ARRAY(MainValue) list;
+    Grouper values; /* which holds their texts */
+} MainValues;
+
+MainValues main_values_find(const Selection *selection, Grouper *groups, const Field *field);
+void main_values_free(MainValues *values);
+
 /* A place that a figure comes from, and that Enter leads to. */
 typedef enum {
     TARGET_NONE,
     TARGET_INSTANCES, /* `event` is one of them, and `by` what they share besides their name */
     TARGET_EVENT,
-    TARGET_TIME,  /* `event` is on the lane to go to, or is NO_EVENT */
-    TARGET_ENTRY, /* `event` is the index of a report's entry */
+    TARGET_TIME,       /* `event` is on the lane to go to, or is NO_EVENT */
+    TARGET_ENTRY,      /* `event` is the index of a report's entry */
+    TARGET_PROJECTION, /* the run that the row's `gpu` and `batch` predict */
 } TargetType;
 
 typedef struct {

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #include "gpuscope/base/array.h"
-#include "gpuscope/base/buffer.h"
+#include "gpuscope/base/text.h"
 
 typedef struct {
     char message[2048];
@@ -25,6 +25,7 @@ typedef ARRAY(char *) Messages;
 void messages_add(Messages *messages, const char *format, ...) PRINTF_LIKE(2);
 /* Adds the text as it is, for paths and other text that is not for display. */
 void messages_add_raw(Messages *messages, const char *text);
+void messages_add_text(Messages *messages, Text text);
 void messages_free(Messages *messages);
 
 #endif

@@ -88,6 +88,8 @@ bool text_next_word(Text *rest, Text *word);
 bool text_is_one_of(Text word, const char *list);
 /* Whether the text holds, in the same case, any part of such a list. */
 bool text_holds_any(Text text, const char *list);
+/* The fewest letters to add, drop, change or swap with a neighbour; SIZE_MAX for long texts. */
+size_t text_distance(Text first, Text second);
 /* Reads the integer that the text starts with. Returns the bytes used: 0 if there is none or it is
  * too large. */
 size_t text_integer(Text text, int64_t *value);

@@ -3,6 +3,8 @@
 #ifndef GPUSCOPE_BASE_UNITS_H
 #define GPUSCOPE_BASE_UNITS_H
 
+#include <math.h>
+
 #include "gpuscope/base/text.h"
 
 #define MICROSECOND INT64_C(1000)
@@ -65,6 +67,12 @@ static inline Range range_intersection(Range first, Range second)
 {
     return (Range){first.start > second.start ? first.start : second.start,
                    first.end < second.end ? first.end : second.end};
+}
+
+/* A time or a size times a factor, rounded. Neither is negative, and it stops at TIME_LIMIT. */
+static inline int64_t amount_scaled(int64_t amount, double factor)
+{
+    return factor == 1 ? amount : llround(fmin((double)amount * factor, (double)TIME_LIMIT));
 }
 
 /* Short formatted text, returned by value: printf("%s", format_duration(time).text). */

@@ -44,9 +44,10 @@ typedef ARRAY(const char *) Words;
 /* What the command line said. Texts are borrowed from it. */
 typedef struct {
     CommandId command;
-    Words paths, what_ifs;
+    Words paths, what_ifs; /* the latter also get --on-gpu and --batch, as changes */
     Range range, steps;
-    const char *gpus, *filter, *views, *sort, *columns, *sql, *capture;
+    const char *gpus, *filter, *views, *sort, *columns, *sql, *capture, *on_gpu, *batch, *against;
+    const char *parts[2]; /* of a diff: what it takes of the run before, and of that after */
     CatalogOptions catalog;
     SliceOptions slice;
     int format, time_unit, by, colour, target; /* each the index of a choice */
@@ -54,7 +55,7 @@ typedef struct {
     ViewSettings settings;
     int64_t width, jobs; /* 0 if not given */
     int64_t fail_over;   /* in millionths of a percent, or NOT_GIVEN */
-    bool is_local, is_ascii, has_no_mouse, expands, wants_help, wants_version;
+    bool fails_if_any, is_local, is_ascii, has_no_mouse, expands, wants_help, wants_version;
 } Arguments;
 
 typedef struct {

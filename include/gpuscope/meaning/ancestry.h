@@ -54,6 +54,11 @@ void ancestry_free(Ancestry *ancestry);
 /* The wanted ancestor of the event, which is never the event itself; or NO_EVENT. */
 EventId ancestry_find(Ancestry *ancestry, EventId event);
 
+/* These two take the searches of ancestry_of_phase() and ancestry_of_autograd(). The event itself
+ * counts too. */
+bool ancestry_is_in_autograd(Ancestry *autograd, EventId event);
+Phase ancestry_phase(Ancestry *phases, Ancestry *autograd, EventId event);
+
 /* The rest remember nothing. */
 
 /* One step up, across threads. */

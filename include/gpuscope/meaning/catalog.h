@@ -48,7 +48,10 @@ typedef struct {
     Messages labels;
     Steps steps;
     Trust trust;
-    _Atomic(struct Layers *) *layers; /* see layers.h */
+    struct KernelSorter *sorter;         /* see families.h */
+    _Atomic(struct Layers *) *layers;    /* see layers.h */
+    _Atomic(struct Roles *) *roles;      /* see roles.h */
+    const struct Rebatching *rebatching; /* borrowed; NULL unless another batch is predicted */
 } Catalog;
 
 /* It holds as much as the trace was loaded for. Whatever the result, end with catalog_free(). */
@@ -125,7 +128,8 @@ enum {
     HAS_SAMPLES = HAS_STEPS << 8,
     HAS_MODULES = HAS_STEPS << 9,
     HAS_STAGES = HAS_STEPS << 10,
-    HAS_NETWORK = HAS_STEPS << 11, /* kernels of a neural network */
+    HAS_NETWORK = HAS_STEPS << 11,    /* kernels of a neural network */
+    HAS_OWN_RANGES = HAS_STEPS << 12, /* that are neither steps nor phases */
 };
 
 /* It looks at names and payloads, not at events. The trace must have its payloads and links. */

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     const Dtype *dtype; /* NULL for what is no tensor, or was recorded without a type */
     Extents shape;
+    Extents member;   /* of a list of tensors, the shape of the first */
     int64_t elements; /* for a list of tensors, of all; 0 for what is no tensor */
     int64_t distinct; /* less those that a stride of 0 repeats */
     Extents value;    /* of a scalar or a list of them, with 1 for True; no count if unknown */
@@ -102,6 +103,9 @@ typedef enum {
     UNIT_COUNT
 } ArithmeticUnit;
 
+/* NVIDIA's large GPUs have stacked memory, and its small ones that of a graphics card. */
+typedef enum { LINE_LARGE, LINE_SMALL, LINE_AMD } ProductLine;
+
 /* A figure that is not known is 0. */
 typedef struct {
     const char *model;
@@ -109,7 +113,21 @@ typedef struct {
     double teraflops[UNIT_COUNT]; /* without sparsity */
     double gigabytes;             /* a second, of its memory */
     double best_teraflops;        /* of the best bfloat16 product that has been measured */
+    int gibibytes;                /* of memory, as it is sold */
+    ProductLine line;
 } GpuPeaks;
+
+/* NULL past the last. */
+const GpuPeaks *peaks_at(size_t index);
+/* By a name as people type it, such as "h100". NULL, with the nearest names in the error, for one
+ * that is unknown or ambiguous. */
+const GpuPeaks *peaks_named(const char *typed, Error *error);
+/* For a GPU whose figures the table lacks in part, another with the same chip; else NULL. */
+const GpuPeaks *peaks_sibling(const GpuPeaks *peaks);
+/* With those gaps filled from its sibling, which only a prediction may rest on. */
+GpuPeaks peaks_completed(const GpuPeaks *peaks);
+/* The bytes that a program sees of its memory; 0 if unknown. */
+int64_t peaks_memory(const GpuPeaks *peaks);
 
 /* NULL for a GPU that the table lacks. */
 const GpuPeaks *peaks_of(const Trace *trace, const Gpu *gpu);

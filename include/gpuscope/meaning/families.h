@@ -31,8 +31,17 @@ static inline bool family_multiplies(Family family)
            family == FAMILY_MOE;
 }
 
+/* Whether its kernels only pass over memory, so that a compiler could fuse them. */
+static inline bool family_is_fusable(Family family)
+{
+    return family == FAMILY_ELEMENTWISE || family == FAMILY_COPY || family == FAMILY_REDUCTION ||
+           family == FAMILY_NORMALIZATION || family == FAMILY_SOFTMAX;
+}
+
 /* The name of a Family; NULL past the last. */
 const char *family_choice(unsigned index);
+/* FAMILY_OTHER for any other text. */
+Family family_named(const char *name);
 
 typedef enum { TENSOR_CORE_UNKNOWN, TENSOR_CORE_NO, TENSOR_CORE_YES } TensorCoreUse;
 
@@ -42,11 +51,13 @@ typedef struct {
     Family id;
 } KernelSort;
 
-/* It remembers its answers. One thread at a time. */
+/* From any thread. */
+KernelSort catalog_kernel_sort(const Catalog *catalog, NameId name);
+
+/* What a catalog keeps for that. */
 typedef struct KernelSorter KernelSorter;
 
-KernelSorter *kernel_sorter_new(const Catalog *catalog);
+KernelSorter *kernel_sorter_new(size_t name_count);
 void kernel_sorter_free(KernelSorter *sorter);
-KernelSort kernel_sorter_sort(KernelSorter *sorter, NameId name);
 
 #endif

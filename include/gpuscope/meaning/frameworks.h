@@ -64,6 +64,12 @@ bool framework_redispatches(Text name);
 bool framework_is_annotation(Text name);
 /* Whether an operator only gets memory for the one that calls it. */
 bool framework_is_allocation_helper(Text name);
+/* Whether an operator makes a tensor on another device or of another type. */
+bool framework_moves_tensor(Text name);
+/* Whether an operator takes a parameter's gradient, and stores or adds it. */
+bool framework_accumulates_gradient(Text name);
+/* The copies of the parameters that the optimizer of a range keeps at most; 0 if unknown. */
+int framework_optimizer_copies(Text range);
 /* Whether an instant is the profiler's note to itself. */
 bool framework_is_bookkeeping(Text name);
 /* Whether a Python file belongs to an installed package or the standard library. */

@@ -22,6 +22,12 @@ typedef struct Layers {
 /* They are found when they are first asked for, from any thread. The trace must be loaded with
  * LINKED_DEMAND(), and whole. */
 const Layers *catalog_layers(const Catalog *catalog);
+/* For drawing, which cannot wait: NULL until they have been found. */
+static inline const Layers *catalog_known_layers(const Catalog *catalog)
+{
+    return atomic_load(catalog->layers);
+}
+
 /* Whether the inferred steps that may be layers are just that. */
 bool steps_are_layers(const Catalog *catalog);
 void layers_free(Layers *layers);

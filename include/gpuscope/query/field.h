@@ -19,9 +19,8 @@ typedef struct {
     Ancestry costed, messages; /* these two start when they are needed */
     Interner cost_keys;
     ARRAY(Cost) costs;
-    FrameFinder *frames; /* NULL, like the sorter, until it is needed */
-    struct KernelSorter *sorter;
-    Interner made_keys; /* texts that getters have made up, by what each was made from */
+    FrameFinder *frames; /* NULL until it is needed */
+    Interner made_keys;  /* texts that getters have made up, by what each was made from */
     ARRAY(const char *) made_texts;
 } FieldReader;
 

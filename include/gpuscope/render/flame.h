@@ -16,8 +16,9 @@ typedef struct {
     uint32_t first_root;
 } Flame;
 
-/* Without GPU time it is by CPU time anyway. Chains of calls are collapsed. */
-void flame_build(Flame *flame, ViewRequest request, FlameMeasure measure);
+/* Without GPU time it is by CPU time anyway. Chains of calls are collapsed, unless it is
+ * inverted: then the leaves are its roots, and each row's children are its callers. */
+void flame_build(Flame *flame, ViewRequest request, FlameMeasure measure, bool is_inverted);
 /* "45.20 ms of GPU time", or "120 samples". */
 ShortText flame_amount(const Flame *flame, int64_t amount);
 /* A zeroed one may be freed. */
@@ -25,8 +26,7 @@ void flame_free(Flame *flame);
 /* In nanoseconds, or in samples. */
 int64_t flame_time(const Flame *flame, uint32_t row);
 const char *flame_name(const Flame *flame, uint32_t row);
-/* Operators have the colour of the work that they launch, and the program around them the host's.
- */
+/* Work has its family's colour, and the calls around it the host's. */
 Style flame_style(const Flame *flame, uint32_t row);
 /* What a box with room for `width` characters says. */
 void flame_add_label(Buffer *out, const Flame *flame, uint32_t row, int width);

@@ -13,6 +13,9 @@ typedef struct {
     const char *label; /* its label at any length, if that is settled; or NULL */
 } LabelRequest;
 
+/* "attn" for "attention", and so on. */
+const char *family_short_name(const char *family);
+
 /* What a bar with room for `width` cells says: the name, or the main word of it, which is cut short
  * only where enough is left to know it by. False if nothing was added. */
 bool bar_add_name(Buffer *out, const char *name, int width);

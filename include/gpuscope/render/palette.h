@@ -4,18 +4,23 @@
 
 #include "gpuscope/table/table.h"
 
-/* The three after HUE_WARNING are the classes of GPU work, in their order. */
+/* The three from HUE_COMPUTE on are the classes of GPU work, in their order. */
 typedef enum {
     HUE_PLAIN,
     HUE_FAINT,
     HUE_ACCENT,
     HUE_WARNING,
+    HUE_MARK,
+    HUE_STEP,
+    HUE_BAND, /* grey, behind words that say what a GPU works on or waits for */
     HUE_COMPUTE,
     HUE_COMM,
     HUE_MEMORY,
     HUE_HOST,
     HUE_OTHER,
-    HUE_COUNT
+    HUE_FAMILY, /* one for each Family */
+    HUE_ROLE = HUE_FAMILY + FAMILY_COUNT,
+    HUE_COUNT = HUE_ROLE + ROLE_COUNT
 } Hue;
 
 enum { SHADE_COUNT = 4 };
@@ -23,8 +28,9 @@ enum { SHADE_COUNT = 4 };
 enum {
     STYLE_BOLD = 1,
     STYLE_REVERSE = 2,
-    STYLE_FILLED = 4, /* dark text on the colour */
-    STYLE_UNDERLINE = 8
+    STYLE_FILLED = 4, /* text on the colour */
+    STYLE_UNDERLINE = 8,
+    STYLE_ON_HUE = 16, /* `shade` is a second hue, which lies behind the character */
 };
 
 typedef struct {
@@ -54,6 +60,8 @@ static inline Style event_style(const Catalog *catalog, EventId event)
 
 /* Its colour among 256 as "#rrggbb"; grey for one that has the terminal's own. */
 ShortText style_web_colour(Style style);
+/* Whether that colour is dark, so that text on it is white. */
+bool style_is_dark(Style style);
 
 /* A style on a terminal with 256, 16, 8 or 0 colours. Colour -1 is the terminal's own. */
 typedef struct {

@@ -10,7 +10,7 @@ typedef enum {
 } PictureUse;
 
 /* Each event is a box of its own, unless there are too many; then only the tiniest are joined. The
- * subset must be indexed. */
+ * subset must be indexed, and the trace loaded with ACCOUNT_DEMAND(NEED_COUNTERS). */
 void picture_write_timeline(Buffer *out, const Selection *selection, PictureUse use);
 void picture_write_flame(Buffer *out, const Flame *flame);
 

@@ -8,6 +8,8 @@
 typedef struct {
     int column; /* of the table; or one of the two below */
     int x, width;
+    int bar_column; /* of a bar, */
+    double full;    /* and the percentage that fills it */
 } Slot;
 
 enum { SLOT_BAR = -1, SLOT_STACK = -2 };
@@ -16,7 +18,7 @@ typedef struct {
     const Table *table;
     int64_t time_unit; /* 0 to choose one for each figure */
     ARRAY(Slot) slots;
-    int bar_column, width;
+    int width;
     size_t first, count; /* the places in the table's order that it serves */
     Messages labels;     /* their names as shown */
 } TableLayout;

@@ -25,5 +25,7 @@ static inline Range viewport_range(Viewport viewport)
 
 /* -1 before the view and `width` after it. */
 int viewport_column(Viewport viewport, int64_t time);
+/* A new array with the start of each cell, and the end of the last. */
+int64_t *viewport_edges(Viewport viewport);
 
 #endif

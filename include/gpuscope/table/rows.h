@@ -26,9 +26,9 @@
 #define DURATION_COLUMNS                                                                           \
     NAME_COLUMN, {"count", "Count", VALUE_COUNT, 0, 0},                                            \
         {"total_ns", "Total", VALUE_DURATION, 0, 0},                                               \
-        {"percent", "Share", VALUE_PERCENT, COLUMN_WITH_BAR, 1},                                   \
+        {"percent", "Share", VALUE_PERCENT, COLUMN_WITH_BAR | COLUMN_SCALED_BAR, 1},               \
         {"avg_ns", "Avg", VALUE_DURATION, 0, 2}, {"median_ns", "Median", VALUE_DURATION, 0, 6},    \
-        {"min_ns", "Min", VALUE_DURATION, 0, 7}, {"max_ns", "Max", VALUE_DURATION, 0, 3},          \
+        {"min_ns", "Min", VALUE_DURATION, 0, 7}, {"max_ns", "Max", VALUE_DURATION, 0, 6},          \
     {                                                                                              \
         "stddev_ns", "StdDev", VALUE_DURATION, 0, 8                                                \
     }

@@ -3,7 +3,8 @@
 #define GPUSCOPE_TABLE_TABLE_H
 
 #include "gpuscope/analysis/totals.h"
-#include "gpuscope/meaning/catalog.h"
+#include "gpuscope/meaning/families.h"
+#include "gpuscope/meaning/roles.h"
 
 /* What a row or a bar is about. Drawing chooses colours by it; a table has none of its own. */
 
@@ -17,7 +18,9 @@ typedef enum {
     TOPIC_MEMORY,
     TOPIC_HOST,
     TOPIC_OTHER,
-    TOPIC_COUNT
+    TOPIC_FAMILY, /* one for each Family */
+    TOPIC_ROLE = TOPIC_FAMILY + FAMILY_COUNT,
+    TOPIC_COUNT = TOPIC_ROLE + ROLE_COUNT
 } Topic;
 
 typedef struct {
@@ -30,6 +33,13 @@ static inline Subject class_subject(WorkClass work_class)
     return (Subject){(uint8_t)(TOPIC_COMPUTE + work_class), 0};
 }
 
+static inline Subject role_subject(Role role)
+{
+    return (Subject){(uint8_t)(TOPIC_ROLE + role), 0};
+}
+
+/* Communication, and kernels of no family, have the topics of their classes. */
+Subject family_subject(Family family);
 Subject event_subject(const Catalog *catalog, EventId event);
 
 /* What every view produces: typed columns and rows, which the table pane and all writers share. */
@@ -45,6 +55,9 @@ enum {
     COLUMN_DEPTH = 1 << 8,     /* the row's depth in the tree, which the table fills in */
     COLUMN_EARLY = 1 << 9,     /* in text it follows the first column */
     COLUMN_WHOLE = 1 << 10,    /* text that stays in its place, and is cut only for want of room */
+    COLUMN_COLOURED = 1 << 11, /* text in the colour of its row */
+    COLUMN_AS_BAR = 1 << 12,   /* a percentage that text shows as a bar alone */
+    COLUMN_SCALED_BAR = 1 << 13, /* its bar is full for the largest value, and not for 100 */
 };
 
 /* A table has at most one column of VALUE_NAME. Scripts read CSV by position, so a new column goes
@@ -160,6 +173,9 @@ void table_collapse_chains(Table *table, bool keeps_all);
 
 /* The columns that --columns chooses. A list has keys separated by commas, or is "all". */
 #define ALL_COLUMNS "all"
+
+/* Whether the list, which may be NULL, has the key itself. */
+bool columns_name(const char *list, const char *key);
 
 /* Keeps the listed columns that the table has, in the list's order, and has every format show them.
  * A table with none of them stays as it is. Its rows must have been sorted already. */

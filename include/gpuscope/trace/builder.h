@@ -65,6 +65,7 @@ typedef struct {
     uint32_t track;   /* the thread that asked, or NO_TRACK */
     int64_t asked_at; /* when it did, if that is not `time`; else 0 */
     NameId origin;
+    Phase phase;
 } AllocationRecord;
 
 typedef struct {

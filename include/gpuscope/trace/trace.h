@@ -80,6 +80,7 @@ typedef struct {
     int rank, replica; /* as for a Source */
     int64_t number;
     NameId name;
+    const char *predicted_model; /* that stands in its place in a prediction; static, or NULL */
     GpuLimits limits;
     uint32_t first_track, end_track;
     EventId *work; /* the work of all its streams, by start */
@@ -92,7 +93,10 @@ typedef struct {
     double value;
 } Sample;
 
-typedef enum { UNIT_NUMBER, UNIT_BYTES } CounterUnit;
+typedef enum {
+    UNIT_NUMBER,
+    UNIT_BYTES
+} CounterUnit; /* as far as a file says; see counter_format() */
 
 /* A value that holds from each sample to the next. */
 typedef struct {
@@ -104,6 +108,7 @@ typedef struct {
     ARRAY(double) block_peaks;
     ARRAY(double) block_areas; /* under the curve, up to the first sample of each block */
     double peak;
+    uint32_t pool; /* the one that it plots, plus one; or 0 */
 } Counter;
 
 #define UNKNOWN_BYTES INT64_MIN
@@ -119,6 +124,7 @@ typedef struct {
     uint32_t partner; /* the free of an allocation, or the allocation of a free; or NO_PARTNER */
     NameId origin;    /* the line or operator that made it, if the file states one */
     int64_t address;  /* 0 if the file has none */
+    Phase phase;      /* where the file has its stack, and no events around it */
 } Allocation;
 
 /* A request that failed for want of memory. */
@@ -319,6 +325,12 @@ static inline const char *trace_text(const Trace *trace, NameId name)
     return names_text(&trace->names, name);
 }
 
+/* "" if the file has none. */
+static inline const char *gpu_name(const Trace *trace, const Gpu *gpu)
+{
+    return gpu->predicted_model ? gpu->predicted_model : trace_text(trace, gpu->name);
+}
+
 static inline bool track_is_on_gpu(const Track *track)
 {
     return track->type >= TRACK_STREAM;
@@ -350,6 +362,12 @@ static inline size_t trace_recorded_count(const Trace *trace, Kind kind)
 static inline Range trace_main_extent(const Trace *trace)
 {
     return range_is_empty(trace->work_extent) ? trace->extent : trace->work_extent;
+}
+
+/* Whether it is of memory snapshots, which have no work and no calls. */
+static inline bool trace_is_memory_only(const Trace *trace)
+{
+    return trace->sources.count && trace->sources.items[0].is_memory_only && !trace->gpus.count;
 }
 
 /* Whether only a part of the time was loaded. */

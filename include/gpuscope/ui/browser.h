@@ -10,6 +10,7 @@ typedef struct {
     RunRequest run; /* its range is marked at the start */
     const char *const *what_ifs;
     size_t what_if_count;
+    const char *against; /* a run to compare with from the start; or NULL */
     ViewSettings settings;
     bool is_ascii, has_mouse, has_colour;
 } BrowserOptions;

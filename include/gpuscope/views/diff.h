@@ -7,12 +7,20 @@
 #include "gpuscope/views/view.h"
 
 bool diff_offers(const View *view);
+bool diff_groups_by(const View *view, Grouping by);
 
 /* Fills the table, which must be freed whatever the result. `growth` is comparison_growth()'s. */
 bool diff_build(const CompareRequest *request, const View *view, Grouping by, Table *table,
                 double *growth, Error *error);
 
-/* Adds what moved in the account, and what became of the finding that the change addressed. */
-void diff_add_findings(Messages *notes, const Findings sides[SIDE_COUNT]);
+typedef struct {
+    Messages notes; /* on the step time, what moved in the account, and the finding before */
+    AccountShares shares[SIDE_COUNT];
+} DiffSummary;
+
+/* The traces must be loaded as for findings. Whatever the result, end with diff_summary_free(). */
+bool diff_summarize(DiffSummary *summary, const CompareRequest *request,
+                    const Recording *const recordings[SIDE_COUNT], Error *error);
+void diff_summary_free(DiffSummary *summary);
 
 #endif

@@ -8,8 +8,17 @@
 /* The place of a view that repeats others at great length. */
 enum { ONLY_BY_NAME = -1 };
 
-/* The broad questions under which views are listed. */
-typedef enum { THEME_FIX, THEME_GPU, THEME_CODE, THEME_RANKS, THEME_MEMORY, THEME_COUNT } Theme;
+/* The broad questions under which views and actions are listed. */
+typedef enum {
+    THEME_FIX,
+    THEME_GPU,
+    THEME_CODE,
+    THEME_RANKS,
+    THEME_MEMORY,
+    THEME_PLACE,
+    THEME_SHARE,
+    THEME_COUNT
+} Theme;
 
 const char *theme_title(Theme theme);
 
@@ -27,7 +36,7 @@ static inline bool view_row_has_data(const ViewRow *row, ContentSet contents)
 }
 
 typedef struct {
-    const ViewRow *rows; /* in the order of their tabs */
+    const ViewRow *rows; /* the first of those with data get the tabs */
     size_t count;
     bool has_timeline;
     void (*add_headline)(Buffer *out, const Subset *subset);
@@ -52,7 +61,8 @@ void views_list_for_summary(ViewList *views, const Trace *trace);
 
 /* Not in any set: the events behind a row of another table, or the work that a call launched. */
 extern const View instances_view;
-/* Nor is this: the sample view from the top down, for the flame graph. */
-extern const View sample_tree_view;
+/* Nor are these, which are for the flame graph: the sample view from the top down, and the tree
+ * view down to the GPU's work. */
+extern const View sample_tree_view, work_tree_view;
 
 #endif

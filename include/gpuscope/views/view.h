@@ -20,6 +20,7 @@ typedef struct {
     Target instances_of; /* for the instances view */
     int jobs;
     const Recording *recording; /* the selection's, for what stays in its files */
+    const char *columns; /* as for --columns, which may name a view's field columns; or NULL */
 } ViewRequest;
 
 typedef struct {
@@ -27,6 +28,8 @@ typedef struct {
     const char *paddle_name; /* its counterpart in Paddle's summary, or NULL */
     const Column *columns;
     size_t column_count;
+    const FieldColumn *field_columns; /* which it has only on request */
+    size_t field_column_count;
     const char *sort_key; /* NULL to keep the rows as they come */
     Demand demand;
     KindSet grouped_kinds; /* it offers the keys of --by that these events have */
@@ -42,8 +45,8 @@ typedef struct {
 #define VIEW_COLUMNS(list) .columns = (list), .column_count = COUNT_OF(list)
 
 bool view_offers(const View *view, Grouping by);
-/* What must be loaded to build it with this grouping. */
-Demand view_demand(const View *view, Grouping by);
+/* What must be loaded to build it with this grouping and these columns, which may be NULL. */
+Demand view_demand(const View *view, Grouping by, const char *columns);
 /* Builds the table and sorts it. A grouping that the view does not offer is ignored. */
 void view_build(const View *view, ViewRequest request, Table *table);
 

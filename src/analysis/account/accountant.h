@@ -5,8 +5,6 @@
 #include "gpuscope/analysis/account.h"
 #include "gpuscope/meaning/families.h"
 
-#define FUSABLE_FAMILIES "elementwise,copy,reduction,normalization,softmax"
-
 /* Time that a process spends in an event that a cause names, or in a wait for the GPU. */
 typedef struct {
     Range time;
@@ -39,7 +37,6 @@ struct Accountant {
     Arrivals *arrivals;
     uint32_t straggler;
     FieldReader reader;
-    KernelSorter *sorter;
     KernelTraits *traits;   /* for each name */
     const GpuPeaks **peaks; /* for each GPU */
     bool is_network;

@@ -216,7 +216,7 @@ static const Cause causes[] = {
      .pytorch_advice = "Use memory_format=torch.channels_last for the model and its inputs; "
                        "other kernels then get faster too."},
     {"unfused elementwise", NULL, "in chains of kernels that each pass over memory", IN_COMPUTE,
-     kernel_is_unfused, .fix = FIX_FASTER, .filter = "family:" FUSABLE_FAMILIES,
+     kernel_is_unfused, .fix = FIX_FASTER, .filter = "fusable:yes",
      .advice = "Fuse them, so that what one writes the next need not read.",
      .pytorch_advice = "Fuse them, as torch.compile does."},
 };

@@ -30,7 +30,7 @@ static bool is_of(KernelSort sort, const char *families)
 static KernelTraits read_name(Accountant *accountant, NameId id)
 {
     const char *name = trace_text(accountant->trace, id);
-    KernelSort sort = kernel_sorter_sort(accountant->sorter, id);
+    KernelSort sort = catalog_kernel_sort(accountant->selection->catalog, id);
     bool is_double = text_holds_any(text_of(name), "dgemm f64 double d884 z884");
     bool is_narrow = text_holds_any(
         text_of(name), "bf16 f16 fp16 half Half BFloat16 e4m3 fp8 int8 h884 h1688 h16816");
@@ -39,7 +39,7 @@ static KernelTraits read_name(Accountant *accountant, NameId id)
     int64_t elements = 0;
     return (KernelTraits){
         .sort = sort,
-        .is_fusable = is_of(sort, FUSABLE_FAMILIES),
+        .is_fusable = family_is_fusable(sort.id),
         .converts_layout = is_of(sort, "layout") && strcasestr(name, "nchw"),
         /* Double precision has no other kernels. */
         .is_unaligned = strstr(name, "tensorop") && !is_double &&

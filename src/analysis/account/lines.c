@@ -75,3 +75,24 @@ AccountLines account_split_part(const Account *account, Part part)
 {
     return account_sum(account, label_in_part, &part);
 }
+
+AccountShares account_shares(const Account *account)
+{
+    const Periods *periods = &account->periods;
+    AccountShares shares = {.step_time = periods_step_time(periods),
+                            .has_steps = periods->step_count};
+    for (Part part = 0; part < PART_COUNT; part++) {
+        AccountLines lines = account_split_part(account, part);
+        for (size_t i = 0; i < lines.count; i++) {
+            const char *whole = part == PART_COMM     ? "communication"
+                                : part == PART_COPIES ? "copies"
+                                                      : NULL;
+            const char *label = line_label(&lines.items[i]);
+            if (!i || !whole)
+                ARRAY_PUSH(shares.list, (AccountShare){whole ? whole : label, part, 0});
+            ARRAY_LAST(shares.list).share += ratio(lines.items[i].time, periods->total);
+        }
+        ARRAY_FREE(lines);
+    }
+    return shares;
+}

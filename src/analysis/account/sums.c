@@ -55,7 +55,6 @@ Accountant *accountant_new(const Selection *selection, GivenPeaks peaks)
                      .start_up = start_up_find(selection),
                      .straggler = NO_PEER,
                      .reader = field_reader_start(selection->catalog),
-                     .sorter = kernel_sorter_new(selection->catalog),
                      .traits = memory_zeroed(names_count(&trace->names), sizeof(KernelTraits)),
                      .peaks = memory_allocate(trace->gpus.count, sizeof(const GpuPeaks *))};
     accountant->processes = trace->digested ? NULL : process_times_find(&accountant->activity);
@@ -77,7 +76,6 @@ void accountant_free(Accountant *accountant)
     number_map_free(&accountant->downloads);
     ARRAY_FREE(accountant->migrations);
     field_reader_free(&accountant->reader);
-    kernel_sorter_free(accountant->sorter);
     free(accountant->arrivals);
     free(accountant->traits);
     free((void *)accountant->peaks);

@@ -10,8 +10,7 @@ typedef struct {
     int64_t all, known;
 } ProductTime;
 
-static void add_period(uint64_t *work, ProductTime *products, FieldReader *reader,
-                       KernelSorter *sorter, Period period)
+static void add_period(uint64_t *work, ProductTime *products, FieldReader *reader, Period period)
 {
     const Trace *trace = reader->trace;
     const Gpu *gpu = &trace->gpus.items[period.gpu];
@@ -21,7 +20,7 @@ static void add_period(uint64_t *work, ProductTime *products, FieldReader *reade
         EventId own = gpu->work[i];
         bitset_add(work, own);
         if (event_kind(trace, own) != KIND_KERNEL ||
-            !family_multiplies(kernel_sorter_sort(sorter, trace->events.name[own]).id))
+            !family_multiplies(catalog_kernel_sort(reader->catalog, trace->events.name[own]).id))
             continue;
         products->all = saturating_add(products->all, trace->events.duration[own]);
         if (field_reader_costed(reader, own) != NO_EVENT)
@@ -53,10 +52,9 @@ Utilization utilization_measure(const Selection *selection, const Periods *perio
     Subset inside = subset_of_everything(selection->catalog);
     inside.members = bitset_new(selection->trace->events.count);
     FieldReader reader = field_reader_start(selection->catalog);
-    KernelSorter *sorter = kernel_sorter_new(selection->catalog);
     ProductTime products = {0};
     for (size_t i = 0; i < periods->list.count; i++)
-        add_period(inside.members, &products, &reader, sorter, periods->list.items[i]);
+        add_period(inside.members, &products, &reader, periods->list.items[i]);
     Utilization utilization = {0};
     if (ratio(products.known, products.all) >= LEAST_KNOWN_SHARE) {
         Selection work = selection_of(&inside, ALL_TIME, selection->progress);
@@ -65,7 +63,6 @@ Utilization utilization_measure(const Selection *selection, const Periods *perio
         utilization.known_products = ratio(products.known, products.all);
         ARRAY_FREE(efficiency.workloads);
     }
-    kernel_sorter_free(sorter);
     field_reader_free(&reader);
     free(inside.members);
     return utilization;

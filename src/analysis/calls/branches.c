@@ -149,18 +149,20 @@ static uint32_t add_stated_branch(CallTree *tree, Interner *keys, size_t first, 
     return (uint32_t)index;
 }
 
-/* Work that names its own scopes, as XLA's does, goes below the host's call that launched it. */
-static void add_stated_scopes(CallTree *tree, Scopes *scopes)
+/* Work that names its own scopes, as XLA's does, goes below the host's call that launched it. With
+ * `adds_work`, all work gets a leaf of its own name. */
+static void add_stated_scopes(CallTree *tree, Scopes *scopes, bool adds_work)
 {
     enum { DEEPEST_SCOPE = 64 };
     const Trace *trace = scopes->work.trace;
     size_t first = tree->branches.count;
     Interner keys = {0};
-    for (Walk walk = walk_start(&scopes->work, trace_states_scopes(trace) ? WORK_KINDS : 0);
+    for (Walk walk =
+             walk_start(&scopes->work, adds_work || trace_states_scopes(trace) ? WORK_KINDS : 0);
          walk_next(&walk);) {
         Text path = text_of(trace_text(trace, event_payload(trace, walk.event)->scope));
         int64_t time = trace->events.duration[walk.event];
-        if (!path.length || !scopes_took(scopes, walk.event))
+        if ((!path.length && !adds_work) || !scopes_took(scopes, walk.event))
             continue;
         uint32_t branch = scopes_around(scopes, walk.event);
         int64_t *rest =
@@ -168,10 +170,19 @@ static void add_stated_scopes(CallTree *tree, Scopes *scopes)
         *rest -= MIN(time, *rest);
         scopes->outside.count -= branch == NO_SCOPE;
         Text name;
-        for (int depth = 0; depth < DEEPEST_SCOPE && text_split(&path, "/", &name); depth++) {
+        for (int depth = 0; depth < DEEPEST_SCOPE && path.length && text_split(&path, "/", &name);
+             depth++) {
             branch = add_stated_branch(tree, &keys, first, branch, name);
             tree->branches.items[branch].gpu =
                 saturating_add(tree->branches.items[branch].gpu, time);
+        }
+        if (adds_work) {
+            branch = add_stated_branch(tree, &keys, first, branch,
+                                       text_of(event_name(trace, walk.event)));
+            Branch *leaf = &tree->branches.items[branch];
+            leaf->first = walk.event;
+            leaf->count++;
+            leaf->gpu = saturating_add(leaf->gpu, time);
         }
         tree->branches.items[branch].self_gpu =
             saturating_add(tree->branches.items[branch].self_gpu, time);
@@ -179,8 +190,9 @@ static void add_stated_scopes(CallTree *tree, Scopes *scopes)
     interner_free(&keys);
 }
 
-CallTree call_tree_measure(const Selection *selection, bool by_module)
+CallTree call_tree_measure(const Selection *selection, TreeForm form)
 {
+    bool by_module = form == TREE_OF_MODULES;
     Naming naming = naming_start(selection->trace, by_module);
     Scopes scopes;
     scopes_collect(&scopes, selection,
@@ -197,7 +209,7 @@ CallTree call_tree_measure(const Selection *selection, bool by_module)
     if (by_module)
         merge_modules(&tree);
     else
-        add_stated_scopes(&tree, &scopes);
+        add_stated_scopes(&tree, &scopes, form == TREE_DOWN_TO_WORK);
     if (tree.branches.count && scopes.outside.count)
         ARRAY_PUSH(tree.branches,
                    (Branch){.name = by_module ? "(outside any module)" : "(outside any call)",

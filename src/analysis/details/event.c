@@ -18,7 +18,7 @@ static void add_basics(Properties *lines, FieldReader *reader, EventId event)
     Buffer place = {0};
     trace_add_place(&place, trace, track);
     if (track_is_on_gpu(track) && trace->gpus.items[track->gpu].name)
-        buffer_printf(&place, " · %s", trace_text(trace, trace->gpus.items[track->gpu].name));
+        buffer_printf(&place, " · %s", gpu_name(trace, &trace->gpus.items[track->gpu]));
     properties_add(lines, "name", "%s", event_name(trace, event));
     properties_add(lines, "time", "%s, from %s to %s",
                    format_duration(trace->events.duration[event]).text,

@@ -11,6 +11,9 @@
 /* One that gains less than this may have missed the time of its own. */
 #define LEAST_GAIN_OVER_LOSS 0.5
 
+/* A longer term is neither read nor typed, and the cause's name takes its place. */
+enum { LONGEST_TERM = 44 };
+
 /* Start-up makes the same calls, and is no part of the finding. */
 static void leave_out_start_up(Buffer *out, const Inspection *inspection)
 {
@@ -29,7 +32,9 @@ static void add_removal(Buffer *out, const Inspection *inspection, const Evidenc
     size_t before = out->length;
     int64_t named =
         cause->fix == FIX_TIME ? 0 : blamed_add_term(out, inspection->trace, &evidence->blamed);
-    if (cause->fix == FIX_WAITS || ratio(named, evidence->sum.time) >= LEAST_NAMED_SHARE) {
+    bool explains =
+        cause->fix == FIX_WAITS || ratio(named, evidence->sum.time) >= LEAST_NAMED_SHARE;
+    if (explains && out->length - before <= LONGEST_TERM) {
         leave_out_start_up(out, inspection);
         return;
     }

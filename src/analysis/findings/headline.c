@@ -7,15 +7,15 @@ static void add_gpu_model(Buffer *out, const Trace *trace)
 {
     static const char *const makers[] = {"NVIDIA ", "AMD ", "Tesla ", "Instinct ", "GeForce "};
     size_t count = 0;
-    NameId name = 0;
+    const char *name = "";
     bool is_one_model = true;
     for (const Gpu *gpu = trace->gpus.items; gpu < trace->gpus.items + trace->gpus.count; gpu++) {
         if (!gpu->work_count)
             continue;
-        is_one_model &= !count++ || gpu->name == name;
-        name = gpu->name;
+        is_one_model &= !count++ || strcmp(gpu_name(trace, gpu), name) == 0;
+        name = gpu_name(trace, gpu);
     }
-    const char *model = is_one_model ? trace_text(trace, name) : "";
+    const char *model = is_one_model ? name : "";
     for (size_t i = 0; i < COUNT_OF(makers); i++)
         model += text_starts(text_of(model), makers[i]) ? strlen(makers[i]) : 0;
     if (count > 1)
@@ -69,27 +69,6 @@ void headline_add(Buffer *out, const Subset *subset)
         add_figures(out, subset);
 }
 
-static Text any_label(const AccountLine *line, const void *context)
-{
-    (void)context;
-    return text_of(line_label(line));
-}
-
-/* "A step goes to gemm 45%, elementwise 26% and softmax 8%." */
-static void add_largest_parts(Buffer *out, const Findings *findings)
-{
-    enum { MOST_PARTS = 3 };
-    const Periods *periods = &findings->account.periods;
-    AccountLines lines = account_sum(&findings->account, any_label, NULL);
-    buffer_add(out, periods->step_count ? "A step goes to" : "The run goes to");
-    for (size_t i = 0; i < MIN(lines.count, MOST_PARTS); i++)
-        buffer_printf(out, "%s %s %.0f%%", i ? "," : "", line_label(&lines.items[i]),
-                      100 * ratio(lines.items[i].time, periods->total));
-    buffer_printf(out, ". None of %zu fixes gains %.0f%%; %zu could not be checked.",
-                  findings->checked, 100 * LEAST_GAIN_SHARE, findings->unchecked.count);
-    ARRAY_FREE(lines);
-}
-
 static void add_why_no_finding(Buffer *out, const Catalog *catalog, const Findings *findings)
 {
     if (!catalog->trace->gpus.count) {
@@ -101,7 +80,8 @@ static void add_why_no_finding(Buffer *out, const Catalog *catalog, const Findin
         trust_add_fault(out, &catalog->trust,
                         (Fault)__builtin_ctz(catalog->trust.faults & BLINDING_FAULTS));
     } else if (findings->account.periods.total) {
-        add_largest_parts(out, findings);
+        buffer_printf(out, "None of %zu fixes gains %.0f%%; %zu could not be checked.",
+                      findings->checked, 100 * LEAST_GAIN_SHARE, findings->unchecked.count);
     }
 }
 
@@ -116,11 +96,10 @@ static Text innermost_place(const Buffer *origin)
 
 static ShortText short_gain(const Finding *finding)
 {
-    const char *word = finding->basis == GAIN_ESTIMATED ? "about "
-                       : finding->basis == GAIN_AT_MOST ? "up to "
-                                                        : "";
-    return finding->basis == GAIN_NONE ? (ShortText){""}
-                                       : format_text("%s%.0f%%", word, 100 * finding->share);
+    return finding->basis == GAIN_NONE
+               ? (ShortText){""}
+               : format_text("%s−%s (%.0f%%)", finding->basis == GAIN_AT_MOST ? "up to " : "",
+                             format_duration(finding->gain).text, 100 * finding->share);
 }
 
 Advice advice_find(const Selection *selection, const Recording *recording, GivenPeaks peaks)
@@ -131,14 +110,23 @@ Advice advice_find(const Selection *selection, const Recording *recording, Given
         findings = findings_collect(selection, recording, peaks);
     if (findings.list.count) {
         const Finding *best = findings.list.items;
-        advice = (Advice){best->name, finding_gain_text(&findings, best), short_gain(best),
-                          .others = findings.list.count - 1};
-        buffer_add_text(&advice.words, innermost_place(&best->origin));
-        buffer_separate(&advice.words, " · ");
+        advice =
+            (Advice){.problem = best->name, short_gain(best), .others = findings.list.count - 1};
+        buffer_add_text(&advice.place, innermost_place(&best->origin));
         buffer_add(&advice.words, best->text.bytes + best->first_words);
+        buffer_add(&advice.what_if, buffer_text(&best->what_if));
     } else {
         add_why_no_finding(&advice.words, selection->catalog, &findings);
     }
+    advice.shares = account_shares(&findings.account);
     findings_free(&findings);
     return advice;
+}
+
+void advice_free(Advice *advice)
+{
+    ARRAY_FREE(advice->shares.list);
+    buffer_free(&advice->place);
+    buffer_free(&advice->words);
+    buffer_free(&advice->what_if);
 }

@@ -299,7 +299,7 @@ void finding_describe(Inspection *inspection, const Evidence *evidence, Finding 
                   inspection_amount(inspection, evidence->sum.time).text, cause->help);
     const char *advice =
         choose_advice(inspection->trace, evidence, describe(inspection, evidence, finding));
-    if (*advice && finding->origin.length && !finding->first_words)
+    if (*advice && !finding->first_words)
         finding->first_words = finding->text.length + 1;
     buffer_printf(&finding->text, "%s%s", *advice ? " " : "", advice);
 }

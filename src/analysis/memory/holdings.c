@@ -3,7 +3,7 @@
 
 static void add_allocation(Holdings *holdings, Interner *keys, Holding own, const Trace *trace)
 {
-    uintptr_t key[] = {(uintptr_t)own.origin,
+    uintptr_t key[] = {(uintptr_t)own.origin, own.role,
                        own.owner == NO_EVENT ? 0 : trace->events.name[own.owner]};
     uint32_t index = interner_add(keys, key, sizeof key);
     if (index == holdings->count)
@@ -19,6 +19,7 @@ Holdings holdings_at(FieldReader *reader, const Allocation *last, int64_t since)
 {
     const Trace *trace = reader->trace;
     size_t end = (size_t)(last - trace->allocations.items) + 1;
+    const Roles *roles = catalog_roles(reader->catalog);
     Holdings holdings = {0};
     Interner keys = {0};
     Ancestry owners = allocation_owners(reader->catalog);
@@ -31,7 +32,8 @@ Holdings holdings_at(FieldReader *reader, const Allocation *last, int64_t since)
             origin = field_reader_place(reader, own->event);
         add_allocation(&holdings, &keys,
                        (Holding){origin.is_present ? origin.text : NULL,
-                                 allocation_owner(&owners, own), own, 0, 0},
+                                 allocation_owner(&owners, own), own, 0, 0,
+                                 roles->roles[own - trace->allocations.items]},
                        trace);
     }
     ancestry_free(&owners);

@@ -94,11 +94,6 @@ void clocks_reset(Replay *replay, const WhatIf *changes, size_t count)
     free(borders);
 }
 
-int64_t time_scaled(int64_t length, double factor)
-{
-    return factor == 1 ? length : llround(fmin((double)length * factor, (double)TIME_LIMIT));
-}
-
 int64_t time_after(int64_t time, int64_t length)
 {
     return MIN(saturating_add(time, length), TIME_LIMIT - 1);
@@ -119,7 +114,8 @@ int64_t clock_peek(const Clock *clock, int64_t time)
     size_t pace = clock->pace;
     for (int64_t from = ARRAY_LAST(clock->points).recorded; from < time;) {
         int64_t until = end_of_pace(clock, &pace, from, time);
-        length = saturating_add(length, time_scaled(until - from, clock->paces.items[pace].factor));
+        length =
+            saturating_add(length, amount_scaled(until - from, clock->paces.items[pace].factor));
         from = until;
     }
     return length;
@@ -130,8 +126,8 @@ void clock_advance(Clock *clock, int64_t time, double factor)
     for (ClockPoint last = ARRAY_LAST(clock->points); last.recorded < time;) {
         int64_t until = end_of_pace(clock, &clock->pace, last.recorded, time);
         double own = clock->paces.items[clock->pace].factor * factor;
-        last =
-            (ClockPoint){until, time_after(last.replayed, time_scaled(until - last.recorded, own))};
+        last = (ClockPoint){until,
+                            time_after(last.replayed, amount_scaled(until - last.recorded, own))};
         /* Other factors round, and merging their stretches would move the calls between them. */
         clock->points.count -= own == clock->last_factor && (own == 1 || own == 0);
         clock->last_factor = own;
@@ -150,7 +146,7 @@ int64_t time_within(Range recorded, Range replayed, int64_t time)
 {
     if (time >= recorded.end)
         return time_after(replayed.end, time - recorded.end);
-    int64_t offset = time_scaled(
+    int64_t offset = amount_scaled(
         time - recorded.start, ratio(replayed.end - replayed.start, recorded.end - recorded.start));
     return MIN(replayed.start + offset, replayed.end);
 }

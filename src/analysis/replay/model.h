@@ -68,6 +68,8 @@ struct Replay {
     const Catalog *catalog;
     const Trace *trace;
     Progress *progress;
+    WorkFactor work_factor;
+    const void *factor_context;
     ARRAY(Node) nodes;
     ARRAY(Clock) clocks;
     uint32_t *track_clocks;          /* NO_CLOCK for a track that launches nothing */
@@ -115,8 +117,7 @@ int64_t replay_gpu_time(const Replay *replay, const Gpu *gpu, int64_t time);
 /* NULL for an event that is no participant. */
 const Participation *replay_participation(const Replay *replay, EventId event);
 
-/* These two saturate. */
-int64_t time_scaled(int64_t length, double factor);
+/* It saturates. */
 int64_t time_after(int64_t time, int64_t length);
 /* Where a moment in or after a recorded stretch lies, once that stretch has moved. */
 int64_t time_within(Range recorded, Range replayed, int64_t time);
@@ -147,12 +148,5 @@ typedef void (*StretchVisitor)(void *context, StretchType type, EventId event, R
  * `start`. */
 void path_trace(const Replay *replay, EventId last, int64_t start, StretchVisitor visit,
                 void *context);
-
-/* A copy of a trace with the times of a replay. */
-
-/* Takes over the times of the replay's last run, after which that is only fit to be freed. The copy
- * shares everything else with the recorded trace, and is released by retimed_free(). */
-Trace retimed_make(Replay *replay);
-void retimed_free(Trace *trace);
 
 #endif

@@ -89,12 +89,12 @@ static void move_counters(const Replay *replay, Trace *moved)
     for (size_t i = 0; i < replay->trace->counters.count; i++) {
         Counter counter = replay->trace->counters.items[i];
         const Track *host = counter.unit == UNIT_BYTES ? host_of_rank(replay, counter.rank) : NULL;
-        if (!host)
+        if (!host && !trace_is_memory_only(moved))
             continue;
         ARRAY_UNSHARE(counter.samples);
         memset(&counter.block_peaks, 0, sizeof counter.block_peaks);
         memset(&counter.block_areas, 0, sizeof counter.block_areas);
-        for (size_t j = 0; j < counter.samples.count; j++)
+        for (size_t j = 0; j < counter.samples.count && host; j++)
             counter.samples.items[j].time =
                 replay_host_time(replay, host, counter.samples.items[j].time);
         counter_index(&counter);
@@ -166,11 +166,8 @@ void retimed_free(Trace *trace)
         ARRAY_FREE(trace->gpus.items[i].pauses);
         free(trace->gpus.items[i].work);
     }
-    for (size_t i = 0; i < trace->counters.count; i++) {
-        ARRAY_FREE(trace->counters.items[i].samples);
-        ARRAY_FREE(trace->counters.items[i].block_peaks);
-        ARRAY_FREE(trace->counters.items[i].block_areas);
-    }
+    for (size_t i = 0; i < trace->counters.count; i++)
+        counter_free(&trace->counters.items[i]);
     ARRAY_FREE(trace->tracks);
     ARRAY_FREE(trace->gpus);
     ARRAY_FREE(trace->counters);

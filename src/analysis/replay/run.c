@@ -18,7 +18,8 @@ static int64_t moment_of(const Replay *replay, const Edge *edge)
 
 static double factor_of(const ReplayPass *pass, EventId work)
 {
-    double factor = 1;
+    const Replay *replay = pass->replay;
+    double factor = replay->work_factor ? replay->work_factor(replay->factor_context, work) : 1;
     for (const WhatIf *change = pass->changes; change < pass->changes + pass->change_count;
          change++)
         if (change->subset && subset_has(change->subset, work))
@@ -59,7 +60,7 @@ static void reach_call(ReplayPass *pass, const Node *node)
         clock_advance(clock, call.start, overhead_factor_of(pass, call.start - last.recorded));
     }
     int64_t length =
-        time_scaled(clock_peek(clock, call.end), overhead_factor_of(pass, range_length(call)));
+        amount_scaled(clock_peek(clock, call.end), overhead_factor_of(pass, range_length(call)));
     replay->starts[node->event] = ARRAY_LAST(clock->points).replayed;
     replay->ends[node->event] = time_after(replay->starts[node->event], length);
     if (node->flags & IS_PARTICIPANT)
@@ -89,7 +90,7 @@ static void return_from_call(ReplayPass *pass, size_t place)
     }
     double factor = end > begun.recorded ? ratio(clock_peek(clock, end), end - begun.recorded) : 1;
     int64_t length = saturating_add(released.replayed - begun.replayed, end - released.recorded);
-    clock_jump(clock, (ClockPoint){end, time_after(begun.replayed, time_scaled(length, factor))});
+    clock_jump(clock, (ClockPoint){end, time_after(begun.replayed, amount_scaled(length, factor))});
 }
 
 /* Pages move when a kernel or the host touches them, so they keep their place in or after the work
@@ -107,7 +108,7 @@ static void move_pages(const ReplayPass *pass, const Node *node)
     replay->starts[work] =
         node->flags & FOLLOWS_PREVIOUS ? MAX(start, replay->ends[work - 1]) : start;
     replay->ends[work] =
-        time_after(replay->starts[work], time_scaled(end - start, factor_of(pass, work)));
+        time_after(replay->starts[work], amount_scaled(end - start, factor_of(pass, work)));
 }
 
 static void start_work(ReplayPass *pass, size_t place)
@@ -128,8 +129,8 @@ static void start_work(ReplayPass *pass, size_t place)
          edge < pass->edges.list.items + pass->edges.list.count; edge++)
         start = MAX(start, time_after(moment_of(replay, edge), edge->lag));
     replay->starts[work] = start;
-    replay->ends[work] =
-        time_after(start, time_scaled(replay->trace->events.duration[work], factor_of(pass, work)));
+    replay->ends[work] = time_after(
+        start, amount_scaled(replay->trace->events.duration[work], factor_of(pass, work)));
     if (node->flags & IS_PARTICIPANT)
         arrive(replay, work);
 }
@@ -141,7 +142,7 @@ static void finish_collective(const ReplayPass *pass, EventId work)
     const Participation *participation = replay_participation(replay, work);
     int64_t transfer = event_end(replay->trace, work) - participation->all_arrived;
     replay->ends[work] = time_after(all_have_arrived(replay, participation),
-                                    time_scaled(transfer, factor_of(pass, work)));
+                                    amount_scaled(transfer, factor_of(pass, work)));
 }
 
 static ReplayPass start_pass(Replay *replay, const WhatIf *changes, size_t count)
@@ -161,6 +162,12 @@ static ReplayPass start_pass(Replay *replay, const WhatIf *changes, size_t count
         replay->lateness.items[i] = -TIME_LIMIT;
     clocks_reset(replay, changes, count);
     return pass;
+}
+
+void replay_scale_work(Replay *replay, WorkFactor factor, const void *context)
+{
+    replay->work_factor = factor;
+    replay->factor_context = context;
 }
 
 void replay_run(Replay *replay, const WhatIf *changes, size_t count)

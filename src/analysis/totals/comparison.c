@@ -5,6 +5,8 @@
 
 #include "gpuscope/analysis/calls.h"
 #include "gpuscope/analysis/totals.h"
+#include "gpuscope/meaning/families.h"
+#include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/labels.h"
 
 typedef struct {
@@ -13,19 +15,80 @@ typedef struct {
     int64_t nested_cpu; /* the part that is in another measure too, and so not in the total */
     const char *name;   /* NULL for the example's own */
     uint32_t parent;    /* an earlier measure, or NO_BRANCH */
+    const char *owners[OWNER_COUNT];
 } Measure;
 
 typedef ARRAY(Measure) Measures;
 
-static void measure_kernels(const Selection *selection, Measures *measures)
+static const char *keep_name(Comparison *comparison, Text name)
 {
-    Grouper grouper = grouper_start(selection->catalog, USUAL_GROUPING);
+    return interner_get(&comparison->names,
+                        interner_add(&comparison->names, name.bytes, name.length));
+}
+
+/* Shapes mean little without their operator. NULL without a field. */
+static const char *name_by_field(Comparison *comparison, Grouper *grouper, size_t group)
+{
+    const Field *field = grouper->by.field;
+    const Group *own = &grouper->groups.items[group];
+    if (!field)
+        return NULL;
+    Buffer name = {0};
+    Value owner = field_get(&grouper->reader, "operator", own->first);
+    if (grouper->by.variant != VARIANT_KEY_ALONE)
+        buffer_printf(&name, "%s ", event_name(grouper->reader.trace, own->first));
+    else if (field->type == VALUE_JSON && own->key.is_present && owner.is_present)
+        buffer_printf(&name, "%s ", owner.text);
+    if (!own->key.is_present)
+        buffer_printf(&name, "(no %s)", grouping_name(grouper->by));
+    else if (type_is_text(grouper_key_type(grouper)))
+        buffer_add(&name, own->key.text);
+    else
+        buffer_printf(&name, "%s %s", field->name, value_format(own->key, field->type, 0).text);
+    const char *kept = keep_name(comparison, text_of_buffer(&name));
+    buffer_free(&name);
+    return kept;
+}
+
+static void find_owners(Comparison *comparison, const Selection *selection, Grouper *grouper,
+                        Measures *measures)
+{
+    for (KernelOwner owner = 0; owner < OWNER_FAMILY && !selection->trace->digested; owner++) {
+        MainValues values = main_values_find(
+            selection, grouper, field_named(owner == OWNER_OPERATOR ? "operator" : "module"));
+        for (size_t i = 0; i < measures->count; i++) {
+            if (!values.list.items[i].value.is_present)
+                continue;
+            Text name = text_of(values.list.items[i].value.text);
+            measures->items[i].owners[owner] =
+                keep_name(comparison, owner == OWNER_MODULE ? framework_module_class(name) : name);
+        }
+        main_values_free(&values);
+    }
+    for (Measure *own = measures->items; own < measures->items + measures->count; own++) {
+        KernelSort sort =
+            catalog_kernel_sort(selection->catalog, selection->trace->events.name[own->example]);
+        bool fuses = sort.id == FAMILY_FUSED || family_is_fusable(sort.id);
+        if (sort.id != FAMILY_OTHER)
+            own->owners[OWNER_FAMILY] =
+                keep_name(comparison, text_of(fuses ? "elementwise work" : sort.family));
+    }
+}
+
+static void measure_kernels(Comparison *comparison, const Selection *selection, Measures *measures)
+{
+    const Field *field = comparison->field;
+    Grouper grouper = grouper_start(selection->catalog,
+                                    (Grouping){field, field ? VARIANT_KEY_ALONE : VARIANT_NONE});
     Tally tally = tally_kernel_totals(selection, &grouper);
     for (size_t i = 0; i < tally.count; i++) {
         const Totals *totals = &tally.items[i].totals;
-        ARRAY_PUSH(*measures, (Measure){grouper.groups.items[i].first, totals->count, totals->total,
-                                        0, 0, NULL, NO_BRANCH});
+        ARRAY_PUSH(*measures,
+                   (Measure){grouper.groups.items[i].first, totals->count, totals->total,
+                             .name = name_by_field(comparison, &grouper, i), .parent = NO_BRANCH});
     }
+    if (!field)
+        find_owners(comparison, selection, &grouper, measures);
     ARRAY_FREE(tally);
     grouper_free(&grouper);
 }
@@ -34,25 +97,30 @@ static void measure_families(const Selection *selection, Measures *measures)
 {
     FamilyTimes times = family_times_measure(selection);
     for (const FamilyTime *own = times.items; own < times.items + times.count; own++)
-        ARRAY_PUSH(*measures,
-                   (Measure){own->first, own->count, own->time, 0, 0, own->family, NO_BRANCH});
+        ARRAY_PUSH(*measures, (Measure){own->first, own->count, own->time, 0, 0, own->family,
+                                        .parent = NO_BRANCH});
     ARRAY_FREE(times);
 }
 
 /* Self times, since only those add up to a total. */
-static void measure_operators(const Selection *selection, Measures *measures)
+static void measure_operators(Comparison *comparison, const Selection *selection,
+                              Measures *measures)
 {
-    Grouper grouper = grouper_start(selection->catalog, USUAL_GROUPING);
+    Grouper grouper =
+        grouper_start(selection->catalog, (Grouping){comparison->field, VARIANT_NONE});
     Operators operators = operators_measure(selection, &grouper);
     for (size_t i = 0; i < operators.groups.count; i++) {
         const OperatorTimes *times = &operators.groups.items[i];
-        ARRAY_PUSH(*measures, (Measure){grouper.groups.items[i].first, times->cpu.count,
-                                        times->self_gpu, times->self_cpu, 0, NULL, NO_BRANCH});
+        ARRAY_PUSH(*measures,
+                   (Measure){grouper.groups.items[i].first, times->cpu.count, times->self_gpu,
+                             times->self_cpu, 0, name_by_field(comparison, &grouper, i),
+                             .parent = NO_BRANCH});
     }
     for (size_t i = 0; i < operators.stated.count; i++) {
         const StatedOperator *stated = &operators.stated.items[i];
-        ARRAY_PUSH(*measures, (Measure){NO_EVENT, stated->gpu.count, stated->gpu.total, 0, 0,
-                                        trace_text(selection->trace, stated->name), NO_BRANCH});
+        ARRAY_PUSH(*measures,
+                   (Measure){NO_EVENT, stated->gpu.count, stated->gpu.total, 0, 0,
+                             trace_text(selection->trace, stated->name), .parent = NO_BRANCH});
     }
     operators_free(&operators);
     grouper_free(&grouper);
@@ -65,7 +133,7 @@ static void measure_ranges(const Selection *selection, Measures *measures)
         const RangeBranch *branch = &tree.items[i];
         ARRAY_PUSH(*measures,
                    (Measure){branch->first, branch->cpu.count, 0, branch->cpu.total,
-                             branch->cpu.total - branch->outermost_cpu, NULL, NO_BRANCH});
+                             branch->cpu.total - branch->outermost_cpu, NULL, .parent = NO_BRANCH});
     }
     ARRAY_FREE(tree);
 }
@@ -73,12 +141,12 @@ static void measure_ranges(const Selection *selection, Measures *measures)
 static void measure_tree(Comparison *comparison, const Selection *selection, bool by_module,
                          Measures *measures)
 {
-    CallTree tree = call_tree_measure(selection, by_module);
+    CallTree tree = call_tree_measure(selection, by_module ? TREE_OF_MODULES : TREE_OF_CALLS);
     for (size_t i = 0; i < tree.branches.count; i++) {
         const Branch *own = &tree.branches.items[i];
         const char *name = interner_keep(&comparison->names, text_of(own->name));
-        ARRAY_PUSH(*measures,
-                   (Measure){own->first, own->count, own->gpu, own->cpu, 0, name, own->parent});
+        ARRAY_PUSH(*measures, (Measure){own->first, own->count, own->gpu, own->cpu, 0, name,
+                                        .parent = own->parent});
     }
     call_tree_free(&tree);
 }
@@ -115,26 +183,44 @@ static Range steps_after_start_up(const Catalog *catalog)
                : ALL_TIME;
 }
 
+Criteria comparison_narrow(Criteria criteria, const char *part, Buffer *filter)
+{
+    Text steps =
+        part && text_starts(text_of(part), "step:") ? text_after(text_of(part), ":") : (Text){0};
+    Range numbers = NO_TIME;
+    bool is_of_steps = steps.bytes && parse_number_range(steps, &numbers);
+    buffer_printf(filter, "%s %s", criteria.filter ? criteria.filter : "",
+                  part && !is_of_steps ? part : "");
+    return (Criteria){filter->bytes, is_of_steps ? numbers : criteria.steps};
+}
+
+Subset *comparison_subset(const CompareRequest *request, int side, Criteria criteria, Error *error)
+{
+    const Catalog *catalog = request->catalogs[side];
+    Subset *subset = subset_new(catalog, criteria, request->jobs, request->progress, error);
+    if (!subset)
+        error_prefix(error, catalog->trace->sources.items[0].path);
+    return subset;
+}
+
 static bool measure_side(Comparison *comparison, const CompareRequest *request, Compared what,
                          int side, Measures *measures, Error *error)
 {
     const Catalog *catalog = request->catalogs[side];
-    Criteria criteria = request->criteria;
+    Criteria criteria = request->criteria[side];
     if (comparison->is_per_step && range_is_empty(criteria.steps))
         criteria.steps = steps_after_start_up(catalog);
-    Subset *subset = subset_new(catalog, criteria, request->jobs, request->progress, error);
-    if (!subset) {
-        error_prefix(error, catalog->trace->sources.items[0].path);
+    Subset *subset = comparison_subset(request, side, criteria, error);
+    if (!subset)
         return false;
-    }
     Selection selection = selection_of(subset, request->range, request->progress);
     progress_begin(request->progress, "Computing", catalog->trace->events.count);
     if (what == COMPARE_KERNELS)
-        measure_kernels(&selection, measures);
+        measure_kernels(comparison, &selection, measures);
     else if (what == COMPARE_FAMILIES)
         measure_families(&selection, measures);
     else if (what == COMPARE_OPERATORS)
-        measure_operators(&selection, measures);
+        measure_operators(comparison, &selection, measures);
     else if (what == COMPARE_RANGES)
         measure_ranges(&selection, measures);
     else
@@ -142,7 +228,7 @@ static bool measure_side(Comparison *comparison, const CompareRequest *request, 
     const Steps *steps = catalog_steps(catalog);
     for (size_t i = 0; i < steps->list.count; i++)
         comparison->steps[side] += selection_has_step(&selection, &steps->list.items[i]);
-    if (comparison->is_per_step && range_is_empty(request->criteria.steps))
+    if (comparison->is_per_step && range_is_empty(request->criteria[side].steps))
         measure_left_out(comparison, &selection, side);
     subset_free(subset);
     return true;
@@ -190,6 +276,7 @@ static void add_side(Comparison *comparison, const Trace *trace, int side, const
         Amount *amount = &comparison->changes.items[changes[i]].sides[side];
         amount->is_present = true;
         amount->example = measure->example;
+        memcpy(amount->owners, measure->owners, sizeof amount->owners);
         amount->time =
             saturating_add(amount->time, comparison->is_gpu_time ? measure->gpu : measure->cpu);
         amount->count += ratio(measure->count, divisor);
@@ -206,9 +293,9 @@ static void add_side(Comparison *comparison, const Trace *trace, int side, const
 }
 
 bool comparison_make(Comparison *comparison, const CompareRequest *request, Compared what,
-                     Error *error)
+                     const Field *field, Error *error)
 {
-    *comparison = (Comparison){.is_per_step = range_is_all(request->range)};
+    *comparison = (Comparison){.field = field, .is_per_step = range_is_all(request->range)};
     for (int side = BEFORE; side < SIDE_COUNT; side++)
         comparison->is_per_step &= catalog_steps(request->catalogs[side])->list.count > 0;
     Measures measures[SIDE_COUNT] = {0};

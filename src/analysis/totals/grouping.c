@@ -21,7 +21,8 @@ bool grouping_at(size_t index, Grouping *by)
 
 const char *grouping_name(Grouping by)
 {
-    static const char *const variants[VARIANT_COUNT] = {"default", "short", "name"};
+    static const char *const variants[VARIANT_COUNT] = {"default", "short", "name", "role",
+                                                        "batch"};
     if (!by.field)
         return variants[by.variant];
     return by.field->key.name ? by.field->key.name : by.field->name;

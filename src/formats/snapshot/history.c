@@ -110,8 +110,11 @@ static void read_segment(DeviceHistory *history, const Pickled *segment, OldBloc
                                        pickle_integer(pickle, block, "address", (int64_t)next)};
         next = (uint64_t)record.address + (uint64_t)size_in(pickle, block, "size");
         history->allocated = saturating_add(history->allocated, record.bytes);
-        if (record.bytes && !number_map_get(&history->touched, record.address, 0))
-            record.origin = origins_find(&history->loader->origins, block);
+        if (!record.bytes || number_map_get(&history->touched, record.address, 0))
+            continue;
+        StackOrigin origin = origins_find(&history->loader->origins, block);
+        record.origin = origin.line;
+        record.phase = origin.phase;
         if (record.origin)
             ARRAY_PUSH(*old, record);
     }
@@ -138,7 +141,7 @@ static void add_shortage(DeviceHistory *history, const Pickled *entry)
     Shortage shortage = {
         history->time, size_in(history->pickle, entry, "size"),
         CLAMP(pickle_integer(history->pickle, entry, "device_free", 0), 0, TIME_LIMIT),
-        history->device, .origin = origins_find(&history->loader->origins, entry)};
+        history->device, .origin = origins_find(&history->loader->origins, entry).line};
     if (builder_needs(builder, NEED_COUNTERS))
         ARRAY_PUSH(builder->shortages, shortage);
     TrackKey track = {.type = TRACK_HOST_EXTRA,
@@ -167,13 +170,17 @@ static void add_entry(DeviceHistory *history, const Pickled *entry)
     int64_t size = size_in(pickle, entry, "size");
     history->allocated = saturating_add(history->allocated, effect.allocated * size);
     history->reserved = saturating_add(history->reserved, effect.reserved * size);
-    NameId origin = effect.allocated > 0 ? origins_find(&history->loader->origins, entry) : 0;
-    if (effect.allocated > 0 && !origin)
-        origin = builder_name(history->builder, TEXT(NO_PYTHON_FRAME));
+    StackOrigins *origins = &history->loader->origins;
+    StackOrigin origin = effect.allocated > 0 ? origins_find(origins, entry) : (StackOrigin){0};
+    /* Autograd's threads have no Python frames, which tells only where other entries have some. */
+    if (effect.allocated > 0 && !origin.line)
+        origin = (StackOrigin){builder_name(history->builder, TEXT(NO_PYTHON_FRAME)),
+                               origins->known.values.count ? PHASE_BACKWARD : PHASE_NONE};
     if (effect.allocated)
         add_level(history, (AllocationRecord){.bytes = effect.allocated * size,
                                               .address = pickle_integer(pickle, entry, "addr", 0),
-                                              .origin = origin});
+                                              .origin = origin.line,
+                                              .phase = origin.phase});
     else if (effect.reserved)
         add_level(history, (AllocationRecord){0});
     else if (text_is(pickle_text(pickle, entry, "action"), "oom"))

@@ -9,13 +9,18 @@
 typedef struct {
     const Pickle *pickle;
     Builder *builder;
-    NumberMap known; /* NameIds, by the address of a stack's items */
+    NumberMap known; /* origins as numbers, by the address of a stack's items */
 } StackOrigins;
 
 #define NO_PYTHON_FRAME "(no Python frame, as in a backward pass)"
 
-/* Of an entry or a block. 0 if it has no frames. */
-NameId origins_find(StackOrigins *origins, const Pickled *holder);
+typedef struct {
+    NameId line;
+    Phase phase;
+} StackOrigin;
+
+/* Of an entry or a block. Zeros if it has no frames. */
+StackOrigin origins_find(StackOrigins *origins, const Pickled *holder);
 
 /* Turns one device's part of a memory snapshot into allocations. */
 typedef struct {

@@ -39,7 +39,30 @@ static NameId choose_frame(const StackOrigins *origins, const Pickled *frames)
                                PRINTED(pickle_text(pickle, chosen, "name")));
 }
 
-NameId origins_find(StackOrigins *origins, const Pickled *holder)
+static Phase phase_of_frame(Text file, Text function)
+{
+    if (text_find(function, "torch::autograd::Engine") || text_is(function, "backward"))
+        return PHASE_BACKWARD;
+    if (text_is(function, "forward") || text_is(function, "_call_impl"))
+        return PHASE_FORWARD;
+    if (text_is(function, "step") && text_find(file, "optim"))
+        return PHASE_OPTIMIZER;
+    return text_find(file, "/utils/data/") ? PHASE_DATA : PHASE_NONE;
+}
+
+/* The innermost frame that tells decides, since an optimizer may call the model. */
+static Phase find_phase(const Pickle *pickle, const Pickled *frames)
+{
+    Phase phase = PHASE_NONE;
+    for (uint32_t i = 0; i < frames->count && i < DEEPEST_STACK && !phase; i++) {
+        const Pickled *frame = pickle_item(pickle, frames, i);
+        phase = phase_of_frame(pickle_text(pickle, frame, "filename"),
+                               pickle_text(pickle, frame, "name"));
+    }
+    return phase;
+}
+
+StackOrigin origins_find(StackOrigins *origins, const Pickled *holder)
 {
     const Pickle *pickle = origins->pickle;
     /* Old versions keep a block's frames in its history. */
@@ -47,11 +70,11 @@ NameId origins_find(StackOrigins *origins, const Pickled *holder)
     const Pickled *frames = pickle_member(
         pickle, pickled_length(history) ? pickle_item(pickle, history, 0) : holder, "frames");
     if (!pickled_length(frames))
-        return 0;
-    int64_t name = number_map_get(&origins->known, (intptr_t)frames->items, -1);
-    if (name < 0) {
-        name = choose_frame(origins, frames);
-        number_map_set(&origins->known, (intptr_t)frames->items, name);
+        return (StackOrigin){0};
+    int64_t known = number_map_get(&origins->known, (intptr_t)frames->items, -1);
+    if (known < 0) {
+        known = (int64_t)choose_frame(origins, frames) * PHASE_COUNT + find_phase(pickle, frames);
+        number_map_set(&origins->known, (intptr_t)frames->items, known);
     }
-    return (NameId)name;
+    return (StackOrigin){(NameId)(known / PHASE_COUNT), (Phase)(known % PHASE_COUNT)};
 }

@@ -36,6 +36,8 @@ static bool read_shape(Text shape, Operand *operand)
         Extents member = {0};
         if (!read_extents(item, &member))
             return false;
+        if (!operand->member.count)
+            operand->member = member;
         operand->elements = saturating_add(operand->elements, extents_product(&member, 0));
     }
     return true;

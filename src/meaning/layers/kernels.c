@@ -14,8 +14,8 @@
 
 typedef struct {
     Layers *layers;
+    const Catalog *catalog;
     const Trace *trace;
-    KernelSorter *sorter;
     IndexArray kernels; /* of one step on one GPU */
     uint32_t *counts;   /* for each name; zeros between uses */
     bool has_backward;
@@ -39,7 +39,7 @@ static NameId name_at(const LayerSearch *search, size_t place)
 
 static Family family_at(const LayerSearch *search, size_t place)
 {
-    return kernel_sorter_sort(search->sorter, name_at(search, place)).id;
+    return catalog_kernel_sort(search->catalog, name_at(search, place)).id;
 }
 
 /* The count that most names have. Where the first layers differ from the rest, the attention that
@@ -251,16 +251,15 @@ void layers_find_by_kernels(Layers *layers, const Catalog *catalog)
     const Trace *trace = catalog->trace;
     const Steps *steps = catalog_steps(catalog);
     size_t names = names_count(&trace->names);
-    LayerSearch search = {.layers = layers,
+    LayerSearch search = {.catalog = catalog,
+                          .layers = layers,
                           .trace = trace,
-                          .sorter = kernel_sorter_new(catalog),
                           .counts = memory_zeroed(names, sizeof(uint32_t)),
                           .has_backward = bitset_next(catalog->autograd_names, 0, names) < names};
     for (size_t i = 0; i < steps->spans.count; i++)
         search.has_backward |= steps->spans.items[i].updates_weights;
     for (size_t i = 0; i < trace->gpus.count; i++)
         search_gpu(&search, catalog, &trace->gpus.items[i]);
-    kernel_sorter_free(search.sorter);
     ARRAY_FREE(search.kernels);
     free(search.counts);
 }

@@ -14,7 +14,6 @@ bool steps_are_layers(const Catalog *catalog)
         return false;
     const StepSpan *span = spans.first + (spans.end - spans.first) / 2;
     const Gpu *gpu = trace->gpus.items;
-    KernelSorter *sorter = kernel_sorter_new(catalog);
     NumberMap counts = {0};
     int64_t most[FAMILY_COUNT] = {0}; /* how often one kernel of each family runs in it */
     for (size_t i =
@@ -24,11 +23,10 @@ bool steps_are_layers(const Catalog *catalog)
         if (event_kind(trace, gpu->work[i]) != KIND_KERNEL)
             continue;
         number_map_set(&counts, name, number_map_get(&counts, name, 0) + 1);
-        int64_t *own = &most[kernel_sorter_sort(sorter, name).id];
+        int64_t *own = &most[catalog_kernel_sort(catalog, name).id];
         *own = MAX(*own, number_map_get(&counts, name, 0));
     }
     number_map_free(&counts);
-    kernel_sorter_free(sorter);
     /* Without a fused kernel, attention is a softmax in a model that has norms and no convolutions.
      */
     int64_t attentions = most[FAMILY_ATTENTION];

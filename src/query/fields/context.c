@@ -35,11 +35,7 @@ Value get_range(FieldReader *reader, EventId event)
 
 Value get_phase(FieldReader *reader, EventId event)
 {
-    EventId owner = ancestry_find(&reader->phases, event);
-    Phase phase = catalog_phase(reader->catalog, owner == NO_EVENT ? event : owner);
-    if (phase == PHASE_NONE && (catalog_starts_backward(reader->catalog, event) ||
-                                ancestry_find(&reader->autograd, event) != NO_EVENT))
-        phase = PHASE_BACKWARD;
+    Phase phase = ancestry_phase(&reader->phases, &reader->autograd, event);
     return value_if(phase != PHASE_NONE, value_text(phase_name(phase)));
 }
 

@@ -52,8 +52,8 @@ static const Field fields[] = {
      .term = {"family:gemm", "also attention convolution elementwise layout...",
               .choice = family_choice},
      KEY_OF(KERNELS), .detail = "family"},
-    {"tensor_core", "Tensor cores", VALUE_TEXT, get_tensor_core,
-     .term = {.choice = tensor_core_choice}, KEY_OF(KERNELS), .detail = "tensor cores"},
+    {"tensor_core", "Tensor cores", VALUE_TEXT, get_tensor_core, .term = {.choice = yes_no_choice},
+     KEY_OF(KERNELS), .detail = "tensor cores"},
     {"phase", "Phase", VALUE_TEXT, get_phase, LINKED, USUAL_KEY_OF(ALL_KINDS), .detail = "phase"},
     {"operator", "Operator", VALUE_TEXT, get_operator, LINKED,
      .term = {.example = "operator:aten::mm", .help = "or by any other field of the manual"},
@@ -92,9 +92,11 @@ static const Field fields[] = {
      .detail = "gap before"},
     {"layer", "Layer", VALUE_ID, get_layer, .demand = LINKED_DEMAND(0, NEED_SURROUNDINGS),
      .term = {.example = "layer:7", .help = "the model's repeated blocks, from 0"},
-     KEY_OF(ALL_KINDS)},
+     USUAL_KEY_OF(ALL_KINDS)},
     {"stage", "Stage", VALUE_TEXT, get_stage, .demand = LINKED_DEMAND(0, NEED_SURROUNDINGS),
      .term = {.choice = stage_choice}, KEY_OF(ALL_KINDS), .detail = "stage"},
+    {"fusable", "Fusable", VALUE_TEXT, get_fusable, .term = {.choice = yes_no_choice},
+     KEY_OF(KERNELS)},
 };
 
 const Field *field_at(size_t index)

@@ -42,9 +42,9 @@ GetterFunction get_step, get_phase, get_operator, get_range, get_module, get_sou
     get_shapes, get_dtype, get_flops;
 
 /* kernel.c */
-GetterFunction get_family, get_tensor_core, get_grid, get_block, get_grid_and_block, get_registers,
-    get_shared_bytes, get_occupancy, get_occupancy_limit, get_waves;
-ChoiceFunction tensor_core_choice;
+GetterFunction get_family, get_tensor_core, get_fusable, get_grid, get_block, get_grid_and_block,
+    get_registers, get_shared_bytes, get_occupancy, get_occupancy_limit, get_waves;
+ChoiceFunction yes_no_choice;
 
 /* collective.c */
 GetterFunction get_collective, get_group_size, get_process_group;

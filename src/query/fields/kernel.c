@@ -7,9 +7,7 @@ static KernelSort sort_of(FieldReader *reader, EventId event)
 {
     if (event_kind(reader->trace, event) != KIND_KERNEL)
         return (KernelSort){NULL, TENSOR_CORE_UNKNOWN, FAMILY_OTHER};
-    if (!reader->sorter)
-        reader->sorter = kernel_sorter_new(reader->catalog);
-    return kernel_sorter_sort(reader->sorter, reader->trace->events.name[event]);
+    return catalog_kernel_sort(reader->catalog, reader->trace->events.name[event]);
 }
 
 Value get_family(FieldReader *reader, EventId event)
@@ -18,7 +16,7 @@ Value get_family(FieldReader *reader, EventId event)
     return value_if(family, value_text(family));
 }
 
-const char *tensor_core_choice(unsigned index)
+const char *yes_no_choice(unsigned index)
 {
     static const char *const answers[] = {"no", "yes"};
     return index < COUNT_OF(answers) ? answers[index] : NULL;
@@ -27,8 +25,13 @@ const char *tensor_core_choice(unsigned index)
 Value get_tensor_core(FieldReader *reader, EventId event)
 {
     TensorCoreUse use = sort_of(reader, event).tensor_core;
-    return value_if(use != TENSOR_CORE_UNKNOWN,
-                    value_text(tensor_core_choice(use == TENSOR_CORE_YES)));
+    return value_if(use != TENSOR_CORE_UNKNOWN, value_text(yes_no_choice(use == TENSOR_CORE_YES)));
+}
+
+Value get_fusable(FieldReader *reader, EventId event)
+{
+    KernelSort sort = sort_of(reader, event);
+    return value_if(sort.family, value_text(yes_no_choice(family_is_fusable(sort.id))));
 }
 
 static void make_dimensions(Buffer *out, const Trace *trace, const uint32_t *sizes)

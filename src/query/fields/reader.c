@@ -1,6 +1,6 @@
 /* What getters remember from one event to the next. */
 #include "getters.h"
-#include "gpuscope/meaning/families.h"
+#include "gpuscope/meaning/batch.h"
 
 static bool has_shapes(const void *trace, EventId event)
 {
@@ -30,7 +30,6 @@ void field_reader_free(FieldReader *reader)
     ancestry_free(&reader->messages);
     interner_free(&reader->cost_keys);
     ARRAY_FREE(reader->costs);
-    kernel_sorter_free(reader->sorter);
     frame_finder_free(reader->frames);
     interner_free(&reader->made_keys);
     ARRAY_FREE(reader->made_texts);
@@ -55,7 +54,9 @@ const Cost *field_reader_cost(FieldReader *reader, EventId event)
     uint32_t key[] = {trace->events.name[event], trace->events.payload[event]};
     uint32_t index = interner_add(&reader->cost_keys, key, sizeof key);
     if (index == reader->costs.count)
-        ARRAY_PUSH(reader->costs, cost_of(trace, event));
+        ARRAY_PUSH(reader->costs, reader->catalog->rebatching
+                                      ? rebatching_cost(reader->catalog->rebatching, trace, event)
+                                      : cost_of(trace, event));
     return &reader->costs.items[index];
 }
 

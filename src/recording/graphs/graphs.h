@@ -78,8 +78,7 @@ bool graph_set_open(GraphSet *set, const char *path, const NumberArray *wanted_s
 void graph_set_free(GraphSet *set);
 
 /* All the ways in which a replay fits, in the order of their capture. */
-GraphMatches graph_set_match(GraphSet *set, const GraphReplay *replay, const Trace *trace,
-                             KernelSorter *sorter);
+GraphMatches graph_set_match(GraphSet *set, const GraphReplay *replay, const Catalog *catalog);
 void graph_matches_free(GraphMatches *matches);
 
 /* How much of what is around a captured launch is certain. */

@@ -35,9 +35,10 @@ static GraphMatch match_from(const CapturedGraph *graph, size_t offset, size_t c
 
 /* A launch of CUDA's does not name its kernel. Then no operator that only moves data may have a
  * product's kernel, and each product must have a kernel that can be one. */
-static bool operators_fit(const CapturedGraph *graph, const GraphReplay *replay, const Trace *trace,
-                          KernelSorter *sorter)
+static bool operators_fit(const CapturedGraph *graph, const GraphReplay *replay,
+                          const Catalog *catalog)
 {
+    const Trace *trace = catalog->trace;
     const Trace *capture = &graph->file->recording->trace;
     EventId open = NO_EVENT; /* a product that has had no such kernel yet */
     EventId done = NO_EVENT;
@@ -49,7 +50,7 @@ static bool operators_fit(const CapturedGraph *graph, const GraphReplay *replay,
             continue;
         CostKind cost = cost_of(capture, call).kind;
         Family family =
-            kernel_sorter_sort(sorter, trace->events.name[replay->kernels.items[i].event]).id;
+            catalog_kernel_sort(catalog, trace->events.name[replay->kernels.items[i].event]).id;
         if (cost == COST_TRAFFIC && family_multiplies(family) && family != FAMILY_MOE)
             return false;
         done = family_multiplies(family) || family == FAMILY_OTHER ? call : done;
@@ -165,15 +166,14 @@ static void add_parts(GraphMatches *matches, const CapturedGraph *graph, const G
 
 /* A launch of CUDA's takes the name of the kernel that it was first matched with, so that a replay
  * that is cut can be told by it. */
-static bool fits_whole(CapturedGraph *graph, const GraphReplay *replay, const Trace *trace,
-                       KernelSorter *sorter)
+static bool fits_whole(CapturedGraph *graph, const GraphReplay *replay, const Catalog *catalog)
 {
     const GraphNodes *own = &replay->kernels;
     if (graph->is_eager || graph->kernels.count != own->count)
         return false;
     if (!graph->is_nameless)
         return run_agrees(own->items, graph->kernels.items, own->count);
-    if (!operators_fit(graph, replay, trace, sorter))
+    if (!operators_fit(graph, replay, catalog))
         return false;
     for (size_t i = 0; i < own->count; i++)
         graph->kernels.items[i].name = own->items[i].name;
@@ -222,13 +222,13 @@ static void add_inexact(GraphMatches *matches, const CapturedGraph *graph,
         add_parts(matches, graph, &replay->kernels, is_slice);
 }
 
-GraphMatches graph_set_match(GraphSet *set, const GraphReplay *replay, const Trace *trace,
-                             KernelSorter *sorter)
+GraphMatches graph_set_match(GraphSet *set, const GraphReplay *replay, const Catalog *catalog)
 {
+    const Trace *trace = catalog->trace;
     GraphMatches matches = {0};
     CapturedGraph *end = set->graphs.items + set->graphs.count;
     for (CapturedGraph *graph = set->graphs.items; graph < end; graph++)
-        if (size_fits(set, graph, replay->size) && fits_whole(graph, replay, trace, sorter))
+        if (size_fits(set, graph, replay->size) && fits_whole(graph, replay, catalog))
             ARRAY_PUSH(matches, match_from(graph, 0, replay->kernels.count));
     bool is_whole = matches.count;
     for (const CapturedGraph *graph = set->graphs.items; graph < end && !is_whole; graph++)

@@ -110,19 +110,17 @@ static void sort_into_kinds(GraphNaming *naming)
 /* A second round is for cut replays of graphs that have learnt their kernels' names meanwhile. */
 static void match_kinds(GraphNaming *naming)
 {
-    KernelSorter *sorter = kernel_sorter_new(naming->catalog);
     for (int round = 0; round < 2; round++) {
         for (size_t i = 0; i < naming->replays.count; i++) {
             ReplayKind *kind = &naming->kinds.items[naming->kind_numbers.items[i]];
             if (!kind->is_matched && naming->replays.items[i].kernels.count)
                 kind->matches =
-                    graph_set_match(&naming->set, &naming->replays.items[i], naming->trace, sorter);
+                    graph_set_match(&naming->set, &naming->replays.items[i], naming->catalog);
             kind->is_matched = true;
         }
         for (size_t i = 0; i < naming->kinds.count; i++)
             naming->kinds.items[i].is_matched = naming->kinds.items[i].matches.count;
     }
-    kernel_sorter_free(sorter);
 }
 
 /* The match that was captured next to a neighbour's, in the direction 1 or -1; or NULL. */

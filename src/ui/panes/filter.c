@@ -67,7 +67,8 @@ static void handle_filter(App *app, int key)
     } else if (key == INPUT_ENTER && !*pane->error.message) {
         editor_remember(&pane->editor);
         app_close(app);
-    } else if (editor_handle(&pane->editor, key)) {
+    } else if (key == INPUT_TAB ? editor_complete(app, &pane->editor, complete_filter)
+                                : editor_handle(&pane->editor, key)) {
         apply_filter(app);
     }
 }
@@ -144,8 +145,8 @@ static void draw_filter(App *app, Box box)
 
 static const Hint *filter_hints(const App *app)
 {
-    static const Hint hints[] = {
-        {"=Enter", "keep"}, {"=Ctrl-U", "clear"}, {"=↑ ↓", "history"}, {"=Esc", "cancel"}, {0}};
+    static const Hint hints[] = {{"=Enter", "keep"},  {"=Tab", "complete"}, {"=Ctrl-U", "clear"},
+                                 {"=↑ ↓", "history"}, {"=Esc", "cancel"},   {0}};
     (void)app;
     return hints;
 }

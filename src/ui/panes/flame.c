@@ -9,7 +9,8 @@
 
 typedef struct {
     Flame flame;
-    bool is_built;
+    bool is_built, is_inverted;
+    Buffer wanted; /* the name of a root to zoom to, once it is built */
     FlameMeasure measure;
     Range range;
     uint32_t current; /* a row */
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
     ViewRequest request;
     FlameMeasure measure;
+    bool is_inverted;
     Flame flame;
 } FlameJob;
 
@@ -55,6 +57,7 @@ static void *begin_flame(App *app, Progress *progress)
 {
     FlameJob *job = memory_zeroed(1, sizeof *job);
     job->measure = state_of(app)->measure;
+    job->is_inverted = state_of(app)->is_inverted;
     job->request =
         (ViewRequest){.selection = selection_of(app->run.subset, state_of(app)->range, progress),
                       .jobs = app->run.recording.jobs,
@@ -65,7 +68,7 @@ static void *begin_flame(App *app, Progress *progress)
 static void run_flame(void *state)
 {
     FlameJob *job = state;
-    flame_build(&job->flame, job->request, job->measure);
+    flame_build(&job->flame, job->request, job->measure, job->is_inverted);
 }
 
 static void end_flame(App *app, void *state, bool is_cancelled)
@@ -77,6 +80,10 @@ static void end_flame(App *app, void *state, bool is_cancelled)
     pane->is_built = !is_cancelled;
     pane->current = pane->flame.first_root;
     pane->zooms.count = 0;
+    for (uint32_t row = pane->flame.first_root; row != NO_ROW_INDEX && pane->wanted.length;
+         row = pane->flame.next_sibling[row])
+        if (strcmp(flame_name(&pane->flame, row), pane->wanted.bytes) == 0)
+            ARRAY_PUSH(pane->zooms, pane->current = row);
     lay_out(app);
     free(job);
 }
@@ -100,7 +107,8 @@ static bool can_measure(const App *app, FlameMeasure measure)
                                           !interner_count(&app->trace->samples.frames);
 }
 
-/* From the sample view, it opens on the samples. */
+/* From the sample view it opens on the samples, and from a kernel's row on that kernel's callers.
+ */
 static bool open_flame(App *app)
 {
     FlamePane *pane = state_of(app);
@@ -110,6 +118,9 @@ static bool open_flame(App *app)
         pane->measure = FLAME_SAMPLES;
     else if (pane->measure == FLAME_SAMPLES)
         pane->measure = FLAME_GPU_TIME;
+    const TableRow *row = app->focus == PANE_TABLE ? table_current_row(app) : NULL;
+    pane->is_inverted = row && row->kind == KIND_KERNEL && pane->measure == FLAME_GPU_TIME;
+    buffer_set(&pane->wanted, pane->is_inverted && app_name(app) ? app_name(app) : "");
     return build(app);
 }
 
@@ -119,6 +130,7 @@ static void tear_down(App *app)
     flame_free(&pane->flame);
     ARRAY_FREE(pane->zooms);
     ARRAY_FREE(pane->boxes);
+    buffer_free(&pane->wanted);
 }
 
 static void notice(App *app, Notice what)
@@ -196,13 +208,47 @@ static void switch_measure(App *app)
     build(app);
 }
 
+/* From a kernel, it goes on with that kernel. */
+static void invert(App *app)
+{
+    FlamePane *pane = state_of(app);
+    const FlameBox *box = current_box(pane);
+    bool is_on_work = box && kind_is_work(pane->flame.table.rows.items[box->row].kind);
+    pane->is_inverted = !pane->is_inverted;
+    buffer_set(&pane->wanted,
+               is_on_work && pane->is_inverted ? flame_name(&pane->flame, box->row) : "");
+    build(app);
+}
+
 static int height(const App *app, int available)
 {
     (void)app;
     return available;
 }
 
-static void draw_box(App *app, const FlameBox *box, int y, bool is_current)
+/* The name runs over the lines, and the share follows it or has the next line. */
+static void draw_label(Canvas *canvas, Box box, const Flame *flame, uint32_t row, Style style)
+{
+    enum { NARROWEST_TO_WRAP = 4 };
+    int lines = box.width >= NARROWEST_TO_WRAP ? MAX(box.height - 1, 1) : 1;
+    Buffer label = {0};
+    flame_add_label(&label, flame, row, box.width * lines);
+    ShortText share = format_text("%.0f%%", 100 * ratio(flame_time(flame, row), flame->total));
+    if (box.height == 1 && label.length &&
+        text_width(label.bytes) + text_width(share.text) < box.width)
+        buffer_printf(&label, " %s", share.text);
+    int y = box.y;
+    for (const char *rest = buffer_text(&label); *rest && y < box.y + lines; y++) {
+        size_t length = text_prefix(rest, box.width);
+        canvas_printf(canvas, box.x, y, box.width, style, "%.*s", (int)length, rest);
+        rest += length;
+    }
+    if (box.height > 1 && text_width(share.text) <= box.width)
+        canvas_text(canvas, box.x, y, box.width, share.text, style);
+    buffer_free(&label);
+}
+
+static void draw_box(App *app, const FlameBox *box, Box lines, bool is_current)
 {
     const Flame *flame = &state_of(app)->flame;
     Canvas *canvas = &app->canvas;
@@ -211,16 +257,10 @@ static void draw_box(App *app, const FlameBox *box, int y, bool is_current)
     Style style = flame_style(flame, box->row);
     style.flags = canvas->has_colour ? STYLE_FILLED : 0;
     style = is_current ? HIGHLIGHTED : style;
-    canvas_fill(canvas, (Box){x, y, width, 1}, style.flags ? ' ' : L'─', style);
-    canvas_put(canvas, x, y, L'▏', style);
-    Buffer label = {0};
-    flame_add_label(&label, flame, box->row, width - 1);
-    ShortText share =
-        format_text(" %.0f%%", 100 * ratio(flame_time(flame, box->row), flame->total));
-    if (label.length && text_width(label.bytes) + text_width(share.text) < width)
-        buffer_add(&label, share.text);
-    canvas_text(canvas, x + 1, y, width - 1, buffer_text(&label), style);
-    buffer_free(&label);
+    canvas_fill(canvas, (Box){x, lines.y, width, style.flags ? lines.height : 1},
+                style.flags ? ' ' : L'─', style);
+    canvas_fill(canvas, (Box){x, lines.y, 1, lines.height}, L'▏', style);
+    draw_label(canvas, (Box){x + 1, lines.y, width - 1, lines.height}, flame, box->row, style);
 }
 
 static void draw(App *app, Box box)
@@ -232,7 +272,8 @@ static void draw(App *app, Box box)
     if (current)
         note = format_text("%s · %s%s", flame_amount(&pane->flame, pane->flame.total).text,
                            note.text, pane->zooms.count ? " · zoomed" : "");
-    draw_rule(&app->canvas, box, "Flame graph", note.text);
+    draw_rule(&app->canvas, box,
+              pane->is_inverted ? "Flame graph, with callers below" : "Flame graph", note.text);
     if (!current && pane->is_built)
         draw_wrapped(&app->canvas, (Box){1, box.y + 1, box.width - 2, box.height - 1},
                      pane->measure == FLAME_SAMPLES ? "No CPU sample was taken in this selection."
@@ -241,12 +282,18 @@ static void draw(App *app, Box box)
     if (!current)
         return;
     pane->levels.current = (size_t)current->level;
-    scroll_reveal(&pane->levels, (size_t)ARRAY_LAST(pane->boxes).level + 1, box.height - 1);
+    int levels = ARRAY_LAST(pane->boxes).level + 1;
+    int room = box.height - 1;
+    int shown = MIN(levels, room);
+    scroll_reveal(&pane->levels, (size_t)levels, room);
     for (const FlameBox *each = pane->boxes.items; each < pane->boxes.items + pane->boxes.count;
          each++) {
-        int line = 1 + each->level - (int)pane->levels.top;
-        if (line >= 1 && line < box.height)
-            draw_box(app, each, box.y + line, each == current);
+        int level = each->level - (int)pane->levels.top;
+        if (level < 0 || level >= shown)
+            continue;
+        int top = level * room / shown;
+        draw_box(app, each, (Box){0, box.y + 1 + top, box.width, (level + 1) * room / shown - top},
+                 each == current);
     }
 }
 
@@ -271,12 +318,14 @@ static const Hint *hints(const App *app)
     static const Hint usual[] = {{"left down up right", "move"},
                                  {"zoom-in zoom-out", "zoom"},
                                  {"group", "GPU or CPU time"},
+                                 {"reverse", "turn over"},
                                  {"copy", "copy name"},
                                  {"quit", "back"},
                                  {0}};
     static const Hint with_samples[] = {{"left down up right", "move"},
                                         {"zoom-in zoom-out", "zoom"},
                                         {"group", "time or samples"},
+                                        {"reverse", "turn over"},
                                         {"copy", "copy name"},
                                         {"quit", "back"},
                                         {0}};
@@ -299,5 +348,6 @@ const Pane flame_pane = {
     .move_sideways = move_sideways,
     .zoom = zoom,
     .regroup = switch_measure,
+    .reverse = invert,
     .go_back = zoom_out,
 };

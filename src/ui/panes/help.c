@@ -1,52 +1,53 @@
-/* The help pane: the keys, and a legend of the colours. */
+/* The help pane: all keys, in two columns where there is room. */
 #include "../app.h"
 #include "../pane.h"
 #include "gpuscope/ui/key_help.h"
 #include "panes.h"
 
-enum { LEGEND_LINES = 2, FEWEST_LINES_FOR_LEGEND = 9 };
+enum { COLUMN_WIDTH = 40, KEYS_WIDTH = 10 };
 
-static TextLines *state_of(const App *app)
+/* A heading has no help. */
+typedef struct {
+    ShortText keys;
+    const char *help;
+} HelpLine;
+
+typedef struct {
+    ARRAY(HelpLine) lines;
+    int top;
+} HelpPane;
+
+static HelpPane *state_of(const App *app)
 {
     return app->states[PANE_HELP];
 }
 
 static void tear_down(App *app)
 {
-    text_lines_clear(state_of(app));
+    ARRAY_FREE(state_of(app)->lines);
 }
 
 static void move(App *app, int64_t lines)
 {
-    text_lines_scroll(state_of(app), lines);
+    HelpPane *pane = state_of(app);
+    pane->top = (int)CLAMP(pane->top + lines, 0, (int64_t)pane->lines.count);
 }
 
-/* Adds the first key of each action that shares a line, and returns the index after them. */
-static size_t add_first_keys(Buffer *keys, size_t index)
-{
-    KeyHelp key;
-    for (size_t first = index; keymap_help(index, &key) && (index == first || !key.help); index++) {
-        buffer_separate(keys, " ");
-        buffer_add_text(keys, text_before(text_of(key.keys), " "));
-        buffer_add(keys, *key.keys == '1' ? "-9" : "");
-    }
-    return index;
-}
-
+/* A line has the first key of each action that shares it. */
 static void set_up(App *app)
 {
-    Properties *lines = &state_of(app)->lines;
+    HelpPane *pane = state_of(app);
     const char *section = "";
     KeyHelp key;
-    for (size_t i = 0; keymap_help(i, &key);) {
+    for (size_t i = 0; keymap_help(i, &key); i++) {
         if (strcmp(key.section, section) != 0)
-            properties_add(lines, key.section, "%s", "");
+            ARRAY_PUSH(pane->lines, (HelpLine){format_text("%s", key.section), NULL});
         section = key.section;
-        Buffer keys = {0};
-        buffer_add(&keys, " ");
-        i = add_first_keys(&keys, i);
-        properties_add(lines, keys.bytes, "%s", key.help);
-        buffer_free(&keys);
+        if (key.help)
+            ARRAY_PUSH(pane->lines, (HelpLine){.help = key.help});
+        ShortText *keys = &ARRAY_LAST(pane->lines).keys;
+        *keys = format_text("%s %.*s%s", keys->text, (int)strcspn(key.keys, " "), key.keys,
+                            *key.keys == '1' ? "-9" : "");
     }
 }
 
@@ -56,53 +57,66 @@ static bool open_at_top(App *app)
     return true;
 }
 
-static int height(const App *app, int available)
+/* The line that starts the second column, which is the heading nearest to the middle. */
+static int column_break(const App *app)
 {
-    (void)app;
-    return available;
+    const HelpPane *pane = state_of(app);
+    int count = (int)pane->lines.count;
+    int best = count;
+    for (int i = 0; i < count && app->canvas.width >= 2 * COLUMN_WIDTH; i++)
+        if (!pane->lines.items[i].help && abs(2 * i - count) < abs(2 * best - count))
+            best = i;
+    return best;
 }
 
-static void draw_legend(Canvas *canvas, Box box)
+static int column_height(const App *app)
 {
-    static const struct {
-        Hue hue;
-        const char *meaning;
-    } hues[] = {{HUE_COMPUTE, "compute"},
-                {HUE_COMM, "communication"},
-                {HUE_MEMORY, "copies and fills"},
-                {HUE_HOST, "host"},
-                {HUE_OTHER, "other"}};
-    int x = 1;
-    for (size_t i = 0; i < COUNT_OF(hues); i++) {
-        Style style = {(uint8_t)hues[i].hue, 0, 0};
-        for (int step = 0; step < 3; step++)
-            canvas_put(canvas, x++, box.y, canvas_block(canvas, 0.2 + 0.35 * step, style), style);
-        x = canvas_text(canvas, x + 1, box.y, box.width - x - 1, hues[i].meaning, PLAIN) + 2;
-    }
-    canvas_text(canvas, 1, box.y + 1, box.width - 2,
-                "A block's height shows how busy. Beside a GPU: busy %, then compute %.", FAINT);
+    return MAX(column_break(app), (int)state_of(app)->lines.count - column_break(app));
+}
+
+static int height(const App *app, int available)
+{
+    return MIN(column_height(app) + 1, available);
 }
 
 static void draw(App *app, Box box)
 {
-    if (box.height >= FEWEST_LINES_FOR_LEGEND) {
-        box.height -= LEGEND_LINES + 1;
-        draw_rule(&app->canvas, (Box){0, box.y + box.height, box.width, 1}, "Legend", "");
-        draw_legend(&app->canvas, (Box){0, box.y + box.height + 1, box.width, LEGEND_LINES});
+    HelpPane *pane = state_of(app);
+    int length = column_height(app);
+    int second = column_break(app);
+    int width = second < (int)pane->lines.count ? box.width / 2 : box.width;
+    pane->top = MIN(pane->top, MAX(length - (box.height - 1), 0));
+    draw_rule(&app->canvas, box, "Keys", length >= box.height ? "j k scroll" : "");
+    for (int i = 0; i < (int)pane->lines.count; i++) {
+        const HelpLine *line = &pane->lines.items[i];
+        int x = 1 + (i >= second) * width;
+        int y = box.y + 1 + (i >= second ? i - second : i) - pane->top;
+        if (y <= box.y || !box_has_line(box, y))
+            continue;
+        canvas_text(&app->canvas, x, y, width, line->keys.text, line->help ? ACCENT : BOLD);
+        if (line->help)
+            canvas_text(&app->canvas, x + KEYS_WIDTH, y, width - KEYS_WIDTH - 1, line->help, PLAIN);
     }
-    text_lines_draw(state_of(app), &app->canvas, box,
-                    &(TextLook){"Help", ACCENT, .has_headings = true});
+}
+
+static void describe(const App *app, Buffer *name, Buffer *rest)
+{
+    (void)name;
+    buffer_add(rest, app->canvas.has_colour
+                         ? "A block's height is how busy; its colour is the family, as in the bar."
+                         : "▁▄█ compute, ~% communication, -= copies. Height is how busy.");
 }
 
 const Pane help_pane = {
     .context = IN_LIST,
-    .state_size = sizeof(TextLines),
+    .state_size = sizeof(HelpPane),
     .set_up = set_up,
     .tear_down = tear_down,
     .open = open_at_top,
     .height = height,
     .draw = draw,
     .hints = text_lines_hints,
+    .describe = describe,
     .move = move,
     .enter = app_close,
 };

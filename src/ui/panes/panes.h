@@ -2,23 +2,50 @@
 #ifndef GPUSCOPE_UI_PANES_PANES_H
 #define GPUSCOPE_UI_PANES_PANES_H
 
+#include <limits.h>
+
 #include "../app.h"
 #include "../pane.h"
+#include "gpuscope/analysis/comparison.h"
 #include "gpuscope/base/properties.h"
 
 /* The panes, for the browser to put together. */
 extern const Pane timeline_pane, table_pane, advice_pane, flame_pane, heat_pane, details_pane,
-    help_pane, warnings_pane, views_pane, filter_pane, prompt_pane, slice_pane, slice_result_pane;
+    help_pane, warnings_pane, menu_pane, compare_pane, filter_pane, prompt_pane, slice_pane,
+    slice_result_pane;
 /* For a report, in place of the table and details panes. */
 extern const Pane report_pane, entry_pane;
 
+/* That of the best finding; "" if there is none. */
+const char *advice_what_if(const App *app);
+
 /* The details pane shows the position's event when it is opened. This is for a report. */
 void details_open_entry(App *app, size_t entry);
+
+/* With 1, only the named places are listed. */
+void menu_open(App *app, int lists_places);
+
+/* What is compared: this run and another, or two parts of this one. */
+typedef struct {
+    char path[PATH_MAX];         /* of the other run; or "" */
+    ShortText parts[SIDE_COUNT]; /* such as "step:3"; or "" */
+    int own_side;
+} Comparing;
+
+/* NULL if nothing is. */
+const Comparing *compare_current(const App *app);
+/* The request's filters are in `filters`, which the caller frees. */
+CompareRequest compare_request(const App *app, const char *filter, Buffer filters[SIDE_COUNT],
+                               Progress *progress);
+/* Asks what to compare with, or ends a comparison. */
+void compare_toggle(App *app, int unused);
+void compare_swap(App *app, int unused);
 
 /* Asks for one line of text. Each prompt has a history of its own. */
 typedef struct {
     const char *label;
     void (*accept)(App *app, const char *text); /* never with empty text */
+    Completer *complete;                        /* may be NULL */
 } Prompt;
 
 /* The prompt must be static. */

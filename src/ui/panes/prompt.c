@@ -54,6 +54,8 @@ static void handle(App *app, int key)
     Line *line = state_of(app)->current;
     if (key == INPUT_ESCAPE || key == INPUT_ENTER)
         app_close(app);
+    else if (key == INPUT_TAB && line->prompt->complete)
+        editor_complete(app, &line->editor, line->prompt->complete);
     else
         editor_handle(&line->editor, key);
     if (key != INPUT_ENTER || !line->editor.text.length)
@@ -79,10 +81,9 @@ static void draw_prompt(App *app, Box box)
 
 static const Hint *prompt_hints(const App *app)
 {
-    static const Hint hints[] = {
-        {"=Enter", "go"}, {"=Ctrl-U", "clear"}, {"=↑ ↓", "history"}, {"=Esc", "cancel"}, {0}};
-    (void)app;
-    return hints;
+    static const Hint hints[] = {{"=Tab", "complete"}, {"=Enter", "go"},   {"=Ctrl-U", "clear"},
+                                 {"=↑ ↓", "history"},  {"=Esc", "cancel"}, {0}};
+    return hints + !state_of(app)->current->prompt->complete;
 }
 
 const Pane prompt_pane = {

@@ -113,7 +113,7 @@ static void save(App *app, const char *typed)
 void table_ask_save(App *app, int unused)
 {
     static const Prompt prompt = {"Save a page (.html), the timeline (.svg) or the table (.csv) as",
-                                  save};
+                                  save, complete_path};
     (void)unused;
     const ShownTable *shown = &table_of(app)->shown;
     bool offers_table = app->focus == PANE_TABLE && !shown->table.first_notable;

@@ -5,7 +5,7 @@
 
 #include "gpuscope/analysis/totals.h"
 #include "gpuscope/table/table.h"
-#include "steps.h"
+#include "sides.h"
 
 static const Column columns[] = {
     {"name", "Name", VALUE_NAME, 0, 0},
@@ -38,27 +38,32 @@ static const Compared *compared_in(const View *view)
 
 bool diff_offers(const View *view)
 {
-    return compared_in(view) || strcmp(view->name, "step") == 0;
+    return compared_in(view) || text_is_one_of(text_of(view->name), "step peak");
 }
 
-static void add_row(const CompareRequest *request, Compared what, const Change *change,
-                    Table *table)
+bool diff_groups_by(const View *view, Grouping by)
+{
+    const Compared *what = compared_in(view);
+    return by.field && what && *what != COMPARE_RANGES && *what != COMPARE_FAMILIES &&
+           view_offers(view, by);
+}
+
+static RowHandle add_row(const CompareRequest *request, Grouping by, const Change *change,
+                         uint32_t parent, Table *table)
 {
     const Amount *before = &change->sides[BEFORE];
     const Amount *after = &change->sides[AFTER];
     int64_t difference = after->time - before->time;
-    RowHandle row =
-        table_add_row(table, change->parent == NO_BRANCH ? NO_ROW_INDEX : change->parent);
-    int side = after->is_present ? AFTER : BEFORE;
+    RowHandle row = table_add_row(table, parent);
+    int shown = request->shown_side;
+    int side = change->sides[shown].is_present ? shown : !shown;
     if (change->sides[side].example != NO_EVENT)
         row_stand_for(row, request->catalogs[side], change->sides[side].example);
-    /* The earlier run is not the one on the screen, so its events lead nowhere. */
-    if (side == BEFORE)
+    /* The other run is not the one on the screen, so its events lead nowhere. */
+    if (side != shown)
         row.about->target.type = TARGET_NONE;
-    if (what == COMPARE_MODULES)
-        row.about->target.by.variant = VARIANT_SHORT;
-    if (what == COMPARE_FAMILIES) {
-        row.about->target.by = family_grouping();
+    row.about->target.by = by;
+    if (by.field) {
         row.about->kind = KIND_COUNT;
         row.about->label = NULL;
     }
@@ -72,6 +77,60 @@ static void add_row(const CompareRequest *request, Compared what, const Change *
     if (!before->is_present || !after->is_present)
         row_set(row, "status", value_text(after->is_present ? "new" : "gone"));
     row_set(row, "size_ns", value_integer(llabs(difference)));
+    if (change->through)
+        row_set(row, "through", table_keep_text(table, change->through));
+    return row;
+}
+
+/* The row that holds all the kernels which were matched through one owner. */
+static uint32_t add_joint_row(const CompareRequest *request, const Comparison *comparison,
+                              const Change *first, Table *table)
+{
+    Change sum = {.name = first->through,
+                  .sides = {{true, .example = NO_EVENT}, {true, .example = NO_EVENT}}};
+    for (const Change *own = first; own < comparison->changes.items + comparison->changes.count;
+         own++)
+        for (int side = BEFORE; side < SIDE_COUNT && own->through == first->through; side++) {
+            sum.sides[side].time = saturating_add(sum.sides[side].time, own->sides[side].time);
+            sum.sides[side].count += own->sides[side].count;
+        }
+    RowHandle row = add_row(request, USUAL_GROUPING, &sum, NO_ROW_INDEX, table);
+    int side = first->sides[AFTER].is_present;
+    row.about->subject = event_subject(request->catalogs[side], first->sides[side].example);
+    const char *status = sum.sides[AFTER].count < sum.sides[BEFORE].count ? "fused" : "renamed";
+    Buffer name = {0};
+    buffer_printf(&name, "%s (%s)", first->through, status);
+    row_set(row, "name", table_keep_text(table, name.bytes));
+    buffer_free(&name);
+    return row.index;
+}
+
+static void add_rows(const CompareRequest *request, const Comparison *comparison, Grouping by,
+                     Table *table)
+{
+    NumberMap joints = {0};
+    for (const Change *change = comparison->changes.items;
+         change < comparison->changes.items + comparison->changes.count; change++) {
+        uint32_t parent = change->parent == NO_BRANCH ? NO_ROW_INDEX : change->parent;
+        if (change->through && request->joins_renamed) {
+            if (number_map_get(&joints, (intptr_t)change->through, -1) < 0)
+                number_map_set(&joints, (intptr_t)change->through,
+                               add_joint_row(request, comparison, change, table));
+            parent = (uint32_t)number_map_get(&joints, (intptr_t)change->through, 0);
+        }
+        add_row(request, by, change, parent, table);
+    }
+    number_map_free(&joints);
+}
+
+/* What the rows of a comparison stand for. */
+static Grouping grouping_of_rows(Compared what, const Field *field)
+{
+    if (what == COMPARE_FAMILIES)
+        return family_grouping();
+    if (what == COMPARE_MODULES)
+        return (Grouping){NULL, VARIANT_SHORT};
+    return (Grouping){field, field && what == COMPARE_KERNELS ? VARIANT_KEY_ALONE : VARIANT_NONE};
 }
 
 /* People see a branch of a tree folded unless it changed by this share of the larger total. */
@@ -113,24 +172,24 @@ static void add_left_out_note(const LeftOut *left_out, const char *run, Table *t
             100 * ratio(left_out->time, left_out->all_time));
 }
 
-bool diff_build(const CompareRequest *request, const View *view, Grouping by, Table *table,
-                double *growth, Error *error)
+static bool fill_by_name(const CompareRequest *request, const View *view, Grouping by, Table *table,
+                         double *growth, Error *error)
 {
-    table_init(table, columns, COUNT_OF(columns));
-    table->sort_column = table_find_column(table, TEXT("size_ns"));
-    table->is_prediction = request->catalogs[AFTER]->trace->prediction;
-    if (!compared_in(view))
-        return diff_steps_fill(request, table, growth, error);
     Compared what = *compared_in(view);
+    const Field *field = diff_groups_by(view, by) ? by.field : NULL;
     if (what == COMPARE_TREES) {
         table_add_column(table, (Column)DEPTH_COLUMN);
-        what = by.field && view_offers(view, by) ? COMPARE_MODULES : what;
+        what = field ? COMPARE_MODULES : what;
+        field = NULL;
     }
     Comparison comparison;
-    bool is_built = comparison_make(&comparison, request, what, error);
+    bool is_built = comparison_make(&comparison, request, what, field, error);
+    if (what == COMPARE_KERNELS && !field) {
+        table_add_column(table, (Column)OPTIONAL_COLUMN("through", "Matched through", VALUE_TEXT));
+        comparison_match_renamed(&comparison);
+    }
     *growth = comparison_growth(&comparison);
-    for (size_t i = 0; i < comparison.changes.count; i++)
-        add_row(request, what, &comparison.changes.items[i], table);
+    add_rows(request, &comparison, grouping_of_rows(what, field), table);
     fold_small_changes(&comparison, table);
     if (table->rows.count)
         add_totals_note(&comparison, table);
@@ -142,7 +201,60 @@ bool diff_build(const CompareRequest *request, const View *view, Grouping by, Ta
         messages_add(&table->notes,
                      "The runs have %zu and %zu GPUs, and times are summed over them.", gpus_before,
                      gpus_after);
-    table_sort(table, 0);
     comparison_free(&comparison);
     return is_built;
+}
+
+bool diff_build(const CompareRequest *request, const View *view, Grouping by, Table *table,
+                double *growth, Error *error)
+{
+    bool is_built = false;
+    *growth = NAN;
+    if (strcmp(view->name, "peak") == 0) {
+        is_built = diff_peak_fill(request, table, growth, error);
+    } else {
+        table_init(table, columns, COUNT_OF(columns));
+        table->sort_column = table_find_column(table, TEXT("size_ns"));
+        is_built = compared_in(view) ? fill_by_name(request, view, by, table, growth, error)
+                                     : diff_steps_fill(request, table, growth, error);
+    }
+    table->is_prediction = request->catalogs[request->shown_side]->trace->prediction;
+    table_sort(table, 0);
+    return is_built;
+}
+
+bool diff_summarize(DiffSummary *summary, const CompareRequest *request,
+                    const Recording *const recordings[SIDE_COUNT], Error *error)
+{
+    Table steps;
+    double growth = 0;
+    *summary = (DiffSummary){0};
+    bool is_made =
+        diff_build(request, &(View){.name = "step"}, USUAL_GROUPING, &steps, &growth, error);
+    summary->notes = steps.notes;
+    steps.notes = (Messages){0};
+    table_free(&steps);
+    Findings sides[SIDE_COUNT] = {0};
+    for (int side = BEFORE; side < SIDE_COUNT && is_made; side++) {
+        Subset *subset = comparison_subset(request, side, request->criteria[side], error);
+        is_made = subset;
+        if (!subset)
+            break;
+        subset_index(subset, request->jobs);
+        Selection selection = selection_of(subset, request->range, request->progress);
+        sides[side] = findings_collect(&selection, recordings[side], (GivenPeaks){0});
+        summary->shares[side] = account_shares(&sides[side].account);
+        subset_free(subset);
+    }
+    diff_add_findings(&summary->notes, sides);
+    for (int side = BEFORE; side < SIDE_COUNT; side++)
+        findings_free(&sides[side]);
+    return is_made;
+}
+
+void diff_summary_free(DiffSummary *summary)
+{
+    messages_free(&summary->notes);
+    for (int side = BEFORE; side < SIDE_COUNT; side++)
+        ARRAY_FREE(summary->shares[side].list);
 }

@@ -1,5 +1,5 @@
 /* Says what a change did to the account, and to the findings of the run before it. */
-#include "gpuscope/views/diff.h"
+#include "sides.h"
 
 enum { MOST_MOVES = 4 };
 /* A smaller share of the step is within what two recordings differ by. */

@@ -1,7 +1,7 @@
 /* Compares the step times of two runs, and says where the change lies. */
-#include "steps.h"
 #include "gpuscope/analysis/account.h"
 #include "gpuscope/table/table.h"
+#include "sides.h"
 
 #include <math.h>
 
@@ -33,13 +33,9 @@ static StepSplit step_split_measure(const Selection *selection)
 
 static bool measure(const CompareRequest *request, int side, StepSplit *split, Error *error)
 {
-    const Catalog *catalog = request->catalogs[side];
-    Subset *subset =
-        subset_new(catalog, request->criteria, request->jobs, request->progress, error);
-    if (!subset) {
-        error_prefix(error, catalog->trace->sources.items[0].path);
+    Subset *subset = comparison_subset(request, side, request->criteria[side], error);
+    if (!subset)
         return false;
-    }
     subset_index(subset, request->jobs);
     Selection selection = selection_of(subset, request->range, request->progress);
     *split = step_split_measure(&selection);
@@ -109,7 +105,6 @@ bool diff_steps_fill(const CompareRequest *request, Table *table, double *growth
 {
     StepSplit before;
     StepSplit after;
-    *growth = NAN;
     table->sort_column = NO_COLUMN;
     if (!measure(request, BEFORE, &before, error) || !measure(request, AFTER, &after, error))
         return false;
@@ -128,6 +123,5 @@ bool diff_steps_fill(const CompareRequest *request, Table *table, double *growth
                                                         : class_subject((WorkClass)part);
         add_notes(&before, &after, *growth, table);
     }
-    table_sort(table, 0);
     return true;
 }

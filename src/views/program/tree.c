@@ -95,12 +95,11 @@ static void add_members(const Filling *filling)
     free(holders);
 }
 
-static void build(const ViewRequest *request, Table *table)
+static void build_form(const ViewRequest *request, TreeForm form, Table *table)
 {
     const Selection *selection = &request->selection;
-    Filling filling = {.catalog = selection->catalog,
-                       .tree = call_tree_measure(selection, request->by.field),
-                       .table = table};
+    Filling filling = {
+        .catalog = selection->catalog, .tree = call_tree_measure(selection, form), .table = table};
     const Branches *branches = &filling.tree.branches;
     table->is_call_tree = true;
     for (const Branch *branch = branches->items; branch < branches->items + branches->count;
@@ -118,6 +117,19 @@ static void build(const ViewRequest *request, Table *table)
         table->sort_column = table_find_column(table, TEXT("cpu_ns"));
     call_tree_free(&filling.tree);
 }
+
+static void build(const ViewRequest *request, Table *table)
+{
+    build_form(request, request->by.field ? TREE_OF_MODULES : TREE_OF_CALLS, table);
+}
+
+static void build_down_to_work(const ViewRequest *request, Table *table)
+{
+    build_form(request, TREE_DOWN_TO_WORK, table);
+}
+
+const View work_tree_view = {
+    .name = "tree", VIEW_COLUMNS(columns), .sort_key = "gpu", .build = build_down_to_work};
 
 const View tree_view = {
     .name = "tree",

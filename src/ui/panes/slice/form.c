@@ -135,13 +135,20 @@ static void handle_form(App *app, int key)
         app_close(app);
     } else if (key == INPUT_ENTER) {
         start_writing(app, false);
+    } else if (key == INPUT_TAB && (form->field == ITEM_PATH || form->field == ITEM_FILTER) &&
+               form->is_edited &&
+               editor_complete(app, &form->editors[form->field],
+                               form->field == ITEM_PATH ? complete_path : complete_filter)) {
+        measure_again(app);
     } else if (key == INPUT_DOWN || key == INPUT_TAB || key == INPUT_UP || key == INPUT_BACK_TAB) {
         form->field = (form->field + (key == INPUT_DOWN || key == INPUT_TAB ? 1 : ITEM_COUNT - 1)) %
                       ITEM_COUNT;
+        form->is_edited = false;
     } else if (form->field >= ITEM_FORMAT) {
         if (key == ' ' || key == INPUT_LEFT || key == INPUT_RIGHT)
             toggle(app);
     } else if (editor_handle(&form->editors[form->field], key)) {
+        form->is_edited = true;
         measure_again(app);
     }
 }

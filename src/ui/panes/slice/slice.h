@@ -31,6 +31,7 @@ typedef struct {
     Buffer problem;
     size_t event_count;
     int64_t estimate;
+    bool is_edited; /* the field was typed in, so Tab completes it before it moves on */
 } SliceForm;
 
 static inline SliceForm *slice_form_of(const App *app)

@@ -1,93 +1,30 @@
-/* Opens a run to compare the table with, and asks in SQL. */
+/* Asks in SQL, and chooses the kernel table's further columns. */
 #include "table.h"
 
 #include "../panes.h"
 #include "../timeline/timeline.h"
 #include "gpuscope/sql/query.h"
-#include "gpuscope/views/diff.h"
 
-static void set_comparing(App *app, bool compares)
+static const struct {
+    const char *fields, *words;
+} column_sets[] = {{"family,operator", "family and operator"},
+                   {"grid,block,occupancy", "grid, block and occupancy"},
+                   {"", "the spread of the times"}};
+
+const char *table_field_columns(const App *app)
+{
+    return column_sets[table_of(app)->column_set].fields;
+}
+
+void table_next_columns(App *app, int unused)
 {
     TablePane *pane = table_of(app);
-    table_go_back(app);
-    const View *view =
-        diff_offers(pane->shown.view) ? pane->shown.view : views_find(app->views, TEXT("kernel"));
-    if (compares)
-        table_visit(app, view);
-    else
-        table_choose(app, view);
-    pane->shown.compares = compares;
-    app_focus(app, PANE_TABLE);
-}
-
-typedef struct {
-    const char *path; /* owned */
-    RunRequest request;
-    Progress *progress;
-    OpenRun *run;
-    bool is_open;
-    Error error;
-} CompareJob;
-
-/* The other run is loaded as this one was. Its events are chosen for each table that is built. */
-static void *begin_compare(App *app, Progress *progress)
-{
-    CompareJob *opening = memory_allocate(1, sizeof *opening);
-    *opening = (CompareJob){.path = memory_copy_text(table_of(app)->other_path.bytes),
-                            .progress = progress,
-                            .run = memory_zeroed(1, sizeof(OpenRun))};
-    const RunRequest *own = &app->options->run;
-    opening->request = (RunRequest){&opening->path,
-                                    1,
-                                    own->load,
-                                    EVERYTHING,
-                                    range_is_empty(own->criteria.steps) ? own->range : ALL_TIME,
-                                    {"comparing anywhere but in `gpuscope diff`"}};
-    return opening;
-}
-
-static void run_compare(void *state)
-{
-    CompareJob *opening = state;
-    opening->is_open =
-        run_open(opening->run, &opening->request, opening->progress, &opening->error);
-}
-
-static void end_compare(App *app, void *state, bool is_cancelled)
-{
-    CompareJob *opening = state;
-    OpenRun *unwanted = opening->run;
-    if (opening->is_open && !is_cancelled) {
-        unwanted = table_of(app)->other;
-        table_of(app)->other = opening->run;
-        set_comparing(app, true);
-    } else if (!is_cancelled) {
-        app_warn(app, "%s", opening->error.message);
-    }
-    if (unwanted)
-        run_close(unwanted);
-    free(unwanted);
-    free((char *)opening->path);
-    free(opening);
-}
-
-static const Job compare_job = {JOB_COMPARE, begin_compare, run_compare, end_compare};
-
-static void open_other_run(App *app, const char *path)
-{
-    prompt_set_path(&table_of(app)->other_path, path);
-    worker_want(&app->worker, &compare_job);
-}
-
-void table_toggle_compare(App *app, int unused)
-{
-    static const Prompt prompt = {"Compare with the earlier run in", open_other_run};
     (void)unused;
-    table_go_back(app);
-    if (table_of(app)->shown.compares)
-        set_comparing(app, false);
-    else
-        prompt_open(app, &prompt, "");
+    if (!pane->shown.view->field_columns || pane->shown.compares)
+        table_visit(app, views_find(&timed_views, TEXT("kernel")));
+    pane->column_set = (pane->column_set + 1) % COUNT_OF(column_sets);
+    table_rebuild(app);
+    app_say(app, "Kernels with %s.", column_sets[pane->column_set].words);
 }
 
 static void run_sql(App *app, const char *text)
@@ -103,11 +40,7 @@ static void run_sql(App *app, const char *text)
 
 void table_ask_sql(App *app, int unused)
 {
-    static const Prompt prompt = {"SQL", run_sql};
+    static const Prompt prompt = {"SQL", run_sql, complete_sql};
     (void)unused;
-    if (app->trace->digested)
-        app_say_no_events(app);
-    else
-        prompt_open(app, &prompt,
-                    table_view(app) == &sql_view ? buffer_text(&table_of(app)->sql) : "");
+    prompt_open(app, &prompt, table_view(app) == &sql_view ? buffer_text(&table_of(app)->sql) : "");
 }

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "../panes.h"
 #include "gpuscope/table/table.h"
 #include "gpuscope/views/diff.h"
 
@@ -10,7 +11,8 @@ typedef struct {
     ShownTable shown;
     ViewRequest request;
     CompareRequest diff;
-    char *filter, *sql;
+    Buffer filters[SIDE_COUNT];
+    char *sql;
     bool is_built;
     Error error;
 } Building;
@@ -21,20 +23,17 @@ static void *begin_table(App *app, Progress *progress)
     Building *building = memory_zeroed(1, sizeof *building);
     building->shown = pane->shown;
     building->shown.table = (Table){0};
-    building->filter = memory_copy_text(app->position.filter);
     building->sql = memory_copy_text(buffer_text(&pane->sql));
     building->request = (ViewRequest){selection_of(app->run.subset, pane->shown.range, progress),
                                       pane->shown.by,
                                       app->options->settings,
                                       pane->shown.instances_of,
                                       app->run.recording.jobs,
-                                      app->recording};
-    if (pane->shown.compares)
-        building->diff = (CompareRequest){{&pane->other->recording.catalog, app->catalog},
-                                          {building->filter, NO_TIME},
-                                          ALL_TIME,
-                                          app->run.recording.jobs,
-                                          progress};
+                                      app->recording,
+                                      table_field_columns(app)};
+    building->shown.compares &= compare_current(app) != NULL;
+    if (building->shown.compares)
+        building->diff = compare_request(app, app->position.filter, building->filters, progress);
     return building;
 }
 
@@ -89,7 +88,8 @@ static void end_table(App *app, void *state, bool is_cancelled)
     } else {
         table_free(&building->shown.table);
     }
-    free(building->filter);
+    for (int side = BEFORE; side < SIDE_COUNT; side++)
+        buffer_free(&building->filters[side]);
     free(building->sql);
     free(building);
 }
@@ -119,7 +119,9 @@ void table_choose(App *app, const View *view)
     table_of(app)->parent = (ShownTable){0};
     table_of(app)->earlier_view = NULL;
     app->is_table_pinned = false;
-    replace_table(app, (ShownTable){.view = view, .range = table_range_for(app, view)});
+    replace_table(app, (ShownTable){.view = view,
+                                    .compares = compare_current(app) && diff_offers(view),
+                                    .range = table_range_for(app, view)});
 }
 
 void table_visit(App *app, const View *view)
@@ -151,10 +153,10 @@ void table_leave(App *app)
 void table_choose_tab(App *app, int index)
 {
     TablePane *pane = table_of(app);
-    const View *view = views_at(app->views, (size_t)index);
+    const View *view = app_tab_view(app, (size_t)index);
     if (!view)
         return;
-    if (view != pane->shown.view || pane->shown.compares || !pane->shown.is_built)
+    if (view != pane->shown.view || !pane->shown.is_built)
         table_choose(app, view);
     app_close(app);
     app_focus(app, PANE_TABLE);
@@ -290,7 +292,7 @@ static Grouping next_grouping(const App *app)
     Grouping by;
     for (size_t i = 0; grouping_at(i, &by); i++) {
         if (is_past_present && (!by.field || (by.field->key.is_usual && !app->trace->digested)) &&
-            view_offers(view, by))
+            (table_of(app)->shown.compares ? diff_groups_by(view, by) : view_offers(view, by)))
             return by;
         is_past_present |= grouping_is(by, present);
     }
@@ -300,8 +302,7 @@ static Grouping next_grouping(const App *app)
 bool table_can_regroup(const App *app)
 {
     const ShownTable *shown = &table_of(app)->shown;
-    return !grouping_is(next_grouping(app), shown->by) &&
-           (!shown->compares || shown->view->own_key);
+    return !grouping_is(next_grouping(app), shown->by);
 }
 
 void table_group_by_next(App *app)
@@ -314,6 +315,36 @@ void table_group_by_next(App *app)
     shown->by = next_grouping(app);
     shown->scroll = (Scroll){0};
     worker_want(&app->worker, &table_job);
+}
+
+static void accept_grouping(App *app, const char *text)
+{
+    ShownTable *shown = &table_of(app)->shown;
+    Grouping by = {field_find(text_trim(text_of(text))), VARIANT_NONE};
+    if (!by.field || app->trace->digested ||
+        !(shown->compares ? diff_groups_by(shown->view, by) : view_offers(shown->view, by))) {
+        app_warn(app, "This table cannot be grouped by %s; Tab lists the fields.", text);
+        return;
+    }
+    shown->by = by;
+    shown->scroll = (Scroll){0};
+    worker_want(&app->worker, &table_job);
+}
+
+static Text complete_grouping(const App *app, Text typed, Messages *candidates)
+{
+    Grouping by;
+    for (size_t i = 0; grouping_at(i, &by); i++)
+        if (by.field && view_offers(table_view(app), by))
+            messages_add_raw(candidates, grouping_name(by));
+    return typed;
+}
+
+void table_ask_grouping(App *app, int unused)
+{
+    static const Prompt prompt = {"Group by the field", accept_grouping, complete_grouping};
+    (void)unused;
+    prompt_open(app, &prompt, "");
 }
 
 void table_fold_row(App *app)

@@ -5,13 +5,7 @@
 
 /* Column widths and names are worked out for this many rows at a time, so they hold still. */
 enum { ROWS_PER_LAYOUT = 500 };
-enum {
-    NUMBERED_TABS = 9,
-    HEADING_LINES = 2,
-    PROSE_LINES = 5,
-    FEWEST_ROW_LINES = 3,
-    SHORT_TABLE = 12
-};
+enum { HEADING_LINES = 2, PROSE_LINES = 5, FEWEST_ROW_LINES = 3, SHORT_TABLE = 12 };
 
 /* A table that can be shown whole is given the room; a long one scrolls where it is. */
 int table_pane_height(const App *app, int available)
@@ -35,41 +29,33 @@ static void add_state(Buffer *out, const App *app)
         buffer_printf(out, " · %s", format_counted((int64_t)shown->table.root_count, "row").text);
 }
 
-static ShortText tab_label(size_t index, const View *view)
-{
-    return index < NUMBERED_TABS ? format_text(" %zu %s ", index + 1, view->title)
-                                 : format_text(" %s ", view->title);
-}
-
-/* As many tabs with data as fit, the current one always among them. */
+/* As many tabs as fit, the current one always among them. */
 static void draw_tabs(App *app, int y, int end)
 {
     TablePane *pane = table_of(app);
+    const View *current = pane->shown.view;
     Style current_style = app->focus == PANE_TABLE
                               ? HIGHLIGHTED
                               : (Style){HUE_PLAIN, 0, STYLE_BOLD | STYLE_UNDERLINE};
-    int reserved = text_width(pane->shown.view->title) + (int)strlen(" 1   v more ");
+    int reserved = text_width(current->title) + (int)strlen(" 1   v all ");
     int x = 1;
     bool is_full = false;
-    for (size_t i = 0; i < app->views->count; i++) {
-        const View *view = views_at(app->views, i);
-        ShortText label = tab_label(i, view);
-        bool is_current = view == pane->shown.view;
-        if (is_current)
-            reserved = (int)strlen(" v more ");
-        if (!is_current && !view_row_has_data(&app->views->rows[i], app->contents))
-            continue;
-        is_full |=
-            !is_current && (i >= NUMBERED_TABS || x + text_width(label.text) + reserved > end);
-        if (is_full && !is_current)
+    for (size_t i = 0; app_tab_view(app, i); i++) {
+        const View *view = app_tab_view(app, i);
+        ShortText label = format_text(" %zu %s ", i + 1, view->title);
+        if (view == current)
+            reserved = (int)strlen(" v all ");
+        is_full |= view != current && x + text_width(label.text) + reserved > end;
+        if (is_full && view != current)
             continue;
         int start = x;
         x = canvas_text(&app->canvas, x, y, end - x, label.text,
-                        is_current ? current_style : FAINT);
-        pane->tabs.items[i] = (Tab){start, x};
+                        view == current ? current_style : FAINT);
+        pane->tabs[i] = (Tab){start, x};
     }
-    if (is_full || app->views->has_timeline)
-        canvas_text(&app->canvas, x, y, end - x, " v more ", FAINT);
+    if (!app_view_key(app, current))
+        x = canvas_printf(&app->canvas, x, y, end - x, current_style, " %s ", current->title);
+    canvas_text(&app->canvas, x, y, end - x, " v all ", FAINT);
 }
 
 static void add_query_title(Buffer *title, const char *text, int room)
@@ -90,15 +76,12 @@ static void draw_heading(App *app, Box box, const char *coverage)
     Buffer title = {0};
     buffer_add(&note, coverage);
     add_state(&note, app);
-    if (shown->compares)
-        buffer_printf(&title, "%s, against the other run", shown->view->title);
-    else if (shown->view == &instances_view)
+    if (shown->view == &instances_view)
         buffer_add(&title, shown->instances_of.type == TARGET_EVENT ? "Launched" : "Instances");
     else if (shown->view == &sql_view)
         add_query_title(&title, pane->sql.bytes, box.width - text_width(note.bytes));
     draw_rule(&app->canvas, box, buffer_text(&title), note.bytes);
-    pane->tabs.count = 0;
-    ARRAY_EXTEND(pane->tabs, app->views->count);
+    memset(pane->tabs, 0, sizeof pane->tabs);
     if (!title.length)
         draw_tabs(app, box.y, box.width - text_width(note.bytes) - 3);
     buffer_free(&title);
@@ -157,7 +140,8 @@ static void highlight_line(Canvas *canvas, int y)
 static void draw_rows(App *app, Box box)
 {
     ShownTable *shown = &table_of(app)->shown;
-    for (size_t i = 0; i < shown->table.notes.count && box.height > FEWEST_ROW_LINES;
+    int least = MAX(FEWEST_ROW_LINES, MIN((int)shown->table.order.count + 1, box.height * 3 / 4));
+    for (size_t i = 0; i < shown->table.notes.count && box.height > (i ? least : FEWEST_ROW_LINES);
          i++, box.y++, box.height--)
         canvas_text(&app->canvas, box.x, box.y, box.width, shown->table.notes.items[i],
                     (Style){HUE_ACCENT, 0, 0});

@@ -16,13 +16,8 @@ static void tear_down(App *app)
     table_layout_free(&pane->layout);
     table_free(&pane->shown.table);
     table_free(&pane->parent.table);
-    ARRAY_FREE(pane->tabs);
     buffer_free(&pane->sql);
     buffer_free(&pane->save_path);
-    buffer_free(&pane->other_path);
-    if (pane->other)
-        run_close(pane->other);
-    free(pane->other);
 }
 
 static void notice(App *app, Notice what)
@@ -54,8 +49,8 @@ ShortText table_range_words(const App *app, Range range)
 static ShortText coverage_of(const App *app)
 {
     const ShownTable *shown = &table_of(app)->shown;
-    if (shown->compares)
-        return format_text("whole runs");
+    if (shown->compares && compare_current(app))
+        return format_text(*compare_current(app)->path ? "both runs" : "both parts");
     return shown->instances_of.type == TARGET_EVENT ? format_text("all")
                                                     : table_range_words(app, shown->range);
 }
@@ -78,6 +73,10 @@ static void add_why_empty(Buffer *out, const App *app)
 {
     const ShownTable *shown = &table_of(app)->shown;
     Range everything = trace_main_extent(app->trace);
+    if (shown->table.notes.count && (shown->compares || shown->view->variant == VARIANT_BATCH)) {
+        buffer_add(out, shown->table.notes.items[0]);
+        return;
+    }
     if (*app->position.filter) {
         buffer_add(out, "Nothing here matches the filter; & edits it. ");
         return;
@@ -119,17 +118,34 @@ static const char *name_under_cursor(const App *app)
 /* A table with sentences spells them out itself. */
 static void describe(const App *app, Buffer *name, Buffer *rest)
 {
-    (void)name;
     if (table_current_row(app) &&
         table_find_flagged(&table_of(app)->shown.table, COLUMN_PROSE) != NO_COLUMN)
         return;
     const char *whole_name = name_under_cursor(app);
+    Value shapes = table_current_value(app, "shape");
+    if (whole_name && shapes.is_present && table_view(app) != &sql_view) {
+        const char *label = table_current_row(app)->label;
+        buffer_add(name, label ? label : whole_name);
+        whole_name = shapes.text;
+    }
     buffer_add(rest, whole_name ? whole_name : table_of(app)->shown.view->question);
 }
 
 static void move(App *app, int64_t lines)
 {
     scroll_move(&table_of(app)->shown.scroll, lines, table_of(app)->shown.table.order.count);
+}
+
+/* The row has both the GPU and the batch, so one key undoes both. */
+static void show_projection(App *app)
+{
+    Value gpu = table_current_value(app, "gpu");
+    Value batch = table_current_value(app, "batch");
+    position_remember(app);
+    if (gpu.is_present)
+        position_add_what_if(app, format_text(GPU_CHANGE "%s", gpu.text).text);
+    if (batch.is_present)
+        position_add_what_if(app, format_text(BATCH_CHANGE "%lld", (long long)batch.integer).text);
 }
 
 static void enter(App *app)
@@ -141,6 +157,8 @@ static void enter(App *app)
         visit_target(app, row->target);
     else if (row->target.type == TARGET_INSTANCES)
         table_list_instances(app, row->target);
+    else if (row->target.type == TARGET_PROJECTION)
+        show_projection(app);
     else if (row->target.type == TARGET_ENTRY)
         details_open_entry(app, row->target.event);
     else if (row->target.type != TARGET_NONE)
@@ -160,8 +178,8 @@ static void click(App *app, Keystroke stroke)
     bool is_chosen = app->focus == PANE_TABLE && row == scroll->current;
     app_close(app);
     app_focus(app, PANE_TABLE);
-    for (size_t i = 0; i < pane->tabs.count && stroke.y == app->layout.table.y; i++)
-        if (stroke.x >= pane->tabs.items[i].start && stroke.x < pane->tabs.items[i].end)
+    for (size_t i = 0; i < MOST_TABS && stroke.y == app->layout.table.y; i++)
+        if (stroke.x >= pane->tabs[i].start && stroke.x < pane->tabs[i].end)
             table_choose_tab(app, (int)i);
     if (!box_has_line(pane->rows, stroke.y))
         return;
@@ -192,6 +210,7 @@ static const Hint *hints(const App *app)
                                  {"fold", "expand"},
                                  {"group", "group"},
                                  {"list-views", "views"},
+                                 {"columns", "columns"},
                                  {"sort-previous sort-next", "sort"},
                                  {"switch-pane", "timeline"},
                                  {"save", "share"},
@@ -206,7 +225,7 @@ static const Hint *hints(const App *app)
                                  {"quit", "quit"},
                                  {0}};
     static const Hint findings[] = {{"enter", "go there"},
-                                    {"what-if", "try the fix"},
+                                    {"apply-fix", "try the fix"},
                                     {"down up", "move"},
                                     {"save", "share"},
                                     {"list-views", "views"},
@@ -215,6 +234,18 @@ static const Hint *hints(const App *app)
                                     {"maximize", "enlarge"},
                                     {"quit", "quit"},
                                     {0}};
+    static const Hint comparing[] = {{"group", "group"},
+                                     {"swap", "swap"},
+                                     {"compare", "stop"},
+                                     {"list-views", "views"},
+                                     {"switch-pane", "timeline"},
+                                     {"fold", "expand"},
+                                     {"enter", "open"},
+                                     {"copy-command", "command"},
+                                     {"quit", "quit"},
+                                     {0}};
+    if (table_of(app)->shown.compares)
+        return comparing;
     if (table_of(app)->shown.table.first_notable)
         return findings;
     return table_of(app)->shown.view == &instances_view ? instances : usual;

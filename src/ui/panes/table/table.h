@@ -32,13 +32,12 @@ typedef struct {
     const View *earlier_view; /* that `q` returns to, or NULL */
     TableLayout layout;       /* of the rows near those in sight; zeroed when it is out of date */
     int layout_width;
-    Box rows;        /* where they were last drawn */
-    ARRAY(Tab) tabs; /* for each view */
+    Box rows; /* where they were last drawn */
+    Tab tabs[MOST_TABS];
     Buffer sql;      /* the last query */
     Error sql_error; /* why it has no rows; its message is "" if it ran */
     Buffer save_path;
-    Buffer other_path; /* of the run to compare with */
-    OpenRun *other;    /* that run, or NULL */
+    size_t column_set; /* of the kernel table's further columns */
 } TablePane;
 
 static inline TablePane *table_of(const App *app)
@@ -59,12 +58,13 @@ void table_pane_draw(App *app, Box box, const char *coverage, const char *why_em
 /* The lines that the table would like while it has the focus; 0 for no more than usual. */
 int table_pane_height(const App *app, int available);
 
-/* The table pane's keys that open a prompt: saving, comparing with another run, and SQL. */
+/* The table pane's keys that open a prompt: saving, and SQL. */
 void table_ask_save(App *app, int unused);
-/* Asks for the other run, or ends a comparison. */
-void table_toggle_compare(App *app, int unused);
-
 void table_ask_sql(App *app, int unused);
+
+/* The fields that the kernel table has as columns, and the key that goes through them. */
+const char *table_field_columns(const App *app);
+void table_next_columns(App *app, int unused);
 
 /* What the table pane shows, and in which order. */
 void table_choose(App *app, const View *view);
@@ -93,6 +93,7 @@ void table_forget_recording(App *app);
 void table_sort_by_next(App *app, int direction);
 bool table_can_regroup(const App *app);
 void table_group_by_next(App *app);
+void table_ask_grouping(App *app, int unused);
 void table_fold_row(App *app);
 
 /* The view that is shown, and whether its rows are there yet. */

@@ -1,8 +1,10 @@
-/* The line under the timeline that has the run's best finding, and the job that looks for it. */
+/* The lines under the timeline, with the account and the best finding, and the job behind them. */
 #include "../../app.h"
 #include "../panes.h"
 #include "gpuscope/analysis/findings.h"
 #include "gpuscope/base/limits.h"
+#include "gpuscope/render/account_bar.h"
+#include "gpuscope/render/timeline.h"
 
 #include <stdlib.h>
 
@@ -53,16 +55,20 @@ static void run_advice(void *state)
         judging->advice = advice_find(&all, recording, judging->peaks);
     }
     subset_free(own);
+    if (views_for(&recording->trace)->has_timeline && !progress_cancelled(judging->progress))
+        lanes_prepare(&recording->catalog);
 }
 
 static void end_advice(App *app, void *state, bool is_cancelled)
 {
     Judging *judging = state;
     AdvicePane *pane = state_of(app);
-    buffer_free(&pane->advice.words);
+    advice_free(&pane->advice);
     pane->advice = judging->advice;
     pane->is_reached = !is_cancelled;
     free(judging);
+    if (!is_cancelled)
+        app_notify(app, NOTICE_LAYERS);
 }
 
 static const Job advice_job = {JOB_ADVICE, begin_advice, run_advice, end_advice};
@@ -76,7 +82,7 @@ static void judge(App *app)
 
 static void tear_down(App *app)
 {
-    buffer_free(&state_of(app)->advice.words);
+    advice_free(&state_of(app)->advice);
 }
 
 static void notice(App *app, Notice what)
@@ -85,32 +91,61 @@ static void notice(App *app, Notice what)
         judge(app);
 }
 
-static void draw_problem(Canvas *canvas, Box box, const Advice *advice)
+const char *advice_what_if(const App *app)
 {
-    int end = canvas_text_right(canvas, box.width - 1, box.y, " explains", FAINT);
-    end = canvas_text_right(canvas, end, box.y, "2", ACCENT) - 2;
-    if (advice->others && box.width >= ROOMY_WIDTH)
-        end = canvas_text_right(canvas, end, box.y, format_text("+%zu more", advice->others).text,
-                                FAINT) -
-              2;
+    const AdvicePane *pane = state_of(app);
+    return pane && pane->is_reached ? buffer_text(&pane->advice.what_if) : "";
+}
+
+static int draw_key(Canvas *canvas, int end, int y, const char *key, const char *label)
+{
+    end = canvas_text_right(canvas, end, y, label, FAINT);
+    return canvas_text_right(canvas, end - 1, y, key, ACCENT) - 2;
+}
+
+/* What to do comes before where, if there is no room for both. */
+static void draw_problem(Canvas *canvas, Box box, const Advice *advice, int overview_key)
+{
+    bool is_roomy = box.width >= ROOMY_WIDTH;
+    int end = box.width - 1;
+    if (is_roomy && advice->what_if.length)
+        end = draw_key(canvas, end, box.y, "A", "tries it");
+    ShortText more = format_text("explains all %zu", advice->others + 1);
+    end = draw_key(canvas, end, box.y, format_text("%c", overview_key ? overview_key : 'v').text,
+                   !is_roomy        ? "more"
+                   : advice->others ? more.text
+                                    : "explains");
     int x = canvas_printf(canvas, 1, box.y, end - 1, WARNING, "! %s", advice->problem) + 2;
     if (*advice->gain.text)
-        x = canvas_printf(canvas, x, box.y, end - x, BOLD, "gain %s",
-                          box.width >= ROOMY_WIDTH ? advice->gain.text : advice->share.text) +
-            2;
+        x = canvas_text(canvas, x, box.y, end - x, advice->gain.text, BOLD) + 2;
+    const char *place = buffer_text(&advice->place);
+    if (*place && text_width(place) <= (end - x) / 2)
+        x = canvas_printf(canvas, x, box.y, end - x, PLAIN, "%s · ", place);
     canvas_text(canvas, x, box.y, end - x, buffer_text(&advice->words), PLAIN);
 }
 
 static void draw(App *app, Box box)
 {
     const AdvicePane *pane = state_of(app);
+    const AccountShares *shares = &pane->advice.shares;
+    if (box.height > 2) {
+        draw_rule(&app->canvas, box, "", "");
+        box = (Box){box.x, box.y + 1, box.width, box.height - 1};
+    }
+    if (box.height > 1 && pane->is_reached && shares->list.count) {
+        int gutter = timeline_gutter(app->trace, box.width);
+        canvas_text(&app->canvas, 1, box.y, gutter - 2, account_bar_title(shares), FAINT);
+        account_bar_draw(&app->canvas, (Box){gutter, box.y, box.width - gutter, 1}, shares);
+    }
+    box.y += box.height - 1;
     const char *words = buffer_text(&pane->advice.words);
     if (!pane->is_reached)
         words = worker_is_busy_with(&app->worker, JOB_ADVICE)
                     ? "Looking for what to fix first…"
                     : "Memory is short, so only 2 looks for what to fix.";
     if (pane->is_reached && pane->advice.problem)
-        draw_problem(&app->canvas, box, &pane->advice);
+        draw_problem(&app->canvas, box, &pane->advice,
+                     app_view_key(app, views_find(app->views, TEXT("overview"))));
     else
         canvas_text(&app->canvas, 1, box.y, box.width - 2, words, pane->is_reached ? PLAIN : FAINT);
 }

@@ -49,6 +49,12 @@ static CanvasCell *cell_at(App *app, int x, int y)
     return &app->canvas.cells[y * app->canvas.width + MIN(x, app->canvas.width - 1)];
 }
 
+int timeline_axis_lines(const App *app)
+{
+    return 2 +
+           (catalog_steps(app->catalog)->list.count && !lanes_show_steps(&timeline_of(app)->lanes));
+}
+
 static void draw_axis(App *app, const Timeline *timeline, Box box)
 {
     draw_whole(app, timeline, box.y);
@@ -57,7 +63,7 @@ static void draw_axis(App *app, const Timeline *timeline, Box box)
         timeline_draw_steps(timeline, box.y + 2);
     Box marked = marked_columns(app, timeline);
     marked.y = box.y + 1;
-    canvas_restyle(&app->canvas, marked, (Style){HUE_MEMORY, 0, STYLE_FILLED});
+    canvas_restyle(&app->canvas, marked, (Style){HUE_MARK, 0, STYLE_FILLED});
     CanvasCell *cursor = cell_at(app, timeline->gutter + navigation_cursor_column(app), box.y + 1);
     if (cursor->character == ' ')
         cursor->character = L'▾';
@@ -87,7 +93,7 @@ static void pin_gpu(App *app, const Timeline *timeline, Box *box)
     if (strip.index == NO_GPU || box->height < 4 ||
         lanes_find(&pane->lanes, strip) >= pane->scroll.top)
         return;
-    timeline_draw_lane(timeline, strip, box->y);
+    timeline_draw_strip(timeline, strip.index, box->y);
     box->y++;
     box->height--;
     if (pane->scroll.current >= pane->scroll.top + (size_t)box->height)
@@ -100,7 +106,7 @@ static void draw_marks(App *app, const Timeline *timeline, int y, bool is_curren
     const int edges[] = {marked.x, marked.x + marked.width - 1};
     for (size_t i = 0; i < COUNT_OF(edges) && marked.width; i++)
         if (cell_at(app, edges[i], y)->character == ' ' && !cell_at(app, edges[i], y)->style.flags)
-            canvas_put(&app->canvas, edges[i], y, L'│', (Style){HUE_MEMORY, 0, 0});
+            canvas_put(&app->canvas, edges[i], y, L'│', (Style){HUE_MARK, 0, 0});
     if (!is_current)
         return;
     canvas_restyle(&app->canvas, (Box){0, y, timeline->gutter - 1, 1},

@@ -65,7 +65,7 @@ static void accept_search(App *app, const char *text)
 
 void jump_ask_search(App *app, int unused)
 {
-    static const Prompt prompt = {"Search", accept_search};
+    static const Prompt prompt = {"Search", accept_search, complete_filter};
     (void)unused;
     prompt_open(app, &prompt, "");
 }

@@ -81,7 +81,7 @@ static void jump_to_typed(App *app, const char *text)
 
 void jump_ask_place(App *app, int unused)
 {
-    static const Prompt prompt = {"Go to a time (1.5s) or a step (20)", jump_to_typed};
+    static const Prompt prompt = {"Go to a time (1.5s) or a step (20)", jump_to_typed, NULL};
     (void)unused;
     prompt_open(app, &prompt, "");
 }

@@ -24,6 +24,9 @@ static Range first_range(const App *app)
     Range typical = steps_typical(catalog_steps(app->catalog), STEPS_AT_FIRST);
     if (range_length(typical) && !trace_is_window(app->trace))
         return typical;
+    const Steps *steps = catalog_steps(app->catalog);
+    if (steps->are_timed && steps->list.count <= STEPS_AT_FIRST && !trace_is_window(app->trace))
+        return range_union(steps->list.items[0].period, ARRAY_LAST(steps->list).period);
     if (app->loading)
         return range_intersection(app->trace->work_extent, app->trace->window);
     /* Captures can be minutes apart, and together would be slivers at the edges of the screen. */
@@ -80,7 +83,8 @@ static void notice(App *app, Notice what)
         lanes_reveal(&pane->lanes, app->position.event);
     bool has_moved =
         viewport->start != pane->listed_for.start || viewport->cell != pane->listed_for.cell;
-    if (what == NOTICE_SUBSET || what == NOTICE_UNDO || (has_moved && what != NOTICE_RECORDING))
+    if (what == NOTICE_SUBSET || what == NOTICE_UNDO || what == NOTICE_LAYERS ||
+        (has_moved && what != NOTICE_RECORDING))
         navigation_rebuild_lanes(app);
 }
 
@@ -106,10 +110,11 @@ static void describe_counter(const App *app, const Counter *counter, Buffer *res
     double value = 0;
     Range shown = range_intersection(viewport_range(app->position.viewport), app->trace->extent);
     if (counter_mean(counter, shown, &value))
-        buffer_printf(rest, "mean in view %s · ", counter_format(counter, value).text);
-    buffer_printf(rest, "a full cell is %s · ", counter_format(counter, counter->peak).text);
+        buffer_printf(rest, "mean in view %s · ", counter_format(app->trace, counter, value).text);
+    buffer_printf(rest, "a full cell is %s · ",
+                  counter_format(app->trace, counter, counter->peak).text);
     if (counter_peak(counter, navigation_cursor_cell(app), &value))
-        buffer_printf(rest, "%s ", counter_format(counter, value).text);
+        buffer_printf(rest, "%s ", counter_format(app->trace, counter, value).text);
 }
 
 static bool is_heading(Lane lane)
@@ -128,7 +133,7 @@ static void describe_cursor(const App *app, Buffer *name, Buffer *rest)
         return;
     }
     if (lane.type == LANE_COUNTER && pane->lanes.list.count) {
-        lane_add_label(name, app->trace, lane);
+        lane_add_label(name, &pane->lanes, lane);
         describe_counter(app, &app->trace->counters.items[lane.index], rest);
     }
     if (lane.type == LANE_GPU && pane->lanes.list.count) {

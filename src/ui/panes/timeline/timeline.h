@@ -30,6 +30,8 @@ static inline TimelinePane *timeline_of(const App *app)
 }
 
 void timeline_pane_draw(App *app, Box box);
+/* The whole trace, the ruler, and the steps unless a GPU's line has them. */
+int timeline_axis_lines(const App *app);
 
 /* Moving the timeline's view and cursor. A direction is 1 or -1. */
 int navigation_cursor_column(const App *app);

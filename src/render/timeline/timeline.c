@@ -1,6 +1,8 @@
 /* Draws the timeline's lanes. */
 #include "gpuscope/render/timeline.h"
 
+#include "../parts.h"
+#include "gpuscope/analysis/account.h"
 #include "gpuscope/meaning/labels.h"
 #include "gpuscope/render/name_labels.h"
 #include "gpuscope/trace/counter.h"
@@ -9,17 +11,9 @@ enum { NARROWEST_BAR = 3, TRACK_INDENT = 3, WIDE_SCREEN = 110 };
 
 int timeline_gutter(const Trace *trace, int width)
 {
-    int gutter = (width >= WIDE_SCREEN ? 21 : 17) + (trace->rank_count > 1 ? 2 : 0) +
+    int gutter = (width >= WIDE_SCREEN ? 21 : 18) + (trace->rank_count > 1 ? 2 : 0) +
                  (trace->rank_count > 10 ? 2 : 0);
     return MIN(gutter, width / 3);
-}
-
-static int64_t *make_edges(Viewport viewport)
-{
-    int64_t *edges = memory_allocate((size_t)viewport.width + 1, sizeof *edges);
-    for (int column = 0; column <= viewport.width; column++)
-        edges[column] = viewport_time(viewport, column);
-    return edges;
 }
 
 static bool is_unlit(const Timeline *timeline, EventId event)
@@ -76,10 +70,41 @@ static void draw_small_cell(const Timeline *timeline, const Occupancy *cell, int
                cell->dominant == timeline->highlighted ? BOLD : style);
 }
 
+/* NULL unless the cell is nearly full of small kernels that are lit. */
+static const char *family_in_cell(const Timeline *timeline, const Occupancy *cell)
+{
+    const Catalog *catalog = timeline->subset->catalog;
+    EventId event = cell->dominant;
+    bool is_full = cell->busy >= timeline->viewport.cell - timeline->viewport.cell / 8;
+    if (event == NO_EVENT || !is_full || event_kind(catalog->trace, event) != KIND_KERNEL ||
+        is_unlit(timeline, event) || event == timeline->highlighted)
+        return NULL;
+    KernelSort sort = catalog_kernel_sort(catalog, catalog->trace->events.name[event]);
+    return sort.id == FAMILY_OTHER ? NULL : sort.family;
+}
+
+/* Kernels too small for their own names get their family's, where it has several cells in a row. */
+static void label_families(const Timeline *timeline, const Occupancy *cells, int y)
+{
+    int width = timeline->viewport.width;
+    for (int first = 0, end = 1; first < width; first = end++) {
+        const char *family = family_in_cell(timeline, &cells[first]);
+        while (family && end < width && family_in_cell(timeline, &cells[end]) == family)
+            end++;
+        if (family && text_width(family) >= end - first)
+            family = family_short_name(family);
+        if (!family || text_width(family) >= end - first)
+            continue;
+        Style style = event_style(timeline->subset->catalog, cells[first].dominant);
+        style.flags = STYLE_FILLED;
+        canvas_text(timeline->canvas, timeline->gutter + first + 1, y, end - first, family, style);
+    }
+}
+
 static void draw_events(const Timeline *timeline, const Row *row, int y)
 {
     int width = timeline->viewport.width;
-    int64_t *edges = make_edges(timeline->viewport);
+    int64_t *edges = viewport_edges(timeline->viewport);
     Occupancy *cells = memory_allocate((size_t)width, sizeof *cells);
     tree_sample_row(&timeline->subset->tree, row, edges, (size_t)width, cells);
     for (int first = 0, end = 1; first < width; first = end++) {
@@ -88,59 +113,99 @@ static void draw_events(const Timeline *timeline, const Row *row, int y)
             end++;
         if (end - first >= NARROWEST_BAR)
             draw_bar(timeline, owner, (Box){timeline->gutter + first, y, end - first, 1});
-        else
-            for (int column = first; column < end; column++)
+        for (int column = first; column < end; column++)
+            if (end - first < NARROWEST_BAR)
                 draw_small_cell(timeline, &cells[column], timeline->gutter + column, y);
+            else
+                cells[column].dominant = NO_EVENT;
     }
+    label_families(timeline, cells, y);
     free(cells);
     free(edges);
 }
 
-static void draw_gpu(const Timeline *timeline, uint32_t gpu, int y)
+static void draw_activity(const Timeline *timeline, uint32_t gpu, int y)
 {
     const Coverage *coverage = &timeline->subset->coverages[gpu];
     Viewport viewport = timeline->viewport;
     /* A gap above a full strip keeps neighbouring GPUs from merging into one slab. */
     double height = timeline->canvas->has_colour ? 7.0 / 8 : 1;
     Covered earlier = coverage_until(coverage, viewport.start);
+    Occupancy *work = gpu_sample_work(timeline->lanes, timeline->subset, gpu, viewport);
     for (int column = 0; column < viewport.width; column++) {
         Covered later = coverage_until(coverage, viewport_time(viewport, column + 1));
         Covered cell = covered_between(&earlier, &later);
-        Style style = class_style(covered_dominant_class(&cell));
+        Style style = strip_style(timeline->subset->catalog, &cell, work[column].dominant);
         double share = height * ratio(cell.time[UNION_BUSY], viewport.cell);
         if (cell.starts || cell.time[UNION_BUSY])
             canvas_put(timeline->canvas, timeline->gutter + column, y,
                        canvas_block(timeline->canvas, share, style), style);
         earlier = later;
     }
+    free(work);
 }
 
-/* The shares of the view that are busy and that are computing; with steps chosen, of their part of
- * it. */
-static void draw_gpu_shares(const Timeline *timeline, uint32_t gpu, const char *label, int y)
+static void draw_bands(const Timeline *timeline, Lane lane, int y)
+{
+    Canvas *canvas = timeline->canvas;
+    Bands bands = bands_find(timeline->lanes, timeline->subset, lane, timeline->viewport);
+    for (size_t i = 0; i < bands.count; i++) {
+        const Band *band = &bands.items[i];
+        Box box = {timeline->gutter + band->first, y, band->end - band->first, 1};
+        Style style = {HUE_BAND, (uint8_t)(i % 2), canvas->has_colour ? STYLE_FILLED : 0};
+        canvas_fill(canvas, box, canvas->has_colour ? ' ' : L'─', style);
+        if (box.width > 1)
+            canvas_put(canvas, box.x, y, L'▏', style);
+        canvas_text(canvas, box.x + 1, y, box.width - 1, band_label(band, box.width - 1).text,
+                    style);
+    }
+    ARRAY_FREE(bands);
+}
+
+/* The host's events do not lie under the work that they launch, so its line says how far apart. */
+static void draw_lead(const Timeline *timeline, uint32_t process, int y)
+{
+    enum { LEAST_CELLS = 5 };
+    const Trace *trace = timeline->lanes->trace;
+    Viewport viewport = timeline->viewport;
+    const Steps *steps = catalog_steps(timeline->subset->catalog);
+    for (uint32_t i = 0; i < trace->gpus.count; i++) {
+        const Gpu *gpu = &trace->gpus.items[i];
+        size_t begun = trace_count_starting_before(trace, gpu->work, gpu->work_count,
+                                                   viewport_time(viewport, viewport.width / 2));
+        if (!begun || steps->gpu_processes[i] != process)
+            continue;
+        EventId work = gpu->work[begun - 1];
+        EventId launch = event_link(trace, work);
+        int64_t lead =
+            launch == NO_EVENT ? 0 : trace->events.start[work] - event_end(trace, launch);
+        if (lead / LEAST_CELLS >= viewport.cell && lead > LONGEST_TURNAROUND &&
+            event_end(trace, work) >= viewport.start)
+            canvas_printf(timeline->canvas, timeline->gutter, y, viewport.width, FAINT,
+                          "runs ahead: it launched the work above %s earlier",
+                          format_duration(lead).text);
+        return;
+    }
+}
+
+/* The share of the view that is busy; with steps chosen, of their part of it. */
+static void draw_gpu_share(const Timeline *timeline, uint32_t gpu, const char *label, int y)
 {
     const Coverage *coverage = &timeline->subset->coverages[gpu];
     Range measured =
         range_intersection(viewport_range(timeline->viewport), timeline->subset->step_extent);
     Covered all = coverage_within(coverage, measured);
-    int64_t shown = gpu_recorded_time(coverage->gpu, measured);
-    ShortText busy = format_text("%.0f%%", 100 * ratio(all.time[UNION_BUSY], shown));
-    ShortText compute = format_text("%.0f%%", 100 * ratio(all.time[UNION_COMPUTE], shown));
-
-    int room = coverage->gpu->work_count && !timeline->may_lack_work
-                   ? timeline->gutter - 4 - text_width(label)
-                   : 0;
-    int end = timeline->gutter - 1;
-    if (room >= (int)(strlen(busy.text) + MAX(strlen(compute.text), 3) + 1)) {
-        canvas_text_right(timeline->canvas, end, y, compute.text, class_style(CLASS_COMPUTE));
-        end -= (int)MAX(strlen(compute.text), 3) + 1;
-    }
-    if (room >= (int)strlen(busy.text))
-        canvas_text_right(timeline->canvas, end, y, busy.text, PLAIN);
+    ShortText busy =
+        format_text("%.0f%% busy",
+                    100 * ratio(all.time[UNION_BUSY], gpu_recorded_time(coverage->gpu, measured)));
+    if (coverage->gpu->work_count && !timeline->may_lack_work &&
+        timeline->gutter - 4 - text_width(label) >= text_width(busy.text))
+        canvas_text_right(timeline->canvas, timeline->gutter - 1, y, busy.text, PLAIN);
 }
 
-static void draw_counter(const Timeline *timeline, const Counter *counter, int y)
+static void draw_counter(const Timeline *timeline, Lane lane, int y)
 {
+    const Counter *counter = &timeline->lanes->trace->counters.items[lane.index];
     Viewport viewport = timeline->viewport;
     Style style = {
         counter->unit == UNIT_BYTES && timeline->canvas->has_colour ? HUE_MEMORY : HUE_OTHER, 0, 0};
@@ -149,9 +214,12 @@ static void draw_counter(const Timeline *timeline, const Counter *counter, int y
         double value = 0;
         bool is_over =
             cell.start > MAX(ARRAY_LAST(counter->samples).time, timeline->lanes->trace->extent.end);
-        if (!is_over && counter_peak(counter, cell, &value) && value > 0)
+        if (is_over || !counter_peak(counter, cell, &value))
+            continue;
+        double share = 0.9 * lane.lines * value / counter->peak - (lane.lines - 1 - lane.line);
+        if (share > 0)
             canvas_put(timeline->canvas, timeline->gutter + column, y,
-                       canvas_block(timeline->canvas, 0.9 * value / counter->peak, style), style);
+                       canvas_block(timeline->canvas, share, style), style);
     }
 }
 
@@ -171,10 +239,11 @@ static void draw_counter_figures(const Timeline *timeline, int y)
         if (counter->peak <= 0 || !counter_mean(counter, shown, &mean))
             continue;
         Buffer label = {0};
-        lane_add_label(&label, trace, lane_of(LANE_COUNTER, i));
+        lane_add_label(&label, timeline->lanes, lane_of(LANE_COUNTER, i));
         buffer_separate(&line, " · ");
-        buffer_printf(&line, "%s: mean %s, top %s", label.bytes, counter_format(counter, mean).text,
-                      counter_format(counter, counter->peak).text);
+        buffer_printf(&line, "%s: mean %s, top %s", label.bytes,
+                      counter_format(trace, counter, mean).text,
+                      counter_format(trace, counter, counter->peak).text);
         buffer_free(&label);
     }
     canvas_text(timeline->canvas, timeline->gutter, y, timeline->viewport.width, buffer_text(&line),
@@ -217,32 +286,49 @@ static void draw_label(const Timeline *timeline, Lane lane, const char *label, i
     buffer_free(&fitted);
 }
 
-void timeline_draw_lane(const Timeline *timeline, Lane lane, int y)
+static void draw_lane(const Timeline *timeline, Lane lane, bool is_strip, int y)
 {
     const Trace *trace = timeline->lanes->trace;
     Buffer label = {0};
-    lane_add_label(&label, trace, lane);
-    if (lane.type == LANE_GPU) {
-        draw_gpu(timeline, lane.index, y);
-        draw_gpu_shares(timeline, lane.index, buffer_text(&label), y);
-    } else if (lane.type == LANE_COUNTER) {
-        draw_counter(timeline, &trace->counters.items[lane.index], y);
-    } else if (lane.type == LANE_ROW) {
+    lane_add_label(&label, timeline->lanes, lane);
+    if (lane.type == LANE_GPU)
+        draw_gpu_share(timeline, lane.index, buffer_text(&label), y);
+    if (lane.type == LANE_GPU && is_strip)
+        draw_activity(timeline, lane.index, y);
+    else if (lane.type == LANE_GPU)
+        timeline_draw_step_bars(timeline, y);
+    else if (lane.type == LANE_PHASE || lane.type == LANE_MODULE)
+        draw_bands(timeline, lane, y);
+    else if (lane.type == LANE_PROCESS)
+        draw_lead(timeline, lane.index, y);
+    else if (lane.type == LANE_COUNTER && !timeline_draw_stack(timeline, lane, y))
+        draw_counter(timeline, lane, y);
+    else if (lane.type == LANE_ROW)
         draw_events(timeline, &trace->rows.items[lane.index], y);
-    } else if (lane.type == LANE_MORE && lane_is_folded(timeline->lanes, lane)) {
+    else if (lane.type == LANE_MORE && lane_is_folded(timeline->lanes, lane))
         draw_minor_tracks(timeline, lane, y);
-    } else if (lane.type == LANE_COUNTERS) {
+    else if (lane.type == LANE_COUNTERS && !timeline_draw_stack_legend(timeline, y))
         draw_counter_figures(timeline, y);
-    }
     if (lane.has_label)
         draw_label(timeline, lane, buffer_text(&label), y);
     buffer_free(&label);
 }
 
+void timeline_draw_lane(const Timeline *timeline, Lane lane, int y)
+{
+    bool has_steps = catalog_steps(timeline->subset->catalog)->list.count;
+    draw_lane(timeline, lane, !has_steps || lane_is_folded(timeline->lanes, lane), y);
+}
+
+void timeline_draw_strip(const Timeline *timeline, uint32_t gpu, int y)
+{
+    draw_lane(timeline, lane_of(LANE_GPU, gpu), true, y);
+}
+
 static void measure_first_row(const Subset *subset, Viewport whole, double *shares)
 {
     const Trace *trace = subset->catalog->trace;
-    int64_t *edges = make_edges(whole);
+    int64_t *edges = viewport_edges(whole);
     Occupancy *cells = memory_allocate((size_t)whole.width, sizeof *cells);
     const Row *fullest = trace->rows.items;
     for (const Row *row = fullest; row < trace->rows.items + trace->rows.count; row++)
@@ -287,7 +373,7 @@ EventId timeline_event_at(const Subset *subset, Lane lane, Range cell)
         lane_rows(trace, lane, &first_row, &row_count);
     Occupancy best = {-1, NO_EVENT};
     for (const Row *row = trace->rows.items + first_row; row_count--; row++) {
-        if (lane.type == LANE_GPU && trace->tracks.items[row->track].type != TRACK_STREAM)
+        if (lane.type != LANE_ROW && trace->tracks.items[row->track].type != TRACK_STREAM)
             break;
         Occupancy occupancy;
         tree_sample_row(&subset->tree, row, (const int64_t[]){cell.start, cell.end + 1}, 1,

@@ -1,9 +1,9 @@
 /* Ranks tracks by how much they hold, and rows by how much of them can be read. */
+#include "../parts.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/meaning/ancestry.h"
 #include "gpuscope/meaning/frameworks.h"
-#include "parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,7 +65,8 @@ void mark_minor_tracks(uint64_t *minor, const Subset *subset, uint32_t first, ui
            (weights[order[major]] >= fullest / NEGLIGIBLE_PARTS || weights[order[0]] < 0))
         major++;
     /* A single stream takes no more room than a line about it, and says more. */
-    bool are_streams = track_is_on_gpu(&subset->catalog->trace->tracks.items[first]);
+    bool are_streams =
+        subset->catalog->trace->tracks.items[first + order[count - 1]].type == TRACK_STREAM;
     for (size_t i = major; i < count && count > major + are_streams; i++)
         bitset_add(minor, first + order[i]);
     free(order);

@@ -39,11 +39,20 @@ static void draw_step(const Timeline *timeline, uint32_t index, Box box)
 {
     const Step *step = &catalog_steps(timeline->subset->catalog)->list.items[index];
     bool has_colour = timeline->canvas->has_colour;
-    Style style = {HUE_HOST, (uint8_t)(index % 2 * 2), has_colour ? STYLE_FILLED : 0};
+    Style style = {HUE_STEP, (uint8_t)(index % 2), has_colour ? STYLE_FILLED : 0};
     canvas_fill(timeline->canvas, box, has_colour ? ' ' : L'─', style);
     if (box.width > 1)
         canvas_put(timeline->canvas, box.x, box.y,
                    step->period.start < timeline->viewport.start ? L'‹' : L'▏', style);
+    bool is_inferred = catalog_steps(timeline->subset->catalog)->is_inferred;
+    ShortText whole =
+        format_text("%s%s %lld · %s", is_inferred ? "inferred " : "",
+                    step->serving.stage ? stage_name(step->serving.stage) : "step",
+                    (long long)step->number, format_duration(range_length(step->period)).text);
+    if (text_width(whole.text) < box.width && step->is_known) {
+        canvas_text(timeline->canvas, box.x + 1, box.y, box.width - 1, whole.text, style);
+        return;
+    }
     ShortText label = format_text("step %lld", (long long)step->number);
     const char *text =
         text_width(label.text) < box.width ? label.text : label.text + strlen("step ");
@@ -65,9 +74,15 @@ static uint32_t step_in_cell(const Steps *steps, Viewport viewport, int column)
 void timeline_draw_steps(const Timeline *timeline, int y)
 {
     const Steps *steps = catalog_steps(timeline->subset->catalog);
-    Viewport viewport = timeline->viewport;
     canvas_text(timeline->canvas, 1, y, timeline->gutter - 2,
                 steps->is_inferred ? "steps, inferred" : "steps", FAINT);
+    timeline_draw_step_bars(timeline, y);
+}
+
+void timeline_draw_step_bars(const Timeline *timeline, int y)
+{
+    const Steps *steps = catalog_steps(timeline->subset->catalog);
+    Viewport viewport = timeline->viewport;
     for (int first = 0, end = 1; first < viewport.width; first = end++) {
         uint32_t step = step_in_cell(steps, viewport, first);
         while (end < viewport.width && step_in_cell(steps, viewport, end) == step)
@@ -77,7 +92,7 @@ void timeline_draw_steps(const Timeline *timeline, int y)
         /* Steps narrower than a cell are a plain band, which costs the terminal least. */
         if (range_length(steps->list.items[step].period) < 2 * viewport.cell)
             canvas_fill(timeline->canvas, (Box){timeline->gutter + first, y, end - first, 1}, L'▒',
-                        (Style){HUE_HOST, 0, 0});
+                        (Style){HUE_STEP, 1, 0});
         else
             draw_step(timeline, step, (Box){timeline->gutter + first, y, end - first, 1});
     }

@@ -2,6 +2,7 @@
 #include "gpuscope/render/viewport.h"
 
 #include "gpuscope/base/arithmetic.h"
+#include "gpuscope/base/memory.h"
 
 Viewport viewport_fit(Range range, int width)
 {
@@ -20,4 +21,12 @@ int viewport_column(Viewport viewport, int64_t time)
     return time >= viewport_time(viewport, viewport.width)
                ? viewport.width
                : (int)((time - viewport.start) / viewport.cell);
+}
+
+int64_t *viewport_edges(Viewport viewport)
+{
+    int64_t *edges = memory_allocate((size_t)viewport.width + 1, sizeof *edges);
+    for (int column = 0; column <= viewport.width; column++)
+        edges[column] = viewport_time(viewport, column);
+    return edges;
 }

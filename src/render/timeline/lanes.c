@@ -1,10 +1,11 @@
 /* Lists the timeline's lanes, and folds those that do not fit. */
 #include "gpuscope/render/lanes.h"
 
+#include "../parts.h"
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/meaning/labels.h"
-#include "parts.h"
+#include "gpuscope/meaning/layers.h"
 #include <string.h>
 
 enum {
@@ -12,7 +13,9 @@ enum {
     MOST_THREADS = 3,
     MOST_STREAMS = 6,
     MOST_MAIN_ROWS = 12,
-    MOST_OTHER_ROWS = 3
+    MOST_OTHER_ROWS = 3,
+    MOST_MEMORY_LINES = 12,
+    HEIGHT_FOR_COUNTERS = 14,
 };
 
 static size_t process_bit(const Trace *trace, size_t process)
@@ -40,6 +43,8 @@ static size_t bit_of(const Trace *trace, Lane lane)
 {
     switch (lane.type) {
     case LANE_GPU:
+    case LANE_PHASE:
+    case LANE_MODULE:
         return lane.index;
     case LANE_PROCESS:
         return process_bit(trace, lane.index);
@@ -56,6 +61,8 @@ static Lane group_of(const Trace *trace, Lane lane)
 {
     if (lane.type == LANE_COUNTER)
         return lane_of(LANE_COUNTERS, 0);
+    if (lane.type == LANE_PHASE || lane.type == LANE_MODULE)
+        return lane_of(LANE_GPU, lane.index);
     if (lane.type != LANE_ROW && lane.type != LANE_MORE)
         return lane;
     const Track *track =
@@ -83,8 +90,24 @@ static Tracks tracks_of(const Trace *trace, Lane group)
 static size_t row_budget(const Lanes *lanes, const Catalog *catalog, uint32_t track)
 {
     if (catalog_main_thread(catalog, lanes->trace->tracks.items[track].process) == track)
-        return (size_t)CLAMP(lanes->height / 3, 2, MOST_MAIN_ROWS);
+        return (size_t)CLAMP(lanes->height / 4, 2, MOST_MAIN_ROWS);
     return (size_t)CLAMP(lanes->height / 8, 1, MOST_OTHER_ROWS);
+}
+
+static bool has_phase_lane(const Lanes *lanes)
+{
+    return (lanes->contents & HAS_PHASES) && (lanes->contents & HAS_LAUNCHES);
+}
+
+/* What the line of modules has, or NULL. */
+static const char *module_lane_label(const Lanes *lanes)
+{
+    const Layers *layers = catalog_known_layers(lanes->reader->catalog);
+    if ((lanes->contents & HAS_MODULES) && (lanes->contents & HAS_LAUNCHES))
+        return "module";
+    if (layers && layers->count)
+        return "layer";
+    return (lanes->contents & HAS_OWN_RANGES) && (lanes->contents & HAS_LAUNCHES) ? "range" : NULL;
 }
 
 /* Returns the most lines that the group then takes. */
@@ -97,6 +120,8 @@ static size_t fold_tracks(Lanes *lanes, const Subset *subset, Lane group)
         most = CLAMP((size_t)lanes->height / (4 * trace->gpus.count), 2, MOST_STREAMS);
     mark_minor_tracks(lanes->minor, subset, tracks.first, tracks.end, most);
     size_t lines = 1 + (bitset_next(lanes->minor, tracks.first, tracks.end) < tracks.end);
+    if (group.type == LANE_GPU)
+        lines += has_phase_lane(lanes) + (size_t)(module_lane_label(lanes) != NULL);
     for (uint32_t i = tracks.first; i < tracks.end; i++) {
         bitset_add(lanes->folded, track_bit(trace, i));
         bitset_add(lanes->folded, more_bit(trace, i));
@@ -149,6 +174,13 @@ static void fold_processes(Lanes *lanes, const Subset *subset, size_t lines)
     }
 }
 
+void lanes_prepare(const Catalog *catalog)
+{
+    if (!trace_is_window(catalog->trace))
+        catalog_layers(catalog);
+    catalog_roles(catalog);
+}
+
 void lanes_init(Lanes *lanes, const Subset *subset, int height)
 {
     const Trace *trace = subset->catalog->trace;
@@ -157,10 +189,12 @@ void lanes_init(Lanes *lanes, const Subset *subset, int height)
                 .processes = sort_sequence(0, trace->processes.count, compare_processes, trace),
                 .folded = bitset_new(more_bit(trace, trace->tracks.count)),
                 .minor = bitset_new(trace->tracks.count),
-                .reader = memory_zeroed(1, sizeof(FieldReader))};
+                .reader = memory_zeroed(1, sizeof(FieldReader)),
+                .operators = memory_zeroed(1, sizeof(Ancestry))};
     lanes_use(lanes, subset->catalog);
     size_t most_counters = trace->gpus.count ? MOST_OPEN_COUNTERS : (size_t)lanes->height / 2;
-    if (trace->counters.count > most_counters || trace_has_unloaded_counters(trace))
+    if (trace->counters.count > most_counters || trace_has_unloaded_counters(trace) ||
+        (trace->gpus.count && lanes->height < HEIGHT_FOR_COUNTERS))
         bitset_add(lanes->folded, counters_bit(trace));
     fold_processes(lanes, subset, fold_gpus(lanes, subset));
 }
@@ -170,6 +204,12 @@ void lanes_use(Lanes *lanes, const Catalog *catalog)
     field_reader_free(lanes->reader);
     *lanes->reader = field_reader_start(catalog);
     lanes->trace = catalog->trace;
+    lanes->contents = catalog_contents(catalog);
+    frame_finder_free(lanes->frames);
+    lanes->frames = frame_finder_new(catalog);
+    ancestry_free(lanes->operators);
+    *lanes->operators = ancestry_of_kinds(catalog, TO_FORWARD_PASS, KINDS(KIND_OP));
+    lanes->operators->prefers_outermost = true;
 }
 
 void lanes_free(Lanes *lanes)
@@ -180,6 +220,9 @@ void lanes_free(Lanes *lanes)
     free(lanes->processes);
     field_reader_free(lanes->reader);
     free(lanes->reader);
+    ancestry_free(lanes->operators);
+    free(lanes->operators);
+    frame_finder_free(lanes->frames);
 }
 
 typedef struct {
@@ -224,7 +267,7 @@ static void add_track(const LaneListing *listing, uint32_t index)
             insert_in_order(&rows, i, &hidden);
     }
     for (size_t i = 0; i < rows.count; i++)
-        ARRAY_PUSH(lanes->list, (Lane){LANE_ROW, rows.items[i], i == 0, hidden});
+        ARRAY_PUSH(lanes->list, (Lane){LANE_ROW, rows.items[i], i == 0, hidden, 0, 1});
     ARRAY_FREE(rows);
 }
 
@@ -261,11 +304,17 @@ static void add_minor_tracks(const LaneListing *listing, Tracks tracks, bool are
 {
     Lanes *lanes = listing->lanes;
     Lane more = lane_of(LANE_MORE, (uint32_t)bitset_next(lanes->minor, tracks.first, tracks.end));
+    bool says_more = false;
     for (uint32_t i = more.index; i < tracks.end; i++) {
         const Track *track = &lanes->trace->tracks.items[i];
-        more.hidden +=
+        bool is_listed =
             bitset_has(lanes->minor, i) && has_members(listing->subset, track->first, track->end);
+        more.hidden += is_listed;
+        says_more |= is_listed && (track->type != TRACK_GPU_EXTRA || !has_phase_lane(lanes));
     }
+    /* A GPU's copies of the host's ranges only repeat its steps and phases. */
+    if (more.hidden && !says_more && !are_alone && lane_is_folded(lanes, more))
+        return;
     bool has_line = more.hidden && !are_alone;
     if (has_line)
         ARRAY_PUSH(lanes->list, more);
@@ -288,9 +337,24 @@ static void add_group(const LaneListing *listing, Lane header)
     ARRAY_PUSH(lanes->list, header);
     if (lane_is_folded(lanes, header))
         return;
+    bool has_work = header.type == LANE_GPU && lanes->trace->gpus.items[header.index].work_count;
+    if (has_work && has_phase_lane(lanes))
+        ARRAY_PUSH(lanes->list, lane_of(LANE_PHASE, header.index));
+    if (has_work && module_lane_label(lanes))
+        ARRAY_PUSH(lanes->list, lane_of(LANE_MODULE, header.index));
     size_t before = lanes->list.count;
     add_tracks(listing, tracks, false);
     add_minor_tracks(listing, tracks, lanes->list.count == before);
+}
+
+/* A GPU's memory is stacked by role, which takes more than a line. */
+static uint8_t lines_of_counter(const Lanes *lanes, const Counter *counter)
+{
+    const Trace *trace = lanes->trace;
+    if (!counter->pool || trace->pools.items[counter->pool - 1].gpu_number < 0)
+        return 1;
+    size_t share = trace->gpus.count ? 6 * trace->gpus.count : 2 * trace->pools.count;
+    return (uint8_t)CLAMP((size_t)lanes->height / share, 2, MOST_MEMORY_LINES);
 }
 
 static void add_counters(Lanes *lanes)
@@ -300,9 +364,11 @@ static void add_counters(Lanes *lanes)
         ARRAY_PUSH(lanes->list, lane_of(LANE_COUNTERS, 0));
     if (bitset_has(lanes->folded, counters_bit(trace)))
         return;
-    for (uint32_t i = 0; i < trace->counters.count; i++)
-        if (trace->counters.items[i].peak > 0)
-            ARRAY_PUSH(lanes->list, lane_of(LANE_COUNTER, i));
+    for (uint32_t i = 0; i < trace->counters.count; i++) {
+        uint8_t lines = lines_of_counter(lanes, &trace->counters.items[i]);
+        for (uint8_t line = 0; line < lines && trace->counters.items[i].peak > 0; line++)
+            ARRAY_PUSH(lanes->list, (Lane){LANE_COUNTER, i, !line, 0, line, lines});
+    }
 }
 
 void lanes_build(Lanes *lanes, const Subset *subset, Viewport viewport, uint32_t kept_row)
@@ -314,6 +380,15 @@ void lanes_build(Lanes *lanes, const Subset *subset, Viewport viewport, uint32_t
     add_counters(lanes);
     for (size_t i = 0; i < lanes->trace->processes.count; i++)
         add_group(&listing, lane_of(LANE_PROCESS, lanes->processes[i]));
+}
+
+bool lanes_show_steps(const Lanes *lanes)
+{
+    for (const Lane *lane = lanes->list.items;
+         lane < lanes->list.items + lanes->list.count && lane->type != LANE_PROCESS; lane++)
+        if (lane->type == LANE_GPU && !lane_is_folded(lanes, *lane))
+            return true;
+    return false;
 }
 
 bool lane_is_folded(const Lanes *lanes, Lane lane)
@@ -360,7 +435,7 @@ size_t lanes_find(const Lanes *lanes, Lane lane)
     size_t nearest = 0;
     for (size_t i = 0; i < lanes->list.count; i++) {
         Lane other = lanes->list.items[i];
-        if (other.type == lane.type && other.index == lane.index)
+        if (other.type == lane.type && other.index == lane.index && other.line == lane.line)
             return i;
         bool is_same_track = other.type == LANE_ROW && other.has_label &&
                              bit_of(lanes->trace, other) == bit_of(lanes->trace, lane);
@@ -374,6 +449,8 @@ void lane_rows(const Trace *trace, Lane lane, uint32_t *first_row, uint32_t *row
 {
     *first_row = lane.type == LANE_ROW ? lane.index : 0;
     *row_count = lane.type == LANE_ROW;
+    if (lane.type == LANE_PHASE || lane.type == LANE_MODULE)
+        lane.type = LANE_GPU;
     if (lane.type != LANE_GPU && lane.type != LANE_PROCESS)
         return;
     Tracks tracks = tracks_of(trace, lane);
@@ -394,9 +471,16 @@ static void add_counter_label(Buffer *out, const Trace *trace, const Counter *co
     buffer_add(out, trace_text(trace, counter->name));
 }
 
-void lane_add_label(Buffer *out, const Trace *trace, Lane lane)
+void lane_add_label(Buffer *out, const Lanes *lanes, Lane lane)
 {
+    const Trace *trace = lanes->trace;
     switch (lane.type) {
+    case LANE_PHASE:
+        buffer_add(out, "phase");
+        break;
+    case LANE_MODULE:
+        buffer_add(out, module_lane_label(lanes) ? module_lane_label(lanes) : "");
+        break;
     case LANE_GPU:
         trace_add_gpu_label(out, trace, &trace->gpus.items[lane.index]);
         break;
