@@ -111,6 +111,6 @@ char *buffer_take(Buffer *buffer)
 
 void buffer_free(Buffer *buffer)
 {
-    free(buffer->bytes);
+    memory_free(buffer->bytes);
     *buffer = (Buffer){0};
 }

@@ -17,6 +17,7 @@ static _Atomic(const char *) unfinished_files[MOST_FILES];
 static atomic_int terminal_descriptor = -1;
 static struct termios terminal_modes;
 static char terminal_reset[256];
+static char **words_without_cache;
 
 static void write_text(int descriptor, const char *text)
 {
@@ -55,8 +56,18 @@ static bool is_fatal(int number)
     return true;
 }
 
-void emergency_install(void)
+static void remember_words(int count, char **words)
 {
+    words_without_cache = calloc((size_t)count + 2, sizeof *words);
+    for (int i = 0; i < count && words_without_cache; i++)
+        words_without_cache[i + (i > 0)] = words[i];
+    if (words_without_cache)
+        words_without_cache[1] = (char *)"--no-cache";
+}
+
+void emergency_install(int count, char **words)
+{
+    remember_words(count, words);
     signal(SIGXFSZ, SIG_IGN); /* a size limit then fails the write, which is reported */
     struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = (int)SA_RESETHAND};
     for (int number = 1; number < NSIG; number++) {
@@ -66,6 +77,14 @@ void emergency_install(void)
             inherited.sa_handler != SIG_IGN)
             sigaction(number, &action, NULL);
     }
+}
+
+void emergency_forget_all(void)
+{
+    for (size_t i = 0; i < MOST_FILES; i++)
+        unfinished_files[i] = NULL;
+    terminal_descriptor = -1;
+    words_without_cache = NULL;
 }
 
 static void replace_file(const char *old_path, const char *new_path)
@@ -103,7 +122,20 @@ void emergency_out_of_memory(void)
 {
     clean_up();
     write_text(STDERR_FILENO,
-               "gpuscope: out of memory; load less with -s and -e, or with --no-api\n");
+               "gpuscope: out of memory; set TMPDIR to a disk with room, or load less with -s and "
+               "-e, or with --no-api\n");
+    _exit(1);
+}
+
+void emergency_damaged_cache(bool may_restart)
+{
+    clean_up();
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (may_restart && words_without_cache)
+        execv("/proc/self/exe", words_without_cache);
+    write_text(STDERR_FILENO, "gpuscope: its cache was damaged while in use; run it again\n");
     _exit(1);
 }
 

@@ -25,7 +25,7 @@ void error_set(Error *error, const char *format, ...)
     va_end(arguments);
     snprintf(error->message, sizeof error->message, "%s", message);
     error->column = 0;
-    free(message);
+    memory_free(message);
 }
 
 void error_prefix(Error *error, const char *subject)
@@ -56,6 +56,6 @@ void messages_add_text(Messages *messages, Text text)
 void messages_free(Messages *messages)
 {
     for (size_t i = 0; i < messages->count; i++)
-        free(messages->items[i]);
+        memory_free(messages->items[i]);
     ARRAY_FREE(*messages);
 }

@@ -56,7 +56,7 @@ static uint32_t *find_slot(const Interner *interner, const char *bytes, size_t l
 
 static void grow_slots(Interner *interner)
 {
-    free(interner->slots);
+    memory_free(interner->slots);
     interner->slot_count = MAX(interner->slot_count * 2, FIRST_SLOT_COUNT);
     interner->slots = memory_zeroed(interner->slot_count, sizeof *interner->slots);
     size_t mask = interner->slot_count - 1;
@@ -109,10 +109,10 @@ uint32_t interner_find(const Interner *interner, const void *bytes, size_t lengt
 void interner_free(Interner *interner)
 {
     for (size_t i = 0; i < interner->chunks.count; i++)
-        free(interner->chunks.items[i]);
+        memory_free(interner->chunks.items[i]);
     ARRAY_FREE(interner->chunks);
     ARRAY_FREE(interner->entries);
-    free(interner->slots);
+    memory_free(interner->slots);
     *interner = (Interner){0};
 }
 

@@ -93,7 +93,7 @@ void parallel_for(int jobs, size_t count, void (*run)(void *context, size_t inde
     run_loop(&loop);
     for (size_t i = 0; i < started; i++)
         pthread_join(helpers[i], NULL);
-    free(helpers);
+    memory_free(helpers);
 }
 
 typedef struct {

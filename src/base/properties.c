@@ -27,8 +27,8 @@ void properties_add(Properties *properties, const char *name, const char *format
 void properties_free(Properties *properties)
 {
     for (size_t i = 0; i < properties->count; i++) {
-        free(properties->items[i].name);
-        free(properties->items[i].value);
+        memory_free(properties->items[i].name);
+        memory_free(properties->items[i].value);
     }
     ARRAY_FREE(*properties);
 }

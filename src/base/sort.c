@@ -70,7 +70,7 @@ void sort_indexes(uint32_t *indexes, size_t count, CompareIndexes compare, const
 {
     Sorter sorter = {compare, context, memory_allocate(count / 2 + 1, sizeof *indexes)};
     merge_sort(&sorter, indexes, count);
-    free(sorter.scratch);
+    memory_free(sorter.scratch);
 }
 
 uint32_t *sort_sequence(uint32_t first, size_t count, CompareIndexes compare, const void *context)

@@ -74,7 +74,7 @@ static void merge_pair(void *context, size_t pair)
     int jobs = parallel_share(sorting->jobs, count, sorting->count);
     parallel_spans(jobs, merging.count, copy_span, &merging);
     parallel_spans(jobs, merging.count, merge_span, &merging);
-    free(merging.copy);
+    memory_free(merging.copy);
 }
 
 static void sort_span(void *context, size_t first, size_t end)

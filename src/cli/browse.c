@@ -25,6 +25,8 @@ ExitStatus run_browse(const Arguments *arguments)
         .has_mouse = !arguments->has_no_mouse,
         .has_colour = wants_colour(arguments),
     };
+    if (options.run.cache != CACHE_UNUSED)
+        options.run.cache = CACHE_FOR_BROWSER;
     Error error;
     bool is_done = browser_run(&options, &error);
     if (!is_done)

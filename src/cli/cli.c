@@ -115,8 +115,8 @@ static void add_change(Arguments *arguments, Buffer *text, const char *kind, con
 
 ExitStatus cli_main(int count, char **words)
 {
-    memory_tune();
-    emergency_install();
+    memory_set_up();
+    emergency_install(count, words);
     allow_many_files();
     bool is_utf8 = use_locale();
     Arguments arguments;

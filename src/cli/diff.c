@@ -139,8 +139,8 @@ static ExitStatus compare(Diff *diff)
     ExitStatus status = print_comparison(diff);
     for (size_t i = 0; i < diff->views.count; i++)
         table_free(&diff->tables[i]);
-    free(diff->growths);
-    free(diff->tables);
+    memory_free(diff->growths);
+    memory_free(diff->tables);
     return status;
 }
 

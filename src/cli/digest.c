@@ -254,6 +254,6 @@ ExitStatus run_digest(const Arguments *arguments)
         print_note("%s", error.message);
     ExitStatus status = is_ready ? digest_share(&job, task) : STATUS_FAILED;
     rank_list_free(&job.ranks);
-    free(job.folder);
+    memory_free(job.folder);
     return status;
 }

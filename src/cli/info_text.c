@@ -100,7 +100,7 @@ static void say_counts(const Info *info)
         for (size_t i = 0; i < source->tables.count; i++)
             say(info, "%s : %" PRId64, source->tables.items[order[i]].name,
                 source->tables.items[order[i]].rows);
-        free(order);
+        memory_free(order);
     }
     if (info->inventory.total)
         say(info, "Events by kind:");

@@ -27,14 +27,29 @@ static ShortText what_needs_events(const Arguments *arguments)
     return (ShortText){""};
 }
 
+static bool is_slicer(const Arguments *arguments)
+{
+    return arguments->command == COMMAND_SLICE || arguments->command == COMMAND_TRUNCATE;
+}
+
+/* The cache has no environment to keep. A file that is about to be replaced is not worth it, nor
+ * is one whose calls need not be loaded. */
+static CacheUse cache_use(const Arguments *arguments)
+{
+    const SliceOptions *slice = &arguments->slice;
+    return arguments->has_no_cache || slice->keeps_environment || slice->in_place ||
+                   (slice->drops_api && is_slicer(arguments))
+               ? CACHE_UNUSED
+               : CACHE_FOR_COMMAND;
+}
+
 RunRequest run_request_for(const Arguments *arguments, Demand demand, Buffer *filter)
 {
     buffer_add(filter, arguments->filter ? arguments->filter : "");
     if (arguments->gpus)
         buffer_printf(filter, "%sgpu:%s", filter->length ? " " : "", arguments->gpus);
     /* A slice leaves the calls out of its file, but needs them to find the ranges around work. */
-    bool is_slicer = arguments->command == COMMAND_SLICE || arguments->command == COMMAND_TRUNCATE;
-    KindSet left_out = arguments->slice.drops_api && !is_slicer ? KINDS(KIND_API) : 0;
+    KindSet left_out = arguments->slice.drops_api && !is_slicer(arguments) ? KINDS(KIND_API) : 0;
     Error checked;
     for (size_t i = 0; i < arguments->what_ifs.count; i++) {
         demand = demand_union(demand, (Demand)REPLAY_DEMAND(0));
@@ -51,6 +66,7 @@ RunRequest run_request_for(const Arguments *arguments, Demand demand, Buffer *fi
         .criteria = {buffer_text(filter), arguments->steps},
         .range = arguments->range,
         .needs_events = what_needs_events(arguments),
+        .cache = cache_use(arguments),
     };
 }
 

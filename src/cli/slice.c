@@ -60,7 +60,7 @@ ExitStatus run_slice(const Arguments *arguments)
         print_note("%s", slicing.is_written ? report.bytes : slicing.error.message);
         buffer_free(&report);
     }
-    free(slicing.result.path);
+    memory_free(slicing.result.path);
     close_files(&opened);
     return slicing.is_written ? STATUS_DONE : STATUS_FAILED;
 }

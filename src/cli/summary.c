@@ -105,7 +105,7 @@ static ExitStatus print_tables(Summary *summary)
         write_tables(summary);
     for (size_t i = 0; i < summary->views.count; i++)
         table_free(&summary->tables[i]);
-    free(summary->tables);
+    memory_free(summary->tables);
     return is_sorted ? finish_output(&summary->out) : STATUS_USAGE;
 }
 

@@ -1,6 +1,7 @@
 /* `gpuscope timeline`: the timeline as lines of text. */
 #include "gpuscope/render/timeline.h"
 #include "commands.h"
+#include "gpuscope/recording/cache.h"
 #include "gpuscope/render/picture.h"
 
 enum { USUAL_WIDTH = 120, MOST_LINES = 60 };
@@ -19,7 +20,6 @@ static void add_timeline(Buffer *out, const Selection *selection, const WriteOpt
     int gutter = timeline_gutter(trace, width);
     Lanes lanes;
     Viewport viewport = viewport_fit(selection_drawn_span(selection), width - gutter);
-    lanes_prepare(selection->catalog);
     lanes_init(&lanes, selection->subset, MOST_LINES);
     lanes_build(&lanes, selection->subset, viewport, NO_ROW);
     Canvas canvas = {.has_colour = options->colours};
@@ -54,6 +54,8 @@ ExitStatus run_timeline(const Arguments *arguments)
     bool is_open = open_files(
         &opened, arguments,
         (Demand)LINKED_DEMAND(ALL_KINDS, NEED_COUNTERS | NEED_SURROUNDINGS | NEED_SAMPLES));
+    if (is_open)
+        cache_find_layers_and_roles(opened.shown);
     if (is_open && options.format == FORMAT_SVG)
         picture_write_timeline(&out, &opened.selection, PICTURE_ALONE);
     else if (is_open && opened.run.subset->count)

@@ -101,6 +101,7 @@ bool input_adopt(Input *input, int descriptor, Error *error)
 void input_close(Input *input)
 {
     input_file_close(&input->file);
-    (input->format && input->format->free_state ? input->format->free_state : free)(input->state);
+    (input->format && input->format->free_state ? input->format->free_state
+                                                : memory_free)(input->state);
     messages_free(&input->notes);
 }

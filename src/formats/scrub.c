@@ -131,7 +131,7 @@ void scrubber_free(Scrubber *scrubber)
     buffer_free(&scrubber->decoded);
     buffer_free(&scrubber->results[0]);
     buffer_free(&scrubber->results[1]);
-    free(scrubber);
+    memory_free(scrubber);
 }
 
 /* The part of `rest` to replace, if it starts at or soon after the start of `rest`; else absent. */

@@ -126,6 +126,6 @@ char *file_absolute_path(const char *path)
     buffer_set(&joined, folder ? folder : path);
     if (folder)
         buffer_printf(&joined, "%s%s", folder[1] ? "/" : "", slash ? slash + 1 : path);
-    free(folder);
+    memory_free(folder);
     return buffer_take(&joined);
 }

@@ -78,7 +78,7 @@ static DecodeStatus decode(void *state, CodecBuffers *buffers)
 static void end_decoding(void *decoder)
 {
     inflateEnd(&((GzipDecoder *)decoder)->state);
-    free(decoder);
+    memory_free(decoder);
 }
 
 #ifndef HAVE_ISAL
@@ -108,7 +108,7 @@ static void encode(void *state, CodecBuffers *buffers, bool is_last)
 static void end_encoding(void *state)
 {
     deflateEnd(state);
-    free(state);
+    memory_free(state);
 }
 
 const Encoding gzip_encoding = {start_encoding, encode, end_encoding};

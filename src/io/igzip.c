@@ -63,5 +63,5 @@ static DecodeStatus decode(void *context, CodecBuffers *buffers)
     return DECODE_GOES_ON;
 }
 
-const Decoding gzip_decoding = {start_decoding, copy_decoder, decode, free};
+const Decoding gzip_decoding = {start_decoding, copy_decoder, decode, memory_free};
 #endif

@@ -157,7 +157,7 @@ void input_file_close(InputFile *file)
     if (file->log_descriptor >= 0)
         close(file->log_descriptor);
     contents_forget_checkpoints(&file->contents);
-    free(file->path);
+    memory_free(file->path);
 }
 
 int input_file_open_beside(const InputFile *file, const char *suffix, struct stat *status)
@@ -169,7 +169,7 @@ int input_file_open_beside(const InputFile *file, const char *suffix, struct sta
     buffer_printf(&path, "%s%s", real_path, suffix);
     int descriptor = open(path.bytes, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     buffer_free(&path);
-    free(real_path);
+    memory_free(real_path);
     if (descriptor >= 0 &&
         (fstat(descriptor, status) != 0 || !S_ISREG(status->st_mode) || !status->st_size)) {
         close(descriptor);
@@ -209,13 +209,38 @@ bool input_file_is_still_at_path(const InputFile *file)
     return log < 0;
 }
 
-bool input_file_check_unchanged(const InputFile *file, Error *error)
+bool input_file_fail_changed(const InputFile *file, Error *error)
 {
-    if (is_unchanged(file->contents.descriptor, &file->opened) &&
-        is_unchanged(file->log_descriptor, &file->opened_log))
-        return true;
     return FAIL(error,
                 "%s: the file has changed since it was opened; wait until it is complete, and open "
                 "it again",
                 file->path);
+}
+
+bool input_file_check_unchanged(const InputFile *file, Error *error)
+{
+    return (is_unchanged(file->contents.descriptor, &file->opened) &&
+            is_unchanged(file->log_descriptor, &file->opened_log)) ||
+           input_file_fail_changed(file, error);
+}
+
+bool input_file_is_same(const InputFile *first, const InputFile *second)
+{
+    const struct stat *one = &first->original;
+    const struct stat *other = &second->original;
+    return one->st_ino == other->st_ino && has_same_contents(one, other) &&
+           one->st_ctim.tv_sec == other->st_ctim.tv_sec &&
+           one->st_ctim.tv_nsec == other->st_ctim.tv_nsec &&
+           has_same_contents(&first->opened_log, &second->opened_log);
+}
+
+void input_file_take(InputFile *closed, InputFile *open)
+{
+    closed->contents.descriptor = open->contents.descriptor;
+    closed->contents.checkpoints = open->contents.checkpoints;
+    closed->log_descriptor = open->log_descriptor;
+    closed->original.st_dev = open->original.st_dev;
+    closed->opened = open->opened;
+    open->contents = (Contents){.descriptor = -1};
+    open->log_descriptor = -1;
 }

@@ -73,7 +73,7 @@ bool output_open(Output *output, const char *path, mode_t mode, bool may_replace
         return refuse_existing(output, error);
     char *target = realpath(path, NULL); /* replace what a link points to, not the link */
     if (target) {
-        free(output->path);
+        memory_free(output->path);
         output->path = target;
     }
     return open_temporary(output, mode & existing.st_mode, error);
@@ -123,7 +123,7 @@ void output_close(Output *output)
         unlink(output->temporary_path);
         emergency_forget_file(output->temporary_path);
     }
-    free(output->temporary_path);
-    free(output->path);
+    memory_free(output->temporary_path);
+    memory_free(output->path);
     *output = (Output){0};
 }

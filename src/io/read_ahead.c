@@ -100,10 +100,10 @@ void read_ahead_stop(ReadAhead *ahead)
     for (size_t i = 0; i < ahead->helper_count; i++)
         pthread_join(ahead->helpers[i], NULL);
     for (size_t i = 0; i < ahead->slot_count; i++)
-        free(ahead->slots[i].bytes);
+        memory_free(ahead->slots[i].bytes);
     pthread_cond_destroy(&ahead->changed);
     pthread_mutex_destroy(&ahead->lock);
-    free(ahead);
+    memory_free(ahead);
 }
 
 /* A block that is not full is the last, and is never given back. */

@@ -73,6 +73,6 @@ bool sink_close(Sink *sink, Error *error)
     if (sink->encoding)
         sink->encoding->end(sink->encoder);
     buffer_free(&sink->pending);
-    free(sink);
+    memory_free(sink);
     return is_written;
 }

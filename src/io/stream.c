@@ -162,7 +162,7 @@ void stream_close(Stream *stream)
     stream_stop(stream);
     if (stream->decoder)
         stream->contents->codec->decoding->end(stream->decoder);
-    free(stream);
+    memory_free(stream);
 }
 
 bool stream_check(const Stream *stream, Error *error)
@@ -206,7 +206,7 @@ void contents_forget_checkpoints(Contents *contents)
 {
     for (size_t i = 0; i < contents->checkpoints.count; i++) {
         contents->codec->decoding->end(contents->checkpoints.items[i]->decoder);
-        free(contents->checkpoints.items[i]);
+        memory_free(contents->checkpoints.items[i]);
     }
     ARRAY_FREE(contents->checkpoints);
 }

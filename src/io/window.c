@@ -19,7 +19,7 @@ Window window_start(const Contents *contents, Progress *progress)
 
 void window_free(Window *window)
 {
-    free(window->bytes);
+    memory_free(window->bytes);
     window->bytes = NULL;
 }
 
@@ -28,7 +28,7 @@ void window_fill(Window *window, int64_t offset, size_t wanted)
     size_t left = (size_t)MAX(window->size - offset, 0);
     size_t size = MIN(MIN(wanted, MOST_WINDOW_BYTES) + USUAL_BYTES, left);
     if (!window->bytes || size > window->capacity) {
-        free(window->bytes);
+        memory_free(window->bytes);
         window->bytes = memory_allocate(size + JSON_PADDING, 1);
         window->capacity = size;
     }

@@ -80,7 +80,7 @@ static DecodeStatus decode(void *state, CodecBuffers *buffers)
 static void end_decoding(void *decoder)
 {
     lzma_end(&((XzDecoder *)decoder)->state);
-    free(decoder);
+    memory_free(decoder);
 }
 
 const Decoding xz_decoding = {start_decoding, NULL, decode, end_decoding};
@@ -100,7 +100,7 @@ static void encode(void *state, CodecBuffers *buffers, bool is_last)
 static void end_encoding(void *state)
 {
     lzma_end(state);
-    free(state);
+    memory_free(state);
 }
 
 const Encoding xz_encoding = {start_encoding, encode, end_encoding};

@@ -61,7 +61,7 @@ static DecodeStatus decode(void *state, CodecBuffers *buffers)
 static void end_decoding(void *decoder)
 {
     ZSTD_freeDCtx(((ZstdDecoder *)decoder)->state);
-    free(decoder);
+    memory_free(decoder);
 }
 
 const Decoding zstd_decoding = {start_decoding, NULL, decode, end_decoding};
@@ -95,7 +95,7 @@ static void encode(void *state, CodecBuffers *buffers, bool is_last)
 static void end_encoding(void *encoder)
 {
     ZSTD_freeCCtx(((ZstdEncoder *)encoder)->state);
-    free(encoder);
+    memory_free(encoder);
 }
 
 const Encoding zstd_encoding = {start_encoding, encode, end_encoding};

@@ -115,12 +115,12 @@ Phase ancestry_phase(Ancestry *phases, Ancestry *autograd, EventId event)
 
 void ancestry_free(Ancestry *ancestry)
 {
-    free(ancestry->answers);
+    memory_free(ancestry->answers);
     ancestry->answers = NULL;
     ARRAY_FREE(ancestry->path);
     for (size_t i = 0; ancestry->crossed && i < ancestry->catalog->trace->tracks.count; i++)
         ARRAY_FREE(ancestry->crossed[i]);
-    free(ancestry->crossed);
+    memory_free(ancestry->crossed);
     ancestry->crossed = NULL;
 }
 

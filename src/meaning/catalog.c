@@ -30,7 +30,7 @@ static bool find_phases(Catalog *catalog, Error *error)
              name = bitset_next(names, name + 1, count))
             if (!bitset_has(catalog->autograd_names, name))
                 catalog->name_phases[name] = (uint8_t)phase_rules[rule].phase;
-        free(names);
+        memory_free(names);
     }
     return true;
 }
@@ -115,9 +115,9 @@ void layers_free(Layers *layers)
 {
     if (!layers)
         return;
-    free(layers->places);
+    memory_free(layers->places);
     number_map_free(&layers->module_layers);
-    free(layers);
+    memory_free(layers);
 }
 
 void roles_free(Roles *roles)
@@ -131,24 +131,24 @@ void roles_free(Roles *roles)
         number_map_free(&pool->parameter_counts);
     }
     ARRAY_FREE(roles->pools);
-    free(roles->phases);
-    free(roles->roles);
-    free(roles);
+    memory_free(roles->phases);
+    memory_free(roles->roles);
+    memory_free(roles);
 }
 
 void catalog_free(Catalog *catalog)
 {
     layers_free(catalog->layers ? *catalog->layers : NULL);
-    free((void *)catalog->layers);
+    memory_free((void *)catalog->layers);
     roles_free(catalog->roles ? *catalog->roles : NULL);
-    free((void *)catalog->roles);
+    memory_free((void *)catalog->roles);
     kernel_sorter_free(catalog->sorter);
-    free(catalog->comm_names);
-    free(catalog->autograd_names);
-    free(catalog->redispatched);
-    free(catalog->name_phases);
-    free(catalog->main_threads);
-    free(catalog->autograd_threads);
+    memory_free(catalog->comm_names);
+    memory_free(catalog->autograd_names);
+    memory_free(catalog->redispatched);
+    memory_free(catalog->name_phases);
+    memory_free(catalog->main_threads);
+    memory_free(catalog->autograd_threads);
     number_map_free(&catalog->label_places);
     messages_free(&catalog->labels);
     steps_free(&catalog->steps);

@@ -154,8 +154,8 @@ void kernel_sorter_free(KernelSorter *sorter)
         pattern_free(sorter->tensor_cores[i]);
     buffer_free(&sorter->text);
     pthread_mutex_destroy(&sorter->lock);
-    free((void *)sorter->sorts);
-    free(sorter);
+    memory_free((void *)sorter->sorts);
+    memory_free(sorter);
 }
 
 /* The function's own name: without its return type, anonymous namespaces and arguments. */

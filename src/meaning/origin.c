@@ -54,8 +54,8 @@ void frame_finder_free(FrameFinder *finder)
         return;
     for (FrameType type = FRAME_MODULE; type <= FRAME_OWN; type++)
         ancestry_free(&finder->searches[type].ancestry);
-    free(finder->types);
-    free(finder);
+    memory_free(finder->types);
+    memory_free(finder);
 }
 
 EventId frame_finder_own(FrameFinder *finder, EventId event)

@@ -77,7 +77,7 @@ void pattern_free(Pattern *pattern)
     pcre2_code_free(pattern->code);
     pcre2_match_data_free(pattern->data);
     pcre2_match_context_free(pattern->limits);
-    free(pattern);
+    memory_free(pattern);
 }
 
 /* Shown names are valid UTF-8 already, so the check is skipped. */
@@ -118,7 +118,7 @@ uint64_t *pattern_match_names(Pattern *pattern, const Names *names, KindSet kind
         Match match = pattern_match(pattern, names_text(names, name), NULL);
         if (match == MATCH_GAVE_UP || progress_cancelled(progress)) {
             pattern_fail(names_text(names, name), error);
-            free(matching);
+            memory_free(matching);
             return NULL;
         }
         if (match == MATCH_YES)

@@ -58,7 +58,7 @@ static void count_launches(const Trace *trace, ThreadSigns *evidence)
                 evidence[event_track(trace, launch) - trace->tracks.items].launches++;
         }
     }
-    free(largest);
+    memory_free(largest);
 }
 
 static bool looks_like_pytorch(const Trace *trace)
@@ -127,5 +127,5 @@ void threads_find(const Trace *trace, const uint64_t *autograd_names, uint32_t *
                 bitset_add(autograd_threads, i);
         }
     }
-    free(evidence);
+    memory_free(evidence);
 }

@@ -226,9 +226,9 @@ static void count_empty_launches(const Trace *trace, EmptyLaunches *counts)
         else
             own->among += start < others.end;
     }
-    free(starts);
-    free(has_work);
-    free(types);
+    memory_free(starts);
+    memory_free(has_work);
+    memory_free(types);
 }
 
 /* A launch that is captured into a graph runs no kernel, so where graphs are made that tells

@@ -64,8 +64,8 @@ void coverage_build(Coverage *coverage, const Catalog *catalog, const Gpu *gpu,
 
 void coverage_free(Coverage *coverage)
 {
-    free(coverage->saves);
-    free(coverage->save_times);
+    memory_free(coverage->saves);
+    memory_free(coverage->save_times);
 }
 
 _Static_assert((int)BUSY_UNIONS == (int)UNION_COUNT, "digests store every union");

@@ -128,6 +128,20 @@ void subset_index(Subset *subset, int jobs)
     parallel_for(jobs, gpu_count + 1, index_part, &(Indexing){subset, jobs});
 }
 
+void subset_archive_index(Archive *archive, Subset *subset)
+{
+    const Trace *trace = subset->catalog->trace;
+    tree_archive(archive, &subset->tree, trace);
+    ARCHIVE_ITEMS(archive, subset->coverages, trace->gpus.count);
+    for (size_t i = 0; i < trace->gpus.count; i++) {
+        Coverage *coverage = &subset->coverages[i];
+        coverage->catalog = subset->catalog;
+        coverage->gpu = &trace->gpus.items[i];
+        ARCHIVE_FIXED_ITEMS(archive, coverage->saves, coverage->save_count);
+        ARCHIVE_FIXED_ITEMS(archive, coverage->save_times, coverage->save_count);
+    }
+}
+
 void subset_free(Subset *subset)
 {
     if (!subset)
@@ -137,14 +151,14 @@ void subset_free(Subset *subset)
         if (subset->unchosen_too)
             coverage_free(&subset->unchosen_too[i]);
     }
-    free(subset->unchosen_too);
-    free(subset->coverages);
+    memory_free(subset->unchosen_too);
+    memory_free(subset->coverages);
     tree_free(&subset->tree);
     messages_free(&subset->notes);
-    free(subset->members);
-    free(subset->gpus);
+    memory_free(subset->members);
+    memory_free(subset->gpus);
     filter_free(subset->filter);
-    free(subset);
+    memory_free(subset);
 }
 
 static int compare_moments(Moment first, Moment second)

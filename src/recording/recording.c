@@ -1,6 +1,7 @@
 /* Opens and closes a recording, and reads more from its files once it is open. */
 #include "gpuscope/recording/recording.h"
 
+#include "cache/cache.h"
 #include "digests/digests.h"
 #include "gpuscope/io/file.h"
 #include "load/load.h"
@@ -12,7 +13,8 @@ bool recording_open(Recording *recording, const char *const *paths, size_t count
     bool is_open = inputs_open(&listing, paths, count, options->progress, error);
     *recording = (Recording){.inputs = listing.inputs.items,
                              .input_count = listing.inputs.count,
-                             .jobs = MAX(options->jobs, 1)};
+                             .jobs = MAX(options->jobs, 1),
+                             .read_paths = listing.read_paths};
     Trace *trace = &recording->trace;
     if (listing.inputs.count && listing.digest_paths.count)
         messages_add(&listing.warnings,
@@ -41,7 +43,9 @@ void recording_close(Recording *recording)
 {
     for (size_t i = 0; i < recording->input_count; i++)
         input_close(&recording->inputs[i]);
-    free(recording->inputs);
+    memory_free(recording->inputs);
+    messages_free(&recording->read_paths);
+    cache_entry_free(recording->cache);
     catalog_free(&recording->catalog);
     trace_free(&recording->trace);
     *recording = (Recording){0};
@@ -69,6 +73,74 @@ int64_t input_find_zero(Input *input, int jobs)
     return zero;
 }
 
+/* Some formats learn their way around a file by loading it, or replace it with a plainer one. So do
+ * packed files, for the browser, which reads here and there. */
+static bool needs_survey(const Input *cached, const Input *opened, bool is_browsed)
+{
+    return cached->format->free_state || cached->file.contents.size != opened->file.contents.size ||
+           (is_browsed && opened->file.contents.codec);
+}
+
+/* Others may be reading the path and the format meanwhile, which stay. */
+static bool take_over(const Recording *recording, Input *cached, Input *opened, Progress *progress)
+{
+    if (!opened || !input_file_is_same(&opened->file, &cached->file))
+        return false;
+    if (needs_survey(cached, opened, recording->cache->is_browsed)) {
+        Source source = survey(opened, (Demand){0, NEED_PAYLOADS}, recording->jobs, progress);
+        source_free(&source);
+    }
+    if (progress_cancelled(progress) || opened->file.contents.size != cached->file.contents.size ||
+        (cached->format->free_state && !opened->state))
+        return false;
+    input_file_take(&cached->file, &opened->file);
+    if (!cached->state) {
+        cached->state = opened->state;
+        opened->state = NULL;
+    }
+    return true;
+}
+
+static bool open_cached_files(const Recording *recording, Progress *progress, Error *error)
+{
+    const Messages *paths = &recording->cache->paths;
+    Listing listing = {0};
+    bool is_open =
+        inputs_open(&listing, (const char *const *)paths->items, paths->count, progress, error);
+    Interner places = {0};
+    IndexArray firsts = {0}; /* a file may have been named twice */
+    for (uint32_t i = 0; i < listing.inputs.count; i++) {
+        const char *path = listing.inputs.items[i].file.path;
+        if (interner_add(&places, path, strlen(path)) == firsts.count)
+            ARRAY_PUSH(firsts, i);
+    }
+    for (size_t i = 0; i < recording->input_count && is_open; i++) {
+        Input *cached = &recording->inputs[i];
+        uint32_t place = interner_find(&places, cached->file.path, strlen(cached->file.path));
+        Input *opened = place < firsts.count ? &listing.inputs.items[firsts.items[place]] : NULL;
+        is_open = cached->file.contents.descriptor >= 0 ||
+                  take_over(recording, cached, opened, progress) ||
+                  input_file_fail_changed(&cached->file, error);
+    }
+    ARRAY_FREE(firsts);
+    interner_free(&places);
+    listing_free(&listing);
+    return is_open;
+}
+
+bool recording_open_files(const Recording *recording, Progress *progress, Error *error)
+{
+    recording = recording->recorded ? recording->recorded : recording;
+    CacheEntry *cache = recording->cache;
+    if (!cache)
+        return true;
+    pthread_mutex_lock(&cache->opening);
+    bool is_open = !cache->lacks_files || open_cached_files(recording, progress, error);
+    cache->lacks_files = !is_open;
+    pthread_mutex_unlock(&cache->opening);
+    return is_open;
+}
+
 Range recording_full_extent(Recording *recording, Progress *progress)
 {
     Range full = recording->trace.extent;
@@ -88,6 +160,8 @@ Range recording_full_extent(Recording *recording, Progress *progress)
 bool recording_describe(const Recording *recording, EventId event, Description *description,
                         Error *error)
 {
+    if (!recording_open_files(recording, NULL, error))
+        return false;
     Locator locator = recording->trace.events.locator[event];
     const Input *input = &recording->inputs[locator_source(locator)];
     bool is_read = !input->format->describe ||
@@ -106,6 +180,8 @@ bool recording_read_counters(const Recording *recording, Batches *batches, Progr
         Source source = recording->trace.sources.items[i];
         if (!source.has_unloaded_counters)
             continue;
+        if (!recording_open_files(recording, progress, error))
+            return false;
         Load load = {
             .input = &recording->inputs[i],
             .source = &source,

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "cache/cache.h"
 #include "gpuscope/base/escape.h"
 #include "graphs/graphs.h"
 
@@ -96,26 +97,60 @@ static bool refuse_digests(const RunRequest *request, const Trace *trace, Error 
     return false;
 }
 
+/* The run may have come with a subset of everything. */
+static bool choose_events(OpenRun *run, const RunRequest *request, Progress *progress, Error *error)
+{
+    const Trace *trace = &run->recording.trace;
+    Criteria criteria = request->criteria;
+    if (trace->digested && what_needs_events(request))
+        return refuse_digests(request, trace, error);
+    if (run->subset && range_is_empty(criteria.steps) && !(criteria.filter && *criteria.filter))
+        return true;
+    subset_free(run->subset);
+    run->subset =
+        subset_new(&run->recording.catalog, criteria, run->recording.jobs, progress, error);
+    if (!run->subset)
+        error_prefix(error, trace->sources.items[0].path);
+    else if (trace->loaded.needs & NEED_TIMELINE)
+        subset_index(run->subset, run->recording.jobs);
+    return run->subset;
+}
+
+/* With calls and links loaded the rest costs little, and then the cache serves every command. */
+static Demand demand_for_cache(Demand wanted, Demand held)
+{
+    bool is_most = demand_covers(wanted, (Demand){KINDS(KIND_API), NEED_LINKS});
+    return is_most ? demand_union(held, (Demand){ALL_KINDS, EVERY_NEED}) : held;
+}
+
 bool run_open(OpenRun *run, const RunRequest *request, Progress *progress, Error *error)
 {
     *run = (OpenRun){0};
     LoadOptions options = request->load;
     options.progress = progress;
-    if (!complete_options(request, &options, error) ||
-        !recording_open(&run->recording, request->paths, request->path_count, &options, error))
+    if (!complete_options(request, &options, error))
         return false;
-    if (!graphs_name_replays(&run->recording, &options, error))
-        return false;
-    const Trace *trace = &run->recording.trace;
-    if (trace->digested && what_needs_events(request))
-        return refuse_digests(request, trace, error);
-    run->subset =
-        subset_new(&run->recording.catalog, request->criteria, options.jobs, progress, error);
-    if (!run->subset)
-        error_prefix(error, trace->sources.items[0].path);
-    else if (trace->loaded.needs & NEED_TIMELINE)
-        subset_index(run->subset, options.jobs);
-    return run->subset;
+    CacheEntry *entry = cache_entry_new(request);
+    Demand held = {0};
+    if (entry && cache_read_run(run, entry, &options, &held))
+        return choose_events(run, request, progress, error);
+    run_close(run);
+    options.if_whole = entry ? demand_for_cache(options.demand, held) : (Demand){0};
+    bool is_open =
+        recording_open(&run->recording, request->paths, request->path_count, &options, error) &&
+        graphs_name_replays(&run->recording, &options, error) &&
+        choose_events(run, request, progress, error);
+    if (!is_open || !entry || progress_cancelled(progress) || !cache_write_run(run, entry))
+        cache_entry_free(entry);
+    return is_open;
+}
+
+bool run_is_cached(const RunRequest *request)
+{
+    CacheEntry *entry = cache_entry_new(request);
+    bool is_cached = entry && cache_has_run(entry, request->load.demand);
+    cache_entry_free(entry);
+    return is_cached;
 }
 
 void run_close(OpenRun *run)

@@ -15,7 +15,7 @@ void canvas_reset(Canvas *canvas, int width, int height)
 
 void canvas_free(Canvas *canvas)
 {
-    free(canvas->cells);
+    memory_free(canvas->cells);
     canvas->cells = NULL;
 }
 

@@ -75,8 +75,8 @@ ShortText flame_amount(const Flame *flame, int64_t amount)
 void flame_free(Flame *flame)
 {
     table_free(&flame->table);
-    free(flame->first_child);
-    free(flame->next_sibling);
+    memory_free(flame->first_child);
+    memory_free(flame->next_sibling);
     *flame = (Flame){.first_root = NO_ROW_INDEX};
 }
 

@@ -58,7 +58,7 @@ Table flame_invert(const Table *calls)
                        value_integer(saturating_add(amount_in(&table, row), own[leaf])));
         }
     }
-    free(own);
+    memory_free(own);
     interner_free(&inversion.places);
     return table;
 }

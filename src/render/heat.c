@@ -135,7 +135,7 @@ static void draw_rest(const HeatDrawing *drawing, size_t first, Box box)
                   "worst of %s more",
                   format_count((int64_t)(heat_line_count(picture) - first)).text);
     draw_cells(drawing, hottest, box.y, false);
-    free(hottest);
+    memory_free(hottest);
 }
 
 static void draw_header(const HeatDrawing *drawing, Box box)

@@ -84,11 +84,11 @@ static void run_round(Candidate *candidates, size_t count, bool by_number)
             char *better = tell_apart(candidates, order + first, end - first, i - first, by_number);
             if (!better)
                 continue;
-            free(candidates[order[i]].label);
+            memory_free(candidates[order[i]].label);
             candidates[order[i]].label = better;
         }
     }
-    free(order);
+    memory_free(order);
 }
 
 static bool is_unsettled_kernel(const LabelRequest *request)
@@ -139,10 +139,10 @@ void labels_make(Messages *labels, const LabelRequest *requests, size_t count)
     for (size_t i = 0; i < count && candidates.items; i++)
         messages_add_raw(labels, candidates.items[numbers[i]].label);
     for (size_t i = 0; i < candidates.count; i++) {
-        free(candidates.items[i].brief);
-        free(candidates.items[i].label);
+        memory_free(candidates.items[i].brief);
+        memory_free(candidates.items[i].label);
     }
     ARRAY_FREE(candidates);
     interner_free(&distinct);
-    free(numbers);
+    memory_free(numbers);
 }

@@ -35,7 +35,7 @@ uint32_t choose_rows(IndexArray *rows, const Subset *subset, const Track *track,
 /* As much of a band's label as fits, with its number. */
 ShortText band_label(const Band *band, int room);
 /* A new array with the main work of a GPU's listed streams in each cell. */
-Occupancy *gpu_sample_work(const Lanes *lanes, const Subset *subset, uint32_t gpu,
+Occupancy *gpu_sample_work(const Lanes *lanes, const Subset *subset, uint32_t index,
                            Viewport viewport);
 /* That of the work, unless another class has most of the time. */
 static inline Style strip_style(const Catalog *catalog, const Covered *time, EventId work)

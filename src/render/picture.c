@@ -115,7 +115,7 @@ static void add_activity(const Picture *picture, uint32_t gpu, int line)
                            strip_style(subset->catalog, &covered, work[column].dominant), 0,
                            ratio(covered.time[UNION_BUSY], range_length(time)));
     }
-    free(work);
+    memory_free(work);
 }
 
 /* It is drawn with its last line, and reaches up through the others. */
@@ -274,7 +274,7 @@ static size_t keep_lanes_in_view(Picture *picture)
 static void choose_lanes(Picture *picture)
 {
     const Subset *subset = picture->selection->subset;
-    lanes_prepare(subset->catalog);
+    catalog_find_layers_and_roles(subset->catalog);
     lanes_init(&picture->lanes, subset, PAGE_LINES);
     if (picture->is_alone)
         lanes_unfold_all(&picture->lanes);

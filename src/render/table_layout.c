@@ -84,7 +84,7 @@ static void add_labels(Messages *labels, const TableLayout *layout, int column, 
                                      MAX(width - indent_of(row), 1), row->label};
     }
     labels_make(labels, requests, layout->count);
-    free(requests);
+    memory_free(requests);
 }
 
 static int natural_name_width(const TableLayout *layout, int column)

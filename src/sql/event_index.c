@@ -34,14 +34,14 @@ static EventSpan postings_between(const Postings *postings, uint32_t first_key, 
 
 static void postings_free(Postings *postings)
 {
-    free(postings->starts);
-    free(postings->events);
+    memory_free(postings->starts);
+    memory_free(postings->events);
 }
 
 void event_index_free(EventIndex *index)
 {
-    free(index->sorted_names);
-    free(index->name_keys);
+    memory_free(index->sorted_names);
+    memory_free(index->name_keys);
     for (size_t i = 0; i < COUNT_OF(index->by_name); i++)
         postings_free(&index->by_name[i]);
     postings_free(&index->by_parent);

@@ -42,7 +42,7 @@ static int connect_events(sqlite3 *database, void *session, int count, const cha
 
 static int disconnect_events(sqlite3_vtab *table)
 {
-    free(table);
+    memory_free(table);
     return SQLITE_OK;
 }
 
@@ -61,7 +61,7 @@ static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **result)
 
 static int close_cursor(sqlite3_vtab_cursor *cursor)
 {
-    free(cursor);
+    memory_free(cursor);
     return SQLITE_OK;
 }
 

@@ -84,7 +84,7 @@ static void shorten_name(sqlite3_context *context, int count, sqlite3_value **ar
         return;
     Buffer shortened = {0};
     template_name(&shortened, name, KIND_KERNEL);
-    sqlite3_result_text(context, buffer_take(&shortened), -1, free);
+    sqlite3_result_text(context, buffer_take(&shortened), -1, memory_free);
 }
 
 int functions_add(sqlite3 *database)

@@ -33,7 +33,7 @@ static int connect_listing(sqlite3 *database, void *context, int count, const ch
 
 static int disconnect_listing(sqlite3_vtab *table)
 {
-    free(table);
+    memory_free(table);
     return SQLITE_OK;
 }
 
@@ -61,7 +61,7 @@ static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **result)
 
 static int close_cursor(sqlite3_vtab_cursor *cursor)
 {
-    free(cursor);
+    memory_free(cursor);
     return SQLITE_OK;
 }
 
@@ -111,7 +111,7 @@ static void release(void *context)
 {
     Listing *listing = context;
     table_free(&listing->table);
-    free(listing);
+    memory_free(listing);
 }
 
 int listing_add(Session *session, Listing listing)

@@ -169,5 +169,5 @@ void query_free(Query *query)
         return;
     sqlite3_finalize(query->statement);
     session_close(&query->session);
-    free(query);
+    memory_free(query);
 }

@@ -70,6 +70,6 @@ void table_collapse_chains(Table *table, bool keeps_all)
         rows[i].depth = rows[parent].depth;
         rows[parent].is_dropped = true;
     }
-    free(heads);
-    free(children);
+    memory_free(heads);
+    memory_free(children);
 }

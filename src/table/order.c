@@ -83,8 +83,8 @@ void table_sort(Table *table, size_t limit)
             push_family(&pending, sorted, starts, row + 1, limit);
     }
     ARRAY_FREE(pending);
-    free(starts);
-    free(sorted);
+    memory_free(starts);
+    memory_free(sorted);
 }
 
 /* The better row first, wherever they are in the tree, and a parent before an equal child. */
@@ -118,8 +118,8 @@ void table_keep_best(Table *table, size_t limit)
         if (bitset_has(kept, table->order.items[i]))
             table->order.items[count++] = table->order.items[i];
     table->order.count = count;
-    free(kept);
-    free(ranked);
+    memory_free(kept);
+    memory_free(ranked);
 }
 
 size_t table_count_left_out(const Table *table)

@@ -43,8 +43,8 @@ static void keep_columns(Table *table, const IndexArray *chosen)
         for (size_t row = 0; row < table->rows.count; row++)
             cells[row * chosen->count + i] = table_cell(table, row, (int)chosen->items[i]);
     }
-    free(table->columns);
-    free(table->cells.items);
+    memory_free(table->columns);
+    memory_free(table->cells.items);
     table->columns = columns;
     table->column_count = (int)chosen->count;
     table->cells.items = cells;

@@ -32,7 +32,7 @@ void table_insert_column(Table *table, const char *key, Column column)
 
 void table_free(Table *table)
 {
-    free(table->columns);
+    memory_free(table->columns);
     ARRAY_FREE(table->rows);
     ARRAY_FREE(table->cells);
     ARRAY_FREE(table->order);

@@ -116,7 +116,7 @@ static void scatter_batch(void *context, size_t index)
             if (events.context && place < builder->sequences.count)
                 events.context[event] = builder->sequences.items[place];
         }
-        free(builder->blocks.items[block]);
+        memory_free(builder->blocks.items[block]);
         builder->blocks.items[block] = NULL;
     }
 }
@@ -212,7 +212,7 @@ static bool run_assembly(Assembly *assembly, Demand demand, Error *error)
             assemble_launches(assembly);
         if (trace->events.context)
             assemble_backward(trace);
-        free(assembly->correlations);
+        memory_free(assembly->correlations);
         assembly->correlations = NULL;
         parallel_for(assembly->jobs, trace->gpus.count, order_gpu_work, assembly);
         assemble_pauses(trace);
@@ -241,15 +241,15 @@ bool trace_assemble(Trace *trace, Batch *batches, size_t count, Demand demand, i
     interner_add(&trace->payloads, &(Payload){0}, sizeof(Payload));
     bool is_done = run_assembly(&assembly, demand, error);
     for (size_t i = 0; i < count; i++) {
-        free(assembly.translations[i].names);
-        free(assembly.translations[i].payloads);
-        free(assembly.translations[i].tracks);
-        free(assembly.translations[i].counts);
-        free(assembly.translations[i].surveys);
-        free(assembly.translations[i].name_kinds);
+        memory_free(assembly.translations[i].names);
+        memory_free(assembly.translations[i].payloads);
+        memory_free(assembly.translations[i].tracks);
+        memory_free(assembly.translations[i].counts);
+        memory_free(assembly.translations[i].surveys);
+        memory_free(assembly.translations[i].name_kinds);
         builder_free(batches[i].builder);
         batches[i].builder = NULL;
     }
-    free(assembly.translations);
+    memory_free(assembly.translations);
     return is_done;
 }

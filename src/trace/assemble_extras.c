@@ -122,10 +122,10 @@ static void sort_allocations(Trace *trace)
     Allocation *sorted = memory_allocate(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++)
         sorted[i] = trace->allocations.items[order[i]];
-    free(trace->allocations.items);
+    memory_free(trace->allocations.items);
     trace->allocations.items = sorted;
     trace->allocations.capacity = count;
-    free(order);
+    memory_free(order);
 }
 
 /* Where the file has no totals, a pool must have begun with at least what its running sum would
@@ -156,7 +156,7 @@ static void add_opening_balances(Trace *trace)
                                     UNKNOWN_BYTES, pool, NO_EVENT, NO_PARTNER, 0, 0, PHASE_NONE});
     if (trace->allocations.count > count)
         sort_allocations(trace);
-    free(balances);
+    memory_free(balances);
 }
 
 static void match_frees(Trace *trace)
@@ -199,7 +199,7 @@ static void settle_allocations(Trace *trace, Interner *known_counters)
         counter->pool = allocation->pool + 1;
         ARRAY_PUSH(counter->samples, (Sample){allocation->time, (double)allocation->allocated});
     }
-    free(in_use);
+    memory_free(in_use);
 }
 
 static void add_entries_and_companions(Trace *trace, const Batch *batch,

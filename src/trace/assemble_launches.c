@@ -90,7 +90,7 @@ static void collect_calls(void *context, size_t scope)
     }
     calls->items = collecting.calls = memory_allocate_dense(calls->count, sizeof(EventId));
     parallel_spans(jobs, count, collect_span, &collecting);
-    free(collecting.places);
+    memory_free(collecting.places);
     sort_indexes_on(jobs, calls->items, calls->count, compare_calls, assembly);
 }
 
@@ -211,6 +211,6 @@ void assemble_launches(Assembly *assembly)
             link_waits(&linking, &trace->tracks.items[i]);
     for (size_t i = 0; i < count; i++)
         ARRAY_FREE(linking.calls[i]);
-    free(linking.calls);
-    free(linking.scope_of_process);
+    memory_free(linking.calls);
+    memory_free(linking.scope_of_process);
 }

@@ -58,7 +58,7 @@ static Ranges find_sittings(const Trace *trace)
     for (size_t i = 0; i < trace->sources.count; i++)
         if (!range_is_empty(extents[i]))
             ARRAY_PUSH(sittings, extents[i]);
-    free(extents);
+    memory_free(extents);
     join_overlapping(&sittings, trace->has_captures ? 0 : LEAST_TIME_BETWEEN_RUNS);
     return sittings;
 }

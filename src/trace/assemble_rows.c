@@ -23,7 +23,7 @@ static void finder_grow(RowFinder *finder)
             row < finder->leaves ? finder->free_at[finder->leaves + row] : INT64_MIN;
     for (size_t node = leaves - 1; node > 0; node--)
         free_at[node] = MIN(free_at[2 * node], free_at[2 * node + 1]);
-    free(finder->free_at);
+    memory_free(finder->free_at);
     *finder = (RowFinder){free_at, leaves, NO_TIME};
 }
 
@@ -135,7 +135,7 @@ static void choose_rows(Trace *trace, Track *track, const EventId *order, uint32
             ARRAY_PUSH(open, event);
     }
     ARRAY_FREE(open);
-    free(finder.free_at);
+    memory_free(finder.free_at);
 }
 
 /* Turns each event's row into its place in the track. Returns whether any event must move. */
@@ -151,7 +151,7 @@ static bool choose_places(const Track *track, const EventId *order, uint32_t *ro
         rows[present] = next[rows[present]]++;
         moves |= rows[present] != present;
     }
-    free(next);
+    memory_free(next);
     return moves;
 }
 
@@ -227,7 +227,7 @@ static void move_events(Assembly *assembly, const Track *track, const uint32_t *
         parallel_spans(jobs, count, scatter_span, &permutation);
         parallel_spans(jobs, count, copy_back_span, &permutation);
     }
-    free(permutation.scratch);
+    memory_free(permutation.scratch);
 }
 
 static void pack_track(void *context, size_t turn)
@@ -247,7 +247,7 @@ static void pack_track(void *context, size_t turn)
             order[i] = track->first + places[order[i] - track->first];
         track->by_start = order;
     } else {
-        free(order);
+        memory_free(order);
     }
     for (size_t i = 0; i < track->crossed.count; i++) {
         Crossed *crossed = &track->crossed.items[i];
@@ -255,7 +255,7 @@ static void pack_track(void *context, size_t turn)
     }
     if (moves)
         move_events(packing->assembly, track, places, jobs);
-    free(places);
+    memory_free(places);
 }
 
 static int compare_sizes(const void *context, uint32_t first, uint32_t second)
@@ -284,6 +284,6 @@ void assemble_rows(Assembly *assembly)
         }
         ARRAY_FREE(*sizes);
     }
-    free(packing.row_sizes);
-    free(packing.largest_first);
+    memory_free(packing.row_sizes);
+    memory_free(packing.largest_first);
 }

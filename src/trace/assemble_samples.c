@@ -14,7 +14,7 @@ static uint32_t *translate_frames(HostSamples *samples, const Builder *builder)
                             own->caller == NO_FRAME ? NO_FRAME : frames[own->caller]};
         frames[i] = interner_add(&samples->frames, &frame, sizeof frame);
     }
-    free(symbols);
+    memory_free(symbols);
     return frames;
 }
 
@@ -51,7 +51,7 @@ static void add_batch(Assembly *assembly, size_t batch, Interner *known)
                    (ThreadSample){saturating_add(record->time, shift), value});
         samples->counts[record->series]++;
     }
-    free(frames);
+    memory_free(frames);
 }
 
 /* A thread that leaves a core and gets one in the same nanosecond is running. */

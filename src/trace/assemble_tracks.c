@@ -109,7 +109,7 @@ static void make_processes(const TrackRegistry *registry, Interner *numbers)
         interner_add(numbers, key, 3 * sizeof *key);
         ARRAY_PUSH(trace->processes, (Process){.pid = key[2], .rank = (int)key[0]});
     }
-    free(order);
+    memory_free(order);
     interner_free(&found);
 }
 
@@ -183,7 +183,7 @@ static void reserve_places(Assembly *assembly, const uint32_t *track_of_identity
             filled[track] += size;
         }
     }
-    free(filled);
+    memory_free(filled);
 }
 
 static void make_tracks(const TrackRegistry *registry)
@@ -198,8 +198,8 @@ static void make_tracks(const TrackRegistry *registry)
         track_of_identity[order[i]] = i;
     }
     reserve_places(registry->assembly, track_of_identity);
-    free(track_of_identity);
-    free(order);
+    memory_free(track_of_identity);
+    memory_free(order);
     interner_free(&process_numbers);
 }
 

@@ -19,7 +19,7 @@ void builder_free(Builder *builder)
     if (!builder)
         return;
     for (size_t i = 0; i < builder->blocks.count; i++)
-        free(builder->blocks.items[i]);
+        memory_free(builder->blocks.items[i]);
     for (size_t i = 0; i < builder->samples.count; i++)
         ARRAY_FREE(builder->samples.items[i]);
     interner_free(&builder->names);
@@ -38,7 +38,7 @@ void builder_free(Builder *builder)
     ARRAY_FREE(builder->shortages);
     ARRAY_FREE(builder->entries);
     ARRAY_FREE(builder->companions);
-    free(builder);
+    memory_free(builder);
 }
 
 NameId builder_name(Builder *builder, Text name)
@@ -183,7 +183,7 @@ void builder_trim(Builder *builder)
         return;
     Record *records = memory_allocate(builder->count, sizeof *records);
     memcpy(records, builder->blocks.items[0], builder->count * sizeof *records);
-    free(builder->blocks.items[0]);
+    memory_free(builder->blocks.items[0]);
     builder->blocks.items[0] = records;
 }
 

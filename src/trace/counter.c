@@ -23,8 +23,8 @@ static void sort_samples(Counter *counter)
     Sample *sorted = memory_allocate(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++)
         sorted[i] = counter->samples.items[order[i]];
-    free(order);
-    free(counter->samples.items);
+    memory_free(order);
+    memory_free(counter->samples.items);
     counter->samples.items = sorted;
     counter->samples.capacity = count;
 }

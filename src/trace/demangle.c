@@ -46,7 +46,7 @@ static bool run_demangler(Buffer *out, const char *mangled)
     bool is_usable = text && strlen(text) <= LONGEST_DEMANGLED;
     if (is_usable)
         buffer_add(out, text);
-    free(text);
+    memory_free(text);
     return is_usable;
 }
 #endif

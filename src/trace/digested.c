@@ -29,15 +29,15 @@ void digested_free(Digested *digested)
         ARRAY_FREE(digested->gpus.items[i].lines);
     }
     for (size_t i = 0; i < digested->digests.count; i++) {
-        free(digested->digests.items[i].host);
+        memory_free(digested->digests.items[i].host);
         messages_free(&digested->digests.items[i].paths);
     }
-    free(digested->kernels);
+    memory_free(digested->kernels);
     ARRAY_FREE(digested->gpus);
     ARRAY_FREE(digested->spans);
     ARRAY_FREE(digested->findings);
     ARRAY_FREE(digested->digests);
     ARRAY_FREE(digested->digest_of_source);
     interner_free(&digested->texts);
-    free(digested);
+    memory_free(digested);
 }

@@ -18,11 +18,11 @@ Source source_new(const char *path)
 void source_free(Source *source)
 {
     for (size_t i = 0; i < source->tables.count; i++)
-        free(source->tables.items[i].name);
+        memory_free(source->tables.items[i].name);
     ARRAY_FREE(source->tables);
     ARRAY_FREE(source->merged_ranks);
     environment_free(&source->environment);
-    free(source->path);
+    memory_free(source->path);
 }
 
 bool source_holds_rank(const Source *source, int rank)

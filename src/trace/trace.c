@@ -7,20 +7,20 @@
 
 static void free_events(Events *events)
 {
-    free(events->start);
-    free(events->duration);
-    free(events->name);
-    free(events->payload);
-    free(events->link);
-    free(events->locator);
-    free(events->kind);
-    free(events->context);
+    memory_free(events->start);
+    memory_free(events->duration);
+    memory_free(events->name);
+    memory_free(events->payload);
+    memory_free(events->link);
+    memory_free(events->locator);
+    memory_free(events->kind);
+    memory_free(events->context);
 }
 
 void trace_free(Trace *trace)
 {
     for (size_t i = 0; i < trace->gpus.count; i++) {
-        free(trace->gpus.items[i].work);
+        memory_free(trace->gpus.items[i].work);
         ARRAY_FREE(trace->gpus.items[i].pauses);
     }
     for (size_t i = 0; i < trace->sources.count; i++)
@@ -28,13 +28,13 @@ void trace_free(Trace *trace)
     for (size_t i = 0; i < trace->counters.count; i++)
         counter_free(&trace->counters.items[i]);
     for (size_t i = 0; i < trace->tracks.count; i++) {
-        free(trace->tracks.items[i].by_start);
+        memory_free(trace->tracks.items[i].by_start);
         ARRAY_FREE(trace->tracks.items[i].crossed);
     }
     free_events(&trace->events);
     digested_free(trace->digested);
     messages_free(&trace->unread_paths);
-    free(trace->lost_launches);
+    memory_free(trace->lost_launches);
     ARRAY_FREE(trace->lost_launch_ids);
     number_map_free(&trace->event_records);
     samples_free(&trace->samples);

@@ -76,10 +76,19 @@ void tree_build(IntervalTree *tree, const Trace *trace, const uint64_t *members,
 
 void tree_free(IntervalTree *tree)
 {
-    free(tree->block_starts);
-    free(tree->time_before);
-    free(tree->nodes);
+    memory_free(tree->block_starts);
+    memory_free(tree->time_before);
+    memory_free(tree->nodes);
     *tree = (IntervalTree){0};
+}
+
+void tree_archive(Archive *archive, IntervalTree *tree, const Trace *trace)
+{
+    ARCHIVE_VALUE(archive, *tree);
+    tree->trace = trace;
+    ARCHIVE_FIXED_ITEMS(archive, tree->block_starts, tree->block_count);
+    ARCHIVE_FIXED_ITEMS(archive, tree->time_before, tree->block_count + 1);
+    ARCHIVE_FIXED_ITEMS(archive, tree->nodes, 2 * tree->block_count);
 }
 
 /* The members among the events [first, end). */

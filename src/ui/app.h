@@ -3,6 +3,7 @@
 #define GPUSCOPE_UI_APP_H
 
 #include "gpuscope/analysis/prediction.h"
+#include "gpuscope/recording/cache.h"
 #include "gpuscope/render/lanes.h"
 #include "gpuscope/render/viewport.h"
 #include "gpuscope/ui/browser.h"

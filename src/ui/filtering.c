@@ -33,6 +33,6 @@ bool filtering_end(App *app, Filtering *filtering, bool is_cancelled, Subset **p
     if (is_done)
         *place = filtering->subset;
     buffer_free(&filtering->filter);
-    free(filtering);
+    memory_free(filtering);
     return is_done;
 }

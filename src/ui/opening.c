@@ -39,7 +39,7 @@ static void load(void *context)
     const Recording *recording = &job->run->recording;
     if (job->is_loaded && views_for(&recording->trace)->has_timeline &&
         recording->trace.events.count <= MOST_EVENTS_TO_PREPARE)
-        lanes_prepare(&recording->catalog);
+        cache_find_layers_and_roles(recording);
 }
 
 static void draw_loading(App *app, const Progress *progress)
@@ -144,8 +144,9 @@ static void go_on_from(App *app, const App *preview)
 OpeningResult opening_run(App *app, Keystrokes *waiting, Error *error)
 {
     const BrowserOptions *options = app->options;
-    Opening opening = {app, has_preview(options) ? load_preview(options) : NULL,
-                       .waiting = waiting};
+    Opening opening = {
+        app, has_preview(options) && !run_is_cached(&options->run) ? load_preview(options) : NULL,
+        .waiting = waiting};
     OpenJob job = {.run = &app->run, .request = options->run};
     task_start(&job.task, load, &job);
     /* A file that fails at once should not flash the screen first. */

@@ -95,7 +95,7 @@ typedef struct {
 
 /* Runs one job at a time in the background, so that nothing blocks the keyboard or needs a lock. */
 
-/* In order of urgency. The last three give way to the others, and are then done again. */
+/* In order of urgency. The last four give way to the others, and are then done again. */
 typedef enum {
     JOB_WRITE,
     JOB_SUBSET,
@@ -110,6 +110,7 @@ typedef enum {
     JOB_ESTIMATE,
     JOB_TABLE,
     JOB_ADVICE,
+    JOB_FILES,
     JOB_COUNT
 } JobId;
 

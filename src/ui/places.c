@@ -37,7 +37,7 @@ void places_go_to(App *app, size_t index)
 void places_free(App *app)
 {
     for (size_t i = 0; i < app->places.count; i++) {
-        free(app->places.items[i].name);
+        memory_free(app->places.items[i].name);
         position_free(&app->places.items[i].position);
     }
     ARRAY_FREE(app->places);

@@ -47,7 +47,7 @@ static void run_subset(void *state)
         if (!choosing->prediction)
             return;
         choosing->filtering->catalog = &choosing->prediction->recording.catalog;
-        lanes_prepare(choosing->filtering->catalog);
+        catalog_find_layers_and_roles(choosing->filtering->catalog);
     } else if (choosing->predicts_anew) {
         choosing->filtering->catalog = &choosing->recorded->catalog;
     }
@@ -92,7 +92,7 @@ static void end_subset(App *app, void *state, bool is_cancelled)
     }
     prediction_free(unwanted);
     buffer_free(&choosing->what_ifs);
-    free(choosing);
+    memory_free(choosing);
 }
 
 static const Job subset_job = {JOB_SUBSET, begin_subset, run_subset, end_subset};
@@ -102,7 +102,7 @@ void position_set_filter(App *app, const char *filter, Range steps)
     if (strcmp(filter, app->position.filter) == 0 && range_equals(steps, app->position.steps))
         return;
     char *copy = memory_copy_text(filter);
-    free(app->position.filter);
+    memory_free(app->position.filter);
     app->position.filter = copy;
     app->position.steps = steps;
     worker_want(&app->worker, &subset_job);
@@ -113,7 +113,7 @@ void position_set_what_ifs(App *app, const char *lines)
     if (strcmp(lines, app->position.what_ifs) == 0)
         return;
     char *copy = memory_copy_text(lines);
-    free(app->position.what_ifs);
+    memory_free(app->position.what_ifs);
     app->position.what_ifs = copy;
     worker_want(&app->worker, &subset_job);
 }
@@ -138,8 +138,8 @@ Position position_copy(const Position *position)
 
 void position_free(Position *position)
 {
-    free(position->filter);
-    free(position->what_ifs);
+    memory_free(position->filter);
+    memory_free(position->what_ifs);
 }
 
 void position_remember(App *app)

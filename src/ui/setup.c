@@ -38,6 +38,33 @@ static void set_up_panes(App *app)
     }
 }
 
+typedef struct {
+    const Recording *recording;
+    Progress *progress;
+} FileOpening;
+
+static void *begin_files(App *app, Progress *progress)
+{
+    return memory_copy(&(FileOpening){&app->run.recording, progress}, 1, sizeof(FileOpening));
+}
+
+static void run_files(void *state)
+{
+    const FileOpening *opening = state;
+    Error found_when_needed;
+    recording_open_files(opening->recording, opening->progress, &found_when_needed);
+}
+
+static void end_files(App *app, void *state, bool is_cancelled)
+{
+    (void)app;
+    (void)is_cancelled;
+    memory_free(state);
+}
+
+/* The files of a cached run are opened early, so that details need not wait for that. */
+static const Job files_job = {JOB_FILES, begin_files, run_files, end_files};
+
 void app_set_up(App *app)
 {
     const RunRequest *request = &app->options->run;
@@ -59,6 +86,8 @@ void app_set_up(App *app)
         .filter = memory_copy_text(request->criteria.filter ? request->criteria.filter : "")};
     terminal_begin_frame(app->terminal, &app->canvas);
     set_up_panes(app);
+    if (app->recording->cache)
+        worker_want(&app->worker, &files_job);
     if (app->trace->digested && trace_has_peers(app->trace))
         app_open(app, PANE_HEAT);
     for (size_t i = 0; i < app->options->what_if_count; i++) {
@@ -73,7 +102,7 @@ void app_free(App *app)
     for (PaneId id = 0; id < PANE_COUNT; id++) {
         if (app->panes[id] && app->panes[id]->tear_down)
             app->panes[id]->tear_down(app);
-        free(app->states[id]);
+        memory_free(app->states[id]);
     }
     for (size_t i = 0; i < app->undo.count; i++)
         position_free(&app->undo.items[i]);
@@ -87,5 +116,5 @@ void app_free(App *app)
     messages_free(&app->warnings);
     buffer_free(&app->message);
     canvas_free(&app->canvas);
-    free(app);
+    memory_free(app);
 }

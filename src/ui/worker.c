@@ -81,6 +81,6 @@ JobId worker_slow_job(const Worker *worker)
 {
     bool is_slow =
         worker->task.is_running && monotonic_nanoseconds() - worker->started > NOTICEABLE;
-    /* Nobody waits for the advice. */
-    return is_slow && worker->running->id != JOB_ADVICE ? worker->running->id : JOB_COUNT;
+    /* Nobody waits for the advice, or for what follows it. */
+    return is_slow && worker->running->id < JOB_ADVICE ? worker->running->id : JOB_COUNT;
 }

@@ -26,7 +26,7 @@ static void build(const ViewRequest *request, Table *table)
         row_set(row, "delay_avg_ns", value_integer(rounded_mean(delays[i].total, delays[i].count)));
         row_set(row, "delay_max_ns", value_integer(delays[i].most));
     }
-    free(delays);
+    memory_free(delays);
     ARRAY_FREE(tally);
     grouper_free(&grouper);
 }

@@ -108,7 +108,7 @@ static void build(const ViewRequest *request, Table *table)
         warn_of_hidden_work(selection->catalog, &path, totals, times[WAITED_HOST] > length / 2,
                             table);
     }
-    free(totals);
+    memory_free(totals);
     critical_path_free(&path);
 }
 

@@ -144,8 +144,8 @@ static void build(const ViewRequest *request, Table *table)
     if (has_communication)
         add_note(selection, arrivals, straggler, table);
     table_add_clock_note(table, selection, "the waiting is corrected for that");
-    free(offsets);
-    free(arrivals);
+    memory_free(offsets);
+    memory_free(arrivals);
 }
 
 const View distributed_view = {

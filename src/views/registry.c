@@ -157,5 +157,5 @@ void views_list_for_summary(ViewList *views, const Trace *trace)
         if (view && timed_rows[order[i]].summary_place != ONLY_BY_NAME)
             ARRAY_PUSH(*views, view);
     }
-    free(order);
+    memory_free(order);
 }

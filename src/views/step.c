@@ -124,8 +124,8 @@ static void build(const ViewRequest *request, Table *table)
         messages_add(&table->notes, "Only a window is loaded, so what needs more is left empty.");
     if (table->rows.count)
         table_add_clock_note(table, selection, "ranges and spans include that");
-    free(busy);
-    free(work);
+    memory_free(busy);
+    memory_free(work);
 }
 
 const View step_view = {

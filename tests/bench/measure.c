@@ -144,7 +144,7 @@ static int measure_filter(const char *path, const char *filter)
     Error error;
     int jobs = parallel_default_jobs();
     int64_t times[ROUNDS];
-    memory_tune();
+    memory_set_up();
     if (!recording_open(
             &recording, &path, 1,
             &(LoadOptions){.demand = {ALL_KINDS, EVERY_NEED}, .window = ALL_TIME, .jobs = jobs},

@@ -6,6 +6,7 @@ parts=${PARTS:-peers reports itself formats scale frames shapes digests}
 rounds=${ROUNDS:-5}
 load="gpuscope timeline >/dev/null" # it loads, links and indexes every event
 cut="gpuscope slice --force -o cut 2>/dev/null"
+export GPUSCOPE_CACHE_SIZE=0 # but for the part that is about it
 mkdir -p "$inputs"
 cd "$inputs"
 

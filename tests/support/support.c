@@ -21,6 +21,7 @@ int support_set_up(void **state)
     buffer_printf(&directory, "%s/tests/data", getenv("SOURCE"));
     setenv("DATA", directory.bytes, 1);
     buffer_set(&directory, "/tmp/gpuscope-test-XXXXXX");
+    setenv("GPUSCOPE_CACHE_SIZE", "0", 1); /* the tests of the cache turn it on */
     return mkdtemp(directory.bytes) ? chdir(directory.bytes) : -1;
 }
 

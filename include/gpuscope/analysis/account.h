@@ -7,7 +7,7 @@
 #include "gpuscope/analysis/totals.h"
 
 /* An initializer for what an account with causes needs, plus more. */
-#define ACCOUNT_DEMAND(more_needs) LINKED_DEMAND(KINDS(KIND_OTHER), NEED_SAMPLES | (more_needs))
+#define ACCOUNT_DEMAND(more_needs) LINKED_DEMAND(ALL_KINDS, NEED_SAMPLES | (more_needs))
 
 /* The one rule for what is worth reporting: this share of the step. Runs of one program differ by a
  * percent or two, and every program has some input, launches and logging that cost as much. */

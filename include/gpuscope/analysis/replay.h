@@ -41,9 +41,7 @@ void what_if_add_cause(Buffer *out, const Cause *cause);
  * without a change gives the recorded times exactly. */
 
 /* An initializer for what a replay needs, plus more. */
-#define REPLAY_DEMAND(more_needs)                                                                  \
-    LINKED_DEMAND(KINDS(KIND_OTHER) | KINDS(KIND_SYNC),                                            \
-                  NEED_SURROUNDINGS | NEED_SAMPLES | (more_needs))
+#define REPLAY_DEMAND(more_needs) ACCOUNT_DEMAND(NEED_SURROUNDINGS | (more_needs))
 
 typedef struct Replay Replay;
 

@@ -40,7 +40,8 @@
      (array).items = memory_copy((array).items, (array).count, sizeof *(array).items))
 
 #define ARRAY_FREE(array)                                                                          \
-    (free((array).items), (array).items = NULL, (array).count = 0, (void)((array).capacity = 0))
+    (memory_free((array).items), (array).items = NULL, (array).count = 0,                          \
+     (void)((array).capacity = 0))
 
 typedef ARRAY(uint32_t) IndexArray;
 typedef ARRAY(int64_t) NumberArray;

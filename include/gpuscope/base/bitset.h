@@ -1,4 +1,4 @@
-/* One bit per index, in 64-bit words. Release with free(). */
+/* One bit per index, in 64-bit words. Release with memory_free(). */
 #ifndef GPUSCOPE_BASE_BITSET_H
 #define GPUSCOPE_BASE_BITSET_H
 

@@ -1,8 +1,10 @@
 /* Checked allocation. These never return NULL: running out ends the program with a message
- * (see emergency.h). Release everything with free(). */
+ * (see emergency.h). Release everything with memory_free(), since a large block may be a mapped
+ * file. */
 #ifndef GPUSCOPE_BASE_MEMORY_H
 #define GPUSCOPE_BASE_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,6 +14,7 @@ void *memory_zeroed(size_t count, size_t size);
 void *memory_resize(void *block, size_t count, size_t size);
 void *memory_copy(const void *items, size_t count, size_t size);
 char *memory_copy_text(const char *text);
+void memory_free(void *block);
 
 /* For a large block that will be written whole: asks for huge pages, where there are any. */
 void *memory_allocate_dense(size_t count, size_t size);
@@ -23,7 +26,21 @@ void *memory_allocate_huge_page(void);
  */
 void memory_prepare(void *bytes, size_t size);
 
-/* Makes the allocator hand large freed blocks straight back to the system. Call once, early. */
-void memory_tune(void);
+/* Call once, early. Large freed blocks then go straight back to the system, and large blocks for
+ * which there is no memory are kept in files on a disk. */
+void memory_set_up(void);
+/* The bytes that can still be allocated, in memory and in such files. */
+uint64_t memory_room(void);
+
+/* Pages of a file that stand in for a block. */
+typedef struct {
+    void *block;
+    size_t size;
+    void (*forget)(void *context); /* called before it is unmapped; may be NULL */
+    void *context;
+} MappedBlock;
+
+/* From now on memory_free() and memory_resize() take the block. */
+void memory_adopt(MappedBlock mapped);
 
 #endif

@@ -55,7 +55,8 @@ typedef struct {
     ViewSettings settings;
     int64_t width, jobs; /* 0 if not given */
     int64_t fail_over;   /* in millionths of a percent, or NOT_GIVEN */
-    bool fails_if_any, is_local, is_ascii, has_no_mouse, expands, wants_help, wants_version;
+    bool fails_if_any, is_local, is_ascii, has_no_mouse, has_no_cache, expands, wants_help,
+        wants_version;
 } Arguments;
 
 typedef struct {

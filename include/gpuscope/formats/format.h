@@ -17,10 +17,12 @@ typedef struct VirtualTables VirtualTables; /* see sqlite/rows.h */
 typedef struct {
     InputFile file;
     const Format *format;
-    void *state;     /* the format's own, from loading to slicing; freed with the input */
-    Messages notes;  /* on how it was opened; they become warnings */
-    bool is_cut;     /* shorter than its header says */
-    bool is_foreign; /* it does not look like a trace, and in a directory is passed over */
+    void *state;              /* the format's own, from loading to slicing; freed with the input */
+    size_t state_size;        /* if it has no pointers, so that the cache can keep it; else 0 */
+    Messages notes;           /* on how it was opened; they become warnings */
+    bool is_cut;              /* shorter than its header says */
+    bool is_foreign;          /* it does not look like a trace, and in a directory is passed over */
+    bool depends_on_programs; /* what can be read of it depends on what is on the PATH */
 } Input;
 
 /* The search for a file's format. */
@@ -140,7 +142,7 @@ struct Format {
     bool (*describe)(const Input *input, uint64_t position, Description *description, Error *error);
     bool (*write_slice)(const FileSlice *slice, Error *error);
     int64_t (*estimate_slice)(const FileSlice *slice);
-    void (*free_state)(void *state); /* where free() is not enough */
+    void (*free_state)(void *state); /* where memory_free() is not enough */
 };
 
 /* Whether nanoseconds since 1970 fall between 2008 and 2100. */

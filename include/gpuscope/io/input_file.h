@@ -38,6 +38,12 @@ int input_file_open_beside(const InputFile *file, const char *suffix, struct sta
 int64_t input_file_likely_size(const InputFile *file);
 /* Fails, naming the file, if what is being read has changed since it was opened. */
 bool input_file_check_unchanged(const InputFile *file, Error *error);
+/* The same message, always. */
+bool input_file_fail_changed(const InputFile *file, Error *error);
+/* Whether both were opened on one file, as it was at one time. */
+bool input_file_is_same(const InputFile *first, const InputFile *second);
+/* Moves all that is open to a closed description of the same file. */
+void input_file_take(InputFile *closed, InputFile *open);
 /* Whether the path still names the file that was opened, as it was then. */
 bool input_file_is_still_at_path(const InputFile *file);
 

@@ -57,6 +57,12 @@ typedef struct {
 /* It holds as much as the trace was loaded for. Whatever the result, end with catalog_free(). */
 bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options, Error *error);
 void catalog_free(Catalog *catalog);
+/* They are slow to find, so the timeline shows them only after this. */
+void catalog_find_layers_and_roles(const Catalog *catalog);
+
+void catalog_archive(Archive *archive, Catalog *catalog, const Trace *trace);
+/* Only the layers and roles, as far as they have been found. */
+void catalog_archive_found(Archive *archive, const Catalog *catalog);
 
 /* Only of GPU work. */
 static inline WorkClass catalog_class(const Catalog *catalog, EventId event)

@@ -138,6 +138,8 @@ Subset *subset_new(const Catalog *catalog, Criteria criteria, int jobs, Progress
                    Error *error);
 /* Needs a trace loaded with NEED_TIMELINE. */
 void subset_index(Subset *subset, int jobs);
+/* The same from the cache, or into it, for a subset of everything. */
+void subset_archive_index(Archive *archive, Subset *subset);
 void subset_free(Subset *subset);
 
 /* Every event, for walking over. It has no indexes, and owns nothing. */

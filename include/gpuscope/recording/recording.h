@@ -6,16 +6,22 @@
 #include "gpuscope/formats/format.h"
 #include "gpuscope/meaning/catalog.h"
 
-typedef struct {
+typedef struct CacheEntry CacheEntry;
+
+typedef struct Recording {
     Trace trace;
     Catalog catalog; /* points at the trace, so a Recording must not move */
     Input *inputs;   /* one for each of the trace's sources; none if it is of digests */
     size_t input_count;
     int jobs;
+    Messages read_paths;              /* the files and folders that loading looked at, or for */
+    CacheEntry *cache;                /* NULL unless it is in the cache */
+    const struct Recording *recorded; /* of a prediction, whose files it shares; else NULL */
 } Recording;
 
 typedef struct {
     Demand demand;
+    Demand if_whole;  /* more that is loaded if no window is */
     KindSet left_out; /* kinds to do without, as if the files had none */
     CatalogOptions catalog;
     /* Only what touches this is needed, with its launches and the ranges around them.
@@ -37,6 +43,9 @@ typedef struct {
 bool recording_open(Recording *recording, const char *const *paths, size_t count,
                     const LoadOptions *options, Error *error);
 void recording_close(Recording *recording);
+/* One that came from the cache has yet to open its files, which for packed ones takes a while. All
+ * that reads them calls this first, from any thread. Fails if one has changed. */
+bool recording_open_files(const Recording *recording, Progress *progress, Error *error);
 
 /* Where time starts in a file, on its own clock; TIME_LIMIT if that cannot be told. */
 int64_t input_find_zero(Input *input, int jobs);

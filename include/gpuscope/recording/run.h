@@ -5,6 +5,10 @@
 #include "gpuscope/query/selection.h"
 #include "gpuscope/recording/recording.h"
 
+/* The browser checks the cache as it reads it, and starts again if that is damaged. A command,
+ * which may have printed by then, checks all of it first. */
+typedef enum { CACHE_UNUSED, CACHE_FOR_COMMAND, CACHE_FOR_BROWSER } CacheUse;
+
 typedef struct {
     const char *const *paths;
     size_t path_count;
@@ -13,6 +17,7 @@ typedef struct {
     Range range; /* ALL_TIME for all */
     /* What the caller means to do that digests do not serve, as in "the idle view"; or "". */
     ShortText needs_events;
+    CacheUse cache;
 } RunRequest;
 
 /* It must not move. */
@@ -23,6 +28,8 @@ typedef struct {
 
 /* The trace may hold warnings even after a failure. Whatever the result, end with run_close(). */
 bool run_open(OpenRun *run, const RunRequest *request, Progress *progress, Error *error);
+/* Whether it will open at once. */
+bool run_is_cached(const RunRequest *request);
 void run_close(OpenRun *run);
 /* Of a trace that came from digests: the files behind a source, which are borrowed. */
 Messages run_paths_behind(const Trace *trace, uint32_t source);

@@ -46,8 +46,6 @@ typedef struct {
     ContentSet contents;
 } Lanes;
 
-/* Finds the layers and the roles of memory, without which lanes do not show them. */
-void lanes_prepare(const Catalog *catalog);
 /* Folds as much as it takes for the GPUs to be seen in `height` lines. */
 void lanes_init(Lanes *lanes, const Subset *subset, int height);
 /* Moves them to a prediction of the same recording, or back. */

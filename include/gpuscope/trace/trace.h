@@ -9,6 +9,7 @@
 
 #include "gpuscope/base/error.h"
 #include "gpuscope/base/units.h"
+#include "gpuscope/io/archive.h"
 #include "gpuscope/trace/demand.h"
 #include "gpuscope/trace/digested.h"
 #include "gpuscope/trace/names.h"
@@ -219,6 +220,10 @@ typedef struct {
 } Trace;
 
 void trace_free(Trace *trace);
+/* Not for digests or predictions. */
+void trace_archive(Archive *archive, Trace *trace);
+/* Drops the recorded environments, and what is masked in names. */
+void trace_forget_secrets(Trace *trace);
 
 /* Aborts, naming what is missing, unless this much was loaded. */
 static inline void trace_require(const Trace *trace, Demand wanted)

@@ -24,6 +24,8 @@ typedef struct {
 
 void tree_build(IntervalTree *tree, const Trace *trace, const uint64_t *members, int jobs);
 void tree_free(IntervalTree *tree);
+/* Of all events. */
+void tree_archive(Archive *archive, IntervalTree *tree, const Trace *trace);
 
 /* What members cover of one half-open stretch of time. */
 typedef struct {

@@ -95,7 +95,7 @@ GapSurvey gaps_survey(const Selection *selection, size_t limit)
     survey->p99 = sort_percentile(lengths->items, lengths->count, 99);
     ARRAY_FREE(*lengths);
     ARRAY_FREE(surveying.shares);
-    free(surveying.longest);
+    memory_free(surveying.longest);
     periods_free(&periods);
     accountant_free(accountant);
     return *survey;

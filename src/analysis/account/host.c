@@ -19,7 +19,7 @@ HostActivity host_activity_start(const Catalog *catalog)
 
 void host_activity_free(HostActivity *activity)
 {
-    free(activity->launching);
+    memory_free(activity->launching);
 }
 
 static const Track *main_thread_of(const Catalog *catalog, const Track *track)
@@ -251,7 +251,7 @@ ProcessTimes *process_times_find(const HostActivity *activity)
         set_apart(&times[i].named);
         set_apart(&times[i].waits);
     }
-    free(name_causes);
+    memory_free(name_causes);
     return times;
 }
 
@@ -261,5 +261,5 @@ void process_times_free(ProcessTimes *times, size_t count)
         ARRAY_FREE(times[i].named);
         ARRAY_FREE(times[i].waits);
     }
-    free(times);
+    memory_free(times);
 }

@@ -146,7 +146,7 @@ Periods periods_of_all_steps(const Selection *selection)
 void periods_free(Periods *periods)
 {
     ARRAY_FREE(periods->list);
-    free(periods->steps);
+    memory_free(periods->steps);
     *periods = (Periods){0};
 }
 

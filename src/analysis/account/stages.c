@@ -32,7 +32,7 @@ StageTotals stages_measure(const Selection *selection)
         total->busy = saturating_add(total->busy, split_busy(&split));
         total->gpu_steps++;
     }
-    free(places);
+    memory_free(places);
     interner_free(&keys);
     periods_free(&periods);
     return totals;

@@ -44,7 +44,7 @@ static int64_t find_last_first_use(const Coverage *coverage, int64_t limit)
         if (cold >= idle / 2 && ratio(cold, range_length(trace->work_extent)) >= LEAST_COLD_SHARE)
             end = gap.time.end;
     }
-    free(used);
+    memory_free(used);
     return end;
 }
 

@@ -76,10 +76,10 @@ void accountant_free(Accountant *accountant)
     number_map_free(&accountant->downloads);
     ARRAY_FREE(accountant->migrations);
     field_reader_free(&accountant->reader);
-    free(accountant->arrivals);
-    free(accountant->traits);
-    free((void *)accountant->peaks);
-    free(accountant);
+    memory_free(accountant->arrivals);
+    memory_free(accountant->traits);
+    memory_free((void *)accountant->peaks);
+    memory_free(accountant);
 }
 
 enum { REMEMBERED_LINES = 4096 };
@@ -143,5 +143,5 @@ void account_free(Account *account)
     periods_free(&account->periods);
     ARRAY_FREE(account->lines);
     interner_free(&account->keys);
-    free(account->arrivals);
+    memory_free(account->arrivals);
 }

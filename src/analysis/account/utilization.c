@@ -64,6 +64,6 @@ Utilization utilization_measure(const Selection *selection, const Periods *perio
         ARRAY_FREE(efficiency.workloads);
     }
     field_reader_free(&reader);
-    free(inside.members);
+    memory_free(inside.members);
     return utilization;
 }

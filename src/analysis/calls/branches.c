@@ -219,8 +219,8 @@ CallTree call_tree_measure(const Selection *selection, TreeForm form)
                             .self_gpu = scopes.outside.total,
                             .backward = backward_outside});
     scopes_free(&scopes);
-    free(naming.is_call);
-    free(naming.keys);
+    memory_free(naming.is_call);
+    memory_free(naming.keys);
     return tree;
 }
 

@@ -43,7 +43,7 @@ LaunchIndex launch_index_build(const Selection *selection)
 void launch_index_free(LaunchIndex *index)
 {
     ARRAY_FREE(index->places);
-    free(index->sums);
+    memory_free(index->sums);
 }
 
 static size_t count_before(const LaunchIndex *index, const Track *thread, int64_t time)

@@ -125,7 +125,7 @@ Operators operators_measure(const Selection *selection, Grouper *grouper)
     Children *children = measure_children(&scopes, selection);
     add_calls(&operators, &scopes, children, grouper);
     add_work(&operators, &scopes, children);
-    free(children);
+    memory_free(children);
     scopes_free(&scopes);
     return operators;
 }

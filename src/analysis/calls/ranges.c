@@ -56,10 +56,10 @@ RangeTree ranges_measure(const Selection *selection, bool is_flat)
         if (scope_counts(&scopes, i))
             add_scope(&tree.items[branch_of_scope[i]], &scopes, i, is_nested);
     }
-    free(is_within_counted);
+    memory_free(is_within_counted);
     interner_free(&stems);
     interner_free(&keys);
-    free(branch_of_scope);
+    memory_free(branch_of_scope);
     scopes_free(&scopes);
     return tree;
 }

@@ -199,7 +199,7 @@ void scopes_free(Scopes *scopes)
     ARRAY_FREE(scopes->merged);
     ARRAY_FREE(scopes->chain);
     interner_free(&scopes->keys);
-    free(scopes->numbers);
-    free(scopes->taken);
+    memory_free(scopes->numbers);
+    memory_free(scopes->taken);
     ancestry_free(&scopes->ancestry);
 }

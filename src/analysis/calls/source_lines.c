@@ -50,7 +50,7 @@ static SourceLines sum_lines(const Scopes *scopes, const Frames *frames)
     if (lines.count)
         add_line(&lines, &names, 0,
                  (SourceLine){NO_EVENT, scopes->outside.count, scopes->outside.total});
-    free(best);
+    memory_free(best);
     interner_free(&names);
     return lines;
 }

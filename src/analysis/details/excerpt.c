@@ -21,7 +21,7 @@ static bool read_source(const char *path, Buffer *out)
         char *bytes = memory_allocate((size_t)status.st_size, 1);
         ssize_t count = file_read_at(descriptor, bytes, (size_t)status.st_size, 0);
         buffer_add_bytes(out, bytes, (size_t)MAX(count, 0));
-        free(bytes);
+        memory_free(bytes);
     }
     close(descriptor);
     return out->length;

@@ -73,7 +73,7 @@ void details_add_shapes(Properties *lines, const char *shapes, const char *types
         bool repeats = index > 0 && strcmp(ARRAY_LAST(*lines).value, buffer_text(&line)) == 0 &&
                        text_is(shape, "[]");
         if (repeats) {
-            free(ARRAY_LAST(*lines).name);
+            memory_free(ARRAY_LAST(*lines).name);
             ARRAY_LAST(*lines).name =
                 memory_copy_text(format_text("inputs %d-%d", first_alike, index).text);
         } else {

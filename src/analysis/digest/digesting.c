@@ -143,7 +143,7 @@ static void add_gpu(const KeptEvents *kept, const Selection *selection, size_t g
     }
     add_busy(kept, selection, gpu, &bounds);
     ARRAY_FREE(bounds);
-    free(times);
+    memory_free(times);
 }
 
 static void add_account(const KeptEvents *kept, const Account *account)
@@ -203,6 +203,6 @@ void digest_make(Digest *digest, const OpenRun *run, Progress *progress)
         if (selection_has_gpu(&selection, gpu))
             add_gpu(&kept, &selection, gpu, spans);
     add_findings(&kept, &selection, &run->recording);
-    free(spans);
+    memory_free(spans);
     kept_events_free(&kept);
 }

@@ -50,7 +50,7 @@ static void mark_ends(const Trace *trace, const Track *track, uint64_t *marks)
         bitset_add(marks, all[i].first);
         bitset_add(marks, all[i].last);
     }
-    free(all);
+    memory_free(all);
 }
 
 /* `first` is the first of the track's places. */
@@ -152,14 +152,14 @@ KeptEvents kept_events_add(Digest *digest, const Catalog *catalog)
     for (size_t i = 0; i < trace->tracks.count; i++)
         add_track(&chooser, &trace->tracks.items[i]);
     field_reader_free(&chooser.reader);
-    free(chooser.host_collectives);
-    free(chooser.seen_kernels);
-    free(chooser.ends);
+    memory_free(chooser.host_collectives);
+    memory_free(chooser.seen_kernels);
+    memory_free(chooser.ends);
     return kept;
 }
 
 void kept_events_free(KeptEvents *kept)
 {
-    free(kept->track_places);
-    free(kept->process_places);
+    memory_free(kept->track_places);
+    memory_free(kept->process_places);
 }

@@ -1,6 +1,10 @@
 /* Turns the causes of the account into findings, and ranks them. */
 #include "inspection.h"
 
+#include <inttypes.h>
+
+#include "gpuscope/recording/cache.h"
+
 /* Findings that are no cause of the account. */
 static const struct {
     const char *name;
@@ -176,7 +180,7 @@ static void prepare(void *context, size_t part)
         inspection->replay = replay_new(selection->catalog, selection->progress);
 }
 
-Findings findings_collect(const Selection *selection, const Recording *recording, GivenPeaks peaks)
+static Findings inspect(const Selection *selection, const Recording *recording, GivenPeaks peaks)
 {
     Findings findings = {0};
     Inspection inspection = {selection, selection->trace,  recording,
@@ -198,6 +202,26 @@ Findings findings_collect(const Selection *selection, const Recording *recording
     replay_free(inspection.replay);
     field_reader_free(&inspection.reader);
     return findings;
+}
+
+Findings findings_collect(const Selection *selection, const Recording *recording, GivenPeaks peaks)
+{
+    bool is_whole = recording && selection->catalog == &recording->catalog &&
+                    !selection->subset->members && range_is_all(selection->range);
+    if (!is_whole)
+        return inspect(selection, recording, peaks);
+    ArchivedFindings archived = {.trace = selection->trace,
+                                 .step_count = catalog_steps(selection->catalog)->list.count};
+    CachedResult result = {selection->stage ? stage_name(selection->stage) : "findings",
+                           format_text("%" PRId64 " %" PRId64, peaks.flops, peaks.bandwidth),
+                           findings_archive, .context = &archived};
+    if (cache_read_result(recording, &result))
+        return archived.findings;
+    findings_free(&archived.findings);
+    archived.findings = inspect(selection, recording, peaks);
+    if (!progress_cancelled(selection->progress))
+        cache_write_result(recording, &result);
+    return archived.findings;
 }
 
 void findings_free(Findings *findings)

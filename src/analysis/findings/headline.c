@@ -54,7 +54,7 @@ static void add_figures(Buffer *out, const Subset *subset)
     periods_free(&periods);
     for (size_t i = 0; i < trace->gpus.count && !has_index; i++)
         coverage_free(&whole.coverages[i]);
-    free(has_index ? NULL : whole.coverages);
+    memory_free(has_index ? NULL : whole.coverages);
 }
 
 void headline_add(Buffer *out, const Subset *subset)

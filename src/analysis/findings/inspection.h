@@ -69,4 +69,12 @@ const DigestedFinding *digested_cause_of_slowness(const Inspection *inspection);
 
 #define MAY_BE_WAITING " It may be waiting for other ranks; open them together to see."
 
+typedef struct {
+    Findings findings;
+    const Trace *trace;
+    size_t step_count;
+} ArchivedFindings;
+
+Archiver findings_archive;
+
 #endif

@@ -109,6 +109,6 @@ bool find_memory_growth(Inspection *inspection, Finding *finding)
             &finding->text,
             ". Unless that is a cache, drop what is kept, or detach it and move it to the host.");
     }
-    free(trends);
+    memory_free(trends);
     return is_found;
 }

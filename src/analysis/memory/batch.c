@@ -97,7 +97,7 @@ BatchMemory batch_memory_start(const Catalog *catalog, const BatchShapes *shapes
 
 void batch_memory_free(BatchMemory *memory)
 {
-    free(memory->grows);
+    memory_free(memory->grows);
 }
 
 /* `added` has what each pool holds more than it did. */
@@ -126,7 +126,7 @@ int64_t batch_memory_peak(const BatchMemory *memory, double factor)
         if (trace->pools.items[own.pool].gpu_number >= 0)
             peak = MAX(peak, own.allocated);
     }
-    free(added);
+    memory_free(added);
     return peak;
 }
 
@@ -138,7 +138,7 @@ void batch_memory_apply(const BatchMemory *memory, double factor, Allocation *al
         allocations[i] = scale_allocation(memory, i, factor, added);
         allocations[i].time = time;
     }
-    free(added);
+    memory_free(added);
 }
 
 int64_t batch_memory_need(const BatchMemory *memory, int64_t peak)

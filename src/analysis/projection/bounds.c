@@ -147,7 +147,7 @@ WorkScaler work_scaler_start(const Catalog *catalog, const BatchShapes *shapes, 
 
 void work_scaler_free(WorkScaler *scaler)
 {
-    free(scaler->numbers);
+    memory_free(scaler->numbers);
     ARRAY_FREE(scaler->bounds);
     ARRAY_FREE(scaler->factors);
     ARRAY_FREE(scaler->least_times);

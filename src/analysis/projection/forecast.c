@@ -84,7 +84,7 @@ void forecaster_free(Forecaster *forecaster)
     batch_shapes_free(&forecaster->shapes);
     work_scaler_free(&forecaster->scaler);
     batch_memory_free(&forecaster->memory);
-    free(forecaster);
+    memory_free(forecaster);
 }
 
 Projection forecaster_projection(const Forecaster *forecaster)

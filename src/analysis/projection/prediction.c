@@ -134,7 +134,8 @@ Prediction *prediction_new(const Recording *recording, const PredictionRequest *
     Prediction *prediction = memory_allocate(1, sizeof *prediction);
     *prediction = (Prediction){.recording = {.inputs = recording->inputs,
                                              .input_count = recording->input_count,
-                                             .jobs = recording->jobs},
+                                             .jobs = recording->jobs,
+                                             .recorded = recording},
                                .recorded = recording,
                                .request = *request};
     prediction->request.changes = (Messages){0};
@@ -162,5 +163,5 @@ void prediction_free(Prediction *prediction)
     messages_free(&prediction->request.changes);
     messages_free(&prediction->assumptions);
     messages_free(&prediction->notes);
-    free(prediction);
+    memory_free(prediction);
 }

@@ -42,7 +42,7 @@ WorkScaler work_scaler_start(const Catalog *catalog, const BatchShapes *shapes, 
 void work_scaler_free(WorkScaler *scaler);
 bool work_scaler_aim(WorkScaler *scaler, Projection projection, Error *error);
 /* A WorkFactor. */
-double work_scaler_factor(const void *scaler, EventId work);
+double work_scaler_factor(const void *context, EventId work);
 /* The factor by which the time of the work may be off, either way. */
 double work_scaler_spread(const WorkScaler *scaler, Projection projection);
 void work_scaler_add_assumptions(const WorkScaler *scaler, Projection projection, Messages *out);

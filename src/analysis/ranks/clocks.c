@@ -250,7 +250,7 @@ static void centre(int64_t *offsets, size_t count)
     qsort(sorted, count, sizeof *sorted, compare_numbers);
     for (size_t i = 0; i < count; i++)
         offsets[i] -= sorted[(count - 1) / 2];
-    free(sorted);
+    memory_free(sorted);
 }
 
 int64_t *groups_find_clock_offsets(const Groups *groups, const Catalog *catalog)
@@ -273,6 +273,6 @@ int64_t *groups_find_clock_offsets(const Groups *groups, const Catalog *catalog)
     centre(clocks.offsets, count);
     number_map_free(&clocks.end_together);
     field_reader_free(&clocks.reader);
-    free(clocks.parents);
+    memory_free(clocks.parents);
     return clocks.offsets;
 }

@@ -61,7 +61,7 @@ Arrivals *match_collectives(const Selection *selection)
                     memory_zeroed(peer_count(selection->trace), sizeof(Arrivals))};
     if (collectives_visit(selection, record_arrivals, &all))
         return all.arrivals;
-    free(all.arrivals);
+    memory_free(all.arrivals);
     return NULL;
 }
 

@@ -145,16 +145,16 @@ HeatMap heat_map_measure(const Selection *selection)
     map->has_waits = collectives_visit(selection, add_collective, &heating);
     for (size_t column = 0; column < map->columns.count; column++)
         finish_column(&heating, column);
-    free(heating.waited);
-    free(heating.times);
-    free(heating.row_of_peer);
+    memory_free(heating.waited);
+    memory_free(heating.times);
+    memory_free(heating.row_of_peer);
     return *map;
 }
 
 void heat_map_free(HeatMap *map)
 {
     for (HeatMeasure measure = 0; measure < HEAT_MEASURE_COUNT; measure++)
-        free(map->cells[measure]);
+        memory_free(map->cells[measure]);
     ARRAY_FREE(map->columns);
     ARRAY_FREE(map->rows);
     interner_free(&map->hosts);

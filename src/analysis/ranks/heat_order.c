@@ -76,7 +76,7 @@ HeatOrder heat_order(const HeatMap *map, HeatMeasure measure)
                            (map->rows.count + interner_count(&map->hosts)) * count, sizeof(float))};
     for (size_t i = 0; i < count; i++)
         order.medians[i] = median_of_column(map, map->cells[measure], i, values);
-    free(values);
+    memory_free(values);
     for (uint32_t row = 0; row < map->rows.count; row++)
         add_rank(&order, map, map->cells[measure], row);
     ARRAY_SORT(order.ranks, compare_lines);
@@ -91,7 +91,7 @@ void heat_order_free(HeatOrder *order)
 {
     ARRAY_FREE(order->ranks);
     ARRAY_FREE(order->hosts);
-    free(order->medians);
-    free(order->storage);
+    memory_free(order->medians);
+    memory_free(order->storage);
     *order = (HeatOrder){0};
 }

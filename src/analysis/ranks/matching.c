@@ -274,7 +274,7 @@ bool collectives_visit(const Selection *selection, CollectiveVisitor visitor, vo
     for (size_t i = 0; i < groups.list.count; i++)
         has_any |= match_group(&matcher, &groups.list.items[i], &visit);
     ARRAY_FREE(visit.participants);
-    free(offsets);
+    memory_free(offsets);
     groups_free(&groups);
     return has_any;
 }
@@ -303,6 +303,6 @@ int64_t collectives_clock_spread(const Selection *selection)
     Range spread = NO_TIME;
     for (size_t i = 0; i < selection->trace->sources.count; i++)
         spread = range_union(spread, (Range){offsets[i], offsets[i]});
-    free(offsets);
+    memory_free(offsets);
     return range_length(spread);
 }

@@ -41,7 +41,7 @@ static uint32_t *find_process_peers(const Trace *trace)
             peers[track->process] = track->gpu;
         }
     }
-    free(longest);
+    memory_free(longest);
     return peers;
 }
 
@@ -87,8 +87,8 @@ Groups groups_collect(const Selection *selection)
     uint32_t *peers = find_process_peers(trace);
     for (size_t i = 0; i < trace->processes.count && has_any; i++)
         add_host_collectives(&groups, selection, names, &trace->processes.items[i], peers[i]);
-    free(peers);
-    free(names);
+    memory_free(peers);
+    memory_free(names);
     return groups;
 }
 

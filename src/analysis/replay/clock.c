@@ -67,7 +67,7 @@ static void add_paces(Clock *clock, Borders *borders, const WhatIf *changes, siz
         if (factor != ARRAY_LAST(clock->paces).factor)
             ARRAY_PUSH(clock->paces, (Pace){border->time, factor});
     }
-    free(depths);
+    memory_free(depths);
 }
 
 void clocks_reset(Replay *replay, const WhatIf *changes, size_t count)
@@ -91,7 +91,7 @@ void clocks_reset(Replay *replay, const WhatIf *changes, size_t count)
         add_paces(clock, &borders[i], changes, count);
         ARRAY_FREE(borders[i]);
     }
-    free(borders);
+    memory_free(borders);
 }
 
 int64_t time_after(int64_t time, int64_t length)

@@ -165,5 +165,5 @@ void critical_path_free(CriticalPath *path)
 {
     ARRAY_FREE(path->parts);
     interner_free(&path->names);
-    free(path->events);
+    memory_free(path->events);
 }

@@ -70,7 +70,8 @@ static void measure_lags(Replay *replay, const Selection *whole)
     size_t stride = trace_count(trace, WORK_KINDS) / LAG_SAMPLES | 1;
     for (Walk walk = walk_start(whole, WORK_KINDS); walk_next(&walk);) {
         EventId work = walk.event;
-        if (work % stride || work == walk.track->first || event_link(trace, work) == NO_EVENT)
+        if ((work - walk.track->first + 1) % stride || work == walk.track->first ||
+            event_link(trace, work) == NO_EVENT)
             continue;
         int64_t start = trace->events.start[work];
         int64_t stream_free = event_end(trace, work - 1);
@@ -137,8 +138,8 @@ Replay *replay_new(const Catalog *catalog, Progress *progress)
     find_launches(&whole, launches, self_awaiting);
     if (!progress_cancelled(progress))
         replay_order(replay, launches, self_awaiting);
-    free(self_awaiting);
-    free(launches);
+    memory_free(self_awaiting);
+    memory_free(launches);
     ARRAY_FREE(gathering.host_participants);
     return replay;
 }
@@ -156,9 +157,9 @@ void replay_free(Replay *replay)
     ARRAY_FREE(replay->participations);
     ARRAY_FREE(replay->lateness);
     number_map_free(&replay->participation_numbers);
-    free(replay->track_clocks);
-    free(replay->process_clocks);
-    free(replay->starts);
-    free(replay->ends);
-    free(replay);
+    memory_free(replay->track_clocks);
+    memory_free(replay->process_clocks);
+    memory_free(replay->starts);
+    memory_free(replay->ends);
+    memory_free(replay);
 }

@@ -304,10 +304,10 @@ static void free_sweep(SweepState *sweep)
         ARRAY_FREE(sweep->processes[i].streams);
         ARRAY_FREE(sweep->processes[i].unsynchronized);
     }
-    free(sweep->tracks);
-    free(sweep->processes);
-    free(sweep->clocks);
-    free(sweep->awaited);
+    memory_free(sweep->tracks);
+    memory_free(sweep->processes);
+    memory_free(sweep->clocks);
+    memory_free(sweep->awaited);
 }
 
 void replay_order(Replay *replay, const uint64_t *launches, const uint64_t *self_awaiting)
@@ -329,5 +329,5 @@ void replay_order(Replay *replay, const uint64_t *launches, const uint64_t *self
     }
     free_sweep(&ordering.sweep);
     ARRAY_FREE(ordering.heap);
-    free(ordering.begun);
+    memory_free(ordering.begun);
 }

@@ -160,11 +160,11 @@ void retimed_free(Trace *trace)
 {
     for (size_t i = 0; i < trace->tracks.count; i++) {
         ARRAY_FREE(trace->tracks.items[i].crossed);
-        free(trace->tracks.items[i].by_start);
+        memory_free(trace->tracks.items[i].by_start);
     }
     for (size_t i = 0; i < trace->gpus.count; i++) {
         ARRAY_FREE(trace->gpus.items[i].pauses);
-        free(trace->gpus.items[i].work);
+        memory_free(trace->gpus.items[i].work);
     }
     for (size_t i = 0; i < trace->counters.count; i++)
         counter_free(&trace->counters.items[i]);
@@ -172,8 +172,8 @@ void retimed_free(Trace *trace)
     ARRAY_FREE(trace->gpus);
     ARRAY_FREE(trace->counters);
     ARRAY_FREE(trace->allocations);
-    free(trace->events.start);
-    free(trace->events.duration);
+    memory_free(trace->events.start);
+    memory_free(trace->events.duration);
 }
 
 /* An inferred step has no range, and moves with the work of its process's GPU. */
@@ -208,7 +208,7 @@ Steps replay_steps(const Replay *replay)
         times[i].end = MAX(track_time(replay, track, spans[i].time.end), times[i].start);
     }
     Steps steps = steps_retimed(recorded, replay->trace, times, replay->starts, replay->ends);
-    free(times);
+    memory_free(times);
     return steps;
 }
 

@@ -110,6 +110,6 @@ void replay_find_clocks(Replay *replay, const IndexArray *host_participants)
         memory_allocate(trace->processes.count, sizeof *replay->process_clocks);
     number_clocks(replay, &sets);
     choose_leaders(replay, launch_counts);
-    free(launch_counts);
-    free(sets.parents);
+    memory_free(launch_counts);
+    memory_free(sets.parents);
 }

@@ -132,12 +132,12 @@ SampleTree sample_tree_make(const Selection *selection, TreeDirection direction)
                                           .series = series,
                                           .count = counting.counts[series][frame]},
                             direction);
-        free(counting.counts[series]);
+        memory_free(counting.counts[series]);
     }
     interner_free(&merging.keys);
     ARRAY_FREE(merging.stack);
     ARRAY_FREE(counting.times);
-    free(counting.are_files_whole);
+    memory_free(counting.are_files_whole);
     return tree;
 }
 

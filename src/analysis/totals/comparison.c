@@ -282,7 +282,7 @@ static void add_side(Comparison *comparison, const Trace *trace, int side, const
         amount->count += ratio(measure->count, divisor);
         nested = saturating_add(nested, measure->nested_cpu);
     }
-    free(changes);
+    memory_free(changes);
     for (size_t i = 0; i < comparison->changes.count; i++) {
         Amount *amount = &comparison->changes.items[i].sides[side];
         amount->time = rounded_mean(amount->time, divisor);

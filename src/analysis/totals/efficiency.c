@@ -162,9 +162,9 @@ Efficiency efficiency_measure(const Selection *selection, GivenPeaks given)
         add_work(&survey, walk.event, walk.track->gpu);
     conclude(&survey.efficiency, selection, given);
     interner_free(&survey.keys);
-    free((void *)survey.peaks);
-    free(survey.counted);
-    free(survey.chosen);
+    memory_free((void *)survey.peaks);
+    memory_free(survey.counted);
+    memory_free(survey.chosen);
     field_reader_free(&survey.reader);
     return survey.efficiency;
 }

@@ -40,7 +40,7 @@ void grouper_free(Grouper *grouper)
 {
     field_reader_free(&grouper->reader);
     ARRAY_FREE(grouper->groups);
-    free(grouper->name_groups);
+    memory_free(grouper->name_groups);
     number_map_free(&grouper->text_numbers);
     interner_free(&grouper->texts);
     interner_free(&grouper->keys);

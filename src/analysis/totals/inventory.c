@@ -27,7 +27,7 @@ Inventory inventory_take(const Selection *selection)
 
 void inventory_free(Inventory *inventory)
 {
-    free(inventory->kernel_extents);
+    memory_free(inventory->kernel_extents);
 }
 
 double inventory_utilization(const Inventory *inventory, const Selection *selection, size_t gpu)

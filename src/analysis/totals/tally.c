@@ -60,7 +60,7 @@ static Tally tally_digested(const Selection *selection, Grouper *grouper)
         ARRAY_PUSH(tally, (Durations){.totals = {sum->count, sum->total, sum->least, sum->most},
                                       .deviation = deviation_of(sum->squares, sum->count)});
     ARRAY_FREE(sums);
-    free(seen);
+    memory_free(seen);
     return tally;
 }
 

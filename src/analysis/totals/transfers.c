@@ -37,7 +37,7 @@ Transfers transfers_measure(const Selection *selection, Grouper *grouper)
     }
     for (size_t i = 0; i < trace->gpus.count; i++)
         coverage_free(&unfiltered[i]);
-    free(unfiltered);
+    memory_free(unfiltered);
     return transfers;
 }
 

@@ -274,9 +274,9 @@ void digest_free(Digest *digest)
         for (const StoredColumn *column = section->columns;
              column < section->columns + section->column_count; column++)
             for (size_t i = 0; i < rows.count && column_is_text(column); i++)
-                free(*stored_text(rows.items + i * section->row_size, column));
+                memory_free(*stored_text(rows.items + i * section->row_size, column));
         if (section->storage != STORED_ONCE)
-            free(rows.items);
+            memory_free(rows.items);
     }
     interner_free(&digest->names);
     *digest = (Digest){0};

@@ -30,7 +30,7 @@ void block_reader_free(BlockReader *reader)
     chrome_free(&reader->chrome);
     ARRAY_FREE(reader->events);
     ARRAY_FREE(reader->runs);
-    free(reader);
+    memory_free(reader);
 }
 
 static bool is_flow(char phase)

@@ -367,6 +367,7 @@ static bool load_chrome(Load *load)
     if (!load->input->state)
         load->input->state = memory_zeroed(1, sizeof(TextSizes));
     TextSizes *sizes = load->input->state;
+    load->input->state_size = sizeof *sizes;
     sizes->fixed = 0;
     Reading reading = {.chrome = {.load = load,
                                   .sizes = sizes,

@@ -128,7 +128,7 @@ void chrome_settle_counters(Chrome *chrome)
             builder_add_sample(builder, key, samples[i].items[j]);
         ARRAY_FREE(samples[i]);
     }
-    free(samples);
+    memory_free(samples);
     interner_free(&keys);
-    free(has_namesake);
+    memory_free(has_namesake);
 }

@@ -455,12 +455,12 @@ bool chrome_export(const FileSlice *slice, Error *error)
         add_flow(&export, slice->events.items[i]);
     add_allocations(&export);
     buffer_add(export.out, "\n]}\n");
-    free(export.overflows);
-    free(export.named_rows);
-    free(export.named_processes);
-    free(export.named_gpus);
-    free(export.launches);
-    free(export.forward_operators);
+    memory_free(export.overflows);
+    memory_free(export.named_rows);
+    memory_free(export.named_processes);
+    memory_free(export.named_gpus);
+    memory_free(export.launches);
+    memory_free(export.forward_operators);
     scrubber_free(export.scrubber);
     return sink_close(export.sink, error);
 }

@@ -157,7 +157,7 @@ static bool are_operators_in_order(const Chrome *chrome)
         are_in_order = *last <= chrome->operator_ids.items[i];
         *last = chrome->operator_ids.items[i];
     }
-    free(last_ids);
+    memory_free(last_ids);
     return are_in_order;
 }
 
@@ -178,6 +178,6 @@ void chrome_order_operators(Chrome *chrome)
         *builder_record(builder, places[i]) = sorted[i].record;
         builder->sequences.items[places[i]] = sorted[i].sequence;
     }
-    free(sorted);
-    free(order);
+    memory_free(sorted);
+    memory_free(order);
 }

@@ -60,7 +60,7 @@ void prepared_free(Prepared *prepared)
 {
     for (size_t i = 0; prepared && i < MOST_BLOCK_SLOTS; i++)
         free_slot(&prepared->slots[i]);
-    free(prepared);
+    memory_free(prepared);
 }
 
 static inline NameId move_name(Builder *builder, PreparedSlot *slot, NameId name)

@@ -75,7 +75,7 @@ void chrome_join_pairs(Chrome *chrome)
                      format_counted((int64_t)unopened, "event").text);
     chrome->load->skipped += unopened;
     ARRAY_FREE(open);
-    free(order);
+    memory_free(order);
 }
 
 static void notice_device_lane(Chrome *chrome, Text name)
@@ -156,7 +156,7 @@ static NumberMap find_driving_processes(const Chrome *chrome, const Destination 
         number_map_set(&drivers, member, key->pid);
     }
     number_map_free(&heaviest);
-    free(weights);
+    memory_free(weights);
     return drivers;
 }
 
@@ -218,5 +218,5 @@ void chrome_settle(Chrome *chrome)
         if (record->kind != KIND_COUNT && is_on_stream != kind_is_work(record->kind))
             record->kind = KIND_COUNT;
     }
-    free(lanes);
+    memory_free(lanes);
 }

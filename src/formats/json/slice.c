@@ -268,7 +268,7 @@ static bool on_end_events(void *context)
         if (ends[copy->flow_ends.items[i].flow] == (HAS_START | HAS_FINISH))
             is_written = write_event(copy, copy->flow_ends.items[i].text);
     copy->flow_ends.count = 0;
-    free(ends);
+    memory_free(ends);
     buffer_add(copy->out, "\n]");
     return is_written;
 }

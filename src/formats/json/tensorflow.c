@@ -249,7 +249,7 @@ static void settle_timeline(Chrome *chrome, const Destination *lanes)
     }
     interner_free(&duplicates.keys);
     ARRAY_FREE(duplicates.first);
-    free(duplicates.next);
+    memory_free(duplicates.next);
 }
 
 void tensorflow_settle(Chrome *chrome, const Destination *lanes)

@@ -29,7 +29,7 @@ static void free_report(void *state)
     number_map_free(&report->domain_tables);
     interner_free(&report->arena);
     container_free(&report->container);
-    free(report);
+    memory_free(report);
 }
 
 static bool is_too_new(const Report *report)
@@ -46,6 +46,7 @@ static bool open_report(Load *load)
     bool is_read = result == CONTAINER_READ && report_read_facts(report) &&
                    report_index(report, &input->file, load->jobs, load->progress);
     bool is_understood = is_read && !is_too_new(report) && !report->unknown_events;
+    input->depends_on_programs = !is_understood;
     bool is_exported =
         !is_understood && !progress_cancelled(load->progress) && report_use_export(load);
     if (is_read && !is_exported) {

@@ -135,6 +135,6 @@ bool report_index(Report *report, const InputFile *file, int jobs, Progress *pro
     add_up(report, indexing.findings);
     for (size_t i = 0; i < count; i++)
         ARRAY_FREE(indexing.findings[i].domains);
-    free(indexing.findings);
+    memory_free(indexing.findings);
     return !progress_cancelled(progress);
 }

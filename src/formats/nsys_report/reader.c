@@ -30,7 +30,7 @@ void report_reader_free(ReportReader *reader)
 {
     ARRAY_FREE(reader->storage);
     ARRAY_FREE(reader->parts);
-    free(reader);
+    memory_free(reader);
 }
 
 Range report_row_ids(const Report *report, ReportTableId table)

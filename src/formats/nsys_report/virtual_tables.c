@@ -64,7 +64,7 @@ static int create_table(sqlite3 *handle, void *input, int count, const char *con
 static int disconnect_table(sqlite3_vtab *base)
 {
     report_reader_free(((VirtualTable *)base)->reader);
-    free(base);
+    memory_free(base);
     return SQLITE_OK;
 }
 
@@ -109,7 +109,7 @@ static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
 
 static int close_cursor(sqlite3_vtab_cursor *cursor)
 {
-    free(cursor);
+    memory_free(cursor);
     return SQLITE_OK;
 }
 

@@ -273,8 +273,9 @@ static bool read_odd_row(CsvLoader *loader, Window *window, int64_t position, in
 
 static bool load_csv(Load *load)
 {
-    free(load->input->state);
-    load->input->state = memory_zeroed(1, sizeof(TableStarts));
+    memory_free(load->input->state);
+    load->input->state_size = sizeof(TableStarts);
+    load->input->state = memory_zeroed(1, load->input->state_size);
     CsvLoader loader = {.run.collector = collector_start(load), .row.delimiter = ','};
     Window window = window_start(&load->input->file.contents, load->progress);
     bool is_read = true;

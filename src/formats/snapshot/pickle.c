@@ -165,7 +165,7 @@ static void fill(Pickle *pickle, Pickled *container, const uint32_t *items, size
             uint32_t *larger = memory_allocate(room_for(container->count + count), sizeof *larger);
             memcpy(larger, container->items, container->count * sizeof *larger);
             if (container->owns_items)
-                free(container->items);
+                memory_free(container->items);
             container->items = larger;
             container->owns_items = true;
         }
@@ -343,7 +343,7 @@ void pickle_free(Pickle *pickle)
 {
     for (size_t i = 0; i < pickle->objects.count; i++)
         if (pickle->objects.items[i].owns_items)
-            free(pickle->objects.items[i].items);
+            memory_free(pickle->objects.items[i].items);
     ARRAY_FREE(pickle->objects);
     interner_free(&pickle->texts);
     interner_free(&pickle->lists);

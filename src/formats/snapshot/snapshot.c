@@ -50,7 +50,7 @@ static void read_annotations(SnapshotLoader *loader, const Pickled *annotations)
                                   builder_name_printf(builder, "ranges of GPU %d", (int)device)});
     }
     number_map_free(&open);
-    free(outer);
+    memory_free(outer);
 }
 
 static const Pickled *entries_of(const Pickle *pickle, const Pickled *traces, uint32_t device)

@@ -213,8 +213,8 @@ bool btree_scan(TableScan *scan)
     bool is_whole =
         read_header(&walker) && scan_children(&walker, &(Child){scan->root, INT64_MAX}, 1, 0);
     for (size_t i = 0; i < MOST_LEVELS; i++)
-        free(walker.levels[i]);
-    free(walker.overflow_page);
-    free(walker.long_record);
+        memory_free(walker.levels[i]);
+    memory_free(walker.overflow_page);
+    memory_free(walker.long_record);
     return is_whole;
 }

@@ -343,7 +343,7 @@ static bool copy_tables(DatabaseCopy *copy)
             if (rules[i] == rule && sqlite3_stricmp(tables->items[i], MARK_NAME) != 0)
                 is_done = copy_table(copy, tables->items[i], rule);
     }
-    free(rules);
+    memory_free(rules);
     return is_done;
 }
 

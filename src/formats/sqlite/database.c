@@ -223,7 +223,7 @@ void database_close(Database *database)
 {
     sqlite3_close(database->handle);
     messages_free(&database->tables);
-    free(database->suffix);
+    memory_free(database->suffix);
     *database = (Database){0};
 }
 

@@ -88,7 +88,7 @@ static double string_bytes(const Estimate *estimate)
                 2.0 * (double)(interner_text(&trace->names.stored, name).length + ROW_OVERHEAD);
         bitset_add(seen, name);
     }
-    free(seen);
+    memory_free(seen);
     return bytes;
 }
 

@@ -121,7 +121,7 @@ FoundRows pieces_find(Readers readers, RowRequest request,
             ARRAY_PUSH(all, search.found[i].items[j]);
         ARRAY_FREE(search.found[i]);
     }
-    free(search.found);
+    memory_free(search.found);
     ARRAY_FREE(search.pieces);
     return all;
 }

@@ -161,7 +161,7 @@ static void read_piece(void *pieces, size_t index, const Database *database, con
     piece->missing_strings = reader->scan.missing_strings;
     progress_advance(piece->load->progress, piece->weight);
     close_scan(&reader->scan);
-    free(reader);
+    memory_free(reader);
 }
 
 static void split_table(Pieces *pieces, Piece whole, const Database *database,
@@ -242,7 +242,7 @@ static bool collect(Load *load, const Pieces *pieces)
         sum.is_damaged |= piece->is_damaged;
         sum.unpaired += piece->unpaired;
         sum.missing_strings += piece->missing_strings;
-        free(piece->failure);
+        memory_free(piece->failure);
     }
     load->skipped += sum.unpaired;
     load->source->is_damaged |= sum.is_damaged;

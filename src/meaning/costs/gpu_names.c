@@ -97,7 +97,7 @@ static void add_nearest(Buffer *out, const Buffer *typed, size_t count)
     uint32_t *order = sort_sequence(0, count, compare_distances, typed);
     for (size_t i = 0; i < NEAREST_NAMES; i++)
         buffer_printf(out, "%s%s", i ? ", " : "", peaks_at(order[i])->model);
-    free(order);
+    memory_free(order);
 }
 
 const GpuPeaks *peaks_named(const char *typed, Error *error)

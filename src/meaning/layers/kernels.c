@@ -261,5 +261,5 @@ void layers_find_by_kernels(Layers *layers, const Catalog *catalog)
     for (size_t i = 0; i < trace->gpus.count; i++)
         search_gpu(&search, catalog, &trace->gpus.items[i]);
     ARRAY_FREE(search.kernels);
-    free(search.counts);
+    memory_free(search.counts);
 }

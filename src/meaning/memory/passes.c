@@ -50,7 +50,7 @@ uint8_t *passes_find_phases(const Catalog *catalog)
     }
     ancestry_free(&autograd);
     ancestry_free(&phases);
-    free(uploaders);
+    memory_free(uploaders);
     return found;
 }
 

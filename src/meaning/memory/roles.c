@@ -71,7 +71,8 @@ static Role role_of_block(const Catalog *catalog, const TrainingPasses *passes, 
     bool is_saved = count_within(&passes->backward_starts, life) ||
                     (phase == PHASE_FORWARD && count_within(&passes->shortages, life));
     /* A slice has the allocations of the next step, but not their operators. */
-    bool is_cut_off = passes->backward_starts.count && !has_later(&passes->backward_starts, life.start) &&
+    bool is_cut_off =
+        passes->backward_starts.count && !has_later(&passes->backward_starts, life.start) &&
         block->event != NO_EVENT && event_kind(catalog->trace, block->event) != KIND_OP;
     if (is_cut_off && phase == PHASE_NONE)
         return ROLE_UNKNOWN;

@@ -118,7 +118,7 @@ static void run_round(const Labelling *labelling, size_t count, Qualifier qualif
             end++;
         tell_apart(labelling, order + first, end - first, qualifier);
     }
-    free(order);
+    memory_free(order);
 }
 
 void kernel_labels_make(Messages *labels, const char *const *names, size_t count)
@@ -131,5 +131,5 @@ void kernel_labels_make(Messages *labels, const char *const *names, size_t count
         run_round(&labelling, count, qualifiers[i]);
     for (size_t i = 0; i < count; i++)
         ARRAY_PUSH(*labels, buffer_take(&labelling.labels[i]));
-    free(labelling.labels);
+    memory_free(labelling.labels);
 }

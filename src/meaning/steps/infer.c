@@ -50,7 +50,7 @@ static void index_sequence(KernelSequence *sequence)
         *number = *number ? *number : ++sequence->name_count;
         numbers[i] = *number - 1;
     }
-    free(known);
+    memory_free(known);
     size_t name_count = sequence->name_count;
     uint32_t *first = memory_zeroed(name_count + 2, sizeof *first);
     for (size_t i = 0; i < count; i++)
@@ -61,7 +61,7 @@ static void index_sequence(KernelSequence *sequence)
     for (uint32_t i = 0; i < count; i++)
         sequence->positions[first[numbers[i] + 1]++] = i;
     sequence->first_position = first;
-    free(numbers);
+    memory_free(numbers);
 }
 
 static NameId name_at(const KernelSequence *sequence, size_t position)
@@ -111,7 +111,7 @@ static Anchor rate_anchor(const KernelSequence *sequence, uint32_t name, size_t 
     for (size_t i = 0; i < periods; i++)
         if (ratio(llabs(lengths[i] - anchor.period), anchor.period) <= LENGTH_TOLERANCE)
             explained += lengths[i];
-    free(lengths);
+    memory_free(lengths);
     if (anchor.period >= shortest && ratio(explained, total) >= LEAST_SCORE &&
         periods_agree(sequence, &anchor))
         anchor.score = ratio(explained, total);
@@ -137,7 +137,7 @@ static Anchor choose_anchor(const KernelSequence *sequence)
         if (anchors[name].score >= best_score - SCORE_TIE &&
             (!chosen.count || anchors[name].period * 3 < chosen.period * 2))
             chosen = anchors[name];
-    free(anchors);
+    memory_free(anchors);
     return chosen;
 }
 
@@ -229,8 +229,8 @@ static void free_sequence(KernelSequence *sequence)
 {
     ARRAY_FREE(sequence->kernels);
 
-    free(sequence->positions);
-    free(sequence->first_position);
+    memory_free(sequence->positions);
+    memory_free(sequence->first_position);
 }
 
 static size_t count_named(const Trace *trace, const Track *stream, NameId name)
@@ -405,5 +405,5 @@ void steps_infer(StepSpans *spans, const Trace *trace, bool is_network)
         if (busiest[i] && spans->count == before && !is_network)
             infer_short_loop(spans, trace, busiest[i]);
     }
-    free(busiest);
+    memory_free(busiest);
 }

@@ -85,7 +85,7 @@ static void find_usual_of_kinds(Steps *steps, const uint64_t *kinds)
         int64_t median = medians[interner_find(&numbers, &kinds[i], sizeof kinds[i])];
         steps->list.items[i].usual = median ? median : steps->list.items[i].usual;
     }
-    free(medians);
+    memory_free(medians);
     ARRAY_FREE(lengths);
     interner_free(&numbers);
 }
@@ -114,7 +114,7 @@ static void find_usual(Steps *steps)
                 steps->spans.items[i].kernels_hash + kind_of_serving(steps->spans.items[i].serving),
                 (uint64_t)steps->spans.items[i].serving.batch);
     find_usual_of_kinds(steps, kinds);
-    free(kinds);
+    memory_free(kinds);
 }
 
 static void find_slow(Steps *steps)

@@ -143,8 +143,8 @@ static double survey_work(Steps *steps, const Trace *trace)
     for (size_t i = 0; i < steps->spans.count; i++)
         if (steps->spans.items[i].begins_capture)
             survey_first_span(&survey, i);
-    free(survey.optimizer_names);
-    free(survey.main_streams);
+    memory_free(survey.optimizer_names);
+    memory_free(survey.main_streams);
     return ratio(survey.time_in_steps, survey.time);
 }
 
@@ -189,8 +189,8 @@ static void find_lengths(Steps *steps, const SpanList *lists, size_t count)
                 rounded_mean(sums[span->step], ++counts[span->step]);
         }
     }
-    free(sums);
-    free(counts);
+    memory_free(sums);
+    memory_free(counts);
 }
 
 static void time_steps(Steps *steps, WorkTimes times)
@@ -218,7 +218,7 @@ static void time_steps(Steps *steps, WorkTimes times)
     for (size_t gpu = 0; gpu < times.trace->gpus.count; gpu++)
         lists[gpu] = steps_of_gpu(steps, gpu);
     find_lengths(steps, lists, times.trace->gpus.count);
-    free(lists);
+    memory_free(lists);
 }
 
 double steps_find_periods(Steps *steps, const Trace *trace)

@@ -93,7 +93,7 @@ void steps_find_stages(Steps *steps, const Trace *trace)
         for (size_t i = 0; i < trace->tracks.count; i++)
             if (trace->tracks.items[i].type == TRACK_THREAD)
                 read_ranges(steps, trace, &trace->tracks.items[i], names);
-    free(names);
+    memory_free(names);
     /* The ranks of one server run the same batch. */
     for (const StepSpan *span = steps->spans.items; span < steps->spans.items + steps->spans.count;
          span++) {

@@ -93,7 +93,7 @@ static bool add_named_spans(Steps *steps, const Trace *trace, const char *source
     }
     if (is_sound && has_any)
         add_event_spans(steps, trace, numbers);
-    free(numbers);
+    memory_free(numbers);
     pattern_free(pattern);
     return is_sound;
 }
@@ -164,8 +164,8 @@ static uint32_t *find_runs(const Steps *steps, size_t process_count)
         reach = MAX(reach, extents[order[i]].end);
         runs[order[i]] = run;
     }
-    free(order);
-    free(extents);
+    memory_free(order);
+    memory_free(extents);
     return runs;
 }
 
@@ -194,7 +194,7 @@ static void merge_spans(Steps *steps, const Trace *trace)
     }
     number_map_free(&occurrences);
     interner_free(&known);
-    free(runs);
+    memory_free(runs);
 }
 
 static int compare_steps(const void *context, uint32_t first, uint32_t second)
@@ -220,11 +220,11 @@ static void order_steps(Steps *steps, const Trace *trace)
     }
     for (size_t i = 0; i < trace->processes.count; i++)
         steps->first_span[i + 1] += steps->first_span[i];
-    free(steps->list.items);
+    memory_free(steps->list.items);
     steps->list.items = sorted;
     steps->list.capacity = count;
-    free(places);
-    free(order);
+    memory_free(places);
+    memory_free(order);
 }
 
 static bool has_any_launch(const Trace *trace)
@@ -330,8 +330,8 @@ void steps_free(Steps *steps)
     ARRAY_FREE(steps->list);
     ARRAY_FREE(steps->spans);
     if (!steps->recorded) {
-        free(steps->first_span);
-        free(steps->gpu_processes);
+        memory_free(steps->first_span);
+        memory_free(steps->gpu_processes);
         ARRAY_FREE(steps->last_work);
     }
     *steps = (Steps){0};

@@ -166,8 +166,8 @@ bool filter_apply(Filter *filter, const Catalog *catalog, uint64_t *members, int
         /* A pattern serves one thread at a time. */
         bool matches_texts = term->field && term->test == TEST_PATTERN;
         parallel_for(matches_texts ? 1 : jobs, tasks, apply_to_block, &pass);
-        free(pass.names);
-        free(pass.events);
+        memory_free(pass.names);
+        memory_free(pass.events);
         if (pass.has_failed)
             return false;
     }

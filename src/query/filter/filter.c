@@ -158,7 +158,7 @@ void filter_free(Filter *filter)
     for (size_t i = 0; i < filter->terms.count; i++)
         term_free(&filter->terms.items[i]);
     ARRAY_FREE(filter->terms);
-    free(filter);
+    memory_free(filter);
 }
 
 bool filter_is_blank(const Filter *filter)

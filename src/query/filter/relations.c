@@ -7,7 +7,7 @@ static uint64_t *find_inside(const Term *term, const Catalog *catalog, Progress 
     uint64_t *names =
         pattern_match_names(term->pattern, &catalog->trace->names, SCOPE_KINDS, progress, error);
     uint64_t *inside = names ? ancestry_find_all_inside(catalog, names, progress) : NULL;
-    free(names);
+    memory_free(names);
     return inside;
 }
 
@@ -75,7 +75,7 @@ static uint64_t *find_shaped(const Term *term, const Catalog *catalog, Progress 
             bitset_add(passing, event);
     }
     ancestry_free(&ancestry);
-    free(names);
+    memory_free(names);
     return passing;
 }
 

@@ -104,5 +104,5 @@ void term_free(Term *term)
 {
     ARRAY_FREE(term->numbers);
     pattern_free(term->pattern);
-    free(term->text);
+    memory_free(term->text);
 }

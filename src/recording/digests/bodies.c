@@ -215,7 +215,7 @@ static void add_bodies(Merger *merger, const DigestSet *set)
         }
         progress_advance(set->progress, count);
     }
-    free(bodies);
+    memory_free(bodies);
 }
 
 /* A new array with the track of each place; NO_TRACK for one whose events were not sound. */
@@ -278,7 +278,7 @@ static void attach_totals(const Merger *merger)
         digested->spans.items[i].place = tracks[digested->spans.items[i].place];
     for (size_t i = 0; i < digested->findings.count; i++)
         digested->findings.items[i].place = tracks[digested->findings.items[i].place];
-    free(tracks);
+    memory_free(tracks);
     digested->kernels = memory_zeroed(names_count(&trace->names), sizeof *digested->kernels);
     for (uint32_t i = 0; i < merger->kernels.count; i++) {
         Text text = interner_text(&merger->kernel_names, i);

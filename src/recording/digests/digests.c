@@ -86,7 +86,7 @@ static void drop_duplicates(DigestSet *set, Trace *trace)
                   member->path);
         listing_add_unread(set->listing, member->path, cause.message);
     }
-    free(is_twice);
+    memory_free(is_twice);
     list_sources(set, trace);
 }
 
@@ -102,7 +102,7 @@ static void take_location(const SetMember *member, Trace *trace, Listing *listin
                          digest->files.items[i].path);
     for (size_t i = 0; i < digest->traces.count; i++) {
         Source *source = &trace->sources.items[member->first_source + i];
-        free(source->path);
+        memory_free(source->path);
         source->path = memory_copy_text(digest->traces.items[i].path);
         ARRAY_PUSH(digested->digest_of_source, (uint32_t)digested->digests.count);
     }
@@ -171,8 +171,8 @@ bool digests_load(Trace *trace, Listing *listing, bool is_whole_folder, const Lo
         settle(&set, trace, is_whole_folder, error) && digest_set_assemble(&set, trace, error);
     for (size_t i = 0; i < count; i++) {
         digest_free(&set.members[i].digest);
-        free(set.members[i].failure);
+        memory_free(set.members[i].failure);
     }
-    free(set.members);
+    memory_free(set.members);
     return is_loaded;
 }

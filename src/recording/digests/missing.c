@@ -24,7 +24,7 @@ void digest_set_check_traces(DigestSet *set)
                           now.path);
                 listing_add_unread(set->listing, now.path, cause.message);
             }
-            free(now.path);
+            memory_free(now.path);
         }
     }
 }
@@ -82,7 +82,7 @@ static void call_folder(Roll *roll, const SetMember *member)
     for (size_t i = 0; i < traces.count; i++) {
         char *path = file_absolute_path(traces.items[i]);
         call_trace(roll, head, path);
-        free(path);
+        memory_free(path);
     }
     messages_free(&traces);
 }

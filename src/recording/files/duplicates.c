@@ -138,6 +138,6 @@ void duplicates_find(const Trace *trace, bool *is_passed_over, Messages *warning
     for (size_t i = 0; i < count; i++)
         if (sifting.sources[i].merged_ranks.count && !is_passed_over[i])
             sift_merge(&sifting, i);
-    free(sifting.by_rank);
-    free(sifting.ranks);
+    memory_free(sifting.by_rank);
+    memory_free(sifting.ranks);
 }

@@ -15,6 +15,7 @@ typedef struct {
     Messages digest_paths; /* these are not kept open */
     Messages warnings;     /* about what was passed over, or could not be read */
     Messages unread_paths; /* files of the run that could not be opened */
+    Messages read_paths;   /* all that was looked at, also what was not there */
     bool lacks_memory;     /* in some pass over the files */
     bool is_too_large;     /* for the memory, or for the files that may be open */
 } Listing;
@@ -23,6 +24,8 @@ typedef struct {
  * or no trace. Whatever the result, the caller takes over the lists. */
 bool inputs_open(Listing *listing, const char *const *paths, size_t count, Progress *progress,
                  Error *error);
+
+void listing_free(Listing *listing);
 
 /* ".json" of both "a.json" and "a.json.gz"; absent if there is none. */
 Text extension_of(const char *path);

@@ -73,6 +73,17 @@ static bool check_room(Search *search, const char *path)
                 format_counted((int64_t)most, "file").text);
 }
 
+/* A database changes through the log beside it too. */
+static void note_file(Listing *listing, const char *path)
+{
+    messages_add_raw(&listing->read_paths, path);
+    char *real = realpath(path, NULL);
+    Buffer log = {0};
+    buffer_printf(&log, "%s-wal", real ? real : path);
+    ARRAY_PUSH(listing->read_paths, buffer_take(&log));
+    memory_free(real);
+}
+
 static bool add_file(Search *search, const char *path, bool is_named)
 {
     Inputs *inputs = &search->listing->inputs;
@@ -109,6 +120,7 @@ static bool add_subdirectories(Search *search, const Messages *paths, int depth)
         if (!file_has_type(path, S_IFDIR))
             continue;
         if (access(path, R_OK | X_OK) != 0) {
+            messages_add_raw(&search->listing->read_paths, path);
             error_set(search->error, "%s: %s; check the directory's permissions", path,
                       strerror(errno));
             add_reject(search, path, search->error->message, DOUBT_FOREIGN);
@@ -125,9 +137,12 @@ static bool add_directory(Search *search, const char *path, int depth)
 {
     Messages paths = {0};
     size_t before = count_found(search->listing);
+    messages_add_raw(&search->listing->read_paths, path);
     bool is_sound = file_list_directory(path, &paths, search->error);
     for (size_t i = 0; i < paths.count && is_sound; i++) {
         bool is_file = file_has_type(paths.items[i], S_IFREG) || access(paths.items[i], F_OK) != 0;
+        if (is_file)
+            note_file(search->listing, paths.items[i]);
         if (is_file && !pass_over_twin(search, paths.items[i]))
             is_sound = add_file(search, paths.items[i], false);
     }
@@ -185,8 +200,10 @@ static bool explain_nothing_opened(const Search *search, size_t first, const cha
 
 static bool add_path(Search *search, const char *path)
 {
-    if (strcmp(path, "-") == 0 || !file_has_type(path, S_IFDIR))
+    if (strcmp(path, "-") == 0 || !file_has_type(path, S_IFDIR)) {
+        note_file(search->listing, path);
         return add_file(search, path, true);
+    }
     size_t inputs_before = count_found(search->listing);
     size_t rejects_before = search->rejects.count;
     if (!add_directory(search, path, 0))
@@ -229,9 +246,20 @@ bool inputs_open(Listing *listing, const char *const *paths, size_t count, Progr
         Reject *reject = &search.rejects.items[i];
         if (is_sound && belongs_to_run(reject, &listing->inputs))
             listing_add_unread(listing, reject->path, reject->cause);
-        free(reject->path);
-        free(reject->cause);
+        memory_free(reject->path);
+        memory_free(reject->cause);
     }
     ARRAY_FREE(search.rejects);
     return is_sound && siblings_sift(listing, progress, error);
+}
+
+void listing_free(Listing *listing)
+{
+    for (size_t i = 0; i < listing->inputs.count; i++)
+        input_close(&listing->inputs.items[i]);
+    ARRAY_FREE(listing->inputs);
+    messages_free(&listing->digest_paths);
+    messages_free(&listing->warnings);
+    messages_free(&listing->unread_paths);
+    messages_free(&listing->read_paths);
 }

@@ -108,7 +108,7 @@ static void keep_traces(TraceSearch *search)
         if (pattern->is_trace || (!pattern->is_foreign && found.has_extension))
             search->traces.items[kept++] = found;
         else
-            free(found.path);
+            memory_free(found.path);
     }
     search->traces.count = kept;
 }
@@ -278,7 +278,7 @@ Messages rank_list_traces_in(const char *folder)
 void rank_list_free(RankList *ranks)
 {
     for (size_t i = 0; i < ranks->count; i++) {
-        free(ranks->items[i].name);
+        memory_free(ranks->items[i].name);
         messages_free(&ranks->items[i].paths);
     }
     ARRAY_FREE(*ranks);

@@ -287,6 +287,6 @@ void ranks_assign(Trace *trace, Messages *warnings)
     number_map_free(&numbering.false_ranks);
     number_map_free(&numbering.taken);
     ARRAY_FREE(numbering.processes);
-    free(numbering.process_of);
-    free(numbering.previous);
+    memory_free(numbering.process_of);
+    memory_free(numbering.previous);
 }

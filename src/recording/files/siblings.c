@@ -143,7 +143,7 @@ bool siblings_sift(Listing *listing, Progress *progress, Error *error)
             inputs->items[kept++] = inputs->items[i];
     }
     inputs->count = kept;
-    free(is_dropped);
+    memory_free(is_dropped);
     ARRAY_FREE(groups);
     return is_sound;
 }

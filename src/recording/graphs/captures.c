@@ -90,7 +90,7 @@ static void add_captures(GraphSet *set, CaptureFile *file)
         add_captures_among(set, file, &calls);
         ARRAY_FREE(calls);
     }
-    free(has_work);
+    memory_free(has_work);
 }
 
 /* Of the first GPU, whose work is that of all the others. */

@@ -76,7 +76,7 @@ static bool add_loaded(GraphSet *set, const CaptureLoads *loads, Error *error)
             *error = load->error;
             is_sound = false;
             recording_close(load->recording);
-            free(load->recording);
+            memory_free(load->recording);
             continue;
         }
         size_t first = set->graphs.count;
@@ -122,14 +122,14 @@ void graph_set_free(GraphSet *set)
         CaptureFile *file = set->files.items[i];
         if (file->is_owned) {
             recording_close(file->recording);
-            free(file->recording);
+            memory_free(file->recording);
         }
-        free(file->names);
-        free(file->lent_frames);
-        free(file->payloads);
-        free(file->copies);
-        free(file->copied_for);
-        free(file);
+        memory_free(file->names);
+        memory_free(file->lent_frames);
+        memory_free(file->payloads);
+        memory_free(file->copies);
+        memory_free(file->copied_for);
+        memory_free(file);
     }
     ARRAY_FREE(set->files);
     ARRAY_FREE(set->graphs);

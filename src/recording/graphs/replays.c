@@ -84,7 +84,7 @@ static void list_replays(GraphNaming *naming, const uint64_t *launch_names)
             naming->replays.items[first].is_at_edge = ARRAY_LAST(naming->replays).is_at_edge = true;
         number_map_free(&places);
     }
-    free(known_names);
+    memory_free(known_names);
 }
 
 static void sort_into_kinds(GraphNaming *naming)
@@ -262,15 +262,24 @@ static void name_replays(GraphNaming *naming)
 }
 
 /* vLLM and SGLang write captures into a folder beside their traces. */
-static void find_capture_folder(Buffer *path, const char *trace)
+static void find_capture_folder(Buffer *path, const char *trace, Messages *read_paths)
 {
     static const char *const names[] = {"capture_traces", "graph_capture_profile"};
     const char *slash = strrchr(trace, '/');
     for (size_t i = 0; i < COUNT_OF(names) && !path->length; i++) {
         buffer_printf(path, "%.*s%s", slash ? (int)(slash + 1 - trace) : 0, trace, names[i]);
+        messages_add_raw(read_paths, path->bytes);
         if (!file_has_type(path->bytes, S_IFDIR))
             buffer_truncate(path, 0);
     }
+}
+
+static void note_captures(Messages *read_paths, const char *path)
+{
+    Error found_later;
+    messages_add_raw(read_paths, path);
+    if (file_has_type(path, S_IFDIR))
+        file_list_directory(path, read_paths, &found_later);
 }
 
 /* Sets `path` to where captures were looked for, unless that is only the trace itself. A window of
@@ -285,11 +294,13 @@ static bool find_captures(GraphNaming *naming, Recording *recording, const LoadO
     } else if (capturing && trace_is_window(naming->trace) && file_has_type(own, S_IFREG)) {
         buffer_add(path, own);
     } else {
-        find_capture_folder(path, own);
+        find_capture_folder(path, own, &recording->read_paths);
     }
+    if (path->length)
+        note_captures(&recording->read_paths, path->bytes);
     if (capturing)
         graph_set_add(&naming->set, recording, false, false);
-    free(capturing);
+    memory_free(capturing);
     NumberMap seen = {0};
     NumberArray sizes = {0};
     for (const GraphReplay *replay = naming->replays.items;
@@ -320,7 +331,7 @@ static void naming_free(GraphNaming *naming)
     ARRAY_FREE(naming->replays);
     ARRAY_FREE(naming->kind_numbers);
     ARRAY_FREE(naming->kinds);
-    free((void *)naming->chosen);
+    memory_free((void *)naming->chosen);
     graph_set_free(&naming->set);
 }
 
@@ -333,7 +344,7 @@ bool graphs_name_replays(Recording *recording, const LoadOptions *options, Error
     uint64_t *launch_names = find_names(trace, framework_launches_graph);
     if (launch_names)
         list_replays(&naming, launch_names);
-    free(launch_names);
+    memory_free(launch_names);
     Buffer path = {0};
     bool is_done =
         !naming.replays.count || find_captures(&naming, recording, options, &path, error);

@@ -18,7 +18,7 @@ typedef struct {
     Load *loads;
     Budget budget;
     Progress *progress;
-    Demand demand;
+    Demand demand, if_whole;
     Range window; /* on the trace's clock */
     int64_t margin;
     Narrowing narrowing;

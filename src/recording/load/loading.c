@@ -155,7 +155,7 @@ bool loading_settle_sources(Loading *loading, Error *error)
         ranks_assign(trace, warnings);
         has_any = sources_align(trace, warnings, error);
     }
-    free(is_dropped);
+    memory_free(is_dropped);
     return has_any;
 }
 

@@ -2,7 +2,6 @@
  */
 #include "load.h"
 
-#include "gpuscope/base/limits.h"
 #include "gpuscope/meaning/frameworks.h"
 
 enum { MARGIN_GROWTH = 16 };
@@ -89,7 +88,7 @@ static bool widen_margin(Loading *loading, Error *error)
             loading->margin = MAX(
                 loading->margin,
                 MAX(doubled, MIN(loading->window.start - starts.values.items[i], TIME_LIMIT / 2)));
-    free(ids);
+    memory_free(ids);
     number_map_free(&starts);
     return is_read;
 }
@@ -118,9 +117,13 @@ static bool load_window(Loading *loading, Range window, Error *error)
 static bool load_whole(Loading *loading, Error *error)
 {
     loading->window = ALL_TIME;
+    Demand asked = loading->demand;
+    loading->demand = loading->if_whole;
     if (loading->recording->input_count > 1)
         loading->demand.needs |= NEED_CLOCK;
-    return read_and_assemble(loading, "Loading", error);
+    bool is_read = read_and_assemble(loading, "Loading", error);
+    loading->demand = asked;
+    return is_read;
 }
 
 static void add_stretch(Narrowing *narrowing, Range time)
@@ -189,7 +192,7 @@ static bool load_steps(Loading *loading, const LoadOptions *options, Error *erro
         trace->window = trace->extent;
     }
     ARRAY_FREE(narrowing.stretches);
-    free(ids);
+    memory_free(ids);
     return is_read && (has_work || load_whole(loading, error));
 }
 
@@ -244,19 +247,21 @@ bool passes_run(Recording *recording, const LoadOptions *options, Listing *listi
     for (size_t i = 0; i < recording->input_count; i++)
         ARRAY_PUSH(recording->trace.sources, loading_new_source(&recording->inputs[i]));
     Demand demand = demand_union(options->demand, (Demand){0});
-    uint64_t memory = options->memory_limit ? options->memory_limit : memory_available();
+    Demand whole = demand_union(demand, options->if_whole);
+    uint64_t memory = options->memory_limit ? options->memory_limit : memory_room();
     Loading loading = {.recording = recording,
                        .listing = listing,
                        .loads = memory_zeroed(recording->input_count, sizeof(Load)),
                        .budget.limit = load_event_limit(memory),
                        .progress = options->progress,
                        .narrowing.first_rows = options->first_rows,
-                       .demand = {demand.kinds & ~options->left_out, demand.needs}};
+                       .demand = {demand.kinds & ~options->left_out, demand.needs},
+                       .if_whole = {whole.kinds & ~options->left_out, whole.needs}};
     bool is_loaded = load_enough(&loading, options, error);
     for (size_t i = 0; i < recording->input_count; i++)
         load_free(&loading.loads[i]);
-    free(loading.loads);
-    recording->trace.loaded = demand;
+    memory_free(loading.loads);
+    recording->trace.loaded = trace_is_window(&recording->trace) ? demand : whole;
     listing->is_too_large = listing->lacks_memory && recording->input_count > 1;
     if (is_loaded && options->first_rows)
         end_with_first_rows(&recording->trace);

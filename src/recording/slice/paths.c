@@ -46,7 +46,7 @@ void slice_add_usual_path(Buffer *out, const Recording *recording, bool as_chrom
         buffer_add(out, "run");
     }
     buffer_add(out, ".slice");
-    free(directory);
+    memory_free(directory);
 }
 
 void slice_add_target(Buffer *out, const Recording *recording, const SliceOptions *options)

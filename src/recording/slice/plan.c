@@ -41,7 +41,7 @@ static void keep_launches(const Selection *selection, uint64_t *kept)
     }
     for (size_t i = 0; i < trace->processes.count; i++)
         keep_ranges_over(trace, &trace->processes.items[i], launches, kept);
-    free(launches);
+    memory_free(launches);
 }
 
 static void note_first_waits(const Selection *selection, SlicePlan *plan)
@@ -85,7 +85,7 @@ SlicePlan slice_plan(const Selection *selection, bool drops_api)
 
 void slice_plan_free(SlicePlan *plan)
 {
-    free(plan->kept);
+    memory_free(plan->kept);
     number_map_free(&plan->first_waits);
     *plan = (SlicePlan){0};
 }

@@ -74,7 +74,7 @@ static void free_files(FileSlice *slices, size_t count)
         ARRAY_FREE(slices[i].events);
         ARRAY_FREE(slices[i].positions);
     }
-    free(slices);
+    memory_free(slices);
 }
 
 /* The name decides. Where it says nothing, a stream or a replacement is packed as its source is. */
@@ -90,6 +90,9 @@ static const Codec *choose_codec(const FileSlice *slice, const char *path)
 int64_t slice_estimate(const Recording *recording, const SlicePlan *plan,
                        const SliceOptions *options)
 {
+    Error found_when_writing;
+    if (!recording_open_files(recording, NULL, &found_when_writing))
+        return 0;
     Messages paths = {0};
     slice_destinations(recording, options, &paths);
     FileSlice *slices = plan_files(recording, plan, options);
@@ -284,6 +287,7 @@ bool slice_write(const Recording *recording, const SlicePlan *plan, const SliceO
         slice_add_target(&target, recording, options);
     *result = (SliceResult){.path = buffer_take(&target), .zero = TIME_LIMIT};
     bool is_done = slice_check_sources(recording, options, error) &&
+                   recording_open_files(recording, progress, error) &&
                    slice_check_destinations(recording, options, &writing.paths, error);
     bool made_directory = is_done && count > 1 && mkdir(result->path, 0777) == 0;
     is_done = is_done && write_and_commit(&writing, progress, result, error);
@@ -294,11 +298,11 @@ bool slice_write(const Recording *recording, const SlicePlan *plan, const SliceO
     if (result->zero == TIME_LIMIT)
         result->zero = 0;
     free_files(writing.slices, count);
-    free(writing.outputs);
-    free(writing.errors);
-    free(writing.sizes);
-    free(writing.zeros);
-    free(writing.successes);
+    memory_free(writing.outputs);
+    memory_free(writing.errors);
+    memory_free(writing.sizes);
+    memory_free(writing.zeros);
+    memory_free(writing.successes);
     messages_free(&writing.paths);
     return is_done;
 }

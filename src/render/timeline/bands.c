@@ -125,7 +125,7 @@ Bands bands_find(const Lanes *lanes, const Subset *subset, Lane lane, Viewport v
             ARRAY_LAST(bands).end = column + 1;
         last = key;
     }
-    free(cells);
+    memory_free(cells);
     return bands;
 }
 
@@ -171,6 +171,6 @@ Occupancy *gpu_sample_work(const Lanes *lanes, const Subset *subset, uint32_t in
             if (cells[column].dominant == NO_EVENT || own[column].busy > cells[column].busy)
                 cells[column] = own[column];
     }
-    free(edges);
+    memory_free(edges);
     return cells;
 }

@@ -174,13 +174,6 @@ static void fold_processes(Lanes *lanes, const Subset *subset, size_t lines)
     }
 }
 
-void lanes_prepare(const Catalog *catalog)
-{
-    if (!trace_is_window(catalog->trace))
-        catalog_layers(catalog);
-    catalog_roles(catalog);
-}
-
 void lanes_init(Lanes *lanes, const Subset *subset, int height)
 {
     const Trace *trace = subset->catalog->trace;
@@ -215,13 +208,13 @@ void lanes_use(Lanes *lanes, const Catalog *catalog)
 void lanes_free(Lanes *lanes)
 {
     ARRAY_FREE(lanes->list);
-    free(lanes->folded);
-    free(lanes->minor);
-    free(lanes->processes);
+    memory_free(lanes->folded);
+    memory_free(lanes->minor);
+    memory_free(lanes->processes);
     field_reader_free(lanes->reader);
-    free(lanes->reader);
+    memory_free(lanes->reader);
     ancestry_free(lanes->operators);
-    free(lanes->operators);
+    memory_free(lanes->operators);
     frame_finder_free(lanes->frames);
 }
 

@@ -69,8 +69,8 @@ void mark_minor_tracks(uint64_t *minor, const Subset *subset, uint32_t first, ui
         subset->catalog->trace->tracks.items[first + order[count - 1]].type == TRACK_STREAM;
     for (size_t i = major; i < count && count > major + are_streams; i++)
         bitset_add(minor, first + order[i]);
-    free(order);
-    free(weights);
+    memory_free(order);
+    memory_free(weights);
 }
 
 /* What a row holds of the view. */

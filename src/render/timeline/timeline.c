@@ -120,8 +120,8 @@ static void draw_events(const Timeline *timeline, const Row *row, int y)
                 cells[column].dominant = NO_EVENT;
     }
     label_families(timeline, cells, y);
-    free(cells);
-    free(edges);
+    memory_free(cells);
+    memory_free(edges);
 }
 
 static void draw_activity(const Timeline *timeline, uint32_t gpu, int y)
@@ -142,7 +142,7 @@ static void draw_activity(const Timeline *timeline, uint32_t gpu, int y)
                        canvas_block(timeline->canvas, share, style), style);
         earlier = later;
     }
-    free(work);
+    memory_free(work);
 }
 
 static void draw_bands(const Timeline *timeline, Lane lane, int y)
@@ -338,8 +338,8 @@ static void measure_first_row(const Subset *subset, Viewport whole, double *shar
     for (int column = 0; column < whole.width; column++)
         shares[column] =
             cells[column].dominant == NO_EVENT ? -1 : ratio(cells[column].busy, whole.cell);
-    free(cells);
-    free(edges);
+    memory_free(cells);
+    memory_free(edges);
 }
 
 /* Without GPU work, the host's fullest row stands in. */

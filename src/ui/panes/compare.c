@@ -91,7 +91,7 @@ static void close_run(OpenRun *run)
 {
     if (run)
         run_close(run);
-    free(run);
+    memory_free(run);
 }
 
 /* The other run is loaded as this one was. */
@@ -106,7 +106,8 @@ static void *begin_compare(App *app, Progress *progress)
                          own->load,
                          EVERYTHING,
                          range_is_empty(own->criteria.steps) ? own->range : ALL_TIME,
-                         {"comparing anywhere but in `gpuscope diff`"}},
+                         {"comparing anywhere but in `gpuscope diff`"},
+                         own->cache},
                         .recordings = {recording_of(app, BEFORE), recording_of(app, AFTER)},
                         .progress = progress};
     if (*pane->comparing.path && !pane->other)
@@ -121,7 +122,7 @@ static bool prepare_side(DrawnSide *drawn, const CompareRequest *request, int si
     if (!drawn->subset)
         return false;
     subset_index(drawn->subset, request->jobs);
-    lanes_prepare(catalog);
+    catalog_find_layers_and_roles(catalog);
     lanes_init(&drawn->lanes, drawn->subset, HEIGHT_FOR_BANDS);
     const Steps *steps = catalog_steps(catalog);
     Range chosen = request->criteria[side].steps;
@@ -185,7 +186,7 @@ static void end_compare(App *app, void *state, bool is_cancelled)
         portrait_free(&job->portrait);
         close_run(job->opened);
     }
-    free(job);
+    memory_free(job);
 }
 
 static const Job compare_job = {JOB_COMPARE, begin_compare, run_compare, end_compare};

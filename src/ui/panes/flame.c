@@ -85,7 +85,7 @@ static void end_flame(App *app, void *state, bool is_cancelled)
         if (strcmp(flame_name(&pane->flame, row), pane->wanted.bytes) == 0)
             ARRAY_PUSH(pane->zooms, pane->current = row);
     lay_out(app);
-    free(job);
+    memory_free(job);
 }
 
 static const Job flame_job = {JOB_FLAME, begin_flame, run_flame, end_flame};

@@ -80,7 +80,7 @@ static void end_heat(App *app, void *state, bool is_cancelled)
     if (pane->measure == HEAT_WAITING && !pane->map.has_waits && !is_cancelled)
         pane->measure = HEAT_COMPUTE;
     arrange(pane);
-    free(job);
+    memory_free(job);
 }
 
 static const Job heat_job = {JOB_HEAT, begin_heat, run_heat, end_heat};

@@ -84,7 +84,7 @@ static void end_save(App *app, void *state, bool is_cancelled)
     buffer_free(&saving->name);
     buffer_free(&saving->choice);
     buffer_free(&saving->text);
-    free(saving);
+    memory_free(saving);
 }
 
 static const Job save_job = {JOB_SAVE, begin_save, run_save, end_save};

@@ -204,7 +204,7 @@ void terminal_close(Terminal *terminal)
         fclose(terminal->input);
     signal(SIGTSTP, SIG_DFL);
     pthread_sigmask(SIG_SETMASK, &terminal->usual_signals, NULL);
-    free(terminal);
+    memory_free(terminal);
 }
 
 void terminal_begin_frame(const Terminal *terminal, Canvas *canvas)
@@ -256,7 +256,7 @@ void terminal_show(Terminal *terminal, const Canvas *canvas)
                 convert_cell(terminal, cell, &line[count++]);
         mvadd_wchnstr(y, 0, line, count);
     }
-    free(line);
+    memory_free(line);
     refresh();
 }
 

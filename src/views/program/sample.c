@@ -62,7 +62,7 @@ static void fill(const Selection *selection, TreeDirection direction, Table *tab
             rows[i] = add_row(table, selection->trace, &tree, call, rows[call->parent]);
     }
     add_notes(table, &tree);
-    free(rows);
+    memory_free(rows);
     sample_tree_free(&tree);
 }
 

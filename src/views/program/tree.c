@@ -92,7 +92,7 @@ static void add_members(const Filling *filling)
     for (size_t i = 0; i < tree->members.count; i++)
         if (holders[tree->members.items[i].parent] != NO_ROW_INDEX)
             add_row(filling, &tree->members.items[i], holders[tree->members.items[i].parent]);
-    free(holders);
+    memory_free(holders);
 }
 
 static void build_form(const ViewRequest *request, TreeForm form, Table *table)

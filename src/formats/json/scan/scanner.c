@@ -322,8 +322,8 @@ static bool finish_scanner(Scanner *scanner)
     stream_stop(scanner->stream);
     bool is_done = !scanner->has_stopped && stream_check(scanner->stream, scanner->error);
     buffer_free(&scanner->repaired.text);
-    free(scanner->buffer);
-    free(scanner);
+    memory_free(scanner->buffer);
+    memory_free(scanner);
     return is_done;
 }
 

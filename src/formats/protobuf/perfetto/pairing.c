@@ -32,7 +32,7 @@ static void settle(SlicePairing *pairing, WaitingEdges *track, bool is_last)
     uint32_t *order = sort_sequence(0, count, compare_edges, edges);
     track->retry_at = 2 * count;
     if (!is_last && has_early_end(edges, order, count)) {
-        free(order);
+        memory_free(order);
         return;
     }
     size_t open = 0; /* the stack takes the place of the order that has been passed */
@@ -47,8 +47,8 @@ static void settle(SlicePairing *pairing, WaitingEdges *track, bool is_last)
     for (size_t i = 0; i < open; i++)
         ARRAY_PUSH(track->edges, edges[order[i]]);
     pairing->waiting -= count - open;
-    free(edges);
-    free(order);
+    memory_free(edges);
+    memory_free(order);
 }
 
 void pairing_add(SlicePairing *pairing, uint32_t track, const SliceEdge *edge)

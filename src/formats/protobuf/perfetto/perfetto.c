@@ -155,9 +155,9 @@ static void describe_source(PacketLoad *load, Input *input, Source *source)
     source->epoch = packets_epoch(&loader->reader);
     source->producer = loader->producer ? loader->producer : input->format->producer;
 
-    free(input->state);
-    PacketIndex *index = input->state =
-        memory_allocate(1, sizeof *index + load->naming.count * sizeof(int64_t));
+    memory_free(input->state);
+    input->state_size = sizeof(PacketIndex) + load->naming.count * sizeof(int64_t);
+    PacketIndex *index = input->state = memory_allocate(1, input->state_size);
     *index = (PacketIndex){load->fixed_bytes, load->naming.count};
     for (size_t i = 0; i < index->count; i++)
         index->naming[i] = load->naming.items[i];

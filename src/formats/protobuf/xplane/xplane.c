@@ -72,8 +72,9 @@ static bool load_xplane(Load *load)
         loader.damage = rest.at;
     finish(&loader);
 
+    load->input->state_size = sizeof(int64_t);
     if (!load->input->state)
-        load->input->state = memory_allocate(1, sizeof(int64_t));
+        load->input->state = memory_allocate(1, load->input->state_size);
     *(int64_t *)load->input->state = loader.window.size - loader.event_bytes;
     bool is_read = window_check(&loader.window, &load->error);
     window_free(&loader.window);

@@ -156,7 +156,7 @@ void samples_finish_stacks(Scan *scan)
     close_stack(scan, stack);
     ARRAY_FREE(stack->frames);
     number_map_free(&stack->symbols);
-    free(stack);
+    memory_free(stack);
 }
 
 void samples_read_switch(Scan *scan, const Cells *cells)

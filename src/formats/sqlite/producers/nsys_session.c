@@ -283,7 +283,7 @@ static void read_waiting_calls(NsysSession *session, const Load *load, const Dat
     uint32_t *order = sort_sequence_on(load->jobs, 0, waits.count, compare_waits, waits.items);
     for (size_t i = 0; i < waits.count; i++)
         ARRAY_PUSH(session->waits, waits.items[order[i]]);
-    free(order);
+    memory_free(order);
     ARRAY_FREE(waits);
     ARRAY_FREE(calls);
     ARRAY_FREE(names);

@@ -211,7 +211,7 @@ static void finish_markers(Scan *scan)
         scan->unpaired += markers->pairs.items[i].has_start || markers->pairs.items[i].has_end;
     interner_free(&markers->ids);
     ARRAY_FREE(markers->pairs);
-    free(markers);
+    memory_free(markers);
 }
 
 static void read_environment(Scan *scan, const Cells *cells)

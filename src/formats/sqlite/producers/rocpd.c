@@ -127,7 +127,7 @@ static void forget_blocks(Scan *scan)
         number_map_free(&blocks->sizes);
         number_map_free(&blocks->gpus);
     }
-    free(blocks);
+    memory_free(blocks);
 }
 
 /* The row's text is its type and its level, which are pools of their own. Earlier writers give a

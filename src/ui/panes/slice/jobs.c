@@ -138,11 +138,11 @@ static void end_slicing(App *app, void *state, bool is_cancelled)
         form->event_count = slicing->event_count;
         form->estimate = slicing->result.bytes;
     }
-    free(slicing->result.path);
+    memory_free(slicing->result.path);
     buffer_free(&slicing->filter);
     buffer_free(&slicing->path);
     buffer_free(&slicing->command);
-    free(slicing);
+    memory_free(slicing);
 }
 
 static void *begin_estimate(App *app, Progress *progress)

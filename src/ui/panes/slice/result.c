@@ -57,7 +57,7 @@ static void add_fetch_line(Buffer *line, const char *path, bool is_directory)
     escape_for_shell(line, remote.bytes);
     buffer_add(line, " .");
     buffer_free(&remote);
-    free(absolute);
+    memory_free(absolute);
 }
 
 void slice_result_open(App *app, const SliceResult *result, size_t event_count, const char *command)

@@ -90,8 +90,8 @@ static void end_table(App *app, void *state, bool is_cancelled)
     }
     for (int side = BEFORE; side < SIDE_COUNT; side++)
         buffer_free(&building->filters[side]);
-    free(building->sql);
-    free(building);
+    memory_free(building->sql);
+    memory_free(building);
 }
 
 static const Job table_job = {JOB_TABLE, begin_table, run_table, end_table};

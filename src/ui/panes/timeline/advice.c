@@ -2,7 +2,6 @@
 #include "../../app.h"
 #include "../panes.h"
 #include "gpuscope/analysis/findings.h"
-#include "gpuscope/base/limits.h"
 #include "gpuscope/render/account_bar.h"
 #include "gpuscope/render/timeline.h"
 
@@ -56,7 +55,7 @@ static void run_advice(void *state)
     }
     subset_free(own);
     if (views_for(&recording->trace)->has_timeline && !progress_cancelled(judging->progress))
-        lanes_prepare(&recording->catalog);
+        cache_find_layers_and_roles(recording);
 }
 
 static void end_advice(App *app, void *state, bool is_cancelled)
@@ -66,7 +65,7 @@ static void end_advice(App *app, void *state, bool is_cancelled)
     advice_free(&pane->advice);
     pane->advice = judging->advice;
     pane->is_reached = !is_cancelled;
-    free(judging);
+    memory_free(judging);
     if (!is_cancelled)
         app_notify(app, NOTICE_LAYERS);
 }
@@ -76,7 +75,7 @@ static const Job advice_job = {JOB_ADVICE, begin_advice, run_advice, end_advice}
 static void judge(App *app)
 {
     state_of(app)->is_reached = false;
-    if (memory_available() / BYTES_AN_EVENT / SAFETY_FACTOR >= app->trace->events.count)
+    if (memory_room() / BYTES_AN_EVENT / SAFETY_FACTOR >= app->trace->events.count)
         worker_want(&app->worker, &advice_job);
 }
 

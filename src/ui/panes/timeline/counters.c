@@ -32,7 +32,7 @@ static void end_counters(App *app, void *state, bool is_cancelled)
         app_warn(app, "%s", reading->error.message);
     navigation_rebuild_lanes(app);
     batches_free(&reading->batches);
-    free(reading);
+    memory_free(reading);
 }
 
 const Job counters_job = {JOB_COUNTERS, begin_counters, run_counters, end_counters};

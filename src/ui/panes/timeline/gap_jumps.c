@@ -99,7 +99,7 @@ static void end_gap(App *app, void *state, bool is_cancelled)
     else if (!is_cancelled)
         app_say(app, "No %s gap.", search->direction > 0 ? "later" : "earlier");
     buffer_free(&search->words);
-    free(search);
+    memory_free(search);
 }
 
 static const Job gap_job = {JOB_GAP, begin_gap, run_gap, end_gap};

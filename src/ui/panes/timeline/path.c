@@ -26,12 +26,12 @@ static void end_path(App *app, void *state, bool is_cancelled)
     PathJob *job = state;
     TimelinePane *pane = timeline_of(app);
     if (!is_cancelled && pane->lights_path) {
-        free(pane->path);
+        memory_free(pane->path);
         pane->path = job->path.events;
         job->path.events = NULL;
     }
     critical_path_free(&job->path);
-    free(job);
+    memory_free(job);
 }
 
 static const Job path_job = {JOB_PATH, begin_path, run_path, end_path};
@@ -39,7 +39,7 @@ static const Job path_job = {JOB_PATH, begin_path, run_path, end_path};
 void path_refresh(App *app)
 {
     TimelinePane *pane = timeline_of(app);
-    free(pane->path);
+    memory_free(pane->path);
     pane->path = NULL;
     if (pane->lights_path)
         worker_want(&app->worker, &path_job);

@@ -59,7 +59,7 @@ static void tear_down(App *app)
     ARRAY_FREE(pane->whole_shares);
     ARRAY_FREE(pane->trail);
     buffer_free(&pane->search);
-    free(pane->path);
+    memory_free(pane->path);
     subset_free(pane->matches);
 }
 
