@@ -70,7 +70,7 @@ static void grow_slots(Interner *interner)
 
 const char *interner_keep(Interner *interner, Text text)
 {
-    size_t size = (text.length + 8) & ~(size_t)7;
+    size_t size = interner_kept_size(text.length);
     if (interner->chunk_used + size > interner->chunk_size) {
         size_t usual = CLAMP(interner->chunk_size * 2, FIRST_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
         interner->chunk_size = MAX(size, usual);

@@ -20,7 +20,7 @@ static const Format *const formats[] = {
     &chrome_format,
 };
 
-enum { HEAD_BYTES = 64 << 10 };
+enum { HEAD_BYTES = 64 << 10, BEGINNING_BYTES = 4 << 20 };
 
 static ProbeResult ask_formats(Probe *probe)
 {
@@ -76,7 +76,6 @@ FileGlance input_glance(const char *path)
     glance.is_trace = !glance.is_blank && !input.is_foreign && input.format != &digest_format;
     glance.stated_rank = probe.stated_rank;
     glance.loads_parts = input.format && input.format->loads_parts && !input.file.contents.codec;
-    glance.bytes = input.file.contents.size;
     input_close(&input);
     return glance;
 }
@@ -89,6 +88,15 @@ bool input_open(Input *input, const char *path, Progress *progress, Error *error
         return true;
     error_prefix(error, input->file.path);
     return false;
+}
+
+bool input_open_beginning(Input *input, const char *path, Error *error)
+{
+    *input = (Input){0};
+    return input_file_open(&input->file, path, NULL, error) &&
+           (input_glance(path).loads_parts ||
+            input_file_keep_beginning(&input->file, BEGINNING_BYTES, error)) &&
+           identify(&(Probe){.input = input, .error = error});
 }
 
 bool input_adopt(Input *input, int descriptor, Error *error)

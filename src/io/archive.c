@@ -153,20 +153,30 @@ void archive_messages(Archive *archive, Messages *messages)
         archive_text(archive, &messages->items[i]);
 }
 
+/* All that it holds comes back as one chunk, which takes nothing more. */
 void archive_interner(Archive *archive, Interner *interner)
 {
     if (archive->is_reading)
         *interner = (Interner){interner->entries, .slot_count = interner->slot_count};
     ARCHIVE_ARRAY(archive, interner->entries);
     ARCHIVE_ITEMS(archive, interner->slots, interner->slot_count);
-    for (size_t i = 0; i < interner->entries.count; i++) {
-        Interned *entry = &interner->entries.items[i];
-        if (archive->is_reading)
-            entry->bytes =
-                interner_keep(interner, (Text){take(archive, entry->length), entry->length});
-        else
-            buffer_add_bytes(&archive->small, entry->bytes, entry->length);
+    Interned *entries = interner->entries.items;
+    size_t size = 0;
+    for (size_t i = 0; i < interner->entries.count; i++)
+        size += interner_kept_size(entries[i].length);
+    char *chunk = archive->is_reading ? NULL : memory_zeroed(size, 1);
+    for (size_t i = 0, at = 0; chunk && i < interner->entries.count;
+         at += interner_kept_size(entries[i++].length))
+        memcpy(chunk + at, entries[i].bytes, entries[i].length);
+    archive_fixed_block(archive, &chunk, size);
+    if (!archive->is_reading) {
+        memory_free(chunk);
+        return;
     }
+    ARRAY_PUSH(interner->chunks, chunk);
+    for (size_t i = 0, at = 0; chunk && i < interner->entries.count;
+         at += interner_kept_size(entries[i++].length))
+        entries[i].bytes = chunk + at;
 }
 
 void archive_number_map(Archive *archive, NumberMap *map)

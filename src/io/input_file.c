@@ -88,6 +88,21 @@ bool input_file_unpack(InputFile *file, Progress *progress, Error *error)
     return !file->contents.codec || replace_with_copy(file, progress, error);
 }
 
+bool input_file_keep_beginning(InputFile *file, size_t size, Error *error)
+{
+    int copy = file_open_scratch(error);
+    if (copy < 0)
+        return false;
+    char *bytes = memory_allocate(size, 1);
+    Stream *stream = stream_open(&file->contents, 0, NULL);
+    bool is_done =
+        file_write_all(copy, bytes, stream_read(stream, bytes, size)) || fail_to_copy(error);
+    stream_close(stream);
+    memory_free(bytes);
+    input_file_replace(file, copy);
+    return is_done;
+}
+
 bool input_file_join(InputFile *file, InputFile *const *parts, size_t count, Progress *progress,
                      Error *error)
 {

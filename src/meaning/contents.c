@@ -53,6 +53,8 @@ static ContentSet contents_of_payloads(const Trace *trace)
 ContentSet catalog_contents(const Catalog *catalog)
 {
     const Trace *trace = catalog->trace;
+    if (catalog->cached_contents)
+        return catalog->cached_contents;
     ContentSet contents = contents_of_names(catalog) | contents_of_payloads(trace);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         contents |= trace->kind_counts[kind] ? KINDS(kind) : 0;

@@ -10,7 +10,9 @@ bool recording_open(Recording *recording, const char *const *paths, size_t count
                     const LoadOptions *options, Error *error)
 {
     Listing listing = {0};
-    bool is_open = inputs_open(&listing, paths, count, options->progress, error);
+    bool is_open = options->first_rows
+                       ? inputs_open_beginning(&listing, paths, count, error)
+                       : inputs_open(&listing, paths, count, options->progress, error);
     *recording = (Recording){.inputs = listing.inputs.items,
                              .input_count = listing.inputs.count,
                              .jobs = MAX(options->jobs, 1),

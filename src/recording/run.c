@@ -138,7 +138,7 @@ bool run_open(OpenRun *run, const RunRequest *request, Progress *progress, Error
     options.if_whole = entry ? demand_for_cache(options.demand, held) : (Demand){0};
     bool is_open =
         recording_open(&run->recording, request->paths, request->path_count, &options, error) &&
-        graphs_name_replays(&run->recording, &options, error) &&
+        (options.first_rows || graphs_name_replays(&run->recording, &options, error)) &&
         choose_events(run, request, progress, error);
     if (!is_open || !entry || progress_cancelled(progress) || !cache_write_run(run, entry))
         cache_entry_free(entry);

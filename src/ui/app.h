@@ -46,6 +46,8 @@ typedef struct {
     Position position;
 } NamedPlace;
 
+enum { STEPS_AT_FIRST = 2 };
+
 struct App {
     const BrowserOptions *options;
     Terminal *terminal;
@@ -62,6 +64,7 @@ struct App {
     const ViewSet *views;
     ContentSet contents;
     Buffer headline;
+    Range typical_steps; /* of the run, to start from; may be empty */
     Messages warnings;
 
     Position position;

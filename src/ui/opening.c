@@ -1,11 +1,10 @@
-/* Loads behind a progress bar, or for a large database behind its beginning, in which the user can
+/* Loads behind a progress bar, or for a large run behind its beginning, in which the user can
  * move. Other keys wait for the whole, so that no table or slice of a part can pass for it. */
 #include "app.h"
 #include "pane.h"
 #include "panes/timeline/timeline.h"
 
 #include "gpuscope/base/escape.h"
-#include "gpuscope/formats/registry.h"
 
 enum {
     QUIET_LOAD_MILLISECONDS = 120,
@@ -14,7 +13,6 @@ enum {
     LOADING_WIDTH = 52,
     MOST_EVENTS_TO_PREPARE = 1 << 20, /* of more, layers and roles follow with the advice */
     FIRST_ROWS = 1 << 14,
-    FEWEST_BYTES_FOR_PREVIEW = 16 << 20,
 };
 
 typedef struct {
@@ -104,15 +102,11 @@ static bool watch(Opening *opening, OpenJob *job)
     return true;
 }
 
-static bool has_preview(const BrowserOptions *options)
+static bool wants_preview(const BrowserOptions *options)
 {
     const RunRequest *run = &options->run;
-    bool is_chosen =
-        !range_is_all(run->range) || !range_is_empty(run->criteria.steps) || options->what_if_count;
-    if (run->path_count != 1 || is_chosen || !file_has_type(run->paths[0], S_IFREG))
-        return false;
-    FileGlance glance = input_glance(run->paths[0]);
-    return glance.loads_parts && glance.bytes >= FEWEST_BYTES_FOR_PREVIEW;
+    return range_is_all(run->range) && range_is_empty(run->criteria.steps) &&
+           !options->what_if_count && !run_is_cached(run);
 }
 
 /* NULL if the beginning cannot be shown. It takes no longer for a larger file. */
@@ -124,7 +118,7 @@ static App *load_preview(const BrowserOptions *options)
     task_start(&job.task, load, &job);
     while (!task_wait(&job.task, PROGRESS_MILLISECONDS))
         continue;
-    if (job.is_loaded && preview->run.recording.trace.gpus.count)
+    if (job.is_loaded && preview->run.recording.trace.events.count)
         return preview;
     app_free(preview);
     return NULL;
@@ -144,9 +138,8 @@ static void go_on_from(App *app, const App *preview)
 OpeningResult opening_run(App *app, Keystrokes *waiting, Error *error)
 {
     const BrowserOptions *options = app->options;
-    Opening opening = {
-        app, has_preview(options) && !run_is_cached(&options->run) ? load_preview(options) : NULL,
-        .waiting = waiting};
+    Opening opening = {app, wants_preview(options) ? load_preview(options) : NULL,
+                       .waiting = waiting};
     OpenJob job = {.run = &app->run, .request = options->run};
     task_start(&job.task, load, &job);
     /* A file that fails at once should not flash the screen first. */

@@ -77,9 +77,10 @@ static void draw_title(App *app, Box box)
     Buffer headline = {0};
     run_add_name(&name, &app->options->run, app->trace);
     if (app->loading)
-        buffer_printf(&headline, "the beginning · LOADING %.0f%%",
-                      100 * (app->loading->total ? progress_fraction(app->loading)
-                                                 : app->loading->activity != NULL));
+        buffer_printf(&headline, "the beginning · LOADING%s",
+                      app->loading->total
+                          ? format_text(" %.0f%%", 100 * progress_fraction(app->loading)).text
+                          : "");
     else
         buffer_add(&headline, app->headline.bytes);
     /* Of a prediction the step time matters most, and that is the last field but one. */

@@ -65,6 +65,25 @@ static void end_files(App *app, void *state, bool is_cancelled)
 /* The files of a cached run are opened early, so that details need not wait for that. */
 static const Job files_job = {JOB_FILES, begin_files, run_files, end_files};
 
+static void archive_summing_up(Archive *archive, void *context)
+{
+    App *app = context;
+    ARCHIVE_VALUE(archive, app->typical_steps);
+    ARCHIVE_VALUE(archive, app->headline);
+    archive_buffer(archive, &app->headline);
+}
+
+/* These look at every step, which the first frame of a cached run need not wait for. */
+static void sum_up(App *app)
+{
+    CachedResult result = {"title", .archiver = archive_summing_up, .context = app};
+    if (cache_read_result(app->recording, &result))
+        return;
+    app->views->add_headline(&app->headline, app->run.subset);
+    app->typical_steps = steps_typical(catalog_steps(app->catalog), STEPS_AT_FIRST);
+    cache_write_result(app->recording, &result);
+}
+
 void app_set_up(App *app)
 {
     const RunRequest *request = &app->options->run;
@@ -73,7 +92,7 @@ void app_set_up(App *app)
     app->catalog = &app->run.recording.catalog;
     app->views = views_for(app->trace);
     app->contents = catalog_contents(app->catalog);
-    app->views->add_headline(&app->headline, app->run.subset);
+    sum_up(app);
     for (size_t i = 0; i < app->trace->warnings.count && !app->loading; i++)
         messages_add_raw(&app->warnings, app->trace->warnings.items[i]);
     app->position = (Position){

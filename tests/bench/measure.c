@@ -1,8 +1,9 @@
 /* Usage:
  *   measure run COMMAND       seconds and peak megabytes of a command
  *   measure serial COMMAND    the percent of its processor time in which only one thread could run
- *   measure lanes COMMAND     seconds and megabytes until the browser first shows a GPU's lanes
+ *   measure lanes COMMAND     seconds and megabytes until the browser first shows events
  *   measure screen COMMAND    the same until its first full screen, table included
+ *   measure finding COMMAND   the same until it has its finding too
  *   measure heat COMMAND      the same until the heat map of digests
  *   measure frames COMMAND    median and 99th-percentile ms from key to frame; bytes a key
  *   measure filter FILE EXPR  milliseconds to apply a filter to a loaded trace */
@@ -91,11 +92,14 @@ static bool open_browser(Console *console, const char *command, const char *sign
     return !console->has_ended;
 }
 
-static int measure_screen(const char *command, const char *sign)
+/* `absent` is a text that must have gone again; may be NULL. */
+static int measure_screen(const char *command, const char *sign, const char *absent)
 {
     Console console;
     int64_t started = monotonic_nanoseconds();
     bool is_open = open_browser(&console, command, sign);
+    while (absent && !console.has_ended && strstr(console_text(&console), absent))
+        console_read(&console, 1);
     int64_t ended = monotonic_nanoseconds();
     console_close(&console);
     report(started, ended);
@@ -170,11 +174,13 @@ int main(int count, char **words)
     if (count == 3 && strcmp(words[1], "run") == 0)
         return measure_run(words[2]);
     if (count == 3 && strcmp(words[1], "screen") == 0)
-        return measure_screen(words[2], TABLE_SIGN);
+        return measure_screen(words[2], TABLE_SIGN, NULL);
+    if (count == 3 && strcmp(words[1], "finding") == 0)
+        return measure_screen(words[2], TABLE_SIGN, "Looking for");
     if (count == 3 && strcmp(words[1], "lanes") == 0)
-        return measure_screen(words[2], " stream ");
+        return measure_screen(words[2], "/cell", NULL);
     if (count == 3 && strcmp(words[1], "heat") == 0)
-        return measure_screen(words[2], "Worst by host");
+        return measure_screen(words[2], "Worst by host", NULL);
     if (count == 3 && strcmp(words[1], "serial") == 0)
         return measure_serial(words[2]);
     if (count == 3 && strcmp(words[1], "frames") == 0)

@@ -2,7 +2,7 @@
 # Runs gpuscope beside each peer that is installed, on the same files. README.md here has the settings.
 set -eu
 inputs=${INPUTS:-$1}
-parts=${PARTS:-peers reports itself formats scale frames shapes digests}
+parts=${PARTS:-peers reports itself opening cache threads memory formats scale frames shapes digests}
 rounds=${ROUNDS:-5}
 load="gpuscope timeline >/dev/null" # it loads, links and indexes every event
 cut="gpuscope slice --force -o cut 2>/dev/null"
@@ -111,7 +111,6 @@ itself() {
     against "slice -f, PyTorch JSON" run "$cut torch.json -f 'nccl|attn'" "full load" share "$load torch.json"
     against "overview" run "gpuscope summary nsys.sqlite --views overview >/dev/null" "full load" share "$load nsys.sqlite"
     against "all views" run "gpuscope summary nsys.sqlite --views all >/dev/null" "full load" share "$load nsys.sqlite"
-    against "PyTorch JSON, two threads" run "$load torch.json -j 2" "one thread" faster "$load torch.json -j 1"
     against "PyTorch JSON, gzipped" run "$load torch.json.gz" "plain" share "$load torch.json"
     echo "share of processor time in which only one thread could run"
     for job in "$load nsys.sqlite" "$load nvprof.prof" "$load torch.json" "$load torch.json.gz" \
@@ -119,6 +118,71 @@ itself() {
         share=$(for _ in $(seq "$rounds"); do measure serial "exec >/dev/null $job"; done | median)
         printf '  %5.1f%%  %s\n' "$share" "$(echo "$job" | sed 's| *2*>/dev/null||g')"
     done
+    rm -f cut
+}
+
+every_format="nsys.sqlite nvprof.prof torch.json torch.json.gz nsys.sqlite.gz ranks big.nsys-rep 5e6.xplane 3e6.perfetto"
+
+inputs_of_every_format() {
+    large_inputs
+    [ -e nsys.sqlite.gz ] || gzip -1 -c nsys.sqlite >nsys.sqlite.gz
+    input ranks pytorch gpus=8 events=3e6
+    input big.nsys-rep report gpus=1 events=3e6
+    input 5e6.xplane xplane gpus=1 events=5e6
+    input 3e6.perfetto perfetto gpus=1 events=3e6
+}
+
+opening() {
+    inputs_of_every_format
+    echo "the first frame with events"
+    for file in $every_format; do
+        alternate lanes "exec gpuscope $file" run "$load $file"
+        report "$file" "full load" share
+    done
+}
+
+threads() {
+    inputs_of_every_format
+    echo "a full load on two threads"
+    for file in $every_format; do
+        against "$file" run "$load $file -j 2" "one thread" faster "$load $file -j 1"
+    done
+}
+
+# The writers are not waited for, so they get a moment to finish.
+warm() { # FILE
+    measure finding "exec env $cached gpuscope $1" >/dev/null
+    sleep 2
+}
+
+cache() {
+    inputs_of_every_format
+    input 5e6.sqlite nsys gpus=1 events=5e6
+    input nsys-tenfold.sqlite nsys gpus=1 events=5e7
+    cached="GPUSCOPE_CACHE_SIZE=8GiB XDG_CACHE_HOME=$PWD/cache"
+    echo "the second opening, to the first screen with its finding"
+    for file in $every_format; do
+        warm "$file"
+        against "$file" finding "exec env $cached gpuscope $file" "the first" share "exec gpuscope $file"
+    done
+    warm 5e6.sqlite
+    warm nsys-tenfold.sqlite
+    against "50 million generated events" finding "exec env $cached gpuscope nsys-tenfold.sqlite" \
+        "5 million" share "exec env $cached gpuscope 5e6.sqlite"
+    against "slice --step 20" run "$cached $cut nsys.sqlite --step 20" "full load" share "$load nsys.sqlite"
+    against "slice --step 20, generated" run "$cached $cut 5e6.sqlite --step 20" "full load" share "$load 5e6.sqlite"
+    rm -rf cache cut
+}
+
+# The limit is on the program's own memory. Unlike a cgroup's, it leaves the system's cache of files alone.
+memory() {
+    input nsys-tenfold.sqlite nsys gpus=1 events=5e7
+    limit="ulimit -d 650000;"
+    echo "50 million generated events, whose index takes 2.1 GB, in 650 MB"
+    against "first screen" screen "$limit exec gpuscope nsys-tenfold.sqlite" \
+        "without a limit" share "exec gpuscope nsys-tenfold.sqlite"
+    against "slice -f" run "$limit $cut nsys-tenfold.sqlite -f 'dur>1ms'" \
+        "without a limit" share "$cut nsys-tenfold.sqlite -f 'dur>1ms'"
     rm -f cut
 }
 
@@ -222,6 +286,10 @@ for part in $parts; do
     peers) peers ;;
     reports) reports ;;
     itself) itself ;;
+    opening) opening ;;
+    cache) cache ;;
+    threads) threads ;;
+    memory) memory ;;
     formats) formats ;;
     scale) scale ;;
     frames) frames ;;

@@ -28,6 +28,12 @@ uint32_t interner_find(const Interner *interner, const void *bytes, size_t lengt
 const char *interner_keep(Interner *interner, Text text);
 void interner_free(Interner *interner);
 
+/* The room that so many bytes take in a chunk. */
+static inline size_t interner_kept_size(size_t length)
+{
+    return (length + 8) & ~(size_t)7;
+}
+
 static inline uint32_t interner_count(const Interner *interner)
 {
     return (uint32_t)interner->entries.count;

@@ -8,6 +8,8 @@
 bool input_open(Input *input, const char *path, Progress *progress, Error *error);
 /* The same for an open file, of which it takes a duplicate. */
 bool input_adopt(Input *input, int descriptor, Error *error);
+/* The same for a first look. Of a format that is read from its start, only that is kept. */
+bool input_open_beginning(Input *input, const char *path, Error *error);
 void input_close(Input *input);
 
 /* What the beginning of a file shows. */
@@ -16,7 +18,6 @@ typedef struct {
     bool is_blank;    /* it is empty or unreadable */
     int stated_rank;  /* or NO_RANK */
     bool loads_parts; /* as its format does, and it is not packed */
-    int64_t bytes;
 } FileGlance;
 
 FileGlance input_glance(const char *path);

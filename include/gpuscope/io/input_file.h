@@ -25,6 +25,8 @@ void input_file_close(InputFile *file);
 
 /* Replaces compressed contents with an unpacked scratch copy, for readers that seek a lot. */
 bool input_file_unpack(InputFile *file, Progress *progress, Error *error);
+/* The same for any contents, but only so many of their first bytes. */
+bool input_file_keep_beginning(InputFile *file, size_t size, Error *error);
 /* Replaces the contents with a scratch copy of several text files' contents, one after another. */
 bool input_file_join(InputFile *file, InputFile *const *parts, size_t count, Progress *progress,
                      Error *error);

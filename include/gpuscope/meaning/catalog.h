@@ -48,9 +48,10 @@ typedef struct {
     Messages labels;
     Steps steps;
     Trust trust;
-    struct KernelSorter *sorter;         /* see families.h */
-    _Atomic(struct Layers *) *layers;    /* see layers.h */
-    _Atomic(struct Roles *) *roles;      /* see roles.h */
+    struct KernelSorter *sorter;      /* see families.h */
+    _Atomic(struct Layers *) *layers; /* see layers.h */
+    _Atomic(struct Roles *) *roles;   /* see roles.h */
+    unsigned cached_contents;         /* see catalog_contents(); 0 unless it came from the cache */
     const struct Rebatching *rebatching; /* borrowed; NULL unless another batch is predicted */
 } Catalog;
 

@@ -30,8 +30,9 @@ typedef struct {
     Range window;
     int64_t whole_below;
     const Range *steps; /* likewise, if only the steps with these numbers are needed; or NULL */
-    int64_t
-        first_rows; /* unless it is 0, only so many rows of each table are read, for a first look */
+    /* Unless it is 0, only the beginning of a large run is read: so many rows of each table, or the
+     * first bytes of a file that has none. */
+    int64_t first_rows;
     const char *capture;   /* a file or folder that names the kernels of replayed graphs; or NULL */
     uint64_t memory_limit; /* bytes; 0 for what the system has */
     int jobs;

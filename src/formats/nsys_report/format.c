@@ -4,6 +4,8 @@
 /* Of the newest Nsight Systems whose reports were compared with their exports. */
 enum { NEWEST_YEAR = 2026 };
 
+enum { FIRST_LOOK_BYTES = 2 << 20 };
+
 static ProbeResult probe_report(const Format *format, Probe *probe)
 {
     (void)format;
@@ -37,18 +39,30 @@ static bool is_too_new(const Report *report)
     return report->container.year > NEWEST_YEAR;
 }
 
+static void keep_first_batches(Container *container)
+{
+    size_t count = 0;
+    for (size_t bytes = 0; count < container->batches.count && bytes < FIRST_LOOK_BYTES; count++)
+        bytes += MAX(container->batches.items[count].unpacked_length,
+                     container->batches.items[count].length);
+    container->batches.count = count;
+}
+
 /* Leaves the input with a report as its state, or with its export as its contents. */
 static bool open_report(Load *load)
 {
     Input *input = load->input;
     Report *report = memory_zeroed(1, sizeof *report);
     ContainerResult result = container_read(&report->container, &input->file);
+    bool is_first_look = load->scope.narrowing.first_rows;
+    if (is_first_look)
+        keep_first_batches(&report->container);
     bool is_read = result == CONTAINER_READ && report_read_facts(report) &&
                    report_index(report, &input->file, load->jobs, load->progress);
     bool is_understood = is_read && !is_too_new(report) && !report->unknown_events;
     input->depends_on_programs = !is_understood;
-    bool is_exported =
-        !is_understood && !progress_cancelled(load->progress) && report_use_export(load);
+    bool is_exported = !is_understood && !is_first_look && !progress_cancelled(load->progress) &&
+                       report_use_export(load);
     if (is_read && !is_exported) {
         input->state = report;
         return true;

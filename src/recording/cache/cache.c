@@ -214,6 +214,9 @@ bool cache_read_run(OpenRun *run, CacheEntry *entry, const LoadOptions *options,
 static void prepare_run(void *context)
 {
     OpenRun *run = ((RunArchiving *)context)->run;
+    Catalog *catalog = &run->recording.catalog;
+    if (demand_covers(run->recording.trace.loaded, (Demand)LINKED_DEMAND(0, 0)))
+        catalog->cached_contents = catalog_contents(catalog);
     trace_forget_secrets(&run->recording.trace);
     if (!run->subset->members)
         return;

@@ -25,6 +25,8 @@ typedef struct {
 bool inputs_open(Listing *listing, const char *const *paths, size_t count, Progress *progress,
                  Error *error);
 
+/* Only the beginning of the first trace, and only if the run is large. */
+bool inputs_open_beginning(Listing *listing, const char *const *paths, size_t count, Error *error);
 void listing_free(Listing *listing);
 
 /* ".json" of both "a.json" and "a.json.gz"; absent if there is none. */

@@ -8,7 +8,7 @@
 
 /* Lanes are folded at first to fit this share of the screen, less the lines that are always there.
  */
-enum { LANES_PERCENT = 64, FIXED_LINES = 7, MOST_WANTED_LINES = 10000, STEPS_AT_FIRST = 2 };
+enum { LANES_PERCENT = 64, FIXED_LINES = 7, MOST_WANTED_LINES = 10000 };
 
 static int width_for_cells(const App *app)
 {
@@ -21,14 +21,14 @@ static Range first_range(const App *app)
         return app->position.mark;
     if (!range_is_all(app->run.subset->step_extent))
         return app->run.subset->step_extent;
-    Range typical = steps_typical(catalog_steps(app->catalog), STEPS_AT_FIRST);
+    Range typical = app->typical_steps;
     if (range_length(typical) && !trace_is_window(app->trace))
         return typical;
     const Steps *steps = catalog_steps(app->catalog);
     if (steps->are_timed && steps->list.count <= STEPS_AT_FIRST && !trace_is_window(app->trace))
         return range_union(steps->list.items[0].period, ARRAY_LAST(steps->list).period);
     if (app->loading)
-        return range_intersection(app->trace->work_extent, app->trace->window);
+        return range_intersection(trace_main_extent(app->trace), app->trace->window);
     /* Captures can be minutes apart, and together would be slivers at the edges of the screen. */
     Range first = trace_main_extent(app->trace);
     for (size_t i = 0; i < app->trace->gpus.count; i++) {
