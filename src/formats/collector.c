@@ -6,15 +6,37 @@
 
 Collector collector_start(Load *load)
 {
-    return (Collector){load, load_add_builder(load), {.pid = NO_PID, .extent = NO_TIME}};
+    return (Collector){load, load_add_builder(load),
+                       .fingerprint = {.pid = NO_PID, .extent = NO_TIME}};
+}
+
+Collector collector_start_piece(const Collector *whole)
+{
+    Collector piece = collector_start(whole->load);
+    piece.is_piece = true;
+    return piece;
+}
+
+void collector_merge(Collector *whole, Collector *piece)
+{
+    Fingerprint *fingerprint = &whole->fingerprint;
+    for (size_t i = 0; i < piece->hashes.count; i++)
+        fingerprint->checksum = hash_mix(fingerprint->checksum, piece->hashes.items[i]);
+    fingerprint->events += piece->fingerprint.events;
+    fingerprint->has_work |= piece->fingerprint.has_work;
+    fingerprint->extent = range_union(fingerprint->extent, piece->fingerprint.extent);
+    ARRAY_FREE(piece->hashes);
 }
 
 bool collector_note(Collector *collector, Kind kind, Range time)
 {
     Fingerprint *fingerprint = &collector->fingerprint;
     fingerprint->events++;
-    fingerprint->checksum =
-        hash_mix(fingerprint->checksum, hash_mix((uint64_t)time.start, kind) + (uint64_t)time.end);
+    uint64_t hash = hash_mix((uint64_t)time.start, kind) + (uint64_t)time.end;
+    if (collector->is_piece)
+        ARRAY_PUSH(collector->hashes, hash);
+    else
+        fingerprint->checksum = hash_mix(fingerprint->checksum, hash);
     fingerprint->has_work |= kind_is_work(kind);
     bool is_sound = !range_is_empty(time) && (time.start || time.end) && time.start > -TIME_LIMIT &&
                     time.end < TIME_LIMIT;

@@ -8,9 +8,16 @@ typedef struct {
     Load *load;
     Builder *builder;
     Fingerprint fingerprint;
+    bool is_piece;
+    ARRAY(uint64_t) hashes; /* of a piece's events, since the checksum takes them in order */
 } Collector;
 
 Collector collector_start(Load *load);
+
+/* For a piece of the file that another thread reads, with a builder of its own. Pieces are merged
+ * in the order of the file, which frees them. */
+Collector collector_start_piece(const Collector *whole);
+void collector_merge(Collector *whole, Collector *piece);
 
 /* Notes an event, wanted or not. True if it is, so that the rest of it is worth reading. */
 bool collector_note(Collector *collector, Kind kind, Range time);

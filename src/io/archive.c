@@ -1,5 +1,5 @@
 /* The file is a header, the large blocks, and one run of all that is small. That run has the
- * checksums of the blocks, and the header has its own. */
+ * checksums of the blocks. The header has those of the run's heading and of the rest of it. */
 #include "gpuscope/io/archive.h"
 
 #include <sys/stat.h>
@@ -14,8 +14,8 @@ enum { LEAST_MAPPED_BYTES = 2 * MAPPING_ALIGNMENT };
 extern const char program_start[] __asm__("__executable_start"), program_end[] __asm__("_end");
 
 typedef struct {
-    int64_t small_offset, small_size;
-    uint64_t small_checksum;
+    int64_t small_offset, small_size, heading_size;
+    uint64_t heading_checksum, rest_checksum;
 } ArchiveHeader;
 
 struct Archive {
@@ -24,6 +24,7 @@ struct Archive {
     Checking checking;
     int jobs;
     bool is_reading, has_failed;
+    ArchiveHeader header;
     Buffer small;
     size_t small_read;
     int64_t end; /* of the large blocks so far */
@@ -198,35 +199,55 @@ bool archive_write(int descriptor, Archiver *archiver, void *context)
 {
     Archive archive = {descriptor, .end = sizeof(ArchiveHeader)};
     archiver(&archive, context);
-    ArchiveHeader header = {archive.end, (int64_t)archive.small.length,
-                            checksum_of(archive.small.bytes, archive.small.length, 0)};
-    write_at(&archive, archive.small.bytes, archive.small.length, archive.end);
+    const Buffer *small = &archive.small;
+    size_t heading = (size_t)archive.header.heading_size;
+    ArchiveHeader header = {archive.end, (int64_t)small->length, (int64_t)heading,
+                            checksum_of(small->bytes, heading, 0),
+                            checksum_of(small->bytes + heading, small->length - heading, 0)};
+    write_at(&archive, small->bytes, small->length, archive.end);
     write_at(&archive, &header, sizeof header, 0);
     buffer_free(&archive.small);
     return !archive.has_failed;
 }
 
-static bool read_small(Archive *archive)
+static bool read_small(Archive *archive, int64_t start, int64_t end, uint64_t checksum)
 {
-    ArchiveHeader header;
+    char *bytes = archive->small.bytes + start;
+    size_t size = (size_t)(end - start);
+    return file_read_at(archive->descriptor, bytes, size, archive->header.small_offset + start) ==
+               end - start &&
+           checksum_of(bytes, size, 0) == checksum;
+}
+
+static bool read_heading(Archive *archive)
+{
+    ArchiveHeader *header = &archive->header;
     struct stat status;
-    if (file_read_at(archive->descriptor, &header, sizeof header, 0) != sizeof header ||
-        fstat(archive->descriptor, &status) != 0 || header.small_size <= 0 ||
-        header.small_size > status.st_size ||
-        header.small_offset != status.st_size - header.small_size)
+    if (file_read_at(archive->descriptor, header, sizeof *header, 0) != sizeof *header ||
+        fstat(archive->descriptor, &status) != 0 || header->heading_size <= 0 ||
+        header->heading_size > header->small_size || header->small_size > status.st_size ||
+        header->small_offset != status.st_size - header->small_size)
         return false;
-    size_t size = (size_t)header.small_size;
-    archive->small.bytes = memory_allocate(size, 1);
-    return file_read_at(archive->descriptor, archive->small.bytes, size, header.small_offset) ==
-               header.small_size &&
-           checksum_of(archive->small.bytes, size, 0) == header.small_checksum;
+    archive->small.bytes = memory_allocate((size_t)header->small_size, 1);
+    return read_small(archive, 0, header->heading_size, header->heading_checksum);
+}
+
+bool archive_end_heading(Archive *archive)
+{
+    ArchiveHeader *header = &archive->header;
+    if (!archive->is_reading)
+        header->heading_size = (int64_t)archive->small.length;
+    else if (!archive->has_failed)
+        archive->has_failed =
+            !read_small(archive, header->heading_size, header->small_size, header->rest_checksum);
+    return !archive->has_failed;
 }
 
 bool archive_read(int descriptor, const char *path, Checking checking, int jobs, Archiver *archiver,
                   void *context)
 {
     Archive archive = {descriptor, path, checking, jobs, true, .end = sizeof(ArchiveHeader)};
-    archive.has_failed = !read_small(&archive);
+    archive.has_failed = !read_heading(&archive);
     if (!archive.has_failed)
         archiver(&archive, context);
     buffer_free(&archive.small);

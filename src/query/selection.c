@@ -29,27 +29,72 @@ static bool check_steps_exist(const Steps *steps, Range wanted, Error *error)
                 wanted.start, numbers.start, numbers.end);
 }
 
-static void start_with_steps(Subset *subset, Range wanted, const Progress *progress)
+typedef struct {
+    Range everything, work;
+} ChosenExtents;
+
+typedef struct {
+    Subset *subset;
+    const Progress *progress;
+    Range hull;             /* in which the host's events of the steps start */
+    ChosenExtents *extents; /* for each span of events */
+} StepChoice;
+
+static Range hull_of(const Steps *steps, Range wanted)
 {
+    Range hull = NO_TIME;
+    for (size_t i = 0; i < steps->list.count; i++)
+        if (range_holds(wanted, steps->list.items[i].number))
+            hull = range_union(hull, steps->list.items[i].time);
+    return steps->recorded ? ALL_TIME : hull;
+}
+
+static void choose_in_row(const StepChoice *choice, Row row, ChosenExtents *extents)
+{
+    Subset *subset = choice->subset;
     const Trace *trace = subset->catalog->trace;
     const Steps *steps = catalog_steps(subset->catalog);
-    Range work = NO_TIME;
-    Range everything = NO_TIME;
-    subset->members = bitset_new(trace->events.count);
-    for (size_t i = 0; i < trace->tracks.count; i++) {
-        const Track *track = &trace->tracks.items[i];
-        for (EventId event = track->first; event < track->end && !progress_cancelled(progress);
-             event++) {
-            uint32_t step = steps_of_event(steps, trace, track, event);
-            if (step == NO_STEP || !range_holds(wanted, steps->list.items[step].number))
-                continue;
-            bitset_add(subset->members, event);
-            everything = range_union(everything, event_range(trace, event));
-            if (track->type == TRACK_STREAM)
-                work = range_union(work, event_range(trace, event));
-        }
+    const Track *track = &trace->tracks.items[row.track];
+    if (track->type == TRACK_THREAD)
+        row = row_touching(trace, &row, choice->hull);
+    for (EventId event = row.first; event < row.end; event++) {
+        uint32_t step = steps_of_event(steps, trace, track, event);
+        if (step == NO_STEP || !range_holds(subset->steps, steps->list.items[step].number))
+            continue;
+        bitset_add(subset->members, event);
+        extents->everything = range_union(extents->everything, event_range(trace, event));
+        if (track->type == TRACK_STREAM)
+            extents->work = range_union(extents->work, event_range(trace, event));
     }
-    subset->step_extent = range_is_empty(work) ? everything : work;
+}
+
+static void choose_in_span(void *context, size_t first, size_t end)
+{
+    const StepChoice *choice = context;
+    const Trace *trace = choice->subset->catalog->trace;
+    ChosenExtents extents = {NO_TIME, NO_TIME};
+    for (EventId event = (EventId)first; event < end && !progress_cancelled(choice->progress);) {
+        const Row *row = &trace->rows.items[event_row(trace, event)];
+        choose_in_row(choice, (Row){event, MIN(row->end, (EventId)end), row->track}, &extents);
+        event = row->end;
+    }
+    choice->extents[first / PARALLEL_SPAN] = extents;
+}
+
+static void start_with_steps(Subset *subset, int jobs, const Progress *progress)
+{
+    size_t count = subset->catalog->trace->events.count;
+    size_t spans = (count + PARALLEL_SPAN - 1) / PARALLEL_SPAN;
+    subset->members = bitset_new(count);
+    StepChoice choice = {subset, progress, hull_of(catalog_steps(subset->catalog), subset->steps),
+                         memory_allocate(spans, sizeof(ChosenExtents))};
+    parallel_spans(jobs, count, choose_in_span, &choice);
+    ChosenExtents all = {NO_TIME, NO_TIME};
+    for (size_t i = 0; i < spans; i++)
+        all = (ChosenExtents){range_union(all.everything, choice.extents[i].everything),
+                              range_union(all.work, choice.extents[i].work)};
+    subset->step_extent = range_is_empty(all.work) ? all.everything : all.work;
+    memory_free(choice.extents);
 }
 
 static bool choose_members(Subset *subset, Filter *filter, Range steps, int jobs,
@@ -64,7 +109,7 @@ static bool choose_members(Subset *subset, Filter *filter, Range steps, int jobs
     if (range_is_empty(steps))
         start_with_everything(subset);
     else if (check_steps_exist(catalog_steps(subset->catalog), steps, error))
-        start_with_steps(subset, steps, progress);
+        start_with_steps(subset, jobs, progress);
     else
         return false;
     if (!filter_apply(filter, subset->catalog, subset->members, jobs, progress, &subset->notes,

@@ -37,20 +37,36 @@ void trace_forget_secrets(Trace *trace)
         forget_variables(&trace->sources.items[i].environment);
 }
 
+static void archive_kept_text(Archive *archive, const char **text, Interner *keeper)
+{
+    char *own = (char *)*text;
+    archive_text(archive, &own);
+    if (!archive_is_reading(archive))
+        return;
+    *text = interner_keep(keeper, text_of(own));
+    memory_free(own);
+}
+
 static void archive_names(Archive *archive, Names *names)
 {
     archive_interner(archive, &names->stored);
     ARCHIVE_ARRAY(archive, names->kinds);
-    ARCHIVE_ARRAY(archive, names->shown);
-    for (NameId name = 0; name < names->shown.count; name++) {
-        const char *stored = interner_get(&names->stored, name);
-        char *other = names_text(names, name) == stored ? NULL : (char *)names_text(names, name);
-        archive_text(archive, &other);
-        if (!archive_is_reading(archive))
-            continue;
-        names->shown.items[name] = other ? interner_keep(&names->stored, text_of(other)) : stored;
-        memory_free(other);
+    size_t count = names_count(names);
+    IndexArray changed = {0}; /* most are shown as they are stored */
+    for (NameId name = 0; name < count && !archive_is_reading(archive); name++)
+        if (names_text(names, name) != interner_get(&names->stored, name))
+            ARRAY_PUSH(changed, name);
+    ARCHIVE_VALUE(archive, changed);
+    ARCHIVE_ARRAY(archive, changed);
+    if (archive_is_reading(archive)) {
+        names->shown.items = memory_allocate(count, sizeof *names->shown.items);
+        names->shown.capacity = count;
+        for (NameId name = 0; name < count; name++)
+            names->shown.items[name] = interner_get(&names->stored, name);
     }
+    for (size_t i = 0; i < changed.count; i++)
+        archive_kept_text(archive, &names->shown.items[changed.items[i]], &names->stored);
+    ARRAY_FREE(changed);
 }
 
 static void archive_events(Archive *archive, Events *events)

@@ -187,6 +187,14 @@ void builder_trim(Builder *builder)
     builder->blocks.items[0] = records;
 }
 
+bool builder_charge(const Builder *builder)
+{
+    Budget *budget = builder->scope.budget;
+    size_t count = MIN(builder->count, RECORDS_PER_BLOCK);
+    return !builder->is_over_budget &&
+           (!budget || atomic_fetch_add(&budget->used, count) + count <= budget->limit);
+}
+
 void batches_free(Batches *batches)
 {
     for (size_t i = 0; i < batches->count; i++)

@@ -25,6 +25,9 @@ bool archive_write(int descriptor, Archiver *archiver, void *context);
 bool archive_read(int descriptor, const char *path, Checking checking, int jobs, Archiver *archiver,
                   void *context);
 
+/* An archiver first passes what tells whether the file is of use, and then calls this. It must not
+ * go on if the result is false. */
+bool archive_end_heading(Archive *archive);
 bool archive_is_reading(const Archive *archive);
 void archive_reject(Archive *archive);
 /* So far. */

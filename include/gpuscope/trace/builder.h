@@ -139,6 +139,8 @@ uint32_t builder_find_track(Builder *builder, const TrackKey *key);
 bool builder_add(Builder *builder, const Record *record);
 /* Gives back the room for further records, after which none may be added. */
 void builder_trim(Builder *builder);
+/* Counts a finished builder's first block against the budget. False if that is spent. */
+bool builder_charge(const Builder *builder);
 void builder_add_companion(Builder *builder, uint64_t position, uint64_t other_position);
 void builder_add_label(Builder *builder, Label label);
 void builder_add_sample(Builder *builder, CounterKey key, Sample sample);

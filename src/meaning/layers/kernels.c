@@ -223,27 +223,76 @@ static void search_step(LayerSearch *search)
     search->kernels.count = 0;
 }
 
-static void search_gpu(LayerSearch *search, const Catalog *catalog, const Gpu *gpu)
+/* A stretch of one GPU's work. The steps that begin in it are searched to their ends. */
+typedef struct {
+    const Gpu *gpu;
+    size_t first, end;
+    int64_t layer_count;
+} WorkStretch;
+
+typedef struct {
+    LayerSearch common;
+    ARRAY(WorkStretch) stretches;
+} LayerSearches;
+
+/* False for work that is not searched. `track` is kept from call to call. */
+static bool find_step(const LayerSearch *search, EventId work, const Track **track, uint32_t *step)
 {
-    const Trace *trace = search->trace;
-    const Steps *steps = catalog_steps(catalog);
-    const Track *track = &trace->tracks.items[gpu->first_track];
+    const Steps *steps = &search->catalog->steps;
+    if (event_kind(search->trace, work) != KIND_KERNEL)
+        return false;
+    if (work < (*track)->first || work >= (*track)->end)
+        *track = event_track(search->trace, work);
+    *step = steps->may_be_layers ? NO_STEP : steps_of_event(steps, search->trace, *track, work);
+    return *step != NO_STEP || !steps->are_timed;
+}
+
+/* The place of the first kernel in the stretch that begins a step, or its end. */
+static size_t find_first_step(const LayerSearch *search, const WorkStretch *stretch)
+{
+    const EventId *work = stretch->gpu->work;
+    const Track *track = &search->trace->tracks.items[stretch->gpu->first_track];
+    uint32_t step = NO_STEP;
+    size_t place = stretch->first;
+    while (place < stretch->end && !find_step(search, work[place], &track, &step))
+        place++;
+    uint32_t earlier = NO_STEP;
+    bool has_earlier = false;
+    for (size_t i = stretch->first; place < stretch->end && !has_earlier && i-- > 0;)
+        has_earlier = find_step(search, work[i], &track, &earlier);
+    while (has_earlier && place < stretch->end &&
+           (!find_step(search, work[place], &track, &step) || step == earlier))
+        place++;
+    return place;
+}
+
+static void search_stretch(void *context, size_t index)
+{
+    const LayerSearches *searches = context;
+    WorkStretch *stretch = &searches->stretches.items[index];
+    Layers own = {.places = searches->common.layers->places};
+    LayerSearch search = searches->common;
+    search.layers = &own;
+    search.counts = memory_zeroed(names_count(&search.trace->names), sizeof(uint32_t));
+    const Gpu *gpu = stretch->gpu;
+    const Track *track = &search.trace->tracks.items[gpu->first_track];
+    size_t first = find_first_step(&search, stretch);
     uint32_t current = NO_STEP;
-    for (size_t i = 0; i < gpu->work_count; i++) {
-        EventId work = gpu->work[i];
-        if (event_kind(trace, work) != KIND_KERNEL)
+    for (size_t i = first; first < stretch->end && i < gpu->work_count; i++) {
+        uint32_t step = NO_STEP;
+        if (!find_step(&search, gpu->work[i], &track, &step))
             continue;
-        if (work < track->first || work >= track->end)
-            track = event_track(trace, work);
-        uint32_t step = steps->may_be_layers ? NO_STEP : steps_of_event(steps, trace, track, work);
-        if (step == NO_STEP && steps->are_timed)
-            continue;
+        if (step != current && i >= stretch->end)
+            break;
         if (step != current)
-            search_step(search);
+            search_step(&search);
         current = step;
-        ARRAY_PUSH(search->kernels, work);
+        ARRAY_PUSH(search.kernels, gpu->work[i]);
     }
-    search_step(search);
+    search_step(&search);
+    stretch->layer_count = own.count;
+    ARRAY_FREE(search.kernels);
+    memory_free(search.counts);
 }
 
 void layers_find_by_kernels(Layers *layers, const Catalog *catalog)
@@ -251,15 +300,18 @@ void layers_find_by_kernels(Layers *layers, const Catalog *catalog)
     const Trace *trace = catalog->trace;
     const Steps *steps = catalog_steps(catalog);
     size_t names = names_count(&trace->names);
-    LayerSearch search = {.catalog = catalog,
-                          .layers = layers,
-                          .trace = trace,
-                          .counts = memory_zeroed(names, sizeof(uint32_t)),
-                          .has_backward = bitset_next(catalog->autograd_names, 0, names) < names};
+    LayerSearches searches = {
+        .common = {layers, catalog, trace,
+                   .has_backward = bitset_next(catalog->autograd_names, 0, names) < names}};
     for (size_t i = 0; i < steps->spans.count; i++)
-        search.has_backward |= steps->spans.items[i].updates_weights;
-    for (size_t i = 0; i < trace->gpus.count; i++)
-        search_gpu(&search, catalog, &trace->gpus.items[i]);
-    ARRAY_FREE(search.kernels);
-    memory_free(search.counts);
+        searches.common.has_backward |= steps->spans.items[i].updates_weights;
+    for (const Gpu *gpu = trace->gpus.items; gpu < trace->gpus.items + trace->gpus.count; gpu++)
+        for (size_t first = 0; first < gpu->work_count; first += PARALLEL_SPAN)
+            ARRAY_PUSH(
+                searches.stretches,
+                (WorkStretch){gpu, first, .end = MIN(first + PARALLEL_SPAN, gpu->work_count)});
+    parallel_for(trace->jobs, searches.stretches.count, search_stretch, &searches);
+    for (size_t i = 0; i < searches.stretches.count; i++)
+        layers->count = MAX(layers->count, searches.stretches.items[i].layer_count);
+    ARRAY_FREE(searches.stretches);
 }

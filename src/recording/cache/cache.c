@@ -170,7 +170,7 @@ static void archive_run(Archive *archive, void *context)
 {
     RunArchiving *archiving = context;
     OpenRun *run = archiving->run;
-    if (!archive_heading(archive, archiving) || !run)
+    if (!archive_heading(archive, archiving) || !run || !archive_end_heading(archive))
         return;
     Recording *recording = &run->recording;
     trace_archive(archive, &recording->trace);
@@ -262,7 +262,7 @@ static void archive_result(Archive *archive, void *context)
     if (archive_expected(archive, archiving->recording->cache->identity.bytes) &&
         archive_expected(archive,
                          format_text("%u %u", (unsigned)loaded.kinds, loaded.needs).text) &&
-        archive_expected(archive, result->variant.text))
+        archive_expected(archive, result->variant.text) && archive_end_heading(archive))
         result->archiver(archive, result->context);
 }
 

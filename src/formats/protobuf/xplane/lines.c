@@ -227,7 +227,7 @@ static LineRole place_line(const PlaneLoader *loader, const PlaneLine *line, Tra
     return ROLE_DERIVED;
 }
 
-static void read_line(const PlaneLoader *loader, const PlaneLine *line)
+static void read_line(const PlaneLoader *loader, const PlaneLine *line, Stretch rest)
 {
     static void (*const readers[])(const PlaneLoader *, const PlaneEvent *,
                                    const TrackKey *) = {[ROLE_THREAD] = read_host_event,
@@ -237,7 +237,6 @@ static void read_line(const PlaneLoader *loader, const PlaneLine *line)
     SpaceLoader *space = loader->loader;
     TrackKey track;
     LineRole role = place_line(loader, line, &track);
-    Stretch rest = line->body;
     for (PlaneEvent event; !builder_has_failed(loader->builder) &&
                            plane_next_event(loader->plane, line, &space->window, &rest, &event);) {
         space->event_bytes += event.end - event.position;
@@ -247,6 +246,71 @@ static void read_line(const PlaneLoader *loader, const PlaneLine *line)
     }
     if (rest.at < rest.end && space->damage < 0)
         space->damage = rest.at;
+}
+
+/* A long line is cut between events, and its pieces are read side by side. */
+enum { PIECE_BYTES = 2 << 20, PIECES_AT_ONCE = 64 };
+
+typedef struct {
+    SpaceLoader loader;
+    const PlaneLine *line;
+    Stretch body;
+} LinePiece;
+
+typedef struct {
+    const PlaneLoader *whole;
+    LinePiece pieces[PIECES_AT_ONCE];
+    size_t count;
+} LinePieces;
+
+static void read_piece(void *context, size_t index)
+{
+    LinePieces *all = context;
+    LinePiece *piece = &all->pieces[index];
+    PlaneLoader own = *all->whole;
+    own.loader = &piece->loader;
+    own.builder = piece->loader.collector.builder;
+    read_line(&own, piece->line, piece->body);
+    builder_trim(own.builder);
+    window_free(&piece->loader.window);
+}
+
+static void read_pieces(LinePieces *all)
+{
+    SpaceLoader *space = all->whole->loader;
+    parallel_for(space->collector.load->jobs, all->count, read_piece, all);
+    for (LinePiece *piece = all->pieces; piece < all->pieces + all->count; piece++) {
+        collector_merge(&space->collector, &piece->loader.collector);
+        space->event_bytes += piece->loader.event_bytes;
+        space->unnamed += piece->loader.unnamed;
+        space->damage = space->damage < 0 ? piece->loader.damage : space->damage;
+        space->window.failure = MAX(space->window.failure, piece->loader.window.failure);
+        space->collector.builder->is_over_budget |=
+            !builder_charge(piece->loader.collector.builder);
+    }
+    all->count = 0;
+}
+
+static void read_long_line(const PlaneLoader *loader, const PlaneLine *line)
+{
+    SpaceLoader *space = loader->loader;
+    LinePieces all = {.whole = loader};
+    for (Stretch rest = line->body; rest.at < rest.end && !builder_has_failed(loader->builder);) {
+        Stretch body = rest;
+        FileField field;
+        while (rest.at - body.at < PIECE_BYTES && protobuf_next(&space->window, &rest, &field))
+            continue;
+        /* At damage the piece takes all the rest, and finds it too. */
+        body.end = rest.at = rest.at - body.at < PIECE_BYTES ? rest.end : rest.at;
+        all.pieces[all.count++] = (LinePiece){
+            {collector_start_piece(&space->collector),
+             window_start(&space->collector.load->input->file.contents, NULL), .damage = -1},
+            line,
+            body};
+        if (all.count == PIECES_AT_ONCE)
+            read_pieces(&all);
+    }
+    read_pieces(&all);
 }
 
 static void describe_device(const PlaneLoader *loader)
@@ -289,7 +353,12 @@ void lines_read(SpaceLoader *loader, const Plane *plane)
         if (text_is(plane->lines.items[i].name, "XLA Modules"))
             find_runs(&own, &plane->lines.items[i]);
     ARRAY_SORT(own.runs, compare_runs);
-    for (size_t i = 0; i < plane->lines.count; i++)
-        read_line(&own, &plane->lines.items[i]);
+    for (size_t i = 0; i < plane->lines.count; i++) {
+        const PlaneLine *line = &plane->lines.items[i];
+        if (line->body.end - line->body.at > PIECE_BYTES)
+            read_long_line(&own, line);
+        else
+            read_line(&own, line, line->body);
+    }
     ARRAY_FREE(own.runs);
 }
