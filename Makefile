@@ -19,7 +19,7 @@ OTHER_GOALS := $(filter-out deps deps-dev,$(MAKECMDGOALS))
 PACKAGES := gcc make libc6-dev pkg-config libncurses-dev ncurses-bin ncurses-term libsqlite3-dev libpcre2-dev \
 	zlib1g-dev liblzma-dev libzstd-dev liblz4-dev libiberty-dev libisal-dev libcmocka-dev libvterm-dev xz-utils zstd
 deps-dev: PACKAGES += clang libclang-rt-dev clang-format clang-tidy shellcheck mandoc git dpkg-dev sqlite3 python3 \
-	openssh-server openssh-client libfreetype-dev libpng-dev fonts-dejavu-core zsh fish \
+	openssh-server openssh-client libfreetype-dev libpng-dev libgif-dev fonts-dejavu-core zsh fish \
 	slurmctld slurmd slurm-client munge
 INSTALLED_PACKAGES = $(shell dpkg-query -W -f '$${Package} $${Status}\n' | sed -n 's/ install ok installed$$//p')
 MISSING_PACKAGES = $(filter-out $(INSTALLED_PACKAGES),$(PACKAGES))

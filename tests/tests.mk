@@ -26,7 +26,7 @@ $(BUILD)/%_test: $(call object_of,tests/unit/%_test.c tests/support/support.c te
 $(BUILD)/measure: $(call object_of,tests/bench/measure.c) $(CONSOLE) $(OBJECTS)
 	$(LINK) $(CONSOLE_LIBRARIES)
 $(BUILD)/screenshot: $(call object_of,tests/screenshot/main.c) $(CONSOLE) $(OBJECTS)
-	$(LINK) $(CONSOLE_LIBRARIES) $(call library_flags,freetype2,-lfreetype) $(call library_flags,libpng,-lpng)
+	$(LINK) $(CONSOLE_LIBRARIES) $(call library_flags,freetype2,-lfreetype) $(call library_flags,libpng,-lpng) -lgif
 $(BUILD)/mutants: $(call object_of,tests/mutate/main.c $(wildcard src/base/*.c))
 	$(LINK)
 $(BUILD)/fuzzer: $(call object_of,tests/fuzz/main.c tests/fuzz/targets.c) $(OBJECTS)
@@ -43,7 +43,7 @@ test-sanitized:
 	@LSAN_OPTIONS=print_suppressions=0:suppressions="$(CURDIR)/tests/support/library-leaks.txt" \
 		$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)'
 test-threads:
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' TESTS='formats json views'
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' TESTS='formats json views protobuf'
 screens:
 	@UPDATE_SCREENS=1 $(MAKE) --no-print-directory run-screen
 

@@ -3,7 +3,7 @@
 
 const Command commands[COMMAND_COUNT] = {
     {"", "FILE...", "browse the timeline and tables; without a terminal, as info",
-     "gpuscope report.sqlite\ngpuscope run42/ --step 20"},
+     "gpuscope report.nsys-rep"},
     {"info", "FILE...", "what is in it, and how busy each GPU was",
      "gpuscope info report.sqlite\ngpuscope info report.sqlite --format json"},
     {"summary", "FILE...", "tables that say where the time went",

@@ -139,7 +139,7 @@ const Option option_table[] = {
     {"ascii", 0, OPTION_NONE, NULL, FIELD(is_ascii), SELECTORS, "draw with ASCII only", NULL,
      USUAL},
     {"no-cache", 0, OPTION_NONE, NULL, FIELD(has_no_cache), READERS,
-     "neither read nor write the cache", NULL, USUAL},
+     "neither read nor write the cache", NULL, RARE},
     {"no-mouse", 0, OPTION_NONE, NULL, FIELD(has_no_mouse), ONLY(BROWSE),
      "leave the mouse to the terminal", NULL, USUAL},
     {"help", 'h', OPTION_NONE, NULL, FIELD(wants_help), ALL_COMMANDS, "show help", NULL, USUAL},

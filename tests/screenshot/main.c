@@ -1,6 +1,9 @@
 /* Usage: screenshot OUT.png WIDTH HEIGHT COMMAND KEYS
- * Runs the command on a pseudo-terminal, types the keys, and paints the screen as a PNG. */
+ *        screenshot OUT.gif WIDTH HEIGHT COMMAND KEYS...
+ * Runs the command on a pseudo-terminal, types the keys, and paints the screen. A GIF has a frame
+ * for each group of keys. */
 #include <ft2build.h>
+#include <gif_lib.h>
 #include <png.h>
 #include <stdio.h>
 #include FT_FREETYPE_H
@@ -21,6 +24,7 @@ typedef struct {
     FT_Face faces[2];
 } Picture;
 
+static const unsigned char levels[] = {0, 95, 135, 175, 215, 255}; /* of the 216 colours */
 static const Colour paper = {22, 22, 26};
 static const Colour ink = {212, 212, 212};
 
@@ -65,7 +69,6 @@ static void draw_character(const Picture *picture, int x, int y, uint32_t charac
 
 static Colour colour_of(const Console *console, VTermColor colour, Colour usual)
 {
-    static const unsigned char levels[] = {0, 95, 135, 175, 215, 255};
     if (VTERM_COLOR_IS_DEFAULT_FG(&colour) || VTERM_COLOR_IS_DEFAULT_BG(&colour))
         return usual;
     int cube = colour.indexed.idx - 16;
@@ -114,29 +117,105 @@ static bool load_fonts(Picture *picture, FT_Library library)
     return true;
 }
 
+static bool write_png(const Picture *picture, const char *path)
+{
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = (png_uint_32)picture->width,
+                       .height = (png_uint_32)picture->height,
+                       .format = PNG_FORMAT_RGB};
+    return png_image_write_to_file(&image, path, 0, picture->pixels, 0, NULL);
+}
+
+enum { PALETTE_SIZE = 256, CUBE_SIZE = 216 };
+
+/* The terminal's colours, and the shades from the paper to the ink. */
+static ColorMapObject *make_palette(void)
+{
+    ColorMapObject *palette = GifMakeMapObject(PALETTE_SIZE, NULL);
+    for (int i = 0; i < CUBE_SIZE; i++)
+        palette->Colors[i] = (GifColorType){levels[i / 36], levels[i / 6 % 6], levels[i % 6]};
+    for (int i = 0, last = PALETTE_SIZE - CUBE_SIZE - 1; i <= last; i++)
+        palette->Colors[CUBE_SIZE + i] =
+            (GifColorType){(GifByteType)(paper.red + (ink.red - paper.red) * i / last),
+                           (GifByteType)(paper.green + (ink.green - paper.green) * i / last),
+                           (GifByteType)(paper.blue + (ink.blue - paper.blue) * i / last)};
+    return palette;
+}
+
+static GifPixelType nearest(const ColorMapObject *palette, Colour colour)
+{
+    int best = 0;
+    int least = INT32_MAX;
+    for (int i = 0; i < PALETTE_SIZE; i++) {
+        GifColorType own = palette->Colors[i];
+        int distance =
+            abs(own.Red - colour.red) + abs(own.Green - colour.green) + abs(own.Blue - colour.blue);
+        best = distance < least ? i : best;
+        least = MIN(least, distance);
+    }
+    return (GifPixelType)best;
+}
+
+static void add_frame(GifFileType *film, const Picture *picture)
+{
+    enum { CENTISECONDS = 300 };
+    SavedImage *frame = GifMakeSavedImage(film, NULL);
+    size_t count = (size_t)picture->width * (size_t)picture->height;
+    frame->ImageDesc = (GifImageDesc){.Width = picture->width, .Height = picture->height};
+    frame->RasterBits = memory_allocate(count, 1);
+    for (size_t i = 0; i < count; i++)
+        frame->RasterBits[i] = nearest(film->SColorMap, picture->pixels[i]);
+    if (film->ImageCount == 1) { /* so that it loops */
+        GifAddExtensionBlock(&frame->ExtensionBlockCount, &frame->ExtensionBlocks,
+                             APPLICATION_EXT_FUNC_CODE, 11, (unsigned char *)"NETSCAPE2.0");
+        GifAddExtensionBlock(&frame->ExtensionBlockCount, &frame->ExtensionBlocks,
+                             CONTINUE_EXT_FUNC_CODE, 3, (unsigned char[]){1, 0, 0});
+    }
+    EGifGCBToSavedExtension(&(GraphicsControlBlock){.DelayTime = CENTISECONDS,
+                                                    .TransparentColor = NO_TRANSPARENT_COLOR},
+                            film, film->ImageCount - 1);
+}
+
+static bool write_gif(const Picture *picture, Console *console, const char *path, char **keys)
+{
+    GifFileType *film = EGifOpenFileName(path, false, NULL);
+    if (!film)
+        return false;
+    film->SWidth = picture->width;
+    film->SHeight = picture->height;
+    film->SColorResolution = 8;
+    film->SColorMap = make_palette();
+    for (; *keys; keys++) {
+        console_keys(console, *keys);
+        draw_screen(picture, console);
+        add_frame(film, picture);
+    }
+    return EGifSpew(film) == GIF_OK;
+}
+
 int main(int count, char **words)
 {
     FT_Library library = NULL;
     Picture picture = {0};
-    if (count != 6 || FT_Init_FreeType(&library) || !load_fonts(&picture, library))
+    if (count < 6 || FT_Init_FreeType(&library) || !load_fonts(&picture, library))
         return 2;
     Console console;
     console_start(&console, (int)strtol(words[2], NULL, 10), (int)strtol(words[3], NULL, 10),
                   words[4]);
-    bool has_started = console_expect(&console, "help");
+    bool is_done = console_expect(&console, "help");
     console_settle(&console);
-    console_keys(&console, words[5]);
     picture.width = console.width * CELL_WIDTH + 2 * MARGIN;
     picture.height = console.height * CELL_HEIGHT + 2 * MARGIN;
     picture.pixels = memory_zeroed((size_t)picture.width * (size_t)picture.height, sizeof(Colour));
-    draw_screen(&picture, &console);
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = (png_uint_32)picture.width,
-                       .height = (png_uint_32)picture.height,
-                       .format = PNG_FORMAT_RGB};
-    bool is_written = png_image_write_to_file(&image, words[1], 0, picture.pixels, 0, NULL);
+    if (text_ends(text_of(words[1]), ".gif")) {
+        is_done &= write_gif(&picture, &console, words[1], words + 5);
+    } else {
+        console_keys(&console, words[5]);
+        draw_screen(&picture, &console);
+        is_done &= write_png(&picture, words[1]);
+    }
     free(picture.pixels);
     console_close(&console);
     FT_Done_FreeType(library);
-    return !(has_started && is_written);
+    return !is_done;
 }

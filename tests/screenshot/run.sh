@@ -7,20 +7,22 @@ scratch=/tmp/demo
 mkdir -p "$out"
 mkdir "$scratch"
 trap 'rm -rf "$scratch"' EXIT
-cp -R tests/demo/resnet.json.xz tests/data/h200/gloo-ranks "$scratch"
-cp tests/data/h200/gpt-stacks-step2.json.gz "$scratch/gpt.json.gz"
+cp -R tests/demo/*.xz tests/data/h200/gloo-ranks "$scratch"
 cd "$scratch"
+start="GPUSCOPE_SCP_HOST=login1 exec gpuscope --no-cache"
 shoot() {
-    screenshot "$out/$1.png" 132 "${4:-36}" "GPUSCOPE_SCP_HOST=login1 exec gpuscope $2" "$3"
+    screenshot "$out/$1.png" 132 "${4:-36}" "$start $2" "$3"
 }
-shoot timeline resnet.json.xz ''
+screenshot "$out/tour.gif" 116 32 "$start resnet.json.xz" '' '}' 'u 2' 'A' 'u 1 w w w w' 'v' 'Esc t 3 Enter M x' Enter
+chmod 644 "$out/tour.gif"
+shoot timeline gpt.json.xz ''
 shoot overview resnet.json.xz '2'
-shoot what-if resnet.json.xz '2 W Enter 0 5'
-shoot flame gpt.json.gz 'F j l' 14
-shoot details gpt.json.gz '/ CatArray Enter w w w w Enter'
+shoot what-if resnet.json.xz 'A'
+shoot flame gpt.json.xz 'F' 24
+shoot projection gpt.json.xz 'W on Space h100 Enter v proj Enter b'
+shoot compare 'gloo-ranks' 'c rank Space 0 Space 2 Enter'
+shoot details gpt.json.xz '/ CatArray Enter w w w w Enter'
 shoot filter resnet.json.xz '& in:backward Space dur>300us'
-shoot slice resnet.json.xz 't 3 Enter M x Enter'
-shoot ranks gloo-ranks '8'
 generate job job gpus=4096 steps=12 slow=2741 skew=3000
 gpuscope digest job -o generated
 shoot heat generated '' 22

@@ -25,6 +25,7 @@ for layer in $layers; do
     done
     [ "$layer" = cli ] || forbid '[^_a-z](exit|printf|perror)\(.*;|stderr' "$@"
 done
+if grep -rnE '[^_a-z>.]free\(' src include | grep -v '^src/base/m'; then complain "use memory_free()"; fi
 for folder in src/*/; do
     case " $layers " in *" $(basename "$folder") "*) ;; *) complain "$folder is no layer" ;; esac
 done

@@ -1,6 +1,7 @@
 /* Holds the manual and the help against the tables that the program runs on, and runs their
  * examples. */
 #include "../support/support.h"
+#include "gpuscope/analysis/account.h"
 #include "gpuscope/cli/cli.h"
 #include "gpuscope/ui/key_help.h"
 
@@ -94,7 +95,18 @@ TEST(the_manual_has_every_key_of_by)
         output_of("sed -n '/^\\.It Fl -by /,/^\\.It Fl -expand/p' \"$SOURCE/man/gpuscope.1\"");
     Grouping by;
     for (size_t i = 1; grouping_at(i, &by); i++)
-        expect_in(section, " ", text_of(grouping_name(by)));
+        if (!by.field || strcmp(by.field->name, grouping_name(by)) != 0)
+            expect_in(section, " ", text_of(grouping_name(by)));
+}
+
+TEST(the_manual_has_an_example_of_every_view_and_an_entry_for_every_cause)
+{
+    char *page = memory_copy_text(output_of("tr , ' ' <\"$SOURCE/man/gpuscope-views.7\""));
+    for (size_t i = 0; i < timed_views.count; i++)
+        expect_in(page, " --views ", text_of(views_at(&timed_views, i)->name));
+    for (size_t i = 0; cause_at(i); i++)
+        expect_in(strstr(page, ".Sh FINDINGS"), " ", text_of(cause_at(i)->name));
+    free(page);
 }
 
 static void expect_no_key_in_common(const KeyHelp *first, const KeyHelp *second)
@@ -118,21 +130,29 @@ TEST(no_key_is_bound_twice)
                 expect_no_key_in_common(&first, &second);
 }
 
+/* Those of the manual, the README and the help. The user's own files have stand-ins. */
 TEST(examples_run)
 {
     Run run = {.gpus = 2, .steps = 30, .seed = 1};
     generate(&nsys_writer, "report.sqlite", &run);
+    generate(&report_writer, "report.nsys-rep", &run);
     generate(&pytorch_writer, "run42", &run);
-    output_of("cp report.sqlite before.sqlite && cp report.sqlite after.sqlite && cp "
-              "\"$SOURCE\"/tests/demo/*.xz . && sed -n 's/^\\.Dl "
-              "\\(gpuscope .*\\)/\\1/p' \"$SOURCE\"/man/* | sed 's/\\\\&//g' >examples");
+    assert_true(generate_shape("replays", "decode.json", 4));
+    output_of("for name in before after; do cp report.sqlite $name.sqlite; cp report.nsys-rep "
+              "$name.nsys-rep; done; cp decode.json capture.json && cp \"$SOURCE\"/tests/demo/*.xz "
+              ". && xz -d gpt.json.xz");
+    output_of(
+        "sed 's/\\\\&//g' \"$SOURCE\"/man/* | sed -n 's/^\\.Dl \\(gpuscope .*\\)/\\1/p' "
+        ">examples && sed -n '/^```sh/,/^```$/p' \"$SOURCE/README.md\" | sed -n "
+        "'s/^\\(srun \\|ssh node7 \\)\\?\\(gpuscope .*\\)/\\2/p' | tee of-readme >>examples && "
+        "test $(wc -l <of-readme) -ge 10");
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         output_of("gpuscope %s --help >help && test $(wc -l <help) -le 24 && test $(wc -L <help) "
                   "-le 80 && sed '1,/^Examples:/d; s/srun //' help >>examples",
                   commands[i].name);
     assert_string_equal(
         output_of(
-            "test $(wc -l <examples) -ge 18 && while read -r line; do rm -rf ./*.slice* cut.* "
+            "test $(wc -l <examples) -ge 60 && while read -r line; do rm -rf ./*.slice* cut.* "
             "small.*; sh -c \"$line\" >/dev/null </dev/null || echo \"$line\"; done <examples"),
         "");
 }
@@ -192,5 +212,6 @@ TEST(bash_completes_options_and_choices)
 RUN_TESTS(T(the_manual_has_every_command_option_key_and_term),
           T(the_manual_lists_exactly_the_columns_of_each_view),
           T(the_manual_lists_exactly_the_fields), T(the_manual_has_every_key_of_by),
+          T(the_manual_has_an_example_of_every_view_and_an_entry_for_every_cause),
           T(no_key_is_bound_twice), T(examples_run), T(the_fixed_fields_are_there),
           T(bad_usage_exits_with_2), T(bash_completes_options_and_choices))

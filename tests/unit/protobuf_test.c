@@ -219,7 +219,21 @@ TEST(a_cut_file_is_partial_at_every_length)
     }
 }
 
-RUN_TESTS(T(xplane_work_has_its_operator_and_derived_lanes_do_not_count),
+/* The same simulation as a database is the oracle. */
+TEST(a_long_line_is_read_in_pieces)
+{
+    Run run = {.gpus = 1, .steps = 1500, .seed = 4};
+    generate(&xplane_writer, "long.xplane.pb", &run);
+    generate(&nsys_writer, "long.sqlite", &run);
+    output_of("[ $(wc -c <long.xplane.pb) -gt 10000000 ] && for file in long.*; do "
+              "gpuscope summary $file --views kernel --format csv --columns count,total_ns,max_ns "
+              ">of-$file; done && cmp of-*");
+    output_of("for jobs in 1 3; do gpuscope slice long.xplane.pb --step 1400 -j $jobs -o $jobs.pb; "
+              "done && cmp 1.pb 3.pb");
+}
+
+RUN_TESTS(T(a_long_line_is_read_in_pieces),
+          T(xplane_work_has_its_operator_and_derived_lanes_do_not_count),
           T(an_xplane_slice_drops_unused_names_and_keeps_the_last_level),
           T(a_log_folder_opens_its_xplanes_in_place_of_their_replicas),
           T(a_tpu_waits_for_copies_without_computing),

@@ -372,6 +372,30 @@ TEST(a_large_database_is_drawn_while_it_loads)
     expect_clean_exit(&console);
 }
 
+TEST(so_are_a_folder_of_ranks_a_packed_file_and_a_report)
+{
+    generate(&pytorch_writer, "ranks", &(Run){.gpus = 2, .steps = 250, .seed = 2});
+    generate(&report_writer, "large.nsys-rep", &(Run){.gpus = 1, .steps = 2000, .seed = 2});
+    output_of("gzip -1 <ranks/rank0.json >large.json.gz");
+    const struct {
+        const char *path;
+        int bytes_read; /* more than the beginning takes, and less than the whole */
+    } runs[] = {{"ranks", 12000000}, {"large.json.gz", 5500000}, {"large.nsys-rep", 12000000}};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        Console console;
+        write_file("hold", "");
+        console_start(
+            &console, 120, 30,
+            format_text("HOLD_AFTER=%d exec gpuscope-faulty %s", runs[i].bytes_read, runs[i].path)
+                .text);
+        expect_shown(&console, "the beginning · LOADING");
+        expect_shown(&console, " stream 7");
+        output_of("rm hold");
+        expect_shown(&console, "steps of");
+        expect_clean_exit(&console);
+    }
+}
+
 TEST(enter_on_a_rank_opens_its_trace_or_gives_the_ssh_line)
 {
     generate_job("job", &(LargeJob){16, 5, 11, 3 * MILLISECOND});
@@ -451,13 +475,14 @@ TEST(a_bad_search_leaves_the_last_good_one)
 }
 
 RUN_TESTS(T(saved_screens), T(enter_on_a_rank_opens_its_trace_or_gives_the_ssh_line),
-          T(a_large_database_is_drawn_while_it_loads), T(classes_are_told_apart_on_every_terminal),
-          T(every_pane_survives_every_size), T(random_keys_do_no_harm),
-          T(the_mouse_marks_and_chooses), T(old_mouse_reports_are_not_taken_for_keys),
-          T(under_tmux_a_name_is_copied_to_its_buffer), T(q_goes_back_from_wherever_enter_led),
-          T(e_saves_a_page_and_a_picture), T(the_terminal_is_restored_however_it_ends),
-          T(a_dropped_connection_ends_the_process), T(stopping_and_resuming_repaints),
-          T(little_is_sent_and_nothing_while_idle),
+          T(a_large_database_is_drawn_while_it_loads),
+          T(so_are_a_folder_of_ranks_a_packed_file_and_a_report),
+          T(classes_are_told_apart_on_every_terminal), T(every_pane_survives_every_size),
+          T(random_keys_do_no_harm), T(the_mouse_marks_and_chooses),
+          T(old_mouse_reports_are_not_taken_for_keys), T(under_tmux_a_name_is_copied_to_its_buffer),
+          T(q_goes_back_from_wherever_enter_led), T(e_saves_a_page_and_a_picture),
+          T(the_terminal_is_restored_however_it_ends), T(a_dropped_connection_ends_the_process),
+          T(stopping_and_resuming_repaints), T(little_is_sent_and_nothing_while_idle),
           T(a_marked_range_is_written_and_its_command_repeats_it),
           T(m_in_a_comparison_of_steps_takes_the_step_under_the_cursor),
           T(no_table_outlives_its_prediction), T(a_bad_search_leaves_the_last_good_one))

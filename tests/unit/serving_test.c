@@ -355,7 +355,19 @@ TEST(backward_work_belongs_to_its_forward_module)
     }
 }
 
-RUN_TESTS(T(a_capture_gives_replayed_kernels_their_context),
+/* The 80,000 kernels are searched in two stretches, which meet inside a step. */
+TEST(layers_are_found_in_every_step_of_a_long_run)
+{
+    assert_true(generate_shape("replays", "long.json", 200));
+    assert_string_equal(
+        output_of("gpuscope query long.json --format csv --sql 'select count(distinct n), max(n), "
+                  "count(*) from (select count(*) n from events where layer = 17 group by step)'"
+                  " | tail -n 1"),
+        "1,8,200\n");
+}
+
+RUN_TESTS(T(layers_are_found_in_every_step_of_a_long_run),
+          T(a_capture_gives_replayed_kernels_their_context),
           T(captures_are_found_in_the_file_and_beside_it),
           T(a_capture_that_may_be_wrong_names_nothing),
           T(pieces_are_matched_in_the_order_of_their_capture),

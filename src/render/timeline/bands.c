@@ -114,10 +114,17 @@ Bands bands_find(const Lanes *lanes, const Subset *subset, Lane lane, Viewport v
     Occupancy *cells = gpu_sample_work(lanes, subset, lane.index, viewport);
     Bands bands = {0};
     uint64_t last = 0;
+    const Steps *steps = catalog_steps(subset->catalog);
+    uint32_t last_step = NO_STEP;
     for (int column = 0; column < viewport.width; column++) {
         EventId work = cells[column].dominant;
         if (work == NO_EVENT)
             continue;
+        /* A band spans the gaps inside a step, but not one between two steps. */
+        uint32_t step = steps_of_event(steps, lanes->trace, event_track(lanes->trace, work), work);
+        if (step != last_step && column && cells[column - 1].dominant == NO_EVENT)
+            last = 0;
+        last_step = step;
         uint64_t key = lane.type == LANE_PHASE ? phase_key(lanes, work) : module_key(lanes, work);
         if (key && key != last)
             ARRAY_PUSH(bands, (Band){column, column, label_of(lanes->trace, lane.type, key)});
