@@ -134,7 +134,7 @@ void emergency_damaged_cache(bool may_restart)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     if (may_restart && words_without_cache)
-        execv("/proc/self/exe", words_without_cache);
+        execv(OWN_PROGRAM, words_without_cache);
     write_text(STDERR_FILENO, "gpuscope: its cache was damaged while in use; run it again\n");
     _exit(1);
 }

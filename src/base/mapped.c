@@ -122,5 +122,5 @@ uint64_t mapped_room(void)
         statfs(spill_directory(), &disk) != 0 || disk.f_type == TMPFS_MAGIC ||
         disk.f_type == RAMFS_MAGIC)
         return 0;
-    return (uint64_t)disk.f_bavail * (uint64_t)disk.f_bsize;
+    return (uint64_t)disk.f_bavail * (uint64_t)disk.f_bsize / 2; /* others need some too */
 }

@@ -61,6 +61,15 @@ bool text_next_word(Text *rest, Text *word)
     return word->length > 0;
 }
 
+bool text_is_listed(Text word, const char *list)
+{
+    Text item;
+    for (Text rest = text_of(list); word.length && text_split(&rest, " ", &item);)
+        if (text_equals(item, word))
+            return true;
+    return false;
+}
+
 bool text_is_one_of(Text word, const char *list)
 {
     for (size_t length = 0; *list; list += length + (list[length] == ' ')) {

@@ -262,19 +262,11 @@ static Text call_stem(Text call)
     return (Text){0};
 }
 
-static bool is_among(Text word, const char *list)
-{
-    Text item;
-    for (Text rest = text_of(list); word.length && text_split(&rest, " ", &item);)
-        if (text_equals(item, word))
-            return true;
-    return false;
-}
-
 Awaited framework_awaits(Text call)
 {
     Text stem = call_stem(call);
-    if (is_among(stem, "DeviceSynchronize ThreadSynchronize CtxSynchronize Free FreeHost HostFree "
+    if (text_is_listed(stem,
+                       "DeviceSynchronize ThreadSynchronize CtxSynchronize Free FreeHost HostFree "
                        "MemFree DeviceReset"))
         return AWAITS_DEVICE;
     if (text_is(stem, "StreamSynchronize"))
@@ -290,17 +282,18 @@ bool framework_copies_synchronously(Text call)
 
 bool framework_allocates(Text call)
 {
-    return is_among(call_stem(call),
-                    "Malloc Free MallocHost HostAlloc HostMalloc FreeHost HostFree MallocManaged "
-                    "MallocPitch HostRegister HostUnregister MemAlloc MemFree MemHostAlloc "
-                    "MemFreeHost MemCreate MemMap MemUnmap MemRelease MemSetAccess");
+    return text_is_listed(
+        call_stem(call),
+        "Malloc Free MallocHost HostAlloc HostMalloc FreeHost HostFree MallocManaged "
+        "MallocPitch HostRegister HostUnregister MemAlloc MemFree MemHostAlloc "
+        "MemFreeHost MemCreate MemMap MemUnmap MemRelease MemSetAccess");
 }
 
 bool framework_sets_up(Text call)
 {
-    return is_among(call_stem(call),
-                    "Init CtxCreate DevicePrimaryCtxRetain StreamCreate StreamCreateWithFlags "
-                    "StreamCreateWithPriority GetDeviceProperties DeviceEnablePeerAccess");
+    return text_is_listed(
+        call_stem(call), "Init CtxCreate DevicePrimaryCtxRetain StreamCreate StreamCreateWithFlags "
+                         "StreamCreateWithPriority GetDeviceProperties DeviceEnablePeerAccess");
 }
 
 bool framework_launches_graph(Text call)
@@ -310,9 +303,9 @@ bool framework_launches_graph(Text call)
 
 bool framework_launches_kernel(Text call)
 {
-    return is_among(call_stem(call),
-                    "LaunchKernel LaunchKernelEx LaunchKernelExC LaunchCooperativeKernel "
-                    "ModuleLaunchKernel ExtModuleLaunchKernel");
+    return text_is_listed(call_stem(call),
+                          "LaunchKernel LaunchKernelEx LaunchKernelExC LaunchCooperativeKernel "
+                          "ModuleLaunchKernel ExtModuleLaunchKernel");
 }
 
 bool framework_begins_capture(Text call)

@@ -177,7 +177,6 @@ const View projection_view = {
     .sort_key = "period",
     .demand = REPLAY_DEMAND(NEED_COUNTERS),
     .variant = VARIANT_BATCH,
-    .ignores_top = true,
     .is_of_whole_run = true,
     .advice = "Record the calls that launch the GPU work, with shapes and allocations.",
     .build = build,

@@ -12,6 +12,7 @@ try() {
     rm -f run.slice.sqlite
     "$1" slice run.sqlite --step 3
     "$1" info run.slice.sqlite --format json | grep -q '"kernel": 156,'
+    "$1" summary "$source/tests/data/reports/ring.nsys-rep" --views collective | grep -qi 'all.\?reduce'
 }
 
 tar -xf "$source"/build/gpuscope-*.tar.gz

@@ -234,8 +234,12 @@ TEST(the_run_that_was_used_longest_ago_makes_room)
     output_of(CACHED
               "GPUSCOPE_CACHE_SIZE=$(($(wc -c <of-a) * 5 / 2)) gpuscope info c; " AWAIT_WRITERS);
     assert_string_equal(output_of("stat -c %%h home/gpuscope/* | sort"), "1\n2\n");
-    output_of("rm -r home; " CACHED "GPUSCOPE_CACHE_SIZE=1000 gpuscope info c; " AWAIT_WRITERS);
-    assert_string_equal(output_of("ls home/gpuscope"), "");
+    output_of("rm home/gpuscope/*; echo mine >home/gpuscope/notes; " CACHED
+              "GPUSCOPE_CACHE_SIZE=1000 gpuscope info c; " AWAIT_WRITERS);
+    assert_string_equal(output_of("ls home/gpuscope"), "notes\n");
+    output_of("truncate -s 2G home/gpuscope/notes");
+    fill_cache("c");
+    assert_string_equal(output_of("ls home/gpuscope | wc -l"), "2\n");
 }
 
 TEST(nothing_is_kept_of_a_quick_load_a_pipe_or_with_no_cache)

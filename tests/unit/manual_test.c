@@ -1,6 +1,8 @@
 /* Holds the manual and the help against the tables that the program runs on, and runs their
  * examples. */
 #include "../support/support.h"
+
+#include "../support/console.h"
 #include "gpuscope/analysis/account.h"
 #include "gpuscope/cli/cli.h"
 #include "gpuscope/ui/key_help.h"
@@ -150,6 +152,15 @@ TEST(examples_run)
         output_of("gpuscope %s --help >help && test $(wc -l <help) -le 24 && test $(wc -L <help) "
                   "-le 80 && sed '1,/^Examples:/d; s/srun //' help >>examples",
                   commands[i].name);
+    char *comparisons = memory_copy_text(output_of("grep -e --against examples"));
+    for (Text line, rest = text_of(comparisons); text_split(&rest, "\n", &line) && line.length;) {
+        Console console;
+        console_start(&console, 80, 24, format_text("exec %.*s", PRINTED(line)).text);
+        assert_true(console_expect(&console, "Step time: "));
+        console_close(&console);
+    }
+    free(comparisons);
+    output_of("sed -i /--against/d examples");
     assert_string_equal(
         output_of(
             "test $(wc -l <examples) -ge 60 && while read -r line; do rm -rf ./*.slice* cut.* "

@@ -8,6 +8,8 @@
 #include <stdnoreturn.h>
 #include <termios.h>
 
+#define OWN_PROGRAM "/proc/self/exe"
+
 /* Handles fatal signals by cleaning up, then dying of the same signal. It borrows the words of the
  * command line. */
 void emergency_install(int count, char **words);

@@ -86,6 +86,8 @@ bool text_split(Text *rest, const char *separator, Text *part);
 bool text_next_word(Text *rest, Text *word);
 /* Whether the word is, in any case, one of a list that is separated by spaces. */
 bool text_is_one_of(Text word, const char *list);
+/* The same where case matters. */
+bool text_is_listed(Text word, const char *list);
 /* Whether the text holds, in the same case, any part of such a list. */
 bool text_holds_any(Text text, const char *list);
 /* The fewest letters to add, drop, change or swap with a neighbour; SIZE_MAX for long texts. */

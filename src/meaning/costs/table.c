@@ -72,15 +72,6 @@ static const Formula fused_formula = {"", fused_cost, {.inputs = 1}};
 static const Formula creating_formula = {
     "zero ones full fill arange rand empty eye scalar_tensor", fused_cost, {0}};
 
-static bool is_listed(Text name, const char *list)
-{
-    Text item;
-    for (Text rest = text_of(list); text_split(&rest, " ", &item);)
-        if (item.length == name.length && memcmp(item.bytes, name.bytes, name.length) == 0)
-            return true;
-    return false;
-}
-
 /* An operator that works in place has the formula of its usual form. */
 static Text plain_name(Text name)
 {
@@ -95,7 +86,7 @@ static const Formula *formula_of(Text name)
         return text_holds_any(name, creating_formula.names) ? &creating_formula : &fused_formula;
     Text plain = plain_name(name);
     for (size_t i = 0; i < COUNT_OF(formulas) && plain.length; i++)
-        if (is_listed(plain, formulas[i].names))
+        if (text_is_listed(plain, formulas[i].names))
             return &formulas[i];
     return NULL;
 }

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "gpuscope/base/emergency.h"
 #include "gpuscope/io/file.h"
 #include "gpuscope/meaning/layers.h"
 #include "gpuscope/meaning/roles.h"
@@ -45,7 +46,7 @@ static int64_t add_identity(Buffer *out, const char *path)
 static bool identify(CacheEntry *entry, const Messages *read_paths)
 {
     buffer_set(&entry->identity, entry->request.bytes);
-    add_identity(&entry->identity, "/proc/self/exe");
+    add_identity(&entry->identity, OWN_PROGRAM);
     int64_t changed = 0;
     for (size_t i = 0; i < read_paths->count; i++) {
         int64_t own = add_identity(&entry->identity, read_paths->items[i]);
@@ -74,7 +75,8 @@ static bool add_path(Buffer *request, const char *path)
 CacheEntry *cache_entry_new(const RunRequest *request)
 {
     const LoadOptions *load = &request->load;
-    if (request->cache == CACHE_UNUSED || load->first_rows || !store_exists())
+    if (request->cache == CACHE_UNUSED || load->first_rows || !store_exists() ||
+        !file_has_type(OWN_PROGRAM, S_IFREG))
         return NULL;
     CacheEntry *entry = memory_allocate(1, sizeof *entry);
     *entry = (CacheEntry){.is_browsed = request->cache == CACHE_FOR_BROWSER,
@@ -92,7 +94,7 @@ CacheEntry *cache_entry_new(const RunRequest *request)
     uint64_t hash = 0;
     for (size_t i = 0; i < entry->request.length; i++)
         hash = hash_mix(hash, (unsigned char)entry->request.bytes[i]);
-    entry->name = format_text("%016" PRIx64, hash);
+    entry->name = format_text("%0*" PRIx64, STORED_NAME_DIGITS, hash);
     if (is_stored)
         return entry;
     cache_entry_free(entry);
@@ -125,7 +127,7 @@ static bool archive_expected(Archive *archive, const char *expected)
 static bool archive_build(Archive *archive)
 {
     Buffer build = {0};
-    add_identity(&build, "/proc/self/exe");
+    add_identity(&build, OWN_PROGRAM);
     bool is_same = archive_expected(archive, build.bytes);
     buffer_free(&build);
     return is_same;

@@ -144,7 +144,9 @@ static bool make_room(int64_t wanted)
     int64_t held = 0;
     for (size_t i = 0; i < paths.count; i++) {
         struct stat status;
-        if (lstat(paths.items[i], &status) != 0 || !S_ISREG(status.st_mode))
+        const char *name = paths.items[i] + folder.length;
+        if (strspn(name, "0123456789abcdef") != STORED_NAME_DIGITS ||
+            lstat(paths.items[i], &status) != 0 || !S_ISREG(status.st_mode))
             continue;
         ARRAY_PUSH(files, (StoredFile){paths.items[i], status.st_size, status.st_mtim});
         held += status.st_size;

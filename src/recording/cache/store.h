@@ -5,6 +5,9 @@
 
 #include "gpuscope/io/archive.h"
 
+/* Each name starts with this many hexadecimal digits. No other file is ever removed. */
+enum { STORED_NAME_DIGITS = 16 };
+
 /* False if the user has turned it off, or has no home. */
 bool store_exists(void);
 /* Whether work that took this many nanoseconds is worth keeping. */
