@@ -1,6 +1,7 @@
 /* Reads the limits from /proc and the cgroup file system, of either version. */
 #include "gpuscope/base/limits.h"
 #include "gpuscope/base/arithmetic.h"
+#include "gpuscope/base/memory.h"
 #include "gpuscope/base/text.h"
 
 #include <limits.h>
@@ -101,4 +102,9 @@ uint64_t memory_available(void)
     getrlimit(RLIMIT_DATA, &data);
     rlim_t allowed = MIN(space.rlim_cur, data.rlim_cur);
     return allowed == RLIM_INFINITY ? available : least(available, allowed);
+}
+
+uint64_t memory_room(void)
+{
+    return memory_available() + memory_spill_room();
 }

@@ -9,7 +9,6 @@
 
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/emergency.h"
-#include "gpuscope/base/limits.h"
 #include "mapped.h"
 
 enum {
@@ -130,19 +129,18 @@ void memory_prepare(void *bytes, size_t size)
         madvise((char *)bytes + lead, (size - lead) / PAGE_BYTES * PAGE_BYTES, POPULATE_WRITE);
 }
 
-void memory_set_up(void)
+void memory_set_up(uint64_t available)
 {
 #ifdef __GLIBC__
     mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
     mallopt(M_TRIM_THRESHOLD, 8 * LARGE_BLOCK_BYTES);
     mallopt(M_ARENA_MAX, 4); /* each reserves address space, which `ulimit -v` counts */
 #endif
-    uint64_t available = memory_available();
     if (available < INT64_MAX && mapped_room())
         most_large_bytes = (int64_t)(HEAP_SHARE * ((double)available - SMALL_BLOCKS_BYTES));
 }
 
-uint64_t memory_room(void)
+uint64_t memory_spill_room(void)
 {
-    return memory_available() + (most_large_bytes == INT64_MAX ? 0 : mapped_room());
+    return most_large_bytes == INT64_MAX ? 0 : mapped_room();
 }

@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/escape.h"
+#include "gpuscope/base/limits.h"
 
 enum { MOST_OPEN_FILES = 1 << 18, MOST_JOBS = 256 };
 
@@ -115,7 +116,7 @@ static void add_change(Arguments *arguments, Buffer *text, const char *kind, con
 
 ExitStatus cli_main(int count, char **words)
 {
-    memory_set_up();
+    memory_set_up(memory_available());
     emergency_install(count, words);
     allow_many_files();
     bool is_utf8 = use_locale();

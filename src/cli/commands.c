@@ -18,7 +18,7 @@ const Command commands[COMMAND_COUNT] = {
     {"truncate", "FILE...", "slice --no-api, over the whole trace",
      "gpuscope truncate report.sqlite -o small.sqlite"},
     {"diff", "BEFORE AFTER", "compare the steps, kernels or layers of two runs",
-     "gpuscope diff before.sqlite after.sqlite --fail-over 5"},
+     "gpuscope diff before.sqlite after.sqlite --views step --fail-over 5"},
     {"query", "FILE... --sql TEXT", "ask in SQL, of events, gpus, counters and every view",
      "gpuscope query report.sqlite --sql 'select max(dur_ns) from events'"},
     {"digest", "FILE... -o FOLDER", "write a small file a rank, to open thousands as one",

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cache/cache.h"
+#include "cache/store.h"
 #include "gpuscope/base/escape.h"
 #include "graphs/graphs.h"
 
@@ -128,7 +129,8 @@ bool run_open(OpenRun *run, const RunRequest *request, Progress *progress, Error
     *run = (OpenRun){0};
     LoadOptions options = request->load;
     options.progress = progress;
-    if (!complete_options(request, &options, error))
+    if (!complete_options(request, &options, error) ||
+        (request->cache != CACHE_UNUSED && !store_check_settings(error)))
         return false;
     CacheEntry *entry = cache_entry_new(request);
     Demand held = {0};

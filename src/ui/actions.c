@@ -265,9 +265,24 @@ static void take_way_back(App *app)
     app_focus(app, PANE_TABLE);
 }
 
+void action_menu(App *app, int lists_places)
+{
+    app->lists_places = lists_places;
+    if (lists_places && !app->places.count)
+        app_say(app, "No place has a name yet; \" gives this one its own.");
+    else
+        app_open(app, PANE_MENU);
+}
+
+/* One that the browser was started with is not something to go back from. */
+static bool can_leave_comparison(const App *app)
+{
+    return app->is_comparing && !app->options->against;
+}
+
 bool action_has_way_back(const App *app)
 {
-    return app->overlay || app->way_back.is_known || app->is_zoomed ||
+    return app->overlay || app->way_back.is_known || app->is_zoomed || can_leave_comparison(app) ||
            (app->focus == PANE_TABLE && table_can_leave(app));
 }
 
@@ -286,6 +301,8 @@ void action_back(App *app, int may_quit)
         table_leave(app);
     else if (app->is_zoomed)
         app->is_zoomed = false;
+    else if (may_quit && can_leave_comparison(app))
+        compare_toggle(app, 0);
     else if (may_quit)
         app->wants_to_quit = true;
     else if (!clear_choice(app) && !table_go_back(app))

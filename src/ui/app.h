@@ -80,6 +80,7 @@ struct App {
     const Pane *panes[PANE_COUNT]; /* NULL for one that this run has no use for */
     void *states[PANE_COUNT];      /* each is read by its own pane alone */
     PaneId focus, overlay;
+    bool lists_places; /* the menu does, and nothing else */
     bool is_zoomed, is_comparing, wants_to_quit;
     Buffer message; /* in the status line, until the next key */
     bool is_message_warning;
@@ -124,6 +125,8 @@ void action_regroup(App *app, int unused);
 void action_reverse(App *app, int unused);
 /* Its argument is a PaneId. */
 void action_open(App *app, int pane);
+/* With 1, the menu lists only the named places. */
+void action_menu(App *app, int lists_places);
 void action_fit(App *app, int unused);
 void action_show_all(App *app, int unused);
 void action_mark(App *app, int unused);
@@ -207,6 +210,9 @@ void position_free(Position *position);
 void places_ask_name(App *app, int unused);
 void places_go_to(App *app, size_t index);
 void places_free(App *app);
+
+/* A path as it was typed. No shell is here to expand "~/", and "-" is no stream. */
+void set_typed_path(Buffer *path, const char *typed);
 
 /* Completing what is typed. A completer adds the candidates for the end of the text, and returns
  * that end. */

@@ -15,6 +15,16 @@ static Text last_word(Text typed, const char *separators)
     return (Text){typed.bytes + start, typed.length - start};
 }
 
+void set_typed_path(Buffer *path, const char *typed)
+{
+    const char *home = getenv("HOME");
+    buffer_truncate(path, 0);
+    if (home && text_starts(text_of(typed), "~/"))
+        buffer_printf(path, "%s%s", home, typed + 1);
+    else
+        buffer_printf(path, "%s%s", *typed == '-' ? "./" : "", typed);
+}
+
 Text complete_path(const App *app, Text typed, Messages *candidates)
 {
     (void)app;
@@ -24,7 +34,7 @@ Text complete_path(const App *app, Text typed, Messages *candidates)
         buffer_printf(&literal, "%s%c", strchr("*?[\\", typed.bytes[i]) ? "\\" : "",
                       typed.bytes[i]);
     buffer_add(&literal, "*");
-    prompt_set_path(&pattern, literal.bytes);
+    set_typed_path(&pattern, literal.bytes);
     glob_t found;
     if (glob(pattern.bytes, GLOB_MARK, NULL, &found) == 0) {
         for (size_t i = 0; i < found.gl_pathc; i++) {

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "../support/console.h"
+#include "gpuscope/base/limits.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/query/selection.h"
 #include "gpuscope/recording/recording.h"
@@ -148,7 +149,7 @@ static int measure_filter(const char *path, const char *filter)
     Error error;
     int jobs = parallel_default_jobs();
     int64_t times[ROUNDS];
-    memory_set_up();
+    memory_set_up(memory_available());
     if (!recording_open(
             &recording, &path, 1,
             &(LoadOptions){.demand = {ALL_KINDS, EVERY_NEED}, .window = ALL_TIME, .jobs = jobs},

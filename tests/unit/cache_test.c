@@ -120,6 +120,19 @@ TEST(options_that_change_what_is_loaded_have_their_own_place)
     expect_same(ALL_VIEWS_OF, "run.sqlite");
 }
 
+/* A packed database is unpacked into TMPDIR, which here fails at first. */
+TEST(captures_are_looked_for_again_and_one_that_failed_is_not_remembered)
+{
+    assert_true(generate_shape("replays", "run.json", 3));
+    generate(&nsys_writer, "capture", &USUAL_RUN);
+    output_of("sleep 0.05");
+    fill_cache("run.json");
+    output_of("mkdir capture_traces && gzip <capture >capture_traces/a.gz && sleep 0.05");
+    output_of(CACHED "TMPDIR=/nowhere gpuscope info run.json >said 2>&1; " AWAIT_WRITERS
+                     "; grep nowhere said");
+    expect_same("info", "run.json");
+}
+
 static void flip_bytes(const char *path, long first, long step)
 {
     FILE *file = fopen(path, "r+e");
@@ -248,6 +261,8 @@ TEST(nothing_is_kept_of_a_quick_load_a_pipe_or_with_no_cache)
     output_of(CACHED "GPUSCOPE_CACHE_AFTER=100s gpuscope info run.sqlite && " CACHED
                      "gpuscope info --no-cache run.sqlite && " CACHED
                      "gpuscope info - <run.sqlite && [ ! -e home ]");
+    expect_failure(1, "GPUSCOPE_CACHE_SIZE is \"off\"",
+                   "GPUSCOPE_CACHE_SIZE=off gpuscope info run.sqlite");
 }
 
 /* A sanitizer could not start under such a limit. */
@@ -270,6 +285,7 @@ RUN_TESTS(T(every_command_gives_the_same_from_the_cache_in_every_format),
           T(a_file_that_is_rewritten_with_the_same_size_and_time_is_loaded_again),
           T(a_folder_that_gains_a_rank_or_whose_rank_changes_is_loaded_again),
           T(options_that_change_what_is_loaded_have_their_own_place),
+          T(captures_are_looked_for_again_and_one_that_failed_is_not_remembered),
           T(a_cache_that_is_cut_short_or_has_flipped_bytes_is_not_believed),
           T(the_browser_shows_the_same_and_starts_again_if_it_meets_damage),
           T(a_full_or_unwritable_disk_does_no_harm),

@@ -264,7 +264,19 @@ TEST(a_term_that_matches_nothing_says_so)
     assert_contains(outcome.errors, "family");
 }
 
-RUN_TESTS(T(unknown_use_of_tensor_cores_is_not_a_no), T(occupancy_names_the_limit_that_binds),
+TEST(a_bare_number_after_a_name_with_its_unit_is_in_that_unit)
+{
+    write_json("a.json", "[{'ph': 'X', 'name': 'short', 'pid': 1, 'tid': 1, 'ts': 1, 'dur': 1},"
+                         " {'ph': 'X', 'name': 'long', 'pid': 1, 'tid': 1, 'ts': 5, 'dur': 3}]");
+    static const char *const terms[] = {"dur_ns>2000", "dur_ns>2us", "dur>0.000002"};
+    for (size_t i = 0; i < COUNT_OF(terms); i++)
+        assert_string_equal(
+            output_of("gpuscope events a.json -f '%s' --columns name --format csv", terms[i]),
+            "name\nlong\n");
+}
+
+RUN_TESTS(T(a_bare_number_after_a_name_with_its_unit_is_in_that_unit),
+          T(unknown_use_of_tensor_cores_is_not_a_no), T(occupancy_names_the_limit_that_binds),
           T(a_product_is_held_against_its_gpus_peak), T(the_operator_that_loses_most_comes_first),
           T(convolutions_and_attention_have_formulas), T(elementwise_operators_count_their_bytes),
           T(bus_bandwidth_leaves_out_the_wait), T(the_tree_has_backward_work_under_its_call),

@@ -396,6 +396,32 @@ TEST(so_are_a_folder_of_ranks_a_packed_file_and_a_report)
     }
 }
 
+TEST(tab_completes_a_path_and_q_leaves_the_comparison)
+{
+    write_traces();
+    Console console;
+    start(&console, 120, 30, "exec gpuscope ranks");
+    console_keys(&console, "c run.s Tab Enter");
+    expect_shown(&console, "before: run.sqlite");
+    console_keys(&console, "q");
+    expect_shown(&console, "whole trace");
+    expect_clean_exit(&console);
+}
+
+TEST(the_copied_command_prints_the_table_that_is_shown)
+{
+    write_traces();
+    Console console;
+    start(&console, 200, 30, "exec gpuscope run.sqlite");
+    console_keys(&console, "& flash Enter 1 Y");
+    Text command =
+        text_before(text_after(text_of(console_text(&console)), "gpuscope summary "), "\n");
+    const char *table = output_of("gpuscope summary %.*s", PRINTED(command));
+    assert_contains(table, "flash_fwd_kernel");
+    assert_null(strstr(table, "gemm"));
+    expect_clean_exit(&console);
+}
+
 TEST(enter_on_a_rank_opens_its_trace_or_gives_the_ssh_line)
 {
     generate_job("job", &(LargeJob){16, 5, 11, 3 * MILLISECOND});
@@ -475,6 +501,8 @@ TEST(a_bad_search_leaves_the_last_good_one)
 }
 
 RUN_TESTS(T(saved_screens), T(enter_on_a_rank_opens_its_trace_or_gives_the_ssh_line),
+          T(tab_completes_a_path_and_q_leaves_the_comparison),
+          T(the_copied_command_prints_the_table_that_is_shown),
           T(a_large_database_is_drawn_while_it_loads),
           T(so_are_a_folder_of_ranks_a_packed_file_and_a_report),
           T(classes_are_told_apart_on_every_terminal), T(every_pane_survives_every_size),

@@ -17,5 +17,7 @@ uint64_t cgroup_cores(Cgroups cgroups);
 
 /* Bytes this process can still use: the least of free memory, its cgroup's and its rlimits. */
 uint64_t memory_available(void);
+/* The same with what can spill to a disk. */
+uint64_t memory_room(void);
 
 #endif

@@ -26,11 +26,11 @@ void *memory_allocate_huge_page(void);
  */
 void memory_prepare(void *bytes, size_t size);
 
-/* Call once, early. Large freed blocks then go straight back to the system, and large blocks for
- * which there is no memory are kept in files on a disk. */
-void memory_set_up(void);
-/* The bytes that can still be allocated, in memory and in such files. */
-uint64_t memory_room(void);
+/* Call once, early. Large freed blocks then go straight back to the system, and large blocks that
+ * would not fit in the available bytes are kept in files on a disk. */
+void memory_set_up(uint64_t available);
+/* The bytes that such files can still take. */
+uint64_t memory_spill_room(void);
 
 /* Pages of a file that stand in for a block. */
 typedef struct {

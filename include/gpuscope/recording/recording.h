@@ -15,6 +15,7 @@ typedef struct Recording {
     size_t input_count;
     int jobs;
     Messages read_paths;              /* the files and folders that loading looked at, or for */
+    bool lacks_captures;              /* it has some, and they could not be read */
     CacheEntry *cache;                /* NULL unless it is in the cache */
     const struct Recording *recorded; /* of a prediction, whose files it shares; else NULL */
 } Recording;

@@ -84,9 +84,10 @@ typedef struct {
     const HostSamples *samples;
     Interner keys;
     IndexArray stack;
-} Merging;
+} StackMerging;
 
-static void merge_stack(Merging *merging, uint32_t leaf, SampledCall call, TreeDirection direction)
+static void merge_stack(StackMerging *merging, uint32_t leaf, SampledCall call,
+                        TreeDirection direction)
 {
     IndexArray *stack = &merging->stack;
     stack->count = 0;
@@ -122,7 +123,7 @@ SampleTree sample_tree_make(const Selection *selection, TreeDirection direction)
     for (size_t i = 0; i < samples->threads.count; i++)
         tree.thread_count += count_thread(&counting, &samples->threads.items[i], &tree);
 
-    Merging merging = {.tree = &tree, .samples = samples};
+    StackMerging merging = {.tree = &tree, .samples = samples};
     for (ThreadSeries series = 0; series < SERIES_CORE; series++) {
         for (uint32_t frame = 0; frame < frames && !progress_cancelled(selection->progress);
              frame++)

@@ -28,7 +28,7 @@ static ReportTableId classify_gpu_event(const ReportRow *row)
 
 static ReportTableId classify_openacc(ReportRow *row)
 {
-    Message *construct = &row->levels[LEVEL_INNER];
+    WireMessage *construct = &row->levels[LEVEL_INNER];
     message_read(construct, message_text(&row->levels[LEVEL_OUTER],
                                          report_tables[REPORT_OPENACC_OTHERS].inner));
     if (construct->variant == OPENACC_LAUNCH)
@@ -68,7 +68,7 @@ static ReportTableId classify_call(ReportRow *row)
 /* MPI calls are ranges of a domain of their own, and Python's samples are marks of another. */
 static ReportTableId classify_nvtx(const Report *report, const ReportRow *row)
 {
-    const Message *event = &row->levels[LEVEL_OUTER];
+    const WireMessage *event = &row->levels[LEVEL_OUTER];
     int64_t type = message_integer(event, NVTX_TYPE);
     int64_t table = number_map_get(&report->domain_tables,
                                    session_key(global_pid(message_integer(event, NVTX_THREAD)),
@@ -117,7 +117,7 @@ ReportTableId report_classify(const Report *report, const WireField *event, Repo
 
 bool report_open_event(const WireField *event, ReportRow *row)
 {
-    Message *outer = &row->levels[LEVEL_OUTER];
+    WireMessage *outer = &row->levels[LEVEL_OUTER];
     row->part = event->bytes;
     if (!message_read(outer, event->bytes))
         return false;

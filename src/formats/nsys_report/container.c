@@ -18,7 +18,7 @@ enum { OFFSETS_CODEC = 1, OFFSETS_STRINGS, OFFSETS_SCHEMAS };
 typedef struct {
     const InputFile *file;
     int64_t at, end;
-} Section;
+} ReportSection;
 
 static Text read_bytes(const InputFile *file, int64_t offset, size_t length, FrameBytes *storage)
 {
@@ -29,13 +29,13 @@ static Text read_bytes(const InputFile *file, int64_t offset, size_t length, Fra
     return count == (ssize_t)length ? (Text){storage->items, length} : (Text){0};
 }
 
-static Text read_section(Section section, FrameBytes *storage)
+static Text read_section(ReportSection section, FrameBytes *storage)
 {
     return read_bytes(section.file, section.at, (size_t)(section.end - section.at), storage);
 }
 
 /* Empty if there is no such section, or it lies beyond the file. */
-static Section find_section(const InputFile *file, Text contents, const char *name)
+static ReportSection find_section(const InputFile *file, Text contents, const char *name)
 {
     uint64_t file_size = (uint64_t)file->contents.size;
     for (WireField entry; wire_next(&contents, &entry);) {
@@ -44,13 +44,13 @@ static Section find_section(const InputFile *file, Text contents, const char *na
         if (entry.number == CONTENTS_ENTRY &&
             text_is(wire_find(entry.bytes, ENTRY_NAME).bytes, name) && offset <= file_size &&
             size <= file_size - offset)
-            return (Section){file, (int64_t)offset, (int64_t)(offset + size)};
+            return (ReportSection){file, (int64_t)offset, (int64_t)(offset + size)};
     }
-    return (Section){file, 0, 0};
+    return (ReportSection){file, 0, 0};
 }
 
 /* A frame starts with its length, and a packed one then gives its unpacked length. */
-static bool next_frame(Section *rest, bool is_packed, ReportFrame *frame)
+static bool next_frame(ReportSection *rest, bool is_packed, ReportFrame *frame)
 {
     char bytes[WIRE_LONGEST_HEAD];
     ssize_t count = file_read_at(rest->file->contents.descriptor, bytes, sizeof bytes, rest->at);
@@ -83,7 +83,7 @@ Text container_unpack(const InputFile *file, ReportFrame frame, FrameBytes *stor
     return is_sound ? plain : (Text){0};
 }
 
-static bool read_part(Container *container, ReportPart part, Section *rest, bool is_packed)
+static bool read_part(Container *container, ReportPart part, ReportSection *rest, bool is_packed)
 {
     ReportFrame frame;
     if (!next_frame(rest, is_packed, &frame))
@@ -94,13 +94,13 @@ static bool read_part(Container *container, ReportPart part, Section *rest, bool
 }
 
 /* Batches that follow a damaged length cannot be found; the report's counts then show the loss. */
-static void find_batches(Container *container, Section rest)
+static void find_batches(Container *container, ReportSection rest)
 {
     for (ReportFrame frame; next_frame(&rest, true, &frame);)
         ARRAY_PUSH(container->batches, frame);
 }
 
-static bool read_frames(Container *container, Section frames, Text offsets)
+static bool read_frames(Container *container, ReportSection frames, Text offsets)
 {
     frames.at += (int64_t)strlen(FRAMES_MARK);
     uint64_t size = (uint64_t)MAX(frames.end - frames.at, 0);
@@ -109,9 +109,9 @@ static bool read_frames(Container *container, Section frames, Text offsets)
     if (!text_is(wire_find(offsets, OFFSETS_CODEC).bytes, "lz4") || strings.integer >= size ||
         schemas.integer >= size)
         return false;
-    Section head = {frames.file, frames.at, frames.at + (int64_t)strings.integer};
-    Section tail = {frames.file, head.end, frames.end};
-    Section last = {frames.file, frames.at + (int64_t)schemas.integer, frames.end};
+    ReportSection head = {frames.file, frames.at, frames.at + (int64_t)strings.integer};
+    ReportSection tail = {frames.file, head.end, frames.end};
+    ReportSection last = {frames.file, frames.at + (int64_t)schemas.integer, frames.end};
     if (!read_part(container, PART_SESSION, &head, false) ||
         !read_part(container, PART_COUNTS, &head, false))
         return false;
@@ -123,7 +123,7 @@ static bool read_frames(Container *container, Section frames, Text offsets)
 }
 
 /* The header's version says less: it is "1" up to 2023, and a build's number in some releases. */
-static int read_year(Section settings)
+static int read_year(ReportSection settings)
 {
     FrameBytes storage = {0};
     Text version = wire_find(read_section(settings, &storage), SETTINGS_VERSION).bytes;
@@ -145,7 +145,7 @@ static Text read_contents(const InputFile *file, FrameBytes *storage)
         file_read_at(file->contents.descriptor, &tail, sizeof tail, end) != sizeof tail ||
         memcmp(tail.mark, END_MARK, sizeof tail.mark) != 0 || le64toh(tail.offset) > (uint64_t)end)
         return (Text){0};
-    return read_section((Section){file, (int64_t)le64toh(tail.offset), end}, storage);
+    return read_section((ReportSection){file, (int64_t)le64toh(tail.offset), end}, storage);
 }
 
 ContainerResult container_read(Container *container, const InputFile *file)

@@ -18,9 +18,9 @@ typedef struct {
     Progress *progress;
     BatchFindings *findings;
     bool is_second_pass;
-} Indexing;
+} BatchIndexing;
 
-static void note_domain(const Report *report, const Message *event, BatchFindings *findings)
+static void note_domain(const Report *report, const WireMessage *event, BatchFindings *findings)
 {
     Text name = message_has(event, NVTX_TEXT)
                     ? message_text(event, NVTX_TEXT)
@@ -79,7 +79,7 @@ static bool index_events(const Report *report, Text events, ReportBatch *batch,
 /* LZ4 has no checksum, so nothing of a batch is trusted once any of it is seen to be damaged. */
 static void index_batch(void *context, size_t index)
 {
-    const Indexing *indexing = context;
+    const BatchIndexing *indexing = context;
     ReportBatch *batch = &indexing->report->batches.items[index];
     BatchFindings *findings = &indexing->findings[index];
     if (progress_cancelled(indexing->progress) ||
@@ -119,8 +119,8 @@ bool report_index(Report *report, const InputFile *file, int jobs, Progress *pro
     ARRAY_EXTEND(report->batches, count);
     for (size_t i = 0; i < count; i++)
         report->batches.items[i].frame = report->container.batches.items[i];
-    Indexing indexing = {report, file, progress, memory_zeroed(count, sizeof(BatchFindings)),
-                         false};
+    BatchIndexing indexing = {report, file, progress, memory_zeroed(count, sizeof(BatchFindings)),
+                              false};
     parallel_for(jobs, count, index_batch, &indexing);
 
     /* A domain may be named in another batch than its ranges are in. */

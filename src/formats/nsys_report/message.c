@@ -1,7 +1,7 @@
 /* Takes protobuf messages apart. */
 #include "message.h"
 
-bool message_read(Message *message, Text bytes)
+bool message_read(WireMessage *message, Text bytes)
 {
     message_clear(message);
     for (WireField field; wire_next(&bytes, &field);) {

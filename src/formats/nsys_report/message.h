@@ -14,50 +14,50 @@ typedef struct {
     const char *bytes[MESSAGE_FIELDS]; /* borrowed; NULL for a number */
     uint32_t variant;                  /* the number of the alternative that it holds, or 0 */
     Text variant_bytes;
-} Message;
+} WireMessage;
 
 typedef ARRAY(Text) TextArray;
 
-static inline void message_clear(Message *message)
+static inline void message_clear(WireMessage *message)
 {
     message->present = 0;
     message->variant = 0;
     message->variant_bytes = (Text){0};
 }
 
-static inline bool message_has(const Message *message, uint32_t field)
+static inline bool message_has(const WireMessage *message, uint32_t field)
 {
     return message->present >> field & 1;
 }
 
 /* 0 if it is absent. */
-static inline int64_t message_integer(const Message *message, uint32_t field)
+static inline int64_t message_integer(const WireMessage *message, uint32_t field)
 {
     return message_has(message, field) ? (int64_t)message->integers[field] : 0;
 }
 
-static inline Text message_text(const Message *message, uint32_t field)
+static inline Text message_text(const WireMessage *message, uint32_t field)
 {
     return message_has(message, field) && message->bytes[field]
                ? (Text){message->bytes[field], message->integers[field]}
                : (Text){0};
 }
 
-static inline void message_set(Message *message, uint32_t field, uint64_t integer)
+static inline void message_set(WireMessage *message, uint32_t field, uint64_t integer)
 {
     message->present |= UINT64_C(1) << field;
     message->integers[field] = integer;
     message->bytes[field] = NULL;
 }
 
-static inline void message_set_text(Message *message, uint32_t field, Text text)
+static inline void message_set_text(WireMessage *message, uint32_t field, Text text)
 {
     message_set(message, field, text.length);
     message->bytes[field] = text.bytes;
 }
 
 /* False if the bytes are no message. */
-bool message_read(Message *message, Text bytes);
+bool message_read(WireMessage *message, Text bytes);
 
 /* Adds every field at a path of field numbers, any of which may be repeated. */
 #define MESSAGE_COLLECT(found, bytes, ...)                                                         \

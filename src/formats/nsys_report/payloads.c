@@ -64,7 +64,7 @@ void payloads_derive_mpi(const Report *report, ReportRow *row)
     int64_t layout = number_map_get(&report->mpi_schemas, session_key(pid, schema), -1);
     Text whole = struct_field(row, STRUCT_BYTES).bytes;
     bool is_collective = payloads_mpi_table(row) == REPORT_MPI_COLLECTIVES;
-    Message *derived = &row->levels[LEVEL_DERIVED];
+    WireMessage *derived = &row->levels[LEVEL_DERIVED];
     for (uint32_t i = MPI_COMMUNICATOR; layout >= 0 && i < MPI_VALUE_COUNT; i++) {
         Text bytes = member_bytes(whole, report->mpi_layouts.items[layout].members[i]);
         uint64_t value = little_endian(bytes);
@@ -145,7 +145,7 @@ void payloads_derive_python_frame(const Report *report, ReportRow *row)
 {
     enum { FUNCTION = 0, FILE_NAME = 8, LINE = 16 };
     (void)report;
-    Message *derived = &row->levels[LEVEL_DERIVED];
+    WireMessage *derived = &row->levels[LEVEL_DERIVED];
     message_set(derived, FRAME_STACK, (uint64_t)row->event_id);
     message_set(derived, FRAME_DEPTH, row->place);
     message_set(derived, FRAME_SYMBOL, member_value(row->part, FUNCTION, sizeof(uint64_t)));
@@ -156,7 +156,7 @@ void payloads_derive_python_frame(const Report *report, ReportRow *row)
 /* Samples of other sources, such as a network card, have no layout here and so no rows. */
 void payloads_list_metrics(const Report *report, const ReportRow *row, TextArray *parts)
 {
-    const Message *sample = &row->levels[LEVEL_OUTER];
+    const WireMessage *sample = &row->levels[LEVEL_OUTER];
     int64_t type = number_map_get(&report->metric_types, message_integer(sample, SAMPLE_TYPE), -1);
     const MetricLayout *layout = type < 0 ? NULL : &report->metric_layouts.items[type];
     for (size_t i = 0; layout && i < layout->count; i++) {

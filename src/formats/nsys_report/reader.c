@@ -81,9 +81,9 @@ static bool next_event(ReportReader *reader, WireField *event)
     return false;
 }
 
-static void open_inner_levels(const ReportTable *table, Message *levels)
+static void open_inner_levels(const ReportTable *table, WireMessage *levels)
 {
-    const Message *outer = &levels[LEVEL_OUTER];
+    const WireMessage *outer = &levels[LEVEL_OUTER];
     message_read(&levels[LEVEL_INNER],
                  table->inner ? message_text(outer, table->inner) : outer->variant_bytes);
     message_read(&levels[LEVEL_INNERMOST], levels[LEVEL_INNER].variant_bytes);
@@ -114,7 +114,7 @@ static bool find_event(ReportReader *reader, int64_t id)
 
 static const ReportRow *read_held_row(ReportReader *reader, int64_t id)
 {
-    Message *outer = &reader->row.levels[LEVEL_OUTER];
+    WireMessage *outer = &reader->row.levels[LEVEL_OUTER];
     const TextArray *held = &reader->report->held[reader->table];
     if (reader->table == REPORT_STRINGS)
         message_set_text(outer, 1, held->items[id]);

@@ -71,7 +71,7 @@ typedef enum {
 typedef enum { LEVEL_OUTER, LEVEL_INNER, LEVEL_INNERMOST, LEVEL_DERIVED, LEVEL_COUNT } RowLevel;
 
 typedef struct {
-    Message levels[LEVEL_COUNT];
+    WireMessage levels[LEVEL_COUNT];
     int64_t id;
     int64_t event_id; /* for a part, the id of its event's row */
     size_t place;     /* of a part among its event's */

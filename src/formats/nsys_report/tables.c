@@ -84,7 +84,7 @@ static void derive_backtrace(const Report *report, ReportRow *row)
 static void derive_process(const Report *report, ReportRow *row)
 {
     (void)report;
-    const Message *process = &row->levels[LEVEL_OUTER];
+    const WireMessage *process = &row->levels[LEVEL_OUTER];
     Text name = message_text(process, PROCESS_NAME);
     message_set(&row->levels[LEVEL_DERIVED], DERIVED_ID,
                 (uint64_t)global_pid(message_integer(process, PROCESS_ID)));

@@ -155,7 +155,7 @@ static int give_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id)
 /* False for NULL. */
 static inline bool read_number(const ReportRow *row, const ReportColumn *column, int64_t *number)
 {
-    const Message *message = &row->levels[column->level];
+    const WireMessage *message = &row->levels[column->level];
     *number =
         column->stored_as == STORED_ROW_ID ? row->id : message_integer(message, column->field);
     return column->stored_as != STORED_OPTIONAL || message_has(message, column->field);

@@ -24,13 +24,13 @@ typedef struct {
 /* Places among the kernels. */
 typedef struct {
     size_t first, end;
-} Places;
+} KernelPlaces;
 
 /* One pass through the layers. */
 typedef struct {
     const uint32_t *marks; /* the place of one kernel in each */
     size_t count;
-} Pass;
+} LayerPass;
 
 static NameId name_at(const LayerSearch *search, size_t place)
 {
@@ -44,7 +44,7 @@ static Family family_at(const LayerSearch *search, size_t place)
 
 /* The count that most names have. Where the first layers differ from the rest, the attention that
  * all of them have runs somewhat more often than that. */
-static uint32_t commonest_count(const LayerSearch *search, Places places)
+static uint32_t commonest_count(const LayerSearch *search, KernelPlaces places)
 {
     NumberMap kernels = {0}; /* by count, how many kernels there are of names with it */
     for (size_t i = places.first; i < places.end; i++) {
@@ -77,7 +77,7 @@ static uint32_t commonest_count(const LayerSearch *search, Places places)
 
 /* The places of a name that has the wanted count, or with 0 the commonest. It is attention's if
  * that has it, since a name that also runs outside the layers may have it by chance. */
-static IndexArray find_marks(LayerSearch *search, Places places, uint32_t wanted)
+static IndexArray find_marks(LayerSearch *search, KernelPlaces places, uint32_t wanted)
 {
     for (size_t i = places.first; i < places.end; i++)
         search->counts[name_at(search, i)]++;
@@ -103,7 +103,7 @@ static IndexArray find_marks(LayerSearch *search, Places places, uint32_t wanted
 /* How many kernels of a layer come before its mark: as many as the first two layers have in common
  * there. The first norm has no residual to add, and so may be another kernel than the later ones.
  */
-static size_t find_lead(const LayerSearch *search, Pass pass, size_t first)
+static size_t find_lead(const LayerSearch *search, LayerPass pass, size_t first)
 {
     const uint32_t *marks = pass.marks;
     size_t most = MIN(marks[0] - first, (size_t)(marks[1] - marks[0] - 1));
@@ -123,11 +123,12 @@ static size_t find_lead(const LayerSearch *search, Pass pass, size_t first)
 
 /* The last layer is as long as the one before it, or where two kinds take turns as the one before
  * that. Returns the places that the layers cover. */
-static Places place_pass(const LayerSearch *search, Pass pass, Places limits, size_t before)
+static KernelPlaces place_pass(const LayerSearch *search, LayerPass pass, KernelPlaces limits,
+                               size_t before)
 {
     size_t lead = find_lead(search, pass, limits.first);
     const uint32_t *last = &pass.marks[pass.count - 1];
-    Places all = {pass.marks[0] - lead, MIN(*last - lead + last[-1] - last[-2], limits.end)};
+    KernelPlaces all = {pass.marks[0] - lead, MIN(*last - lead + last[-1] - last[-2], limits.end)};
     for (size_t i = 0; i < pass.count; i++) {
         size_t first = pass.marks[i] - MIN(lead, i ? pass.marks[i] - pass.marks[i - 1] - 1 : lead);
         size_t end = i + 1 < pass.count ? pass.marks[i + 1] : all.end;
@@ -151,7 +152,7 @@ static int64_t usual_length(const IndexArray *marks)
 
 /* Whether most layers are as long as the last one or, where two kinds take turns, the one before.
  */
-static bool is_regular(Pass pass)
+static bool is_regular(LayerPass pass)
 {
     int64_t regular = 0;
     const uint32_t *marks = pass.marks;
@@ -167,11 +168,11 @@ static bool is_regular(Pass pass)
 }
 
 /* What follows a pass may be the backward pass through the same layers. */
-static void place_return(LayerSearch *search, Places rest, size_t layers, size_t length)
+static void place_return(LayerSearch *search, KernelPlaces rest, size_t layers, size_t length)
 {
     IndexArray marks = find_marks(search, rest, (uint32_t)layers);
     if (marks.count && usual_length(&marks) > 1)
-        place_pass(search, (Pass){marks.items, marks.count}, rest, length);
+        place_pass(search, (LayerPass){marks.items, marks.count}, rest, length);
     ARRAY_FREE(marks);
 }
 
@@ -203,7 +204,7 @@ static void drop_side_streams(LayerSearch *search)
 static void search_step(LayerSearch *search)
 {
     drop_side_streams(search);
-    Places rest = {0, search->kernels.count};
+    KernelPlaces rest = {0, search->kernels.count};
     IndexArray marks = find_marks(search, rest, 0);
     int64_t length = marks.count ? usual_length(&marks) : 0;
     bool are_layers =
@@ -212,10 +213,10 @@ static void search_step(LayerSearch *search)
         while (end < marks.count &&
                ratio(marks.items[end] - marks.items[end - 1], length) < PASS_GAP)
             end++;
-        if (!is_regular((Pass){marks.items + first, end - first}))
+        if (!is_regular((LayerPass){marks.items + first, end - first}))
             continue;
         rest.end = end < marks.count ? marks.items[end] : search->kernels.count;
-        rest.first = place_pass(search, (Pass){marks.items + first, end - first}, rest, 0).end;
+        rest.first = place_pass(search, (LayerPass){marks.items + first, end - first}, rest, 0).end;
         if (search->has_backward)
             place_return(search, rest, end - first, (size_t)length);
     }

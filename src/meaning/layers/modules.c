@@ -10,21 +10,21 @@ typedef struct {
     NameId name;
     uint32_t group;
     int64_t first_start;
-} Member;
+} Sibling;
 
 /* The modules of one class in one parent. */
 typedef struct {
     NameId parent;
     int64_t depth, count, time;
     bool has_children;
-} Siblings;
+} SiblingModules;
 
 typedef struct {
     const Trace *trace;
     FrameFinder *frames;
     Interner group_keys;
-    ARRAY(Siblings) groups;
-    ARRAY(Member) members;
+    ARRAY(SiblingModules) groups;
+    ARRAY(Sibling) members;
     NumberMap member_places; /* by name */
     IndexArray chain;        /* the modules around one kernel, innermost first */
 } ModuleSurvey;
@@ -42,14 +42,14 @@ static Text module_of(const Trace *trace, NameId name)
     return framework_module(text_of(trace_text(trace, name)));
 }
 
-static Siblings *group_of(ModuleSurvey *survey, size_t place, EventId work)
+static SiblingModules *group_of(ModuleSurvey *survey, size_t place, EventId work)
 {
     const Trace *trace = survey->trace;
     NameId name = event_frame(trace, survey->chain.items[place]);
     int64_t known = number_map_get(&survey->member_places, name, -1);
     if (known >= 0)
         return &survey->groups.items[survey->members.items[known].group];
-    Siblings group = {.depth = (int64_t)(survey->chain.count - 1 - place)};
+    SiblingModules group = {.depth = (int64_t)(survey->chain.count - 1 - place)};
     group.parent = group.depth ? event_frame(trace, survey->chain.items[place + 1]) : 0;
     Text class = framework_module_class(module_of(trace, name));
     Buffer key = {0};
@@ -60,7 +60,7 @@ static Siblings *group_of(ModuleSurvey *survey, size_t place, EventId work)
         ARRAY_PUSH(survey->groups, group);
     survey->groups.items[index].count += !framework_is_compiled_piece(class);
     number_map_set(&survey->member_places, name, (int64_t)survey->members.count);
-    ARRAY_PUSH(survey->members, (Member){name, index, trace->events.start[work]});
+    ARRAY_PUSH(survey->members, (Sibling){name, index, trace->events.start[work]});
     return &survey->groups.items[index];
 }
 
@@ -69,7 +69,7 @@ static void survey_gpu(ModuleSurvey *survey, const Gpu *gpu)
     for (size_t i = 0; i < gpu->work_count; i++) {
         list_modules(survey, gpu->work[i]);
         for (size_t place = 0; place < survey->chain.count; place++) {
-            Siblings *group = group_of(survey, place, gpu->work[i]);
+            SiblingModules *group = group_of(survey, place, gpu->work[i]);
             group->time = saturating_add(group->time, survey->trace->events.duration[gpu->work[i]]);
             group->has_children |= place > 0;
         }
@@ -77,19 +77,19 @@ static void survey_gpu(ModuleSurvey *survey, const Gpu *gpu)
 }
 
 /* Two of a kind are layers only if they are made of other modules. */
-static bool may_be_layers(const Siblings *group)
+static bool may_be_layers(const SiblingModules *group)
 {
     return group->count >= FEWEST_LAYERS - group->has_children;
 }
 
-static const Siblings *choose_group(const ModuleSurvey *survey)
+static const SiblingModules *choose_group(const ModuleSurvey *survey)
 {
-    const Siblings *end = survey->groups.items + survey->groups.count;
+    const SiblingModules *end = survey->groups.items + survey->groups.count;
     int64_t most = 0;
-    for (const Siblings *group = survey->groups.items; group < end; group++)
+    for (const SiblingModules *group = survey->groups.items; group < end; group++)
         most = may_be_layers(group) ? MAX(most, group->time) : most;
-    const Siblings *best = NULL;
-    for (const Siblings *group = survey->groups.items; group < end; group++)
+    const SiblingModules *best = NULL;
+    for (const SiblingModules *group = survey->groups.items; group < end; group++)
         if (may_be_layers(group) && ratio(group->time, most) >= LEAST_TIME_SHARE &&
             (!best || group->depth < best->depth ||
              (group->depth == best->depth && group->time > best->time)))
@@ -98,7 +98,7 @@ static const Siblings *choose_group(const ModuleSurvey *survey)
 }
 
 /* A model may take turns between blocks of several classes. */
-static bool is_layer_group(const Siblings *group, const Siblings *chosen)
+static bool is_layer_group(const SiblingModules *group, const SiblingModules *chosen)
 {
     return group == chosen || (group->parent == chosen->parent && group->has_children &&
                                chosen->has_children && group->count >= FEWEST_LAYERS);
@@ -106,17 +106,17 @@ static bool is_layer_group(const Siblings *group, const Siblings *chosen)
 
 static int compare_members(const void *first, const void *second)
 {
-    return COMPARE(((const Member *)first)->first_start, ((const Member *)second)->first_start);
+    return COMPARE(((const Sibling *)first)->first_start, ((const Sibling *)second)->first_start);
 }
 
 /* Those of one class keep their own numbers, which hold in a slice too. */
-static void number_layers(Layers *layers, ModuleSurvey *survey, const Siblings *chosen)
+static void number_layers(Layers *layers, ModuleSurvey *survey, const SiblingModules *chosen)
 {
     size_t classes = 0;
     for (size_t i = 0; i < survey->groups.count; i++)
         classes += is_layer_group(&survey->groups.items[i], chosen);
     ARRAY_SORT(survey->members, compare_members);
-    for (const Member *member = survey->members.items;
+    for (const Sibling *member = survey->members.items;
          member < survey->members.items + survey->members.count; member++) {
         if (!is_layer_group(&survey->groups.items[member->group], chosen))
             continue;
@@ -158,7 +158,7 @@ void layers_find_by_modules(Layers *layers, const Catalog *catalog)
     ModuleSurvey survey = {.trace = trace, .frames = frame_finder_new(catalog)};
     for (size_t i = 0; i < trace->gpus.count; i++)
         survey_gpu(&survey, &trace->gpus.items[i]);
-    const Siblings *chosen = choose_group(&survey);
+    const SiblingModules *chosen = choose_group(&survey);
     if (chosen)
         number_layers(layers, &survey, chosen);
     for (size_t i = 0; i < trace->gpus.count && chosen; i++)

@@ -73,8 +73,9 @@ static void read_subject(Term *term, const char **at)
     for (size_t i = 0; field_at(i); i++) {
         const Field *field = field_at(i);
         TermTest test = term_test_for(field);
-        if (read_name(at, text_before(text_of(field->name), "_ns"), test, term) ||
-            read_name(at, text_of(field->name), test, term)) {
+        bool is_whole = read_name(at, text_of(field->name), test, term);
+        if (is_whole || read_name(at, text_before(text_of(field->name), "_ns"), test, term)) {
+            term->is_in_nanoseconds = is_whole && text_ends(text_of(field->name), "_ns");
             term->field = field;
             term->test = test;
             return;
@@ -113,6 +114,9 @@ static bool parse_value(Term *term, const char **at, Error *error)
         term->relation ? term->relation->parse : term_parse_value;
     Buffer value = {0};
     bool is_valid = read_value(at, &value, error);
+    /* A bare time is in seconds, unless the name before it says otherwise. */
+    if (term->is_in_nanoseconds && value.length && is_digit(value.bytes[value.length - 1]))
+        buffer_add(&value, "ns");
     if (is_valid && !parse(term, text_of_buffer(&value), is_quoted, error)) {
         *at = MIN(start + is_quoted + MAX(error->column - 1, 0), *at);
         is_valid = false;

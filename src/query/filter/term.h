@@ -30,6 +30,7 @@ struct Term {
     const Field *field; /* NULL, like `relation`, for a bare pattern on the name */
     const Relation *relation;
     bool is_negated;
+    bool is_in_nanoseconds; /* its field was named with its _ns */
     TermTest test;
     Pattern *pattern;
     unsigned choices; /* a bit for each of the field's */

@@ -235,7 +235,8 @@ static bool is_repeatable(const Recording *recording)
     for (size_t i = 0; i < recording->input_count; i++)
         if (recording->inputs[i].depends_on_programs)
             return false;
-    return !trace->digested && !trace_is_window(trace) && !trace->unread_paths.count;
+    return !trace->digested && !trace_is_window(trace) && !trace->unread_paths.count &&
+           !recording->lacks_captures;
 }
 
 bool cache_write_run(OpenRun *run, CacheEntry *entry)

@@ -34,18 +34,39 @@ typedef struct {
     struct timespec used;
 } StoredFile;
 
-static int64_t size_setting(void)
+typedef struct {
+    const char *variable, *example;
+    bool (*parse)(Text text, int64_t *value);
+    int64_t usual;
+} CacheSetting;
+
+static const CacheSetting most_bytes = {"GPUSCOPE_CACHE_SIZE", "20GiB, or 0", parse_bytes,
+                                        USUAL_SIZE};
+static const CacheSetting least_time = {"GPUSCOPE_CACHE_AFTER", "5s", parse_time, USUAL_LEAST_TIME};
+
+/* -1 if it is not valid. */
+static int64_t value_of(const CacheSetting *setting)
 {
-    const char *text = getenv("GPUSCOPE_CACHE_SIZE");
-    int64_t size = 0;
-    return text && parse_bytes(text_of(text), &size) ? size : USUAL_SIZE;
+    const char *text = getenv(setting->variable);
+    int64_t value = setting->usual;
+    return !text || !*text || setting->parse(text_of(text), &value) ? value : -1;
+}
+
+static bool check_setting(const CacheSetting *setting, Error *error)
+{
+    return value_of(setting) >= 0 ||
+           FAIL(error, "%s is \"%s\"; set it to a value such as %s", setting->variable,
+                getenv(setting->variable), setting->example);
+}
+
+bool store_check_settings(Error *error)
+{
+    return check_setting(&most_bytes, error) && check_setting(&least_time, error);
 }
 
 bool store_is_worth(int64_t time)
 {
-    const char *text = getenv("GPUSCOPE_CACHE_AFTER");
-    int64_t least = 0;
-    return time >= (text && parse_time(text_of(text), &least) ? least : USUAL_LEAST_TIME);
+    return time >= value_of(&least_time);
 }
 
 /* The folder above the cache's own. False if there is none. */
@@ -71,7 +92,7 @@ static Buffer path_of(const char *name, const char *ending)
 bool store_exists(void)
 {
     Buffer path = {0};
-    bool exists = size_setting() > 0 && add_parent(&path);
+    bool exists = value_of(&most_bytes) > 0 && add_parent(&path);
     buffer_free(&path);
     return exists;
 }
@@ -152,8 +173,8 @@ static bool make_room(int64_t wanted)
         held += status.st_size;
     }
     ARRAY_SORT(files, compare_use);
-    int64_t bound =
-        MIN(size_setting(), ((int64_t)(disk.f_bavail * disk.f_frsize) + held) / FREE_SPACE_PARTS);
+    int64_t bound = MIN(value_of(&most_bytes),
+                        ((int64_t)(disk.f_bavail * disk.f_frsize) + held) / FREE_SPACE_PARTS);
     for (size_t i = 0; i < files.count && wanted <= bound && held + wanted > bound; i++)
         held -= unlink(files.items[i].path) == 0 ? files.items[i].size : 0;
     ARRAY_FREE(files);

@@ -8,6 +8,8 @@
 /* Each name starts with this many hexadecimal digits. No other file is ever removed. */
 enum { STORED_NAME_DIGITS = 16 };
 
+/* Those in the environment. */
+bool store_check_settings(Error *error);
 /* False if the user has turned it off, or has no home. */
 bool store_exists(void);
 /* Whether work that took this many nanoseconds is worth keeping. */

@@ -311,6 +311,7 @@ static bool find_captures(GraphNaming *naming, Recording *recording, const LoadO
     }
     bool is_open =
         !path->length || graph_set_open(&naming->set, path->bytes, &sizes, options, error);
+    recording->lacks_captures = !is_open;
     if (!is_open && !options->capture)
         messages_add(&naming->trace->warnings, "%s", error->message);
     ARRAY_FREE(sizes);

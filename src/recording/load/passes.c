@@ -2,6 +2,7 @@
  */
 #include "load.h"
 
+#include "gpuscope/base/limits.h"
 #include "gpuscope/meaning/frameworks.h"
 
 enum { MARGIN_GROWTH = 16 };

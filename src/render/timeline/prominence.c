@@ -52,6 +52,8 @@ void mark_minor_tracks(uint64_t *minor, const Subset *subset, uint32_t first, ui
                        size_t most)
 {
     size_t count = end - first;
+    if (!count)
+        return;
     int64_t *weights = memory_allocate(count, sizeof *weights);
     int64_t fullest = 0;
     for (uint32_t i = 0; i < count; i++) {

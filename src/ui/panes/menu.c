@@ -22,7 +22,6 @@ typedef struct {
     Editor editor;
     ARRAY(MenuItem) items; /* those that match */
     Scroll scroll;
-    bool lists_places; /* and nothing else */
 } MenuPane;
 
 static MenuPane *state_of(const App *app)
@@ -83,11 +82,11 @@ static void list_items(App *app)
     pane->items.count = 0;
     pane->scroll = (Scroll){0};
     for (Theme theme = 0; theme < THEME_COUNT; theme++) {
-        for (size_t i = 0; i < app->views->count && !pane->lists_places; i++)
+        for (size_t i = 0; i < app->views->count && !app->lists_places; i++)
             if (app->views->rows[i].theme == theme)
                 offer(pane, item_of_view(app, &app->views->rows[i]), &best);
         KeyHelp key;
-        for (size_t i = 0; keymap_help(i, &key) && !pane->lists_places; i++)
+        for (size_t i = 0; keymap_help(i, &key) && !app->lists_places; i++)
             if (key.title && key.theme == theme)
                 offer(pane,
                       (MenuItem){theme, key.title, key.purpose,
@@ -116,15 +115,6 @@ static bool open_menu(App *app)
         if (pane->items.items[place].view == table_view(app))
             pane->scroll.current = place;
     return true;
-}
-
-void menu_open(App *app, int lists_places)
-{
-    state_of(app)->lists_places = lists_places;
-    if (lists_places && !app->places.count)
-        app_say(app, "No place has a name yet; \" gives this one its own.");
-    else
-        app_open(app, PANE_MENU);
 }
 
 static void choose(App *app, MenuItem item)
@@ -190,7 +180,7 @@ static void draw(App *app, Box box)
     int lines = box.height - 2;
     scroll_reveal(&pane->scroll, pane->items.count, lines);
     ShortText place = format_text("%zu of %zu", pane->scroll.current + 1, pane->items.count);
-    draw_rule(&app->canvas, box, pane->lists_places ? "Named places" : "Views and actions",
+    draw_rule(&app->canvas, box, app->lists_places ? "Named places" : "Views and actions",
               pane->items.count ? place.text : "");
     for (int line = 0; line < lines && pane->scroll.top + (size_t)line < pane->items.count; line++)
         draw_item(app, pane->scroll.top + (size_t)line, (Box){0, box.y + 1 + line, box.width, 1});

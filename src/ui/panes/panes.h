@@ -22,9 +22,6 @@ const char *advice_what_if(const App *app);
 /* The details pane shows the position's event when it is opened. This is for a report. */
 void details_open_entry(App *app, size_t entry);
 
-/* With 1, only the named places are listed. */
-void menu_open(App *app, int lists_places);
-
 /* What is compared: this run and another, or two parts of this one. */
 typedef struct {
     char path[PATH_MAX];         /* of the other run; or "" */
@@ -50,8 +47,6 @@ typedef struct {
 
 /* The prompt must be static. */
 void prompt_open(App *app, const Prompt *prompt, const char *text);
-/* A path as it was typed. No shell is here to expand "~/", and "-" is no stream. */
-void prompt_set_path(Buffer *path, const char *typed);
 
 /* A scrolling list of named lines, as the details, help and warnings are. */
 typedef struct {

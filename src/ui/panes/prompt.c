@@ -26,16 +26,6 @@ static void tear_down(App *app)
     ARRAY_FREE(pane->lines);
 }
 
-void prompt_set_path(Buffer *path, const char *typed)
-{
-    const char *home = getenv("HOME");
-    buffer_truncate(path, 0);
-    if (home && text_starts(text_of(typed), "~/"))
-        buffer_printf(path, "%s%s", home, typed + 1);
-    else
-        buffer_printf(path, "%s%s", *typed == '-' ? "./" : "", typed);
-}
-
 void prompt_open(App *app, const Prompt *prompt, const char *text)
 {
     PromptPane *pane = state_of(app);

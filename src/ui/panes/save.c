@@ -92,7 +92,7 @@ static const Job save_job = {JOB_SAVE, begin_save, run_save, end_save};
 static void save(App *app, const char *typed)
 {
     Buffer expanded = {0};
-    prompt_set_path(&expanded, typed);
+    set_typed_path(&expanded, typed);
     const char *path = expanded.bytes;
     if (is_picture_path(path) && !app->views->has_timeline) {
         app_warn(app, "There is no timeline to draw.");

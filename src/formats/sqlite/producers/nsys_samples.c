@@ -13,7 +13,7 @@ typedef struct {
     NumberMap symbols; /* the builder's, by string id and how the string is read */
 } OpenStack;
 
-typedef enum { AS_FUNCTION, AS_LIBRARY, AS_PYTHON, READING_COUNT } Reading;
+typedef enum { AS_FUNCTION, AS_LIBRARY, AS_PYTHON, READING_COUNT } SampleReading;
 
 /* Stacks that were taken as a thread left its core count no cycles, and are no samples. */
 static bool is_sample(const void *context, const Cells *cells)
@@ -54,7 +54,7 @@ static void add_unescaped(Buffer *out, Text text)
     }
 }
 
-static NameId read_symbol(Scan *scan, OpenStack *stack, int64_t id, Reading reading)
+static NameId read_symbol(Scan *scan, OpenStack *stack, int64_t id, SampleReading reading)
 {
     int64_t key = (int64_t)((uint64_t)id * READING_COUNT + reading);
     int64_t symbol = number_map_get(&stack->symbols, key, -1);

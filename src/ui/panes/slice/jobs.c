@@ -70,7 +70,7 @@ static SliceJob *begin_slicing(App *app, Progress *progress, bool writes)
                           .writes = writes,
                           .range = ALL_TIME,
                           .steps = NO_TIME};
-    prompt_set_path(&slicing->path, editor_text(&form->editors[ITEM_PATH]));
+    set_typed_path(&slicing->path, editor_text(&form->editors[ITEM_PATH]));
     slicing->options = (SliceOptions){.path = slicing->path.bytes,
                                       .force = form->may_replace,
                                       .drops_api = !form->switches[ITEM_API],
@@ -161,7 +161,7 @@ const Job write_job = {JOB_WRITE, begin_write, run_slicing, end_slicing};
 bool slice_form_would_replace(const App *app)
 {
     Buffer path = {0};
-    prompt_set_path(&path, editor_text(&slice_form_of(app)->editors[ITEM_PATH]));
+    set_typed_path(&path, editor_text(&slice_form_of(app)->editors[ITEM_PATH]));
     bool exists = slice_would_replace(
         &app->run.recording,
         &(SliceOptions){.path = path.bytes,

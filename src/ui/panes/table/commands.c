@@ -5,28 +5,6 @@
 #include "../timeline/timeline.h"
 #include "gpuscope/sql/query.h"
 
-static const struct {
-    const char *fields, *words;
-} column_sets[] = {{"family,operator", "family and operator"},
-                   {"grid,block,occupancy", "grid, block and occupancy"},
-                   {"", "the spread of the times"}};
-
-const char *table_field_columns(const App *app)
-{
-    return column_sets[table_of(app)->column_set].fields;
-}
-
-void table_next_columns(App *app, int unused)
-{
-    TablePane *pane = table_of(app);
-    (void)unused;
-    if (!pane->shown.view->field_columns || pane->shown.compares)
-        table_visit(app, views_find(&timed_views, TEXT("kernel")));
-    pane->column_set = (pane->column_set + 1) % COUNT_OF(column_sets);
-    table_rebuild(app);
-    app_say(app, "Kernels with %s.", column_sets[pane->column_set].words);
-}
-
 static void run_sql(App *app, const char *text)
 {
     QueryNeeds needs;

@@ -2,6 +2,7 @@
 #include "../../app.h"
 #include "../panes.h"
 #include "gpuscope/analysis/findings.h"
+#include "gpuscope/base/limits.h"
 #include "gpuscope/render/account_bar.h"
 #include "gpuscope/render/timeline.h"
 

@@ -3,33 +3,14 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "../table/table.h"
+#include "../timeline/timeline.h"
+#include "compare.h"
 #include "gpuscope/meaning/labels.h"
 #include "gpuscope/render/account_bar.h"
 #include "gpuscope/render/timeline.h"
-#include "gpuscope/views/diff.h"
-#include "panes.h"
-#include "table/table.h"
-#include "timeline/timeline.h"
 
 enum { FIXED_LINES = 6, MOST_NOTE_LINES = 4, HEIGHT_FOR_BANDS = 30 };
-
-/* What is drawn of one side. */
-typedef struct {
-    Subset *subset;
-    Lanes lanes;
-    Range typical;
-} DrawnSide;
-
-typedef struct {
-    DrawnSide sides[SIDE_COUNT];
-    DiffSummary summary;
-} Portrait;
-
-typedef struct {
-    Comparing comparing;
-    OpenRun *other;
-    Portrait portrait; /* without subsets until its job is done */
-} ComparePane;
 
 typedef struct {
     Comparing comparing; /* a copy */
@@ -41,40 +22,6 @@ typedef struct {
     bool is_done;
     Error error;
 } CompareJob;
-
-static ComparePane *state_of(const App *app)
-{
-    return app->states[PANE_COMPARE];
-}
-
-const Comparing *compare_current(const App *app)
-{
-    return app->is_comparing ? &state_of(app)->comparing : NULL;
-}
-
-static const Recording *recording_of(const App *app, int side)
-{
-    const ComparePane *pane = state_of(app);
-    bool is_own = side == pane->comparing.own_side || !*pane->comparing.path || !pane->other;
-    return is_own ? app->recording : &pane->other->recording;
-}
-
-CompareRequest compare_request(const App *app, const char *filter, Buffer filters[SIDE_COUNT],
-                               Progress *progress)
-{
-    const Comparing *comparing = &state_of(app)->comparing;
-    CompareRequest request = {.range = ALL_TIME,
-                              .shown_side = comparing->own_side,
-                              .joins_renamed = true,
-                              .jobs = app->recording->jobs,
-                              .progress = progress};
-    for (int side = BEFORE; side < SIDE_COUNT; side++) {
-        request.catalogs[side] = &recording_of(app, side)->catalog;
-        request.criteria[side] = comparison_narrow((Criteria){filter, NO_TIME},
-                                                   comparing->parts[side].text, &filters[side]);
-    }
-    return request;
-}
 
 static void portrait_free(Portrait *portrait)
 {
@@ -97,19 +44,20 @@ static void close_run(OpenRun *run)
 /* The other run is loaded as this one was. */
 static void *begin_compare(App *app, Progress *progress)
 {
-    const ComparePane *pane = state_of(app);
+    const ComparePane *pane = compare_of(app);
     const RunRequest *own = &app->options->run;
     CompareJob *job = memory_allocate(1, sizeof *job);
-    *job = (CompareJob){pane->comparing,
-                        {NULL,
-                         1,
-                         own->load,
-                         EVERYTHING,
-                         range_is_empty(own->criteria.steps) ? own->range : ALL_TIME,
-                         {"comparing anywhere but in `gpuscope diff`"},
-                         own->cache},
-                        .recordings = {recording_of(app, BEFORE), recording_of(app, AFTER)},
-                        .progress = progress};
+    *job =
+        (CompareJob){pane->comparing,
+                     {NULL,
+                      1,
+                      own->load,
+                      EVERYTHING,
+                      range_is_empty(own->criteria.steps) ? own->range : ALL_TIME,
+                      {"comparing anywhere but in `gpuscope diff`"},
+                      own->cache},
+                     .recordings = {compare_recording(app, BEFORE), compare_recording(app, AFTER)},
+                     .progress = progress};
     if (*pane->comparing.path && !pane->other)
         job->opened = memory_zeroed(1, sizeof(OpenRun));
     return job;
@@ -173,7 +121,7 @@ static void show_tables(App *app)
 static void end_compare(App *app, void *state, bool is_cancelled)
 {
     CompareJob *job = state;
-    ComparePane *pane = state_of(app);
+    ComparePane *pane = compare_of(app);
     if (job->is_done && !is_cancelled) {
         portrait_free(&pane->portrait);
         pane->portrait = job->portrait;
@@ -194,7 +142,7 @@ static const Job compare_job = {JOB_COMPARE, begin_compare, run_compare, end_com
 /* No job may still read what is freed. */
 static void stop(App *app)
 {
-    ComparePane *pane = state_of(app);
+    ComparePane *pane = compare_of(app);
     worker_drop(&app->worker, app, JOB_TABLE);
     worker_drop(&app->worker, app, JOB_COMPARE);
     app->is_comparing = false;
@@ -205,7 +153,7 @@ static void stop(App *app)
 
 static void start(App *app, Comparing comparing)
 {
-    ComparePane *pane = state_of(app);
+    ComparePane *pane = compare_of(app);
     stop(app);
     if (strcmp(comparing.path, pane->comparing.path) != 0) {
         close_run(pane->other);
@@ -262,7 +210,7 @@ static void accept_typed(App *app, const char *text)
             start(app, comparing);
     } else {
         Buffer path = {0};
-        prompt_set_path(&path, text);
+        set_typed_path(&path, text);
         compare_with_path(app, path.bytes);
         buffer_free(&path);
     }
@@ -302,8 +250,8 @@ static void set_up(App *app)
 
 static void tear_down(App *app)
 {
-    portrait_free(&state_of(app)->portrait);
-    close_run(state_of(app)->other);
+    portrait_free(&compare_of(app)->portrait);
+    close_run(compare_of(app)->other);
 }
 
 /* The portrait points into the recording that was shown. */
@@ -311,7 +259,7 @@ static void notice(App *app, Notice what)
 {
     if (what != NOTICE_RECORDING || !compare_current(app))
         return;
-    portrait_free(&state_of(app)->portrait);
+    portrait_free(&compare_of(app)->portrait);
     worker_want(&app->worker, &compare_job);
 }
 
@@ -322,7 +270,7 @@ static bool has_bands(const App *app)
 
 static int height(const App *app, int available)
 {
-    const Messages *notes = &state_of(app)->portrait.summary.notes;
+    const Messages *notes = &compare_of(app)->portrait.summary.notes;
     int lines = 0;
     for (size_t i = 0; i < notes->count; i++)
         lines += text_width(notes->items[i]) / MAX(app->canvas.width - FIXED_LINES, 1) + 1;
@@ -344,7 +292,7 @@ static void draw_names(App *app, Box box)
                          side == comparing->own_side
                              ? &app->options->run
                              : &(RunRequest){.paths = &path, .path_count = 1},
-                         &recording_of(app, side)->trace);
+                         &compare_recording(app, side)->trace);
         buffer_add(&title, side == BEFORE ? "before: " : " · after: ");
         text_add_squeezed(&title, name.bytes, box.width / 2 - FIXED_LINES * 2);
         buffer_free(&name);
@@ -357,7 +305,7 @@ static const char *const side_names[SIDE_COUNT] = {"before", "after"};
 
 static void draw_accounts(App *app, Box box, int gutter)
 {
-    const AccountShares *shares = state_of(app)->portrait.summary.shares;
+    const AccountShares *shares = compare_of(app)->portrait.summary.shares;
     int64_t longest = MAX(shares[BEFORE].step_time, shares[AFTER].step_time);
     for (int side = BEFORE; side < SIDE_COUNT; side++) {
         int width = (int)lround((box.width - gutter) * ratio(shares[side].step_time, longest));
@@ -371,7 +319,7 @@ static void draw_accounts(App *app, Box box, int gutter)
 /* Returns the line after them. */
 static int draw_steps(App *app, Box box, int gutter)
 {
-    const DrawnSide *sides = state_of(app)->portrait.sides;
+    const DrawnSide *sides = compare_of(app)->portrait.sides;
     int64_t longest = MAX(range_length(sides[BEFORE].typical), range_length(sides[AFTER].typical));
     Timeline timeline = {.canvas = &app->canvas,
                          .viewport = viewport_fit((Range){0, longest}, box.width - gutter),
@@ -382,7 +330,7 @@ static int draw_steps(App *app, Box box, int gutter)
     timeline_draw_ruler(&timeline, y);
     canvas_fill(&app->canvas, (Box){0, y, gutter, 1}, ' ', PLAIN);
     canvas_text(&app->canvas, 1, y++, gutter,
-                state_of(app)->portrait.summary.shares->has_steps ? "a typical step" : "the run",
+                compare_of(app)->portrait.summary.shares->has_steps ? "a typical step" : "the run",
                 FAINT);
     for (int side = BEFORE; side < SIDE_COUNT; side++) {
         size_t gpus = sides[side].subset->catalog->trace->gpus.count;
@@ -405,7 +353,7 @@ static int draw_steps(App *app, Box box, int gutter)
 
 static void draw(App *app, Box box)
 {
-    const Portrait *portrait = &state_of(app)->portrait;
+    const Portrait *portrait = &compare_of(app)->portrait;
     int gutter = timeline_gutter(app->trace, box.width);
     int end = box.y + box.height;
     draw_names(app, box);
