@@ -30,7 +30,7 @@ static RowHandle add_row(const Trace *trace, const Allocation *peak, Role role, 
 static void add_holdings(FieldReader *reader, const Allocation *peak, RoleBytes *sums, Table *table)
 {
     const Trace *trace = reader->trace;
-    Holdings holdings = holdings_at(reader, peak, -TIME_LIMIT);
+    Holdings holdings = holdings_at(reader, peak, -TIME_LIMIT, true);
     for (const Holding *own = holdings.items; own < holdings.items + holdings.count; own++) {
         RowHandle row = add_row(trace, peak, own->role, own->bytes, table);
         if (own->largest->event != NO_EVENT)

@@ -69,5 +69,13 @@ TEST(each_view_alone_equals_itself_in_a_full_summary)
         expect_alone_as_among_all("nsys", options[i]);
 }
 
-RUN_TESTS(T(counts_and_totals_are_exact), T(operators_memory_and_copies_are_read),
+/* The block of the last step is still needed, so its role is not that of the others. */
+TEST(a_leak_is_traced_to_the_function_that_keeps_the_tensors)
+{
+    assert_contains(output_of("gpuscope summary $DATA/h200/gpt-leak.json.xz --views overview"),
+                    "never freed comes from aten::mm");
+}
+
+RUN_TESTS(T(a_leak_is_traced_to_the_function_that_keeps_the_tensors),
+          T(counts_and_totals_are_exact), T(operators_memory_and_copies_are_read),
           T(each_view_alone_equals_itself_in_a_full_summary))

@@ -59,7 +59,7 @@ typedef ARRAY(Holding) Holdings;
 
 /* What was allocated in the pool of `last` from the time `since` on, and is not yet freed after
  * `last`. An allocation without an address is left out. The caller frees the array. */
-Holdings holdings_at(FieldReader *reader, const Allocation *last, int64_t since);
+Holdings holdings_at(FieldReader *reader, const Allocation *last, int64_t since, bool by_role);
 
 /* What was asked for when a device ran out of memory, and what held the rest. */
 

@@ -59,7 +59,8 @@ static int64_t growth_of(const Trend *trend)
 
 static void find_holder(Inspection *inspection, Finding *finding, const Trend *trend)
 {
-    Holdings holdings = holdings_at(&inspection->reader, trend->latest_end, trend->first_end->time);
+    Holdings holdings =
+        holdings_at(&inspection->reader, trend->latest_end, trend->first_end->time, false);
     const Holding *most = NULL;
     for (const Holding *own = holdings.items; own < holdings.items + holdings.count; own++)
         if (own->count >= trend->ends - 1 && (!most || own->bytes > most->bytes))

@@ -15,11 +15,11 @@ static void add_allocation(Holdings *holdings, Interner *keys, Holding own, cons
     sum->count++;
 }
 
-Holdings holdings_at(FieldReader *reader, const Allocation *last, int64_t since)
+Holdings holdings_at(FieldReader *reader, const Allocation *last, int64_t since, bool by_role)
 {
     const Trace *trace = reader->trace;
     size_t end = (size_t)(last - trace->allocations.items) + 1;
-    const Roles *roles = catalog_roles(reader->catalog);
+    const Roles *roles = by_role ? catalog_roles(reader->catalog) : NULL;
     Holdings holdings = {0};
     Interner keys = {0};
     Ancestry owners = allocation_owners(reader->catalog);
@@ -30,11 +30,11 @@ Holdings holdings_at(FieldReader *reader, const Allocation *last, int64_t since)
         Value origin = value_known_text(trace_text(trace, own->origin));
         if (!own->origin && own->event != NO_EVENT)
             origin = field_reader_place(reader, own->event);
-        add_allocation(&holdings, &keys,
-                       (Holding){origin.is_present ? origin.text : NULL,
-                                 allocation_owner(&owners, own), own, 0, 0,
-                                 roles->roles[own - trace->allocations.items]},
-                       trace);
+        add_allocation(
+            &holdings, &keys,
+            (Holding){origin.is_present ? origin.text : NULL, allocation_owner(&owners, own), own,
+                      0, 0, roles ? roles->roles[own - trace->allocations.items] : ROLE_UNKNOWN},
+            trace);
     }
     ancestry_free(&owners);
     interner_free(&keys);

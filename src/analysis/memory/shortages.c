@@ -27,7 +27,7 @@ static int compare_holdings(const void *first, const void *second)
 
 static void add_holders(Buffer *out, FieldReader *reader, const Allocation *level)
 {
-    Holdings holdings = holdings_at(reader, level, -TIME_LIMIT);
+    Holdings holdings = holdings_at(reader, level, -TIME_LIMIT, false);
     ARRAY_SORT(holdings, compare_holdings);
     for (size_t i = 0; i < MIN(holdings.count, MOST_HOLDERS); i++)
         buffer_printf(out, "%s %s by %s",
