@@ -154,7 +154,7 @@ void trace_archive(Archive *archive, Trace *trace)
     ARCHIVE_FIXED_ARRAY(archive, trace->companions);
     ARCHIVE_FIXED_ITEMS(archive, trace->lost_launches, bitset_words(trace->events.count));
     ARCHIVE_FIXED_ARRAY(archive, trace->lost_launch_ids);
-    archive_number_map(archive, &trace->event_records);
+    ARCHIVE_FIXED_ARRAY(archive, trace->event_waits);
     archive_messages(archive, &trace->warnings);
     archive_messages(archive, &trace->unread_paths);
 }

@@ -171,7 +171,7 @@ static void link_waits(const Linking *linking, const Track *track)
             continue;
         before = count_calls_until(assembly, calls, wait, before);
         if (before > 0 && may_have_launched(assembly, calls->items[before - 1], wait))
-            number_map_set(&assembly->trace->event_records, wait, calls->items[before - 1]);
+            ARRAY_PUSH(assembly->trace->event_waits, (EventWait){wait, calls->items[before - 1]});
     }
 }
 

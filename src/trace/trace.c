@@ -36,7 +36,7 @@ void trace_free(Trace *trace)
     messages_free(&trace->unread_paths);
     memory_free(trace->lost_launches);
     ARRAY_FREE(trace->lost_launch_ids);
-    number_map_free(&trace->event_records);
+    ARRAY_FREE(trace->event_waits);
     samples_free(&trace->samples);
     names_free(&trace->names);
     interner_free(&trace->payloads);
@@ -67,6 +67,15 @@ uint32_t event_row(const Trace *trace, EventId event)
 const Track *event_track(const Trace *trace, EventId event)
 {
     return &trace->tracks.items[trace->rows.items[event_row(trace, event)].track];
+}
+
+EventId event_record_of(const Trace *trace, EventId wait)
+{
+    const EventWait *waits = trace->event_waits.items;
+    size_t place = 0;
+    BINARY_SEARCH(place, trace->event_waits.count, waits[probe].wait < wait);
+    return place < trace->event_waits.count && waits[place].wait == wait ? waits[place].record
+                                                                         : NO_EVENT;
 }
 
 size_t trace_count(const Trace *trace, KindSet kinds)

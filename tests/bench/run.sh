@@ -274,7 +274,7 @@ digests() {
         made=$(measure run "gpuscope digest job-$ranks -o digests-$ranks --force 2>/dev/null")
         bytes="$(cat "digests-$ranks"/* | wc -c) $(wc -c <"job-$ranks/rank0.json")"
         echo "$made $bytes" | awk -v ranks="$ranks" '{ printf "  digest %5d ranks %6.2f s %6d MB; %d bytes a digest, %d a trace\n", ranks, $1, $2, $3 / ranks, $4 }'
-        gpuscope summary "digests-$ranks" --views overview --format csv | grep -q "slow rank.*,\"r$slow GPU" ||
+        gpuscope summary "digests-$ranks" --views overview --format csv | grep -q "slow rank: r$slow GPU" ||
             { echo "the slow rank, $slow, is not named" >&2 && exit 1; }
     done
     against "summary of $ranks digests" run "gpuscope summary digests-$ranks >/dev/null" "of 400" share "gpuscope summary digests-400 >/dev/null"

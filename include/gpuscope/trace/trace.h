@@ -181,6 +181,10 @@ typedef struct {
 } Companion;
 
 typedef struct {
+    EventId wait, record;
+} EventWait;
+
+typedef struct {
     Demand loaded;
     int jobs; /* the threads that work on it may use */
     Events events;
@@ -208,7 +212,7 @@ typedef struct {
      * and if calls were loaded, the correlations that they name. */
     uint64_t *lost_launches;
     IndexArray lost_launch_ids;
-    NumberMap event_records; /* see event_record_of() */
+    ARRAY(EventWait) event_waits; /* by wait; see event_record_of() */
     int rank_count;
     bool has_captures;  /* some rank has several files, one after the other */
     bool has_one_clock; /* else the files' starts were aligned */
@@ -320,10 +324,7 @@ static inline void trace_set_context(Trace *trace, EventId event, EventId contex
 }
 
 /* Of a wait for an event, the call that recorded that event; NO_EVENT if the file does not say. */
-static inline EventId event_record_of(const Trace *trace, EventId wait)
-{
-    return (EventId)number_map_get(&trace->event_records, wait, NO_EVENT);
-}
+EventId event_record_of(const Trace *trace, EventId wait);
 
 static inline const char *trace_text(const Trace *trace, NameId name)
 {

@@ -439,8 +439,8 @@ bool chrome_export(const FileSlice *slice, Error *error)
         if (kind_is_work(event_kind(trace, slice->events.items[i])) &&
             has_kept_launch(&export, slice->events.items[i]))
             bitset_add(export.launches, event_link(trace, slice->events.items[i]));
-    for (size_t i = 0; i < trace->event_records.values.count; i++)
-        bitset_add(export.launches, (size_t)trace->event_records.values.items[i]);
+    for (size_t i = 0; i < trace->event_waits.count; i++)
+        bitset_add(export.launches, trace->event_waits.items[i].record);
     for (const EventId *event = slice->events.items;
          event < slice->events.items + slice->events.count; event++)
         if (event_kind(trace, *event) == KIND_OP && event_context(trace, *event) != NO_EVENT)
