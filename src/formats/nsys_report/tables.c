@@ -27,7 +27,7 @@
         name, LEVEL_OUTER, 0, STORED_ROW_ID                                                        \
     }
 #define EMPTY(name) OPTIONAL(name, OUTER, 0)
-#define COLUMNS(...) ((const ReportColumn[]){__VA_ARGS__, {0}})
+#define COLUMNS(...) .columns = ((const ReportColumn[]){__VA_ARGS__, {0}})
 
 #define TIMES OUTER("start", 1), OUTER("end", 2)
 #define GPU_PLACE                                                                                  \
@@ -136,15 +136,15 @@ const ReportTable report_tables[REPORT_TABLE_COUNT] = {
     [REPORT_OPENACC_DATA] = {CUPTI "OPENACC_DATA",
                              COLUMNS(OPENACC, OPTIONAL("bytes", INNERMOST, 1),
                                      OPTIONAL("varName", INNERMOST, 4)),
-                             OPENACC_FIELD},
+                             .inner = OPENACC_FIELD},
     [REPORT_OPENACC_LAUNCHES] = {CUPTI "OPENACC_LAUNCH",
                                  COLUMNS(OPENACC, OPTIONAL("kernelName", INNERMOST, 4)),
-                                 OPENACC_FIELD},
-    [REPORT_OPENACC_OTHERS] = {CUPTI "OPENACC_OTHER", COLUMNS(OPENACC), OPENACC_FIELD},
+                                 .inner = OPENACC_FIELD},
+    [REPORT_OPENACC_OTHERS] = {CUPTI "OPENACC_OTHER", COLUMNS(OPENACC), .inner = OPENACC_FIELD},
     [REPORT_GRAPH_NODES] = {"CUDA_GRAPH_NODE_EVENTS",
                             COLUMNS(NAMED_CALL, INNER("graphNodeId", 1),
                                     OPTIONAL("originalGraphNodeId", INNER, 2)),
-                            GRAPH_NODE_FIELD},
+                            .inner = GRAPH_NODE_FIELD},
     [REPORT_NVTX] = {"NVTX_EVENTS",
                      COLUMNS(OUTER("start", 2), OPTIONAL("end", OUTER, 10),
                              OUTER("eventType", NVTX_TYPE), OPTIONAL("rangeId", OUTER, 4),
@@ -157,7 +157,7 @@ const ReportTable report_tables[REPORT_TABLE_COUNT] = {
                              OPTIONAL("uint32Value", INNER, 4), OPTIONAL("int32Value", INNER, 5),
                              EMPTY("floatValue"), OPTIONAL("jsonTextId", INNER, 7),
                              EMPTY("jsonText")),
-                     NVTX_PAYLOAD},
+                     .inner = NVTX_PAYLOAD},
     [REPORT_MPI_MESSAGES] = {"MPI_P2P_EVENTS",
                              COLUMNS(MPI_CALL, OPTIONAL("commHandle", DERIVED, MPI_COMMUNICATOR),
                                      OPTIONAL("tag", DERIVED, MPI_TAG),
