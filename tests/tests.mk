@@ -21,7 +21,7 @@ $(BUILD)/generate: $(call object_of,tests/generate/main.c) $(GENERATOR) $(OBJECT
 	$(LINK)
 $(BUILD)/gpuscope-faulty: $(call object_of,src/main.c tests/support/faults.c) $(OBJECTS)
 	$(LINK) -Wl,--wrap=write,--wrap=pread64
-$(BUILD)/%_test: $(call object_of,tests/unit/%_test.c tests/support/support.c tests/support/spans.c tests/fuzz/targets.c $(TEST_EXTRAS)) $(CONSOLE) $(GENERATOR) $(OBJECTS)
+$(BUILD)/%_test: $(call object_of,tests/unit/%_test.c tests/support/support.c tests/support/spans.c tests/support/overview.c tests/fuzz/targets.c $(TEST_EXTRAS)) $(CONSOLE) $(GENERATOR) $(OBJECTS)
 	$(LINK) $(call library_flags,cmocka,-lcmocka) $(CONSOLE_LIBRARIES)
 $(BUILD)/measure: $(call object_of,tests/bench/measure.c) $(CONSOLE) $(OBJECTS)
 	$(LINK) $(CONSOLE_LIBRARIES)

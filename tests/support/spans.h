@@ -20,8 +20,14 @@ enum { HOST_PID = 90, MAIN_THREAD = 90, OTHER_THREAD = 91 };
 #define FRAME(name, ...) ((Span){"python_function", name, HOST_PID, MAIN_THREAD, __VA_ARGS__})
 #define CALL(name, ...) ((Span){"cuda_runtime", name, HOST_PID, MAIN_THREAD, __VA_ARGS__})
 #define LAUNCH(...) CALL("cudaLaunchKernel", __VA_ARGS__)
+#define SYNCHRONIZE(...) CALL("cudaDeviceSynchronize", __VA_ARGS__)
 #define KERNEL_ON(gpu, stream, name, ...) ((Span){"kernel", name, gpu, stream, __VA_ARGS__})
 #define KERNEL(name, ...) KERNEL_ON(0, 7, name, __VA_ARGS__)
+
+#define LOADER "enumerate(DataLoader)#next"
+/* Members of the top level. */
+#define H100 "'deviceProperties': [{'id': 0, 'name': 'NVIDIA H100 80GB HBM3', 'numSms': 132}],"
+#define EPOCH "'baseTimeNanoseconds': 1767225600000000000,"
 
 /* The arguments of a collective on `count` floats among `size` ranks. */
 #define MESSAGE(name, count, size)                                                                 \

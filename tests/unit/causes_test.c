@@ -3,9 +3,6 @@
 #include "../support/support.h"
 #include "gpuscope/analysis/account.h"
 
-#define H100 "'deviceProperties': [{'id': 0, 'name': 'NVIDIA H100 80GB HBM3'}],"
-#define LOADER "enumerate(DataLoader)#next"
-#define SYNCHRONIZE(...) CALL("cudaDeviceSynchronize", __VA_ARGS__)
 #define ELSEWHERE(category, name, ...) ((Span){category, name, HOST_PID, OTHER_THREAD, __VA_ARGS__})
 #define COPY(name, ...) ((Span){"gpu_memcpy", name, 0, 7, __VA_ARGS__})
 

@@ -2,7 +2,7 @@
 #include "../support/spans.h"
 #include "../support/support.h"
 
-#define H100                                                                                       \
+#define H100_WITH_LIMITS                                                                           \
     "'deviceProperties': [{'id': 0, 'name': 'NVIDIA H100 80GB HBM3', 'computeMajor': 9, "          \
     "'computeMinor': 0, 'numSms': 132, 'maxThreadsPerMultiprocessor': 2048, "                      \
     "'regsPerMultiprocessor': 65536, 'sharedMemPerMultiprocessor': 233472}],"
@@ -35,7 +35,7 @@ TEST(unknown_use_of_tensor_cores_is_not_a_no)
 TEST(occupancy_names_the_limit_that_binds)
 {
     /* An SM holds 2,048 threads, 65,536 registers and 228 KiB. */
-    WRITE_SPANS("t.json", H100, KERNEL("a", 0, 1, 0, USING(264, 1024, 32, 0)),
+    WRITE_SPANS("t.json", H100_WITH_LIMITS, KERNEL("a", 0, 1, 0, USING(264, 1024, 32, 0)),
                 KERNEL("b", 1, 2, 0, USING(528, 256, 128, 0)),
                 KERNEL("c", 2, 3, 0, USING(66, 128, 32, 200000)), KERNEL("d", 3, 4));
     assert_string_equal(events_of("--columns occupancy,waves"),
@@ -46,7 +46,7 @@ TEST(occupancy_names_the_limit_that_binds)
 
 static void write_product(void)
 {
-    WRITE_SPANS("t.json", H100, OPERATOR("aten::linear", 0, 20),
+    WRITE_SPANS("t.json", H100_WITH_LIMITS, OPERATOR("aten::linear", 0, 20),
                 OPERATOR("aten::mm", 1, 19, 0, INPUTS("[1000, 2000], [2000, 4000]", BF16 "," BF16)),
                 LAUNCH(2, 3, 1), KERNEL("nvjet_tst_1", 10, 50, 1), LAUNCH(30, 31, 2),
                 KERNEL("mine", 50, 60, 2));
@@ -71,7 +71,7 @@ TEST(a_product_is_held_against_its_gpus_peak)
 TEST(the_operator_that_loses_most_comes_first)
 {
     /* At its peak the large product takes 16 of its 20 us, and the small one next to none of 10. */
-    WRITE_SPANS("t.json", H100,
+    WRITE_SPANS("t.json", H100_WITH_LIMITS,
                 OPERATOR("aten::mm", 0, 4, 0, INPUTS("[1000, 2000], [2000, 4000]", BF16 "," BF16)),
                 OPERATOR("aten::mm", 5, 9, 0, INPUTS("[8, 8], [8, 8]", BF16 "," BF16)),
                 LAUNCH(1, 2, 1), LAUNCH(6, 7, 2), KERNEL("nvjet_tst_1", 10, 30, 1),

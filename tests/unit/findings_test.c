@@ -3,7 +3,6 @@
 #include "../support/spans.h"
 #include "../support/support.h"
 
-#define H100 "'deviceProperties': [{'id': 0, 'name': 'NVIDIA H100 80GB HBM3'}],"
 enum { STEP_COUNT = 6, EVERY_STEP = -1 };
 
 /* Each step does something for a while, launches 10 ms of kernels, and waits for them. */

@@ -2,7 +2,6 @@
 #include "../support/spans.h"
 #include "../support/support.h"
 
-#define H100 "'deviceProperties': [{'id': 0, 'name': 'NVIDIA H100 80GB HBM3', 'numSms': 132}],"
 #define GEMM "sm90_xmma_gemm_bf16bf16_tensor64x64x16"
 
 /* One piece of work of 1,003 µs, in a step and perhaps an operator. */

@@ -3,7 +3,6 @@
 #include "../support/support.h"
 
 #define RANK(number) "'distributedInfo': {'rank': " #number ", 'world_size': 4},"
-#define EPOCH "'baseTimeNanoseconds': 1767225600000000000,"
 #define CASES "\"$DATA\"/cases/"
 
 /* Two steps of 1,000 each from `start`, with a kernel of 900 in each that is named after the pid.

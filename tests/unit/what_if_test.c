@@ -4,8 +4,6 @@
 #include "gpuscope/analysis/prediction.h"
 #include "gpuscope/analysis/replay.h"
 
-#define EPOCH "'baseTimeNanoseconds': 1767225600000000000,"
-#define SYNCHRONIZE(...) CALL("cudaDeviceSynchronize", __VA_ARGS__)
 #define ELSEWHERE(category, name, ...) ((Span){category, name, HOST_PID, OTHER_THREAD, __VA_ARGS__})
 #define OTHER_LAUNCH(...) ELSEWHERE("cuda_runtime", "cudaLaunchKernel", __VA_ARGS__)
 

@@ -1,0 +1,167 @@
+/* The findings of several ranks, from traces and from digests, worked out by hand. */
+#include "../support/overview.h"
+#include "../support/support.h"
+
+/* Two GPUs compute for so long, and an all-reduce ends 500 after the later one. */
+static void add_joint_step(double first, double second)
+{
+    double end = MAX(first, second) + 500;
+    STEPS(1, end, LAUNCH(0, 0, 1), LAUNCH(0, 0, 2), LAUNCH(1, 2, 3), LAUNCH(2, 3, 4),
+          SYNCHRONIZE(3, end), KERNEL_ON(0, 7, "k", 0, first, 1),
+          KERNEL_ON(1, 7, "k", 0, second, 2), KERNEL_ON(0, 7, "ncclAllReduce", first, end, 3),
+          KERNEL_ON(1, 7, "ncclAllReduce", second, end, 4));
+}
+
+TEST(ranks_that_take_turns_at_being_last_are_uneven)
+{
+    for (int step = 0; step < 8; step++)
+        add_joint_step(step % 2 ? 500 : 1500, step % 2 ? 1500 : 500);
+    write_steps("t.json", "");
+    /* One of the two waits for 1,000, and half of the transfer could go. */
+    assert_string_equal(gains("t.json"), "uneven ranks,500000,at most,\n"
+                                         "exposed communication,250000,at least,50% class:comm\n");
+    assert_contains(words("t.json"), "The mean GPU loses 500.0 µs a step (25%) waiting for other");
+    assert_null(strstr(words("t.json"), "open them together"));
+    assert_contains(headline_of("t.json"), " · 2 GPUs · 8 steps of 2.00 ms · GPU busy 100%\n");
+}
+
+TEST(a_rank_that_computes_for_longer_gains_its_lag)
+{
+    for (int step = 0; step < 8; step++)
+        add_joint_step(600, 1500);
+    write_steps("t.json", "");
+    assert_string_equal(gains("t.json"),
+                        "slow rank,900000,replayed,40% rank:0 gpu:1 class:compute\n"
+                        "exposed communication,250000,at least,50% class:comm\n");
+    assert_contains(words("t.json"),
+                    "is last at 8 of 8 collectives. It computes for 150% longer than the others.");
+    assert_string_equal(rows_of("t.json", "figure", "time_ns"), "2000000\n850000\n");
+}
+
+/* Each rank's host is in `delay` before it computes for 500. An all-reduce ends the step. */
+static void write_rank(int rank, Span delay, double step_length)
+{
+    STEPS(8, step_length, delay, LAUNCH(delay.end, delay.end, 1),
+          KERNEL("k", delay.end, delay.end + 500, 1), LAUNCH(delay.end + 1, delay.end + 2, 2),
+          KERNEL("ncclAllReduce", delay.end + 500, step_length, 2),
+          SYNCHRONIZE(delay.end + 2, step_length));
+    output_of("mkdir -p run");
+    write_steps(format_text("run/rank%d.json", rank).text, EPOCH);
+}
+
+TEST(a_rank_whose_host_stalls_is_slow_for_that_reason)
+{
+    write_rank(0, RANGE("read", 0, 0), 2600);
+    write_rank(1, RANGE("read", 0, 2000), 2600);
+    /* One waits for 2,000, and the other stalls for as long. */
+    assert_string_equal(rows_of("run", "finding", "name,step_ns,gain_ns,gain_basis"),
+                        "slow rank,2000000,2000000,replayed\n");
+    assert_contains(gains("run"), "0% rank:1 ");
+    assert_contains(words("run"), "is last at 8 of 8 collectives. Meanwhile its host is in read. "
+                                  "Find why that is slower there.");
+    output_of("gpuscope digest run -o digests");
+    assert_string_equal(rows_of("digests", "finding", "name,step_ns,gain_ns,gain_basis"),
+                        "slow rank,2000000,2000000,at most\n");
+    assert_contains(words("digests"), "In its own trace: The GPU loses 2.00 ms a step (77%)");
+}
+
+TEST(a_rank_that_is_only_a_little_late_has_no_what_if)
+{
+    write_rank(0, RANGE("read", 0, 0), 1320);
+    write_rank(1, RANGE("read", 0, 800), 1320);
+    assert_contains(gains("run"), "slow rank,400000,at most,\n");
+    assert_contains(words("run"), "Its kernels are no slower; so its host launches late");
+}
+
+TEST(digests_give_the_finding_of_the_rank_where_it_is_worst)
+{
+    output_of("mkdir run");
+    static const double loading[] = {1000, 3000, 2000, 0};
+    for (int rank = 0; rank < 4; rank++) {
+        STEPS(4, 10000, RANGE(LOADER, 0, loading[rank]),
+              CALL("cudaMalloc", 9000, 9000 + !rank * 1000), AWAITED("k", loading[rank], 9000),
+              LAUNCH(9000, 9000, 2), KERNEL("k", 9000, rank ? 10000 : 9000, 2));
+        write_steps(format_text("run/rank%d.json", rank).text, EPOCH);
+    }
+    output_of("gpuscope digest run -o digests");
+    assert_string_equal(rows_of("digests", "finding", "name,step_ns,gain_ns,gain_basis"),
+                        "starved by input,1500000,2998875,estimate\n"
+                        "allocator churn,250000,1000000,estimate\n");
+    assert_contains(words("digests"), "On 3 of 4 ranks; as on rank 1: The GPU loses 3.00 ms");
+    assert_contains(words("digests"), "\nOn rank 0: The GPU loses 1.00 ms");
+    output_of("gpuscope digest run/rank2.json -o alone");
+    assert_string_equal(rows_of("alone", "finding", "name,gain_ns,gain_basis"),
+                        "starved by input,1998875,replayed\n");
+    assert_true(text_starts(text_of(words("alone")), "The GPU loses 2.00 ms"));
+    assert_null(strstr(view_notes("alone", "overview"), "approximate"));
+}
+
+TEST(ranks_without_gpus_have_a_slow_rank_too)
+{
+    output_of("mkdir run");
+    for (int rank = 0; rank < 2; rank++) {
+        STEPS(8, 4000, RANGE("gloo:all_reduce", rank ? 3000 : 2000, 4000));
+        write_steps(format_text("run/rank%d.json", rank).text, EPOCH);
+    }
+    assert_string_equal(gains("run"), "slow rank,1000000,at most,\n");
+}
+
+TEST(a_rank_that_warms_up_slowly_is_not_the_slow_one)
+{
+    STEPS(1, 50502, LAUNCH(0, 0, 1), LAUNCH(0, 0, 2), LAUNCH(1, 2, 3), LAUNCH(2, 3, 4),
+          SYNCHRONIZE(3, 50502), KERNEL_ON(0, 7, "k", 0, 50000, 1), KERNEL_ON(1, 7, "k", 0, 600, 2),
+          KERNEL_ON(0, 7, "ncclAllReduce", 50000, 50500, 3),
+          KERNEL_ON(1, 7, "ncclAllReduce", 600, 50500, 4));
+    for (int step = 0; step < 8; step++)
+        add_joint_step(600, 1500);
+    write_steps("t.json", "");
+    assert_contains(gains("t.json"), "slow rank,900000,replayed,40% rank:0 gpu:1 class:compute\n");
+    assert_contains(words("t.json"), "is last at 8 of 8 collectives.");
+}
+
+/* The second rank arrives 4,000 late: by a stall, by longer computation, and for the rest by a
+ * fill.
+ */
+static const char *words_for_lateness(double stall, double computation)
+{
+    write_rank(0, RANGE("read", 0, 0), 4600);
+    double computed = stall + 500 + computation;
+    STEPS(8, 4600, RANGE("read", 0, stall), LAUNCH(stall, stall, 1),
+          LAUNCH(stall + 1, stall + 2, 2), LAUNCH(stall + 2, stall + 3, 3),
+          SYNCHRONIZE(stall + 3, 4600), KERNEL("k", stall, computed, 1),
+          {"gpu_memset", "Memset (Device)", 0, 7, computed, 4500, 2},
+          KERNEL("ncclAllReduce", 4500, 4600, 3));
+    write_steps("run/rank1.json", EPOCH);
+    return words("run");
+}
+
+TEST(a_reason_for_slowness_must_explain_three_tenths_of_the_waiting)
+{
+    assert_contains(words_for_lateness(1200, 0), "Meanwhile its host is in read.");
+    assert_contains(words_for_lateness(1199, 0), "Its kernels are no slower");
+    assert_contains(words_for_lateness(0, 1200), "It computes for 240% longer");
+    assert_null(strstr(words_for_lateness(0, 1199), "It computes for"));
+    assert_contains(words_for_lateness(1500, 1500), "Meanwhile its host is in read.");
+    assert_contains(words_for_lateness(1500, 1501), "It computes for 300% longer");
+}
+
+TEST(of_digests_the_rank_that_has_a_fix_counts_double)
+{
+    output_of("mkdir run");
+    STEPS(4, 10000, RANGE(LOADER, 0, 3000), KERNEL("k", 3000, 10000));
+    write_steps("run/rank0.json", EPOCH);
+    STEPS(4, 10000, RANGE(LOADER, 0, 2000), AWAITED("k", 2000, 10000));
+    write_steps("run/rank1.json", EPOCH);
+    output_of("gpuscope digest run -o digests");
+    assert_contains(words("digests"), "On 2 of 2 ranks; as on rank 1: The GPU loses 2.00 ms");
+}
+
+RUN_TESTS(T(ranks_that_take_turns_at_being_last_are_uneven),
+          T(a_rank_that_computes_for_longer_gains_its_lag),
+          T(a_rank_whose_host_stalls_is_slow_for_that_reason),
+          T(a_rank_that_is_only_a_little_late_has_no_what_if),
+          T(digests_give_the_finding_of_the_rank_where_it_is_worst),
+          T(ranks_without_gpus_have_a_slow_rank_too),
+          T(a_rank_that_warms_up_slowly_is_not_the_slow_one),
+          T(a_reason_for_slowness_must_explain_three_tenths_of_the_waiting),
+          T(of_digests_the_rank_that_has_a_fix_counts_double))

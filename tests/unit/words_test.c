@@ -1,0 +1,246 @@
+/* What findings and the title say, on small runs whose values are worked out by hand. */
+#include "../support/overview.h"
+#include "../support/support.h"
+#include "gpuscope/analysis/findings.h"
+
+TEST(untraced_code_is_placed_between_its_neighbours)
+{
+    STEPS(4, 3000, OPERATOR("aten::zeros", 0, 10), OPERATOR("aten::ones", 1990, 2000),
+          AWAITED("k", 2000, 3000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "For 99% of that it is in untraced code of step after "
+                                     "aten::zeros and before aten::ones. To see what that is; mark "
+                                     "it with a range; or record Python stacks");
+    STEPS(4, 3000, OPERATOR("aten::ones", 1990, 2000), AWAITED("k", 2000, 3000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "in untraced code of step before aten::ones.");
+    STEPS(4, 3000, AWAITED("k", 10, 1000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "in untraced code of step after cudaDeviceSynchronize. To");
+    /* Nothing lies within the range, and what another thread does is no neighbour. */
+    WRITE_SPANS("t.json", "", RANGE("gradients", 0, 9000),
+                {"cuda_runtime", "cudaLaunchKernel", HOST_PID, OTHER_THREAD, 0, 4, 1},
+                KERNEL("k", 4, 1000, 1),
+                {"cuda_runtime", "cudaLaunchKernel", HOST_PID, OTHER_THREAD, 3000, 3004, 2},
+                KERNEL("k", 3004, 4000, 2));
+    assert_contains(words("t.json"), "in untraced code of gradients. To");
+    WRITE_SPANS("t.json", "", AWAITED("k", 0, 1000), RANGE("next", 2990, 3000),
+                LAUNCH(3000, 3000, 2), KERNEL("k", 3000, 4000, 2));
+    assert_contains(words("t.json"),
+                    "in untraced code after cudaDeviceSynchronize and before next.");
+}
+
+TEST(calls_that_allocate_are_listed_by_their_time)
+{
+    STEPS(4, 4000, CALL("cudaFree", 0, 300), CALL("cudaMalloc", 300, 900),
+          CALL("cudaHostAlloc", 900, 990), CALL("cudaFreeHost", 990, 1000),
+          AWAITED("k", 1000, 4000));
+    write_steps("t.json", "");
+    /* The last has less than a fiftieth of the first's time. */
+    assert_string_equal(gains("t.json"), "allocator churn,990000,replayed,0% "
+                                         "^(cudaMalloc|cudaFree|cudaHostAlloc)$\n");
+    assert_contains(words("t.json"),
+                    "in cudaMalloc; cudaFree and cudaHostAlloc; 4 times a step. Allocate once");
+    STEPS(4, 4000, OPERATOR("aten::empty", 0, 1000), CALL("cudaFree", 0, 300),
+          CALL("cudaMalloc", 300, 1000), AWAITED("k", 1000, 4000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "in cudaMalloc and cudaFree; twice a step. Let the caching");
+}
+
+TEST(unexplained_idle_time_says_what_is_known)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 1, 1), LAUNCH(1, 2, 2), KERNEL("a", 900, 950, 1),
+                KERNEL("b", 1050, 1100, 2));
+    assert_string_equal(gains("t.json"), "unexplained idle,,,\n");
+    assert_contains(words("t.json"), "In the longest gap; 100.0 µs; work had been launched and did "
+                                     "not start. Another process");
+    assert_contains(headline_of("t.json"), " · 1.10 ms · GPU busy 50% of 200.0 µs\nunexplained "
+                                           "idle||Another process");
+    WRITE_SPANS("t.json", "", KERNEL("a", 0, 50), KERNEL("b", 150, 200));
+    assert_contains(words("t.json"), "recording shows. Record the API calls too");
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 50, 1), KERNEL("b", 150, 200, 2));
+    assert_contains(words("t.json"), "The recording is at fault: GPU work was launched before");
+}
+
+TEST(a_recording_that_cannot_be_trusted_has_no_causes)
+{
+    WRITE_SPANS("t.json", "", KERNEL("ncclAllReduce", 0, 1000, 1), LAUNCH(5000, 5004, 1));
+    assert_string_equal(gains("t.json"), "");
+    assert_contains(rows_of("t.json", "unchecked", "name,finding"),
+                    "exposed communication,To judge this; record the run again");
+    assert_contains(headline_of("t.json"), " · 5.00 ms\n||Nothing is concluded: the host's clock");
+}
+
+static const char *unchecked(const char *path)
+{
+    return rows_of(path, "unchecked", "name");
+}
+
+TEST(what_a_recording_lacks_is_listed_as_unchecked)
+{
+    WRITE_SPANS("t.json", "", KERNEL("k", 0, 100));
+    assert_string_equal(unchecked("t.json"),
+                        "compilation\nstarved by input\noutlier step\nallocator churn\nhost "
+                        "stalls\nsynchronization\nlaunch-bound\nunderfilled GPU\nno tensor "
+                        "cores\nfull precision\nmisaligned "
+                        "shapes\nmemory growth\n");
+    assert_contains(headline_of("t.json"), "None of 15 fixes gains 5%; "
+                                           "12 could not be checked.");
+    const char *shapes = "'Input Dims': [[8, 8], [8, 8]], 'Input type': ['float', 'float']";
+    STEPS(4, 100, OPERATOR("aten::mm", 0, 100, 0, shapes), AWAITED("k", 0, 100));
+    write_steps("t.json", H100);
+    assert_string_equal(unchecked("t.json"), "memory growth\n");
+    STEPS(3, 100, OPERATOR("aten::mm", 0, 100, 0, shapes), AWAITED("ncclAllReduce", 0, 100));
+    write_steps("t.json", H100);
+    assert_string_equal(unchecked("t.json"),
+                        "slow rank\noutlier step\npipeline bubbles\nuneven ranks\nmemory growth\n");
+    STEPS(4, 100, AWAITED("k", 0, 100));
+    write_steps("t.json", H100 "'distributedInfo': {'rank': 0, 'world_size': 2},");
+    assert_string_equal(
+        unchecked("t.json"),
+        "slow rank\npipeline bubbles\nuneven ranks\nmisaligned shapes\nmemory growth\n");
+}
+
+static const char *words_for_outlier(Span first, Span second)
+{
+    STEPS(3, 1000, AWAITED("k", 0, 1000));
+    STEPS(1, 5000, first, second, AWAITED("k", 4000, 5000));
+    STEPS(1, 1000, AWAITED("k", 0, 1000));
+    write_steps("t.json", "");
+    assert_string_equal(rows_of("t.json", "finding", "name,time_ns"), "outlier step,4000000\n");
+    return words("t.json");
+}
+
+TEST(an_outlier_is_explained_by_an_event_that_has_half_of_its_excess)
+{
+    assert_contains(words_for_outlier(RANGE("save", 0, 4000), RANGE("write", 1000, 3000)),
+                    "Step 3 takes 5.00 ms; 5.0 times the usual 1.00 ms. Its host spends 2.00 ms in "
+                    "write. Do that less often");
+    assert_string_equal(gains("t.json"), "outlier step,799700,replayed,0% cause:outlier-step\n");
+    assert_contains(words_for_outlier(RANGE("save", 0, 1900), RANGE("log", 1900, 3000)),
+                    "1.00 ms. For 1.90 ms its host is in save. Do that less often");
+
+    Span copy = {"gpu_memcpy", "Memcpy DtoH (Device -> Pageable)", 0, 7, 0, 4000, 2};
+    assert_contains(words_for_outlier(CALL("cudaMemcpyAsync", 0, 4000, 2), copy),
+                    " Its host spends 4.00 ms in cudaMemcpyAsync.");
+    STEPS(3, 1000, AWAITED("k", 0, 1000));
+    STEPS(1, 5000, AWAITED("ncclAllReduce", 0, 5000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), " It waits in ncclAllReduce. Another rank was late.");
+}
+
+TEST(the_title_counts_gpus_of_one_model)
+{
+    WRITE_SPANS("t.json",
+                "'deviceProperties': [{'id': 0, 'name': 'NVIDIA H200'}, {'id': 1, 'name': 'NVIDIA "
+                "H200'}, {'id': 2, 'name': 'Tesla T4'}],",
+                KERNEL_ON(0, 7, "k", 0, 100), KERNEL_ON(1, 7, "k", 0, 100));
+    assert_contains(headline_of("t.json"), " · 2 × H200 · 100.0 µs · GPU busy 100%\n");
+    WRITE_SPANS("t.json",
+                "'deviceProperties': [{'id': 0, 'name': 'NVIDIA H200'}, {'id': 1, 'name': 'Tesla "
+                "T4'}],",
+                KERNEL_ON(0, 7, "k", 0, 100), KERNEL_ON(1, 7, "k", 0, 100));
+    assert_contains(headline_of("t.json"), " · 2 GPUs · ");
+}
+
+/* Each step ends with so many more bytes in use, which one operator allocates. */
+static const char *words_for_growth(const int *growth, int steps)
+{
+    Buffer text = {0};
+    buffer_add(&text, "[{'ph': 'X', 'cat': 'kernel', 'name': 'k', 'ts': 1000, 'dur': 1, 'pid': 0}");
+    long long total = 8 << 20;
+    for (int step = 0; step < steps; step++) {
+        int now = 1000 + 100 * step;
+        total += growth[step];
+        buffer_printf(
+            &text,
+            ",{'ph': 'X', 'cat': 'user_annotation', 'name': 'step', 'ts': %d, 'dur': 100, "
+            "'pid': 9, 'tid': 9},{'ph': 'X', 'cat': 'cpu_op', 'name': 'aten::cat', 'ts': "
+            "%d, 'dur': 5, 'pid': 9, 'tid': 9},{'ph': 'i', 'name': '[memory]', 'ts': %d, "
+            "'pid': 9, 'tid': 9, 'args': {'Device Type': 1, 'Device Id': 0, 'Bytes': %d, "
+            "'Addr': %d, 'Total Allocated': %lld}}",
+            now, now + 10, now + 12, growth[step], step + 1, total);
+    }
+    buffer_add(&text, "]");
+    write_json("t.json", text.bytes);
+    buffer_free(&text);
+    return words("t.json");
+}
+
+TEST(memory_grows_if_every_step_adds_a_mebibyte)
+{
+    enum { MIB = 1 << 20 };
+    assert_contains(words_for_growth((const int[]){MIB, MIB, 3 * MIB}, 3),
+                    "grows by 2.0 MiB in each of 2 steps; 5.0 MiB of what is never freed comes "
+                    "from aten::cat.");
+    assert_null(strstr(words_for_growth((const int[]){MIB, MIB - 1, 3 * MIB}, 3), "grows"));
+    assert_null(strstr(unchecked("t.json"), "memory growth"));
+    assert_null(strstr(words_for_growth((const int[]){MIB, MIB}, 2), "grows"));
+    assert_contains(rows_of("t.json", "unchecked", "name,finding"),
+                    "memory growth,To judge this; record four steps or more");
+}
+
+TEST(some_events_have_advice_of_their_own)
+{
+    STEPS(4, 4000, RANGE("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", 0, 1000),
+          CALL("cuModuleLoadData", 1000, 2000), AWAITED("k", 2000, 4000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "The loader has no workers");
+    assert_contains(words("t.json"), "in cuModuleLoadData. Run every kernel once");
+}
+
+TEST(how_often_is_counted_on_the_mean_gpu)
+{
+    STEPS(4, 4000, CALL("cudaMalloc", 0, 1000), LAUNCH(1000, 1000, 2),
+          KERNEL_ON(1, 7, "k", 1000, 4000, 2), AWAITED("k", 1000, 4000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "in cudaMalloc; once a step.");
+}
+
+TEST(the_title_is_of_the_whole_run_whatever_is_selected)
+{
+    WRITE_SPANS("t.json", "", KERNEL("a", 0, 20), KERNEL("b", 50, 100));
+    Recording recording;
+    Error error;
+    Buffer title = {0};
+    open_whole(&recording, "t.json");
+    Subset *subset = subset_new(&recording.catalog, (Criteria){"^a$", NO_TIME}, 1, NULL, &error);
+    subset_index(subset, 1);
+    headline_add(&title, subset);
+    assert_contains(title.bytes, " · 100.0 µs · GPU busy 70%");
+    buffer_free(&title);
+    subset_free(subset);
+    recording_close(&recording);
+}
+
+TEST(a_finding_leads_to_the_event_that_it_blames)
+{
+    STEPS(4, 4000, RANGE(LOADER, 0, 1000), AWAITED("k", 1000, 4000));
+    STEPS(1, 4500, RANGE(LOADER, 0, 1500), AWAITED("k", 1500, 4500));
+    write_steps("t.json", "");
+    Recording recording;
+    Error error;
+    open_whole(&recording, "t.json");
+    Subset *subset = subset_new(&recording.catalog, EVERYTHING, 1, NULL, &error);
+    subset_index(subset, 1);
+    Selection whole = selection_of(subset, ALL_TIME, NULL);
+    Findings findings = findings_collect(&whole, &recording, (GivenPeaks){0});
+    assert_int_equal(findings.list.count, 1);
+    Target target = findings.list.items[0].target;
+    assert_string_equal(event_name(&recording.trace, target.event), LOADER);
+    assert_int_equal(recording.trace.events.start[target.event], 16 * MILLISECOND);
+    findings_free(&findings);
+    subset_free(subset);
+    recording_close(&recording);
+}
+
+RUN_TESTS(T(untraced_code_is_placed_between_its_neighbours),
+          T(calls_that_allocate_are_listed_by_their_time),
+          T(unexplained_idle_time_says_what_is_known),
+          T(a_recording_that_cannot_be_trusted_has_no_causes),
+          T(what_a_recording_lacks_is_listed_as_unchecked),
+          T(an_outlier_is_explained_by_an_event_that_has_half_of_its_excess),
+          T(the_title_counts_gpus_of_one_model), T(memory_grows_if_every_step_adds_a_mebibyte),
+          T(some_events_have_advice_of_their_own), T(how_often_is_counted_on_the_mean_gpu),
+          T(the_title_is_of_the_whole_run_whatever_is_selected),
+          T(a_finding_leads_to_the_event_that_it_blames))
