@@ -46,6 +46,15 @@ void window_fill(Window *window, int64_t offset, size_t wanted)
     window->reported += fresh;
 }
 
+void window_hand_over(Window *window, Window *keeper)
+{
+    Window spare = *keeper;
+    *keeper = *window;
+    window->bytes = spare.bytes;
+    window->capacity = spare.capacity;
+    window->length = 0;
+}
+
 bool window_check(const Window *window, Error *error)
 {
     if (progress_cancelled(window->progress))

@@ -232,7 +232,39 @@ TEST(a_long_line_is_read_in_pieces)
               "done && cmp 1.pb 3.pb");
 }
 
-RUN_TESTS(T(a_long_line_is_read_in_pieces),
+TEST(a_long_perfetto_file_is_read_in_batches)
+{
+    Run run = {.gpus = 1, .steps = 400, .seed = 4};
+    generate(&perfetto_writer, "long.pftrace", &run);
+    generate(&nsys_writer, "long.sqlite", &run);
+    output_of(
+        "[ $(wc -c <long.pftrace) -gt 4000000 ] && for jobs in 1 2; do for file in long.*; do "
+        "gpuscope summary $file -j $jobs --views kernel --format csv --columns "
+        "count,total_ns,max_ns "
+        ">of-$file; done && cmp of-* || exit; done");
+}
+
+TEST(a_packet_may_be_longer_than_a_batch)
+{
+    Buffer fields = {0};
+    buffer_printf(&fields,
+                  "1{10:2 8:100 11{9:1 11:4 23:'first'}} 1{10:2 8:110 11{9:1 11:4 23:'long' "
+                  "4{10:'note' 6:'%*s'}}}"
+                  " 1{10:2 8:130 11{9:2 11:4}} 1{10:2 8:170 11{9:2 11:4}}",
+                  3 << 20, "");
+    write_fields("t", fields.bytes);
+    buffer_free(&fields);
+    assert_string_equal(events_of("t", "name,dur_ns"), "first,70\nlong,20\n");
+}
+
+TEST(a_perfetto_thread_has_its_name)
+{
+    write_fields("t", INCREMENTAL_TRACE);
+    assert_contains(output_of("gpuscope timeline t"), "worker");
+}
+
+RUN_TESTS(T(a_long_perfetto_file_is_read_in_batches), T(a_packet_may_be_longer_than_a_batch),
+          T(a_perfetto_thread_has_its_name), T(a_long_line_is_read_in_pieces),
           T(xplane_work_has_its_operator_and_derived_lanes_do_not_count),
           T(an_xplane_slice_drops_unused_names_and_keeps_the_last_level),
           T(a_log_folder_opens_its_xplanes_in_place_of_their_replicas),

@@ -39,6 +39,10 @@ static inline Text window_read(Window *window, int64_t offset, size_t wanted)
     return (Text){window->bytes + skipped, window->length - skipped};
 }
 
+/* Lets what was read last outlive the next read, by exchanging buffers with a window that is not
+ * read through. That may be all zeros at first. */
+void window_hand_over(Window *window, Window *keeper);
+
 /* False if reading has failed or was cancelled, so that an early end is not the file's. */
 bool window_check(const Window *window, Error *error);
 

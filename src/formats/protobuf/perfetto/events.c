@@ -2,6 +2,7 @@
 #include "../../rocm/records.h"
 #include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/escape.h"
+#include "gpuscope/base/json.h"
 #include "perfetto.h"
 
 #include <inttypes.h>
@@ -119,24 +120,6 @@ Text argument_name(const PacketReader *reader, uint32_t sequence, Text argument)
     return (Text){0};
 }
 
-void arguments_read(SliceArguments *arguments, const PacketReader *reader, const Packet *packet)
-{
-    arguments->present = 0;
-    arguments->reader = reader;
-    arguments->sequence = packet->sequence;
-    Text rest = packet->event;
-    for (WireField field; wire_next(&rest, &field);) {
-        ArgumentMeaning meaning =
-            field.number == SLICE_ARGUMENT
-                ? argument_meaning(argument_name(reader, packet->sequence, field.bytes))
-                : GIVES_COUNT;
-        if (meaning == GIVES_COUNT)
-            continue;
-        arguments->present |= 1U << meaning;
-        arguments->messages[meaning] = field.bytes;
-    }
-}
-
 static WireField value_of(Text argument)
 {
     for (WireField field; wire_next(&argument, &field);)
@@ -151,25 +134,6 @@ static Text text_of_value(const PacketReader *reader, uint32_t sequence, const W
         return packets_name(reader, sequence, INTERNED_STRING, value->integer);
     return value->number == ARGUMENT_TEXT || value->number == ARGUMENT_JSON ? value->bytes
                                                                             : (Text){0};
-}
-
-Text arguments_text(const SliceArguments *arguments, ArgumentMeaning meaning)
-{
-    WireField value =
-        value_of(arguments_have(arguments, meaning) ? arguments->messages[meaning] : (Text){0});
-    return text_of_value(arguments->reader, arguments->sequence, &value);
-}
-
-int64_t arguments_number(const SliceArguments *arguments, ArgumentMeaning meaning, int64_t fallback)
-{
-    if (!arguments_have(arguments, meaning))
-        return fallback;
-    WireField value = value_of(arguments->messages[meaning]);
-    if (value.number == ARGUMENT_UNSIGNED || value.number == ARGUMENT_SIGNED)
-        return (int64_t)value.integer;
-    int64_t number =
-        rocm_agent_number(text_of_value(arguments->reader, arguments->sequence, &value));
-    return number == NO_AGENT ? fallback : number;
 }
 
 static void add_number(Buffer *out, const WireField *value)
@@ -220,4 +184,63 @@ static void add_value(Buffer *out, const PacketReader *reader, uint32_t sequence
 void argument_add_value(Buffer *out, const PacketReader *reader, uint32_t sequence, Text argument)
 {
     add_value(out, reader, sequence, argument, 0);
+}
+
+static Text compact_list(PacketReader *reader, uint32_t sequence, Text argument)
+{
+    Buffer value = {0};
+    Buffer compact = {0};
+    argument_add_value(&value, reader, sequence, argument);
+    if (json_prepare(&value) && json_is(text_of_buffer(&value), '['))
+        json_add_compact(&compact, text_of_buffer(&value));
+    uint32_t kept = interner_add(&reader->texts, buffer_text(&compact), compact.length);
+    buffer_free(&value);
+    buffer_free(&compact);
+    return interner_text(&reader->texts, kept);
+}
+
+void arguments_decode(KnownArguments *out, PacketReader *reader, const Packet *packet)
+{
+    Text rest = packet->event;
+    for (WireField field; wire_next(&rest, &field);) {
+        ArgumentMeaning meaning =
+            field.number == SLICE_ARGUMENT
+                ? argument_meaning(argument_name(reader, packet->sequence, field.bytes))
+                : GIVES_COUNT;
+        if (meaning == GIVES_COUNT)
+            continue;
+        WireField value = value_of(field.bytes);
+        ARRAY_PUSH(*out, (KnownArgument){meaning,
+                                         value.number == ARGUMENT_UNSIGNED ||
+                                             value.number == ARGUMENT_SIGNED,
+                                         (int64_t)value.integer,
+                                         meaning == GIVES_SHAPES || meaning == GIVES_TYPES
+                                             ? compact_list(reader, packet->sequence, field.bytes)
+                                             : text_of_value(reader, packet->sequence, &value)});
+    }
+}
+
+void arguments_index(SliceArguments *arguments, const KnownArgument *list, size_t count)
+{
+    arguments->present = 0;
+    for (size_t i = 0; i < count; i++) {
+        arguments->present |= 1U << list[i].meaning;
+        arguments->of[list[i].meaning] = &list[i];
+    }
+}
+
+Text arguments_text(const SliceArguments *arguments, ArgumentMeaning meaning)
+{
+    return arguments_have(arguments, meaning) ? arguments->of[meaning]->text : (Text){0};
+}
+
+int64_t arguments_number(const SliceArguments *arguments, ArgumentMeaning meaning, int64_t fallback)
+{
+    if (!arguments_have(arguments, meaning))
+        return fallback;
+    const KnownArgument *argument = arguments->of[meaning];
+    if (argument->is_integer)
+        return argument->integer;
+    int64_t number = rocm_agent_number(argument->text);
+    return number == NO_AGENT ? fallback : number;
 }

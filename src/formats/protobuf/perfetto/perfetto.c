@@ -8,8 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { STATS_BUFFER = 1, BUFFER_OVERWRITTEN = 3, BUFFER_DISCARDED = 18, BUFFER_WRITER_LOSS = 19 };
-enum { PACKETS_BETWEEN_CHECKS = 1 << 18, PACKETS_TO_BE_SURE = 2 };
+enum { PACKETS_TO_BE_SURE = 2 };
 
 /* The state: what details and slices need to know of the file. */
 typedef struct {
@@ -21,10 +20,11 @@ typedef struct {
 typedef struct {
     PerfettoLoader loader;
     SlicePairing pairing;
-    NumberArray naming;
-    int64_t fixed_bytes, last_time;
+    int64_t last_time;
     size_t unopened, unclosed;
-    bool has_lost_chunks, has_packed;
+    PacketBatch decoded, next;
+    PacketDecoder decoder;
+    bool has_more;
 } PacketLoad;
 
 static void add_pair(void *context, const SliceEdge *beginning, const SliceEdge *end)
@@ -43,77 +43,92 @@ static void add_pair(void *context, const SliceEdge *beginning, const SliceEdge 
     rocm_add(&load->loader.run, record);
 }
 
-static void read_sample(PerfettoLoader *loader, const Packet *packet, double value, uint32_t index)
+static void read_sample(PerfettoLoader *loader, const PacketPart *part, uint32_t index)
 {
     Builder *builder = loader->run.collector.builder;
     PerfettoTrack *track = &loader->tracks.list.items[index];
-    track->value = value * track->multiplier + (track->is_incremental ? track->value : 0);
+    track->value =
+        part->event.value * track->multiplier + (track->is_incremental ? track->value : 0);
     if (!builder_needs(builder, NEED_COUNTERS) || !isfinite(track->value))
         return;
     CounterKey key = {-1, builder_name(builder, track->name.length ? track->name : TEXT("counter")),
                       track->is_bytes ? UNIT_BYTES : UNIT_NUMBER, 0};
     if (text_ends(track->name, "(GPU)"))
         text_integer_after(track->name, "AGENT [", &key.gpu);
-    builder_add_sample(builder, key, (Sample){packet->time, track->value});
+    builder_add_sample(builder, key, (Sample){part->time, track->value});
 }
 
-static void read_event(PacketLoad *load, const Packet *packet)
+static void read_event(PacketLoad *load, const PacketPart *part, const SliceArguments *arguments)
 {
     PerfettoLoader *loader = &load->loader;
-    TrackEvent event = track_event_parse(&loader->reader, packet);
-    uint32_t track = tracks_find(&loader->tracks, event.track);
+    SliceType type = part->event.type;
+    uint32_t track = tracks_find(&loader->tracks, part->event.track);
     loader->run.collector.builder->has_too_many_tracks |= track > MOST_TRACKS;
-    if (event.type == SLICE_COUNTS) {
-        read_sample(loader, packet, event.value, track);
-        return;
-    }
-    if (event.type < SLICE_BEGINS || event.type > SLICE_INSTANT)
+    if (type == SLICE_COUNTS)
+        read_sample(loader, part, track);
+    if (type < SLICE_BEGINS || type > SLICE_INSTANT)
         return;
 
-    load->last_time = MAX(load->last_time, packet->time);
-    SliceEdge edge = {packet->time, .is_end = event.type == SLICE_ENDS};
-    if (edge.is_end) {
-        SliceArguments arguments;
-        arguments_read(&arguments, &loader->reader, packet);
-        edge.record.end = arguments_number(&arguments, GIVES_END, NO_STATED_END);
-    } else {
-        edge.record = writers_read_slice(loader, packet, &event, track);
-    }
-    if (event.type != SLICE_INSTANT)
+    load->last_time = MAX(load->last_time, part->time);
+    SliceEdge edge = {part->time, .is_end = type == SLICE_ENDS};
+    if (edge.is_end)
+        edge.record.end = arguments_number(arguments, GIVES_END, NO_STATED_END);
+    else
+        edge.record = writers_read_slice(loader, part, arguments, track);
+    if (type != SLICE_INSTANT)
         pairing_add(&load->pairing, track, &edge);
     else
         rocm_add(&loader->run,
-                 (Record){packet->time, packet->time, edge.record.position, edge.record.name,
+                 (Record){part->time, part->time, edge.record.position, edge.record.name,
                           .track = edge.record.track, .kind = KIND_OTHER});
 }
 
-static bool has_lost_chunks(Text stats)
-{
-    for (WireField buffer; wire_next(&stats, &buffer);)
-        if (buffer.number == STATS_BUFFER && (wire_find(buffer.bytes, BUFFER_OVERWRITTEN).integer ||
-                                              wire_find(buffer.bytes, BUFFER_DISCARDED).integer ||
-                                              wire_find(buffer.bytes, BUFFER_WRITER_LOSS).integer))
-            return true;
-    return false;
-}
-
-static void read_packet(PacketLoad *load, const Packet *packet)
+static void read_batch(PacketLoad *load, PacketBatch batch)
 {
     PerfettoLoader *loader = &load->loader;
-    if (packet->sets_names)
-        ARRAY_PUSH(load->naming, packet->position);
-    if (packet->sets_state)
-        load->fixed_bytes += (int64_t)packet->message.length;
-    if (packet->track.bytes)
-        tracks_describe(&loader->tracks, packet->track);
-    if (packet->mark.bytes)
-        protobuf_read_mark(loader->run.collector.load->source, packet->mark);
-    if (packet->event.bytes && packet->has_time)
-        read_event(load, packet);
-    if (packet->stage.bytes && packet->has_time)
-        rocm_add(&loader->run, writers_read_stage(loader, packet));
-    load->has_lost_chunks |= packet->follows_loss || has_lost_chunks(packet->stats);
-    load->has_packed = packet->is_packed;
+    const KnownArgument *next_argument = batch.arguments.items;
+    for (const PacketPart *part = batch.parts.items; part < batch.parts.items + batch.parts.count;
+         part++) {
+        SliceArguments arguments;
+        arguments_index(&arguments, next_argument, part->argument_count);
+        next_argument += part->argument_count;
+        if (part->type == HOLDS_EVENT)
+            read_event(load, part, &arguments);
+        else if (part->type == HOLDS_STAGE)
+            rocm_add(&loader->run, writers_read_stage(loader, part));
+        else if (part->type == HOLDS_TRACK)
+            tracks_describe(&loader->tracks, part->message);
+        else
+            protobuf_read_mark(loader->run.collector.load->source, part->message);
+    }
+}
+
+static void read_or_decode(void *context, size_t half)
+{
+    PacketLoad *load = context;
+    if (half)
+        read_batch(load, load->decoded);
+    else
+        load->has_more = batch_decode(&load->next, &load->decoder);
+}
+
+/* False if the events cannot fit in memory. */
+static bool read_batches(PacketLoad *load, Load *file)
+{
+    const PacketReader *reader = &load->decoder.reader;
+    bool fits = true;
+    do {
+        parallel_for(file->jobs, 2, read_or_decode, load);
+        PacketBatch spent = load->decoded;
+        load->decoded = load->next;
+        load->next = spent;
+        fits =
+            load_expect_events(file, load->pairing.waiting + reader->names.count +
+                                         reader->sequences.count + load->loader.tracks.list.count);
+    } while (fits && load->has_more && !builder_has_failed(load->loader.run.collector.builder));
+    batch_free(&load->decoded);
+    batch_free(&load->next);
+    return fits;
 }
 
 static void join_launches(PerfettoLoader *loader)
@@ -131,10 +146,10 @@ static void warn_of_losses(PacketLoad *load)
 {
     Collector *collector = &load->loader.run.collector;
     Messages *warnings = &collector->load->warnings;
-    Stretch rest = load->loader.reader.rest;
-    if (rest.at < rest.end || load->has_packed)
+    Stretch rest = load->decoder.reader.rest;
+    if (rest.at < rest.end || load->decoder.has_packed)
         collector_stop_at(collector, rest.at);
-    if (load->has_lost_chunks)
+    if (load->decoder.has_lost_chunks)
         messages_add(warnings, "partial: the profiler's buffer was full and events were lost; "
                                "record less, or enlarge the buffer");
     if (load->unclosed)
@@ -143,7 +158,7 @@ static void warn_of_losses(PacketLoad *load)
     if (load->unopened)
         messages_add(warnings, "%s left out: an end without a beginning",
                      format_counted((int64_t)load->unopened, "event").text);
-    collector->load->source->is_damaged |= load->has_lost_chunks;
+    collector->load->source->is_damaged |= load->decoder.has_lost_chunks;
     collector->load->skipped += load->unopened;
 }
 
@@ -152,49 +167,37 @@ static void describe_source(PacketLoad *load, Input *input, Source *source)
     PerfettoLoader *loader = &load->loader;
     loader->run.collector.fingerprint.pid =
         loader->tracks.first_pid ? loader->tracks.first_pid : NO_PID;
-    source->epoch = packets_epoch(&loader->reader);
+    source->epoch = packets_epoch(&load->decoder.reader);
     source->producer = loader->producer ? loader->producer : input->format->producer;
 
     memory_free(input->state);
-    input->state_size = sizeof(PacketIndex) + load->naming.count * sizeof(int64_t);
+    input->state_size = sizeof(PacketIndex) + load->decoder.naming.count * sizeof(int64_t);
     PacketIndex *index = input->state = memory_allocate(1, input->state_size);
-    *index = (PacketIndex){load->fixed_bytes, load->naming.count};
+    *index = (PacketIndex){load->decoder.fixed_bytes, load->decoder.naming.count};
     for (size_t i = 0; i < index->count; i++)
-        index->naming[i] = load->naming.items[i];
+        index->naming[i] = load->decoder.naming.items[i];
 }
 
 /* It stops at a compressed packet, and says so in `has_packed`. */
 static bool read_packets(Load *file, bool *has_packed)
 {
-    PacketLoad load = {.loader = {.run.collector = collector_start(file),
-                                  .reader = packets_start(file->input, file->progress)},
-                       .pairing = {.visit = add_pair, .context = &load}};
+    PacketLoad load = {.loader.run.collector = collector_start(file),
+                       .pairing = {.visit = add_pair, .context = &load},
+                       .decoder.reader = packets_start(file->input, file->progress)};
     PerfettoLoader *loader = &load.loader;
-    bool fits = true;
-    Packet packet;
-    for (size_t count = 1;
-         fits && !load.has_packed && !builder_has_failed(loader->run.collector.builder) &&
-         packets_next(&loader->reader, &packet);
-         count++) {
-        read_packet(&load, &packet);
-        if (count % PACKETS_BETWEEN_CHECKS == 0)
-            fits = load_expect_events(file, load.pairing.waiting + loader->reader.names.count +
-                                                loader->reader.sequences.count +
-                                                loader->tracks.list.count);
-    }
+    bool fits = read_batches(&load, file);
     pairing_finish(&load.pairing);
     join_launches(loader);
     warn_of_losses(&load);
     describe_source(&load, file->input, file->source);
     rocm_finish(&loader->run);
 
-    *has_packed = load.has_packed;
-    fits = fits && window_check(&loader->reader.window, &file->error);
-    packets_free(&loader->reader);
+    *has_packed = load.decoder.has_packed;
+    fits = fits && window_check(&load.decoder.reader.window, &file->error);
+    packets_free(&load.decoder.reader);
     tracks_free(&loader->tracks);
     number_map_free(&loader->launches);
-    buffer_free(&loader->scratch);
-    ARRAY_FREE(load.naming);
+    ARRAY_FREE(load.decoder.naming);
     return fits;
 }
 

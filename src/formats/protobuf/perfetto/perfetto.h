@@ -44,14 +44,26 @@ typedef enum {
 /* GIVES_COUNT for any other name. */
 ArgumentMeaning argument_meaning(Text name);
 
+/* An argument's value. That of shapes and types is compact JSON, or empty if it is no list. */
+typedef struct {
+    ArgumentMeaning meaning;
+    bool is_integer;
+    int64_t integer;
+    Text text;
+} KnownArgument;
+
+typedef ARRAY(KnownArgument) KnownArguments;
+
+/* Adds those of the packet's track event. Their texts last as long as the packet's. */
+void arguments_decode(KnownArguments *out, PacketReader *reader, const Packet *packet);
+
+/* An event's arguments by their meaning. */
 typedef struct {
     uint32_t present;
-    Text messages[GIVES_COUNT];
-    const PacketReader *reader;
-    uint32_t sequence;
+    const KnownArgument *of[GIVES_COUNT];
 } SliceArguments;
 
-void arguments_read(SliceArguments *arguments, const PacketReader *reader, const Packet *packet);
+void arguments_index(SliceArguments *arguments, const KnownArgument *list, size_t count);
 
 static inline bool arguments_have(const SliceArguments *arguments, ArgumentMeaning meaning)
 {
@@ -69,6 +81,45 @@ Text argument_name(const PacketReader *reader, uint32_t sequence, Text argument)
 
 /* Adds a string as it is, and any other value as JSON. */
 void argument_add_value(Buffer *out, const PacketReader *reader, uint32_t sequence, Text argument);
+
+/* GPU work that PyTorch wrote as a render stage. */
+typedef struct {
+    Text type, lane, name;
+} RenderStage;
+
+RenderStage render_stage_parse(const PacketReader *reader, const Packet *packet);
+
+typedef enum { HOLDS_EVENT, HOLDS_STAGE, HOLDS_TRACK, HOLDS_MARK } PartType;
+
+/* A part of a packet, with its time and names looked up, so that it needs no reader. */
+typedef struct {
+    PartType type;
+    uint32_t argument_count; /* of an event; they follow those of the part before */
+    int64_t position, time;
+    Text message;
+    union {
+        TrackEvent event;
+        RenderStage stage;
+    };
+} PacketPart;
+
+/* A stretch of the file, decoded. One thread can take it in while another decodes the next. */
+typedef struct {
+    ARRAY(PacketPart) parts;
+    KnownArguments arguments;
+    Window bytes; /* that their texts point into */
+} PacketBatch;
+
+typedef struct {
+    PacketReader reader;
+    NumberArray naming;  /* the positions of the packets that intern names or clear them */
+    int64_t fixed_bytes; /* of the packets that every slice has */
+    bool has_lost_chunks, has_packed;
+} PacketDecoder;
+
+/* Replaces the batch with the next. False at the end, at damage, and after a compressed packet. */
+bool batch_decode(PacketBatch *batch, PacketDecoder *decoder);
+void batch_free(PacketBatch *batch);
 
 /* A Perfetto file's tracks, as their descriptors have described them so far. */
 typedef struct {
@@ -134,19 +185,16 @@ void pairing_finish(SlicePairing *pairing);
  * ranges. */
 typedef struct {
     RocmRun run;
-    PacketReader reader;
     PerfettoTracks tracks;
     const char *producer; /* NULL until an event gives it away */
     NumberMap launches;   /* PyTorch's: for each further event id of a launch, its correlation */
-    Buffer scratch;
 } PerfettoLoader;
 
 /* The record of a beginning or an instant. Its end is NO_STATED_END unless the event states one. */
-Record writers_read_slice(PerfettoLoader *loader, const Packet *packet, const TrackEvent *event,
-                          uint32_t track);
+Record writers_read_slice(PerfettoLoader *loader, const PacketPart *part,
+                          const SliceArguments *arguments, uint32_t track);
 
-/* The record of GPU work that PyTorch wrote as a render stage. */
-Record writers_read_stage(PerfettoLoader *loader, const Packet *packet);
+Record writers_read_stage(PerfettoLoader *loader, const PacketPart *part);
 
 /* Describes a render stage. */
 void writers_describe_stage(const PacketReader *reader, const Packet *packet,

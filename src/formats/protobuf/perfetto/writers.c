@@ -1,7 +1,6 @@
 /* Tells slices apart by their categories, and reads each writer's arguments. */
 #include "../../transfer.h"
 #include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/json.h"
 #include "perfetto.h"
 
 #include <inttypes.h>
@@ -102,20 +101,6 @@ static Record read_work(PerfettoLoader *loader, const SliceArguments *arguments,
     return record;
 }
 
-static NameId json_argument(PerfettoLoader *loader, const SliceArguments *arguments,
-                            ArgumentMeaning meaning)
-{
-    if (!arguments_have(arguments, meaning))
-        return 0;
-    Buffer value = {0};
-    argument_add_value(&value, &loader->reader, arguments->sequence, arguments->messages[meaning]);
-    buffer_set(&loader->scratch, "");
-    if (json_prepare(&value) && json_is(text_of_buffer(&value), '['))
-        json_add_compact(&loader->scratch, text_of_buffer(&value));
-    buffer_free(&value);
-    return builder_name(loader->run.collector.builder, text_of_buffer(&loader->scratch));
-}
-
 /* PyTorch's launches list the ids of their work. The first stands for all. */
 static uint32_t read_launched(PerfettoLoader *loader, Text event)
 {
@@ -163,35 +148,34 @@ static Record read_host(PerfettoLoader *loader, const SliceArguments *arguments,
     record.correlation = 0;
     if (category->kind == KIND_OP && builder_needs(builder, NEED_PAYLOADS))
         record.payload = builder_payload(
-            builder, &(Payload){.shapes = json_argument(loader, arguments, GIVES_SHAPES),
-                                .types = json_argument(loader, arguments, GIVES_TYPES)});
+            builder,
+            &(Payload){.shapes = builder_name(builder, arguments_text(arguments, GIVES_SHAPES)),
+                       .types = builder_name(builder, arguments_text(arguments, GIVES_TYPES))});
     return record;
 }
 
-Record writers_read_slice(PerfettoLoader *loader, const Packet *packet, const TrackEvent *event,
-                          uint32_t track)
+Record writers_read_slice(PerfettoLoader *loader, const PacketPart *part,
+                          const SliceArguments *arguments, uint32_t track)
 {
+    const TrackEvent *event = &part->event;
     const PerfettoCategory *category = find_category(event->category);
     if (!loader->producer || category->sort == SORT_WORK)
         loader->producer = category->producer;
-    SliceArguments arguments;
-    arguments_read(&arguments, &loader->reader, packet);
-    RocmRecord source = {.time = {packet->time, NO_STATED_END},
-                         .position = packet->position,
+    RocmRecord source = {.time = {part->time, NO_STATED_END},
+                         .position = part->position,
                          .pid = tracks_pid(&loader->tracks, track),
                          .name = event->name.length ? event->name : TEXT("(unnamed)")};
-    if (event->flow || arguments_have(&arguments, GIVES_CORRELATION))
-        source.correlation =
-            correlation_of(event->flow ? (int64_t)event->flow
-                                       : arguments_number(&arguments, GIVES_CORRELATION, 0));
+    if (event->flow || arguments_have(arguments, GIVES_CORRELATION))
+        source.correlation = correlation_of(
+            event->flow ? (int64_t)event->flow : arguments_number(arguments, GIVES_CORRELATION, 0));
     if (category->sort == SORT_WORK && event->type == SLICE_BEGINS)
-        return read_work(loader, &arguments, &source);
+        return read_work(loader, arguments, &source);
 
-    uint32_t launched = category->sort == SORT_CALL ? read_launched(loader, packet->event) : 0;
+    uint32_t launched = category->sort == SORT_CALL ? read_launched(loader, part->message) : 0;
     source.correlation = launched ? launched : source.correlation;
-    source.thread = thread_of(loader, &arguments, track);
+    source.thread = thread_of(loader, arguments, track);
     uint32_t known_tracks = interner_count(&loader->run.collector.builder->tracks);
-    Record record = read_host(loader, &arguments, category, &source);
+    Record record = read_host(loader, arguments, category, &source);
     if (record.track >= known_tracks)
         name_thread(loader, &source, track);
     return record;
@@ -233,38 +217,45 @@ static Text stage_text(const PacketReader *reader, const Packet *packet, uint32_
     return packets_name(reader, packet->sequence, table, wire_find(packet->stage, number).integer);
 }
 
-Record writers_read_stage(PerfettoLoader *loader, const Packet *packet)
+RenderStage render_stage_parse(const PacketReader *reader, const Packet *packet)
+{
+    RenderStage stage = {stage_text(reader, packet, STAGE_TYPE),
+                         stage_text(reader, packet, STAGE_LANE),
+                         wire_find(packet->stage, STAGE_NAME).bytes};
+    if (!stage.name.length)
+        stage.name = stage_text(reader, packet, STAGE_NAME_ID);
+    if (!stage.name.length)
+        stage.name = stage.type;
+    return stage;
+}
+
+Record writers_read_stage(PerfettoLoader *loader, const PacketPart *part)
 {
     Builder *builder = loader->run.collector.builder;
-    Text type = stage_text(&loader->reader, packet, STAGE_TYPE);
-    Text lane = stage_text(&loader->reader, packet, STAGE_LANE);
-    Text name = wire_find(packet->stage, STAGE_NAME).bytes;
-    if (!name.length)
-        name = stage_text(&loader->reader, packet, STAGE_NAME_ID);
-    if (!name.length)
-        name = type;
-
+    Text type = part->stage.type;
+    Text lane = part->stage.lane;
+    Text name = part->stage.name;
     Kind kind = text_is(type, "Kernel") ? KIND_KERNEL : KIND_OTHER;
     if (text_is(type, "Memcpy") || text_is(type, "Memset"))
         kind = text_is(type, "Memcpy") ? KIND_MEMCPY : KIND_MEMSET;
     TrackKey track = {.pid = loader->tracks.first_pid,
-                      .gpu = (uint32_t)wire_find(packet->stage, STAGE_GPU).integer,
+                      .gpu = (uint32_t)wire_find(part->message, STAGE_GPU).integer,
                       .id = -1,
                       .type = kind == KIND_OTHER ? TRACK_GPU_EXTRA : TRACK_STREAM};
     if (kind == KIND_OTHER || !text_integer_after(lane, "stream ", &track.id))
         track.name = builder_name(builder, lane);
 
-    Payload payload = stage_payload(packet->stage, kind, name);
+    Payload payload = stage_payload(part->message, kind, name);
     int64_t duration =
-        (int64_t)MIN(wire_find(packet->stage, STAGE_DURATION).integer, (uint64_t)TIME_LIMIT);
-    return (Record){packet->time,
-                    saturating_add(packet->time, duration),
-                    (uint64_t)packet->position,
+        (int64_t)MIN(wire_find(part->message, STAGE_DURATION).integer, (uint64_t)TIME_LIMIT);
+    return (Record){part->time,
+                    saturating_add(part->time, duration),
+                    (uint64_t)part->position,
                     builder_name(builder, name),
                     builder_payload(builder, &payload),
                     kind == KIND_OTHER
                         ? 0
-                        : correlation_of((int64_t)wire_find(packet->stage, STAGE_ID).integer),
+                        : correlation_of((int64_t)wire_find(part->message, STAGE_ID).integer),
                     builder_track(builder, &track) & TRACK_MASK,
                     kind & KIND_MASK};
 }
