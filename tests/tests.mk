@@ -43,7 +43,7 @@ test-sanitized:
 	@LSAN_OPTIONS=print_suppressions=0:suppressions="$(CURDIR)/tests/support/library-leaks.txt" \
 		$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)'
 test-threads:
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' TESTS='formats json views protobuf'
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' TESTS='formats json views protobuf gains words slow_rank'
 screens:
 	@UPDATE_SCREENS=1 $(MAKE) --no-print-directory run-screen
 

@@ -166,6 +166,7 @@ struct Cause {
     const char *(*lack)(const Selection *selection);
 };
 
+size_t cause_count(void);
 /* NULL past the last, and for a name that none has. */
 const Cause *cause_at(size_t index);
 const Cause *cause_named(const char *name);

@@ -49,6 +49,8 @@ typedef struct Replay Replay;
 const char *replay_refusal(const Catalog *catalog);
 /* Of the whole trace, which must not be refused. If it is cancelled, it is only fit to be freed. */
 Replay *replay_new(const Catalog *catalog, Progress *progress);
+/* One that can run beside the original, whose graph it shares and which must outlive it. */
+Replay *replay_copy(const Replay *original);
 void replay_free(Replay *replay);
 
 /* In later runs each piece of work takes this factor of its time as well; NULL for none. */

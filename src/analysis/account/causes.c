@@ -221,6 +221,11 @@ static const Cause causes[] = {
      .pytorch_advice = "Fuse them, as torch.compile does."},
 };
 
+size_t cause_count(void)
+{
+    return COUNT_OF(causes);
+}
+
 const Cause *cause_at(size_t index)
 {
     return index < COUNT_OF(causes) ? &causes[index] : NULL;

@@ -74,9 +74,7 @@ static void add_entry(void *context, const AccountEntry *entry)
 
 GapSurvey gaps_survey(const Selection *selection, size_t limit)
 {
-    size_t causes = 0;
-    while (cause_at(causes))
-        causes++;
+    size_t causes = cause_count();
     Surveying surveying = {.limit = limit,
                            .gap.time = NO_TIME,
                            .longest = memory_allocate(causes, sizeof(AccountEntry))};

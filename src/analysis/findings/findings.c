@@ -5,6 +5,9 @@
 
 #include "gpuscope/recording/cache.h"
 
+/* That run at once. Each takes 16 bytes an event. */
+enum { MOST_REPLAYS = 2 };
+
 /* Findings that are no cause of the account. */
 static const struct {
     const char *name;
@@ -74,9 +77,16 @@ static Evidence gather_evidence(const Account *account, const Cause *cause)
     return evidence;
 }
 
+typedef struct {
+    bool is_found;
+    Finding finding;
+    WhatIf fix;
+} Judgement;
+
 /* Only waiting for ranks shows in no digest alone. */
-static bool judge_cause(Inspection *inspection, const Evidence *evidence, Finding *finding)
+static bool judge_cause(Inspection *inspection, const Evidence *evidence, Judgement *judgement)
 {
+    Finding *finding = &judgement->finding;
     const Digested *digested = inspection->trace->digested;
     const AccountEntry *longest = &evidence->sum.longest;
     finding->cost = periods_mean(inspection->periods, evidence->sum.time);
@@ -91,7 +101,7 @@ static bool judge_cause(Inspection *inspection, const Evidence *evidence, Findin
     /* Digests have sums, and no times to go to. */
     if (!range_is_empty(longest->time))
         finding->target = target_time(longest->time, blamed == NO_EVENT ? longest->work : blamed);
-    if (!finding_find_gain(inspection, evidence, finding))
+    if (!finding_find_gain(inspection, evidence, finding, &judgement->fix))
         return false;
     finding_describe(inspection, evidence, finding);
     return true;
@@ -114,24 +124,67 @@ static void note_lack(Findings *findings, const char *name, const char *remedy)
 }
 
 /* Of a recording that cannot be trusted, all that can be said is that it shows no work. */
-static void judge_causes(Inspection *inspection, Findings *findings)
+static bool is_barred(const Selection *selection, const Cause *cause)
+{
+    return catalog_is_blind(selection->catalog) && cause->situations != IN_UNKNOWN_GAP;
+}
+
+typedef struct {
+    const Inspection *inspection;
+    Replay *replays[MOST_REPLAYS];
+    Judgement *judgements; /* for each cause */
+    atomic_size_t next;
+} Judging;
+
+static void judge_some_causes(void *context, size_t thread)
+{
+    Judging *judging = context;
+    Inspection own = *judging->inspection;
+    own.reader = field_reader_start(own.selection->catalog);
+    own.replay = judging->replays[thread];
+    for (size_t i = judging->next++; cause_at(i) && !progress_cancelled(own.selection->progress);
+         i = judging->next++) {
+        if (!cause_at(i)->advice || is_barred(own.selection, cause_at(i)))
+            continue;
+        Evidence evidence = gather_evidence(own.account, cause_at(i));
+        Judgement *judgement = &judging->judgements[i];
+        judgement->finding.name = cause_at(i)->name;
+        judgement->is_found = judge_cause(&own, &evidence, judgement);
+        ARRAY_FREE(evidence.blamed);
+    }
+    field_reader_free(&own.reader);
+}
+
+static void take_judgement(Inspection *inspection, Findings *findings, const Cause *cause,
+                           Judgement *judgement)
 {
     const Selection *selection = inspection->selection;
-    for (size_t i = 0; cause_at(i) && !progress_cancelled(selection->progress); i++) {
-        const Cause *cause = cause_at(i);
-        bool is_barred =
-            catalog_is_blind(selection->catalog) && cause->situations != IN_UNKNOWN_GAP;
-        if (!cause->advice)
-            continue;
-        Evidence evidence = gather_evidence(inspection->account, cause);
-        Finding finding = {.name = cause->name};
-        keep_if(findings, &finding, !is_barred && judge_cause(inspection, &evidence, &finding));
-        ARRAY_FREE(evidence.blamed);
-        const char *remedy = cause->lack ? cause->lack(selection) : NULL;
-        if (!cause->is_special_case)
-            note_lack(findings, cause->name,
-                      is_barred ? "record the run again, as the warning says" : remedy);
-    }
+    /* A digest's finding has the text of its what-if, and nothing to replay. */
+    if (judgement->is_found && judgement->finding.what_if.length && inspection->replay)
+        ARRAY_PUSH(inspection->fixes, judgement->fix);
+    else
+        what_if_free(&judgement->fix);
+    keep_if(findings, &judgement->finding, judgement->is_found);
+    const char *remedy = cause->lack ? cause->lack(selection) : NULL;
+    if (cause->advice && !cause->is_special_case)
+        note_lack(findings, cause->name,
+                  is_barred(selection, cause) ? "record the run again, as the warning says"
+                                              : remedy);
+}
+
+static void judge_causes(Inspection *inspection, Findings *findings)
+{
+    Judging judging = {inspection,
+                       {inspection->replay},
+                       .judgements = memory_zeroed(cause_count(), sizeof(Judgement))};
+    for (size_t i = 1; i < MOST_REPLAYS && inspection->replay; i++)
+        judging.replays[i] = replay_copy(inspection->replay);
+    parallel_for(inspection->trace->jobs, MOST_REPLAYS, judge_some_causes, &judging);
+    for (size_t i = 1; i < MOST_REPLAYS; i++)
+        replay_free(judging.replays[i]);
+    for (size_t i = 0; i < cause_count(); i++)
+        take_judgement(inspection, findings, cause_at(i), &judging.judgements[i]);
+    memory_free(judging.judgements);
 }
 
 static void find_others(Inspection *inspection, Findings *findings)

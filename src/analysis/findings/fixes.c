@@ -134,7 +134,8 @@ static GainBasis basis_of(const Cause *cause, const Finding *finding)
     return cause->fix == FIX_UNKNOWN ? GAIN_NONE : GAIN_AT_MOST;
 }
 
-bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding *finding)
+bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding *finding,
+                       WhatIf *fix)
 {
     const Cause *cause = evidence->cause;
     int64_t step_time = periods_step_time(inspection->periods);
@@ -142,11 +143,10 @@ bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding
         inspection->periods, cause->fix == FIX_FASTER ? evidence->sum.saved : evidence->sum.time);
     if (ratio(gain, step_time) * MOST_GAIN_OVER_LOSS < LEAST_GAIN_SHARE)
         return false;
-    WhatIf fix = {0};
     int64_t lost = gain - gain / 100 * cause->percent_left;
     if (cause->fix != FIX_UNKNOWN && inspection->replay &&
-        make_fix(inspection, evidence, &finding->what_if, &fix))
-        gain = step_time - replayed_step_time(inspection, &fix, 1);
+        make_fix(inspection, evidence, &finding->what_if, fix))
+        gain = step_time - replayed_step_time(inspection, fix, 1);
     else
         buffer_truncate(&finding->what_if, 0);
     /* A slow rank whose one reason explains little is still waited for. */
@@ -156,16 +156,12 @@ bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding
     }
     finding->basis = basis_of(cause, finding);
     if (cause->fix != FIX_FASTER && cause->fix != FIX_BOUND && finding->what_if.length &&
-        !stands_for(gain, lost) && narrow_fix(inspection, cause, &finding->what_if, &fix)) {
-        gain = step_time - replayed_step_time(inspection, &fix, 1);
+        !stands_for(gain, lost) && narrow_fix(inspection, cause, &finding->what_if, fix)) {
+        gain = step_time - replayed_step_time(inspection, fix, 1);
         finding->basis = cause->is_bound ? GAIN_AT_MOST : GAIN_AT_LEAST;
     }
     finding->gain = finding->basis == GAIN_NONE ? 0 : gain;
     finding->share = ratio(gain, step_time);
-    if (finding->share >= LEAST_GAIN_SHARE && finding->what_if.length)
-        ARRAY_PUSH(inspection->fixes, fix);
-    else
-        what_if_free(&fix);
     return finding->share >= LEAST_GAIN_SHARE;
 }
 

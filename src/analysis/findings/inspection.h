@@ -24,8 +24,10 @@ typedef struct {
     AccountLines blamed; /* by the name of the event, the costliest first */
 } Evidence;
 
-/* Gives the finding its what-if and gain. False if it is not worth reporting. */
-bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding *finding);
+/* Gives the finding its what-if and gain, and makes that what-if, which the caller frees. False if
+ * it is not worth reporting. */
+bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding *finding,
+                       WhatIf *fix);
 /* The step time with all the fixes that were worth it; 0 if there were none. */
 int64_t inspection_replay_all(Inspection *inspection, const Findings *findings);
 /* Adds a term of the filter that matches the costliest events, and returns their time. */

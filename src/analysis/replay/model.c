@@ -144,21 +144,39 @@ Replay *replay_new(const Catalog *catalog, Progress *progress)
     return replay;
 }
 
+Replay *replay_copy(const Replay *original)
+{
+    Replay *copy = memory_copy(original, 1, sizeof *copy);
+    copy->is_copy = true;
+    copy->starts = copy->ends = NULL;
+    ARRAY_UNSHARE(copy->lateness);
+    ARRAY_UNSHARE(copy->clocks);
+    for (size_t i = 0; i < copy->clocks.count; i++)
+        copy->clocks.items[i] = (Clock){.leader = original->clocks.items[i].leader};
+    return copy;
+}
+
+static void free_graph(Replay *replay)
+{
+    ARRAY_FREE(replay->nodes);
+    ARRAY_FREE(replay->participations);
+    number_map_free(&replay->participation_numbers);
+    memory_free(replay->track_clocks);
+    memory_free(replay->process_clocks);
+}
+
 void replay_free(Replay *replay)
 {
     if (!replay)
         return;
+    if (!replay->is_copy)
+        free_graph(replay);
     for (size_t i = 0; i < replay->clocks.count; i++) {
         ARRAY_FREE(replay->clocks.items[i].paces);
         ARRAY_FREE(replay->clocks.items[i].points);
     }
     ARRAY_FREE(replay->clocks);
-    ARRAY_FREE(replay->nodes);
-    ARRAY_FREE(replay->participations);
     ARRAY_FREE(replay->lateness);
-    number_map_free(&replay->participation_numbers);
-    memory_free(replay->track_clocks);
-    memory_free(replay->process_clocks);
     memory_free(replay->starts);
     memory_free(replay->ends);
     memory_free(replay);

@@ -68,6 +68,7 @@ struct Replay {
     const Catalog *catalog;
     const Trace *trace;
     Progress *progress;
+    bool is_copy; /* it owns only what a run changes: the clocks, `lateness`, `starts` and `ends` */
     WorkFactor work_factor;
     const void *factor_context;
     ARRAY(Node) nodes;
