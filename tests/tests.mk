@@ -2,6 +2,7 @@
 object_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
 GENERATOR := $(call object_of,$(filter-out %/main.c,$(wildcard tests/generate/*.c)))
 CONSOLE := $(call object_of,tests/support/console.c)
+SUPPORT := $(call object_of,$(filter-out %/faults.c,$(wildcard tests/support/*.c)))
 TESTS ?= $(patsubst tests/unit/%_test.c,%,$(wildcard tests/unit/*_test.c))
 TEST_CFLAGS = $(patsubst -I%,-isystem %,$(call library_cflags,cmocka) $(call library_cflags,vterm) $(call library_cflags,freetype2))
 CONSOLE_LIBRARIES = $(call library_flags,vterm,-lvterm) -lutil
@@ -21,7 +22,7 @@ $(BUILD)/generate: $(call object_of,tests/generate/main.c) $(GENERATOR) $(OBJECT
 	$(LINK)
 $(BUILD)/gpuscope-faulty: $(call object_of,src/main.c tests/support/faults.c) $(OBJECTS)
 	$(LINK) -Wl,--wrap=write,--wrap=pread64
-$(BUILD)/%_test: $(call object_of,tests/unit/%_test.c tests/support/support.c tests/support/spans.c tests/support/overview.c tests/fuzz/targets.c $(TEST_EXTRAS)) $(CONSOLE) $(GENERATOR) $(OBJECTS)
+$(BUILD)/%_test: $(call object_of,tests/unit/%_test.c tests/fuzz/targets.c $(TEST_EXTRAS)) $(SUPPORT) $(GENERATOR) $(OBJECTS)
 	$(LINK) $(call library_flags,cmocka,-lcmocka) $(CONSOLE_LIBRARIES)
 $(BUILD)/measure: $(call object_of,tests/bench/measure.c) $(CONSOLE) $(OBJECTS)
 	$(LINK) $(CONSOLE_LIBRARIES)

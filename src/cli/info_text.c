@@ -67,6 +67,7 @@ static void say_gpus(const Info *info)
     for (size_t i = 0; i < selection->trace->gpus.count; i++)
         if (selection_has_gpu(selection, i))
             say_gpu(info, i);
+    say(info, "  Utilization is the time in kernels, from a GPU's first kernel to its last.");
     if (copying)
         say(info, "Copy time hidden behind kernels: %.1f %% of %s", 100 * ratio(hidden, copying),
             format_duration(copying).text);

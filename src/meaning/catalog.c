@@ -106,8 +106,7 @@ bool catalog_build(Catalog *catalog, const Trace *trace, CatalogOptions options,
         error_prefix(error, "--step-name");
         return false;
     }
-    if (steps_are_layers(catalog))
-        steps_withdraw(&catalog->steps, trace);
+    catalog_tell_steps_from_layers(catalog);
     return true;
 }
 

@@ -247,8 +247,8 @@ EventId subset_neighbour(const Subset *subset, uint32_t first_row, uint32_t row_
 
 Selection selection_of(const Subset *subset, Range range, Progress *progress)
 {
-    return (Selection){
-        subset->catalog->trace, subset->catalog, subset, range, progress, STAGE_NONE};
+    return (Selection){subset->catalog->trace, subset->catalog, subset, range, progress,
+                       .stage = STAGE_NONE};
 }
 
 Range selection_span(const Selection *selection)

@@ -19,7 +19,7 @@ static void add_choices(Buffer *out, const App *app, int width)
         buffer_add(out, " ");
         text_add_fitted(
             out, width >= WIDTH_FOR_SENTENCE ? app->trace->prediction : app->prediction->changes,
-            width >= WIDTH_FOR_SENTENCE ? width / 2 : width / 3);
+            width >= WIDTH_FOR_SENTENCE ? width / 2 : width / 4);
         buffer_add(out, " ");
     }
     if (*app->position.filter) {

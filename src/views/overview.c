@@ -274,6 +274,22 @@ static void advise_capture(const Trace *trace, const Periods *periods, Table *ta
                      "without graphs, and pass it with --capture; see gpuscope-formats(7).");
 }
 
+static void note_unreplayed(const Findings *findings, Table *table)
+{
+    Buffer names = {0};
+    for (const Finding *own = findings->list.items;
+         own < findings->list.items + findings->list.count; own++) {
+        if (own->basis == GAIN_NONE || own->what_if.length)
+            continue;
+        buffer_separate(&names, ", ");
+        buffer_add(&names, own->name);
+    }
+    if (names.length && findings->with_all_fixes)
+        messages_add(&table->notes, "\"With all fixes\" leaves out what cannot be replayed: %s.",
+                     names.bytes);
+    buffer_free(&names);
+}
+
 static void add_findings(const Selection *selection, const Findings *findings, Table *table)
 {
     for (size_t i = 0; i < table->rows.count && findings->list.count; i++)
@@ -291,6 +307,7 @@ static void add_findings(const Selection *selection, const Findings *findings, T
                      "Only matching work counts as busy, so the GPUs are not judged.");
     else if (findings->account.periods.total)
         add_unchecked(findings, table);
+    note_unreplayed(findings, table);
 }
 
 static void add_cautions(const Trust *trust, Table *table)

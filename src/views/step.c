@@ -120,6 +120,9 @@ static void build(const ViewRequest *request, Table *table)
     if (table->rows.count && steps->may_be_layers)
         messages_add(&table->notes, "They were inferred from the kernels and may be layers, so the "
                                     "run is judged as a whole.");
+    else if (table->rows.count && !steps->hold_the_work)
+        messages_add(&table->notes,
+                     "Most of the GPU's work is outside them, so the run is judged as a whole.");
     if (trace_is_window(selection->trace))
         messages_add(&table->notes, "Only a window is loaded, so what needs more is left empty.");
     if (table->rows.count)

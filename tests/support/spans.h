@@ -21,6 +21,8 @@ enum { HOST_PID = 90, MAIN_THREAD = 90, OTHER_THREAD = 91 };
 #define CALL(name, ...) ((Span){"cuda_runtime", name, HOST_PID, MAIN_THREAD, __VA_ARGS__})
 #define LAUNCH(...) CALL("cudaLaunchKernel", __VA_ARGS__)
 #define SYNCHRONIZE(...) CALL("cudaDeviceSynchronize", __VA_ARGS__)
+#define ELSEWHERE(category, name, ...) ((Span){category, name, HOST_PID, OTHER_THREAD, __VA_ARGS__})
+#define OTHER_LAUNCH(...) ELSEWHERE("cuda_runtime", "cudaLaunchKernel", __VA_ARGS__)
 #define KERNEL_ON(gpu, stream, name, ...) ((Span){"kernel", name, gpu, stream, __VA_ARGS__})
 #define KERNEL(name, ...) KERNEL_ON(0, 7, name, __VA_ARGS__)
 

@@ -195,3 +195,17 @@ int64_t random_below(uint64_t *state, int64_t limit)
 {
     return (int64_t)(next_random(state) % (uint64_t)limit);
 }
+
+const char *times_with(const char *path, const char *filter, const char *options)
+{
+    return output_of(
+        "gpuscope events %s -f '%s' --columns start,end --format csv %s >events.csv && "
+        "awk -F, 'NR > 1 { printf \"%%s%%g-%%g\", (NR > 2 ? \" \" : \"\"), $1 / 1000, "
+        "$2 / 1000 }' events.csv",
+        path, filter, options);
+}
+
+const char *times_of(const char *filter, const char *what_if)
+{
+    return times_with("t.json", filter, format_text("--what-if '%s'", what_if).text);
+}

@@ -61,6 +61,11 @@ const char *view_notes(const char *path, const char *options);
 /* The overview's findings as "name,time_ns", a line each. */
 const char *findings_of(const char *path, const char *options);
 
+/* "start-end" in microseconds of each event that matches, with options such as --what-if. */
+const char *times_with(const char *path, const char *filter, const char *options);
+/* The same of t.json with one what-if. */
+const char *times_of(const char *filter, const char *what_if);
+
 void write_file(const char *path, const char *text);
 /* The same with ' for ", which keeps JSON in C strings readable. */
 void write_json(const char *path, const char *text);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "../support/console.h"
+#include "../support/overview.h"
 
 #define CACHED "env GPUSCOPE_CACHE_SIZE=1GiB GPUSCOPE_CACHE_AFTER=0s XDG_CACHE_HOME=$PWD/home "
 #define AWAIT_WRITERS "while ls home/gpuscope/*.part >/dev/null 2>&1; do sleep 0.01; done"
@@ -280,6 +281,20 @@ TEST(what_does_not_fit_in_memory_goes_to_a_disk)
                    "ulimit -d 70000 && TMPDIR=/nowhere gpuscope summary run.sqlite -j 1");
 }
 
+TEST(the_findings_of_a_whole_run_serve_for_no_part_of_it)
+{
+    STEPS(2, 3000, RANGE(LOADER, 0, 2000), AWAITED("k", 2000, 3000));
+    STEPS(2, 3000, CALL("cudaMalloc", 0, 2000), AWAITED("other", 2000, 3000));
+    write_steps("t.json", "");
+    output_of("sleep 0.05");
+    fill_cache("t.json");
+    expect_same("summary --views overview", "t.json");
+    output_of("ls home/gpuscope/*.findings");
+    static const char *const options[] = {"", "-s 6ms", "-f other", "--what-if '0% cudaMalloc'"};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        expect_same(format_text("summary --views overview %s", options[i]).text, "t.json");
+}
+
 RUN_TESTS(T(every_command_gives_the_same_from_the_cache_in_every_format),
           T(packed_files_and_folders_are_opened_again_for_a_slice),
           T(a_file_that_is_rewritten_with_the_same_size_and_time_is_loaded_again),
@@ -293,4 +308,5 @@ RUN_TESTS(T(every_command_gives_the_same_from_the_cache_in_every_format),
           T(it_is_private_and_holds_no_environment_and_no_secret),
           T(the_run_that_was_used_longest_ago_makes_room),
           T(nothing_is_kept_of_a_quick_load_a_pipe_or_with_no_cache),
-          T(what_does_not_fit_in_memory_goes_to_a_disk))
+          T(what_does_not_fit_in_memory_goes_to_a_disk),
+          T(the_findings_of_a_whole_run_serve_for_no_part_of_it))

@@ -1,56 +1,9 @@
 /* Which cause each moment of a GPU gets, on small runs whose values are worked out by hand. */
-#include "../support/spans.h"
+#include "../support/entries.h"
+#include "../support/overview.h"
 #include "../support/support.h"
-#include "gpuscope/analysis/account.h"
 
-#define ELSEWHERE(category, name, ...) ((Span){category, name, HOST_PID, OTHER_THREAD, __VA_ARGS__})
 #define COPY(name, ...) ((Span){"gpu_memcpy", name, 0, 7, __VA_ARGS__})
-
-static const Trace *listed_trace;
-static char listing[2000];
-
-static void list_entry(void *out, const AccountEntry *entry)
-{
-    if (!entry->cause || entry->gpu)
-        return;
-    buffer_printf(out, "%g-%g %s", ratio(entry->time.start, MICROSECOND),
-                  ratio(entry->time.end, MICROSECOND), entry->cause->name);
-    if (entry->host != NO_EVENT)
-        buffer_printf(out, " %s %s", entry->is_self_time ? "within" : "in",
-                      event_name(listed_trace, entry->host));
-    if (entry->saved_share > 0)
-        buffer_printf(out, " saves %.0f%%", 100 * entry->saved_share);
-    buffer_add(out, "\n");
-}
-
-/* The first GPU's entries in t.json that have a cause, a line each, in microseconds. */
-static const char *entries_in(Periods (*choose)(const Selection *), Criteria criteria, Range range)
-{
-    Recording recording;
-    Error error;
-    Buffer text = {0};
-    open_whole(&recording, "t.json");
-    listed_trace = &recording.trace;
-    Subset *subset = subset_new(&recording.catalog, criteria, 1, NULL, &error);
-    subset_index(subset, 1);
-    Selection selection = selection_of(subset, range, NULL);
-    Periods periods = choose(&selection);
-    Accountant *accountant = accountant_new(&selection, (GivenPeaks){0});
-    accountant_visit(accountant, &periods, list_entry, &text);
-    assert_true(text.length < sizeof listing);
-    memcpy(listing, buffer_text(&text), text.length + 1);
-    buffer_free(&text);
-    accountant_free(accountant);
-    periods_free(&periods);
-    subset_free(subset);
-    recording_close(&recording);
-    return listing;
-}
-
-static const char *entries(void)
-{
-    return entries_in(periods_to_judge, EVERYTHING, ALL_TIME);
-}
 
 static const char *step_periods(void)
 {
@@ -68,6 +21,7 @@ TEST(work_queued_before_the_recording_is_neither_start_up_nor_idle_time)
     assert_string_equal(entries(), "");
     assert_string_equal(entries_in(periods_of_run, EVERYTHING, all), "");
     assert_contains(entries_in(periods_of_timeline, EVERYTHING, all), "14-5000 earlier work\n");
+    assert_string_equal(view_rows("t.json", "critical -s 0", "name,time_ns"), "k,3000000\n");
     WRITE_SPANS("t.json", "", RANGE("step", 0, 100), LAUNCH(0, 0, 1), KERNEL("k", 5000, 6000, 1),
                 RANGE("step", 100, 200), LAUNCH(110, 114, 2), KERNEL("k", 6000, 8000, 2));
     assert_string_equal(entries_in(periods_of_timeline, EVERYTHING, all), "0-5000 earlier work\n");
@@ -398,64 +352,6 @@ TEST(a_gap_is_listed_under_the_cause_that_has_most_of_it)
     assert_contains(view_notes("t.json", "idle"), "The median gap is 105.0 us");
 }
 
-static const char *entries_of_kernel(const char *name, double duration, const char *shapes)
-{
-    ShortText sizes = format_text("'Input Dims': %s", shapes ? shapes : "[]");
-    Buffer arguments = {0};
-    const char *type = strstr(name, "bf16") ? "c10::BFloat16" : "float";
-    buffer_printf(&arguments, "%s, 'Input type': ['%s', '%s']", sizes.text, type, type);
-    WRITE_SPANS("t.json", H100, OPERATOR("aten::mm", 0, 2, 0, shapes ? arguments.bytes : NULL),
-                LAUNCH(0, 1, 1), KERNEL(name, 0, duration, 1));
-    buffer_free(&arguments);
-    return entries();
-}
-
-TEST(only_a_long_and_thick_product_misses_tensor_cores)
-{
-    const char *plain = "ampere_sgemm_128x64_nn";
-    assert_string_equal(entries_of_kernel(plain, 30, NULL), "0-30 no tensor cores saves 83%\n");
-    assert_string_equal(entries_of_kernel(plain, 29, NULL), "");
-    assert_string_equal(entries_of_kernel("ampere_dgemm_128x64_nn", 100, NULL), "");
-    assert_string_equal(entries_of_kernel("gemv2T_kernel_val", 100, NULL), "");
-    assert_string_equal(entries_of_kernel(plain, 1000, "[[15, 1024], [1024, 1024]]"), "");
-    assert_string_equal(entries_of_kernel(plain, 1000, "[[16, 1024], [1024, 1024]]"),
-                        "0-1000 no tensor cores saves 100%\n");
-    /* 2 x 10,000^3 at 0.6 x 494.7 TFLOP/s take 6.7 ms. */
-    const char *large = "[[10000, 10000], [10000, 10000]]";
-    assert_string_equal(entries_of_kernel(plain, 20000, large),
-                        "0-20000 no tensor cores saves 66%\n");
-    assert_string_equal(entries_of_kernel(plain, 6000, large), "");
-    /* Reading its 1.07 GB takes 320 even at the peak of 3.35 TB/s. */
-    assert_string_equal(entries_of_kernel(plain, 300, "[[16, 16384], [16384, 16384]]"), "");
-}
-
-TEST(a_product_is_misaligned_by_its_name_or_by_its_size_and_rate)
-{
-    const char *any = "cutlass_tensorop_bf16_s1688gemm";
-    assert_string_equal(entries_of_kernel("cutlass_tensorop_s1688gemm_align2", 10, NULL),
-                        "0-10 misaligned shapes saves 67%\n");
-    assert_string_equal(entries_of_kernel("cutlass_tensorop_s1688gemm_align4", 10, NULL), "");
-    assert_string_equal(entries_of_kernel(any, 100, "[[64, 64], [64, 65]]"),
-                        "0-100 misaligned shapes saves 100%\n");
-    assert_string_equal(entries_of_kernel(any, 99, "[[64, 64], [64, 65]]"), "");
-    assert_string_equal(entries_of_kernel(any, 100, "[[64, 64], [64, 63]]"), "");
-    assert_string_equal(entries_of_kernel(any, 100, "[[64, 64], [64, 72]]"), "");
-    /* Aligned, it would take 3.37 ms, which must be half or less. */
-    const char *odd = "[[10000, 10000], [10000, 10001]]";
-    assert_string_equal(entries_of_kernel(any, 7000, odd), "0-7000 misaligned shapes saves 52%\n");
-    assert_string_equal(entries_of_kernel(any, 6500, odd), "");
-}
-
-TEST(fusing_saves_half_of_the_shorter_of_two_neighbours)
-{
-    const char *pass = "at::native::elementwise_kernel";
-    WRITE_SPANS("t.json", "", KERNEL(pass, 0, 100), KERNEL(pass, 100, 500), KERNEL(pass, 500, 600),
-                KERNEL("mine", 600, 700), KERNEL(pass, 700, 800), KERNEL_ON(0, 8, pass, 0, 50));
-    assert_string_equal(entries_in(periods_of_run, EVERYTHING, (Range){50000, 800000}),
-                        "50-100 unfused elementwise\n100-500 unfused elementwise saves 12%\n"
-                        "500-600 unfused elementwise saves 50%\n");
-}
-
 TEST(start_up_ends_for_all_gpus_at_once)
 {
     WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), LAUNCH(1, 2, 2), KERNEL("a", 0, 1100, 1),
@@ -474,12 +370,89 @@ TEST(an_outlier_takes_even_the_gaps_that_nothing_explains)
     assert_string_equal(entries(), "200-600 outlier step\n");
 }
 
-TEST(a_gpu_without_tf32_gains_by_16_bit_types)
+TEST(each_late_launch_blames_its_own_thread)
 {
-    /* Its plain units reach an eighth of what its tensor cores do. */
-    WRITE_SPANS("t.json", "'deviceProperties': [{'id': 0, 'name': 'Tesla T4'}],",
-                KERNEL("cudnn_volta_sgemm_128x64_nn", 0, 100));
-    assert_contains(entries(), "0-100 no tensor cores saves 8");
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 100, 1), RANGE("mine", 100, 4000),
+                ELSEWHERE("user_annotation", "theirs", 100, 2000), OTHER_LAUNCH(2000, 2000, 2),
+                KERNEL("b", 2000, 2100, 2), ELSEWHERE("user_annotation", "theirs", 2100, 4000),
+                LAUNCH(4000, 4000, 3), KERNEL("c", 4000, 4100, 3));
+    assert_string_equal(entries(),
+                        "100-2000 host stalls in theirs\n2100-4000 host stalls in mine\n");
+}
+
+TEST(a_launch_that_ends_in_a_gap_of_30_microseconds_was_late)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 100, 1), LAUNCH(95, 105, 2),
+                KERNEL("b", 130, 200, 2));
+    assert_string_equal(entries(), "100-130 launch-bound\n");
+}
+
+TEST(a_wait_is_named_by_a_tensor_operator_and_counted_once)
+{
+    STEPS(4, 1000, LAUNCH(0, 0, 1), KERNEL("a", 0, 500, 1), OPERATOR("MyFunction", 0, 520),
+          RANGE("aten::range", 0, 515), OPERATOR("aten::item", 0, 510), SYNCHRONIZE(0, 505),
+          LAUNCH(600, 600, 2), KERNEL("b", 600, 700, 2), LAUNCH(900, 900, 3),
+          KERNEL("c", 900, 1000, 3));
+    write_steps("t.json", "");
+    assert_contains(entries(), "3500-3510 synchronization in aten::item\n3510-3600 synchronization "
+                               "in aten::item\n3700-3900 synchronization in aten::item\n");
+    assert_contains(
+        words("t.json"),
+        "That happens once a step; most of all in aten::item. Keep such values on the GPU");
+}
+
+TEST(hidden_work_is_no_gap_however_late_the_next_launch)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 4, 1), KERNEL("kept", 4, 100, 1), LAUNCH(10, 14, 2),
+                KERNEL("hidden", 100, 200, 2), LAUNCH(396, 400, 3), KERNEL("kept", 400, 500, 3));
+    assert_string_equal(entries_in(periods_to_judge, (Criteria){"kept", NO_TIME}, ALL_TIME),
+                        "100-400 unselected work\n");
+}
+
+TEST(a_long_first_call_of_an_operator_is_start_up)
+{
+    for (int launches = 0; launches < 2; launches++) {
+        WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("first", 0, 100, 1),
+                    OPERATOR("aten::mm", 100, launches ? 2101 : 2099), LAUNCH(2100, 2100.5, 2),
+                    KERNEL("new", 2100, 3000, 2));
+        assert_int_equal(strstr(entries(), "start-up") != NULL, launches);
+    }
+}
+
+/* A usual step idles for 400 of its 1,000, and the third for longer, in short gaps. */
+static const char *entries_of_outlier(double gap, double other_gap)
+{
+    for (int step = 0; step < 5; step++) {
+        double first = step == 2 ? gap : 200;
+        double second = first + 300 + (step == 2 ? other_gap : 200);
+        STEPS(1, second + 300, LAUNCH(first, first, 1), KERNEL("a", first, first + 300, 1),
+              LAUNCH(second, second, 2), KERNEL("b", second, second + 300, 2));
+    }
+    write_steps("t.json", "");
+    return entries();
+}
+
+TEST(short_gaps_are_an_outliers_only_if_a_usual_step_has_few)
+{
+    assert_contains(entries_of_outlier(700, 300),
+                    "2000-2700 outlier step\n3000-3300 outlier step\n");
+    assert_contains(words("t.json"), "For 700.0 µs its host is late with its launches. Do that");
+    /* Here the excess of 600 is less than half of the 1,400 that the step idles for. */
+    for (int step = 0; step < 5; step++) {
+        double gap = step == 2 ? 700 : 400;
+        STEPS(1, 2 * gap + 20, LAUNCH(gap, gap, 1), KERNEL("a", gap, gap + 10, 1),
+              LAUNCH(2 * gap + 10, 2 * gap + 10, 2), KERNEL("b", 2 * gap + 10, 2 * gap + 20, 2));
+    }
+    write_steps("t.json", "");
+    assert_string_equal(view_rows("t.json", "step", "outlier"), "\n\n1.7x\n\n\n");
+    assert_null(strstr(entries(), "outlier"));
+}
+
+TEST(an_outlier_is_the_same_cause_in_the_account_of_the_run)
+{
+    entries_of_outlier(700, 300);
+    assert_contains(entries_in(periods_of_run, EVERYTHING, ALL_TIME),
+                    "1500-1700 launch-bound\n2000-2700 outlier step\n");
 }
 
 RUN_TESTS(T(work_queued_before_the_recording_is_neither_start_up_nor_idle_time),
@@ -504,9 +477,12 @@ RUN_TESTS(T(work_queued_before_the_recording_is_neither_start_up_nor_idle_time),
           T(a_file_that_was_cut_short_loses_its_last_step_and_gains_no_idle_time),
           T(the_time_between_captures_is_in_no_period),
           T(a_gap_is_listed_under_the_cause_that_has_most_of_it),
-          T(only_a_long_and_thick_product_misses_tensor_cores),
-          T(a_product_is_misaligned_by_its_name_or_by_its_size_and_rate),
-          T(fusing_saves_half_of_the_shorter_of_two_neighbours),
           T(start_up_ends_for_all_gpus_at_once),
           T(an_outlier_takes_even_the_gaps_that_nothing_explains),
-          T(a_gpu_without_tf32_gains_by_16_bit_types))
+          T(each_late_launch_blames_its_own_thread),
+          T(a_launch_that_ends_in_a_gap_of_30_microseconds_was_late),
+          T(a_wait_is_named_by_a_tensor_operator_and_counted_once),
+          T(hidden_work_is_no_gap_however_late_the_next_launch),
+          T(a_long_first_call_of_an_operator_is_start_up),
+          T(short_gaps_are_an_outliers_only_if_a_usual_step_has_few),
+          T(an_outlier_is_the_same_cause_in_the_account_of_the_run))

@@ -182,6 +182,57 @@ TEST(a_fix_may_gain_half_as_much_again_as_was_lost)
                         "allocator churn,1000000,1500000,replayed\n");
 }
 
+TEST(a_name_stands_for_a_stall_if_it_is_short_and_explains_four_fifths)
+{
+    STEPS(4, 5000, RANGE("read_it", 0, 3200), RANGE("brief", 3200, 3600),
+          RANGE("brief", 3600, 4000), AWAITED("k", 4000, 5000));
+    write_steps("t.json", "");
+    assert_contains(gains("t.json"), ",0% read_it dur>500us\n");
+    /* With " dur>500us", these terms have 44 and 45 characters. */
+    STEPS(4, 5000, RANGE("the_first_of_two", 0, 2500), RANGE("and_the_other", 2500, 4000),
+          AWAITED("k", 4000, 5000));
+    write_steps("t.json", "");
+    assert_contains(gains("t.json"), ",0% ^(the_first_of_two|and_the_other)$ dur>500us\n");
+    STEPS(4, 5000, RANGE("the_first_of_two_", 0, 2500), RANGE("and_the_other", 2500, 4000),
+          AWAITED("k", 4000, 5000));
+    write_steps("t.json", "");
+    assert_contains(gains("t.json"), ",0% cause:host-stalls\n");
+}
+
+TEST(a_term_has_four_names_and_none_below_a_fiftieth_of_the_first)
+{
+    STEPS(4, 60000, RANGE("a", 0, 50000), RANGE("b", 50000, 51000), RANGE("c", 51000, 51999),
+          AWAITED("k", 52000, 60000));
+    write_steps("t.json", "");
+    assert_contains(gains("t.json"), ",0% ^(a|b)$ dur>500us\n");
+    STEPS(4, 20000, RANGE("a", 0, 5000), RANGE("b", 5000, 9000), RANGE("c", 9000, 12000),
+          RANGE("d", 12000, 14000), RANGE("e", 14000, 15000), AWAITED("k", 15000, 20000));
+    write_steps("t.json", "");
+    assert_contains(gains("t.json"), ",0% ^(a|b|c|d)$ dur>500us\n");
+}
+
+TEST(a_what_if_is_limited_in_time_only_for_start_up_without_steps)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 1000, 1),
+                CALL("cudaStreamCreate", 1000, 5000), LAUNCH(5000, 5000, 2),
+                KERNEL("b", 5000, 6000, 2), CALL("cudaMalloc", 6000, 8000), LAUNCH(8000, 8000, 3),
+                KERNEL("b", 8000, 10000, 3));
+    assert_contains(gains("t.json"), ",0% cudaMalloc end>0.005s\n");
+    STEPS(1, 9000, AWAITED("k", 0, 1000));
+    STEPS(4, 2000, CALL("cudaMalloc", 0, 1000), AWAITED("k", 1000, 2000));
+    write_steps("t.json", "");
+    assert_contains(gains("t.json"), ",0% cudaMalloc\n");
+}
+
+TEST(a_range_is_blamed_apart_from_the_untraced_code_in_it)
+{
+    /* The second "work" holds the launch and goes on, so it is no part of the stall. */
+    STEPS(4, 9000, RANGE("work", 0, 3000), RANGE("work", 3000, 9000), LAUNCH(4000, 4000, 1),
+          KERNEL("k", 4000, 9000, 1));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "For 75% of that it is in work.");
+}
+
 RUN_TESTS(T(a_stall_that_no_event_names_is_removed_by_its_cause),
           T(a_stall_is_named_by_its_long_events), T(all_fixes_together_are_replayed),
           T(a_finding_must_gain_a_twentieth_of_the_step),
@@ -191,4 +242,8 @@ RUN_TESTS(T(a_stall_that_no_event_names_is_removed_by_its_cause),
           T(steps_that_update_the_weights_are_no_outliers), T(slow_first_steps_are_left_out),
           T(the_fix_of_a_call_spares_those_of_start_up),
           T(the_saving_of_faster_kernels_is_spread_over_all_that_match),
-          T(a_fix_may_gain_half_as_much_again_as_was_lost))
+          T(a_fix_may_gain_half_as_much_again_as_was_lost),
+          T(a_name_stands_for_a_stall_if_it_is_short_and_explains_four_fifths),
+          T(a_term_has_four_names_and_none_below_a_fiftieth_of_the_first),
+          T(a_what_if_is_limited_in_time_only_for_start_up_without_steps),
+          T(a_range_is_blamed_apart_from_the_untraced_code_in_it))

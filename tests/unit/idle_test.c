@@ -1,6 +1,7 @@
 /* Why a GPU was idle, and the findings about that. Values are worked out by hand. */
 #include "../support/spans.h"
 #include "../support/support.h"
+#include "gpuscope/analysis/account.h"
 
 TEST(work_that_was_launched_in_time_waits_on_another_stream)
 {
@@ -115,9 +116,63 @@ TEST(idle_time_after_a_gpus_last_work_is_found_there)
                     "unexplained idle,350000,300000\n");
 }
 
+/* The longest gaps of t.json as "GPU start-end (its longest entry)", a line each. */
+static const char *longest_gaps(size_t limit)
+{
+    Recording recording;
+    Error error;
+    Buffer text = {0};
+    open_whole(&recording, "t.json");
+    Subset *subset = subset_new(&recording.catalog, EVERYTHING, 1, NULL, &error);
+    subset_index(subset, 1);
+    Selection whole = selection_of(subset, ALL_TIME, NULL);
+    GapSurvey survey = gaps_survey(&whole, limit);
+    for (const IdleGap *gap = survey.gaps.items; gap < survey.gaps.items + survey.gaps.count; gap++)
+        buffer_printf(&text, "%u %g-%g (%g %s)\n", gap->longest.gpu,
+                      ratio(gap->time.start, MICROSECOND), ratio(gap->time.end, MICROSECOND),
+                      ratio(range_length(gap->longest.time), MICROSECOND),
+                      gap->longest.cause->name);
+    write_file("gaps", buffer_text(&text));
+    buffer_free(&text);
+    gap_survey_free(&survey);
+    subset_free(subset);
+    recording_close(&recording);
+    return read_file("gaps");
+}
+
+TEST(equal_gaps_are_listed_by_gpu_and_then_by_time)
+{
+    WRITE_SPANS("t.json", "", KERNEL("a", 0, 500), KERNEL("b", 600, 700), KERNEL("c", 800, 900),
+                KERNEL("d", 950, 1000), KERNEL_ON(1, 7, "a", 0, 100),
+                KERNEL_ON(1, 7, "b", 200, 300), KERNEL_ON(1, 7, "c", 500, 1000));
+    assert_string_equal(longest_gaps(4),
+                        "1 300-500 (200 unexplained idle)\n0 500-600 (100 unexplained idle)\n0 "
+                        "700-800 (100 unexplained idle)\n1 100-200 (100 unexplained idle)\n");
+    assert_string_equal(longest_gaps(1), "1 300-500 (200 unexplained idle)\n");
+}
+
+TEST(a_gap_stands_for_the_longest_entry_of_its_main_cause)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 100, 1), CALL("cudaMalloc", 100, 200),
+                CALL("cudaMalloc", 210, 510), CALL("cudaMalloc", 520, 720), LAUNCH(730, 730, 2),
+                KERNEL("b", 730, 800, 2));
+    assert_string_equal(longest_gaps(1), "0 100-730 (300 allocator churn)\n");
+}
+
+TEST(a_gap_ends_with_work_that_takes_no_time)
+{
+    WRITE_SPANS("t.json", "", KERNEL("a", 0, 100), KERNEL("instant", 300, 300),
+                KERNEL("b", 400, 500));
+    assert_string_equal(longest_gaps(2),
+                        "0 100-300 (200 unexplained idle)\n0 300-400 (100 unexplained idle)\n");
+}
+
 RUN_TESTS(T(work_that_was_launched_in_time_waits_on_another_stream),
           T(a_long_gap_before_a_late_launch_is_a_host_stall),
           T(the_host_is_to_blame_only_until_it_launches), T(every_cause_is_held_to_one_share),
           T(a_window_of_a_large_file_gives_the_same_answers),
           T(where_only_a_window_fits_the_unknown_is_left_empty),
-          T(idle_time_after_a_gpus_last_work_is_found_there))
+          T(idle_time_after_a_gpus_last_work_is_found_there),
+          T(equal_gaps_are_listed_by_gpu_and_then_by_time),
+          T(a_gap_stands_for_the_longest_entry_of_its_main_cause),
+          T(a_gap_ends_with_work_that_takes_no_time))

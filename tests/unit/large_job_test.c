@@ -1,4 +1,5 @@
 /* Clocks, the straggler and the heat map of a generated job, against what was planted in it. */
+#include "../support/spans.h"
 #include "../support/support.h"
 #include "gpuscope/analysis/ranks.h"
 #include "gpuscope/recording/run.h"
@@ -171,8 +172,27 @@ TEST(the_heat_map_has_the_slow_rank_on_top)
     }
 }
 
-RUN_TESTS(T(a_clock_is_not_taken_for_start_up_nor_another_run_for_a_clock),
-          T(two_slow_ranks_are_both_named),
-          T(clocks_are_found_where_ranks_share_only_some_collectives), T(each_clock_is_found),
-          T(no_rank_is_blamed_for_its_clock), T(only_collectives_that_end_together_tell_of_clocks),
-          T(those_who_pass_a_delay_on_are_not_blamed), T(the_heat_map_has_the_slow_rank_on_top))
+TEST(a_long_wait_is_charged_to_the_rank_that_ends_it)
+{
+    /* One step has columns of 100, and the wait begins many columns before the last rank arrives.
+     */
+    output_of("mkdir run");
+    for (int rank = 0; rank < 2; rank++)
+        WRITE_SPANS(format_text("run/rank%d.json", rank).text, EPOCH,
+                    KERNEL("k", 0, rank ? 3050 : 1050),
+                    KERNEL("ncclAllReduce", rank ? 3050 : 1050, 3200));
+    OpenRun run;
+    Selection selection = open_run(&run, "run");
+    HeatMap map = heat_map_measure(&selection);
+    assert_int_equal(map.cells[HEAT_WAITING][map.columns.count + 30], 2 * MILLISECOND);
+    heat_map_free(&map);
+    run_close(&run);
+}
+
+RUN_TESTS(T(each_clock_is_found), T(no_rank_is_blamed_for_its_clock),
+          T(a_clock_is_not_taken_for_start_up_nor_another_run_for_a_clock),
+          T(only_collectives_that_end_together_tell_of_clocks),
+          T(those_who_pass_a_delay_on_are_not_blamed), T(two_slow_ranks_are_both_named),
+          T(clocks_are_found_where_ranks_share_only_some_collectives),
+          T(the_heat_map_has_the_slow_rank_on_top),
+          T(a_long_wait_is_charged_to_the_rank_that_ends_it))

@@ -128,7 +128,19 @@ TEST(both_spellings_of_an_opaque_type_give_its_size)
     assert_int_equal(framework_copied_bytes(TEXT("Cat<float, int>")), 0);
 }
 
+TEST(the_index_of_an_unrolled_loop_is_no_element)
+{
+    const char *names[] = {"void k<4, Mul<float>::{lambda(int, bool)#1}>(int)",
+                           "void k<8, Mul<c10::BFloat16>::{lambda(int, bool)#1}>(int)"};
+    Messages labels = {0};
+    kernel_labels_make(&labels, names, COUNT_OF(names));
+    assert_contains(labels.items[0], "fp32");
+    assert_contains(labels.items[1], "bf16");
+    messages_free(&labels);
+}
+
 RUN_TESTS(T(short_names_keep_what_tells_kernels_apart), T(short_names_have_no_scraps_of_templates),
           T(a_narrow_bar_has_a_whole_word_or_nothing), T(long_names_are_demangled),
           T(two_rows_never_read_alike), T(lists_of_tensors_fold),
-          T(both_spellings_of_an_opaque_type_give_its_size))
+          T(both_spellings_of_an_opaque_type_give_its_size),
+          T(the_index_of_an_unrolled_loop_is_no_element))

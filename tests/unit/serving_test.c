@@ -366,11 +366,20 @@ TEST(layers_are_found_in_every_step_of_a_long_run)
         "1,8,200\n");
 }
 
-RUN_TESTS(T(layers_are_found_in_every_step_of_a_long_run),
-          T(a_capture_gives_replayed_kernels_their_context),
+TEST(another_batch_has_other_tokens)
+{
+    write_replays("run", 4, 4, 0);
+    write_capture("capture", 4, 0);
+    assert_string_equal(
+        view_rows("run", "serving --capture capture --batch 4:12", "batch,steps,tokens"),
+        "12,2,24\n");
+}
+
+RUN_TESTS(T(a_capture_gives_replayed_kernels_their_context),
           T(captures_are_found_in_the_file_and_beside_it),
           T(a_capture_that_may_be_wrong_names_nothing),
           T(pieces_are_matched_in_the_order_of_their_capture),
           T(a_slice_of_a_replay_works_with_the_same_capture), T(utilization_is_of_the_whole_step),
           T(stages_are_judged_apart), T(layers_are_found_by_kernels),
-          T(the_layers_of_a_lone_step_are_no_steps), T(backward_work_belongs_to_its_forward_module))
+          T(the_layers_of_a_lone_step_are_no_steps), T(backward_work_belongs_to_its_forward_module),
+          T(layers_are_found_in_every_step_of_a_long_run), T(another_batch_has_other_tokens))

@@ -156,6 +156,64 @@ TEST(of_digests_the_rank_that_has_a_fix_counts_double)
     assert_contains(words("digests"), "On 2 of 2 ranks; as on rank 1: The GPU loses 2.00 ms");
 }
 
+TEST(a_rank_is_slow_only_by_100_microseconds_a_collective_and_a_twentieth_of_the_time)
+{
+    static const struct {
+        double first, second;
+        bool is_slow;
+    } cases[] = {{400, 500, true}, {401, 500, false}, {9000, 9500, true}, {9001, 9500, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        for (int step = 0; step < 8; step++)
+            add_joint_step(cases[i].first, cases[i].second);
+        write_steps("t.json", "");
+        assert_int_equal(strstr(view_rows("t.json", "overview", "name"), "\nslow rank") != NULL,
+                         cases[i].is_slow);
+    }
+}
+
+TEST(only_the_slow_ranks_own_stalls_are_its_slowness)
+{
+    write_rank(0, RANGE("think", 0, 1000), 4600);
+    write_rank(1, RANGE("read", 0, 4000), 4600);
+    assert_contains(view_rows("run", "overview", "type,name,step_ns"), "time,host stalls,500000\n");
+}
+
+TEST(of_digests_the_slow_ranks_costliest_delay_is_its_reason)
+{
+    write_rank(0, RANGE("read", 0, 0), 4600);
+    static const double loading[] = {1000, 3000};
+    for (size_t i = 0; i < COUNT_OF(loading); i++) {
+        STEPS(8, 4600, RANGE(LOADER, 0, loading[i]), CALL("cudaMalloc", loading[i], 4000),
+              LAUNCH(4000, 4000, 1), KERNEL("k", 4000, 4500, 1), LAUNCH(4001, 4002, 2),
+              KERNEL("ncclAllReduce", 4500, 4600, 2), SYNCHRONIZE(4002, 4600));
+        write_steps("run/rank1.json", EPOCH);
+        output_of("rm -rf digests && gpuscope digest run -o digests");
+        assert_contains(words("digests"),
+                        i ? "(65%) while the host loads data" : "(65%) while memory is allocated");
+    }
+}
+
+TEST(a_digest_alone_may_be_waiting_and_keeps_its_own_findings)
+{
+    write_rank(0, RANGE("read", 0, 0), 2600);
+    output_of("gpuscope digest run/rank0.json -o alone");
+    assert_contains(words("alone"), "open them together to see.");
+    assert_string_equal(rows_of("alone", "finding", "name,gain_ns,gain_basis"),
+                        "exposed communication,1050000,at least\n");
+}
+
+TEST(digests_tell_of_start_up_and_outliers_by_their_steps)
+{
+    STEPS(1, 9000, AWAITED("k", 0, 1000));
+    STEPS(3, 1000, AWAITED("k", 0, 1000));
+    STEPS(1, 3000, AWAITED("k", 0, 3000));
+    STEPS(1, 1000, AWAITED("k", 0, 1000));
+    write_steps("rank0.json", EPOCH);
+    output_of("gpuscope digest rank0.json -o digests");
+    assert_string_equal(rows_of("digests", "finding", "name,time_ns"),
+                        "outlier step,2000000\nstart-up,8000000\n");
+}
+
 RUN_TESTS(T(ranks_that_take_turns_at_being_last_are_uneven),
           T(a_rank_that_computes_for_longer_gains_its_lag),
           T(a_rank_whose_host_stalls_is_slow_for_that_reason),
@@ -164,4 +222,9 @@ RUN_TESTS(T(ranks_that_take_turns_at_being_last_are_uneven),
           T(ranks_without_gpus_have_a_slow_rank_too),
           T(a_rank_that_warms_up_slowly_is_not_the_slow_one),
           T(a_reason_for_slowness_must_explain_three_tenths_of_the_waiting),
-          T(of_digests_the_rank_that_has_a_fix_counts_double))
+          T(of_digests_the_rank_that_has_a_fix_counts_double),
+          T(a_rank_is_slow_only_by_100_microseconds_a_collective_and_a_twentieth_of_the_time),
+          T(only_the_slow_ranks_own_stalls_are_its_slowness),
+          T(of_digests_the_slow_ranks_costliest_delay_is_its_reason),
+          T(a_digest_alone_may_be_waiting_and_keeps_its_own_findings),
+          T(digests_tell_of_start_up_and_outliers_by_their_steps))

@@ -1,26 +1,8 @@
-/* What waits for what in a replay, on small runs whose values are worked out by hand. */
+/* How a replay moves threads and work, on small runs whose values are worked out by hand. */
 #include "../support/spans.h"
 #include "../support/support.h"
 #include "gpuscope/analysis/prediction.h"
 #include "gpuscope/analysis/replay.h"
-
-#define ELSEWHERE(category, name, ...) ((Span){category, name, HOST_PID, OTHER_THREAD, __VA_ARGS__})
-#define OTHER_LAUNCH(...) ELSEWHERE("cuda_runtime", "cudaLaunchKernel", __VA_ARGS__)
-
-/* "start-end" in microseconds of each event that matches, with options such as --what-if. */
-static const char *times_with(const char *path, const char *filter, const char *options)
-{
-    return output_of(
-        "gpuscope events %s -f '%s' --columns start,end --format csv %s >events.csv && "
-        "awk -F, 'NR > 1 { printf \"%%s%%g-%%g\", (NR > 2 ? \" \" : \"\"), $1 / 1000, "
-        "$2 / 1000 }' events.csv",
-        path, filter, options);
-}
-
-static const char *times_of(const char *filter, const char *what_if)
-{
-    return times_with("t.json", filter, format_text("--what-if '%s'", what_if).text);
-}
 
 static const char *path_of(const char *path)
 {
@@ -81,65 +63,6 @@ TEST(threads_that_share_a_stream_keep_one_clock)
     assert_string_equal(times_of("bystander", "50% think"), "200-500");
 }
 
-/* "a" ends at 104 and "b", which was launched last and on another stream, at 58. */
-static const char *launch_after(Span wait, const char *what_if)
-{
-    WRITE_SPANS("t.json", "", LAUNCH(0, 4, 1), KERNEL("a", 4, 104, 1), LAUNCH(4, 8, 2),
-                KERNEL_ON(0, 8, "b", 8, 58, 2), wait, LAUNCH(wait.end, wait.end + 4, 3),
-                KERNEL_ON(0, 9, "c", wait.end + 4, wait.end + 14, 3));
-    return times_of("^c$", what_if);
-}
-
-TEST(a_call_waits_for_the_work_that_it_names)
-{
-    assert_string_equal(launch_after(SYNCHRONIZE(8, 106), "10% ^a$"), "64-74");
-    assert_string_equal(launch_after(SYNCHRONIZE(8, 106), "400% ^b$"), "214-224");
-    assert_string_equal(launch_after(SYNCHRONIZE(8, 106), "0% Synchronize"), "12-22");
-    assert_string_equal(launch_after(CALL("cudaStreamSynchronize", 8, 60), "400% ^a$"), "64-74");
-    assert_string_equal(launch_after(CALL("cudaStreamSynchronize", 8, 60), "20% ^b$"), "24-34");
-    assert_string_equal(launch_after(CALL("cudaEventSynchronize", 8, 106), "50% ^a$"), "60-70");
-    assert_string_equal(launch_after(CALL("cudaEventSynchronize", 8, 106), "400% ^b$"), "110-120");
-    /* The work had ended before the call began, and the event may have been any. */
-    assert_string_equal(launch_after(CALL("cudaEventSynchronize", 104, 106), "400% ^a$"),
-                        "110-120");
-    assert_string_equal(launch_after(CALL("cudaStreamSynchronize", 200, 202), "600% ^b$"),
-                        "314-324");
-}
-
-TEST(work_may_seem_to_outlast_its_wait_by_50_microseconds)
-{
-    assert_string_equal(launch_after(SYNCHRONIZE(8, 54), "300% ^a$"), "158-168");
-    assert_string_equal(launch_after(SYNCHRONIZE(8, 53), "300% ^a$"), "57-67");
-}
-
-TEST(blocking_launches_wait_for_their_kernels)
-{
-    WRITE_SPANS("t.json", "", LAUNCH(0, 106, 1), KERNEL("a", 4, 104, 1), LAUNCH(110, 216, 2),
-                KERNEL("b", 114, 214, 2), RANGE("after", 220, 230));
-    assert_string_equal(times_of("after", "50% kind:kernel"), "120-130");
-    /* One kernel that ends within its launch is only short. */
-    WRITE_SPANS("t.json", "", LAUNCH(0, 106, 1), KERNEL("a", 4, 104, 1), LAUNCH(110, 112, 2),
-                KERNEL("b", 114, 214, 2), RANGE("after", 220, 230));
-    assert_string_equal(times_of("after", "50% kind:kernel"), "220-230");
-}
-
-static const char *range_after_copy(const char *name, double call_end, double copy_start)
-{
-    WRITE_SPANS("t.json", "", LAUNCH(0, 4, 1), KERNEL("a", 4, 104, 1),
-                CALL("cudaMemcpyAsync", 10, call_end, 2),
-                (Span){"gpu_memcpy", name, 0, 7, copy_start, copy_start + 10, 2},
-                RANGE("after", 200, 210));
-    return times_of("after", "50% ^a$");
-}
-
-TEST(a_pageable_copy_holds_the_host_up)
-{
-    assert_string_equal(range_after_copy("Memcpy DtoH (Device -> Pageable)", 120, 105), "150-160");
-    assert_string_equal(range_after_copy("Memcpy DtoH (Device -> Pinned)", 120, 105), "200-210");
-    /* The call returns once the data is staged, which it could be only after the kernel. */
-    assert_string_equal(range_after_copy("Memcpy HtoD (Pageable -> Device)", 110, 112), "150-160");
-}
-
 TEST(changes_multiply_and_each_applies_once)
 {
     WRITE_SPANS("t.json", "", RANGE("think outer", 0, 400), RANGE("think inner", 100, 300),
@@ -186,39 +109,6 @@ TEST(an_edge_that_did_not_bind_gets_the_usual_lag)
                 LAUNCH(98, 100, 2), KERNEL("b", 103, 203, 2), LAUNCH(191, 193, 3),
                 KERNEL("c", 204, 214, 3));
     assert_string_equal(times_of("^b$", "0% think"), "16.5-116.5");
-}
-
-TEST(work_that_starts_soon_after_it_was_ready_waited_for_no_other)
-{
-    WRITE_SPANS("t.json", "", LAUNCH(0, 4, 1), KERNEL("a", 4, 104, 1), LAUNCH(90, 96, 2),
-                KERNEL_ON(0, 8, "b", 106, 116, 2));
-    assert_string_equal(times_of("^b$", "200% ^a$"), "106-116");
-    WRITE_SPANS("t.json", "", LAUNCH(0, 4, 1), KERNEL("a", 4, 104, 1), LAUNCH(90, 95, 2),
-                KERNEL_ON(0, 8, "b", 106, 116, 2));
-    assert_string_equal(times_of("^b$", "200% ^a$"), "206-216");
-}
-
-/* Streams 7 and 9 have long finished when "b" is launched on 8, after a wait with this record. */
-static const char *start_after_wait(const char *record, const char *what_if)
-{
-    WRITE_SPANS("t.json", "", LAUNCH(0, 4, 1), KERNEL("a", 4, 14, 1), LAUNCH(4, 8, 2),
-                KERNEL_ON(0, 9, "c", 8, 18, 2),
-                (Span){"cuda_sync", "Stream Wait Event", 0, 8, 20, 21, 0, record},
-                LAUNCH(22, 26, 3), KERNEL("later", 26, 36, 3), LAUNCH(96, 100, 4),
-                KERNEL_ON(0, 8, "b", 100, 110, 4));
-    return times_of("^b$", what_if);
-}
-
-TEST(a_recorded_wait_is_for_what_was_launched_before_it)
-{
-    /* No work here follows other work at once, so that takes the 1.5 that it does on an H200. */
-    const char *named = "'stream': 8, 'wait_on_stream': 7";
-    assert_string_equal(start_after_wait(named, "2000% ^a$"), "205.5-215.5");
-    assert_string_equal(start_after_wait(named, "2000% later"), "100-110");
-    assert_string_equal(start_after_wait(named, "2000% ^c$"), "100-110");
-    assert_string_equal(start_after_wait("'stream': 8", "2000% ^c$"), "209.5-219.5");
-    assert_string_equal(start_after_wait("'stream': 8, 'wait_on_stream': 5", "2000% ^c$"),
-                        "100-110");
 }
 
 TEST(work_that_overlaps_on_a_stream_keeps_its_order)
@@ -415,33 +305,131 @@ TEST(no_lag_is_longer_than_it_was_recorded)
     assert_string_equal(times_of("^b$", "200% ^a$"), "201-211");
 }
 
-TEST(inferred_steps_move_with_their_work)
+#define THIRD(category, name, ...) ((Span){category, name, HOST_PID, 92, __VA_ARGS__})
+#define THIRD_LAUNCH(at, launch)                                                                   \
+    THIRD("cuda_runtime", "cudaLaunchKernel", at, at, launch),                                     \
+        KERNEL_ON(0, 8, "b", at, (at) + 1, launch)
+/* The second thread launches twice, and thinks for 400 in between. Nothing waits for "watch". */
+#define WRITE_WORKERS(...)                                                                         \
+    WRITE_SPANS("t.json", "", RANGE("main", 0, 1), {"cpu_op", "watch", HOST_PID, 93, 600, 700},    \
+                OTHER_LAUNCH(0, 0, 1), KERNEL("a", 0, 1, 1),                                       \
+                ELSEWHERE("user_annotation", "think", 100, 500), OTHER_LAUNCH(500, 500, 2),        \
+                KERNEL("a", 500, 501, 2), __VA_ARGS__)
+
+TEST(a_process_is_led_by_its_main_thread_or_else_by_the_one_that_launches_most)
 {
-    enum { STEPS = 12, KERNELS = 4 };
+    WRITE_WORKERS(THIRD_LAUNCH(10, 3), THIRD_LAUNCH(20, 4));
+    assert_string_equal(times_of("watch", "50% think"), "400-500");
+    WRITE_WORKERS(THIRD_LAUNCH(10, 3), THIRD_LAUNCH(20, 4), THIRD_LAUNCH(30, 5));
+    assert_string_equal(times_of("watch", "50% think"), "600-700");
+    WRITE_WORKERS(LAUNCH(10, 10, 3), KERNEL_ON(0, 8, "b", 10, 11, 3));
+    assert_string_equal(times_of("watch", "50% think"), "600-700");
+    WRITE_WORKERS(THIRD_LAUNCH(2000, 3));
+    assert_string_equal(times_of("^b$", "50% think"), "1800-1801");
+}
+
+TEST(a_thread_was_woken_if_the_main_thread_began_or_ended_anything_in_its_silence)
+{
+    static const double times[][2] = {{10, 1000}, {2200, 4000}};
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 10, 1),
+                    RANGE("think", times[i][0], times[i][1]), OTHER_LAUNCH(200, 200, 2),
+                    KERNEL_ON(0, 8, "c", 200, 210, 2), OTHER_LAUNCH(3000, 3000, 3),
+                    KERNEL_ON(0, 8, "b", 3000, 3100, 3));
+        assert_string_equal(times_of("^b$", "0% think"), i ? "2200-2300" : "2010-2110");
+    }
+}
+
+TEST(launch_overhead_goes_by_the_time_since_the_last_launch)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 10, 1), LAUNCH(5000, 5000, 2),
+                KERNEL("b", 5000, 5010, 2), LAUNCH(5400, 5400, 3), KERNEL("c", 5400, 5410, 3));
+    assert_string_equal(times_of("^c$", "50% launch-overhead"), "5200-5210");
+}
+
+#define PAGES(start, end)                                                                          \
+    ((Span){"gpu_memcpy", "Memcpy HtoD (Managed -> Managed)", 0, 8, start, end})
+
+TEST(pages_keep_their_place_in_or_after_the_kernel_that_touches_them)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(100, 100, 1), KERNEL("k", 100, 1100, 1), PAGES(0, 50),
+                PAGES(300, 400), PAGES(400, 500), PAGES(1200, 1300),
+                {"gpu_memcpy", "Memcpy DtoD", 0, 9, 150, 160});
+    assert_string_equal(times_of("Managed", "50% ^k$"), "0-50 200-250 250-300 700-800");
+    assert_string_equal(times_of("DtoD", "50% ^k$"), "150-160");
+    assert_string_equal(times_of("Managed", "200% Managed"), "0-100 300-500 500-700 1200-1400");
+}
+
+TEST(a_range_keeps_its_contents_where_another_crosses_it)
+{
+    WRITE_SPANS("t.json", "", RANGE("think", 0, 1000), RANGE("first", 1000, 1300),
+                RANGE("second", 1100, 1500), OPERATOR("inside", 1200, 1210),
+                OPERATOR("beyond", 1400, 1410), LAUNCH(1450, 1450, 1), KERNEL("k", 1450, 1460, 1));
+    assert_string_equal(times_of("in:first kind:op", "0% think"), "200-210");
+}
+
+TEST(work_is_busy_time_in_its_new_order)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), LAUNCH(1, 2, 2), LAUNCH(200, 200, 3),
+                KERNEL("a", 0, 100, 1), KERNEL("b", 100, 110, 2), KERNEL_ON(0, 8, "c", 200, 210, 3),
+                LAUNCH(1500, 1500, 4), KERNEL_ON(0, 8, "d", 1500, 1510, 4));
+    assert_string_equal(view_rows("t.json", "idle --what-if '1000% ^a$'", "start_ns,dur_ns"),
+                        "1010000,490000\n");
+}
+
+/* Twelve steps of four kernels on one GPU, beside one kernel on the other. */
+static void write_unmarked_steps(const char *path, int gpu)
+{
+    enum { STEP_COUNT = 12, KERNELS = 4 };
     static const char *const names[KERNELS] = {"forward", "loss", "backward", "adam"};
     ARRAY(Span) spans = {0};
-    for (int i = 0; i < STEPS * KERNELS; i++) {
+    for (int i = 0; i < STEP_COUNT * KERNELS; i++) {
         ARRAY_PUSH(spans, LAUNCH(i, i + 1, i + 1));
-        ARRAY_PUSH(spans, KERNEL(names[i % KERNELS], 1 + 1000.0 * i, 1001 + 1000.0 * i, i + 1));
+        ARRAY_PUSH(spans,
+                   KERNEL_ON(gpu, 7, names[i % KERNELS], 1 + 1000.0 * i, 1001 + 1000.0 * i, i + 1));
     }
-    write_spans("t.json", "", spans.items, spans.count);
+    ARRAY_PUSH(spans, KERNEL_ON(!gpu, 7, "stray", 1, 2));
+    write_spans(path, EPOCH, spans.items, spans.count);
     ARRAY_FREE(spans);
-    assert_contains(output_of("gpuscope summary t.json --what-if '50%% kind:kernel'"),
-                    "a step takes 2.00 ms in place of 4.00 ms");
+}
+
+TEST(inferred_steps_move_with_the_work_of_their_own_busiest_gpu)
+{
+    output_of("mkdir run");
+    for (int gpu = 0; gpu < 2; gpu++) {
+        ShortText path = format_text("run/rank%d.json", gpu);
+        write_unmarked_steps(path.text, gpu);
+        assert_contains(output_of("gpuscope summary %s --what-if '50%% kind:kernel'", path.text),
+                        "a step takes 2.00 ms in place of 4.00 ms");
+    }
+    assert_contains(output_of("gpuscope summary run --what-if '50%% kind:kernel rank:1'"),
+                    "a step takes 3.00 ms in place of 4.00 ms");
+}
+
+TEST(the_path_takes_the_outermost_of_nested_operators_around_a_launch)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 10, 1),
+                OPERATOR("aten::linear", 0, 9000), OPERATOR("aten::mm", 0, 400),
+                LAUNCH(399, 400, 2), KERNEL("b", 400, 420, 2));
+    assert_string_equal(path_of("t.json"), "aten::linear,400000\nb,20000\n");
+}
+
+TEST(the_path_goes_to_the_gpu_only_from_a_wait_that_was_held)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 4, 1), KERNEL("a", 4, 10, 1), RANGE("think", 4, 100),
+                SYNCHRONIZE(100, 103), LAUNCH(103, 104, 2), KERNEL("b", 104, 124, 2));
+    assert_string_equal(
+        path_of("t.json"),
+        "think,96000\nb,20000\ncudaDeviceSynchronize,3000\ncudaLaunchKernel,1000\n");
 }
 
 RUN_TESTS(T(a_blocked_thread_goes_on_when_anothers_work_has_ended),
           T(a_blocked_call_does_not_wait_for_its_own_threads_work),
           T(a_thread_that_was_silent_for_long_follows_the_main_thread),
-          T(threads_that_share_a_stream_keep_one_clock), T(a_call_waits_for_the_work_that_it_names),
-          T(work_may_seem_to_outlast_its_wait_by_50_microseconds),
-          T(blocking_launches_wait_for_their_kernels), T(a_pageable_copy_holds_the_host_up),
-          T(changes_multiply_and_each_applies_once),
+          T(threads_that_share_a_stream_keep_one_clock), T(changes_multiply_and_each_applies_once),
           T(launch_overhead_is_the_hosts_time_below_a_millisecond),
           T(the_time_of_a_cause_can_be_work_or_another_threads),
           T(an_edge_that_did_not_bind_gets_the_usual_lag),
-          T(work_that_starts_soon_after_it_was_ready_waited_for_no_other),
-          T(a_recorded_wait_is_for_what_was_launched_before_it),
           T(work_that_overlaps_on_a_stream_keeps_its_order),
           T(work_without_a_launch_follows_only_its_stream),
           T(a_collective_on_the_host_ends_after_its_last_rank),
@@ -452,4 +440,13 @@ RUN_TESTS(T(a_blocked_thread_goes_on_when_anothers_work_has_ended),
           T(a_launch_before_a_full_queue_waits_only_if_it_is_slow),
           T(rounding_never_parts_work_from_its_launch),
           T(the_path_adds_up_ranges_that_differ_only_by_their_number),
-          T(no_lag_is_longer_than_it_was_recorded), T(inferred_steps_move_with_their_work))
+          T(no_lag_is_longer_than_it_was_recorded),
+          T(a_process_is_led_by_its_main_thread_or_else_by_the_one_that_launches_most),
+          T(a_thread_was_woken_if_the_main_thread_began_or_ended_anything_in_its_silence),
+          T(launch_overhead_goes_by_the_time_since_the_last_launch),
+          T(pages_keep_their_place_in_or_after_the_kernel_that_touches_them),
+          T(a_range_keeps_its_contents_where_another_crosses_it),
+          T(work_is_busy_time_in_its_new_order),
+          T(inferred_steps_move_with_the_work_of_their_own_busiest_gpu),
+          T(the_path_takes_the_outermost_of_nested_operators_around_a_launch),
+          T(the_path_goes_to_the_gpu_only_from_a_wait_that_was_held))

@@ -234,6 +234,127 @@ TEST(a_finding_leads_to_the_event_that_it_blames)
     recording_close(&recording);
 }
 
+TEST(all_fixes_says_what_it_leaves_out)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 1, 1), LAUNCH(1, 2, 2), KERNEL("a", 4, 44, 1),
+                KERNEL("b", 64, 104, 2), LAUNCH(200, 200, 3), KERNEL("c", 200, 204, 3));
+    assert_contains(view_notes("t.json", "overview"),
+                    "leaves out what cannot be replayed: kernel gaps.");
+}
+
+TEST(kernels_that_overlap_each_count_in_the_mean_time_of_work)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), LAUNCH(0, 0, 2), KERNEL("a", 0, 40, 1),
+                KERNEL("b", 30, 60, 2), LAUNCH(200, 200, 3), KERNEL("c", 200, 230, 3));
+    assert_contains(words("t.json"), "its work takes 30.0 µs on average");
+}
+
+TEST(an_outlier_after_a_wait_is_not_said_to_be_in_it)
+{
+    STEPS(2, 100, LAUNCH(0, 0, 1), KERNEL("k", 0, 100, 1));
+    STEPS(1, 400, LAUNCH(0, 0, 1), KERNEL("k", 0, 100, 1), SYNCHRONIZE(0, 100), LAUNCH(190, 190, 2),
+          KERNEL("k", 190, 400, 2));
+    STEPS(2, 100, LAUNCH(0, 0, 1), KERNEL("k", 0, 100, 1));
+    write_steps("t.json", "");
+    assert_contains(
+        words("t.json"),
+        "For 90.0 µs its host is late with its launches; having waited in cudaDeviceSynchronize.");
+}
+
+TEST(the_worst_outlier_is_the_one_with_the_most_excess)
+{
+    STEPS(3, 1000, AWAITED("k", 0, 1000));
+    STEPS(1, 5000, AWAITED("k", 4000, 5000));
+    STEPS(3, 1000, AWAITED("k", 0, 1000));
+    STEPS(1, 4000, AWAITED("k", 3000, 4000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"),
+                    "Step 3 takes 5.00 ms; 5.0 times the usual 1.00 ms; and is the worst of 2.");
+}
+
+TEST(an_outlier_that_nothing_explains_says_so)
+{
+    STEPS(2, 1000, KERNEL("k", 0, 1000));
+    STEPS(1, 5000, KERNEL("k", 4000, 5000));
+    STEPS(2, 1000, KERNEL("k", 0, 1000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "No one event explains it");
+}
+
+TEST(an_outlier_of_a_run_without_gpus_costs_its_excess)
+{
+    STEPS(2, 1000, OPERATOR("aten::mm", 0, 1000));
+    STEPS(1, 5000, OPERATOR("aten::mm", 0, 5000));
+    STEPS(2, 1000, OPERATOR("aten::mm", 0, 1000));
+    write_steps("t.json", "");
+    assert_string_equal(gains("t.json"), "outlier step,800000,at most,\n");
+}
+
+TEST(a_findings_origin_is_where_the_blamed_event_is_without_the_step)
+{
+    STEPS(4, 4000, RANGE("fetch", 0, 1000), RANGE(LOADER, 0, 999), RANGE("train", 1000, 4000),
+          AWAITED("k", 1000, 4000));
+    write_steps("t.json", "");
+    assert_string_equal(rows_of("t.json", "finding", "origin"), LOADER " < fetch\n");
+}
+
+TEST(the_advice_for_a_stall_goes_by_what_was_recorded)
+{
+    STEPS(4, 3000, FRAME("a.py(1): f", 0, 1), AWAITED("k", 2000, 3000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "Make that faster");
+    STEPS(4, 3000, RANGE("think", 0, 2000), AWAITED("k", 2000, 3000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "it is in think. Make that faster");
+}
+
+TEST(only_kernels_can_show_that_a_program_is_compiled)
+{
+    const char *pass = "at::native::elementwise_kernel";
+    WRITE_SPANS("t.json", "", RANGE("triton_mine", 0, 1), KERNEL(pass, 0, 100),
+                KERNEL(pass, 100, 200));
+    assert_contains(words("t.json"), "Fuse them; as torch.compile does.");
+}
+
+TEST(the_bar_has_compute_by_family_and_idle_time_by_cause)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("softmax", 0, 100, 1),
+                KERNEL("gemm", 100, 400), KERNEL("ncclAllReduce", 400, 600),
+                {"gpu_memcpy", "Memcpy HtoD (Pageable -> Device)", 0, 7, 600, 650},
+                {"gpu_memset", "Memset (Device)", 0, 7, 650, 750}, CALL("cudaMalloc", 750, 900),
+                LAUNCH(990, 990, 2), KERNEL("gemm", 990, 1000, 2));
+    Recording recording;
+    Error error;
+    Buffer bar = {0};
+    open_whole(&recording, "t.json");
+    Subset *subset = subset_new(&recording.catalog, EVERYTHING, 1, NULL, &error);
+    subset_index(subset, 1);
+    Selection whole = selection_of(subset, ALL_TIME, NULL);
+    Advice advice = advice_find(&whole, &recording, (GivenPeaks){0});
+    for (size_t i = 0; i < advice.shares.list.count; i++)
+        buffer_printf(&bar, "%s %.0f, ", advice.shares.list.items[i].name,
+                      100 * advice.shares.list.items[i].share);
+    assert_string_equal(
+        bar.bytes,
+        "gemm 31, softmax 10, communication 20, copies 15, allocator churn 15, launch-bound 9, ");
+    buffer_free(&bar);
+    advice_free(&advice);
+    subset_free(subset);
+    recording_close(&recording);
+}
+
+TEST(four_steps_are_enough_to_look_for_outliers_and_any_range_for_a_loader)
+{
+    STEPS(4, 100, AWAITED("k", 0, 100));
+    write_steps("t.json", "'distributedInfo': {'rank': 0, 'world_size': 1},");
+    assert_null(strstr(unchecked("t.json"), "outlier"));
+    assert_null(strstr(unchecked("t.json"), "slow rank"));
+    WRITE_SPANS("t.json", "", OPERATOR("aten::mm", 0, 1), KERNEL("k", 0, 100));
+    assert_null(strstr(unchecked("t.json"), "starved"));
+    WRITE_SPANS("t.json", "", RANGE("think", 0, 1), KERNEL("k", 0, 100));
+    assert_null(strstr(unchecked("t.json"), "starved"));
+}
+
 RUN_TESTS(T(untraced_code_is_placed_between_its_neighbours),
           T(calls_that_allocate_are_listed_by_their_time),
           T(unexplained_idle_time_says_what_is_known),
@@ -243,4 +364,14 @@ RUN_TESTS(T(untraced_code_is_placed_between_its_neighbours),
           T(the_title_counts_gpus_of_one_model), T(memory_grows_if_every_step_adds_a_mebibyte),
           T(some_events_have_advice_of_their_own), T(how_often_is_counted_on_the_mean_gpu),
           T(the_title_is_of_the_whole_run_whatever_is_selected),
-          T(a_finding_leads_to_the_event_that_it_blames))
+          T(a_finding_leads_to_the_event_that_it_blames), T(all_fixes_says_what_it_leaves_out),
+          T(kernels_that_overlap_each_count_in_the_mean_time_of_work),
+          T(an_outlier_after_a_wait_is_not_said_to_be_in_it),
+          T(the_worst_outlier_is_the_one_with_the_most_excess),
+          T(an_outlier_that_nothing_explains_says_so),
+          T(an_outlier_of_a_run_without_gpus_costs_its_excess),
+          T(a_findings_origin_is_where_the_blamed_event_is_without_the_step),
+          T(the_advice_for_a_stall_goes_by_what_was_recorded),
+          T(only_kernels_can_show_that_a_program_is_compiled),
+          T(the_bar_has_compute_by_family_and_idle_time_by_cause),
+          T(four_steps_are_enough_to_look_for_outliers_and_any_range_for_a_loader))

@@ -31,6 +31,10 @@ typedef struct {
 Criteria comparison_narrow(Criteria criteria, const char *part, Buffer *filter);
 /* NULL on an error, which names the file. */
 Subset *comparison_subset(const CompareRequest *request, int side, Criteria criteria, Error *error);
+/* Whether only one of the runs is judged by its steps, so that both must be judged as a whole. */
+bool comparison_ignores_steps(const CompareRequest *request);
+/* Indexes a side's subset, and selects what is compared of it. */
+Selection comparison_selection(const CompareRequest *request, Subset *subset);
 
 /* What a kernel is known by when its name changes, the most telling first. */
 typedef enum { OWNER_OPERATOR, OWNER_MODULE, OWNER_FAMILY, OWNER_COUNT } KernelOwner;

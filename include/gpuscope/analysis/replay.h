@@ -85,7 +85,7 @@ typedef struct {
 } PathPart;
 
 typedef struct {
-    ARRAY(PathPart) parts; /* they add up to the span, without the time between captures */
+    ARRAY(PathPart) parts; /* they add up to the span, as far as it is in periods_of_run() */
     uint64_t *events; /* a bit for each event that the path goes through, and those around them */
     Interner names;
 } CriticalPath;

@@ -28,8 +28,8 @@ static inline const Layers *catalog_known_layers(const Catalog *catalog)
     return atomic_load(catalog->layers);
 }
 
-/* Whether the inferred steps that may be layers are just that. */
-bool steps_are_layers(const Catalog *catalog);
+/* Settles what inferred steps that may be layers are, if their kernels tell. */
+void catalog_tell_steps_from_layers(Catalog *catalog);
 void layers_free(Layers *layers);
 
 static inline int64_t layer_of_work(const Layers *layers, EventId work)

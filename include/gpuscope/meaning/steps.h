@@ -76,6 +76,7 @@ typedef struct Steps {
     bool may_be_layers;    /* they were inferred, and nothing shows that they are whole steps */
     bool lack_launches;    /* the host runs ahead, and nothing says which step launched what */
     bool are_of_network;   /* else what repeats is a loop of the program, and no layer */
+    bool hold_the_work;    /* enough of it for the run to be judged by them */
     bool are_timed;        /* the run is judged by its steady steps, and not as a whole */
     /* Of a prediction, the recording that tells each event's step; else NULL. Both are borrowed. */
     const struct Steps *recorded;
@@ -90,7 +91,8 @@ bool steps_find(Steps *steps, const Trace *trace, const char *name_pattern, bool
  * keeps its step, and each step stays steady or not. */
 Steps steps_retimed(const Steps *recorded, const Trace *trace, const Range *span_times,
                     const int64_t *starts, const int64_t *ends);
-/* Leaves no steps, where those that were inferred turn out to be layers. */
+/* These settle steps that may be layers: as whole steps, or as layers, which leaves no steps. */
+void steps_accept(Steps *steps, bool is_trusted);
 void steps_withdraw(Steps *steps, const Trace *trace);
 void steps_free(Steps *steps);
 

@@ -179,6 +179,7 @@ typedef struct {
     Range range;        /* an event is selected if it is a member and touches this */
     Progress *progress; /* of the work being done with it; may be NULL */
     Stage stage;        /* unless it is STAGE_NONE, only the steps of this stage are judged */
+    bool ignores_steps; /* the run is judged as a whole, even if it could be by its steps */
 } Selection;
 
 Selection selection_of(const Subset *subset, Range range, Progress *progress);

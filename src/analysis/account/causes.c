@@ -7,6 +7,7 @@
 #define LATE "host launched late"
 #define HOST_IS_LATE (IN_NAMED_EVENT | IN_STALL | IN_CORE_WAIT | IN_LOST_LEAD | IN_LATE_LAUNCH)
 #define ANY_GAP (HOST_IS_LATE | IN_TURNAROUND | IN_STREAM_WAIT | IN_UNKNOWN_GAP)
+#define LEAST_EXCESS_SHARE_OF_IDLE 0.5
 
 /* The GPU still ran what was launched before the recording began. */
 static bool is_backlog(Accountant *accountant, AccountEntry *entry)
@@ -54,12 +55,24 @@ static bool blocks_host(Accountant *accountant, AccountEntry *entry)
     return entry->part != PART_COPIES || is_blocking_transfer(accountant->trace, entry->work);
 }
 
+/* Where a usual step idles too, its short delays are no part of an outlier's excess. */
+static bool idles_mostly_in_excess(const Accountant *accountant, const AccountEntry *entry,
+                                   const Step *step)
+{
+    Split split = period_split(accountant->selection, (Period){entry->gpu, NO_STEP, step->period});
+    return ratio(step->length - step->usual, split.parts[PART_IDLE]) >= LEAST_EXCESS_SHARE_OF_IDLE;
+}
+
 static bool is_in_outlier(Accountant *accountant, AccountEntry *entry)
 {
     const Steps *steps = catalog_steps(accountant->selection->catalog);
     uint32_t step =
         entry->step == NO_STEP ? steps_in_period(steps, entry->time.start) : entry->step;
-    return step != NO_STEP && steps->list.items[step].is_outlier && blocks_host(accountant, entry);
+    if (step == NO_STEP || !steps->list.items[step].is_outlier)
+        return false;
+    return entry->situation & (IN_LOST_LEAD | IN_LATE_LAUNCH)
+               ? idles_mostly_in_excess(accountant, entry, &steps->list.items[step])
+               : blocks_host(accountant, entry);
 }
 
 static bool is_in_pipeline(Accountant *accountant, AccountEntry *entry)
@@ -91,8 +104,9 @@ static const char *lacks_ranges(const Selection *selection)
 static const char *lacks_steps(const Selection *selection)
 {
     const Steps *steps = catalog_steps(selection->catalog);
-    bool has_enough = steps->are_timed && steps->list.count >= FEWEST_FOR_OUTLIERS;
-    return has_enough ? NULL : "record four steps or more";
+    if (steps->list.count < FEWEST_FOR_OUTLIERS)
+        return "record four steps or more";
+    return steps->are_timed ? NULL : "mark each whole step with a range, and record its launches";
 }
 
 static const char *lacks_ranks(const Selection *selection)

@@ -113,6 +113,8 @@ static void choose_steps(Periods *periods, const Selection *selection, bool take
 
 static Periods find_steps(const Selection *selection, bool takes_start_up)
 {
+    if (selection->ignores_steps)
+        return periods_of_run(selection);
     const Steps *steps = catalog_steps(selection->catalog);
     Periods periods = {.steps = bitset_new(steps->list.count), .stage = selection->stage};
     if (steps->are_timed)

@@ -3,10 +3,20 @@
 #include "gpuscope/meaning/frameworks.h"
 
 /* Loading a library or choosing an algorithm takes this long, and nothing else that precedes just a
- * kernel's first use does. A shorter gap counts only if the host spends it in the runtime. */
+ * kernel's first use does. A shorter gap counts only if the host spends it in the runtime, or in
+ * the operator that launches that kernel. */
 #define SHORTEST_COLD_GAP (100 * MILLISECOND)
 /* Less would not distort the other causes, and may be chance. */
 #define LEAST_COLD_SHARE 0.1
+
+static bool is_operator_of(const Trace *trace, EventId event, EventId work)
+{
+    EventId around = event_link(trace, work);
+    while (around != NO_EVENT && around != event)
+        around = event_link(trace, around);
+    return around != NO_EVENT && event_kind(trace, event) == KIND_OP &&
+           framework_is_tensor_operator(text_of(event_name(trace, event)));
+}
 
 static bool is_cold(const Catalog *catalog, const Gap *gap, bool is_first_use)
 {
@@ -18,7 +28,8 @@ static bool is_cold(const Catalog *catalog, const Gap *gap, bool is_first_use)
     bool is_in_call = activity != NO_EVENT && event_kind(trace, activity) == KIND_API;
     if (is_in_call && framework_sets_up(text_of(event_name(trace, activity))))
         return true;
-    return is_first_use && (is_in_call || late >= SHORTEST_COLD_GAP);
+    return is_first_use &&
+           (is_in_call || late >= SHORTEST_COLD_GAP || is_operator_of(trace, activity, gap->next));
 }
 
 /* The end of the last gap before a first use, as long as such gaps are most of the idle time. */

@@ -32,15 +32,19 @@ static Utilization utilization_of(const Efficiency *efficiency, const Periods *p
                                   GivenPeaks given)
 {
     double memory_time = 0;
+    double time = 0;
     for (const Workload *own = efficiency->workloads.items;
          own < efficiency->workloads.items + efficiency->workloads.count; own++) {
         double bandwidth = given.bandwidth ? (double)given.bandwidth : peaks_bandwidth(own->peaks);
+        time += (double)own->time;
         /* What is faster than the memory allows was in a cache. */
         if (bandwidth > 0)
             memory_time += MIN((double)own->bytes * (double)SECOND / bandwidth, (double)own->time);
     }
-    return (Utilization){efficiency->peak_time / (double)periods->total,
-                         memory_time / (double)periods->total, 0};
+    /* Work that beats the peak has other units, as after a what-if that stands for tensor cores. */
+    return (Utilization){
+        efficiency->peak_time <= time ? efficiency->peak_time / (double)periods->total : 0,
+        memory_time / (double)periods->total, 0};
 }
 
 Utilization utilization_measure(const Selection *selection, const Periods *periods,

@@ -260,7 +260,8 @@ static Findings inspect(const Selection *selection, const Recording *recording, 
 Findings findings_collect(const Selection *selection, const Recording *recording, GivenPeaks peaks)
 {
     bool is_whole = recording && selection->catalog == &recording->catalog &&
-                    !selection->subset->members && range_is_all(selection->range);
+                    !selection->subset->members && range_is_all(selection->range) &&
+                    !selection->ignores_steps;
     if (!is_whole)
         return inspect(selection, recording, peaks);
     ArchivedFindings archived = {.trace = selection->trace,

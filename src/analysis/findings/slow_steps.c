@@ -32,6 +32,14 @@ ThreadDoing entry_thread_doing(const Inspection *inspection, const AccountEntry 
 
 bool finding_add_host_place(Finding *finding, Inspection *inspection, const AccountEntry *entry)
 {
+    /* A short delay is in no one event, and blames at most the wait that came before it. */
+    if (entry->situation & (IN_LOST_LEAD | IN_LATE_LAUNCH)) {
+        buffer_add(&finding->text, "late with its launches");
+        finding_add_name(finding, inspection, ", having waited in ", entry->host);
+        buffer_add(&finding->text, ".");
+        finding_set_origin(finding, inspection, entry->host);
+        return true;
+    }
     EventId deepest =
         host_deepest_event(inspection->selection->catalog, entry->thread, entry->time);
     bool is_traced = entry->host != NO_EVENT && !entry->is_self_time;

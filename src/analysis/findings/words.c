@@ -63,15 +63,28 @@ static const char *describe_waits(Inspection *inspection, const Evidence *eviden
     return is_operator ? NULL : evidence->cause->advice;
 }
 
+/* The busy time for each piece of work. The account's lines count none that begins beside another.
+ */
+static int64_t mean_work_time(const Inspection *inspection)
+{
+    const Trace *trace = inspection->trace;
+    const Periods *periods = inspection->periods;
+    size_t count = 0;
+    for (const Period *own = periods->list.items; own < periods->list.items + periods->list.count;
+         own++) {
+        const Gpu *gpu = &trace->gpus.items[own->gpu];
+        count += trace_count_starting_before(trace, gpu->work, gpu->work_count, own->time.end) -
+                 trace_count_starting_before(trace, gpu->work, gpu->work_count, own->time.start);
+    }
+    Split split = periods_split(inspection->selection, periods, NO_GPU);
+    return rounded_mean(split_busy(&split), (int64_t)count);
+}
+
 static const char *describe_launches(Inspection *inspection, const Evidence *evidence,
                                      Finding *finding)
 {
-    AccountLine work = {0};
-    for (size_t i = 0; i < inspection->account->lines.count; i++)
-        if (inspection->account->lines.items[i].part != PART_IDLE)
-            line_merge(&work, &inspection->account->lines.items[i]);
     buffer_printf(&finding->text, "; its work takes %s on average.",
-                  format_duration(rounded_mean(work.time, work.count)).text);
+                  format_duration(mean_work_time(inspection)).text);
     if (inspection->trace->kind_counts[KIND_PYTHON])
         buffer_add(&finding->text, " Recording stacks slows the host, so check without.");
     finding_set_origin(finding, inspection, evidence->sum.longest.work);

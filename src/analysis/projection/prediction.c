@@ -84,6 +84,22 @@ static void project_trace(Trace *trace, const Forecaster *forecaster)
         trace->shortages.count = 0;
 }
 
+static void scale_serving(Serving *serving, Projection projection)
+{
+    serving->batch = amount_scaled(serving->batch, projection_factor(projection));
+    serving->tokens = amount_scaled(serving->tokens, projection_factor(projection));
+}
+
+static Steps project_steps(const Forecaster *forecaster)
+{
+    Steps steps = replay_steps(forecaster->replay);
+    for (size_t i = 0; i < steps.list.count; i++)
+        scale_serving(&steps.list.items[i].serving, forecaster->projection);
+    for (size_t i = 0; i < steps.spans.count; i++)
+        scale_serving(&steps.spans.items[i].serving, forecaster->projection);
+    return steps;
+}
+
 static bool check_memory(const Forecaster *forecaster, Error *error)
 {
     Projection projection = forecaster->projection;
@@ -109,7 +125,7 @@ static bool predict(Prediction *prediction, Forecaster *forecaster, Error *error
     prediction->changes = prediction->sentence.bytes + changes;
     if (is_projected)
         forecaster_add_assumptions(forecaster, projection, &prediction->assumptions);
-    Steps steps = replay_steps(forecaster->replay);
+    Steps steps = project_steps(forecaster);
     Recording *predicted = &prediction->recording;
     predicted->trace = retimed_make(forecaster->replay);
     predicted->trace.prediction = prediction->sentence.bytes;

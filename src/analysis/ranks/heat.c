@@ -83,7 +83,8 @@ static void measure_row(Heating *heating, size_t row)
     }
 }
 
-/* It adds nothing for a peer without a row, or outside the columns. */
+/* A delay and the waits for it go in one column: that in which the last rank arrives. It adds
+ * nothing for a peer without a row, or outside the columns. */
 static void add_at(const Heating *heating, float *cells, const Participant *participant,
                    int64_t amount)
 {
@@ -91,7 +92,7 @@ static void add_at(const Heating *heating, float *cells, const Participant *part
     if (!heating->row_of_peer[participant->peer])
         return;
     size_t first = (heating->row_of_peer[participant->peer] - 1) * count;
-    int64_t time = heating->selection->trace->events.start[participant->event];
+    int64_t time = heating->selection->trace->events.start[participant->event] + participant->wait;
     size_t cell = first;
     BINARY_SEARCH(cell, first + count, heating->times[probe].end <= time);
     if (cell < first + count && time >= heating->times[cell].start)

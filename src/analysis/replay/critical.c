@@ -1,5 +1,6 @@
 /* Names the stretches of the critical path, and sums them by name. */
 #include "gpuscope/analysis/replay.h"
+#include "gpuscope/base/search.h"
 #include "gpuscope/meaning/ancestry.h"
 #include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/labels.h"
@@ -7,7 +8,8 @@
 
 typedef struct {
     const Selection *selection;
-    const Gpu *gpu; /* whose pauses are left out */
+    Periods recorded; /* the time between captures, and that of earlier work, is left out */
+    uint32_t gpu;     /* whose periods those are */
     Range span;
     CriticalPath path;
     Interner keys;
@@ -16,10 +18,25 @@ typedef struct {
     FrameFinder *frames;
 } Summing;
 
+static int64_t recorded_time(const Summing *summing, Range range)
+{
+    const Period *list = summing->recorded.list.items;
+    size_t i = 0;
+    BINARY_SEARCH(i, summing->recorded.list.count,
+                  list[probe].gpu < summing->gpu ||
+                      (list[probe].gpu == summing->gpu && list[probe].time.end <= range.start));
+    int64_t time = 0;
+    for (; i < summing->recorded.list.count && list[i].gpu == summing->gpu &&
+           list[i].time.start < range.end;
+         i++)
+        time += range_length(range_intersection(list[i].time, range));
+    return time;
+}
+
 static void add_part(Summing *summing, PathPart part)
 {
     const Subset *subset = summing->selection->subset;
-    int64_t time = gpu_recorded_time(summing->gpu, part.longest);
+    int64_t time = recorded_time(summing, part.longest);
     if (!time)
         return;
     if (subset->hides_work && (part.event == NO_EVENT || !subset_has(subset, part.event)))
@@ -144,7 +161,8 @@ CriticalPath critical_path_find(const Selection *selection)
     EventId last = find_last_work(selection);
     if (last == NO_EVENT)
         return summing.path;
-    summing.gpu = &trace->gpus.items[event_track(trace, last)->gpu];
+    summing.gpu = event_track(trace, last)->gpu;
+    summing.recorded = periods_of_run(selection);
     summing.operators = ancestry_start(selection->catalog, ON_ITS_THREAD, is_own_operator, trace);
     summing.operators.prefers_outermost = true;
     summing.activity = host_activity_start(selection->catalog);
@@ -154,6 +172,7 @@ CriticalPath critical_path_find(const Selection *selection)
     Range after = range_intersection(summing.span, (Range){event_end(trace, last), TIME_LIMIT});
     add_part(&summing, (PathPart){WAITED_OTHER, "(after the last work)", NO_EVENT, after, 0});
     replay_free(replay);
+    periods_free(&summing.recorded);
     frame_finder_free(summing.frames);
     host_activity_free(&summing.activity);
     ancestry_free(&summing.operators);

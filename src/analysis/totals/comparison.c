@@ -194,6 +194,20 @@ Criteria comparison_narrow(Criteria criteria, const char *part, Buffer *filter)
     return (Criteria){filter->bytes, is_of_steps ? numbers : criteria.steps};
 }
 
+bool comparison_ignores_steps(const CompareRequest *request)
+{
+    return catalog_steps(request->catalogs[BEFORE])->are_timed !=
+           catalog_steps(request->catalogs[AFTER])->are_timed;
+}
+
+Selection comparison_selection(const CompareRequest *request, Subset *subset)
+{
+    subset_index(subset, request->jobs);
+    Selection selection = selection_of(subset, request->range, request->progress);
+    selection.ignores_steps = comparison_ignores_steps(request);
+    return selection;
+}
+
 Subset *comparison_subset(const CompareRequest *request, int side, Criteria criteria, Error *error)
 {
     const Catalog *catalog = request->catalogs[side];

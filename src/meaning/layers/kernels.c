@@ -43,7 +43,8 @@ static Family family_at(const LayerSearch *search, size_t place)
 }
 
 /* The count that most names have. Where the first layers differ from the rest, the attention that
- * all of them have runs somewhat more often than that. */
+ * all of them have runs somewhat more often than that. And a norm that is made of many small
+ * kernels runs a few times for each attention, and once more at the end. */
 static uint32_t commonest_count(const LayerSearch *search, KernelPlaces places)
 {
     NumberMap kernels = {0}; /* by count, how many kernels there are of names with it */
@@ -70,6 +71,8 @@ static uint32_t commonest_count(const LayerSearch *search, KernelPlaces places)
             continue;
         if (count == best)
             return best;
+        if (count >= FEWEST_LAYERS && best > 2 * count && best % count == 1)
+            return count;
         chosen = count > chosen && count < best + best / 2 ? count : chosen;
     }
     return chosen;

@@ -6,12 +6,13 @@
 /* A layer attends to itself, and perhaps to an encoder. A step does so in each of its layers. */
 enum { MOST_ATTENTIONS = 2 };
 
-bool steps_are_layers(const Catalog *catalog)
+/* In the middle one of the steps; 0 if that is unknown. */
+static int64_t count_attentions(const Catalog *catalog)
 {
     const Trace *trace = catalog->trace;
     SpanList spans = trace->gpus.count ? steps_of_gpu(&catalog->steps, 0) : (SpanList){0};
-    if (!catalog->steps.may_be_layers || trace->digested || spans.first == spans.end)
-        return false;
+    if (trace->digested || spans.first == spans.end)
+        return 0;
     const StepSpan *span = spans.first + (spans.end - spans.first) / 2;
     const Gpu *gpu = trace->gpus.items;
     NumberMap counts = {0};
@@ -32,5 +33,14 @@ bool steps_are_layers(const Catalog *catalog)
     int64_t attentions = most[FAMILY_ATTENTION];
     if (!attentions && most[FAMILY_NORMALIZATION] && !most[FAMILY_CONVOLUTION])
         attentions = most[FAMILY_SOFTMAX];
-    return attentions && attentions <= MOST_ATTENTIONS;
+    return attentions;
+}
+
+void catalog_tell_steps_from_layers(Catalog *catalog)
+{
+    int64_t attentions = catalog->steps.may_be_layers ? count_attentions(catalog) : 0;
+    if (attentions > MOST_ATTENTIONS)
+        steps_accept(&catalog->steps, !catalog_is_blind(catalog));
+    else if (attentions)
+        steps_withdraw(&catalog->steps, catalog->trace);
 }

@@ -12,7 +12,8 @@
 
 typedef ShortText (*Qualifier)(Text name);
 
-/* A lambda's argument is the element; any other type may be that of an index. */
+/* A lambda's argument is the element, unless it is an index, perhaps with a flag for unrolling. Any
+ * other type may be that of an index. */
 static ShortText type_of(Text name)
 {
     static const char *const types[][2] = {
@@ -25,7 +26,7 @@ static ShortText type_of(Text name)
     Text rest = text_after(name, "lambda(");
     while (text_starts(rest, ")"))
         rest = text_after(rest, "lambda(");
-    if (!rest.bytes || text_starts(rest, "int)"))
+    if (!rest.bytes || text_starts(rest, "int)") || text_starts(rest, "int, bool)"))
         rest = text_after(name, "<");
     for (Text word; signature_next_word(&rest, &word);) {
         bool is_cast = text_starts(rest, ")") && rest.length > 1 && is_digit(rest.bytes[1]);

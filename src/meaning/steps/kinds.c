@@ -41,6 +41,17 @@ static bool may_be_layers(const Steps *steps, const Trace *trace)
     return ratio(evident, (int64_t)steps->spans.count) < LEAST_EVIDENT_SHARE;
 }
 
+/* A recording that ends just after prof.step() has begun a step that does nothing. And an inferred
+ * step lasts until the next begins, so the last lacks whatever the host does between them. */
+static bool is_cut_off(const Steps *steps, const Step *step)
+{
+    bool is_last = step == &ARRAY_LAST(steps->list) || step[1].begins_capture;
+    if (!is_last || step->begins_capture || step == steps->list.items)
+        return false;
+    return steps->is_inferred ? ratio(step[-1].length, step->length) > SLOW_FACTOR
+                              : step[-1].has_work && !step->has_work;
+}
+
 /* In a window, the next step's work is the only sign that a step's own did not go on beyond it. */
 static void find_known(Steps *steps, const Trace *trace, int64_t missing_until)
 {
@@ -50,6 +61,7 @@ static void find_known(Steps *steps, const Trace *trace, int64_t missing_until)
         list[i].is_whole = !is_window || (list[i].time.start >= trace->window.start &&
                                           i + 1 < steps->list.count && list[i + 1].has_work);
         list[i].is_known = !steps->lack_launches && list[i].time.start > missing_until &&
+                           !is_cut_off(steps, &list[i]) &&
                            (!is_window || (list[i].is_whole && i > 0 && list[i - 1].is_whole));
     }
     /* A file that was cut short lacks the work of its last steps. */
@@ -140,19 +152,26 @@ static void find_slow(Steps *steps)
             list[i].is_outlier = false;
 }
 
+void steps_accept(Steps *steps, bool is_trusted)
+{
+    steps->may_be_layers = false;
+    if (is_trusted)
+        find_slow(steps);
+    for (size_t i = 0; i < steps->list.count && steps->hold_the_work; i++)
+        steps->are_timed |= step_is_steady(&steps->list.items[i]);
+}
+
 void steps_judge(Steps *steps, const Trace *trace, double work_share, bool is_trusted,
                  int64_t missing_until)
 {
     steps->lack_launches = lack_launches(steps);
     steps->may_be_layers = may_be_layers(steps, trace);
+    steps->hold_the_work =
+        steps->is_inferred ? work_share >= LEAST_WORK_SHARE : work_share > 0 || !trace->gpus.count;
     find_known(steps, trace, missing_until);
     find_usual(steps);
-    if (is_trusted && !steps->may_be_layers)
-        find_slow(steps);
-    bool hold_the_work =
-        steps->is_inferred ? work_share >= LEAST_WORK_SHARE : work_share > 0 || !trace->gpus.count;
-    for (size_t i = 0; i < steps->list.count && hold_the_work && !steps->may_be_layers; i++)
-        steps->are_timed |= step_is_steady(&steps->list.items[i]);
+    if (!steps->may_be_layers)
+        steps_accept(steps, is_trusted);
 }
 
 /* How unlike the usual these steps are. The first of a capture warms up, and counts as far off.

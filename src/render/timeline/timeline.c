@@ -192,8 +192,10 @@ static void draw_lead(const Timeline *timeline, uint32_t process, int y)
 static void draw_gpu_share(const Timeline *timeline, uint32_t gpu, const char *label, int y)
 {
     const Coverage *coverage = &timeline->subset->coverages[gpu];
-    Range measured =
-        range_intersection(viewport_range(timeline->viewport), timeline->subset->step_extent);
+    Range measured = viewport_range(timeline->viewport);
+    Selection whole = selection_of(timeline->subset, ALL_TIME, NULL);
+    if (!range_is_empty(timeline->subset->steps))
+        measured = range_intersection(measured, selection_drawn_span(&whole));
     Covered all = coverage_within(coverage, measured);
     ShortText busy =
         format_text("%.0f%% busy",

@@ -240,13 +240,13 @@ bool diff_summarize(DiffSummary *summary, const CompareRequest *request,
         is_made = subset;
         if (!subset)
             break;
-        subset_index(subset, request->jobs);
-        Selection selection = selection_of(subset, request->range, request->progress);
+        Selection selection = comparison_selection(request, subset);
         sides[side] = findings_collect(&selection, recordings[side], (GivenPeaks){0});
         summary->shares[side] = account_shares(&sides[side].account);
         subset_free(subset);
     }
-    diff_add_findings(&summary->notes, sides);
+    if (!isnan(growth))
+        diff_add_findings(&summary->notes, sides);
     for (int side = BEFORE; side < SIDE_COUNT; side++)
         findings_free(&sides[side]);
     return is_made;

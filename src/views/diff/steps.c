@@ -36,8 +36,7 @@ static bool measure(const CompareRequest *request, int side, StepSplit *split, E
     Subset *subset = comparison_subset(request, side, request->criteria[side], error);
     if (!subset)
         return false;
-    subset_index(subset, request->jobs);
-    Selection selection = selection_of(subset, request->range, request->progress);
+    Selection selection = comparison_selection(request, subset);
     *split = step_split_measure(&selection);
     subset_free(subset);
     return true;
@@ -82,8 +81,8 @@ static void add_notes(const StepSplit *before, const StepSplit *after, double gr
 {
     Buffer note = {0};
     buffer_printf(&note, "%s: %s before, %s after (%+.1f%%)",
-                  before->steps ? "Step time" : "Without steps, the whole run",
-                  format_duration(before->time).text, format_duration(after->time).text, growth);
+                  before->steps ? "Step time" : "The whole run", format_duration(before->time).text,
+                  format_duration(after->time).text, growth);
     const char *joint = ": ";
     for (int part = 0; part < PART_COUNT; part++) {
         if (before->parts[part] == after->parts[part])
@@ -108,9 +107,14 @@ bool diff_steps_fill(const CompareRequest *request, Table *table, double *growth
     table->sort_column = NO_COLUMN;
     if (!measure(request, BEFORE, &before, error) || !measure(request, AFTER, &after, error))
         return false;
-    if (!before.steps != !after.steps) {
-        messages_add(&table->notes, "The step times cannot be compared: the run %s has no steps.",
-                     before.steps ? "after" : "before");
+    /* Whole runs can stand in for their steps only if they have equally many. */
+    const Steps *steps[] = {catalog_steps(request->catalogs[BEFORE]),
+                            catalog_steps(request->catalogs[AFTER])};
+    if (!before.steps != !after.steps || (comparison_ignores_steps(request) &&
+                                          steps[BEFORE]->list.count != steps[AFTER]->list.count)) {
+        messages_add(&table->notes,
+                     "The step times cannot be compared: the run %s has no steps to be judged by.",
+                     before.steps || !steps[AFTER]->are_timed ? "after" : "before");
     } else if (before.time && after.time) {
         *growth = 100 * ratio(after.time - before.time, before.time);
         RowHandle row = add_row(table, before.steps ? "step" : "run", before.time, after.time);

@@ -79,7 +79,7 @@ static bool prepare_side(DrawnSide *drawn, const CompareRequest *request, int si
         if (range_is_empty(chosen) ? range_is_empty(drawn->typical) && step_is_steady(step)
                                    : step->number == chosen.start)
             drawn->typical = step->period;
-    if (range_is_empty(drawn->typical) || !steps->are_timed)
+    if (range_is_empty(drawn->typical) || !steps->are_timed || comparison_ignores_steps(request))
         drawn->typical = trace_main_extent(catalog->trace);
     return drawn->subset->count || FAIL(error, "The run has nothing of that step or rank.");
 }
@@ -94,11 +94,13 @@ static void run_compare(void *state)
     if (job->opened)
         job->recordings[!job->comparing.own_side] = &job->opened->recording;
     CompareRequest request = {
-        .range = ALL_TIME, .jobs = job->recordings[0]->jobs, .progress = job->progress};
+        .catalogs = {&job->recordings[BEFORE]->catalog, &job->recordings[AFTER]->catalog},
+        .range = ALL_TIME,
+        .jobs = job->recordings[0]->jobs,
+        .progress = job->progress};
     Buffer filters[SIDE_COUNT] = {0};
     job->is_done = true;
     for (int side = BEFORE; side < SIDE_COUNT; side++) {
-        request.catalogs[side] = &job->recordings[side]->catalog;
         request.criteria[side] =
             comparison_narrow(EVERYTHING, job->comparing.parts[side].text, &filters[side]);
         job->is_done =
