@@ -103,10 +103,12 @@ static void add_prose(Buffer *out, const Table *table, int column, const WriteOp
         Value prose = table_cell(table, row, column);
         if (!prose.is_present || table->rows.items[row].is_dropped)
             continue;
-        int64_t worst_at = table->rows.items[row].target.time.start;
+        Value worst_at = table_get(table, row, "start_ns");
         buffer_truncate(&line, 0);
-        buffer_printf(&line, "* %s: %s Worst at %s.", table_get(table, row, "name").text,
-                      prose.text, format_instant(worst_at, MICROSECOND).text);
+        buffer_printf(&line, "* %s: %s", table_get(table, row, "name").text, prose.text);
+        if (worst_at.is_present)
+            buffer_printf(&line, " Worst at %s.",
+                          format_instant(worst_at.integer, MICROSECOND).text);
         write_line(out, options, PLAIN, line.bytes);
         add_remarks(out, table->rows.items[row].remarks, options);
     }

@@ -5,6 +5,7 @@
 
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/memory.h"
+#include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/pattern.h"
 
 enum {
@@ -50,10 +51,9 @@ static const struct {
                      "(?<!fb)gemm|gemv|^Cijk_|nvjet|mat(rix)?_?mul|mul_mat|marlin|wvSpl|"
                      "splitKreduce|^triton_tem_|^"
                      "dot_kernel|" WORD("bmm")},
-    [FAMILY_OPTIMIZER] =
-        {"optimizer", IN_ARGUMENTS,
-         ENDING("adam|adamw|adamax|sgd") "|" WORD(
-             "lamb") "|adagrad|rmsprop|ApplyGradient|ApplyMomentum|multi_tensor_apply"},
+    [FAMILY_OPTIMIZER] = {"optimizer", IN_ARGUMENTS,
+                          "multi_tensor_apply|adagrad|rmsprop|ApplyGradient|"
+                          "ApplyMomentum|" ENDING("adam|adamw|adamax|sgd") "|" WORD("lamb")},
     [FAMILY_NORMALIZATION] =
         {"normalization", IN_ARGUMENTS,
          ENDING("norms?") "|normali[sz]|(^|::)bn_|RowwiseMoments|GammaBeta|ComputeFusedParams"},
@@ -190,6 +190,8 @@ static size_t first_match(KernelSorter *sorter, const char *text, unsigned flags
 
 static size_t find_family(KernelSorter *sorter, const char *name)
 {
+    if (framework_copies_many_tensors(name))
+        return FAMILY_COPY;
     set_function_name(&sorter->text, name);
     size_t family = first_match(sorter, buffer_text(&sorter->text), 0);
     return family == FAMILY_OTHER ? first_match(sorter, name, IN_ARGUMENTS) : family;

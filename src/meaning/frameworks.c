@@ -84,12 +84,18 @@ int64_t framework_copied_bytes(Text kernel)
     return MAX(bytes, 0);
 }
 
+bool framework_copies_many_tensors(const char *name)
+{
+    return strstr(name, "multi_tensor_apply") && strstr(name, "::Copy<");
+}
+
 bool framework_is_optimizer_kernel(const char *name)
 {
     static const char *const signs[] = {
         "multi_tensor_apply",  "adam", "sgd", "adagrad", "rmsprop", "ApplyMomentum",
         "ApplyGradientDescent"};
-    return holds_any(name, signs, COUNT_OF(signs)) && !strcasestr(name, "hadamard");
+    return holds_any(name, signs, COUNT_OF(signs)) && !strcasestr(name, "hadamard") &&
+           !framework_copies_many_tensors(name);
 }
 
 bool framework_communicates_on_host(Text name)

@@ -231,6 +231,12 @@ static void count_empty_launches(const Trace *trace, EmptyLaunches *counts)
     memory_free(types);
 }
 
+static void note_late_start(Trust *trust, int64_t until)
+{
+    trust->faults |= FAULTS(FAULT_LATE_START);
+    trust->missing_until = MAX(trust->missing_until, until);
+}
+
 /* A launch that is captured into a graph runs no kernel, so where graphs are made that tells
  * nothing. */
 static void examine_empty_launches(const Trace *trace, Trust *trust)
@@ -246,9 +252,27 @@ static void examine_empty_launches(const Trace *trace, Trust *trust)
         return;
     if (ratio(kernels->among, kernels->count) >= LEAST_EMPTY_SHARE)
         trust->faults |= FAULTS(FAULT_KERNELS_DROPPED);
-    if (ratio(kernels->before, kernels->count) >= LEAST_UNLAUNCHED_SHARE) {
-        trust->faults |= FAULTS(FAULT_LATE_START);
-        trust->missing_until = kernels->last_before;
+    if (ratio(kernels->before, kernels->count) >= LEAST_UNLAUNCHED_SHARE)
+        note_late_start(trust, kernels->last_before);
+}
+
+/* A slice may have launches without their work anyway, so only its mark tells of a late start. */
+static void find_end_of_late_start(const Trace *trace, Trust *trust)
+{
+    EmptyLaunches counts[CALL_TYPE_COUNT] = {{0}};
+    count_empty_launches(trace, counts);
+    if (counts[CALL_KERNEL].before)
+        note_late_start(trust, counts[CALL_KERNEL].last_before);
+}
+
+static void examine_digests(const Digested *digested, Trust *trust)
+{
+    trust->unlaunched_count = digested->sums.unlaunched_count;
+    judge_unlaunched(trust, digested->sums.unlaunched_time, digested->sums.work_time);
+    for (size_t i = 0; i < digested->spans.count; i++) {
+        const DigestedSpan *span = &digested->spans.items[i];
+        if (span->lacks_work && span->place != NO_TRACK)
+            note_late_start(trust, span->time.start);
     }
 }
 
@@ -256,14 +280,14 @@ Trust trust_examine(const Trace *trace)
 {
     Trust trust = {.missing_until = -TIME_LIMIT};
     bool is_cut = trace_is_window(trace);
+    FaultSet stated = 0;
     for (size_t i = 0; i < trace->sources.count; i++) {
-        trust.faults |= trace->sources.items[i].faults & BLINDING_FAULTS;
+        stated |= trace->sources.items[i].faults;
         is_cut |= trace->sources.items[i].is_slice || trace->sources.items[i].is_damaged;
     }
+    trust.faults = stated & BLINDING_FAULTS;
     if (trace->digested) {
-        const RunSums *sums = &trace->digested->sums;
-        trust.unlaunched_count = sums->unlaunched_count;
-        judge_unlaunched(&trust, sums->unlaunched_time, sums->work_time);
+        examine_digests(trace->digested, &trust);
         return trust;
     }
     if (!demand_covers(trace->loaded, (Demand){WORK_KINDS | KINDS(KIND_API), NEED_LINKS}) ||
@@ -272,5 +296,7 @@ Trust trust_examine(const Trace *trace)
     examine_launches(trace, &trust);
     if (!is_cut)
         examine_empty_launches(trace, &trust);
+    else if (stated & FAULTS(FAULT_LATE_START))
+        find_end_of_late_start(trace, &trust);
     return trust;
 }

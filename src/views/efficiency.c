@@ -1,5 +1,5 @@
 /* The efficiency view: the rates that operators reach, against their GPU's peaks. */
-#include "gpuscope/analysis/totals.h"
+#include "gpuscope/analysis/account.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {
@@ -41,18 +41,18 @@ static void add_row(const Catalog *catalog, const Workload *own, Table *table)
     row_set(row, "lost_ns", value_if(own->least_time, value_integer(own->time - own->least_time)));
 }
 
-static void add_heading(const Efficiency *efficiency, const GpuPeaks *peaks, bool is_given,
-                        Table *table)
+/* `run_time` is summed over the GPUs. */
+static void add_heading(const Efficiency *efficiency, int64_t run_time, const GpuPeaks *peaks,
+                        bool is_given, Table *table)
 {
     Buffer note = {0};
-    if (efficiency->flops && efficiency->recorded_time) {
-        double rate = SECOND * ratio(efficiency->flops, efficiency->recorded_time);
+    if (efficiency->flops && run_time) {
+        double rate = SECOND * ratio(efficiency->flops, run_time);
         buffer_printf(&note, "%s a GPU, idle time included", format_scaled(rate, "FLOP/s").text);
         if (efficiency->peak_time > 0)
-            buffer_printf(&note, ": %.1f%% of the %s%s peak",
-                          100 * efficiency->peak_time / (double)efficiency->recorded_time,
-                          peaks && !is_given ? peaks->model : "given",
-                          peaks && !is_given ? "'s" : "");
+            buffer_printf(
+                &note, ": %.1f%% of the %s%s peak", 100 * efficiency->peak_time / (double)run_time,
+                peaks && !is_given ? peaks->model : "given", peaks && !is_given ? "'s" : "");
         buffer_add(&note, ". ");
     }
     if (efficiency->selected_time)
@@ -74,8 +74,10 @@ static void build(const ViewRequest *request, Table *table)
         peaks = peaks ? peaks : workload->peaks;
         has_peaks |= workload->least_time > 0;
     }
+    Periods run = periods_of_run(&request->selection);
     if (table->rows.count)
-        add_heading(&efficiency, peaks, request->settings.peaks.flops, table);
+        add_heading(&efficiency, run.total, peaks, request->settings.peaks.flops, table);
+    periods_free(&run);
     if (!has_peaks)
         table->sort_column = table_find_column(table, TEXT("gpu_ns"));
     if (table->rows.count && !has_peaks && !peaks)

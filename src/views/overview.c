@@ -70,7 +70,8 @@ static RowHandle add_time_row(Table *table, uint32_t parent, const char *name,
     return row;
 }
 
-static void add_part(Table *table, uint32_t above, const Account *account, Part part)
+static void add_part(Table *table, uint32_t above, const Account *account, Part part,
+                     bool has_lines)
 {
     static const char *const names[PART_COUNT] = {"GPU compute", "GPU comm, exposed",
                                                   "GPU copies, exposed", "GPU idle"};
@@ -78,6 +79,7 @@ static void add_part(Table *table, uint32_t above, const Account *account, Part 
     AccountLine sum = {.part = part, .longest.time = NO_TIME};
     for (size_t i = 0; i < lines.count; i++)
         line_merge(&sum, &lines.items[i]);
+    lines.count = has_lines ? lines.count : 0;
     if (sum.time || (part == PART_IDLE && account->periods.total)) {
         uint32_t parent = add_time_row(table, above, names[part], &account->periods, &sum).index;
         bool says_more = lines.count > 1 || part == PART_COMPUTE || part == PART_IDLE;
@@ -135,6 +137,7 @@ static void add_finding_row(Table *table, uint32_t parent, const Findings *findi
 {
     const Periods *periods = &findings->account.periods;
     RowHandle row = add_row(table, parent, "finding", finding->name);
+    bool has_time = finding->target.type == TARGET_TIME && !range_is_empty(finding->target.time);
     row.about->target = finding->target;
     row.about->subject.topic = TOPIC_PROBLEM;
     row_set(row, "time_ns", value_integer(finding->cost));
@@ -145,9 +148,7 @@ static void add_finding_row(Table *table, uint32_t parent, const Findings *findi
     row_set(row, "gain_ns", value_if(finding->basis != GAIN_NONE, value_integer(finding->gain)));
     row_set(row, "gain_percent",
             value_if(finding->basis != GAIN_NONE, value_real(100 * finding->share)));
-    row_set(
-        row, "start_ns",
-        value_if(!range_is_empty(finding->target.time), value_integer(finding->target.time.start)));
+    row_set(row, "start_ns", value_if(has_time, value_integer(finding->target.time.start)));
     row_set(row, "finding", table_keep_text(table, finding->text.bytes));
     row_set(row, "gain_basis", value_known_text(gain_basis_name(finding->basis)));
     row_set(row, "origin", keep_unless_empty(table, &finding->origin));
@@ -219,8 +220,10 @@ static void add_account(Table *table, uint32_t parent, const ViewRequest *reques
     if (findings->with_all_fixes)
         add_figure(table, parent, periods, "with all fixes", findings->with_all_fixes);
     add_utilization(table, parent, request, periods);
+    /* A digest has causes and families only for all steps together, not for a stage's. */
+    bool has_lines = !(request->selection.trace->digested && request->selection.stage);
     for (Part part = 0; part < PART_COUNT; part++)
-        add_part(table, parent, &findings->account, part);
+        add_part(table, parent, &findings->account, part, has_lines);
 }
 
 /* People get a finding once, below its stage. */
@@ -246,7 +249,7 @@ static void add_stage(Table *table, ViewRequest request, Stage stage, const Peri
         row_set(row, "percent", value_percent(periods->length, all->length));
         set_time(row, periods, periods->length);
         add_account(table, row.index, &request, &findings);
-        for (size_t i = 0; i < findings.list.count; i++) {
+        for (size_t i = 0; i < findings.list.count && !request.selection.trace->digested; i++) {
             hide_whole_finding(table, findings.list.items[i].name);
             add_finding_row(table, row.index, &findings, &findings.list.items[i]);
         }

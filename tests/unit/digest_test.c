@@ -1,5 +1,6 @@
 /* Digests: that they answer as their traces do, how tasks share them, and what makes a run partial.
  */
+#include "../support/overview.h"
 #include "../support/support.h"
 #include "gpuscope/formats/digest.h"
 
@@ -375,6 +376,85 @@ TEST(a_folder_of_digests_stays_that_of_one_run)
                     "wrote 8 digests");
 }
 
+static void expect_same_rows(const char *type, const char *columns)
+{
+    write_file("wanted", rows_of("run", type, columns));
+    write_file("given", rows_of("digests", type, columns));
+    output_of("test -s wanted && diff wanted given >&2");
+}
+
+TEST(a_digest_knows_what_its_trace_could_not_check)
+{
+    STEPS(5, 2000, OPERATOR("aten::mm", 0, 1), LAUNCH(0, 0, 1),
+          KERNEL("solve", 0, 2000, 1, "'grid': [999, 1, 1]"));
+    write_steps("run", "");
+    output_of(DIGEST);
+    assert_contains(rows_of("digests", "unchecked", "name"), "misaligned shapes");
+    expect_same_rows("unchecked", "name");
+    assert_string_equal(rows_of("digests", "finding", "name,percent"), "dominant kernel,100.000\n");
+}
+
+/* In each step of 2 ms one GPU computes for 0.5 ms and the other for 1 ms. They then communicate.
+ */
+static void add_uneven_steps(int first_gpu, int second_gpu)
+{
+    static const char exchange[] = "ncclDevKernel_SendRecv";
+    STEPS(3, 2000, LAUNCH(0, 0, 1), KERNEL_ON(first_gpu, 7, "gemm", 0, 500, 1), LAUNCH(0, 0, 2),
+          KERNEL_ON(first_gpu, 7, exchange, 500, 2000, 2), LAUNCH(0, 0, 3),
+          KERNEL_ON(second_gpu, 7, "gemm", 0, 1000, 3), LAUNCH(0, 0, 4),
+          KERNEL_ON(second_gpu, 7, exchange, 1000, 2000, 4));
+}
+
+/* NCCL's all-to-all runs as SendRecv too, and every rank has as many of those. */
+TEST(a_digest_takes_no_all_to_all_for_a_pipeline)
+{
+    add_uneven_steps(0, 1);
+    add_uneven_steps(1, 0);
+    write_steps("run", "");
+    output_of(DIGEST);
+    expect_same_rows("time", "name,percent");
+    assert_contains(read_file("given"), "\nuneven ranks,12.500\n");
+}
+
+static void write_rank(int rank)
+{
+    write_steps(format_text("run/rank%d.json", rank).text,
+                rank ? EPOCH "'distributedInfo': {'rank': 1},"
+                     : EPOCH "'distributedInfo': {'rank': 0},");
+}
+
+TEST(waiting_within_one_trace_counts_once)
+{
+    output_of("mkdir run");
+    for (int rank = 0; rank < 2; rank++) {
+        add_uneven_steps(0, 1);
+        add_uneven_steps(0, 1);
+        write_rank(rank);
+        output_of(DIGEST);
+        expect_same_rows("time", "name,percent");
+        assert_contains(read_file("given"), "exposed communication,50.000\n");
+    }
+}
+
+TEST(steps_before_the_gpu_was_recorded_do_not_count_in_a_digest)
+{
+    output_of("cp \"$DATA\"/cases/late-gpu-tracing.json.xz run && " DIGEST);
+    expect_same_rows("time", "name,percent");
+    assert_contains(shell("gpuscope info digests").errors, "first kernels");
+}
+
+TEST(a_finding_without_a_time_names_none)
+{
+    output_of("mkdir run");
+    for (int rank = 0; rank < 2; rank++) {
+        STEPS(6, 2000, LAUNCH(0, 0, 1), KERNEL("gemm", 0, 1000, 1), LAUNCH(0, 0, 2),
+              KERNEL("ncclDevKernel_AllReduce", 1000, 2000, 2));
+        write_rank(rank);
+    }
+    assert_contains(output_of(DIGEST " && gpuscope summary digests --views overview --width 300"),
+                    "or send less.\n");
+}
+
 RUN_TESTS(T(ranks_in_folders_of_their_own_are_told_apart_and_missed),
           T(files_are_sorted_into_ranks_by_their_names),
           T(a_digest_keeps_the_ends_of_tracks_without_their_names),
@@ -387,4 +467,7 @@ RUN_TESTS(T(ranks_in_folders_of_their_own_are_told_apart_and_missed),
           T(a_rank_that_fails_is_named_and_one_never_recorded_is_noted),
           T(a_failed_write_keeps_the_old_digest), T(what_needs_events_names_a_trace),
           T(a_run_too_large_to_open_gets_the_digest_command), T(a_copy_of_a_digest_counts_once),
-          T(digests_of_format_1_open))
+          T(digests_of_format_1_open), T(a_digest_knows_what_its_trace_could_not_check),
+          T(a_digest_takes_no_all_to_all_for_a_pipeline), T(waiting_within_one_trace_counts_once),
+          T(steps_before_the_gpu_was_recorded_do_not_count_in_a_digest),
+          T(a_finding_without_a_time_names_none))

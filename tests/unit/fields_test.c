@@ -275,6 +275,17 @@ TEST(a_bare_number_after_a_name_with_its_unit_is_in_that_unit)
             "name\nlong\n");
 }
 
+TEST(the_rate_of_a_run_is_over_its_steps)
+{
+    /* The step takes 200 us, of which the GPU works for 40. */
+    WRITE_SPANS("t.json", H100_WITH_LIMITS, RANGE("step 1", 0, 200),
+                OPERATOR("aten::mm", 1, 19, 0, INPUTS("[1000, 2000], [2000, 4000]", BF16 "," BF16)),
+                LAUNCH(2, 3, 1), KERNEL("nvjet_tst_1", 10, 50, 1));
+    assert_contains(view_notes("t.json", "efficiency"),
+                    "80.0 TFLOP/s a GPU, idle time included: 8.1%");
+    assert_contains(view_rows("t.json", "overview", "name,percent"), "\nMFU,8.086\n");
+}
+
 RUN_TESTS(T(a_bare_number_after_a_name_with_its_unit_is_in_that_unit),
           T(unknown_use_of_tensor_cores_is_not_a_no), T(occupancy_names_the_limit_that_binds),
           T(a_product_is_held_against_its_gpus_peak), T(the_operator_that_loses_most_comes_first),
@@ -287,4 +298,4 @@ RUN_TESTS(T(a_bare_number_after_a_name_with_its_unit_is_in_that_unit),
           T(autograd_is_the_backward_phase_unless_a_range_says_otherwise),
           T(only_the_outermost_operator_with_a_formula_has_flops),
           T(a_view_is_not_grouped_by_a_field_that_its_events_lack),
-          T(a_term_that_matches_nothing_says_so))
+          T(a_term_that_matches_nothing_says_so), T(the_rate_of_a_run_is_over_its_steps))

@@ -1,5 +1,5 @@
 /* Another GPU, another batch size, and the roles of memory. The values are worked out by hand. */
-#include "../support/spans.h"
+#include "../support/overview.h"
 #include "../support/support.h"
 
 #define GEMM "sm90_xmma_gemm_bf16bf16_tensor64x64x16"
@@ -287,7 +287,28 @@ TEST(a_run_near_the_limit_is_told_what_to_shrink)
     assert_null(strstr(notes, "Of input"));
 }
 
+TEST(the_wait_for_the_loader_grows_with_the_batch)
+{
+    /* The loader's 1,000 µs double. The kernel has no shapes, and 1,000 of its 1,003 µs double. */
+    STEPS(5, 2003, RANGE(LOADER, 0, 1000), LAUNCH(1000, 1000, 1),
+          KERNEL("elementwise_kernel", 1000, 2003, 1), SYNCHRONIZE(1000, 2003));
+    write_steps("t.json", H100);
+    assert_string_equal(view_rows("t.json", "step --batch 8:16 --top 1", "period_ns"), "4003000\n");
+    assert_contains(view_notes("t.json", "projection --batch 8:16"), "data loader grows");
+}
+
+TEST(a_copy_of_another_batch_has_no_size)
+{
+    write_one(
+        "step 1",
+        (Span){"gpu_memcpy", "Memcpy HtoD (Pinned -> Device)", 0, 7, .arguments = "'bytes': 4096"},
+        "to", NULL);
+    assert_string_equal(view_rows("t.json", "memcpy", "count,bytes"), "1,4096\n");
+    assert_string_equal(view_rows("t.json", "memcpy --batch 8:16", "count,bytes"), "1,\n");
+}
+
 RUN_TESTS(T(work_scales_with_what_bounds_it), T(a_prediction_says_what_it_assumes_or_lacks),
           T(gpus_are_named_as_people_type_them), T(the_range_widens_with_the_distance),
           T(memory_is_split_by_role), T(what_has_the_batch_grows_with_it),
-          T(another_batch_has_other_flops), T(a_run_near_the_limit_is_told_what_to_shrink))
+          T(another_batch_has_other_flops), T(a_run_near_the_limit_is_told_what_to_shrink),
+          T(the_wait_for_the_loader_grows_with_the_batch), T(a_copy_of_another_batch_has_no_size))

@@ -274,6 +274,10 @@ TEST(stages_are_judged_apart)
     assert_string_equal(view_rows("run", "kernel -f stage:prefill", "count"), "1\n");
     output_of("gpuscope digest run -o digests; for path in run digests; do gpuscope summary $path "
               "--views serving --format csv >$path.csv; done; cmp run.csv digests.csv");
+    /* A digest does not know the causes of one stage, and so gives only its parts. */
+    rows = view_rows("digests", "overview", "type,stage,name,step_ns");
+    assert_contains(rows, "\nstage time,decode,GPU idle,2000000\n");
+    assert_null(strstr(rows, "decode,host stalls"));
 }
 
 /* The kernels are separated by spaces; each takes 10 µs, and none has a launch. */
@@ -375,6 +379,66 @@ TEST(another_batch_has_other_tokens)
         "12,2,24\n");
 }
 
+TEST(the_optimizer_is_in_no_layer)
+{
+    /* The first layer's backward pass is shorter, since its input needs no gradient. */
+    write_sequence("run",
+                   BLOCK BLOCK BLOCK "loss " BACKWARD BACKWARD "mlp_dgrad attention_bwd adam", 2);
+    assert_string_equal(column_of("run", "layer", "step = 0 and name in ('attention_bwd', 'adam')"),
+                        "2 1 0 - ");
+}
+
+/* A module of 10 µs for each number, and after them other work. */
+static const char *layers_of_modules(const char *numbers, double other_time)
+{
+    Spans spans = {0};
+    int count = 0;
+    for (; numbers[count]; count++) {
+        double at = 10 * count;
+        ARRAY_PUSH(spans,
+                   FRAME(kept(format_text("nn.Module: Block_%c", numbers[count])), at, at + 5));
+        ARRAY_PUSH(spans, LAUNCH(at + 1, at + 2, count + 1));
+        ARRAY_PUSH(spans, KERNEL(kept(format_text("gemm%d", count)), at + 2, at + 12, count + 1));
+    }
+    ARRAY_PUSH(spans, KERNEL("other", 100, 100 + other_time));
+    save("run", &spans);
+    return column_of("run", "layer", "name != 'other'");
+}
+
+TEST(modules_are_layers_if_they_hold_a_fifth_of_the_work)
+{
+    assert_string_equal(layers_of_modules("456", 120), "4 5 6 ");
+    assert_string_equal(layers_of_modules("456", 121), "- - - ");
+    assert_string_equal(layers_of_modules("013", 1), "0 1 2 ");
+}
+
+/* Six times a block that attends so often, and perhaps copies a result to the host. */
+static const char *steps_of_blocks(int attentions, bool reads_result)
+{
+    Spans spans = {0};
+    double at = 0;
+    for (int block = 0; block < 6; block++) {
+        for (int i = 0; i < attentions; i++, at += 20) {
+            ARRAY_PUSH(spans, KERNEL("rms_norm", at, at + 10));
+            ARRAY_PUSH(spans, KERNEL("attention", at + 10, at + 20));
+        }
+        ARRAY_PUSH(spans, KERNEL("gemm", at, at + 10));
+        ARRAY_PUSH(spans, KERNEL("argmax", at + 10, at + 19));
+        if (reads_result)
+            ARRAY_PUSH(spans, (Span){"gpu_memcpy", "Memcpy DtoH", 0, 7, at + 19, at + 20});
+        at += 20;
+    }
+    save("run", &spans);
+    return view_rows("run", "step", "step");
+}
+
+TEST(a_block_that_attends_twice_and_hands_in_a_result_is_a_step)
+{
+    assert_string_equal(steps_of_blocks(2, true), "0\n1\n2\n3\n4\n5\n");
+    assert_string_equal(steps_of_blocks(2, false), "");
+    assert_string_equal(steps_of_blocks(1, true), "");
+}
+
 RUN_TESTS(T(a_capture_gives_replayed_kernels_their_context),
           T(captures_are_found_in_the_file_and_beside_it),
           T(a_capture_that_may_be_wrong_names_nothing),
@@ -382,4 +446,6 @@ RUN_TESTS(T(a_capture_gives_replayed_kernels_their_context),
           T(a_slice_of_a_replay_works_with_the_same_capture), T(utilization_is_of_the_whole_step),
           T(stages_are_judged_apart), T(layers_are_found_by_kernels),
           T(the_layers_of_a_lone_step_are_no_steps), T(backward_work_belongs_to_its_forward_module),
-          T(layers_are_found_in_every_step_of_a_long_run), T(another_batch_has_other_tokens))
+          T(layers_are_found_in_every_step_of_a_long_run), T(another_batch_has_other_tokens),
+          T(the_optimizer_is_in_no_layer), T(modules_are_layers_if_they_hold_a_fifth_of_the_work),
+          T(a_block_that_attends_twice_and_hands_in_a_result_is_a_step))

@@ -128,6 +128,9 @@ TEST(kernels_are_filed_by_whole_words)
         {"void ck::kentry<1, ck::Rmsnorm2dFwd<float>>()", "normalization"},
         {"depthwiseConv2d", "convolution"},
         {"fused_adamw", "optimizer"},
+        {"void multi_tensor_apply_kernel<Lists<2>, UnaryOp<float>, at::Copy<float>>()", "copy"},
+        {"void multi_tensor_apply_kernel<Lists<2>, UnaryOp<float>, at::Sqrt<float>>()",
+         "optimizer"},
         {"triton_poi_fused_all_reduce_0", "fused"},
         {"one_shot_all_reduce_kernel", "communication"}};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -165,6 +168,10 @@ TEST(missing_kernels_are_warned_of_and_are_no_idle_time)
     assert_contains(shell("gpuscope info " CASES "late-gpu-tracing.json.xz").errors,
                     "the first kernels that were launched are not in");
     assert_string_equal(findings_of(CASES "late-gpu-tracing.json.xz", ""), "");
+    output_of("gpuscope slice " CASES "late-gpu-tracing.json.xz -e 39.99ms -o early.json");
+    assert_string_equal(findings_of("early.json", ""), "");
+    assert_string_equal(view_rows("early.json", "step", "step,period_ns"),
+                        "1,\n2,\n3,\n4,8000000\n5,8000000\n");
     WRITE_SPANS("t.json", "", LAUNCH(0, 5, 1), KERNEL("k", 10, 100, 1), LAUNCH(2000, 2005, 2),
                 LAUNCH(4000, 4005, 3), KERNEL("k", 4010, 4100, 3));
     assert_contains(shell("gpuscope info t.json").errors,

@@ -293,8 +293,7 @@ typedef struct {
     ARRAY(Workload) workloads;
     int64_t selected_time, covered_time; /* of the selected work, and of that with a formula */
     int64_t flops;
-    int64_t recorded_time; /* summed over the GPUs */
-    double peak_time;      /* that the arithmetic takes at its peaks; 0 if those are unknown */
+    double peak_time; /* that the arithmetic takes at its peaks; 0 if those are unknown */
 } Efficiency;
 
 /* An operator counts as in the call tree, and always with all its work, so that no selection can

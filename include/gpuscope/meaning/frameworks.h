@@ -39,6 +39,8 @@ bool framework_is_library_kernel(const char *name);
 int64_t framework_copied_bytes(Text kernel);
 /* Whether a kernel updates weights, which happens once in a step. */
 bool framework_is_optimizer_kernel(const char *name);
+/* PyTorch's _foreach_copy_ runs in the kernel that its optimizers use. */
+bool framework_copies_many_tensors(const char *name);
 /* Whether a host event is a call of gloo's or MPI's; and whether it is one that ends only after all
  * of its ranks have begun it. */
 bool framework_communicates_on_host(Text name);

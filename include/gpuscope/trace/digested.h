@@ -38,6 +38,7 @@ typedef struct {
     Range time;
     int64_t wait, kernels_hash; /* these three as in a StepSpan */
     bool updates_weights;
+    bool lacks_work;              /* it began before the GPU was recorded */
     int64_t stage, batch, tokens; /* as in a Serving */
 } DigestedSpan;
 
@@ -68,6 +69,7 @@ typedef struct {
     int64_t counts[KIND_COUNT], skipped;
     int64_t api_time, operator_time; /* as in the overview */
     int64_t work_time, stepless_time, unlaunched_time, unlaunched_count;
+    int64_t without_shapes, without_limits, without_allocations; /* how many ranks are */
 } RunSums;
 
 typedef struct {

@@ -83,9 +83,9 @@ static bool is_in_pipeline(Accountant *accountant, AccountEntry *entry)
 static const char *lacks_limits(const Selection *selection)
 {
     const Trace *trace = selection->trace;
-    return trace->digested || (trace->gpus.count && trace->gpus.items[0].limits.sm_count)
-               ? NULL
-               : "record grids, and the GPU's number of SMs";
+    bool has_them = trace->digested ? !trace->digested->sums.without_limits
+                                    : trace->gpus.count && trace->gpus.items[0].limits.sm_count;
+    return has_them ? NULL : "record grids, and the GPU's number of SMs";
 }
 
 static const char *lacks_calls(const Selection *selection)
@@ -121,9 +121,10 @@ static const char *lacks_ranks(const Selection *selection)
 
 static const char *lacks_shapes(const Selection *selection)
 {
-    bool may_have = selection->trace->digested ? trace_recorded_count(selection->trace, KIND_OP)
-                                               : catalog_contents(selection->catalog) & HAS_SHAPES;
-    return may_have ? NULL : "record operators with their shapes";
+    const Digested *digested = selection->trace->digested;
+    bool has_them = digested ? digested->sums.counts[KIND_OP] && !digested->sums.without_shapes
+                             : catalog_contents(selection->catalog) & HAS_SHAPES;
+    return has_them ? NULL : "record operators with their shapes";
 }
 
 static const char *lacks_peaks(const Selection *selection)

@@ -74,6 +74,9 @@ static void add_sums(RunSums *sums, const Selection *selection)
     sums->operator_time = inventory_host_total(selection, KIND_OP).time;
     sums->unlaunched_count = selection->catalog->trust.unlaunched_count;
     sums->unlaunched_time = selection->catalog->trust.unlaunched_time;
+    sums->without_shapes = cause_named("misaligned shapes")->lack(selection) != NULL;
+    sums->without_limits = cause_named("underfilled GPU")->lack(selection) != NULL;
+    sums->without_allocations = !selection->trace->allocations.count;
 }
 
 /* Returns a new array with one of the spans of each step. */
@@ -92,6 +95,7 @@ static int64_t *add_steps(const KeptEvents *kept, const Selection *selection)
                                   kept_events_file_time(kept, place, span->time),
                                   span->begins_capture ? span->period.start - span->time.start : 0,
                                   (int64_t)span->kernels_hash, span->updates_weights,
+                                  span->time.start <= selection->catalog->trust.missing_until,
                                   span->serving.stage, span->serving.batch, span->serving.tokens});
     }
     return spans;

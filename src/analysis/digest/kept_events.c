@@ -92,7 +92,11 @@ static void describe_collective(Chooser *chooser, EventId event, DigestEvent *st
     stored->group = kept_events_name(kept, event_payload(kept->trace, event)->group);
     stored->group_size = message.group_size;
     stored->bytes = MAX(message.bytes, 0);
-    if (message.collective)
+    /* Only a collective that the trace states is stored. One that the name gives is found again. */
+    bool is_of_name =
+        !event_payload(kept->trace, event)->collective &&
+        message.collective == framework_collective(text_of(event_name(kept->trace, event)));
+    if (message.collective && !is_of_name)
         stored->collective =
             interner_add(&kept->digest->names, message.collective, strlen(message.collective));
 }

@@ -54,7 +54,6 @@ bool find_dominant_kernel(Inspection *inspection, Finding *finding)
         framework_is_library_kernel(event_name(inspection->trace, kernel)))
         return false;
     finding->cost = periods_mean(inspection->periods, longest.time);
-    finding->is_outside = false;
     finding->target = target_time(longest.longest.time, kernel);
     finding_add_name(finding, inspection, "", kernel);
     buffer_printf(&finding->text,

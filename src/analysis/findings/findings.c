@@ -14,11 +14,12 @@ static const struct {
     bool (*find)(Inspection *inspection, Finding *finding);
     const char *(*lack)(const Selection *selection); /* as for a Cause */
     bool needs_events;                               /* so that digests have it stored */
-} others[] = {{"start-up", find_start_up, NULL, false},
-              {"memory growth", find_memory_growth, memory_growth_lack, true},
-              {"outlier step", find_busy_outlier, NULL, false},
-              {"slow rank", find_slow_rank_on_host, NULL, false},
-              {"dominant kernel", find_dominant_kernel, NULL, true}};
+    bool is_in_account;
+} others[] = {{"start-up", find_start_up, NULL, false, false},
+              {"memory growth", find_memory_growth, memory_growth_lack, true, false},
+              {"outlier step", find_busy_outlier, NULL, false, false},
+              {"slow rank", find_slow_rank_on_host, NULL, false, false},
+              {"dominant kernel", find_dominant_kernel, NULL, true, true}};
 
 static const struct {
     const char *name, *word;
@@ -193,7 +194,7 @@ static void find_others(Inspection *inspection, Findings *findings)
          i++) {
         if (findings_named(findings, others[i].name))
             continue;
-        Finding finding = {.name = others[i].name, .is_outside = true};
+        Finding finding = {.name = others[i].name, .is_outside = !others[i].is_in_account};
         bool is_stored = inspection->trace->digested && others[i].needs_events;
         keep_if(findings, &finding,
                 is_stored ? digested_take_finding(inspection, &finding)

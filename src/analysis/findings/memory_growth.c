@@ -78,7 +78,8 @@ static void find_holder(Inspection *inspection, Finding *finding, const Trend *t
 
 const char *memory_growth_lack(const Selection *selection)
 {
-    if (!selection->trace->allocations.count && !selection->trace->digested)
+    const Trace *trace = selection->trace;
+    if (trace->digested ? trace->digested->sums.without_allocations : !trace->allocations.count)
         return "record allocations";
     return catalog_steps(selection->catalog)->list.count < FEWEST_STEPS
                ? "record four steps or more"

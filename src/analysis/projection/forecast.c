@@ -126,6 +126,23 @@ static bool is_elsewhere(const Forecaster *forecaster, const GpuPeaks *gpu)
     return gpu && gpu != forecaster_recorded_gpu(forecaster);
 }
 
+/* A loader takes its time for each sample, so the GPU's wait for it grows with the batch. */
+static bool scale_input(Forecaster *forecaster, double factor, Error *error)
+{
+    const Recording *recording = forecaster->recording;
+    if (!forecaster->scales_input && factor != 1 && !replay_refusal(&recording->catalog)) {
+        forecaster->scales_input = true;
+        ARRAY_PUSH(forecaster->what_ifs, (WhatIf){0});
+        if (!what_if_make(&ARRAY_LAST(forecaster->what_ifs),
+                          "100% " CAUSE_PREFIX "starved-by-input", &recording->catalog,
+                          recording->jobs, forecaster->progress, error))
+            return false;
+    }
+    if (forecaster->scales_input)
+        ARRAY_LAST(forecaster->what_ifs).factor = factor;
+    return true;
+}
+
 /* Stretching the host by a factor is stretching all, and shrinking the work by it again. */
 static int64_t replay_with(Forecaster *forecaster, double work_factor, double host_factor)
 {
@@ -144,6 +161,8 @@ bool forecaster_replay(Forecaster *forecaster, Projection projection, Forecast *
     if (is_projected)
         prepare(forecaster);
     if (is_projected && !work_scaler_aim(&forecaster->scaler, projection, error))
+        return false;
+    if (!scale_input(forecaster, projection_factor(projection), error))
         return false;
     replay_scale_work(forecaster->replay, is_projected ? work_scaler_factor : NULL,
                       &forecaster->scaler);
@@ -214,6 +233,8 @@ void forecaster_add_assumptions(Forecaster *forecaster, Projection projection, M
         work_scaler_add_assumptions(&forecaster->scaler, projection, out);
     if (has_time)
         messages_add(out, "The host keeps its time, as do the bus and the network their speed.");
+    if (forecaster->scales_input && ARRAY_LAST(forecaster->what_ifs).host_times.count)
+        messages_add(out, "But the wait for the data loader grows with the batch.");
     if (projection.to != projection.from && forecaster->shapes.dimensions.values.count)
         messages_add(out,
                      "What has the batch of %lld in its shape grows with it; shapes are shown "

@@ -53,6 +53,7 @@ struct Forecaster {
     Progress *progress;
     Projection projection;
     ARRAY(WhatIf) what_ifs;
+    bool scales_input; /* by the last of those, which is not the user's */
     Messages notes;
     Replay *replay;
     Subset everything;

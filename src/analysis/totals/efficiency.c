@@ -123,7 +123,7 @@ static void judge(Workload *workload, GivenPeaks given)
         workload->least_time = MAX(llround(least), 1);
 }
 
-static void conclude(Efficiency *efficiency, const Selection *selection, GivenPeaks given)
+static void conclude(Efficiency *efficiency, GivenPeaks given)
 {
     int64_t flops_with_peak = 0;
     for (size_t i = 0; i < efficiency->workloads.count; i++) {
@@ -136,10 +136,6 @@ static void conclude(Efficiency *efficiency, const Selection *selection, GivenPe
     }
     if (ratio(flops_with_peak, efficiency->flops) < LEAST_SHARE_WITH_PEAK)
         efficiency->peak_time = 0;
-    for (size_t i = 0; i < selection->trace->gpus.count; i++)
-        if (selection_has_gpu(selection, i))
-            efficiency->recorded_time =
-                saturating_add(efficiency->recorded_time, selection_recorded(selection, i));
 }
 
 Efficiency efficiency_measure(const Selection *selection, GivenPeaks given)
@@ -160,7 +156,7 @@ Efficiency efficiency_measure(const Selection *selection, GivenPeaks given)
     Selection whole = selection_of(&everything, ALL_TIME, selection->progress);
     for (Walk walk = walk_start(&whole, WORK_KINDS); walk_next(&walk);)
         add_work(&survey, walk.event, walk.track->gpu);
-    conclude(&survey.efficiency, selection, given);
+    conclude(&survey.efficiency, given);
     interner_free(&survey.keys);
     memory_free((void *)survey.peaks);
     memory_free(survey.counted);

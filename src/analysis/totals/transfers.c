@@ -2,9 +2,10 @@
 #include "gpuscope/analysis/totals.h"
 #include "gpuscope/meaning/frameworks.h"
 
-static void add_transfer(TransferTotals *totals, const Trace *trace, EventId event,
+static void add_transfer(TransferTotals *totals, const Catalog *catalog, EventId event,
                          const Coverage *all_work)
 {
+    const Trace *trace = catalog->trace;
     const Payload *payload = event_payload(trace, event);
     int64_t duration = trace->events.duration[event];
     Covered covered = coverage_within(all_work, event_range(trace, event));
@@ -12,7 +13,8 @@ static void add_transfer(TransferTotals *totals, const Trace *trace, EventId eve
     totals->leaves_window |= !range_equals(range_intersection(time, trace->window), time);
     totals_add(&totals->time, duration);
     totals->hidden_time = saturating_add(totals->hidden_time, covered.time[UNION_KERNELS]);
-    if (!payload->has_bytes)
+    /* At another batch a copy has another size, which is not worked out. */
+    if (!payload->has_bytes || catalog->rebatching)
         return;
     totals->has_bytes = true;
     totals->bytes = saturating_add(totals->bytes, payload->bytes);
@@ -33,7 +35,7 @@ Transfers transfers_measure(const Selection *selection, Grouper *grouper)
             coverage_build(&unfiltered[gpu], selection->catalog, &trace->gpus.items[gpu], NULL);
         size_t group = grouper_group(grouper, walk.event);
         ARRAY_EXTEND(transfers, group + 1);
-        add_transfer(&transfers.items[group], trace, walk.event, all_work);
+        add_transfer(&transfers.items[group], selection->catalog, walk.event, all_work);
     }
     for (size_t i = 0; i < trace->gpus.count; i++)
         coverage_free(&unfiltered[i]);

@@ -6,6 +6,8 @@
 
 /* Anything may come twice by chance. */
 enum { FEWEST_LAYERS = 3 };
+/* Layers hold at least this share of the kernels in which they are sought. */
+#define LEAST_LAYER_SHARE 0.2
 
 static inline void place_in_layer(Layers *layers, EventId work, int64_t layer, int64_t position)
 {

@@ -6,8 +6,6 @@
 
 /* Marks this much further apart than usual are in different passes through the model. */
 #define PASS_GAP 2.5
-/* Layers hold at least this share of the kernels in which they are sought. */
-#define LEAST_LAYER_SHARE 0.2
 #define LEAST_STREAM_SHARE 0.1
 #define LENGTH_TOLERANCE 0.15
 #define LEAST_REGULAR_SHARE 0.66
@@ -173,7 +171,13 @@ static bool is_regular(LayerPass pass)
 /* What follows a pass may be the backward pass through the same layers. */
 static void place_return(LayerSearch *search, KernelPlaces rest, size_t layers, size_t length)
 {
+    size_t end = rest.first;
+    while (end < rest.end && family_at(search, end) != FAMILY_OPTIMIZER)
+        end++;
     IndexArray marks = find_marks(search, rest, (uint32_t)layers);
+    /* The optimizer follows the last of them, unless it runs all through the backward pass. */
+    if (marks.count && end > ARRAY_LAST(marks))
+        rest.end = end;
     if (marks.count && usual_length(&marks) > 1)
         place_pass(search, (LayerPass){marks.items, marks.count}, rest, length);
     ARRAY_FREE(marks);

@@ -20,12 +20,14 @@ typedef struct {
 } SiblingModules;
 
 typedef struct {
+    const Catalog *catalog;
     const Trace *trace;
     FrameFinder *frames;
     Interner group_keys;
     ARRAY(SiblingModules) groups;
     ARRAY(Sibling) members;
     NumberMap member_places; /* by name */
+    int64_t work_time;       /* of all compute */
     IndexArray chain;        /* the modules around one kernel, innermost first */
 } ModuleSurvey;
 
@@ -68,6 +70,9 @@ static void survey_gpu(ModuleSurvey *survey, const Gpu *gpu)
 {
     for (size_t i = 0; i < gpu->work_count; i++) {
         list_modules(survey, gpu->work[i]);
+        if (catalog_class(survey->catalog, gpu->work[i]) == CLASS_COMPUTE)
+            survey->work_time =
+                saturating_add(survey->work_time, survey->trace->events.duration[gpu->work[i]]);
         for (size_t place = 0; place < survey->chain.count; place++) {
             SiblingModules *group = group_of(survey, place, gpu->work[i]);
             group->time = saturating_add(group->time, survey->trace->events.duration[gpu->work[i]]);
@@ -94,7 +99,7 @@ static const SiblingModules *choose_group(const ModuleSurvey *survey)
             (!best || group->depth < best->depth ||
              (group->depth == best->depth && group->time > best->time)))
             best = group;
-    return best;
+    return ratio(most, survey->work_time) >= LEAST_LAYER_SHARE ? best : NULL;
 }
 
 /* A model may take turns between blocks of several classes. */
@@ -109,23 +114,43 @@ static int compare_members(const void *first, const void *second)
     return COMPARE(((const Sibling *)first)->first_start, ((const Sibling *)second)->first_start);
 }
 
-/* Those of one class keep their own numbers, which hold in a slice too. */
+/* Its number among the modules of its class, or the fallback. */
+static int64_t own_number(const Trace *trace, NameId name, int64_t fallback)
+{
+    Text module = module_of(trace, name);
+    size_t class = framework_module_class(module).length;
+    if (class < module.length)
+        text_integer((Text){module.bytes + class + 1, module.length - class - 1}, &fallback);
+    return fallback;
+}
+
+/* Those of one class keep their own numbers, which hold in a slice too; unless those have gaps, as
+ * where other modules of that class lie within them. */
+static bool keep_own_numbers(const ModuleSurvey *survey, const SiblingModules *chosen)
+{
+    Range numbers = NO_TIME;
+    for (const Sibling *member = survey->members.items;
+         member < survey->members.items + survey->members.count; member++) {
+        const SiblingModules *group = &survey->groups.items[member->group];
+        int64_t number = own_number(survey->trace, member->name, 0);
+        if (group == chosen)
+            numbers = range_union(numbers, (Range){number, number});
+        else if (is_layer_group(group, chosen))
+            return false;
+    }
+    return range_length(numbers) < chosen->count;
+}
+
 static void number_layers(Layers *layers, ModuleSurvey *survey, const SiblingModules *chosen)
 {
-    size_t classes = 0;
-    for (size_t i = 0; i < survey->groups.count; i++)
-        classes += is_layer_group(&survey->groups.items[i], chosen);
+    bool keeps_numbers = keep_own_numbers(survey, chosen);
     ARRAY_SORT(survey->members, compare_members);
     for (const Sibling *member = survey->members.items;
          member < survey->members.items + survey->members.count; member++) {
-        if (!is_layer_group(&survey->groups.items[member->group], chosen))
-            continue;
-        Text module = module_of(survey->trace, member->name);
-        size_t class = framework_module_class(module).length;
-        int64_t number = (int64_t)layers->module_layers.values.count;
-        if (classes == 1 && class < module.length)
-            text_integer((Text){module.bytes + class + 1, module.length - class - 1}, &number);
-        number_map_set(&layers->module_layers, member->name, number);
+        int64_t place = (int64_t)layers->module_layers.values.count;
+        if (is_layer_group(&survey->groups.items[member->group], chosen))
+            number_map_set(&layers->module_layers, member->name,
+                           keeps_numbers ? own_number(survey->trace, member->name, place) : place);
     }
 }
 
@@ -155,7 +180,7 @@ void layers_find_by_modules(Layers *layers, const Catalog *catalog)
     const Trace *trace = catalog->trace;
     if (!(catalog_contents(catalog) & HAS_MODULES))
         return;
-    ModuleSurvey survey = {.trace = trace, .frames = frame_finder_new(catalog)};
+    ModuleSurvey survey = {catalog, trace, .frames = frame_finder_new(catalog)};
     for (size_t i = 0; i < trace->gpus.count; i++)
         survey_gpu(&survey, &trace->gpus.items[i]);
     const SiblingModules *chosen = choose_group(&survey);

@@ -6,21 +6,29 @@
 /* A layer attends to itself, and perhaps to an encoder. A step does so in each of its layers. */
 enum { MOST_ATTENTIONS = 2 };
 
-/* In the middle one of the steps; 0 if that is unknown. */
-static int64_t count_attentions(const Catalog *catalog)
+/* What the middle one of the steps does. */
+typedef struct {
+    int64_t attentions; /* 0 if that is unknown */
+    bool reads_result;
+} StepSigns;
+
+static StepSigns find_signs(const Catalog *catalog)
 {
     const Trace *trace = catalog->trace;
     SpanList spans = trace->gpus.count ? steps_of_gpu(&catalog->steps, 0) : (SpanList){0};
     if (trace->digested || spans.first == spans.end)
-        return 0;
+        return (StepSigns){0};
     const StepSpan *span = spans.first + (spans.end - spans.first) / 2;
     const Gpu *gpu = trace->gpus.items;
     NumberMap counts = {0};
+    bool reads_result = false;
     int64_t most[FAMILY_COUNT] = {0}; /* how often one kernel of each family runs in it */
     for (size_t i =
              trace_count_starting_before(trace, gpu->work, gpu->work_count, span->time.start);
          i < gpu->work_count && trace->events.start[gpu->work[i]] < span->time.end; i++) {
         NameId name = trace->events.name[gpu->work[i]];
+        reads_result |= event_kind(trace, gpu->work[i]) == KIND_MEMCPY &&
+                        event_payload(trace, gpu->work[i])->direction == COPY_TO_HOST;
         if (event_kind(trace, gpu->work[i]) != KIND_KERNEL)
             continue;
         number_map_set(&counts, name, number_map_get(&counts, name, 0) + 1);
@@ -33,14 +41,15 @@ static int64_t count_attentions(const Catalog *catalog)
     int64_t attentions = most[FAMILY_ATTENTION];
     if (!attentions && most[FAMILY_NORMALIZATION] && !most[FAMILY_CONVOLUTION])
         attentions = most[FAMILY_SOFTMAX];
-    return attentions;
+    return (StepSigns){attentions, reads_result};
 }
 
+/* A layer of experts may read a result on the host too, but it attends only once. */
 void catalog_tell_steps_from_layers(Catalog *catalog)
 {
-    int64_t attentions = catalog->steps.may_be_layers ? count_attentions(catalog) : 0;
-    if (attentions > MOST_ATTENTIONS)
+    StepSigns signs = catalog->steps.may_be_layers ? find_signs(catalog) : (StepSigns){0};
+    if (signs.attentions > (signs.reads_result ? 1 : MOST_ATTENTIONS))
         steps_accept(&catalog->steps, !catalog_is_blind(catalog));
-    else if (attentions)
+    else if (signs.attentions)
         steps_withdraw(&catalog->steps, catalog->trace);
 }

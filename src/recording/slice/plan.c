@@ -72,6 +72,8 @@ SlicePlan slice_plan(const Selection *selection, bool drops_api)
     }
     plan.window = selection->subset->members ? range_intersection(plan.window, selection->range)
                                              : selection->range;
+    if (plan.window.start <= selection->catalog->trust.missing_until)
+        plan.faults |= selection->catalog->trust.faults & FAULTS(FAULT_LATE_START);
     size_t count = trace->events.count;
     for (size_t event = bitset_next(plan.kept, 0, count); event < count;
          event = bitset_next(plan.kept, event + 1, count)) {
