@@ -135,20 +135,20 @@ typedef struct {
     Replay *replays[MOST_REPLAYS];
     Judgement *judgements; /* for each cause */
     atomic_size_t next;
-} Judging;
+} CauseWork;
 
 static void judge_some_causes(void *context, size_t thread)
 {
-    Judging *judging = context;
-    Inspection own = *judging->inspection;
+    CauseWork *work = context;
+    Inspection own = *work->inspection;
     own.reader = field_reader_start(own.selection->catalog);
-    own.replay = judging->replays[thread];
-    for (size_t i = judging->next++; cause_at(i) && !progress_cancelled(own.selection->progress);
-         i = judging->next++) {
+    own.replay = work->replays[thread];
+    for (size_t i = work->next++; cause_at(i) && !progress_cancelled(own.selection->progress);
+         i = work->next++) {
         if (!cause_at(i)->advice || is_barred(own.selection, cause_at(i)))
             continue;
         Evidence evidence = gather_evidence(own.account, cause_at(i));
-        Judgement *judgement = &judging->judgements[i];
+        Judgement *judgement = &work->judgements[i];
         judgement->finding.name = cause_at(i)->name;
         judgement->is_found = judge_cause(&own, &evidence, judgement);
         ARRAY_FREE(evidence.blamed);
@@ -175,17 +175,17 @@ static void take_judgement(Inspection *inspection, Findings *findings, const Cau
 
 static void judge_causes(Inspection *inspection, Findings *findings)
 {
-    Judging judging = {inspection,
-                       {inspection->replay},
-                       .judgements = memory_zeroed(cause_count(), sizeof(Judgement))};
+    CauseWork work = {inspection,
+                      {inspection->replay},
+                      .judgements = memory_zeroed(cause_count(), sizeof(Judgement))};
     for (size_t i = 1; i < MOST_REPLAYS && inspection->replay; i++)
-        judging.replays[i] = replay_copy(inspection->replay);
-    parallel_for(inspection->trace->jobs, MOST_REPLAYS, judge_some_causes, &judging);
+        work.replays[i] = replay_copy(inspection->replay);
+    parallel_for(inspection->trace->jobs, MOST_REPLAYS, judge_some_causes, &work);
     for (size_t i = 1; i < MOST_REPLAYS; i++)
-        replay_free(judging.replays[i]);
+        replay_free(work.replays[i]);
     for (size_t i = 0; i < cause_count(); i++)
-        take_judgement(inspection, findings, cause_at(i), &judging.judgements[i]);
-    memory_free(judging.judgements);
+        take_judgement(inspection, findings, cause_at(i), &work.judgements[i]);
+    memory_free(work.judgements);
 }
 
 static void find_others(Inspection *inspection, Findings *findings)
