@@ -141,6 +141,14 @@ size_t trace_count_starting_before(const Trace *trace, const EventId *by_start, 
     return earlier;
 }
 
+WorkList trace_work_starting_in(const Trace *trace, size_t gpu, Range range)
+{
+    const Gpu *own = &trace->gpus.items[gpu];
+    return (WorkList){
+        own->work + trace_count_starting_before(trace, own->work, own->work_count, range.start),
+        own->work + trace_count_starting_before(trace, own->work, own->work_count, range.end)};
+}
+
 /* Whatever is still running encloses the last event to have started, unless it is that event. */
 static EventId climb_from_latest(const Trace *trace, const Track *track, int64_t time,
                                  int64_t *until)

@@ -118,6 +118,8 @@ typedef enum {
     IN_CORE_WAIT = 1 << 12, /* a stall in which the thread could run, and has no core */
 } Situation;
 
+#define IN_SHORT_DELAY (IN_LOST_LEAD | IN_LATE_LAUNCH)
+
 typedef struct Cause Cause;
 
 typedef struct {

@@ -402,4 +402,12 @@ void trace_sort_by_start(const Trace *trace, EventId *events, size_t count);
 size_t trace_count_starting_before(const Trace *trace, const EventId *by_start, size_t count,
                                    int64_t time);
 
+/* Borrowed from the trace. */
+typedef struct {
+    const EventId *first, *end;
+} WorkList;
+
+/* The work of a GPU that starts in the range, in order of start. */
+WorkList trace_work_starting_in(const Trace *trace, size_t gpu, Range range);
+
 #endif

@@ -5,7 +5,7 @@
 #include "gpuscope/meaning/frameworks.h"
 
 #define LATE "host launched late"
-#define HOST_IS_LATE (IN_NAMED_EVENT | IN_STALL | IN_CORE_WAIT | IN_LOST_LEAD | IN_LATE_LAUNCH)
+#define HOST_IS_LATE (IN_NAMED_EVENT | IN_STALL | IN_CORE_WAIT | IN_SHORT_DELAY)
 #define ANY_GAP (HOST_IS_LATE | IN_TURNAROUND | IN_STREAM_WAIT | IN_UNKNOWN_GAP)
 #define LEAST_EXCESS_SHARE_OF_IDLE 0.5
 
@@ -70,7 +70,7 @@ static bool is_in_outlier(Accountant *accountant, AccountEntry *entry)
         entry->step == NO_STEP ? steps_in_period(steps, entry->time.start) : entry->step;
     if (step == NO_STEP || !steps->list.items[step].is_outlier)
         return false;
-    return entry->situation & (IN_LOST_LEAD | IN_LATE_LAUNCH)
+    return entry->situation & IN_SHORT_DELAY
                ? idles_mostly_in_excess(accountant, entry, &steps->list.items[step])
                : blocks_host(accountant, entry);
 }

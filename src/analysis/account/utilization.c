@@ -13,11 +13,9 @@ typedef struct {
 static void add_period(uint64_t *work, ProductTime *products, FieldReader *reader, Period period)
 {
     const Trace *trace = reader->trace;
-    const Gpu *gpu = &trace->gpus.items[period.gpu];
-    for (size_t i =
-             trace_count_starting_before(trace, gpu->work, gpu->work_count, period.time.start);
-         i < gpu->work_count && trace->events.start[gpu->work[i]] < period.time.end; i++) {
-        EventId own = gpu->work[i];
+    WorkList list = trace_work_starting_in(trace, period.gpu, period.time);
+    for (const EventId *next = list.first; next < list.end; next++) {
+        EventId own = *next;
         bitset_add(work, own);
         if (event_kind(trace, own) != KIND_KERNEL ||
             !family_multiplies(catalog_kernel_sort(reader->catalog, trace->events.name[own]).id))

@@ -48,12 +48,10 @@ static int64_t time_of_kernels(const Inspection *inspection, const Subset *match
     int64_t time = 0;
     for (size_t i = 0; i < inspection->periods->list.count; i++) {
         const Period *period = &inspection->periods->list.items[i];
-        const Gpu *gpu = &trace->gpus.items[period->gpu];
-        for (size_t at =
-                 trace_count_starting_before(trace, gpu->work, gpu->work_count, period->time.start);
-             at < gpu->work_count && trace->events.start[gpu->work[at]] < period->time.end; at++)
-            if (subset_has(matching, gpu->work[at]))
-                time = saturating_add(time, trace->events.duration[gpu->work[at]]);
+        WorkList list = trace_work_starting_in(trace, period->gpu, period->time);
+        for (const EventId *work = list.first; work < list.end; work++)
+            if (subset_has(matching, *work))
+                time = saturating_add(time, trace->events.duration[*work]);
     }
     return time;
 }

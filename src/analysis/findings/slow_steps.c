@@ -33,7 +33,7 @@ ThreadDoing entry_thread_doing(const Inspection *inspection, const AccountEntry 
 bool finding_add_host_place(Finding *finding, Inspection *inspection, const AccountEntry *entry)
 {
     /* A short delay is in no one event, and blames at most the wait that came before it. */
-    if (entry->situation & (IN_LOST_LEAD | IN_LATE_LAUNCH)) {
+    if (entry->situation & IN_SHORT_DELAY) {
         buffer_add(&finding->text, "late with its launches");
         finding_add_name(finding, inspection, ", having waited in ", entry->host);
         buffer_add(&finding->text, ".");

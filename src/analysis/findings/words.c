@@ -67,17 +67,15 @@ static const char *describe_waits(Inspection *inspection, const Evidence *eviden
  */
 static int64_t mean_work_time(const Inspection *inspection)
 {
-    const Trace *trace = inspection->trace;
     const Periods *periods = inspection->periods;
-    size_t count = 0;
+    int64_t count = 0;
     for (const Period *own = periods->list.items; own < periods->list.items + periods->list.count;
          own++) {
-        const Gpu *gpu = &trace->gpus.items[own->gpu];
-        count += trace_count_starting_before(trace, gpu->work, gpu->work_count, own->time.end) -
-                 trace_count_starting_before(trace, gpu->work, gpu->work_count, own->time.start);
+        WorkList work = trace_work_starting_in(inspection->trace, own->gpu, own->time);
+        count += work.end - work.first;
     }
     Split split = periods_split(inspection->selection, periods, NO_GPU);
-    return rounded_mean(split_busy(&split), (int64_t)count);
+    return rounded_mean(split_busy(&split), count);
 }
 
 static const char *describe_launches(Inspection *inspection, const Evidence *evidence,

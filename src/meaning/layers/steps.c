@@ -19,17 +19,15 @@ static StepSigns find_signs(const Catalog *catalog)
     if (trace->digested || spans.first == spans.end)
         return (StepSigns){0};
     const StepSpan *span = spans.first + (spans.end - spans.first) / 2;
-    const Gpu *gpu = trace->gpus.items;
+    WorkList list = trace_work_starting_in(trace, 0, span->time);
     NumberMap counts = {0};
     bool reads_result = false;
     int64_t most[FAMILY_COUNT] = {0}; /* how often one kernel of each family runs in it */
-    for (size_t i =
-             trace_count_starting_before(trace, gpu->work, gpu->work_count, span->time.start);
-         i < gpu->work_count && trace->events.start[gpu->work[i]] < span->time.end; i++) {
-        NameId name = trace->events.name[gpu->work[i]];
-        reads_result |= event_kind(trace, gpu->work[i]) == KIND_MEMCPY &&
-                        event_payload(trace, gpu->work[i])->direction == COPY_TO_HOST;
-        if (event_kind(trace, gpu->work[i]) != KIND_KERNEL)
+    for (const EventId *work = list.first; work < list.end; work++) {
+        NameId name = trace->events.name[*work];
+        reads_result |= event_kind(trace, *work) == KIND_MEMCPY &&
+                        event_payload(trace, *work)->direction == COPY_TO_HOST;
+        if (event_kind(trace, *work) != KIND_KERNEL)
             continue;
         number_map_set(&counts, name, number_map_get(&counts, name, 0) + 1);
         int64_t *own = &most[catalog_kernel_sort(catalog, name).id];
