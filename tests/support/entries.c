@@ -22,24 +22,20 @@ static void list_entry(void *out, const AccountEntry *entry)
 
 const char *entries_in(Periods (*choose)(const Selection *), Criteria criteria, Range range)
 {
-    Recording recording;
-    Error error;
+    SelectedRun run;
     Buffer text = {0};
-    open_whole(&recording, "t.json");
-    listed_trace = &recording.trace;
-    Subset *subset = subset_new(&recording.catalog, criteria, 1, NULL, &error);
-    subset_index(subset, 1);
-    Selection selection = selection_of(subset, range, NULL);
-    Periods periods = choose(&selection);
-    Accountant *accountant = accountant_new(&selection, (GivenPeaks){0});
+    open_selected(&run, "t.json", criteria);
+    run.selection.range = range;
+    listed_trace = &run.recording.trace;
+    Periods periods = choose(&run.selection);
+    Accountant *accountant = accountant_new(&run.selection, (GivenPeaks){0});
     accountant_visit(accountant, &periods, list_entry, &text);
     assert_true(text.length < sizeof listing);
     memcpy(listing, buffer_text(&text), text.length + 1);
     buffer_free(&text);
     accountant_free(accountant);
     periods_free(&periods);
-    subset_free(subset);
-    recording_close(&recording);
+    close_selected(&run);
     return listing;
 }
 

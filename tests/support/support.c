@@ -191,6 +191,21 @@ void open_whole(Recording *recording, const char *path)
         fail_msg("%s", error.message);
 }
 
+void open_selected(SelectedRun *run, const char *path, Criteria criteria)
+{
+    Error error;
+    open_whole(&run->recording, path);
+    run->subset = subset_new(&run->recording.catalog, criteria, 1, NULL, &error);
+    subset_index(run->subset, 1);
+    run->selection = selection_of(run->subset, ALL_TIME, NULL);
+}
+
+void close_selected(SelectedRun *run)
+{
+    subset_free(run->subset);
+    recording_close(&run->recording);
+}
+
 int64_t random_below(uint64_t *state, int64_t limit)
 {
     return (int64_t)(next_random(state) % (uint64_t)limit);

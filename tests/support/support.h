@@ -76,6 +76,17 @@ int64_t query_number(const char *path, const char *sql);
 
 /* Loads everything; a failure fails the test. */
 void open_whole(Recording *recording, const char *path);
+
+/* A whole file, and what the criteria select of all its time. It must not be moved. */
+typedef struct {
+    Recording recording;
+    Subset *subset;
+    Selection selection;
+} SelectedRun;
+
+void open_selected(SelectedRun *run, const char *path, Criteria criteria);
+void close_selected(SelectedRun *run);
+
 int64_t random_below(uint64_t *state, int64_t limit);
 
 #endif

@@ -104,15 +104,10 @@ static void check_random_runs(RunCheck *check)
             write_random_spans(path.text, seed);
         else
             generate(&pytorch_writer, path.text, &run);
-        Recording recording;
-        Error error;
-        open_whole(&recording, path.text);
-        Subset *subset = subset_new(&recording.catalog, EVERYTHING, 1, NULL, &error);
-        subset_index(subset, 1);
-        Selection whole = selection_of(subset, ALL_TIME, NULL);
-        check(&recording, &whole, seed);
-        subset_free(subset);
-        recording_close(&recording);
+        SelectedRun selected;
+        open_selected(&selected, path.text, EVERYTHING);
+        check(&selected.recording, &selected.selection, seed);
+        close_selected(&selected);
     }
 }
 

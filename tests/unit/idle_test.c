@@ -119,14 +119,10 @@ TEST(idle_time_after_a_gpus_last_work_is_found_there)
 /* The longest gaps of t.json as "GPU start-end (its longest entry)", a line each. */
 static const char *longest_gaps(size_t limit)
 {
-    Recording recording;
-    Error error;
+    SelectedRun run;
     Buffer text = {0};
-    open_whole(&recording, "t.json");
-    Subset *subset = subset_new(&recording.catalog, EVERYTHING, 1, NULL, &error);
-    subset_index(subset, 1);
-    Selection whole = selection_of(subset, ALL_TIME, NULL);
-    GapSurvey survey = gaps_survey(&whole, limit);
+    open_selected(&run, "t.json", EVERYTHING);
+    GapSurvey survey = gaps_survey(&run.selection, limit);
     for (const IdleGap *gap = survey.gaps.items; gap < survey.gaps.items + survey.gaps.count; gap++)
         buffer_printf(&text, "%u %g-%g (%g %s)\n", gap->longest.gpu,
                       ratio(gap->time.start, MICROSECOND), ratio(gap->time.end, MICROSECOND),
@@ -135,8 +131,7 @@ static const char *longest_gaps(size_t limit)
     write_file("gaps", buffer_text(&text));
     buffer_free(&text);
     gap_survey_free(&survey);
-    subset_free(subset);
-    recording_close(&recording);
+    close_selected(&run);
     return read_file("gaps");
 }
 

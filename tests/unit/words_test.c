@@ -200,17 +200,13 @@ TEST(how_often_is_counted_on_the_mean_gpu)
 TEST(the_title_is_of_the_whole_run_whatever_is_selected)
 {
     WRITE_SPANS("t.json", "", KERNEL("a", 0, 20), KERNEL("b", 50, 100));
-    Recording recording;
-    Error error;
+    SelectedRun run;
     Buffer title = {0};
-    open_whole(&recording, "t.json");
-    Subset *subset = subset_new(&recording.catalog, (Criteria){"^a$", NO_TIME}, 1, NULL, &error);
-    subset_index(subset, 1);
-    headline_add(&title, subset);
+    open_selected(&run, "t.json", (Criteria){"^a$", NO_TIME});
+    headline_add(&title, run.subset);
     assert_contains(title.bytes, " · 100.0 µs · GPU busy 70%");
     buffer_free(&title);
-    subset_free(subset);
-    recording_close(&recording);
+    close_selected(&run);
 }
 
 TEST(a_finding_leads_to_the_event_that_it_blames)
@@ -218,20 +214,15 @@ TEST(a_finding_leads_to_the_event_that_it_blames)
     STEPS(4, 4000, RANGE(LOADER, 0, 1000), AWAITED("k", 1000, 4000));
     STEPS(1, 4500, RANGE(LOADER, 0, 1500), AWAITED("k", 1500, 4500));
     write_steps("t.json", "");
-    Recording recording;
-    Error error;
-    open_whole(&recording, "t.json");
-    Subset *subset = subset_new(&recording.catalog, EVERYTHING, 1, NULL, &error);
-    subset_index(subset, 1);
-    Selection whole = selection_of(subset, ALL_TIME, NULL);
-    Findings findings = findings_collect(&whole, &recording, (GivenPeaks){0});
+    SelectedRun run;
+    open_selected(&run, "t.json", EVERYTHING);
+    Findings findings = findings_collect(&run.selection, &run.recording, (GivenPeaks){0});
     assert_int_equal(findings.list.count, 1);
     Target target = findings.list.items[0].target;
-    assert_string_equal(event_name(&recording.trace, target.event), LOADER);
-    assert_int_equal(recording.trace.events.start[target.event], 16 * MILLISECOND);
+    assert_string_equal(event_name(&run.recording.trace, target.event), LOADER);
+    assert_int_equal(run.recording.trace.events.start[target.event], 16 * MILLISECOND);
     findings_free(&findings);
-    subset_free(subset);
-    recording_close(&recording);
+    close_selected(&run);
 }
 
 TEST(all_fixes_says_what_it_leaves_out)
@@ -323,14 +314,10 @@ TEST(the_bar_has_compute_by_family_and_idle_time_by_cause)
                 {"gpu_memcpy", "Memcpy HtoD (Pageable -> Device)", 0, 7, 600, 650},
                 {"gpu_memset", "Memset (Device)", 0, 7, 650, 750}, CALL("cudaMalloc", 750, 900),
                 LAUNCH(990, 990, 2), KERNEL("gemm", 990, 1000, 2));
-    Recording recording;
-    Error error;
+    SelectedRun run;
     Buffer bar = {0};
-    open_whole(&recording, "t.json");
-    Subset *subset = subset_new(&recording.catalog, EVERYTHING, 1, NULL, &error);
-    subset_index(subset, 1);
-    Selection whole = selection_of(subset, ALL_TIME, NULL);
-    Advice advice = advice_find(&whole, &recording, (GivenPeaks){0});
+    open_selected(&run, "t.json", EVERYTHING);
+    Advice advice = advice_find(&run.selection, &run.recording, (GivenPeaks){0});
     for (size_t i = 0; i < advice.shares.list.count; i++)
         buffer_printf(&bar, "%s %.0f, ", advice.shares.list.items[i].name,
                       100 * advice.shares.list.items[i].share);
@@ -339,8 +326,7 @@ TEST(the_bar_has_compute_by_family_and_idle_time_by_cause)
         "gemm 31, softmax 10, communication 20, copies 15, allocator churn 15, launch-bound 9, ");
     buffer_free(&bar);
     advice_free(&advice);
-    subset_free(subset);
-    recording_close(&recording);
+    close_selected(&run);
 }
 
 TEST(four_steps_are_enough_to_look_for_outliers_and_any_range_for_a_loader)
