@@ -22,11 +22,9 @@ static EventId leave_autograd(const Catalog *catalog, EventId innermost)
 static EventId cross_threads(const Catalog *catalog, Crossing *crossing, EventId event)
 {
     const Trace *trace = catalog->trace;
-    const Track *track = crossing->from;
-    if (!track || event < track->first || event >= track->end) {
-        track = event_track(trace, event);
+    const Track *track = event_track_guessed(trace, event, crossing->from);
+    if (track != crossing->from)
         *crossing = (Crossing){track, NO_TIME, NO_EVENT};
-    }
     if (!catalog_is_autograd_thread(catalog, track))
         return NO_EVENT;
     int64_t time = trace->events.start[event];
@@ -193,7 +191,7 @@ static EventId find_missed(const Ancestry *ancestry, const Track *track, EventId
 {
     const Catalog *catalog = ancestry->catalog;
     Range time = event_range(catalog->trace, event);
-    EventId own = crossed_find(&ancestry->crossed[track - catalog->trace->tracks.items], time,
+    EventId own = crossed_find(&ancestry->crossed[track_index(catalog->trace, track)], time,
                                ancestry->prefers_outermost);
     if (!catalog_is_autograd_thread(catalog, track))
         return own;

@@ -55,7 +55,7 @@ static void count_launches(const Trace *trace, ThreadSigns *evidence)
             EventId launch =
                 event_link(trace, track->first + (EventId)(sample * SAMPLING_STRIDE % size));
             if (launch != NO_EVENT)
-                evidence[event_track(trace, launch) - trace->tracks.items].launches++;
+                evidence[track_index(trace, event_track(trace, launch))].launches++;
         }
     }
     memory_free(largest);

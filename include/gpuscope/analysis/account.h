@@ -172,6 +172,7 @@ size_t cause_count(void);
 /* NULL past the last, and for a name that none has. */
 const Cause *cause_at(size_t index);
 const Cause *cause_named(const char *name);
+uint32_t cause_index(const Cause *cause);
 
 /* The entries of one GPU, part and cause that blame events of one name. */
 typedef struct {
@@ -207,6 +208,25 @@ void accountant_visit(Accountant *accountant, const Periods *periods, EntryVisit
 
 /* It takes the periods over. Nothing changes the account afterwards. */
 Account account_make(const Selection *selection, Periods periods, GivenPeaks peaks);
+
+typedef struct {
+    uint32_t thread; /* a track */
+    Range time;
+} HostTime;
+
+typedef ARRAY(HostTime) HostTimes;
+
+/* Where a cause's time lies, so that a replay can take it away. */
+typedef struct {
+    uint64_t *work; /* a bit for each event; NULL if the cause is not asked for */
+    HostTimes host_times;
+} CauseTime;
+
+/* The account of the periods to judge. The same sweep fills in `times`, which has one for each
+ * cause, for the steps of start-up too. */
+Account account_make_with_times(const Selection *whole, GivenPeaks peaks, CauseTime *times);
+/* Frees the array too, which may be NULL. */
+void cause_times_free(CauseTime *times);
 /* Adds to the line with the same key, so that accounts can be merged. */
 void account_add_line(Account *account, const AccountLine *line);
 void account_free(Account *account);

@@ -15,21 +15,23 @@
 #define CAUSE_PREFIX "cause:"
 
 typedef struct {
-    uint32_t thread; /* a track */
-    Range time;
-} HostTime;
-
-typedef struct {
     double factor;
-    Subset *subset;             /* NULL for LAUNCH_OVERHEAD */
-    ARRAY(HostTime) host_times; /* of a cause */
+    Subset *subset;       /* NULL for LAUNCH_OVERHEAD */
+    HostTimes host_times; /* of a cause */
 } WhatIf;
+
+/* The run in which a what-if finds its events. */
+typedef struct {
+    const Catalog *catalog;
+    Progress *progress;
+    GivenPeaks peaks;
+    const CauseTime *cause_times; /* those that are known already, for each cause; may be NULL */
+} WhatIfScope;
 
 /* Checks the text without a trace, and says what must be loaded for its filter. */
 bool what_if_check(const char *text, Demand *demand, Error *error);
 /* Whatever the result, end with what_if_free(). */
-bool what_if_make(WhatIf *what_if, const char *text, const Catalog *catalog, int jobs,
-                  Progress *progress, Error *error);
+bool what_if_make(WhatIf *what_if, const char *text, const WhatIfScope *scope, Error *error);
 void what_if_free(WhatIf *what_if);
 void what_if_add_cause(Buffer *out, const Cause *cause);
 

@@ -12,6 +12,9 @@
 /* Negative, zero or positive, as a comparison function returns. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* For the body of a hot loop, whose structs would otherwise be passed through memory. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 /* A sum that stops at the ends of int64_t. */
 static inline int64_t saturating_add(int64_t first, int64_t second)
 {

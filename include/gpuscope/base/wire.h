@@ -2,6 +2,7 @@
 #ifndef GPUSCOPE_BASE_WIRE_H
 #define GPUSCOPE_BASE_WIRE_H
 
+#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/buffer.h"
 #include "gpuscope/base/text.h"
 
@@ -45,8 +46,7 @@ static inline const char *wire_read_varint(const char *at, const char *end, uint
 const char *wire_read_fixed(const char *at, const char *end, WireType type, uint64_t *value);
 
 /* Reads a field as far as its bytes. Returns where those start, or NULL at damage. */
-static inline __attribute__((always_inline)) const char *
-wire_read_head(const char *at, const char *end, WireField *field)
+static ALWAYS_INLINE const char *wire_read_head(const char *at, const char *end, WireField *field)
 {
     uint64_t key = 0;
     at = wire_read_varint(at, end, &key);
@@ -65,7 +65,7 @@ wire_read_head(const char *at, const char *end, WireField *field)
 
 /* The next three take what they read off the front of `rest`. They are false at the end and at
  * damage, and then leave `rest` as it was. The readers spend most of their time in the first. */
-static inline __attribute__((always_inline)) bool wire_next(Text *rest, WireField *field)
+static ALWAYS_INLINE bool wire_next(Text *rest, WireField *field)
 {
     if (!rest->length)
         return false;

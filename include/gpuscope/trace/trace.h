@@ -357,6 +357,18 @@ static inline uint32_t gpu_source(const Trace *trace, const Gpu *gpu)
 uint32_t event_row(const Trace *trace, EventId event);
 const Track *event_track(const Trace *trace, EventId event);
 
+/* The same without a search if the guess is right. The guess may be NULL. */
+static inline const Track *event_track_guessed(const Trace *trace, EventId event,
+                                               const Track *guess)
+{
+    return guess && event >= guess->first && event < guess->end ? guess : event_track(trace, event);
+}
+
+static inline uint32_t track_index(const Trace *trace, const Track *track)
+{
+    return (uint32_t)(track - trace->tracks.items);
+}
+
 size_t trace_count(const Trace *trace, KindSet kinds);
 /* The events of a kind in the run, also those that digests only counted. */
 static inline size_t trace_recorded_count(const Trace *trace, Kind kind)

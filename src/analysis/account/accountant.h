@@ -50,7 +50,6 @@ struct Accountant {
     } chain; /* the kernels between two products that were last looked at */
 };
 
-uint32_t cause_index(const Cause *cause);
 /* Sets the entry's cause. `named` is the one that names its host event, or NULL. */
 void cause_choose(Accountant *accountant, AccountEntry *entry, const Cause *named);
 

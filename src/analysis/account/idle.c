@@ -24,61 +24,54 @@ static void note_waits(GpuSweep *sweep, int64_t time)
     sweep->next_wait = next;
 }
 
-static void emit_short_delay(GpuSweep *sweep, AccountEntry entry, Range delay)
+static void emit_short_delay(GpuSweep *sweep, Range time)
 {
-    note_waits(sweep, delay.start);
+    note_waits(sweep, time.start);
     if (sweep->next_wait && sweep->lead.idle_limit > sweep->idle &&
         (int64_t)sweep->walk.position - sweep->lead.work_begun <= LONGEST_QUEUE) {
-        AccountEntry lost = entry;
-        lost.situation = IN_LOST_LEAD;
-        lost.time.end = MIN(entry.time.end, sweep->time + (sweep->lead.idle_limit - sweep->idle));
-        lost.host = sweep->process->waits.items[sweep->next_wait - 1].event;
-        lost.is_continued = true;
-        emit(sweep, lost, NULL);
+        /* It goes on from the wait, which has been counted. */
+        Range lost = {-TIME_LIMIT,
+                      MIN(time.end, sweep->time + (sweep->lead.idle_limit - sweep->idle))};
+        EventId wait = sweep->process->waits.items[sweep->next_wait - 1].event;
+        emit_stretch(sweep, IN_LOST_LEAD, (HostStretch){lost, wait, false}, NULL);
     }
-    entry.situation = IN_LATE_LAUNCH;
-    emit(sweep, entry, NULL);
+    emit(sweep, IN_LATE_LAUNCH, time);
 }
 
-/* Ends the entry where its thread starts or stops waiting for a core, and says which it does. */
-static Situation cut_at_core_wait(const GpuSweep *sweep, AccountEntry *entry)
+/* Ends the stretch where its thread starts or stops waiting for a core, and says which it does. */
+static Situation cut_at_core_wait(const GpuSweep *sweep, HostStretch *stretch)
 {
     const Trace *trace = sweep->trace;
     if (!trace->samples.counts[SERIES_CORE])
         return IN_STALL;
     const Track *track =
-        host_active_thread(sweep->accountant->selection->catalog, entry->thread, entry->host);
-    const SampledThread *thread =
-        samples_of_track(&trace->samples, (uint32_t)(track - trace->tracks.items));
+        host_active_thread(sweep->accountant->selection->catalog, sweep->thread, stretch->event);
+    const SampledThread *thread = samples_of_track(&trace->samples, track_index(trace, track));
     int64_t until = 0;
     bool waits = samples_core_state(thread, sweep->time, &until) == CORE_AWAITED;
-    for (int64_t next = 0; until < entry->time.end &&
+    for (int64_t next = 0; until < stretch->time.end &&
                            (samples_core_state(thread, until, &next) == CORE_AWAITED) == waits;)
         until = next;
-    entry->time.end = MIN(entry->time.end, until);
+    stretch->time.end = MIN(stretch->time.end, until);
     return waits ? IN_CORE_WAIT : IN_STALL;
 }
 
-static void emit_stall(GpuSweep *sweep, AccountEntry entry, Range delay)
+static void emit_stall(GpuSweep *sweep, Range delay, int64_t until)
 {
-    int64_t end = MIN(entry.time.end, sweep->period.time.end);
-    while (sweep->time < end) {
+    while (sweep->time < MIN(until, sweep->end)) {
         HostStretch stretch =
-            host_activity_at(&sweep->accountant->activity, entry.thread, delay, sweep->time);
-        entry.time.end = MIN(stretch.time.end, end);
-        entry.host = stretch.event;
-        entry.is_self_time = stretch.is_self_time;
-        entry.situation = cut_at_core_wait(sweep, &entry);
-        emit(sweep, entry, NULL);
+            host_activity_at(&sweep->accountant->activity, sweep->thread, delay, sweep->time);
+        stretch.time = (Range){delay.start, MIN(stretch.time.end, until)};
+        Situation situation = cut_at_core_wait(sweep, &stretch);
+        emit_stretch(sweep, situation, stretch, NULL);
     }
 }
 
 /* Cuts the time in which the host is late at the events that causes name. What is left is a stall
  * or a short delay, unless no launch says that the host is late at all. */
-static void emit_delay(GpuSweep *sweep, AccountEntry entry, bool is_known_late)
+static void emit_delay(GpuSweep *sweep, Range delay, bool is_known_late)
 {
     const NamedTimes *list = &sweep->process->named;
-    Range delay = entry.time;
     while (sweep->next_named < list->count &&
            list->items[sweep->next_named].time.end <= delay.start)
         sweep->next_named++;
@@ -86,27 +79,26 @@ static void emit_delay(GpuSweep *sweep, AccountEntry entry, bool is_known_late)
     size_t end = sweep->next_named;
     for (; end < list->count && list->items[end].time.start < delay.end; end++)
         unnamed -= range_length(range_intersection(list->items[end].time, delay));
-    for (size_t i = sweep->next_named; i <= end && sweep->time < sweep->period.time.end; i++) {
-        entry.time.end = i < end ? list->items[i].time.start : delay.end;
+    for (size_t i = sweep->next_named; i <= end && sweep->time < sweep->end; i++) {
+        Range before = {delay.start, i < end ? list->items[i].time.start : delay.end};
         if (!is_known_late)
-            emit(sweep, entry, NULL);
+            emit(sweep, IN_UNKNOWN_GAP, before);
         else if (unnamed >= SHORTEST_STALL)
-            emit_stall(sweep, entry, delay);
+            emit_stall(sweep, delay, before.end);
         else
-            emit_short_delay(sweep, entry, delay);
+            emit_short_delay(sweep, before);
         if (i == end)
             break;
-        AccountEntry named = entry;
-        named.situation = IN_NAMED_EVENT;
-        named.time = range_intersection(list->items[i].time, delay);
-        named.host = list->items[i].event;
-        emit_collective(sweep, named, cause_at(list->items[i].cause));
+        const NamedTime *named = &list->items[i];
+        HostStretch stretch = {range_intersection(named->time, delay), named->event, false};
+        emit_stretch(sweep, IN_NAMED_EVENT, emit_rank_wait(sweep, named->event, stretch),
+                     cause_at(named->cause));
     }
 }
 
 static void follow_thread(GpuSweep *sweep, const Track *thread)
 {
-    sweep->thread = thread;
+    sweep->thread = sweep->entry.thread = thread;
     const ProcessTimes *process = &sweep->accountant->processes[thread->process];
     if (process == sweep->process)
         return;
@@ -137,80 +129,71 @@ static bool runs_on_another_gpu(const Trace *trace, EventId next, int64_t time)
     return false;
 }
 
-static void emit_before_launched(GpuSweep *sweep, AccountEntry entry)
+static void emit_before_launched(GpuSweep *sweep, Range gap, EventId next)
 {
     const Trace *trace = sweep->trace;
-    EventId launch = event_link(trace, entry.work);
-    Range gap = entry.time;
-    if (!sweep->thread || launch < sweep->thread->first || launch >= sweep->thread->end)
-        follow_thread(sweep, event_track(trace, launch));
-    entry.thread = sweep->thread;
-    entry.time.end = host_late_until(trace, gap, entry.work);
-    if (entry.time.end > sweep->time)
-        emit_delay(sweep, entry, true);
-    entry.time = (Range){entry.time.end, gap.end};
+    EventId launch = event_link(trace, next);
+    follow_thread(sweep, event_track_guessed(trace, launch, sweep->thread));
+    Range rest = {host_late_until(trace, gap, next), gap.end};
+    if (rest.start > sweep->time)
+        emit_delay(sweep, (Range){gap.start, rest.start}, true);
     if (range_length(gap) < LONGEST_TURNAROUND)
-        entry.situation = IN_TURNAROUND;
-    else if (range_length(entry.time) &&
-             runs_on_another_gpu(trace, entry.work, gap.end - LONGEST_TURNAROUND))
-        entry.situation = IN_STREAM_WAIT;
-    emit(sweep, entry, NULL);
+        emit(sweep, IN_TURNAROUND, rest);
+    else if (range_length(rest) && runs_on_another_gpu(trace, next, gap.end - LONGEST_TURNAROUND))
+        emit(sweep, IN_STREAM_WAIT, rest);
+    else
+        emit(sweep, IN_UNKNOWN_GAP, rest);
 }
 
 /* The host is late after a GPU's last work only while a step goes on. Without any calls there are
  * no launches to go by, but the host's ranges still tell. */
-static void emit_without_launch(GpuSweep *sweep, AccountEntry entry)
+static void emit_without_launch(GpuSweep *sweep, Range gap, EventId next)
 {
     const Catalog *catalog = sweep->accountant->selection->catalog;
     const Steps *steps = catalog_steps(catalog);
-    uint32_t thread = catalog_main_thread(catalog, steps->gpu_processes[sweep->period.gpu]);
+    uint32_t thread = catalog_main_thread(catalog, steps->gpu_processes[sweep->entry.gpu]);
     bool has_calls = sweep->trace->kind_counts[KIND_API];
-    AccountEntry delay = entry;
+    Range delay = gap;
     if (has_calls) {
-        SpanList list = steps_of_gpu(steps, sweep->period.gpu);
+        SpanList list = steps_of_gpu(steps, sweep->entry.gpu);
         size_t ended = 0;
-        BINARY_SEARCH(ended, entry.work == NO_EVENT ? (size_t)(list.end - list.first) : 0,
-                      list.first[probe].period.end <= entry.time.end);
-        delay.time.end = ended ? list.first[ended - 1].period.end : entry.time.start;
+        BINARY_SEARCH(ended, next == NO_EVENT ? (size_t)(list.end - list.first) : 0,
+                      list.first[probe].period.end <= gap.end);
+        delay.end = ended ? list.first[ended - 1].period.end : gap.start;
     }
-    if (thread != NO_TRACK && delay.time.end > sweep->time) {
-        delay.thread = &sweep->trace->tracks.items[thread];
-        follow_thread(sweep, delay.thread);
+    if (thread != NO_TRACK && delay.end > sweep->time) {
+        follow_thread(sweep, &sweep->trace->tracks.items[thread]);
         emit_delay(sweep, delay, has_calls);
+        sweep->entry.thread = NULL;
     }
-    emit(sweep, entry, NULL);
-}
-
-/* A gap ends with its capture, and begins no earlier than the next one does. */
-static void keep_to_capture(const GpuSweep *sweep, AccountEntry *entry)
-{
-    const Source *source = &sweep->trace->sources.items[event_source(sweep->trace, entry->work)];
-    int64_t begun = saturating_add(source->extent.start, source->shift);
-    if (sweep->time >= begun) {
-        entry->time.start = MAX(entry->time.start, begun);
-    } else if (begun < entry->time.end) {
-        entry->time.end = begun;
-        entry->work = NO_EVENT;
-    }
+    emit(sweep, IN_UNKNOWN_GAP, gap);
 }
 
 void emit_gap(GpuSweep *sweep, EventId next)
 {
     const Trace *trace = sweep->trace;
-    AccountEntry entry = {.time = {MAX(sweep->walk.reach, trace->extent.start),
-                                   next == NO_EVENT ? TIME_LIMIT : trace->events.start[next]},
-                          .part = PART_IDLE,
-                          .situation = IN_UNKNOWN_GAP,
-                          .work = next,
-                          .host = NO_EVENT};
-    if (next != NO_EVENT && trace->sources.count > 1 && !(trace->prediction && trace->has_captures))
-        keep_to_capture(sweep, &entry);
+    Range gap = {MAX(sweep->walk.reach, trace->extent.start),
+                 next == NO_EVENT ? TIME_LIMIT : trace->events.start[next]};
+    /* A gap ends with its capture, and begins no earlier than the next one does. */
+    if (next != NO_EVENT && trace->sources.count > 1 &&
+        !(trace->prediction && trace->has_captures)) {
+        const Source *source = &trace->sources.items[event_source(trace, next)];
+        int64_t begun = saturating_add(source->extent.start, source->shift);
+        if (sweep->time >= begun) {
+            gap.start = MAX(gap.start, begun);
+        } else if (begun < gap.end) {
+            gap.end = begun;
+            next = NO_EVENT;
+        }
+    }
+    sweep->entry.part = PART_IDLE;
+    sweep->entry.work = next;
     if (sweep->walk.hidden_reach > sweep->walk.reach)
-        entry.situation = IN_HIDDEN_WORK;
-    if (entry.situation == IN_HIDDEN_WORK || catalog_is_blind(sweep->coverage->catalog))
-        emit(sweep, entry, NULL);
-    else if (entry.work != NO_EVENT && event_link(trace, entry.work) != NO_EVENT)
-        emit_before_launched(sweep, entry);
+        emit(sweep, IN_HIDDEN_WORK, gap);
+    else if (catalog_is_blind(sweep->coverage->catalog))
+        emit(sweep, IN_UNKNOWN_GAP, gap);
+    else if (next != NO_EVENT && event_link(trace, next) != NO_EVENT)
+        emit_before_launched(sweep, gap, next);
     else
-        emit_without_launch(sweep, entry);
+        emit_without_launch(sweep, gap, next);
 }

@@ -87,6 +87,7 @@ enum { REMEMBERED_LINES = 4096 };
 typedef struct {
     Accountant *accountant;
     Account *account;
+    CauseTime *times;
     uint32_t recent[REMEMBERED_LINES]; /* a line plus one, by a hash that is quicker than its key */
 } Bookkeeping;
 
@@ -94,8 +95,7 @@ static AccountLine *line_of(Bookkeeping *books, const AccountEntry *entry)
 {
     EventId blamed = entry_blamed(entry);
     NameId name = blamed == NO_EVENT ? 0 : books->accountant->trace->events.name[blamed];
-    uint32_t *recent =
-        &books->recent[hash_mix(hash_mix(0, name), (uintptr_t)entry->cause) % REMEMBERED_LINES];
+    uint32_t *recent = &books->recent[hash_mix(name, (uintptr_t)entry->cause) % REMEMBERED_LINES];
     AccountLine *line = *recent ? &books->account->lines.items[*recent - 1] : NULL;
     if (line && line->gpu == entry->gpu && line->part == entry->part &&
         line->cause == entry->cause && line->name == name &&
@@ -121,21 +121,70 @@ static void add_entry(void *books, const AccountEntry *entry)
         line->longest = *entry;
 }
 
-Account account_make(const Selection *selection, Periods periods, GivenPeaks peaks)
+static void add_host_time(HostTimes *times, HostTime next)
+{
+    HostTime *last = times->count ? &ARRAY_LAST(*times) : NULL;
+    if (last && last->thread == next.thread && last->time.end == next.time.start)
+        last->time.end = next.time.end;
+    else
+        ARRAY_PUSH(*times, next);
+}
+
+static void add_entry_and_time(void *context, const AccountEntry *entry)
+{
+    Bookkeeping *books = context;
+    if (entry->step == NO_STEP || bitset_has(books->account->periods.steps, entry->step))
+        add_entry(books, entry);
+    CauseTime *own = entry->cause ? &books->times[cause_index(entry->cause)] : NULL;
+    if (!own || !own->work)
+        return;
+    if (entry->part != PART_IDLE)
+        bitset_add(own->work, entry->work);
+    else if (entry->situation != IN_UNKNOWN_GAP && entry->thread)
+        add_host_time(
+            &own->host_times,
+            (HostTime){track_index(books->accountant->trace, entry->thread), entry->time});
+}
+
+static Account make_account(const Selection *selection, Periods periods, GivenPeaks peaks,
+                            CauseTime *times)
 {
     Accountant *accountant = accountant_new(selection, peaks);
     Account account = {.periods = periods,
                        .start_up = accountant->start_up,
                        .arrivals = accountant->arrivals,
                        .straggler = accountant->straggler};
+    Periods all_steps =
+        times && periods.step_count ? periods_of_all_steps(selection) : (Periods){0};
     if (selection->trace->digested)
         account_from_digests(&account, selection);
     else
-        accountant_visit(accountant, &periods, add_entry,
-                         &(Bookkeeping){accountant, &account, {0}});
+        accountant_visit(accountant, all_steps.step_count ? &all_steps : &periods,
+                         times ? add_entry_and_time : add_entry,
+                         &(Bookkeeping){accountant, &account, times, {0}});
+    periods_free(&all_steps);
     accountant->arrivals = NULL;
     accountant_free(accountant);
     return account;
+}
+
+Account account_make(const Selection *selection, Periods periods, GivenPeaks peaks)
+{
+    return make_account(selection, periods, peaks, NULL);
+}
+
+Account account_make_with_times(const Selection *whole, GivenPeaks peaks, CauseTime *times)
+{
+    return make_account(whole, periods_to_judge(whole), peaks, times);
+}
+
+void cause_times_free(CauseTime *times)
+{
+    for (size_t i = 0; i < cause_count() && times; i++) {
+        memory_free(times[i].work);
+        ARRAY_FREE(times[i].host_times);
+    }
+    memory_free(times);
 }
 
 void account_free(Account *account)

@@ -4,15 +4,12 @@
 
 static void emit_work(GpuSweep *sweep, Part part, EventId work, int64_t until)
 {
-    AccountEntry entry = {.time = {sweep->trace->events.start[work], until},
-                          .part = part,
-                          .situation = (Situation)(1U << part),
-                          .work = work,
-                          .host = NO_EVENT};
+    HostStretch stretch = {{sweep->trace->events.start[work], until}, NO_EVENT, false};
+    sweep->entry.part = part;
+    sweep->entry.work = work;
     if (part == PART_COMM)
-        emit_collective(sweep, entry, NULL);
-    else
-        emit(sweep, entry, NULL);
+        stretch = emit_rank_wait(sweep, work, stretch);
+    emit(sweep, (Situation)(1U << part), stretch.time);
 }
 
 /* Takes in the work that has begun, and returns the next that has not; or NO_EVENT. */
@@ -43,6 +40,7 @@ static void emit_next(GpuSweep *sweep)
 {
     const Trace *trace = sweep->trace;
     EventId next = begin_work(sweep);
+    sweep->entry.thread = NULL;
     for (Part part = 0; part < PART_IDLE; part++) {
         Running *own = &sweep->running[part];
         while (own->first < own->work.count &&
@@ -64,7 +62,8 @@ static void emit_next(GpuSweep *sweep)
 static void sweep_period(GpuSweep *sweep, Period period)
 {
     const Progress *progress = sweep->accountant->selection->progress;
-    sweep->period = period;
+    sweep->entry = (AccountEntry){.gpu = period.gpu, .step = period.step};
+    sweep->end = period.time.end;
     sweep->time = period.time.start;
     sweep->idle = sweep->time - coverage_until(sweep->coverage, sweep->time).time[UNION_BUSY];
     while (sweep->time < period.time.end && !progress_cancelled(progress)) {

@@ -24,10 +24,11 @@ typedef struct {
     const Coverage *coverage;
     EntryVisitor visit;
     void *context;
-    Period period;
-    int64_t time; /* up to which entries were made */
-    int64_t idle; /* from the beginning until then */
-    GapWalk walk; /* its position is the first work that has not begun */
+    AccountEntry entry; /* the next, which is filled in where it lies */
+    int64_t end;        /* of the period */
+    int64_t time;       /* up to which entries were made */
+    int64_t idle;       /* from the beginning until then */
+    GapWalk walk;       /* its position is the first work that has not begun */
     Running running[CLASS_COUNT];
     const Track *thread; /* that launched last */
     const ProcessTimes *process;
@@ -35,32 +36,41 @@ typedef struct {
     LostLead lead;
 } GpuSweep;
 
-/* Passes on what of the entry lies between the sweep's time and the period's end. */
-static inline void emit(GpuSweep *sweep, AccountEntry entry, const Cause *named)
+/* Passes on the entry, for what of the stretch lies between the sweep's time and the period's end.
+ * `named` is the cause that names the stretch's event, or NULL. */
+static inline void emit_stretch(GpuSweep *sweep, Situation situation, HostStretch stretch,
+                                const Cause *named)
 {
-    entry.is_continued |= entry.time.start < sweep->time;
-    entry.time = (Range){sweep->time, MIN(entry.time.end, sweep->period.time.end)};
-    if (entry.time.end <= entry.time.start)
+    AccountEntry *entry = &sweep->entry;
+    Range time = {sweep->time, MIN(stretch.time.end, sweep->end)};
+    if (time.end <= time.start)
         return;
-    entry.gpu = sweep->period.gpu;
-    entry.step = sweep->period.step;
-    cause_choose(sweep->accountant, &entry, named);
-    sweep->visit(sweep->context, &entry);
-    sweep->time = entry.time.end;
-    sweep->idle += entry.part == PART_IDLE ? range_length(entry.time) : 0;
+    entry->time = time;
+    entry->situation = situation;
+    entry->host = stretch.event;
+    entry->is_self_time = stretch.is_self_time;
+    entry->is_continued = stretch.time.start < time.start;
+    cause_choose(sweep->accountant, entry, named);
+    sweep->visit(sweep->context, entry);
+    sweep->time = time.end;
+    sweep->idle += entry->part == PART_IDLE ? time.end - time.start : 0;
 }
 
-/* The same for what may be a collective, which first waits for the last rank. */
-static inline void emit_collective(GpuSweep *sweep, AccountEntry entry, const Cause *named)
+/* The same for time that no host event is to blame for. */
+static inline void emit(GpuSweep *sweep, Situation situation, Range time)
 {
-    EventId event = entry_blamed(&entry);
-    int64_t wait = number_map_get(&sweep->accountant->rank_waits, event, 0);
-    AccountEntry waiting = entry;
-    waiting.situation = IN_RANK_WAIT;
-    waiting.time.end = MIN(entry.time.end, sweep->trace->events.start[event] + wait);
-    emit(sweep, waiting, NULL);
-    entry.time.start = MAX(entry.time.start, waiting.time.end);
-    emit(sweep, entry, named);
+    emit_stretch(sweep, situation, (HostStretch){time, NO_EVENT, false}, NULL);
+}
+
+/* A collective first waits for the last rank. This emits that wait, and returns what follows it. */
+static inline HostStretch emit_rank_wait(GpuSweep *sweep, EventId collective, HostStretch stretch)
+{
+    int64_t wait = number_map_get(&sweep->accountant->rank_waits, collective, 0);
+    HostStretch waiting = stretch;
+    waiting.time.end = MIN(stretch.time.end, sweep->trace->events.start[collective] + wait);
+    emit_stretch(sweep, IN_RANK_WAIT, waiting, NULL);
+    stretch.time.start = MAX(stretch.time.start, waiting.time.end);
+    return stretch;
 }
 
 /* Emits the gap that the sweep is in. `next` ends it, or is NO_EVENT. */

@@ -179,7 +179,7 @@ static void add_findings(const KeptEvents *kept, const Selection *selection,
         EventId event = own->target.event;
         int64_t place =
             kept->track_places[event == NO_EVENT ? 0
-                                                 : event_track(trace, event) - trace->tracks.items];
+                                                 : track_index(trace, event_track(trace, event))];
         ARRAY_PUSH(kept->digest->findings,
                    (DigestedFinding){place, memory_copy_text(own->name),
                                      memory_copy_text(buffer_text(&own->text)),

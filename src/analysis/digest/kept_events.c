@@ -126,7 +126,7 @@ static void add_track(Chooser *chooser, const Track *track)
     KeptEvents *kept = chooser->kept;
     const Trace *trace = kept->trace;
     size_t first_place = kept->digest->places.count;
-    kept->track_places[track - trace->tracks.items] = (int64_t)first_place;
+    kept->track_places[track_index(trace, track)] = (int64_t)first_place;
     kept->process_places[track->process] = (int64_t)first_place;
     mark_ends(trace, track, chooser->ends);
     for (EventId event = track->first; event < track->end; event++) {

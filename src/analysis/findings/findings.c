@@ -219,7 +219,26 @@ static int compare_findings(const void *first_item, const void *second_item)
 typedef struct {
     Inspection *inspection;
     Account *account;
+    CauseTime *cause_times; /* NULL unless the whole run is judged */
 } Preparation;
+
+static bool is_everything(const Selection *selection)
+{
+    return !selection->subset->members && range_is_all(selection->range) &&
+           !selection->ignores_steps;
+}
+
+/* A fix may name its cause, and then need not work the account out again. */
+static CauseTime *want_cause_times(const Selection *selection)
+{
+    if (!is_everything(selection) || selection->stage)
+        return NULL;
+    CauseTime *times = memory_zeroed(cause_count(), sizeof *times);
+    for (size_t i = 0; i < cause_count(); i++)
+        if (cause_at(i)->fix != FIX_UNKNOWN && cause_at(i)->fix != FIX_BOUND)
+            times[i].work = bitset_new(selection->trace->events.count);
+    return times;
+}
 
 /* Most runs have some fix to replay, and the replay's graph takes as long as the account. */
 static void prepare(void *context, size_t part)
@@ -229,18 +248,22 @@ static void prepare(void *context, size_t part)
     const Selection *selection = inspection->selection;
     if (part == 0)
         *preparation->account =
-            account_make(selection, periods_to_judge(selection), inspection->peaks);
+            account_make_with_times(selection, inspection->scope.peaks, preparation->cause_times);
     else if (!selection->subset->hides_work && !replay_refusal(selection->catalog))
         inspection->replay = replay_new(selection->catalog, selection->progress);
 }
 
-static Findings inspect(const Selection *selection, const Recording *recording, GivenPeaks peaks)
+static Findings inspect(const Selection *selection, GivenPeaks peaks)
 {
     Findings findings = {0};
-    Inspection inspection = {selection, selection->trace,  recording,
-                             peaks,     &findings.account, .periods = &findings.account.periods};
+    CauseTime *cause_times = want_cause_times(selection);
+    Inspection inspection = {selection,
+                             selection->trace,
+                             {selection->catalog, selection->progress, peaks, cause_times},
+                             &findings.account,
+                             .periods = &findings.account.periods};
     parallel_for(selection->trace->jobs, 2, prepare,
-                 &(Preparation){&inspection, &findings.account});
+                 &(Preparation){&inspection, &findings.account, cause_times});
     if (selection->subset->hides_work)
         return findings;
     inspection.found = &findings;
@@ -253,6 +276,7 @@ static Findings inspect(const Selection *selection, const Recording *recording, 
     for (size_t i = 0; i < inspection.fixes.count; i++)
         what_if_free(&inspection.fixes.items[i]);
     ARRAY_FREE(inspection.fixes);
+    cause_times_free(cause_times);
     replay_free(inspection.replay);
     field_reader_free(&inspection.reader);
     return findings;
@@ -260,11 +284,8 @@ static Findings inspect(const Selection *selection, const Recording *recording, 
 
 Findings findings_collect(const Selection *selection, const Recording *recording, GivenPeaks peaks)
 {
-    bool is_whole = recording && selection->catalog == &recording->catalog &&
-                    !selection->subset->members && range_is_all(selection->range) &&
-                    !selection->ignores_steps;
-    if (!is_whole)
-        return inspect(selection, recording, peaks);
+    if (!recording || selection->catalog != &recording->catalog || !is_everything(selection))
+        return inspect(selection, peaks);
     ArchivedFindings archived = {.trace = selection->trace,
                                  .step_count = catalog_steps(selection->catalog)->list.count};
     CachedResult result = {selection->stage ? stage_name(selection->stage) : "findings",
@@ -273,7 +294,7 @@ Findings findings_collect(const Selection *selection, const Recording *recording
     if (cache_read_result(recording, &result))
         return archived.findings;
     findings_free(&archived.findings);
-    archived.findings = inspect(selection, recording, peaks);
+    archived.findings = inspect(selection, peaks);
     if (!progress_cancelled(selection->progress))
         cache_write_result(recording, &result);
     return archived.findings;

@@ -68,9 +68,7 @@ static bool make_faster(Inspection *inspection, const Evidence *evidence, Buffer
         buffer_printf(&filter, "0%% %s", evidence->cause->filter ? evidence->cause->filter : "");
     if (!evidence->cause->filter)
         what_if_add_cause(&filter, evidence->cause);
-    bool is_made =
-        what_if_make(fix, filter.bytes, inspection->selection->catalog, inspection->recording->jobs,
-                     inspection->selection->progress, &ignored);
+    bool is_made = what_if_make(fix, filter.bytes, &inspection->scope, &ignored);
     if (is_made) {
         double percent = round(
             100 *
@@ -84,7 +82,6 @@ static bool make_faster(Inspection *inspection, const Evidence *evidence, Buffer
 
 static bool make_fix(Inspection *inspection, const Evidence *evidence, Buffer *text, WhatIf *fix)
 {
-    const Selection *selection = inspection->selection;
     Error ignored;
     if (evidence->cause->fix == FIX_FASTER)
         return make_faster(inspection, evidence, text, fix);
@@ -92,8 +89,7 @@ static bool make_fix(Inspection *inspection, const Evidence *evidence, Buffer *t
         slow_rank_add_what_if(text, inspection);
     else if (evidence->cause->fix != FIX_BOUND)
         add_removal(text, inspection, evidence);
-    return text->length && what_if_make(fix, text->bytes, selection->catalog,
-                                        inspection->recording->jobs, selection->progress, &ignored);
+    return text->length && what_if_make(fix, text->bytes, &inspection->scope, &ignored);
 }
 
 static bool stands_for(int64_t gain, int64_t lost)
@@ -111,8 +107,7 @@ static bool narrow_fix(Inspection *inspection, const Cause *cause, Buffer *text,
     buffer_truncate(text, 0);
     buffer_printf(text, "%d%% ", cause->percent_left);
     what_if_add_cause(text, cause);
-    return what_if_make(fix, text->bytes, inspection->selection->catalog,
-                        inspection->recording->jobs, inspection->selection->progress, &ignored);
+    return what_if_make(fix, text->bytes, &inspection->scope, &ignored);
 }
 
 static int64_t replayed_step_time(Inspection *inspection, const WhatIf *fixes, size_t count)

@@ -7,8 +7,7 @@
 typedef struct {
     const Selection *selection;
     const Trace *trace;
-    const Recording *recording;
-    GivenPeaks peaks;
+    WhatIfScope scope;
     const Account *account;
     const Periods *periods;
     FieldReader reader;

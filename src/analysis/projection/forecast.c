@@ -11,6 +11,14 @@ const char *prediction_refusal(const Catalog *catalog)
     return trace_is_memory_only(catalog->trace) ? NULL : replay_refusal(catalog);
 }
 
+static bool add_what_if(Forecaster *forecaster, const char *text, Error *error)
+{
+    WhatIfScope scope = {&forecaster->recording->catalog, forecaster->progress,
+                         forecaster->request->peaks, NULL};
+    ARRAY_PUSH(forecaster->what_ifs, (WhatIf){0});
+    return what_if_make(&ARRAY_LAST(forecaster->what_ifs), text, &scope, error);
+}
+
 static bool read_change(Forecaster *forecaster, const char *text, Error *error)
 {
     const Recording *recording = forecaster->recording;
@@ -18,11 +26,9 @@ static bool read_change(Forecaster *forecaster, const char *text, Error *error)
         return projection_read(&forecaster->projection, text, error);
     if (replay_refusal(&recording->catalog))
         return FAIL(error, "no prediction can be made: %s", replay_refusal(&recording->catalog));
-    ARRAY_PUSH(forecaster->what_ifs, (WhatIf){0});
-    WhatIf *what_if = &ARRAY_LAST(forecaster->what_ifs);
-    if (!what_if_make(what_if, text, &recording->catalog, recording->jobs, forecaster->progress,
-                      error))
+    if (!add_what_if(forecaster, text, error))
         return false;
+    const WhatIf *what_if = &ARRAY_LAST(forecaster->what_ifs);
     for (size_t i = 0; what_if->subset && i < what_if->subset->notes.count; i++)
         messages_add_raw(&forecaster->notes, what_if->subset->notes.items[i]);
     if (what_if->subset && !what_if->subset->count)
@@ -132,10 +138,7 @@ static bool scale_input(Forecaster *forecaster, double factor, Error *error)
     const Recording *recording = forecaster->recording;
     if (!forecaster->scales_input && factor != 1 && !replay_refusal(&recording->catalog)) {
         forecaster->scales_input = true;
-        ARRAY_PUSH(forecaster->what_ifs, (WhatIf){0});
-        if (!what_if_make(&ARRAY_LAST(forecaster->what_ifs),
-                          "100% " CAUSE_PREFIX "starved-by-input", &recording->catalog,
-                          recording->jobs, forecaster->progress, error))
+        if (!add_what_if(forecaster, "100% " CAUSE_PREFIX "starved-by-input", error))
             return false;
     }
     if (forecaster->scales_input)

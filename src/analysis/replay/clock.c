@@ -1,6 +1,7 @@
 /* How time passes on the host: at the pace that the changes give it, and in jumps where it waits.
  */
 #include "gpuscope/base/search.h"
+#include "gpuscope/base/sort.h"
 #include "model.h"
 
 #include <math.h>
@@ -14,9 +15,9 @@ typedef struct {
 
 typedef ARRAY(Border) Borders;
 
-static int compare_borders(const void *first, const void *second)
+static int compare_borders(const void *borders, uint32_t first, uint32_t second)
 {
-    return COMPARE(((const Border *)first)->time, ((const Border *)second)->time);
+    return COMPARE(((const Border *)borders)[first].time, ((const Border *)borders)[second].time);
 }
 
 static void add_borders(Borders *borders, const Track *track, const Subset *subset, uint32_t change)
@@ -55,11 +56,11 @@ static void add_host_times(Borders *borders, const Replay *replay, const WhatIf 
 static void add_paces(Clock *clock, Borders *borders, const WhatIf *changes, size_t count)
 {
     int32_t *depths = memory_zeroed(count, sizeof *depths);
-    ARRAY_SORT(*borders, compare_borders);
-    for (const Border *border = borders->items; border < borders->items + borders->count;
-         border++) {
+    uint32_t *order = sort_sequence(0, borders->count, compare_borders, borders->items);
+    for (size_t place = 0; place < borders->count; place++) {
+        const Border *border = &borders->items[order[place]];
         depths[border->change] += border->step;
-        if (border + 1 < borders->items + borders->count && border[1].time == border->time)
+        if (place + 1 < borders->count && borders->items[order[place + 1]].time == border->time)
             continue;
         double factor = 1;
         for (size_t i = 0; i < count; i++)
@@ -67,6 +68,7 @@ static void add_paces(Clock *clock, Borders *borders, const WhatIf *changes, siz
         if (factor != ARRAY_LAST(clock->paces).factor)
             ARRAY_PUSH(clock->paces, (Pace){border->time, factor});
     }
+    memory_free(order);
     memory_free(depths);
 }
 
@@ -94,11 +96,6 @@ void clocks_reset(Replay *replay, const WhatIf *changes, size_t count)
     memory_free(borders);
 }
 
-int64_t time_after(int64_t time, int64_t length)
-{
-    return MIN(saturating_add(time, length), TIME_LIMIT - 1);
-}
-
 /* Moves `pace` on to the one that holds at `from`. Returns where that ends, or `until`. */
 static int64_t end_of_pace(const Clock *clock, size_t *pace, int64_t from, int64_t until)
 {
@@ -123,15 +120,16 @@ int64_t clock_peek(const Clock *clock, int64_t time)
 
 void clock_advance(Clock *clock, int64_t time, double factor)
 {
-    for (ClockPoint last = ARRAY_LAST(clock->points); last.recorded < time;) {
-        int64_t until = end_of_pace(clock, &clock->pace, last.recorded, time);
+    for (int64_t from = ARRAY_LAST(clock->points).recorded; from < time;) {
+        int64_t until = end_of_pace(clock, &clock->pace, from, time);
         double own = clock->paces.items[clock->pace].factor * factor;
-        last = (ClockPoint){until,
-                            time_after(last.replayed, amount_scaled(until - last.recorded, own))};
+        int64_t replayed =
+            time_after(ARRAY_LAST(clock->points).replayed, amount_scaled(until - from, own));
         /* Other factors round, and merging their stretches would move the calls between them. */
         clock->points.count -= own == clock->last_factor && (own == 1 || own == 0);
         clock->last_factor = own;
-        ARRAY_PUSH(clock->points, last);
+        ARRAY_PUSH(clock->points, (ClockPoint){until, replayed});
+        from = until;
     }
 }
 
@@ -142,18 +140,9 @@ void clock_jump(Clock *clock, ClockPoint point)
     ARRAY_PUSH(clock->points, point);
 }
 
-int64_t time_within(Range recorded, Range replayed, int64_t time)
-{
-    if (time >= recorded.end)
-        return time_after(replayed.end, time - recorded.end);
-    int64_t offset = amount_scaled(
-        time - recorded.start, ratio(replayed.end - replayed.start, recorded.end - recorded.start));
-    return MIN(replayed.start + offset, replayed.end);
-}
-
 int64_t replay_host_time(const Replay *replay, const Track *track, int64_t time)
 {
-    uint32_t index = replay->track_clocks[track - replay->trace->tracks.items];
+    uint32_t index = replay->track_clocks[track_index(replay->trace, track)];
     if (index == NO_CLOCK)
         index = replay->process_clocks[track->process];
     if (index == NO_CLOCK)

@@ -84,27 +84,36 @@ struct Replay {
     int64_t *starts, *ends; /* replayed, of work and launches */
 };
 
-/* Something that work or a return comes after: a moment of an event, usually its end. */
-typedef struct {
-    EventId event;
-    int64_t moment, lag;
-} Edge;
-
-typedef struct {
-    ARRAY(Edge) list;
-    size_t binding; /* the one that the recorded time follows from, if there are any */
-} Edges;
-
 /* Fills in the clocks, given the collectives that run on the host. */
 void replay_find_clocks(Replay *replay, const IndexArray *host_participants);
 /* Fills in the nodes. */
 void replay_order(Replay *replay, const uint64_t *launches, const uint64_t *self_awaiting);
-/* Replaces the edges with those of the work or return at this place among the nodes. */
-void replay_find_edges(const Replay *replay, size_t place, Edges *edges);
+
+/* NULL for an event that is no participant. */
+static inline const Participation *replay_participation(const Replay *replay, EventId event)
+{
+    int64_t number = number_map_get(&replay->participation_numbers, event, -1);
+    return number < 0 ? NULL : &replay->participations.items[number];
+}
+
 /* When a launch had done its part for work, whose stream was busy until `stream_free`. */
-int64_t launch_moment(const Trace *trace, EventId work, int64_t stream_free);
+static inline int64_t launch_moment(const Trace *trace, EventId work, int64_t stream_free)
+{
+    Range call = event_range(trace, event_link(trace, work));
+    int64_t start = trace->events.start[work];
+    if (call.end <= start)
+        return call.end;
+    /* A call that is still running may be waiting for the stream, and not the stream for it. */
+    return stream_free > call.start ? call.start : MAX(start, call.start);
+}
+
 /* The recorded time of a return. */
-int64_t return_moment(const Replay *replay, EventId call, unsigned flags);
+static inline int64_t return_moment(const Replay *replay, EventId call, unsigned flags)
+{
+    return flags & IS_PARTICIPANT ? replay_participation(replay, call)->released
+                                  : event_end(replay->trace, call);
+}
+
 /* These three are of the last run. A recorded moment of a GPU moves with the last work that began
  * by then, but not past the next. */
 static inline Range replay_work_time(const Replay *replay, EventId work)
@@ -115,13 +124,26 @@ static inline Range replay_work_time(const Replay *replay, EventId work)
 int64_t replay_host_time(const Replay *replay, const Track *track, int64_t time);
 int64_t replay_gpu_time(const Replay *replay, const Gpu *gpu, int64_t time);
 
-/* NULL for an event that is no participant. */
-const Participation *replay_participation(const Replay *replay, EventId event);
+static inline uint32_t clock_of_call(const Replay *replay, EventId call)
+{
+    return replay->track_clocks[track_index(replay->trace, event_track(replay->trace, call))];
+}
 
 /* It saturates. */
-int64_t time_after(int64_t time, int64_t length);
+static inline int64_t time_after(int64_t time, int64_t length)
+{
+    return MIN(saturating_add(time, length), TIME_LIMIT - 1);
+}
+
 /* Where a moment in or after a recorded stretch lies, once that stretch has moved. */
-int64_t time_within(Range recorded, Range replayed, int64_t time);
+static inline int64_t time_within(Range recorded, Range replayed, int64_t time)
+{
+    if (time >= recorded.end)
+        return time_after(replayed.end, time - recorded.end);
+    int64_t offset = amount_scaled(
+        time - recorded.start, ratio(replayed.end - replayed.start, recorded.end - recorded.start));
+    return MIN(replayed.start + offset, replayed.end);
+}
 
 /* Starts the clocks again, with the paces that the changes give them. */
 void clocks_reset(Replay *replay, const WhatIf *changes, size_t count);

@@ -172,10 +172,10 @@ static const RecordedWait *record_of_call(const ProcessState *process, Range cal
 static int64_t need_other_thread(SweepState *sweep, uint32_t thread, EventId last, Range call)
 {
     const Trace *trace = sweep->trace;
-    const uint32_t *clocks = sweep->replay->track_clocks;
     if (last == NO_EVENT || event_link(trace, last) == NO_EVENT ||
         call.end - event_end(trace, last) > LONGEST_HANDOVER ||
-        clocks[event_track(trace, event_link(trace, last)) - trace->tracks.items] == clocks[thread])
+        clock_of_call(sweep->replay, event_link(trace, last)) ==
+            sweep->replay->track_clocks[thread])
         return -TIME_LIMIT;
     sweep_add_need(sweep, last);
     return event_end(trace, last);

@@ -33,11 +33,11 @@ static bool is_earlier(const SweepEvent *first, const SweepEvent *second)
     return first->what != second->what ? first->what < second->what : first->event < second->event;
 }
 
-static void expect(Ordering *ordering, SweepEvent next)
+static ALWAYS_INLINE void expect(Ordering *ordering, SweepEvent next)
 {
-    ARRAY_PUSH(ordering->heap, next);
+    ARRAY_RESERVE(ordering->heap, ordering->heap.count + 1);
     SweepEvent *heap = ordering->heap.items;
-    size_t place = ordering->heap.count - 1;
+    size_t place = ordering->heap.count++;
     for (; place && is_earlier(&next, &heap[(place - 1) / 2]); place = (place - 1) / 2)
         heap[place] = heap[(place - 1) / 2];
     heap[place] = next;
@@ -183,9 +183,8 @@ static void note_launched(Ordering *ordering, const SweepEvent *next)
     const Trace *trace = sweep->trace;
     EventId launch = event_link(trace, next->event);
     TrackState *stream = &sweep->tracks[next->track];
-    if (!stream->launcher || launch < stream->launcher->first || launch >= stream->launcher->end)
-        stream->launcher = event_track(trace, launch);
-    size_t thread = (size_t)(stream->launcher - trace->tracks.items);
+    stream->launcher = event_track_guessed(trace, launch, stream->launcher);
+    uint32_t thread = track_index(trace, stream->launcher);
     sweep->processes[stream->launcher->process].queued -=
         (next->flags & FOLLOWS_LAUNCH) && !bitset_has(ordering->begun, launch);
     bitset_add(ordering->begun, launch);

@@ -1,5 +1,5 @@
 /* Walks the nodes backwards, and leaves each by the edge that bound. */
-#include "model.h"
+#include "edges.h"
 
 /* It is on a piece of work, or else on the clock of a call. */
 typedef struct {
@@ -9,7 +9,6 @@ typedef struct {
     int64_t time;
     EventId event;
     uint32_t clock; /* NO_CLOCK on work, or once it has ended */
-    Edges edges;
 } Tracer;
 
 static void go_back_to(Tracer *tracer, int64_t time, StretchType type)
@@ -22,9 +21,8 @@ static void go_back_to(Tracer *tracer, int64_t time, StretchType type)
 
 static void go_to_call(Tracer *tracer, EventId call)
 {
-    const Trace *trace = tracer->replay->trace;
     tracer->event = call;
-    tracer->clock = tracer->replay->track_clocks[event_track(trace, call) - trace->tracks.items];
+    tracer->clock = clock_of_call(tracer->replay, call);
 }
 
 /* Before its last rank had arrived, a collective was waiting for that one. */
@@ -43,28 +41,25 @@ static void go_to_work(Tracer *tracer, EventId work)
     }
 }
 
-static void leave_work(Tracer *tracer, size_t place)
+static void leave_work(Tracer *tracer, const Node *node)
 {
     const Trace *trace = tracer->replay->trace;
     go_back_to(tracer, trace->events.start[tracer->event], STRETCH_WORK);
-    replay_find_edges(tracer->replay, place, &tracer->edges);
-    if (!tracer->edges.list.count) {
+    Edge edge = edges_of_work(tracer->replay, node).binding;
+    if (edge.event == NO_EVENT) {
         tracer->event = NO_EVENT;
-        return;
+    } else if (kind_is_work(event_kind(trace, edge.event))) {
+        go_back_to(tracer, edge.moment, STRETCH_AFTER_WORK);
+        go_to_work(tracer, edge.event);
+    } else {
+        go_back_to(tracer, edge.moment, STRETCH_AFTER_LAUNCH);
+        go_to_call(tracer, edge.event);
     }
-    const Edge *edge = &tracer->edges.list.items[tracer->edges.binding];
-    bool follows_work = kind_is_work(event_kind(trace, edge->event));
-    go_back_to(tracer, edge->moment, follows_work ? STRETCH_AFTER_WORK : STRETCH_AFTER_LAUNCH);
-    if (follows_work)
-        go_to_work(tracer, edge->event);
-    else
-        go_to_call(tracer, edge->event);
 }
 
-static void leave_return(Tracer *tracer, size_t place)
+static void leave_return(Tracer *tracer, const Node *node)
 {
     const Replay *replay = tracer->replay;
-    const Node *node = &replay->nodes.items[place];
     go_back_to(tracer, return_moment(replay, node->event, node->flags), STRETCH_HOST);
     tracer->event = node->event;
     if (node->flags & IS_PARTICIPANT) {
@@ -73,21 +68,19 @@ static void leave_return(Tracer *tracer, size_t place)
         go_to_call(tracer, participation->last);
         return;
     }
-    replay_find_edges(replay, place, &tracer->edges);
-    Edge edge = tracer->edges.list.items[tracer->edges.binding];
+    Edge edge = edges_of_return(replay, node).binding;
     go_back_to(tracer, edge.moment, STRETCH_HOST);
     go_to_work(tracer, edge.event);
 }
 
-static void pass_host_node(Tracer *tracer, size_t place)
+static void pass_host_node(Tracer *tracer, const Node *node)
 {
     const Replay *replay = tracer->replay;
-    const Node *node = &replay->nodes.items[place];
     Range call = event_range(replay->trace, node->event);
     if (node->type == NODE_RETURN) {
         if ((node->flags & WAS_HELD) &&
             return_moment(replay, node->event, node->flags) <= tracer->time)
-            leave_return(tracer, place);
+            leave_return(tracer, node);
     } else if (call.start <= tracer->time) {
         go_back_to(tracer, call.start, STRETCH_HOST);
         tracer->event = node->event;
@@ -109,10 +102,9 @@ void path_trace(const Replay *replay, EventId last, int64_t start, StretchVisito
                                              !progress_cancelled(replay->progress);) {
         const Node *node = &replay->nodes.items[place];
         if (node->type == NODE_WORK && node->event == tracer.event)
-            leave_work(&tracer, place);
+            leave_work(&tracer, node);
         else if (node->type <= NODE_RETURN && node->clock == tracer.clock)
-            pass_host_node(&tracer, place);
+            pass_host_node(&tracer, node);
     }
     go_back_to(&tracer, start, tracer.clock == NO_CLOCK ? STRETCH_UNKNOWN : STRETCH_HOST);
-    ARRAY_FREE(tracer.edges.list);
 }

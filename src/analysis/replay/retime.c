@@ -28,10 +28,10 @@ static void move_row(Replay *replay, const Row *row)
     const Track *track = &trace->tracks.items[row->track];
     int64_t reach = -TIME_LIMIT;
     for (EventId event = row->first; event < row->end; event++) {
-        Range time = replay_work_time(replay, event);
-        if (track->type != TRACK_STREAM)
-            time = (Range){track_time(replay, track, trace->events.start[event]),
-                           track_time(replay, track, event_end(trace, event))};
+        Range time = track->type == TRACK_STREAM
+                         ? replay_work_time(replay, event)
+                         : (Range){track_time(replay, track, trace->events.start[event]),
+                                   track_time(replay, track, event_end(trace, event))};
         replay->starts[event] = MAX(time.start, reach);
         reach = replay->ends[event] = MAX(time.end, replay->starts[event]);
     }
@@ -202,9 +202,12 @@ Steps replay_steps(const Replay *replay)
     Range *times = memory_allocate(recorded->spans.count, sizeof *times);
     const Track *track = NULL;
     for (size_t i = 0; i < recorded->spans.count; i++) {
-        if (!i || spans[i].process != spans[i - 1].process)
+        bool is_first = !i || spans[i].process != spans[i - 1].process;
+        if (is_first)
             track = track_of_spans(replay, spans[i].process);
-        times[i].start = track_time(replay, track, spans[i].time.start);
+        bool adjoins = !is_first && spans[i].time.start == spans[i - 1].time.end;
+        times[i].start =
+            adjoins ? times[i - 1].end : track_time(replay, track, spans[i].time.start);
         times[i].end = MAX(track_time(replay, track, spans[i].time.end), times[i].start);
     }
     Steps steps = steps_retimed(recorded, replay->trace, times, replay->starts, replay->ends);

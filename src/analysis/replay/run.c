@@ -1,22 +1,15 @@
 /* Goes through the nodes once, and gives each its new time. */
-#include "model.h"
+#include "edges.h"
 
 typedef struct {
     Replay *replay;
     const WhatIf *changes;
     size_t change_count;
     double overhead_factor;
-    Edges edges;
     EventId last_launched; /* the work with a launch that began last, or NO_EVENT */
 } ReplayPass;
 
-static int64_t moment_of(const Replay *replay, const Edge *edge)
-{
-    return time_within(event_range(replay->trace, edge->event),
-                       replay_work_time(replay, edge->event), edge->moment);
-}
-
-static double factor_of(const ReplayPass *pass, EventId work)
+static inline double factor_of(const ReplayPass *pass, EventId work)
 {
     const Replay *replay = pass->replay;
     double factor = replay->work_factor ? replay->work_factor(replay->factor_context, work) : 1;
@@ -69,20 +62,14 @@ static void reach_call(ReplayPass *pass, const Node *node)
 
 /* The wait is what is left of the call since the clock last moved. What follows the awaited work is
  * the call's own cost, and a change to the call applies to both. */
-static void return_from_call(ReplayPass *pass, size_t place)
+static void return_from_call(Replay *replay, const Node *node)
 {
-    Replay *replay = pass->replay;
-    const Node *node = &replay->nodes.items[place];
     Clock *clock = &replay->clocks.items[node->clock];
     ClockPoint begun = ARRAY_LAST(clock->points);
-    ClockPoint released = begun;
+    Edges edges = edges_of_return(replay, node);
+    ClockPoint released = {MAX(begun.recorded, edges.binding.moment),
+                           MAX(begun.replayed, edges.ready)};
     int64_t end = return_moment(replay, node->event, node->flags);
-    replay_find_edges(replay, place, &pass->edges);
-    for (const Edge *edge = pass->edges.list.items;
-         edge < pass->edges.list.items + pass->edges.list.count; edge++) {
-        released.recorded = MAX(released.recorded, edge->moment);
-        released.replayed = MAX(released.replayed, moment_of(replay, edge));
-    }
     if (node->flags & IS_PARTICIPANT) {
         const Participation *participation = replay_participation(replay, node->event);
         released.recorded = MAX(released.recorded, participation->all_arrived);
@@ -111,10 +98,9 @@ static void move_pages(const ReplayPass *pass, const Node *node)
         time_after(replay->starts[work], amount_scaled(end - start, factor_of(pass, work)));
 }
 
-static void start_work(ReplayPass *pass, size_t place)
+static void start_work(ReplayPass *pass, const Node *node)
 {
     Replay *replay = pass->replay;
-    const Node *node = &replay->nodes.items[place];
     EventId work = node->event;
     if (node->flags & FOLLOWS_LAUNCH) {
         pass->last_launched = work;
@@ -123,11 +109,12 @@ static void start_work(ReplayPass *pass, size_t place)
         move_pages(pass, node);
         return;
     }
-    replay_find_edges(replay, place, &pass->edges);
-    int64_t start = pass->edges.list.count ? -TIME_LIMIT : replay->trace->events.start[work];
-    for (const Edge *edge = pass->edges.list.items;
-         edge < pass->edges.list.items + pass->edges.list.count; edge++)
-        start = MAX(start, time_after(moment_of(replay, edge), edge->lag));
+    Edges edges = edges_of_work(replay, node);
+    int64_t start = edges.time;
+    if (edges.binding.event != NO_EVENT) {
+        start = time_after(edge_replayed(replay, edges.binding), edges.time - edges.binding.moment);
+        start = MAX(start, edges.ready);
+    }
     replay->starts[work] = start;
     replay->ends[work] = time_after(
         start, amount_scaled(replay->trace->events.duration[work], factor_of(pass, work)));
@@ -155,8 +142,8 @@ static ReplayPass start_pass(Replay *replay, const WhatIf *changes, size_t count
     for (size_t i = 0; i < count; i++)
         pass.overhead_factor *= changes[i].subset ? 1 : changes[i].factor;
     if (!replay->starts) {
-        replay->starts = memory_zeroed(replay->trace->events.count, sizeof *replay->starts);
-        replay->ends = memory_zeroed(replay->trace->events.count, sizeof *replay->ends);
+        replay->starts = memory_allocate_dense(replay->trace->events.count, sizeof *replay->starts);
+        replay->ends = memory_allocate_dense(replay->trace->events.count, sizeof *replay->ends);
     }
     for (size_t i = 0; i < replay->lateness.count; i++)
         replay->lateness.items[i] = -TIME_LIMIT;
@@ -179,13 +166,12 @@ void replay_run(Replay *replay, const WhatIf *changes, size_t count)
         if (node->type == NODE_CALL || node->type == NODE_WAKE)
             reach_call(&pass, node);
         else if (node->type == NODE_RETURN)
-            return_from_call(&pass, place);
+            return_from_call(replay, node);
         else if (node->type == NODE_WORK)
-            start_work(&pass, place);
+            start_work(&pass, node);
         else if (node->type == NODE_FINISH)
             finish_collective(&pass, node->event);
     }
     for (size_t i = 0; i < replay->clocks.count; i++)
         clock_advance(&replay->clocks.items[i], replay->trace->extent.end, 1);
-    ARRAY_FREE(pass.edges.list);
 }

@@ -21,11 +21,6 @@ static void join(ThreadSets *sets, uint32_t first, uint32_t second)
     sets->parents[set_of(sets, second)] = root;
 }
 
-static uint32_t track_number(const Trace *trace, const Track *track)
-{
-    return (uint32_t)(track - trace->tracks.items);
-}
-
 /* `launch_counts` has one for each track. */
 static void join_launchers(ThreadSets *sets, const Trace *trace, const Track *stream,
                            int64_t *launch_counts)
@@ -35,21 +30,19 @@ static void join_launchers(ThreadSets *sets, const Trace *trace, const Track *st
         EventId launch = event_link(trace, work);
         if (launch == NO_EVENT)
             continue;
-        if (!thread || launch < thread->first || launch >= thread->end) {
-            const Track *other = event_track(trace, launch);
-            bool is_of_one_process = thread && thread->process == other->process;
-            join(sets, track_number(trace, is_of_one_process ? thread : other),
-                 track_number(trace, other));
-            thread = other;
-        }
-        launch_counts[track_number(trace, thread)]++;
+        const Track *last = thread;
+        thread = event_track_guessed(trace, launch, last);
+        if (thread != last)
+            join(sets, track_index(trace, last && last->process == thread->process ? last : thread),
+                 track_index(trace, thread));
+        launch_counts[track_index(trace, thread)]++;
     }
 }
 
 static void join_main_thread(ThreadSets *sets, const Catalog *catalog, const Track *track)
 {
     uint32_t main_thread = catalog_main_thread(catalog, track->process);
-    uint32_t own = track_number(catalog->trace, track);
+    uint32_t own = track_index(catalog->trace, track);
     join(sets, main_thread == NO_TRACK ? own : main_thread, own);
 }
 

@@ -48,36 +48,25 @@ static const Cause *find_cause(const char *text, Error *error)
     return found;
 }
 
-typedef struct {
-    WhatIf *what_if;
-    const Cause *cause;
-    uint64_t *work;
-} CauseSearch;
-
-static void add_entry(void *context, const AccountEntry *entry)
+/* The subset's members become the cause's work. */
+static void take_time(WhatIf *what_if, const CauseTime *time)
 {
-    CauseSearch *search = context;
-    const Trace *trace = search->what_if->subset->catalog->trace;
-    if (entry->cause == search->cause && entry->part != PART_IDLE)
-        bitset_add(search->work, entry->work);
-    else if (entry->cause == search->cause && entry->situation != IN_UNKNOWN_GAP && entry->thread)
-        ARRAY_PUSH(search->what_if->host_times,
-                   (HostTime){(uint32_t)(entry->thread - trace->tracks.items), entry->time});
+    size_t words = bitset_words(what_if->subset->count);
+    what_if->subset->members = memory_copy(time->work, words, sizeof *time->work);
+    what_if->host_times = time->host_times;
+    ARRAY_UNSHARE(what_if->host_times);
 }
 
-/* It leaves the subset with the cause's work as its members. */
-static void find_time_of_cause(WhatIf *what_if, const Cause *cause, int jobs, Progress *progress)
+static void find_time(WhatIf *what_if, uint32_t cause, const WhatIfScope *scope)
 {
-    Subset *subset = what_if->subset;
-    subset_index(subset, jobs);
-    Selection whole = selection_of(subset, ALL_TIME, progress);
-    Accountant *accountant = accountant_new(&whole, (GivenPeaks){0});
-    Periods periods = periods_of_all_steps(&whole);
-    CauseSearch search = {what_if, cause, bitset_new(whole.trace->events.count)};
-    accountant_visit(accountant, &periods, add_entry, &search);
-    periods_free(&periods);
-    accountant_free(accountant);
-    subset->members = search.work;
+    subset_index(what_if->subset, scope->catalog->trace->jobs);
+    Selection whole = selection_of(what_if->subset, ALL_TIME, scope->progress);
+    CauseTime *times = memory_zeroed(cause_count(), sizeof *times);
+    times[cause].work = bitset_new(whole.trace->events.count);
+    Account account = account_make_with_times(&whole, scope->peaks, times);
+    take_time(what_if, &times[cause]);
+    account_free(&account);
+    cause_times_free(times);
 }
 
 bool what_if_check(const char *text, Demand *demand, Error *error)
@@ -97,8 +86,7 @@ bool what_if_check(const char *text, Demand *demand, Error *error)
     return filter;
 }
 
-bool what_if_make(WhatIf *what_if, const char *text, const Catalog *catalog, int jobs,
-                  Progress *progress, Error *error)
+bool what_if_make(WhatIf *what_if, const char *text, const WhatIfScope *scope, Error *error)
 {
     const char *filter = NULL;
     *what_if = (WhatIf){0};
@@ -110,11 +98,15 @@ bool what_if_make(WhatIf *what_if, const char *text, const Catalog *catalog, int
     const Cause *cause = is_cause ? find_cause(filter, error) : NULL;
     if (is_cause && !cause)
         return false;
-    what_if->subset =
-        subset_new(catalog, (Criteria){cause ? NULL : filter, NO_TIME}, jobs, progress, error);
-    if (what_if->subset && cause)
-        find_time_of_cause(what_if, cause, jobs, progress);
-    return what_if->subset;
+    what_if->subset = subset_new(scope->catalog, (Criteria){cause ? NULL : filter, NO_TIME},
+                                 scope->catalog->trace->jobs, scope->progress, error);
+    if (!what_if->subset || !cause)
+        return what_if->subset;
+    if (scope->cause_times && scope->cause_times[cause_index(cause)].work)
+        take_time(what_if, &scope->cause_times[cause_index(cause)]);
+    else
+        find_time(what_if, cause_index(cause), scope);
+    return true;
 }
 
 void what_if_free(WhatIf *what_if)

@@ -48,7 +48,7 @@ static void find_function(ThreadDoing *doing, const HostSamples *samples, Sample
 ThreadDoing thread_doing(const Trace *trace, const Track *thread, Range time)
 {
     const SampledThread *sampled =
-        thread ? samples_of_track(&trace->samples, (uint32_t)(thread - trace->tracks.items)) : NULL;
+        thread ? samples_of_track(&trace->samples, track_index(trace, thread)) : NULL;
     ThreadDoing doing = {0};
     if (!sampled)
         return doing;

@@ -22,8 +22,7 @@ static void measure_work(const Selection *selection, const Gpu *gpu, StepWork *t
     const Track *track = &trace->tracks.items[gpu->first_track];
     for (size_t i = 0; i < gpu->work_count && !progress_cancelled(selection->progress); i++) {
         EventId event = gpu->work[i];
-        if (event < track->first || event >= track->end)
-            track = event_track(trace, event);
+        track = event_track_guessed(trace, event, track);
         uint32_t step = subset_has(selection->subset, event)
                             ? steps_of_event(steps, trace, track, event)
                             : NO_STEP;

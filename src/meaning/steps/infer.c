@@ -301,7 +301,7 @@ static bool infer_in_turns(StepSpans *spans, const Trace *trace, const Track *bu
     IndexArray streams = {0};
     for (const Track *stream = first; stream < end && streams.count < MOST_TURNS; stream++)
         if (is_alike(trace, stream, busiest, marker))
-            ARRAY_PUSH(streams, (uint32_t)(stream - trace->tracks.items));
+            ARRAY_PUSH(streams, track_index(trace, stream));
     bool have_turns = streams.count > 1 && take_turns(trace, gpu, &streams);
     StepSpans turns = {0};
     for (size_t i = 0; i < streams.count && have_turns; i++) {

@@ -6,8 +6,7 @@
 
 static inline const Track *track_of(FieldReader *reader, EventId event)
 {
-    if (!reader->track || event < reader->track->first || event >= reader->track->end)
-        reader->track = event_track(reader->trace, event);
+    reader->track = event_track_guessed(reader->trace, event, reader->track);
     return reader->track;
 }
 
