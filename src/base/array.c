@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "gpuscope/base/memory.h"
-
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 {
     *capacity = MAX(wanted, *capacity * 2 + 2);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "gpuscope/base/array.h"
-#include "gpuscope/base/memory.h"
 
 static void reserve(Buffer *buffer, size_t extra)
 {

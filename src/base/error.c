@@ -4,16 +4,14 @@
 #include <stdio.h>
 
 #include "gpuscope/base/escape.h"
-#include "gpuscope/base/memory.h"
 
 __attribute__((format(printf, 1, 0))) static char *format_safely(const char *format,
                                                                  va_list arguments)
 {
-    Buffer raw = {0};
+    AUTO(buffer_free) Buffer raw = {0};
     Buffer safe = {0};
     buffer_vprintf(&raw, format, arguments);
     escape_for_terminal(&safe, text_of_buffer(&raw));
-    buffer_free(&raw);
     return buffer_take(&safe);
 }
 
@@ -21,11 +19,10 @@ void error_set(Error *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *message = format_safely(format, arguments);
+    AUTO_FREE char *message = format_safely(format, arguments);
     va_end(arguments);
     snprintf(error->message, sizeof error->message, "%s", message);
     error->column = 0;
-    memory_free(message);
 }
 
 void error_prefix(Error *error, const char *subject)

@@ -90,7 +90,7 @@ void escape_for_markdown(Buffer *out, const char *text)
 void escape_for_markup(Buffer *out, const char *text)
 {
     enum { FIRST_NONCHARACTER = 0xFFFE, LAST_NONCHARACTER = 0xFFFF }; /* which XML forbids */
-    Buffer safe = {0};
+    AUTO(buffer_free) Buffer safe = {0};
     escape_for_terminal(&safe, text_of(text));
     for (const char *at = buffer_text(&safe); *at;) {
         uint32_t character = utf8_next(&at);
@@ -101,7 +101,6 @@ void escape_for_markup(Buffer *out, const char *text)
                               ? REPLACEMENT_CHARACTER
                               : character);
     }
-    buffer_free(&safe);
 }
 
 static bool is_plain_word(const char *text)

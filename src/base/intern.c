@@ -1,8 +1,6 @@
 /* The hash tables behind interning and maps of numbers. */
 #include "gpuscope/base/intern.h"
 
-#include "gpuscope/base/memory.h"
-
 enum { FIRST_SLOT_COUNT = 16, FIRST_CHUNK_BYTES = 512, LARGEST_CHUNK_BYTES = 1 << 20 };
 
 static uint64_t load_word(const char *bytes)

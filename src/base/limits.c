@@ -1,7 +1,6 @@
 /* Reads the limits from /proc and the cgroup file system, of either version. */
 #include "gpuscope/base/limits.h"
 #include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/text.h"
 
 #include <limits.h>

@@ -92,6 +92,13 @@ void memory_free(void *block)
     free(block);
 }
 
+void memory_free_at(void *variable)
+{
+    void *block = NULL;
+    memcpy((void *)&block, variable, sizeof block);
+    memory_free(block);
+}
+
 void *memory_copy(const void *items, size_t count, size_t size)
 {
     void *copy = memory_allocate(count, size);

@@ -10,7 +10,6 @@
 #include "gpuscope/base/array.h"
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/limits.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/units.h"
 
 enum { STACK_BYTES = 8 << 20 };
@@ -86,14 +85,13 @@ void parallel_for(int jobs, size_t count, void (*run)(void *context, size_t inde
 {
     Loop loop = {run, context, count, 0};
     size_t wanted = MIN((size_t)MAX(jobs, 1), count);
-    pthread_t *helpers = memory_allocate(wanted, sizeof *helpers);
+    AUTO_FREE pthread_t *helpers = memory_allocate(wanted, sizeof *helpers);
     size_t started = 0;
     while (started + 1 < wanted && thread_start(&helpers[started], run_loop, &loop))
         started++;
     run_loop(&loop);
     for (size_t i = 0; i < started; i++)
         pthread_join(helpers[i], NULL);
-    memory_free(helpers);
 }
 
 typedef struct {

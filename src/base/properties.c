@@ -14,14 +14,13 @@ static char *copy_safely(const char *text)
 
 void properties_add(Properties *properties, const char *name, const char *format, ...)
 {
-    Buffer value = {0};
+    AUTO(buffer_free) Buffer value = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&value, format, arguments);
     va_end(arguments);
     buffer_truncate(&value, LONGEST_VALUE);
     ARRAY_PUSH(*properties, (Property){copy_safely(name), copy_safely(buffer_text(&value))});
-    buffer_free(&value);
 }
 
 void properties_free(Properties *properties)

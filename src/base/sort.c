@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "gpuscope/base/array.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/search.h"
 
 enum { INSERTION_SORT_LENGTH = 12, MOST_PARTITIONS = 128 };

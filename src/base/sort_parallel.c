@@ -1,7 +1,5 @@
 /* Sorts indexes on several threads: stretches side by side, and then each merge in parts. */
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/array.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/parallel.h"
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"

@@ -22,10 +22,9 @@ static bool store_choice(const Option *option, const char *value, int *field, Er
             return true;
         }
     }
-    Buffer choices = {0};
+    AUTO(buffer_free) Buffer choices = {0};
     option_add_choices(&choices, option, ", ");
     error_set(error, "--%s takes one of %s, not \"%s\"", option->name, choices.bytes, value);
-    buffer_free(&choices);
     return false;
 }
 

@@ -14,7 +14,7 @@ ExitStatus run_browse(const Arguments *arguments)
         return print_usage_error(COMMAND_DIFF, "without a terminal, `gpuscope diff` compares runs");
     if (!is_interactive)
         return run_info(arguments);
-    Buffer filter = {0};
+    AUTO(buffer_free) Buffer filter = {0};
     BrowserOptions options = {
         .run = run_request_for(arguments, (Demand){ALL_KINDS, EVERY_NEED}, &filter),
         .what_ifs = arguments->what_ifs.items,
@@ -31,6 +31,5 @@ ExitStatus run_browse(const Arguments *arguments)
     bool is_done = browser_run(&options, &error);
     if (!is_done)
         print_note("%s", error.message);
-    buffer_free(&filter);
     return is_done ? STATUS_DONE : STATUS_FAILED;
 }

@@ -24,10 +24,9 @@ static ExitStatus (*const runners[COMMAND_COUNT])(const Arguments *arguments) = 
 /* Shows the text with a mark under the place that is wrong. Always false. */
 static bool refuse_typed(const char *what, const char *text, const Error *error)
 {
-    Buffer shown = {0};
+    AUTO(buffer_free) Buffer shown = {0};
     escape_for_terminal(&shown, text_of(text));
     print_typing_error(what, buffer_text(&shown), error);
-    buffer_free(&shown);
     return false;
 }
 
@@ -124,14 +123,12 @@ ExitStatus cli_main(int count, char **words)
     Error error;
     bool is_parsed = arguments_parse(&arguments, count, words, &error);
     arguments.is_ascii |= !is_utf8;
-    Buffer gpu = {0};
-    Buffer batch = {0};
+    AUTO(buffer_free) Buffer gpu = {0};
+    AUTO(buffer_free) Buffer batch = {0};
     add_change(&arguments, &gpu, GPU_CHANGE, arguments.on_gpu);
     add_change(&arguments, &batch, BATCH_CHANGE, arguments.batch);
     ExitStatus status = is_parsed ? dispatch(&arguments, count ? words[0] : "")
                                   : print_usage_error(arguments.command, "%s", error.message);
-    buffer_free(&batch);
-    buffer_free(&gpu);
     ARRAY_FREE(arguments.paths);
     ARRAY_FREE(arguments.what_ifs);
     return status;

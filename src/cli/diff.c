@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "commands.h"
-#include "gpuscope/query/filter.h"
 
 typedef struct {
     const Arguments *arguments;

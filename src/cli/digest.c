@@ -3,7 +3,6 @@
 #include "commands.h"
 #include "gpuscope/analysis/digesting.h"
 #include "gpuscope/base/machine.h"
-#include "gpuscope/io/file.h"
 #include "gpuscope/recording/rank_files.h"
 #include <errno.h>
 #include <sys/stat.h>
@@ -166,7 +165,7 @@ static DigestResult digest_rank(const DigestJob *job, size_t index)
                      .files = &job->ranks.items[index],
                      .digest = plan_digest(job, index)};
     add_digest_path(&own.path, job->arguments, own.files);
-    Digest old = {0};
+    AUTO(digest_free) Digest old = {0};
     bool has_old =
         !job->arguments->slice.force && digest_read(&old, own.path.bytes, DIGEST_WHOLE, &own.error);
     DigestResult result = DIGEST_KEPT;
@@ -180,7 +179,6 @@ static DigestResult digest_rank(const DigestJob *job, size_t index)
         run_with_progress(make_and_write, &own);
         result = report(&own);
     }
-    digest_free(&old);
     digest_free(&own.digest);
     buffer_free(&own.path);
     return result;
@@ -191,7 +189,7 @@ static ExitStatus digest_share(const DigestJob *job, TaskPlace task)
     int64_t counts[DIGEST_RESULT_COUNT] = {0};
     for (size_t i = (size_t)task.index; i < job->ranks.count; i += (size_t)task.count)
         counts[digest_rank(job, i)]++;
-    Buffer line = {0};
+    AUTO(buffer_free) Buffer line = {0};
     if (task.count > 1 || job->arguments->is_local)
         buffer_printf(&line, "%s, task %lld of %lld: ", machine_name().text, (long long)task.index,
                       (long long)task.count);
@@ -203,7 +201,6 @@ static ExitStatus digest_share(const DigestJob *job, TaskPlace task)
         buffer_printf(&line, "; %s failed", format_count(counts[DIGEST_FAILED]).text);
     if ((size_t)task.index < job->ranks.count)
         print_note("%s", line.bytes);
-    buffer_free(&line);
     return counts[DIGEST_FAILED] ? STATUS_FAILED : STATUS_DONE;
 }
 

@@ -50,11 +50,9 @@ static ExitStatus open_and_print(const Arguments *arguments, const EventColumns 
 
 ExitStatus run_events(const Arguments *arguments)
 {
-    EventColumns columns = {0};
+    AUTO_FREE EventColumns columns = {0};
     Error error;
-    ExitStatus status = event_columns_parse(&columns, arguments->columns, &error)
-                            ? open_and_print(arguments, &columns)
-                            : print_usage_error(COMMAND_EVENTS, "%s", error.message);
-    ARRAY_FREE(columns);
-    return status;
+    return event_columns_parse(&columns, arguments->columns, &error)
+               ? open_and_print(arguments, &columns)
+               : print_usage_error(COMMAND_EVENTS, "%s", error.message);
 }

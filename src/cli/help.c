@@ -44,7 +44,7 @@ static void add_options(Buffer *out, CommandId command)
     for (; option->commands == SELECTING_COMMANDS; option++)
         if (option_is_for(option, command))
             add_option(out, option);
-    Buffer others = {0};
+    AUTO(buffer_free) Buffer others = {0};
     for (; option < option_table + option_count; option++) {
         if (!option_is_for(option, command) || option->commands == ALL_COMMANDS)
             continue;
@@ -54,7 +54,6 @@ static void add_options(Buffer *out, CommandId command)
             buffer_printf(&others, " --%s", option->name);
     }
     add_wrapped(out, "  Also:", buffer_text(&others));
-    buffer_free(&others);
 }
 
 static void add_commands(Buffer *out)
@@ -77,11 +76,10 @@ static void add_usage(Buffer *out, CommandId id)
 
 static void add_views(Buffer *out)
 {
-    Buffer names = {0};
+    AUTO(buffer_free) Buffer names = {0};
     for (size_t i = 0; i < timed_views.count; i++)
         buffer_printf(&names, " %s", views_at(&timed_views, i)->name);
     add_wrapped(out, "Views:", names.bytes);
-    buffer_free(&names);
 }
 
 void add_help(Buffer *out, CommandId id)

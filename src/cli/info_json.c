@@ -10,7 +10,7 @@ static void add_json_gpu(const Info *info, size_t index)
     const Trace *trace = info->selection->trace;
     const Gpu *gpu = &trace->gpus.items[index];
     Covered covered = selection_covered(info->selection, index);
-    Buffer label = {0};
+    AUTO(buffer_free) Buffer label = {0};
     trace_add_gpu_label(&label, trace, gpu);
     buffer_printf(info->out, "\n    {\"label\": \"%s\", \"name\": ", label.bytes);
     escape_for_json(info->out, text_of(trace_text(trace, gpu->name)));
@@ -21,7 +21,6 @@ static void add_json_gpu(const Info *info, size_t index)
                   gpu->rank, gpu->number, covered.time[UNION_BUSY], covered.time[UNION_COMPUTE],
                   covered.time[UNION_COMM], covered.time[UNION_MEMORY],
                   covered_hidden_memory(&covered));
-    buffer_free(&label);
 }
 
 static const char *common_format(const Trace *trace)

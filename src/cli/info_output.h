@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_CLI_INFO_OUTPUT_H
 #define GPUSCOPE_CLI_INFO_OUTPUT_H
 
-#include "gpuscope/analysis/totals.h"
 #include "gpuscope/render/table_text.h"
 
 typedef struct {

@@ -2,15 +2,14 @@
 #include <inttypes.h>
 
 #include "gpuscope/base/escape.h"
-#include "gpuscope/base/sort.h"
 #include "gpuscope/meaning/labels.h"
 #include "gpuscope/views/registry.h"
 #include "info_output.h"
 
 PRINTF_LIKE(2) static void say(const Info *info, const char *format, ...)
 {
-    Buffer raw = {0};
-    Buffer line = {0};
+    AUTO(buffer_free) Buffer raw = {0};
+    AUTO(buffer_free) Buffer line = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&raw, format, arguments);
@@ -18,8 +17,6 @@ PRINTF_LIKE(2) static void say(const Info *info, const char *format, ...)
     escape_for_terminal(&line, text_of_buffer(&raw));
     write_line(info->out, &(WriteOptions){.is_ascii = info->options->is_ascii}, PLAIN,
                buffer_text(&line));
-    buffer_free(&line);
-    buffer_free(&raw);
 }
 
 static void say_gpu(const Info *info, size_t index)
@@ -28,7 +25,7 @@ static void say_gpu(const Info *info, size_t index)
     const Gpu *gpu = &trace->gpus.items[index];
     Covered covered = selection_covered(info->selection, index);
     int64_t span = selection_recorded(info->selection, index);
-    Buffer label = {0};
+    AUTO(buffer_free) Buffer label = {0};
     trace_add_gpu_label(&label, trace, gpu);
     say(info, "  %s: %.2f %%", label.bytes,
         inventory_utilization(&info->inventory, info->selection, index));
@@ -41,7 +38,6 @@ static void say_gpu(const Info *info, size_t index)
         buffer_text(&label), 100 * ratio(covered.time[UNION_BUSY], span),
         100 * ratio(covered.time[UNION_COMPUTE], span), 100 * ratio(covered.time[UNION_COMM], span),
         100 * ratio(covered.time[UNION_MEMORY], span), format_duration(span).text);
-    buffer_free(&label);
 }
 
 static void say_gpus(const Info *info)
@@ -95,13 +91,12 @@ static void say_counts(const Info *info)
     say(info, "Total number of events: %" PRId64,
         has_tables ? rows : (int64_t)info->inventory.total);
     if (has_tables) {
-        uint32_t *order =
+        AUTO_FREE uint32_t *order =
             sort_sequence(0, source->tables.count, compare_tables, source->tables.items);
         say(info, "Events by table:");
         for (size_t i = 0; i < source->tables.count; i++)
             say(info, "%s : %" PRId64, source->tables.items[order[i]].name,
                 source->tables.items[order[i]].rows);
-        memory_free(order);
     }
     if (info->inventory.total)
         say(info, "Events by kind:");
@@ -118,7 +113,7 @@ void info_write_text(const Info *info)
     const Trace *trace = info->selection->trace;
     const Source *source = trace->sources.items;
     const Steps *steps = catalog_steps(info->selection->catalog);
-    Buffer headline = {0};
+    AUTO(buffer_free) Buffer headline = {0};
     bool is_report = views_for(trace) == &report_views;
     if (!is_report)
         catalog_add_headline(&headline, info->selection->catalog);
@@ -127,7 +122,6 @@ void info_write_text(const Info *info)
     say(info, "%s%s: %s", source->path,
         trace->sources.count > 1 ? format_text(" and %zu more", trace->sources.count - 1).text : "",
         headline.bytes);
-    buffer_free(&headline);
     if (is_report) {
         say(info,
             "A report of %zu entries, with no timestamps; `gpuscope summary` prints its tables.",

@@ -123,14 +123,13 @@ static void announce_prediction(const Arguments *arguments, const Prediction *pr
         return;
     }
     WriteOptions options = write_options_for(arguments);
-    Buffer line = {0};
+    AUTO(buffer_free) Buffer line = {0};
     Buffer out = {0};
     buffer_printf(&line, "PREDICTION: %s", prediction->sentence.bytes);
     write_line(&out, &options, BOLD, line.bytes);
     for (size_t i = 0; i < prediction->assumptions.count; i++)
         write_line(&out, &options, FAINT, prediction->assumptions.items[i]);
     finish_output(&out);
-    buffer_free(&line);
 }
 
 static bool has_gpu_among(const Trace *trace, Range numbers)
@@ -144,19 +143,18 @@ static bool has_gpu_among(const Trace *trace, Range numbers)
 /* Each number once, however many ranks use it. */
 static void add_gpu_numbers(Buffer *out, const Trace *trace)
 {
-    NumberMap seen = {0};
+    AUTO(number_map_free) NumberMap seen = {0};
     for (size_t i = 0; i < trace->gpus.count; i++) {
         int64_t number = trace->gpus.items[i].number;
         if (!number_map_get(&seen, number, 0))
             buffer_printf(out, "%s%" PRId64, out->length ? ", " : "", number);
         number_map_set(&seen, number, 1);
     }
-    number_map_free(&seen);
 }
 
 static void warn_of_missing_gpus(const char *list, const Trace *trace)
 {
-    Buffer numbers = {0};
+    AUTO(buffer_free) Buffer numbers = {0};
     add_gpu_numbers(&numbers, trace);
     Text item;
     for (Text rest = text_of(list); text_split(&rest, ",", &item);) {
@@ -167,7 +165,6 @@ static void warn_of_missing_gpus(const char *list, const Trace *trace)
                        numbers.length ? "those with work are " : "none has work",
                        buffer_text(&numbers));
     }
-    buffer_free(&numbers);
 }
 
 static bool open_request(Opened *opened, const Arguments *arguments, const RunRequest *request)

@@ -6,7 +6,6 @@
 
 #include "commands.h"
 #include "gpuscope/base/escape.h"
-#include "gpuscope/io/file.h"
 #include "gpuscope/ui/terminfo.h"
 
 enum {
@@ -20,13 +19,11 @@ enum { LEAST_WIDTH = 20, MOST_WIDTH = 10000, LEAST_COLOURS = 8 };
 __attribute__((format(printf, 1, 0))) static void print_listed(const char *format,
                                                                va_list arguments)
 {
-    Buffer raw = {0};
-    Buffer line = {0};
+    AUTO(buffer_free) Buffer raw = {0};
+    AUTO(buffer_free) Buffer line = {0};
     buffer_vprintf(&raw, format, arguments);
     escape_for_terminal(&line, text_of_buffer(&raw));
     fprintf(stderr, "gpuscope: %s\n", buffer_text(&line));
-    buffer_free(&line);
-    buffer_free(&raw);
 }
 
 void print_note(const char *format, ...)

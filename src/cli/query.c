@@ -95,10 +95,9 @@ ExitStatus run_query(const Arguments *arguments)
         return print_usage_error(COMMAND_QUERY, "expected --sql TEXT");
     Asking asking = {.arguments = arguments};
     if (!query_examine(arguments->sql, &asking.needs, &asking.error)) {
-        Buffer line = {0};
+        AUTO(buffer_free) Buffer line = {0};
         query_add_as_line(&line, text_of(arguments->sql));
         print_typing_error("query", buffer_text(&line), &asking.error);
-        buffer_free(&line);
         return STATUS_USAGE;
     }
     ExitStatus status = open_and_print(&asking);

@@ -53,12 +53,11 @@ ExitStatus run_slice(const Arguments *arguments)
     Opened opened;
     Slicing slicing = {.opened = &opened, .options = options};
     if (open_files(&opened, arguments, slice_demand(arguments))) {
-        Buffer report = {0};
+        AUTO(buffer_free) Buffer report = {0};
         run_with_progress(slice_in_background, &slicing);
         if (slicing.is_written)
             slice_add_report(&report, &slicing.result, slicing.event_count);
         print_note("%s", slicing.is_written ? report.bytes : slicing.error.message);
-        buffer_free(&report);
     }
     memory_free(slicing.result.path);
     close_files(&opened);

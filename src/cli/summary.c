@@ -2,7 +2,6 @@
 #include "commands.h"
 #include "gpuscope/analysis/findings.h"
 #include "gpuscope/base/limits.h"
-#include "gpuscope/base/sort.h"
 #include "gpuscope/render/page.h"
 
 typedef struct {
@@ -61,8 +60,8 @@ static void write_page(void *context, Progress *progress)
 {
     Summary *summary = context;
     const Arguments *arguments = summary->arguments;
-    Buffer filter = {0};
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer filter = {0};
+    AUTO(buffer_free) Buffer name = {0};
     RunRequest run = run_request_for(arguments, (Demand){0}, &filter);
     run_add_name(&name, &run, summary->selection.trace);
     for (size_t i = 0; i < summary->views.count; i++)
@@ -70,8 +69,6 @@ static void write_page(void *context, Progress *progress)
     page_write(&summary->out,
                &(PageRequest){name.bytes, filter.bytes, view_request(summary, progress),
                               summary->views.items, summary->tables, summary->views.count});
-    buffer_free(&name);
-    buffer_free(&filter);
 }
 
 static void write_tables(Summary *summary)

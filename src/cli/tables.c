@@ -1,17 +1,15 @@
 /* What `summary` and `diff` share: choosing views, and printing several tables as one document. */
 #include "commands.h"
-#include "gpuscope/table/table.h"
 
 enum { USUAL_TEXT_ROWS = 15, BRIEF_ROWS = 8 };
 
 static bool refuse_view(const Arguments *arguments, Text name)
 {
-    Buffer names = {0};
+    AUTO(buffer_free) Buffer names = {0};
     for (size_t i = 0; i < timed_views.count; i++)
         buffer_printf(&names, "%s%s", i ? ", " : "", views_at(&timed_views, i)->name);
     print_usage_error(arguments->command, "there is no view \"%.*s\"; the views are %s",
                       (int)name.length, name.bytes, names.bytes);
-    buffer_free(&names);
     return false;
 }
 
@@ -48,13 +46,12 @@ bool check_table_count(const Arguments *arguments, size_t count)
 static bool refuse_column(const Arguments *arguments, Text key, const char *purpose,
                           const Table *tables, size_t count)
 {
-    Buffer keys = {0};
+    AUTO(buffer_free) Buffer keys = {0};
     for (int i = 0; i < tables->column_count; i++)
         buffer_printf(&keys, "%s%s", i ? ", " : "", tables->columns[i].key);
     print_usage_error(arguments->command, "no column \"%.*s\" to %s; the %s has %s",
                       (int)key.length, key.bytes, purpose, count > 1 ? "first view" : "view",
                       keys.bytes);
-    buffer_free(&keys);
     return false;
 }
 
@@ -85,20 +82,19 @@ bool sort_tables(const Arguments *arguments, Table *tables, size_t count)
 
 static void add_remarks(Buffer *out, const char *remarks, const WriteOptions *options)
 {
-    Buffer line = {0};
+    AUTO(buffer_free) Buffer line = {0};
     Text part;
     for (Text rest = remarks ? text_of(remarks) : (Text){0}; text_split(&rest, "\n", &part);) {
         buffer_set(&line, "  ");
         buffer_add_bytes(&line, part.bytes, part.length);
         write_line(out, options, PLAIN, line.bytes);
     }
-    buffer_free(&line);
 }
 
 /* Sentences read better above a table than squeezed into one of its columns. */
 static void add_prose(Buffer *out, const Table *table, int column, const WriteOptions *options)
 {
-    Buffer line = {0};
+    AUTO(buffer_free) Buffer line = {0};
     for (size_t row = 0; row < table->rows.count; row++) {
         Value prose = table_cell(table, row, column);
         if (!prose.is_present || table->rows.items[row].is_dropped)
@@ -113,7 +109,6 @@ static void add_prose(Buffer *out, const Table *table, int column, const WriteOp
         add_remarks(out, table->rows.items[row].remarks, options);
     }
     buffer_add(out, line.length ? "\n" : "");
-    buffer_free(&line);
 }
 
 static void add_heading(Buffer *out, const char *filter, const View *view, const Table *table,
@@ -124,13 +119,12 @@ static void add_heading(Buffer *out, const char *filter, const View *view, const
         write_line(out, options, PLAIN, table->notes.items[i]);
     if (table->rows.count)
         return;
-    Buffer advice = {0};
+    AUTO(buffer_free) Buffer advice = {0};
     if (filter && *filter)
         buffer_add(&advice, "Nothing here matches the filter.");
     else
         buffer_printf(&advice, "Nothing in this selection. %s", view->advice);
     write_line(out, options, PLAIN, advice.bytes);
-    buffer_free(&advice);
 }
 
 static void add_count_left_out(Buffer *out, const Table *table, const WriteOptions *options)

@@ -22,7 +22,7 @@ static void add_timeline(Buffer *out, const Selection *selection, const WriteOpt
     Viewport viewport = viewport_fit(selection_drawn_span(selection), width - gutter);
     lanes_init(&lanes, selection->subset, MOST_LINES);
     lanes_build(&lanes, selection->subset, viewport, NO_ROW);
-    Canvas canvas = {.has_colour = options->colours};
+    AUTO(canvas_free) Canvas canvas = {.has_colour = options->colours};
     Timeline timeline = {.canvas = &canvas,
                          .subset = selection->subset,
                          .lanes = &lanes,
@@ -42,7 +42,6 @@ static void add_timeline(Buffer *out, const Selection *selection, const WriteOpt
     }
     if (!options->colours && trace->gpus.count)
         write_line(out, options, FAINT, "▁▄█ compute   ~% communication   -= copies");
-    canvas_free(&canvas);
     lanes_free(&lanes);
 }
 

@@ -71,8 +71,8 @@ static void read_pyprof(Builder *builder, Text label, Record *record)
     Text operation = quoted_after(label, "'op': '");
     record->name = builder_name_printf(builder, "%.*s.%.*s", (int)module.length, module.bytes,
                                        (int)operation.length, operation.bytes);
-    Buffer shapes = {0};
-    Buffer types = {0};
+    AUTO(buffer_free) Buffer shapes = {0};
+    AUTO(buffer_free) Buffer types = {0};
     Text rest = text_after(label, "'args': [");
     for (Text argument = bracketed(rest); text_starts(argument, "{"); argument = bracketed(rest)) {
         buffer_add(&shapes, shapes.length ? "," : "[");
@@ -84,8 +84,6 @@ static void read_pyprof(Builder *builder, Text label, Record *record)
     buffer_add(&shapes, "]");
     buffer_add(&types, "]");
     set_shapes(builder, &shapes, &types, record);
-    buffer_free(&shapes);
-    buffer_free(&types);
 }
 
 /* The operator's name in "aten::mm, seq = 4, op_id = 9, sizes = [...]"; absent in any other label.
@@ -102,11 +100,10 @@ static Text emitted_name(Text label)
 
 static void read_emitted(Builder *builder, Text label, Text name, Record *record)
 {
-    Buffer shapes = {0};
+    AUTO(buffer_free) Buffer shapes = {0};
     record->name = builder_name(builder, name);
     add_dimensions(&shapes, bracketed(text_after(label, "sizes = ")));
     set_shapes(builder, &shapes, &(Buffer){0}, record);
-    buffer_free(&shapes);
 }
 
 void annotation_read(Builder *builder, Text label, Text domain, Record *record)

@@ -1,6 +1,5 @@
 /* Takes a file's fingerprint from its events. */
 #include "collector.h"
-#include "gpuscope/base/arithmetic.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,5 @@
 /* Splits rows into cells, by RFC 4180. */
 #include "csv.h"
-#include "gpuscope/base/arithmetic.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_FORMATS_CSV_H
 #define GPUSCOPE_FORMATS_CSV_H
 
-#include "gpuscope/base/array.h"
 #include "gpuscope/io/window.h"
 
 enum { LONGEST_CSV_ROW = 1 << 20 };

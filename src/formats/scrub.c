@@ -7,7 +7,6 @@
 
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/json.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/secrets.h"
 
 enum { LONGEST_PRIVATE_NAME = 63 };
@@ -254,12 +253,11 @@ static bool clean_inner_json(Scrubber *scrubber, Buffer *out, Text label, Text t
     Scrubber inner = *scrubber;
     inner.decoded = inner.results[0] = inner.results[1] = (Buffer){0};
     inner.hides_names = false;
-    Buffer json = {0};
+    AUTO(buffer_free) Buffer json = {0};
     buffer_add_text(&json, text);
     bool is_json = json_prepare(&json);
     if (is_json)
         scrubber_add_json(&inner, out, label, text_of_buffer(&json), true);
-    buffer_free(&json);
     buffer_free(&inner.decoded);
     buffer_free(&inner.results[0]);
     buffer_free(&inner.results[1]);

@@ -104,7 +104,7 @@ void archive_fixed_block(Archive *archive, void *pointer, size_t size)
         return;
     size_t count = checked_chunk_count(size);
     size_t step = checked_chunk_bytes(size);
-    uint64_t *checksums = memory_zeroed(count, sizeof *checksums);
+    AUTO_FREE uint64_t *checksums = memory_zeroed(count, sizeof *checksums);
     int64_t offset = (archive->end / MAPPING_ALIGNMENT + 1) * MAPPING_ALIGNMENT;
     archive->end = offset + (int64_t)size;
     if (!archive->is_reading && archive->descriptor >= 0) {
@@ -121,7 +121,6 @@ void archive_fixed_block(Archive *archive, void *pointer, size_t size)
                                  : checked_map(stored, archive->checking, archive->jobs));
         archive->has_failed = !pointer_at(pointer);
     }
-    memory_free(checksums);
 }
 
 void archive_static(Archive *archive, const void *pointer)

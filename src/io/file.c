@@ -1,7 +1,6 @@
 /* Whole reads and writes, paths and scratch files. */
 #include "gpuscope/io/file.h"
 
-#include "gpuscope/base/text.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -54,7 +53,7 @@ const char *file_scratch_directory(void)
 
 int file_open_scratch(Error *error)
 {
-    Buffer path = {0};
+    AUTO(buffer_free) Buffer path = {0};
     buffer_printf(&path, "%s/gpuscope-XXXXXX", file_scratch_directory());
     int descriptor = mkostemp(path.bytes, O_CLOEXEC);
     if (descriptor >= 0)
@@ -63,7 +62,6 @@ int file_open_scratch(Error *error)
         error_set(error,
                   "cannot make a temporary file in %s: %s; set TMPDIR to a writable directory",
                   file_scratch_directory(), strerror(errno));
-    buffer_free(&path);
     return descriptor;
 }
 
@@ -122,10 +120,9 @@ char *file_absolute_path(const char *path)
     const char *slash = strrchr(path, '/');
     Buffer joined = {0};
     buffer_printf(&joined, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
-    char *folder = realpath(joined.bytes, NULL);
+    AUTO_FREE char *folder = realpath(joined.bytes, NULL);
     buffer_set(&joined, folder ? folder : path);
     if (folder)
         buffer_printf(&joined, "%s%s", folder[1] ? "/" : "", slash ? slash + 1 : path);
-    memory_free(folder);
     return buffer_take(&joined);
 }

@@ -6,7 +6,6 @@
 #include <zlib.h>
 
 #include "gpuscope/base/emergency.h"
-#include "gpuscope/base/memory.h"
 
 /* Adding 16 to the window's bits asks zlib for a header and checksum. */
 enum { WINDOW_BITS = MAX_WBITS + 16, LEVEL = 4, MEMORY_LEVEL = 8, MAGIC_BYTES = 2 };

@@ -1,8 +1,6 @@
 /* Unpacks gzip through ISA-L, where it is installed. That is three times as fast as zlib. */
 #include "codecs.h"
 
-#include "gpuscope/base/memory.h"
-
 #ifdef HAVE_ISAL
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>

@@ -6,7 +6,6 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/io/file.h"
 
 enum { COPY_BYTES = 64 << 10, PIPE_WAIT_MILLISECONDS = 100 };
@@ -180,10 +179,9 @@ int input_file_open_beside(const InputFile *file, const char *suffix, struct sta
     char *real_path = file->is_copy ? NULL : realpath(file->path, NULL);
     if (!real_path)
         return -1;
-    Buffer path = {0};
+    AUTO(buffer_free) Buffer path = {0};
     buffer_printf(&path, "%s%s", real_path, suffix);
     int descriptor = open(path.bytes, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    buffer_free(&path);
     memory_free(real_path);
     if (descriptor >= 0 &&
         (fstat(descriptor, status) != 0 || !S_ISREG(status->st_mode) || !status->st_size)) {

@@ -8,9 +8,7 @@
 #include <unistd.h>
 
 #include "gpuscope/base/emergency.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/parallel.h"
-#include "gpuscope/base/text.h"
 
 enum { COPY_BYTES = 1 << 16, NAME_ATTEMPTS = 100 };
 

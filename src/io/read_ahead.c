@@ -1,8 +1,6 @@
 /* Hands blocks to threads in order, and the finished ones to the reader. */
 #include "read_ahead.h"
 
-#include "gpuscope/base/memory.h"
-
 enum { BLOCK_BYTES = 512 << 10 };
 
 typedef struct {

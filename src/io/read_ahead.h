@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_IO_READ_AHEAD_H
 #define GPUSCOPE_IO_READ_AHEAD_H
 
-#include "gpuscope/base/text.h"
 #include "gpuscope/io/stream.h"
 
 #include <stdint.h>

@@ -3,8 +3,6 @@
 
 #include <errno.h>
 
-#include "gpuscope/base/memory.h"
-
 enum { DRAIN_BYTES = 256 << 10, PACKED_BYTES = 64 << 10 };
 
 struct Sink {

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/io/file.h"
 
 #include "read_ahead.h"

@@ -1,8 +1,6 @@
 /* Fills the buffer of a window. */
 #include "gpuscope/io/window.h"
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/json.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/io/file.h"
 
 #include <errno.h>

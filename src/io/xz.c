@@ -1,7 +1,6 @@
 /* xz, through liblzma. A file may hold several streams, with zeros between them. */
 #include "codecs.h"
 #include "gpuscope/base/emergency.h"
-#include "gpuscope/base/memory.h"
 
 #include <lzma.h>
 #include <stdlib.h>

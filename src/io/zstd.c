@@ -1,7 +1,6 @@
 /* Zstandard, through libzstd. A file may hold several frames, one after another. */
 #include "codecs.h"
 #include "gpuscope/base/emergency.h"
-#include "gpuscope/base/memory.h"
 
 #include <stdlib.h>
 #include <zstd.h>

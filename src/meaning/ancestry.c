@@ -162,8 +162,7 @@ static CrossedIndex *index_crossed(const Ancestry *ancestry)
     CrossedIndex *indexes = NULL;
     for (size_t i = 0; i < trace->tracks.count && ancestry->reach == ACROSS_THREADS; i++) {
         const Track *track = &trace->tracks.items[i];
-        for (const Crossed *own = track->crossed.items;
-             own < track->crossed.items + track->crossed.count; own++) {
+        FOR_EACH (const Crossed, own, track->crossed) {
             if (!wants(ancestry, own->scope))
                 continue;
             indexes = indexes ? indexes : memory_zeroed(trace->tracks.count, sizeof *indexes);
@@ -307,8 +306,7 @@ void ancestry_find_launched(const Trace *trace, EventId event, size_t limit, Ind
 {
     const Track *thread = event_track(trace, event);
     Range time = event_range(trace, event);
-    for (const Track *stream = trace->tracks.items;
-         stream < trace->tracks.items + trace->tracks.count; stream++) {
+    FOR_EACH (const Track, stream, trace->tracks) {
         if (stream->type != TRACK_STREAM || track_rank(trace, stream) != track_rank(trace, thread))
             continue;
         for (EventId candidate = stream->first; candidate < stream->end && work->count < limit;

@@ -1,6 +1,5 @@
 /* Writes a catalog to the cache and reads it back. Each pointer that catalog_free() frees is here,
  * with what is found only on request. */
-#include "gpuscope/meaning/catalog.h"
 
 #include "gpuscope/meaning/families.h"
 #include "gpuscope/meaning/layers.h"
@@ -40,8 +39,7 @@ static Roles *archive_roles(Archive *archive, Roles *roles, const Trace *trace)
     ARCHIVE_FIXED_ITEMS(archive, roles->roles, trace->allocations.count);
     ARCHIVE_FIXED_ITEMS(archive, roles->phases, trace->allocations.count);
     ARCHIVE_ARRAY(archive, roles->pools);
-    for (size_t i = 0; i < roles->pools.count; i++) {
-        PoolRoles *pool = &roles->pools.items[i];
+    FOR_EACH (PoolRoles, pool, roles->pools) {
         ARCHIVE_FIXED_ARRAY(archive, pool->members);
         ARCHIVE_FIXED_ARRAY(archive, pool->checkpoints);
         archive_number_map(archive, &pool->parameter_counts);

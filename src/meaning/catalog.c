@@ -41,7 +41,7 @@ enum { MOST_LABELS = 20000 };
 static void label_kernels(Catalog *catalog)
 {
     const Trace *trace = catalog->trace;
-    ARRAY(const char *) names = {0};
+    AUTO_FREE ARRAY(const char *) names = {0};
     for (NameId name = 0; name < names_count(&trace->names) && names.count < MOST_LABELS; name++) {
         if (!(trace->names.kinds.items[name] & KINDS(KIND_KERNEL)))
             continue;
@@ -49,7 +49,6 @@ static void label_kernels(Catalog *catalog)
         ARRAY_PUSH(names, trace_text(trace, name));
     }
     kernel_labels_make(&catalog->labels, names.items, names.count);
-    ARRAY_FREE(names);
 }
 
 const char *catalog_kernel_label(const Catalog *catalog, NameId name)
@@ -123,8 +122,7 @@ void roles_free(Roles *roles)
 {
     if (!roles)
         return;
-    for (PoolRoles *pool = roles->pools.items; pool < roles->pools.items + roles->pools.count;
-         pool++) {
+    FOR_EACH (PoolRoles, pool, roles->pools) {
         ARRAY_FREE(pool->members);
         ARRAY_FREE(pool->checkpoints);
         number_map_free(&pool->parameter_counts);

@@ -24,7 +24,7 @@ static bool has_own_ranges(const Catalog *catalog)
 {
     enum { PROBES = 32 };
     const Trace *trace = catalog->trace;
-    for (const Row *row = trace->rows.items; row < trace->rows.items + trace->rows.count; row++) {
+    FOR_EACH (const Row, row, trace->rows) {
         const Track *track = &trace->tracks.items[row->track];
         if (track->type != TRACK_THREAD || !(track->kinds & KINDS(KIND_RANGE)))
             continue;

@@ -4,7 +4,6 @@
 #include <pthread.h>
 
 #include "gpuscope/base/emergency.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/pattern.h"
 
@@ -117,11 +116,10 @@ Family family_named(const char *name)
 
 static Pattern *compile(const char *source)
 {
-    Buffer caseless = {0};
+    AUTO(buffer_free) Buffer caseless = {0};
     buffer_printf(&caseless, "(?i)%s", source);
     Error error;
     Pattern *pattern = pattern_compile(text_of_buffer(&caseless), PATTERN_AS_WRITTEN, &error);
-    buffer_free(&caseless);
     if (!pattern)
         emergency_bug("a family's pattern is wrong", source);
     return pattern;

@@ -1,7 +1,6 @@
 /* Parses Python frames, and finds the user's own among them. */
 #include "gpuscope/meaning/ancestry.h"
 
-#include "gpuscope/base/array.h"
 #include "gpuscope/meaning/frameworks.h"
 
 bool frame_parse(Text text, Frame *frame)

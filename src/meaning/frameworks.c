@@ -4,7 +4,6 @@
 #include <ctype.h>
 
 #include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/buffer.h"
 
 #define RANGE_KINDS KINDS(KIND_RANGE)
 
@@ -148,7 +147,7 @@ const char *framework_collective(Text name)
                                                {"gather", "gather"},
                                                {"scatter", "scatter"},
                                                {"mpiwait", "wait"}};
-    Buffer plain = {0};
+    AUTO(buffer_free) Buffer plain = {0};
     for (size_t i = 0; i < name.length; i++)
         if (name.bytes[i] != '_' && name.bytes[i] != '-')
             buffer_add_char(&plain, (char)tolower((unsigned char)name.bytes[i]));
@@ -156,7 +155,6 @@ const char *framework_collective(Text name)
     for (size_t i = 0; i < COUNT_OF(spellings) && !collective; i++)
         if (strstr(buffer_text(&plain), spellings[i][0]))
             collective = spellings[i][1];
-    buffer_free(&plain);
     return collective;
 }
 

@@ -127,16 +127,14 @@ ShortText source_start_date(const Source *source, const char *format)
 
 ShortText pool_label(const Trace *trace, const Pool *pool)
 {
-    Buffer place = {0};
+    AUTO(buffer_free) Buffer place = {0};
     if (pool->gpu_number >= 0)
         trace_add_gpu_label(&place, trace, &(Gpu){.rank = pool->rank, .number = pool->gpu_number});
     else if (trace->rank_count > 1)
         buffer_printf(&place, "r%d host", pool->rank);
     else
         buffer_add(&place, "host");
-    ShortText label = format_text("%s %s", place.bytes, trace_text(trace, pool->name));
-    buffer_free(&place);
-    return label;
+    return format_text("%s %s", place.bytes, trace_text(trace, pool->name));
 }
 
 const char *trace_lack_of_work(const Trace *trace)

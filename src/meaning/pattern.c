@@ -6,7 +6,6 @@
 
 #include "gpuscope/base/bitset.h"
 #include "gpuscope/base/emergency.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/versions.h"
 
 /* PCRE2's own limits let one short name take a fifth of a second and gigabytes. */

@@ -3,7 +3,6 @@
 #include "threads.h"
 
 #include "gpuscope/base/bitset.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/meaning/frameworks.h"
 
 enum { LAUNCHES_TO_SAMPLE = 4096 };
@@ -40,14 +39,11 @@ static void weigh_scopes(const Trace *trace, const uint64_t *autograd_names, con
 
 static void count_launches(const Trace *trace, ThreadSigns *evidence)
 {
-    EventId *largest = memory_zeroed(trace->processes.count, sizeof *largest);
-    for (size_t i = 0; i < trace->tracks.count; i++) {
-        const Track *track = &trace->tracks.items[i];
+    AUTO_FREE EventId *largest = memory_zeroed(trace->processes.count, sizeof *largest);
+    FOR_EACH (const Track, track, trace->tracks)
         if (track->type == TRACK_STREAM)
             largest[track->process] = MAX(largest[track->process], track->end - track->first);
-    }
-    for (size_t i = 0; i < trace->tracks.count; i++) {
-        const Track *track = &trace->tracks.items[i];
+    FOR_EACH (const Track, track, trace->tracks) {
         EventId size = track->end - track->first;
         if (track->type != TRACK_STREAM || size < largest[track->process] / 2)
             continue;
@@ -58,7 +54,6 @@ static void count_launches(const Trace *trace, ThreadSigns *evidence)
                 evidence[track_index(trace, event_track(trace, launch))].launches++;
         }
     }
-    memory_free(largest);
 }
 
 static bool looks_like_pytorch(const Trace *trace)
@@ -104,7 +99,7 @@ static uint32_t choose_main_thread(const Trace *trace, const Process *process,
 void threads_find(const Trace *trace, const uint64_t *autograd_names, uint32_t *main_threads,
                   uint64_t *autograd_threads)
 {
-    ThreadSigns *evidence = memory_zeroed(trace->tracks.count, sizeof *evidence);
+    AUTO_FREE ThreadSigns *evidence = memory_zeroed(trace->tracks.count, sizeof *evidence);
     count_launches(trace, evidence);
     for (size_t i = 0; i < trace->tracks.count; i++)
         if (trace->tracks.items[i].type == TRACK_THREAD)
@@ -127,5 +122,4 @@ void threads_find(const Trace *trace, const uint64_t *autograd_names, uint32_t *
                 bitset_add(autograd_threads, i);
         }
     }
-    memory_free(evidence);
 }

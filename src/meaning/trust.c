@@ -1,8 +1,6 @@
 /* Looks for the faults that show only in how launches and work fit together. */
 #include "gpuscope/meaning/catalog.h"
 
-#include "gpuscope/base/bitset.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/meaning/frameworks.h"
 
 /* A few events at the edge of a recording are normal, and change no conclusion. */
@@ -64,10 +62,9 @@ void trust_warn(const Trust *trust, Messages *warnings)
     for (Fault fault = 0; fault < FAULT_COUNT; fault++) {
         if (!(trust->faults & FAULTS(fault)))
             continue;
-        Buffer problem = {0};
+        AUTO(buffer_free) Buffer problem = {0};
         trust_add_fault(&problem, trust, fault);
         messages_add(warnings, "%s; %s", problem.bytes, faults[fault].advice);
-        buffer_free(&problem);
     }
 }
 
@@ -181,8 +178,7 @@ static void mark_launches(const Trace *trace, uint64_t *has_work, Range *starts)
 {
     for (size_t i = 0; i < trace->sources.count; i++)
         starts[i] = NO_TIME;
-    for (const Track *track = trace->tracks.items;
-         track < trace->tracks.items + trace->tracks.count; track++) {
+    FOR_EACH (const Track, track, trace->tracks) {
         for (EventId work = track->first; work < track->end && track->type == TRACK_STREAM;
              work++) {
             EventId launch = event_link(trace, work);
@@ -205,9 +201,9 @@ typedef struct {
 
 static void count_empty_launches(const Trace *trace, EmptyLaunches *counts)
 {
-    uint8_t *types = sort_calls(trace);
-    uint64_t *has_work = bitset_new(trace->events.count);
-    Range *starts = memory_allocate(trace->sources.count, sizeof *starts);
+    AUTO_FREE uint8_t *types = sort_calls(trace);
+    AUTO_FREE uint64_t *has_work = bitset_new(trace->events.count);
+    AUTO_FREE Range *starts = memory_allocate(trace->sources.count, sizeof *starts);
     mark_launches(trace, has_work, starts);
     for (EventId call = 0; call < trace->events.count; call++) {
         CallType type = types[trace->events.name[call]];
@@ -226,9 +222,6 @@ static void count_empty_launches(const Trace *trace, EmptyLaunches *counts)
         else
             own->among += start < others.end;
     }
-    memory_free(starts);
-    memory_free(has_work);
-    memory_free(types);
 }
 
 static void note_late_start(Trust *trust, int64_t until)
@@ -269,11 +262,9 @@ static void examine_digests(const Digested *digested, Trust *trust)
 {
     trust->unlaunched_count = digested->sums.unlaunched_count;
     judge_unlaunched(trust, digested->sums.unlaunched_time, digested->sums.work_time);
-    for (size_t i = 0; i < digested->spans.count; i++) {
-        const DigestedSpan *span = &digested->spans.items[i];
+    FOR_EACH (const DigestedSpan, span, digested->spans)
         if (span->lacks_work && span->place != NO_TRACK)
             note_late_start(trust, span->time.start);
-    }
 }
 
 Trust trust_examine(const Trace *trace)

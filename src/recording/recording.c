@@ -3,7 +3,6 @@
 
 #include "cache/cache.h"
 #include "digests/digests.h"
-#include "gpuscope/io/file.h"
 #include "load/load.h"
 
 bool recording_open(Recording *recording, const char *const *paths, size_t count,
@@ -69,10 +68,8 @@ static Source survey(Input *input, Demand demand, int jobs, Progress *progress)
 
 int64_t input_find_zero(Input *input, int jobs)
 {
-    Source source = survey(input, (Demand){0, NEED_CLOCK}, jobs, NULL);
-    int64_t zero = source.zero;
-    source_free(&source);
-    return zero;
+    AUTO(source_free) Source source = survey(input, (Demand){0, NEED_CLOCK}, jobs, NULL);
+    return source.zero;
 }
 
 /* Some formats learn their way around a file by loading it, or replace it with a plainer one. So do
@@ -106,11 +103,11 @@ static bool take_over(const Recording *recording, Input *cached, Input *opened, 
 static bool open_cached_files(const Recording *recording, Progress *progress, Error *error)
 {
     const Messages *paths = &recording->cache->paths;
-    Listing listing = {0};
+    AUTO(listing_free) Listing listing = {0};
     bool is_open =
         inputs_open(&listing, (const char *const *)paths->items, paths->count, progress, error);
-    Interner places = {0};
-    IndexArray firsts = {0}; /* a file may have been named twice */
+    AUTO(interner_free) Interner places = {0};
+    AUTO_FREE IndexArray firsts = {0}; /* a file may have been named twice */
     for (uint32_t i = 0; i < listing.inputs.count; i++) {
         const char *path = listing.inputs.items[i].file.path;
         if (interner_add(&places, path, strlen(path)) == firsts.count)
@@ -124,9 +121,6 @@ static bool open_cached_files(const Recording *recording, Progress *progress, Er
                   take_over(recording, cached, opened, progress) ||
                   input_file_fail_changed(&cached->file, error);
     }
-    ARRAY_FREE(firsts);
-    interner_free(&places);
-    listing_free(&listing);
     return is_open;
 }
 

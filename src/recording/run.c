@@ -48,7 +48,7 @@ void run_add_opening_command(Buffer *out, const Trace *trace, uint32_t source, c
     const Digested *digested = trace->digested;
     const DigestLocation *where =
         &digested->digests.items[digested->digest_of_source.items[source]];
-    Buffer command = {0};
+    AUTO(buffer_free) Buffer command = {0};
     buffer_add(&command, "gpuscope");
     Messages paths = run_paths_behind(trace, source);
     for (size_t i = 0; i < paths.count; i++) {
@@ -64,7 +64,6 @@ void run_add_opening_command(Buffer *out, const Trace *trace, uint32_t source, c
         buffer_add(out, " ");
         escape_for_shell(out, command.bytes);
     }
-    buffer_free(&command);
 }
 
 static const char *what_needs_events(const RunRequest *request)
@@ -88,13 +87,12 @@ static bool refuse_digests(const RunRequest *request, const Trace *trace, Error 
         gpu++;
     filter_free(filter);
     uint32_t source = gpu < trace->gpus.count ? gpu_source(trace, &trace->gpus.items[gpu]) : 0;
-    Buffer command = {0};
+    AUTO(buffer_free) Buffer command = {0};
     run_add_opening_command(&command, trace, source, "");
     error_set(
         error,
         "%s: %s needs events, and digests hold only totals; open the trace of a rank, such as: %s",
         request->paths[0], what_needs_events(request), command.bytes);
-    buffer_free(&command);
     return false;
 }
 
@@ -164,12 +162,11 @@ void run_close(OpenRun *run)
 
 void run_add_name(Buffer *out, const RunRequest *request, const Trace *trace)
 {
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     bool is_folder = trace->sources.count > 1 && request->path_count == 1;
     file_base_name(&name,
                    is_folder || trace->digested ? request->paths[0] : trace->sources.items[0].path);
     if (trace->sources.count > 1)
         buffer_add(&name, is_folder ? "/" : format_text(" +%zu", trace->sources.count - 1).text);
     escape_for_terminal(out, text_of_buffer(&name));
-    buffer_free(&name);
 }

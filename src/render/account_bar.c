@@ -36,8 +36,7 @@ ShortText account_share_label(const AccountShare *share, int room)
 void account_bar_draw(Canvas *canvas, Box box, const AccountShares *shares)
 {
     double reached = 0;
-    for (const AccountShare *own = shares->list.items;
-         own < shares->list.items + shares->list.count; own++) {
+    FOR_EACH (const AccountShare, own, shares->list) {
         int start = (int)lround(reached * box.width);
         reached = fmin(reached + own->share, 1);
         Box cells = {box.x + start, box.y, (int)lround(reached * box.width) - start, 1};

@@ -35,23 +35,21 @@ static Text main_word(Text name)
 
 bool bar_add_name(Buffer *out, const char *name, int width)
 {
-    Buffer word = {0};
+    AUTO(buffer_free) Buffer word = {0};
     buffer_add_text(&word, text_width(name) <= width ? text_of(name) : main_word(text_of(name)));
     bool fits = text_width(buffer_text(&word)) <= width || width >= FEWEST_CELLS_TO_CUT;
     if (fits)
         text_add_fitted(out, buffer_text(&word), width);
-    buffer_free(&word);
     return fits;
 }
 
 void bar_add_label(Buffer *out, FieldReader *reader, EventId event, int width)
 {
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     catalog_add_label(&name, reader->catalog, event);
     if (!bar_add_name(out, buffer_text(&name), width) &&
         event_kind(reader->trace, event) == KIND_KERNEL) {
         const char *family = family_short_name(field_named("family")->get(reader, event).text);
         buffer_add(out, text_width(family) <= width && strcmp(family, "other") != 0 ? family : "");
     }
-    buffer_free(&name);
 }

@@ -82,13 +82,12 @@ int canvas_text(Canvas *canvas, int x, int y, int width, const char *text, Style
 
 int canvas_printf(Canvas *canvas, int x, int y, int width, Style style, const char *format, ...)
 {
-    Buffer text = {0};
+    AUTO(buffer_free) Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
     x = canvas_text(canvas, x, y, width, buffer_text(&text), style);
-    buffer_free(&text);
     return x;
 }
 

@@ -1,9 +1,7 @@
 /* Orders the call tree by time, and gives each branch its box. */
 #include "gpuscope/render/flame.h"
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/meaning/labels.h"
 #include "gpuscope/render/name_labels.h"
-#include "gpuscope/table/table.h"
 #include "gpuscope/views/registry.h"
 #include "parts.h"
 
@@ -97,14 +95,13 @@ void flame_add_label(Buffer *out, const Flame *flame, uint32_t row, int width)
         buffer_add(out, about->label);
         return;
     }
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     /* Of a chain, the first call says most: a module's name, and not its "forward". */
     if (about->label)
         buffer_add_text(&name, text_before(text_of(about->label), CHAIN_JOINT));
     else
         short_name(&name, flame_name(flame, row), (Kind)about->kind);
     bar_add_name(out, buffer_text(&name), width);
-    buffer_free(&name);
 }
 
 void flame_add_figures(Buffer *out, const Flame *flame, uint32_t row)

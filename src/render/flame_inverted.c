@@ -42,7 +42,7 @@ Table flame_invert(const Table *calls)
     table_init(&table, calls->columns, (size_t)calls->column_count);
     table.sort_column = calls->sort_column;
     Inversion inversion = {calls, &table, .names = table_find_names(calls)};
-    int64_t *own = memory_zeroed(calls->rows.count, sizeof *own);
+    AUTO_FREE int64_t *own = memory_zeroed(calls->rows.count, sizeof *own);
     for (size_t call = 0; call < calls->rows.count; call++) {
         uint32_t parent = calls->rows.items[call].parent;
         own[call] = saturating_add(own[call], amount_in(calls, call));
@@ -58,7 +58,6 @@ Table flame_invert(const Table *calls)
                        value_integer(saturating_add(amount_in(&table, row), own[leaf])));
         }
     }
-    memory_free(own);
     interner_free(&inversion.places);
     return table;
 }

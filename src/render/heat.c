@@ -1,6 +1,5 @@
 /* Height and colour both show the heat, so that it reads without colour too. */
 #include "gpuscope/render/heat.h"
-#include "gpuscope/analysis/ranks.h"
 #include <math.h>
 
 enum { WIDEST_COLUMN = 8, WIDEST_HOST = 18, FIGURE_WIDTH = 10, GAP = 2, MOST_NAMED_HOSTS = 4 };
@@ -105,7 +104,7 @@ static void draw_line(const HeatDrawing *drawing, size_t index, Box box)
     const HeatPicture *picture = drawing->picture;
     const HeatLine *line = heat_line(picture, index);
     bool is_hot = line->excess >= COOL * picture->order->scale;
-    Buffer host = {0};
+    AUTO(buffer_free) Buffer host = {0};
     text_add_squeezed(&host, host_of(picture, line),
                       drawing->figure_end - FIGURE_WIDTH - 1 - drawing->host_x);
     canvas_text(drawing->canvas, box.x, box.y, drawing->host_x - box.x,
@@ -117,7 +116,6 @@ static void draw_line(const HeatDrawing *drawing, size_t index, Box box)
     if (index == picture->line)
         canvas_restyle(drawing->canvas, (Box){0, box.y, drawing->figure_end + 1, 1}, REVERSED);
     draw_cells(drawing, line->cells, box.y, index == picture->line);
-    buffer_free(&host);
 }
 
 /* However many there are, the hottest cell of each column among them is in sight. */
@@ -125,7 +123,7 @@ static void draw_rest(const HeatDrawing *drawing, size_t first, Box box)
 {
     const HeatPicture *picture = drawing->picture;
     size_t count = picture->map->columns.count;
-    float *hottest = memory_allocate(count, sizeof *hottest);
+    AUTO_FREE float *hottest = memory_allocate(count, sizeof *hottest);
     for (size_t i = 0; i < count; i++)
         hottest[i] = NAN;
     for (size_t line = first; line < heat_line_count(picture); line++)
@@ -135,7 +133,6 @@ static void draw_rest(const HeatDrawing *drawing, size_t first, Box box)
                   "worst of %s more",
                   format_count((int64_t)(heat_line_count(picture) - first)).text);
     draw_cells(drawing, hottest, box.y, false);
-    memory_free(hottest);
 }
 
 static void draw_header(const HeatDrawing *drawing, Box box)
@@ -161,7 +158,7 @@ static void draw_header(const HeatDrawing *drawing, Box box)
 static void draw_hosts(const HeatPicture *picture, Canvas *canvas, Box box)
 {
     const HeatOrder *order = picture->order;
-    Buffer text = {0};
+    AUTO(buffer_free) Buffer text = {0};
     for (size_t i = 0; i < MIN(order->hosts.count, MOST_NAMED_HOSTS) && order->hosts.count > 1;
          i++) {
         const HeatLine *host = &order->hosts.items[i];
@@ -176,7 +173,6 @@ static void draw_hosts(const HeatPicture *picture, Canvas *canvas, Box box)
                               ? "All ranks are on one host."
                               : "The traces do not name their hosts.");
     canvas_text(canvas, box.x, box.y, box.width, text.bytes, (Style){HUE_ACCENT, 0, 0});
-    buffer_free(&text);
 }
 
 void heat_draw(const HeatPicture *picture, Canvas *canvas, Box box)

@@ -65,8 +65,7 @@ void html_add_table(Buffer *out, const Table *table)
     buffer_add(out, "<div class=\"wide\"><table>\n");
     for (size_t line = 0; line <= layout.count; line++) {
         buffer_add(out, "<tr>");
-        for (const Slot *slot = layout.slots.items; slot < layout.slots.items + layout.slots.count;
-             slot++) {
+        FOR_EACH (const Slot, slot, layout.slots) {
             if (slot->column != SLOT_STACK && line)
                 add_cell(out, &layout, line - 1, slot);
             else if (slot->column != SLOT_STACK)

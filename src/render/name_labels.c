@@ -3,10 +3,7 @@
 
 #include <ctype.h>
 
-#include "gpuscope/base/intern.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/base/units.h"
 #include "gpuscope/meaning/labels.h"
 
 typedef struct {
@@ -75,7 +72,7 @@ static char *tell_apart(const Candidate *candidates, const uint32_t *group, size
 
 static void run_round(Candidate *candidates, size_t count, bool by_number)
 {
-    uint32_t *order = sort_sequence(0, count, compare_candidates, candidates);
+    AUTO_FREE uint32_t *order = sort_sequence(0, count, compare_candidates, candidates);
     for (size_t first = 0, end = 1; first < count; first = end++) {
         while (end < count &&
                strcmp(candidates[order[first]].label, candidates[order[end]].label) == 0)
@@ -88,7 +85,6 @@ static void run_round(Candidate *candidates, size_t count, bool by_number)
             candidates[order[i]].label = better;
         }
     }
-    memory_free(order);
 }
 
 static bool is_unsettled_kernel(const LabelRequest *request)
@@ -99,8 +95,8 @@ static bool is_unsettled_kernel(const LabelRequest *request)
 /* Kernels of two runs, as in a comparison, have no settled labels. */
 static void make_briefs(Candidate *candidates, size_t count)
 {
-    ARRAY(const char *) names = {0};
-    Messages labels = {0};
+    AUTO_FREE ARRAY(const char *) names = {0};
+    AUTO(messages_free) Messages labels = {0};
     for (size_t i = 0; i < count; i++)
         if (is_unsettled_kernel(candidates[i].request))
             ARRAY_PUSH(names, candidates[i].request->name);
@@ -118,15 +114,13 @@ static void make_briefs(Candidate *candidates, size_t count)
         text_add_squeezed(&text, candidates[i].brief, request->width);
         candidates[i].label = buffer_take(&text);
     }
-    messages_free(&labels);
-    ARRAY_FREE(names);
 }
 
 void labels_make(Messages *labels, const LabelRequest *requests, size_t count)
 {
-    Interner distinct = {0};
-    ARRAY(Candidate) candidates = {0};
-    uint32_t *numbers = memory_allocate(count, sizeof *numbers);
+    AUTO(interner_free) Interner distinct = {0};
+    AUTO_FREE ARRAY(Candidate) candidates = {0};
+    AUTO_FREE uint32_t *numbers = memory_allocate(count, sizeof *numbers);
     for (size_t i = 0; i < count; i++) {
         const char *key = requests[i].label ? requests[i].label : requests[i].name;
         numbers[i] = interner_add(&distinct, key, strlen(key));
@@ -142,7 +136,4 @@ void labels_make(Messages *labels, const LabelRequest *requests, size_t count)
         memory_free(candidates.items[i].brief);
         memory_free(candidates.items[i].label);
     }
-    ARRAY_FREE(candidates);
-    interner_free(&distinct);
-    memory_free(numbers);
 }

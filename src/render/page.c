@@ -2,7 +2,6 @@
 #include "gpuscope/render/page.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/render/picture.h"
-#include "gpuscope/table/table.h"
 #include "gpuscope/views/registry.h"
 #include "parts.h"
 
@@ -54,7 +53,7 @@ static void add_choice(Buffer *out, const PageRequest *page)
     const Selection *selection = &page->request.selection;
     Range steps = selection->subset->steps;
     Range time = range_intersection(selection->range, selection->trace->extent);
-    Buffer words = {0};
+    AUTO(buffer_free) Buffer words = {0};
     if (page->filter && *page->filter)
         buffer_printf(&words, " Filter: %s.", page->filter);
     if (!range_is_empty(steps))
@@ -67,13 +66,12 @@ static void add_choice(Buffer *out, const PageRequest *page)
         add_paragraph(out, "note", "All that follows is of a part of the run.");
     if (words.length)
         add_paragraph(out, "remark", words.bytes);
-    buffer_free(&words);
 }
 
 static void add_top(Buffer *out, const PageRequest *page)
 {
     const Trace *trace = page->request.selection.trace;
-    Buffer headline = {0};
+    AUTO(buffer_free) Buffer headline = {0};
     views_for(trace)->add_headline(&headline, page->request.selection.subset);
     buffer_add(out, head);
     html_add_element(out, "title", "", page->name);
@@ -85,7 +83,6 @@ static void add_top(Buffer *out, const PageRequest *page)
     for (size_t i = 0; i < trace->warnings.count; i++)
         add_paragraph(out, "note", trace->warnings.items[i]);
     add_choice(out, page);
-    buffer_free(&headline);
 }
 
 static void add_finding(Buffer *out, const Table *overview, size_t row)
@@ -94,14 +91,13 @@ static void add_finding(Buffer *out, const Table *overview, size_t row)
     html_add_element(out, "h3", "", table_get(overview, row, "name").text);
     add_paragraph(out, "", table_get(overview, row, "finding").text);
     const char *remarks = overview->rows.items[row].remarks;
-    Buffer line = {0};
+    AUTO(buffer_free) Buffer line = {0};
     Text part;
     for (Text rest = remarks ? text_of(remarks) : (Text){0}; text_split(&rest, "\n", &part);) {
         buffer_truncate(&line, 0);
         buffer_add_text(&line, part);
         add_paragraph(out, "remark", line.bytes);
     }
-    buffer_free(&line);
     buffer_add(out, "</div>\n");
 }
 
@@ -169,7 +165,7 @@ static void add_table(Buffer *out, const View *view, Table *table)
 static void add_usual_tables(Buffer *out, const ViewRequest *request, const View *overview_view,
                              Table *overview)
 {
-    ViewList views = {0};
+    AUTO_FREE ViewList views = {0};
     views_list_for_summary(&views, request->selection.trace);
     for (size_t i = 0; i < views.count; i++) {
         if (views.items[i] == overview_view) {
@@ -184,7 +180,6 @@ static void add_usual_tables(Buffer *out, const ViewRequest *request, const View
         }
         table_free(&table);
     }
-    ARRAY_FREE(views);
 }
 
 void page_write(Buffer *out, const PageRequest *page)

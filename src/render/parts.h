@@ -4,7 +4,6 @@
 
 #include "gpuscope/render/lanes.h"
 #include "gpuscope/render/palette.h"
-#include "gpuscope/table/table.h"
 
 /* A table as HTML. */
 

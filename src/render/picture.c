@@ -1,6 +1,5 @@
 /* Draws the timeline's lanes and the flame graph's boxes as SVG. */
 #include "gpuscope/render/picture.h"
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/meaning/labels.h"
 #include "gpuscope/render/account_bar.h"
 #include "gpuscope/render/name_labels.h"
@@ -44,15 +43,13 @@ static SvgBox box_of(const Picture *picture, Range time, int line)
 static void add_event(const Picture *picture, EventId event, SvgBox box)
 {
     const Catalog *catalog = picture->selection->catalog;
-    Buffer label = {0};
-    Buffer tip = {0};
+    AUTO(buffer_free) Buffer label = {0};
+    AUTO(buffer_free) Buffer tip = {0};
     if (svg_room(box) > 1)
         bar_add_label(&label, picture->lanes.reader, event, svg_room(box));
     catalog_add_label(&tip, catalog, event);
     buffer_printf(&tip, ", %s", format_duration(catalog->trace->events.duration[event]).text);
     svg_add_box(picture->out, box, event_style(catalog, event), buffer_text(&label), tip.bytes);
-    buffer_free(&tip);
-    buffer_free(&label);
 }
 
 /* Events too fine to draw, which lie close together. */
@@ -106,7 +103,7 @@ static Range time_of_columns(const Picture *picture, int first, int end)
 static void add_activity(const Picture *picture, uint32_t gpu, int line)
 {
     const Subset *subset = picture->selection->subset;
-    Occupancy *work = gpu_sample_work(&picture->lanes, subset, gpu, columns_of(picture));
+    AUTO_FREE Occupancy *work = gpu_sample_work(&picture->lanes, subset, gpu, columns_of(picture));
     for (int column = 0; column < columns_of(picture).width; column++) {
         Range time = time_of_columns(picture, column, column + 1);
         Covered covered = coverage_within(&subset->coverages[gpu], time);
@@ -115,7 +112,6 @@ static void add_activity(const Picture *picture, uint32_t gpu, int line)
                            strip_style(subset->catalog, &covered, work[column].dominant), 0,
                            ratio(covered.time[UNION_BUSY], range_length(time)));
     }
-    memory_free(work);
 }
 
 /* It is drawn with its last line, and reaches up through the others. */
@@ -156,7 +152,7 @@ static void add_role_legend(const Picture *picture, int line)
 
 static void add_bands(const Picture *picture, Lane lane, int line)
 {
-    Bands bands =
+    AUTO_FREE Bands bands =
         bands_find(&picture->lanes, picture->selection->subset, lane, columns_of(picture));
     for (size_t i = 0; i < bands.count; i++) {
         const Band *band = &bands.items[i];
@@ -164,7 +160,6 @@ static void add_bands(const Picture *picture, Lane lane, int line)
         svg_add_box(picture->out, box, (Style){HUE_BAND, (uint8_t)(i % 2), 0},
                     band_label(band, svg_room(box)).text, band->label.text);
     }
-    ARRAY_FREE(bands);
 }
 
 static void add_account(const Picture *picture, int line)
@@ -175,8 +170,7 @@ static void add_account(const Picture *picture, int line)
     SvgBox box = {GUTTER, 0, line};
     if (shares.list.count)
         svg_add_text(picture->out, SVG_CHARACTER, line, account_bar_title(&shares), FAINT);
-    for (const AccountShare *own = shares.list.items; own < shares.list.items + shares.list.count;
-         own++) {
+    FOR_EACH (const AccountShare, own, shares.list) {
         box.x += box.width;
         box.width = own->share * picture->width;
         svg_add_box(picture->out, box, account_share_style(own),
@@ -190,8 +184,8 @@ static void add_account(const Picture *picture, int line)
 static void add_lane(const Picture *picture, Lane lane, int line)
 {
     bool is_group = lane.type < LANE_ROW;
-    Buffer label = {0};
-    Buffer fitted = {0};
+    AUTO(buffer_free) Buffer label = {0};
+    AUTO(buffer_free) Buffer fitted = {0};
     lane_add_label(&label, &picture->lanes, lane);
     text_add_squeezed(&fitted, buffer_text(&label), GUTTER / SVG_CHARACTER - 3);
     if (lane.has_label)
@@ -207,8 +201,6 @@ static void add_lane(const Picture *picture, Lane lane, int line)
         add_counter(picture, lane, line);
     if (lane.type == LANE_PHASE || lane.type == LANE_MODULE)
         add_bands(picture, lane, line);
-    buffer_free(&fitted);
-    buffer_free(&label);
 }
 
 static void add_ruler(const Picture *picture, int line, int lines)
@@ -290,12 +282,11 @@ static void choose_lanes(Picture *picture)
 
 static void add_caption(const Picture *picture)
 {
-    Buffer caption = {0};
+    AUTO(buffer_free) Buffer caption = {0};
     catalog_add_headline(&caption, picture->selection->catalog);
     if (picture->finest > 0)
         buffer_add(&caption, " · the shortest events are joined; select less to see each");
     svg_add_text(picture->out, SVG_CHARACTER, 0, caption.bytes, BOLD);
-    buffer_free(&caption);
 }
 
 void picture_write_timeline(Buffer *out, const Selection *selection, PictureUse use)
@@ -328,20 +319,17 @@ void picture_write_timeline(Buffer *out, const Selection *selection, PictureUse 
 
 void picture_write_flame(Buffer *out, const Flame *flame)
 {
-    FlameBoxes boxes = {0};
+    AUTO_FREE FlameBoxes boxes = {0};
     flame_lay_out(&boxes, flame, NO_ROW_INDEX, 1.0 / PAGE_WIDTH);
     svg_begin(out, PAGE_WIDTH, boxes.count ? ARRAY_LAST(boxes).level + 1 : 1, "Flame graph");
-    for (const FlameBox *each = boxes.items; each < boxes.items + boxes.count; each++) {
+    FOR_EACH (const FlameBox, each, boxes) {
         SvgBox box = {each->start * PAGE_WIDTH, each->width * PAGE_WIDTH, each->level};
-        Buffer label = {0};
-        Buffer tip = {0};
+        AUTO(buffer_free) Buffer label = {0};
+        AUTO(buffer_free) Buffer tip = {0};
         flame_add_label(&label, flame, each->row, svg_room(box));
         buffer_printf(&tip, "%s: ", flame_name(flame, each->row));
         flame_add_figures(&tip, flame, each->row);
         svg_add_box(out, box, flame_style(flame, each->row), buffer_text(&label), tip.bytes);
-        buffer_free(&tip);
-        buffer_free(&label);
     }
     svg_end(out);
-    ARRAY_FREE(boxes);
 }

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "gpuscope/render/name_labels.h"
-#include "gpuscope/table/table.h"
 
 enum {
     GAP = 2,
@@ -76,7 +75,7 @@ static bool is_worth_showing(const TableLayout *layout, int index)
 /* Adds a label for each row's name, cut to this width less the row's indent. */
 static void add_labels(Messages *labels, const TableLayout *layout, int column, int width)
 {
-    LabelRequest *requests = memory_allocate(layout->count, sizeof *requests);
+    AUTO_FREE LabelRequest *requests = memory_allocate(layout->count, sizeof *requests);
     for (size_t i = 0; i < layout->count; i++) {
         const TableRow *row = row_at(layout, layout->first + i);
         Value cell = cell_at(layout, layout->first + i, column);
@@ -84,18 +83,16 @@ static void add_labels(Messages *labels, const TableLayout *layout, int column, 
                                      MAX(width - indent_of(row), 1), row->label};
     }
     labels_make(labels, requests, layout->count);
-    memory_free(requests);
 }
 
 static int natural_name_width(const TableLayout *layout, int column)
 {
-    Messages labels = {0};
+    AUTO(messages_free) Messages labels = {0};
     add_labels(&labels, layout, column, MOST_TRAILING);
     int width = text_width(layout->table->columns[column].title) + 1 + SWATCH_WIDTH;
     for (size_t i = 0; i < layout->count; i++)
         width =
             MAX(width, indent_of(row_at(layout, layout->first + i)) + text_width(labels.items[i]));
-    messages_free(&labels);
     return width;
 }
 
@@ -231,8 +228,7 @@ static void place_slots(TableLayout *layout, int width)
     while (width && most_trailing > 4 && width_with(layout, most_trailing, names) > width)
         most_trailing--;
     int x = 0;
-    for (Slot *slot = layout->slots.items; slot < layout->slots.items + layout->slots.count;
-         slot++) {
+    FOR_EACH (Slot, slot, layout->slots) {
         slot->width = width_of(layout, slot, most_trailing, names);
         slot->x = x;
         x += slot->width + GAP;
@@ -246,8 +242,7 @@ void table_layout(TableLayout *layout, const Table *table, size_t first, size_t 
     *layout = (TableLayout){.table = table, .time_unit = time_unit, .first = first, .count = count};
     choose_slots(layout);
     place_slots(layout, width);
-    for (const Slot *slot = layout->slots.items; slot < layout->slots.items + layout->slots.count;
-         slot++)
+    FOR_EACH (const Slot, slot, layout->slots)
         if (slot->column >= 0 && table->columns[slot->column].type == VALUE_NAME)
             add_labels(&layout->labels, layout, slot->column, slot->width);
 }
@@ -273,8 +268,7 @@ static void draw_legend(Canvas *canvas, int x, int y, int width)
 void table_draw_header(const TableLayout *layout, Canvas *canvas, int x, int y)
 {
     const Table *table = layout->table;
-    for (const Slot *slot = layout->slots.items; slot < layout->slots.items + layout->slots.count;
-         slot++) {
+    FOR_EACH (const Slot, slot, layout->slots) {
         if (slot->column == SLOT_STACK)
             draw_legend(canvas, x + slot->x, y, slot->width);
         if (slot->column == SLOT_BAR && (table->columns[slot->bar_column].flags & COLUMN_AS_BAR))
@@ -338,8 +332,7 @@ static void draw_text(Canvas *canvas, Box box, const char *text, Style style)
 void table_draw_row(const TableLayout *layout, size_t place, Canvas *canvas, int x, int y)
 {
     const TableRow *row = row_at(layout, place);
-    for (const Slot *slot = layout->slots.items; slot < layout->slots.items + layout->slots.count;
-         slot++) {
+    FOR_EACH (const Slot, slot, layout->slots) {
         Box box = {x + slot->x, y, slot->width, 1};
         if (slot->column == SLOT_STACK) {
             draw_stack(canvas, box, row->stack);

@@ -3,7 +3,6 @@
 
 #include "gpuscope/base/escape.h"
 #include "gpuscope/render/table_layout.h"
-#include "gpuscope/table/table.h"
 
 const char *output_format_name(OutputFormat format)
 {
@@ -15,8 +14,7 @@ const char *output_format_name(OutputFormat format)
 static void write_markdown_row(Buffer *out, const TableLayout *layout, size_t place)
 {
     const Table *table = layout->table;
-    for (const Slot *slot = layout->slots.items; slot < layout->slots.items + layout->slots.count;
-         slot++) {
+    FOR_EACH (const Slot, slot, layout->slots) {
         if (slot->column < 0)
             continue;
         Value cell = table_cell(table, table->order.items[place], slot->column);
@@ -39,8 +37,7 @@ static void write_markdown_row(Buffer *out, const TableLayout *layout, size_t pl
 static void write_markdown(Buffer *out, const TableLayout *layout, bool has_header)
 {
     for (int line = 0; line < 2 && has_header; line++) {
-        for (const Slot *slot = layout->slots.items;
-             slot < layout->slots.items + layout->slots.count; slot++) {
+        FOR_EACH (const Slot, slot, layout->slots) {
             if (slot->column < 0)
                 continue;
             const Column *column = &layout->table->columns[slot->column];
@@ -58,7 +55,7 @@ static void write_markdown(Buffer *out, const TableLayout *layout, bool has_head
 static void write_text(Buffer *out, const TableLayout *layout, const WriteOptions *options,
                        bool has_header)
 {
-    Canvas canvas = {.has_colour = options->colours};
+    AUTO(canvas_free) Canvas canvas = {.has_colour = options->colours};
     for (size_t line = !has_header; line <= layout->count; line++) {
         canvas_reset(&canvas, layout->width, 1);
         if (line)
@@ -67,7 +64,6 @@ static void write_text(Buffer *out, const TableLayout *layout, const WriteOption
             table_draw_header(layout, &canvas, 0, 0);
         canvas_print(&canvas, out, options->colours, options->is_ascii);
     }
-    canvas_free(&canvas);
 }
 
 void table_write(Buffer *out, const Table *table, const WriteOptions *options, bool is_continuation)
@@ -96,16 +92,14 @@ void write_line(Buffer *out, const WriteOptions *options, Style style, const cha
         buffer_add(out, "\n\n");
         return;
     }
-    Canvas canvas = {0};
+    AUTO(canvas_free) Canvas canvas = {0};
     do {
-        Buffer line = {0};
+        AUTO(buffer_free) Buffer line = {0};
         buffer_add_bytes(&line, text,
                          options->width ? text_wrap(text, options->width) : strlen(text));
         canvas_reset(&canvas, text_width(line.bytes), 1);
         canvas_text(&canvas, 0, 0, canvas.width, line.bytes, style);
         canvas_print(&canvas, out, options->colours, options->is_ascii);
         text += line.length + (text[line.length] == ' ');
-        buffer_free(&line);
     } while (*text);
-    canvas_free(&canvas);
 }

@@ -1,6 +1,5 @@
 /* Sorts the selected events by a key, by counting. */
 #include "gpuscope/base/search.h"
-#include "gpuscope/base/sort.h"
 #include "tables.h"
 
 #define NO_KEY UINT32_MAX

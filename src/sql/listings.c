@@ -1,6 +1,5 @@
 /* The tables `gpus`, `counters` and `allocations`, and one for each view. */
 #include "gpuscope/meaning/labels.h"
-#include "gpuscope/table/table.h"
 #include "tables.h"
 
 #define LISTED(column_key, column_type)                                                            \

@@ -1,7 +1,6 @@
 /* Runs a statement, and turns its rows into a Table. */
 #include "gpuscope/sql/query.h"
 #include "gpuscope/base/escape.h"
-#include "gpuscope/table/table.h"
 #include "tables.h"
 
 #include <math.h>
@@ -62,11 +61,9 @@ typedef ARRAY(ResultCell) ResultCells;
 
 static Value keep_safely(Table *table, Text text)
 {
-    Buffer safe = {0};
+    AUTO(buffer_free) Buffer safe = {0};
     escape_for_terminal(&safe, text);
-    Value kept = table_keep_text(table, buffer_text(&safe));
-    buffer_free(&safe);
-    return kept;
+    return table_keep_text(table, buffer_text(&safe));
 }
 
 static ResultCell read_cell(sqlite3_stmt *statement, int column, Table *table)
@@ -144,7 +141,7 @@ bool query_next(Query *query, size_t limit, Table *table, Error *error)
 {
     table_init(table, NULL, 0);
     table->is_prediction = query->session.request.selection.trace->prediction;
-    ResultCells cells = {0};
+    AUTO_FREE ResultCells cells = {0};
     bool is_sound = true;
     for (size_t row = 0; row < limit && query->has_row; row++) {
         for (int column = 0; column < sqlite3_column_count(query->statement); column++)
@@ -154,7 +151,6 @@ bool query_next(Query *query, size_t limit, Table *table, Error *error)
     add_columns(query, &cells, table);
     add_rows(query, &cells, table);
     table_sort(table, 0);
-    ARRAY_FREE(cells);
     return is_sound;
 }
 

@@ -1,5 +1,4 @@
 /* Reads the unit of a column from its title. CSV and JSON get exact numbers whatever it is. */
-#include "gpuscope/query/field.h"
 #include "tables.h"
 
 #include <ctype.h>

@@ -97,7 +97,7 @@ static void add_columns(Buffer *out, sqlite3 *database, const char *table)
 /* The columns of each table that the text mentions, or else the tables. */
 static void add_schema(Buffer *out, sqlite3 *database, const char *text, bool lists_columns)
 {
-    Buffer tables = {0};
+    AUTO(buffer_free) Buffer tables = {0};
     size_t length = out->length;
     sqlite3_stmt *names = NULL;
     sqlite3_prepare_v2(database, "select name from sqlite_master", -1, &names, NULL);
@@ -110,17 +110,14 @@ static void add_schema(Buffer *out, sqlite3 *database, const char *text, bool li
     sqlite3_finalize(names);
     if (out->length == length)
         buffer_printf(out, "; the tables are %s", buffer_text(&tables));
-    buffer_free(&tables);
 }
 
 /* From 1, in cells of the text as one line. */
 static int column_at(const char *text, size_t offset)
 {
-    Buffer before = {0};
+    AUTO(buffer_free) Buffer before = {0};
     query_add_as_line(&before, (Text){text, offset});
-    int column = text_width(buffer_text(&before)) + 1;
-    buffer_free(&before);
-    return column;
+    return text_width(buffer_text(&before)) + 1;
 }
 
 /* Where SQLite does not say, the last word of its message is what it missed. -1 if unknown. */
@@ -142,7 +139,7 @@ static void explain_error(Session *session, const char *text, Error *error)
 {
     sqlite3 *database = session->database;
     ptrdiff_t offset = find_error(database, text);
-    Buffer message = {0};
+    AUTO(buffer_free) Buffer message = {0};
     buffer_add(&message,
                sqlite3_errcode(database) == SQLITE_AUTH ? ONLY_READS : sqlite3_errmsg(database));
     bool lacks_column = text_starts(text_of_buffer(&message), "no such column");
@@ -152,7 +149,6 @@ static void explain_error(Session *session, const char *text, Error *error)
         buffer_add(&message, ", since digests hold only totals");
     error_set(error, "%s", message.bytes);
     error->column = offset < 0 ? 0 : column_at(text, MIN((size_t)offset, strlen(text)));
-    buffer_free(&message);
 }
 
 static bool is_blank(sqlite3 *database, const char *text)
@@ -184,9 +180,8 @@ sqlite3_stmt *session_prepare(Session *session, const char *text, Error *error)
 
 void query_add_as_line(Buffer *out, Text text)
 {
-    Buffer line = {0};
+    AUTO(buffer_free) Buffer line = {0};
     for (size_t i = 0; i < text.length; i++)
         buffer_add_bytes(&line, strchr("\t\n\r", text.bytes[i]) ? " " : &text.bytes[i], 1);
     escape_for_terminal(out, text_of_buffer(&line));
-    buffer_free(&line);
 }

@@ -7,10 +7,9 @@ int virtual_table_add(Session *session, const char *name, const sqlite3_module *
     int status = sqlite3_create_module_v2(session->database, name, module, context, release);
     if (status != SQLITE_OK)
         return status;
-    Buffer creation = {0};
+    AUTO(buffer_free) Buffer creation = {0};
     buffer_printf(&creation, "create virtual table %s using %s", name, name);
     status = sqlite3_exec(session->database, creation.bytes, NULL, NULL, NULL);
-    buffer_free(&creation);
     return status;
 }
 
@@ -23,15 +22,13 @@ static const char *type_name(ValueType type)
 
 int virtual_table_declare(sqlite3 *database, const Column *columns, size_t count)
 {
-    Buffer schema = {0};
+    AUTO(buffer_free) Buffer schema = {0};
     buffer_add(&schema, "create table x(");
     for (size_t i = 0; i < count; i++)
         buffer_printf(&schema, "%s\"%s\" %s", i ? ", " : "", columns[i].key,
                       type_name(columns[i].type));
     buffer_add(&schema, ")");
-    int status = sqlite3_declare_vtab(database, schema.bytes);
-    buffer_free(&schema);
-    return status;
+    return sqlite3_declare_vtab(database, schema.bytes);
 }
 
 void result_value(sqlite3_context *context, Value value, ValueType type)

@@ -1,5 +1,4 @@
 /* Moves each chain's last row up to the place of its first. */
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/meaning/labels.h"
 #include "gpuscope/table/table.h"
 
@@ -26,13 +25,11 @@ static void add_name(Buffer *out, const Table *table, uint32_t row)
 
 static const char *chain_label(Table *table, uint32_t head, uint32_t row, bool has_middle)
 {
-    Buffer label = {0};
+    AUTO(buffer_free) Buffer label = {0};
     add_name(&label, table, head);
     buffer_add(&label, has_middle ? CHAIN_JOINT "…" CHAIN_JOINT : CHAIN_JOINT);
     add_name(&label, table, row);
-    const char *kept = table_keep_text(table, label.bytes).text;
-    buffer_free(&label);
-    return kept;
+    return table_keep_text(table, label.bytes).text;
 }
 
 /* A table without durations is one of samples, whose counts include the callees'. */
@@ -50,8 +47,8 @@ void table_collapse_chains(Table *table, bool keeps_all)
     if (!table->is_call_tree || !is_inclusive(table))
         return;
     TableRow *rows = table->rows.items;
-    uint32_t *children = memory_zeroed(table->rows.count, sizeof *children);
-    uint32_t *heads = memory_allocate(table->rows.count, sizeof *heads);
+    AUTO_FREE uint32_t *children = memory_zeroed(table->rows.count, sizeof *children);
+    AUTO_FREE uint32_t *heads = memory_allocate(table->rows.count, sizeof *heads);
     for (size_t i = 0; i < table->rows.count; i++)
         if (rows[i].parent != NO_ROW_INDEX)
             children[rows[i].parent]++;
@@ -70,6 +67,4 @@ void table_collapse_chains(Table *table, bool keeps_all)
         rows[i].depth = rows[parent].depth;
         rows[parent].is_dropped = true;
     }
-    memory_free(heads);
-    memory_free(children);
 }

@@ -3,7 +3,6 @@
 
 #include <strings.h>
 
-#include "gpuscope/base/bitset.h"
 #include "gpuscope/base/sort.h"
 
 bool table_is_descending(const Table *table)
@@ -66,13 +65,13 @@ static void push_family(IndexArray *pending, const uint32_t *sorted, const uint3
 
 void table_sort(Table *table, size_t limit)
 {
-    uint32_t *sorted = sort_sequence(0, table->rows.count, compare_rows, table);
-    uint32_t *starts = find_family_starts(table);
+    AUTO_FREE uint32_t *sorted = sort_sequence(0, table->rows.count, compare_rows, table);
+    AUTO_FREE uint32_t *starts = find_family_starts(table);
     table->root_count = 0;
     for (uint32_t i = 0; i < starts[1]; i++)
         table->root_count += !table->rows.items[sorted[i]].is_dropped;
     table->order.count = 0;
-    IndexArray pending = {0};
+    AUTO_FREE IndexArray pending = {0};
     push_family(&pending, sorted, starts, 0, limit);
     while (pending.count) {
         uint32_t row = pending.items[--pending.count];
@@ -82,9 +81,6 @@ void table_sort(Table *table, size_t limit)
         if (!table->rows.items[row].is_closed)
             push_family(&pending, sorted, starts, row + 1, limit);
     }
-    ARRAY_FREE(pending);
-    memory_free(starts);
-    memory_free(sorted);
 }
 
 /* The better row first, wherever they are in the tree, and a parent before an equal child. */
@@ -102,10 +98,10 @@ void table_keep_best(Table *table, size_t limit)
     table_sort(table, 0);
     if (!limit || table->order.count <= limit)
         return;
-    uint32_t *ranked = memory_allocate(table->order.count, sizeof *ranked);
+    AUTO_FREE uint32_t *ranked = memory_allocate(table->order.count, sizeof *ranked);
     memcpy(ranked, table->order.items, table->order.count * sizeof *ranked);
     sort_indexes(ranked, table->order.count, compare_anywhere, table);
-    uint64_t *kept = bitset_new(table->rows.count);
+    AUTO_FREE uint64_t *kept = bitset_new(table->rows.count);
     for (size_t i = 0, count = 0; i < table->order.count && count < limit; i++) {
         uint32_t parent = table->rows.items[ranked[i]].parent;
         if (parent != NO_ROW_INDEX && !bitset_has(kept, parent))
@@ -118,8 +114,6 @@ void table_keep_best(Table *table, size_t limit)
         if (bitset_has(kept, table->order.items[i]))
             table->order.items[count++] = table->order.items[i];
     table->order.count = count;
-    memory_free(kept);
-    memory_free(ranked);
 }
 
 size_t table_count_left_out(const Table *table)
@@ -132,7 +126,7 @@ size_t table_count_left_out(const Table *table)
 
 void table_unfold(Table *table, bool opens_all)
 {
-    for (TableRow *row = table->rows.items; row < table->rows.items + table->rows.count; row++) {
+    FOR_EACH (TableRow, row, table->rows) {
         row->is_closed &= !opens_all && !row->is_minor;
         row->is_dropped &= !row->is_for_programs;
     }

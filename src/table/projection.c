@@ -1,8 +1,6 @@
 /* Rebuilds a table's cells for a choice of its columns. */
 #include "gpuscope/table/table.h"
 
-#include "gpuscope/base/memory.h"
-
 enum {
     HIDING_FLAGS = COLUMN_RARE | COLUMN_IF_VARIED | COLUMN_PROSE | COLUMN_HIDDEN | COLUMN_EARLY
 };
@@ -55,10 +53,9 @@ static void keep_columns(Table *table, const IndexArray *chosen)
 
 void table_project(Table *table, const char *list)
 {
-    IndexArray chosen = choose_columns(table, list);
+    AUTO_FREE IndexArray chosen = choose_columns(table, list);
     if (chosen.count)
         keep_columns(table, &chosen);
-    ARRAY_FREE(chosen);
 }
 
 bool columns_name(const char *list, const char *key)

@@ -75,7 +75,7 @@ static void add_json_cell(Buffer *out, Value cell, ValueType type, Buffer *scrat
 
 void table_write_json(Buffer *out, const Table *table, bool is_continuation)
 {
-    Buffer scratch = {0};
+    AUTO(buffer_free) Buffer scratch = {0};
     for (size_t place = 0; place < table->order.count; place++) {
         buffer_add(out, place || is_continuation ? ",\n  " : "\n  ");
         for (int column = 0; column < table->column_count; column++) {
@@ -87,5 +87,4 @@ void table_write_json(Buffer *out, const Table *table, bool is_continuation)
         }
         buffer_add(out, table->is_prediction ? ", \"predicted\": true}" : "}");
     }
-    buffer_free(&scratch);
 }

@@ -6,7 +6,7 @@
 
 static void forget_masked_names(Names *names)
 {
-    Buffer masked = {0};
+    AUTO(buffer_free) Buffer masked = {0};
     for (NameId name = 0; name < names_count(names); name++) {
         Interned *stored = &names->stored.entries.items[name];
         if (!secrets_mask(&masked, interner_text(&names->stored, name), false))
@@ -14,7 +14,6 @@ static void forget_masked_names(Names *names)
         stored->bytes = names_text(names, name);
         stored->length = (uint32_t)strlen(stored->bytes);
     }
-    buffer_free(&masked);
 }
 
 static void forget_variables(Environment *environment)
@@ -52,7 +51,7 @@ static void archive_names(Archive *archive, Names *names)
     archive_interner(archive, &names->stored);
     ARCHIVE_ARRAY(archive, names->kinds);
     size_t count = names_count(names);
-    IndexArray changed = {0}; /* most are shown as they are stored */
+    AUTO_FREE IndexArray changed = {0}; /* most are shown as they are stored */
     for (NameId name = 0; name < count && !archive_is_reading(archive); name++)
         if (names_text(names, name) != interner_get(&names->stored, name))
             ARRAY_PUSH(changed, name);
@@ -66,7 +65,6 @@ static void archive_names(Archive *archive, Names *names)
     }
     for (size_t i = 0; i < changed.count; i++)
         archive_kept_text(archive, &names->shown.items[changed.items[i]], &names->stored);
-    ARRAY_FREE(changed);
 }
 
 static void archive_events(Archive *archive, Events *events)
@@ -87,15 +85,13 @@ static void archive_tracks(Archive *archive, Trace *trace)
 {
     ARCHIVE_FIXED_ARRAY(archive, trace->rows);
     ARCHIVE_ARRAY(archive, trace->tracks);
-    for (size_t i = 0; i < trace->tracks.count; i++) {
-        Track *track = &trace->tracks.items[i];
+    FOR_EACH (Track, track, trace->tracks) {
         ARCHIVE_FIXED_ITEMS(archive, track->by_start, track->end - track->first);
         ARCHIVE_FIXED_ARRAY(archive, track->crossed);
     }
     ARCHIVE_ARRAY(archive, trace->processes);
     ARCHIVE_ARRAY(archive, trace->gpus);
-    for (size_t i = 0; i < trace->gpus.count; i++) {
-        Gpu *gpu = &trace->gpus.items[i];
+    FOR_EACH (Gpu, gpu, trace->gpus) {
         ARCHIVE_FIXED_ITEMS(archive, gpu->work, gpu->work_count);
         ARCHIVE_ARRAY(archive, gpu->pauses);
     }
@@ -116,8 +112,7 @@ static void archive_source(Archive *archive, Source *source)
 static void archive_counters(Archive *archive, Trace *trace)
 {
     ARCHIVE_ARRAY(archive, trace->counters);
-    for (size_t i = 0; i < trace->counters.count; i++) {
-        Counter *counter = &trace->counters.items[i];
+    FOR_EACH (Counter, counter, trace->counters) {
         ARCHIVE_FIXED_ARRAY(archive, counter->samples);
         ARCHIVE_FIXED_ARRAY(archive, counter->block_peaks);
         ARCHIVE_FIXED_ARRAY(archive, counter->block_areas);

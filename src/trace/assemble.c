@@ -1,7 +1,6 @@
 /* Turns what the builders hold into a Trace, stage by stage. */
 #include "assembly.h"
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
 
 #define MOST_EVENTS (UINT32_MAX - 1024U)

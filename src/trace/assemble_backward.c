@@ -80,8 +80,8 @@ static EventId choose_forward(const NumberedOperators *operators, size_t place, 
 
 void assemble_backward(Trace *trace)
 {
-    NumberedOperators operators = take_operators(trace);
-    NumberMap votes = {0};
+    AUTO_FREE NumberedOperators operators = take_operators(trace);
+    AUTO(number_map_free) NumberMap votes = {0};
     for (size_t i = 0; i < operators.count; i++)
         if (sequence_forward_thread(operators.items[i].sequence))
             choose_forward(&operators, i, &votes, true);
@@ -94,6 +94,4 @@ void assemble_backward(Trace *trace)
             trace->events.start[forward] < operators.items[i].start)
             trace_set_context(trace, operators.items[i].event, forward);
     }
-    number_map_free(&votes);
-    ARRAY_FREE(operators);
 }

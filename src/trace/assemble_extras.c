@@ -1,7 +1,6 @@
 /* Assembles what is not an event: counters, allocations, entries and what GPUs can hold. */
 #include "assembly.h"
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/trace/counter.h"
 
@@ -29,10 +28,9 @@ static Counter *find_counter(Trace *trace, Interner *known, size_t first, Series
                        .rank = (int)key.rank,
                        .gpu = find_gpu(trace, key.rank, key.gpu)};
     if (counter.gpu == NO_GPU && key.gpu >= 0) {
-        Buffer name = {0};
+        AUTO(buffer_free) Buffer name = {0};
         buffer_printf(&name, "GPU %lld %s", (long long)key.gpu, trace_text(trace, counter.name));
         counter.name = names_add(&trace->names, text_of_buffer(&name));
-        buffer_free(&name);
     }
     ARRAY_PUSH(trace->counters, counter);
     return &ARRAY_LAST(trace->counters);
@@ -58,13 +56,12 @@ static void add_samples(Trace *trace, const Batch *batch, Interner *known, size_
 
 void trace_add_counters(Trace *trace, const Batch *batches, size_t count)
 {
-    Interner known = {0};
+    AUTO(interner_free) Interner known = {0};
     size_t first = trace->counters.count;
     for (size_t i = 0; i < count; i++)
         add_samples(trace, &batches[i], &known, first);
     for (size_t i = first; i < trace->counters.count; i++)
         counter_index(&trace->counters.items[i]);
-    interner_free(&known);
 }
 
 static int rank_of_asker(const Source *source, const Builder *builder,
@@ -80,8 +77,7 @@ static void add_allocations(Trace *trace, const Batch *batch, const Translation 
                             Interner *pools)
 {
     const Source *source = &trace->sources.items[batch->source];
-    for (size_t i = 0; i < batch->builder->allocations.count; i++) {
-        const AllocationRecord *record = &batch->builder->allocations.items[i];
+    FOR_EACH (const AllocationRecord, record, batch->builder->allocations) {
         uint32_t track = record->track == NO_TRACK ? NO_TRACK : translation->tracks[record->track];
         int rank = rank_of_asker(source, batch->builder, record);
         SeriesKey key = {rank, record->gpu, translation->names[record->pool], UNIT_BYTES};
@@ -118,14 +114,14 @@ static int compare_allocations(const void *context, uint32_t first, uint32_t sec
 static void sort_allocations(Trace *trace)
 {
     size_t count = trace->allocations.count;
-    uint32_t *order = sort_sequence(0, count, compare_allocations, trace->allocations.items);
+    AUTO_FREE uint32_t *order =
+        sort_sequence(0, count, compare_allocations, trace->allocations.items);
     Allocation *sorted = memory_allocate(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++)
         sorted[i] = trace->allocations.items[order[i]];
     memory_free(trace->allocations.items);
     trace->allocations.items = sorted;
     trace->allocations.capacity = count;
-    memory_free(order);
 }
 
 /* Where the file has no totals, a pool must have begun with at least what its running sum would
@@ -136,9 +132,8 @@ static void add_opening_balances(Trace *trace)
         int64_t sum, lowest, first_time;
         bool has_begun;
     } Balance;
-    Balance *balances = memory_zeroed(trace->pools.count, sizeof *balances);
-    for (size_t i = 0; i < trace->allocations.count; i++) {
-        const Allocation *allocation = &trace->allocations.items[i];
+    AUTO_FREE Balance *balances = memory_zeroed(trace->pools.count, sizeof *balances);
+    FOR_EACH (const Allocation, allocation, trace->allocations) {
         Balance *balance = &balances[allocation->pool];
         if (allocation->allocated != UNKNOWN_BYTES)
             continue;
@@ -156,13 +151,13 @@ static void add_opening_balances(Trace *trace)
                                     UNKNOWN_BYTES, pool, NO_EVENT, NO_PARTNER, 0, 0, PHASE_NONE});
     if (trace->allocations.count > count)
         sort_allocations(trace);
-    memory_free(balances);
 }
 
 static void match_frees(Trace *trace)
 {
-    Interner places = {0};
-    IndexArray holders = {0}; /* for each place, its allocation plus one, or 0 while it is free */
+    AUTO(interner_free) Interner places = {0};
+    AUTO_FREE IndexArray holders = {
+        0}; /* for each place, its allocation plus one, or 0 while it is free */
     for (uint32_t i = 0; i < trace->allocations.count; i++) {
         Allocation *own = &trace->allocations.items[i];
         if (!own->address || !own->bytes)
@@ -176,8 +171,6 @@ static void match_frees(Trace *trace)
         }
         holders.items[place] = own->bytes > 0 ? i + 1 : 0;
     }
-    ARRAY_FREE(holders);
-    interner_free(&places);
 }
 
 /* Fills in missing totals with a running sum, and plots each pool. */
@@ -186,9 +179,8 @@ static void settle_allocations(Trace *trace, Interner *known_counters)
     sort_allocations(trace);
     add_opening_balances(trace);
     match_frees(trace);
-    int64_t *in_use = memory_zeroed(trace->pools.count, sizeof *in_use);
-    for (size_t i = 0; i < trace->allocations.count; i++) {
-        Allocation *allocation = &trace->allocations.items[i];
+    AUTO_FREE int64_t *in_use = memory_zeroed(trace->pools.count, sizeof *in_use);
+    FOR_EACH (Allocation, allocation, trace->allocations) {
         if (allocation->allocated == UNKNOWN_BYTES)
             allocation->allocated = saturating_add(in_use[allocation->pool], allocation->bytes);
         in_use[allocation->pool] = allocation->allocated;
@@ -199,7 +191,6 @@ static void settle_allocations(Trace *trace, Interner *known_counters)
         counter->pool = allocation->pool + 1;
         ARRAY_PUSH(counter->samples, (Sample){allocation->time, (double)allocation->allocated});
     }
-    memory_free(in_use);
 }
 
 static void add_entries_and_companions(Trace *trace, const Batch *batch,
@@ -212,11 +203,9 @@ static void add_entries_and_companions(Trace *trace, const Batch *batch,
         ARRAY_PUSH(trace->entries, entry);
     }
     Locator source = (Locator)batch->source << LOCATOR_POSITION_BITS;
-    for (size_t i = 0; i < batch->builder->companions.count; i++) {
-        const Companion *companion = &batch->builder->companions.items[i];
+    FOR_EACH (const Companion, companion, batch->builder->companions)
         ARRAY_PUSH(trace->companions,
                    (Companion){source | companion->event, source | companion->other});
-    }
 }
 
 static void add_gpu_limits(Trace *trace, const Batch *batch)
@@ -236,8 +225,8 @@ static void add_gpu_limits(Trace *trace, const Batch *batch)
 void assemble_extras(Assembly *assembly)
 {
     Trace *trace = assembly->trace;
-    Interner counters = {0};
-    Interner pools = {0};
+    AUTO(interner_free) Interner counters = {0};
+    AUTO(interner_free) Interner pools = {0};
     for (size_t i = 0; i < assembly->batch_count; i++) {
         add_gpu_limits(trace, &assembly->batches[i]);
         add_samples(trace, &assembly->batches[i], &counters, 0);
@@ -247,6 +236,4 @@ void assemble_extras(Assembly *assembly)
     settle_allocations(trace, &counters);
     for (size_t i = 0; i < trace->counters.count; i++)
         counter_index(&trace->counters.items[i]);
-    interner_free(&counters);
-    interner_free(&pools);
 }

@@ -1,8 +1,6 @@
 /* Links GPU work to the call that launched it. */
 #include "assembly.h"
 
-#include "gpuscope/base/bitset.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
 

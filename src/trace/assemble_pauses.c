@@ -3,7 +3,6 @@
  * counts as recorded for all of a sitting that it takes part in. */
 #include "assembly.h"
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/search.h"
 
 typedef ARRAY(Range) Ranges;
@@ -47,8 +46,7 @@ static Ranges find_sittings(const Trace *trace)
     Range *extents = memory_allocate(trace->sources.count, sizeof *extents);
     for (size_t i = 0; i < trace->sources.count; i++)
         extents[i] = NO_TIME;
-    for (size_t i = 0; i < trace->gpus.count; i++) {
-        const Gpu *gpu = &trace->gpus.items[i];
+    FOR_EACH (const Gpu, gpu, trace->gpus) {
         for (size_t j = 0; j < gpu->work_count; j++) {
             Range *extent = &extents[event_source(trace, gpu->work[j])];
             *extent = range_union(*extent, event_range(trace, gpu->work[j]));
@@ -113,12 +111,10 @@ void assemble_pauses(Trace *trace)
 {
     if (trace->sources.count < 2)
         return;
-    Ranges sittings = find_sittings(trace);
+    AUTO_FREE Ranges sittings = find_sittings(trace);
     for (size_t i = 0; i < trace->gpus.count; i++) {
-        Ranges captures = find_captures(trace, &trace->gpus.items[i]);
+        AUTO_FREE Ranges captures = find_captures(trace, &trace->gpus.items[i]);
         if (captures.count)
             add_pauses(trace, &trace->gpus.items[i], &captures, &sittings);
-        ARRAY_FREE(captures);
     }
-    ARRAY_FREE(sittings);
 }

@@ -1,7 +1,6 @@
 /* Sorts each track's events, nests them, and packs them into rows. */
 #include "assembly.h"
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
 
 enum { MOST_ROWS_TO_SEARCH = 24 };
@@ -119,7 +118,7 @@ static void choose_rows(Trace *trace, Track *track, const EventId *order, uint32
 {
     int64_t slack = trace->sources.items[trace->processes.items[track->process].source].slack;
     RowFinder finder = {0};
-    IndexArray open = {0};
+    AUTO_FREE IndexArray open = {0};
     for (size_t i = 0; i < track->end - track->first; i++) {
         EventId event = order[i];
         Range time = event_range(trace, event);
@@ -134,7 +133,6 @@ static void choose_rows(Trace *trace, Track *track, const EventId *order, uint32
         if (track->type != TRACK_STREAM)
             ARRAY_PUSH(open, event);
     }
-    ARRAY_FREE(open);
     memory_free(finder.free_at);
 }
 
@@ -142,7 +140,7 @@ static void choose_rows(Trace *trace, Track *track, const EventId *order, uint32
 static bool choose_places(const Track *track, const EventId *order, uint32_t *rows,
                           const IndexArray *row_sizes)
 {
-    uint32_t *next = memory_zeroed(row_sizes->count, sizeof *next);
+    AUTO_FREE uint32_t *next = memory_zeroed(row_sizes->count, sizeof *next);
     for (size_t row = 1; row < row_sizes->count; row++)
         next[row] = next[row - 1] + row_sizes->items[row - 1];
     bool moves = false;
@@ -151,7 +149,6 @@ static bool choose_places(const Track *track, const EventId *order, uint32_t *ro
         rows[present] = next[rows[present]]++;
         moves |= rows[present] != present;
     }
-    memory_free(next);
     return moves;
 }
 
@@ -239,7 +236,7 @@ static void pack_track(void *context, size_t turn)
     size_t count = track->end - track->first;
     int jobs = parallel_share(packing->assembly->jobs, count, trace->events.count);
     EventId *order = sort_sequence_on(jobs, track->first, count, compare_events, &trace->events);
-    uint32_t *places = memory_allocate_dense(count, sizeof *places);
+    AUTO_FREE uint32_t *places = memory_allocate_dense(count, sizeof *places);
     choose_rows(trace, track, order, places, &packing->row_sizes[index]);
     bool moves = choose_places(track, order, places, &packing->row_sizes[index]);
     if (packing->row_sizes[index].count > MOST_ROWS_TO_SEARCH) {
@@ -249,13 +246,10 @@ static void pack_track(void *context, size_t turn)
     } else {
         memory_free(order);
     }
-    for (size_t i = 0; i < track->crossed.count; i++) {
-        Crossed *crossed = &track->crossed.items[i];
+    FOR_EACH (Crossed, crossed, track->crossed)
         crossed->scope = track->first + places[crossed->scope - track->first];
-    }
     if (moves)
         move_events(packing->assembly, track, places, jobs);
-    memory_free(places);
 }
 
 static int compare_sizes(const void *context, uint32_t first, uint32_t second)

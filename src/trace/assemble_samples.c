@@ -4,7 +4,7 @@
 /* For each of the builder's frames, the trace's. The caller frees it. */
 static uint32_t *translate_frames(HostSamples *samples, const Builder *builder)
 {
-    NameId *symbols = memory_allocate(interner_count(&builder->symbols), sizeof *symbols);
+    AUTO_FREE NameId *symbols = memory_allocate(interner_count(&builder->symbols), sizeof *symbols);
     for (uint32_t i = 0; i < interner_count(&builder->symbols); i++)
         symbols[i] = names_add(&samples->symbols, interner_text(&builder->symbols, i));
     uint32_t *frames = memory_allocate(interner_count(&builder->frames), sizeof *frames);
@@ -14,7 +14,6 @@ static uint32_t *translate_frames(HostSamples *samples, const Builder *builder)
                             own->caller == NO_FRAME ? NO_FRAME : frames[own->caller]};
         frames[i] = interner_add(&samples->frames, &frame, sizeof frame);
     }
-    memory_free(symbols);
     return frames;
 }
 
@@ -42,16 +41,14 @@ static void add_batch(Assembly *assembly, size_t batch, Interner *known)
     HostSamples *samples = &assembly->trace->samples;
     const Builder *builder = assembly->batches[batch].builder;
     int64_t shift = assembly->trace->sources.items[assembly->batches[batch].source].shift;
-    uint32_t *frames = translate_frames(samples, builder);
-    for (size_t i = 0; i < builder->thread_samples.count; i++) {
-        const ThreadSampleRecord *record = &builder->thread_samples.items[i];
+    AUTO_FREE uint32_t *frames = translate_frames(samples, builder);
+    FOR_EACH (const ThreadSampleRecord, record, builder->thread_samples) {
         SampledThread *thread = find_thread(assembly, batch, record->track, known);
         uint32_t value = record->series == SERIES_CORE ? record->value : frames[record->value];
         ARRAY_PUSH(thread->series[record->series],
                    (ThreadSample){saturating_add(record->time, shift), value});
         samples->counts[record->series]++;
     }
-    memory_free(frames);
 }
 
 /* A thread that leaves a core and gets one in the same nanosecond is running. */
@@ -66,7 +63,7 @@ static int compare_samples(const void *first_item, const void *second_item)
 void assemble_samples(Assembly *assembly)
 {
     HostSamples *samples = &assembly->trace->samples;
-    Interner known = {0};
+    AUTO(interner_free) Interner known = {0};
     names_add(&samples->symbols, TEXT(""));
     for (size_t i = 0; i < assembly->batch_count; i++)
         if (assembly->batches[i].builder->thread_samples.count)
@@ -74,5 +71,4 @@ void assemble_samples(Assembly *assembly)
     for (size_t i = 0; i < samples->threads.count; i++)
         for (size_t series = 0; series < SERIES_COUNT; series++)
             ARRAY_SORT(samples->threads.items[i].series[series], compare_samples);
-    interner_free(&known);
 }

@@ -1,7 +1,6 @@
 /* Merges the builders' tracks, and groups them into processes and GPUs. */
 #include "assembly.h"
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
 
 /* A track across all files. The fields are in the order in which tracks are sorted. */
@@ -78,8 +77,7 @@ static void register_tracks(TrackRegistry *registry, size_t batch_index)
         registry->sizes.items[index] += translation->counts[i];
         registry->sources.items[index] = batch->source;
     }
-    for (size_t i = 0; i < batch->builder->labels.count; i++) {
-        const Label *label = &batch->builder->labels.items[i];
+    FOR_EACH (const Label, label, batch->builder->labels) {
         LabelKey key = {batch->source, label->owner, label->thread, label->type};
         size_t index = interner_add(&registry->label_keys, &key, sizeof key);
         ARRAY_EXTEND(registry->label_names, index + 1);
@@ -97,20 +95,18 @@ static NameId find_label(const TrackRegistry *registry, LabelKey key)
 static void make_processes(const TrackRegistry *registry, Interner *numbers)
 {
     Trace *trace = registry->assembly->trace;
-    Interner found = {0};
+    AUTO(interner_free) Interner found = {0};
     for (uint32_t i = 0; i < interner_count(&registry->identities); i++) {
         const Identity *identity = interner_get(&registry->identities, i);
         int64_t key[] = {identity->rank, identity->replica, identity->pid};
         interner_add(&found, key, sizeof key);
     }
-    uint32_t *order = sort_sequence(0, interner_count(&found), compare_fields, &found);
+    AUTO_FREE uint32_t *order = sort_sequence(0, interner_count(&found), compare_fields, &found);
     for (uint32_t i = 0; i < interner_count(&found); i++) {
         const int64_t *key = interner_get(&found, order[i]);
         interner_add(numbers, key, 3 * sizeof *key);
         ARRAY_PUSH(trace->processes, (Process){.pid = key[2], .rank = (int)key[0]});
     }
-    memory_free(order);
-    interner_free(&found);
 }
 
 static bool is_on(const Identity *identity, const Gpu *gpu)
@@ -170,7 +166,7 @@ static void add_track(const TrackRegistry *registry, const Interner *process_num
 /* Gives each batch its own stretch of every track, so that batches can be copied in parallel. */
 static void reserve_places(Assembly *assembly, const uint32_t *track_of_identity)
 {
-    uint32_t *filled = memory_zeroed(assembly->trace->tracks.count, sizeof *filled);
+    AUTO_FREE uint32_t *filled = memory_zeroed(assembly->trace->tracks.count, sizeof *filled);
     for (size_t batch = 0; batch < assembly->batch_count; batch++) {
         Translation *translation = &assembly->translations[batch];
         for (uint32_t i = 0; i < interner_count(&assembly->batches[batch].builder->tracks); i++) {
@@ -183,24 +179,20 @@ static void reserve_places(Assembly *assembly, const uint32_t *track_of_identity
             filled[track] += size;
         }
     }
-    memory_free(filled);
 }
 
 static void make_tracks(const TrackRegistry *registry)
 {
     uint32_t count = interner_count(&registry->identities);
-    Interner process_numbers = {0};
+    AUTO(interner_free) Interner process_numbers = {0};
     make_processes(registry, &process_numbers);
-    uint32_t *order = sort_sequence(0, count, compare_fields, &registry->identities);
-    uint32_t *track_of_identity = memory_allocate(count, sizeof *track_of_identity);
+    AUTO_FREE uint32_t *order = sort_sequence(0, count, compare_fields, &registry->identities);
+    AUTO_FREE uint32_t *track_of_identity = memory_allocate(count, sizeof *track_of_identity);
     for (uint32_t i = 0; i < count; i++) {
         add_track(registry, &process_numbers, order[i]);
         track_of_identity[order[i]] = i;
     }
     reserve_places(registry->assembly, track_of_identity);
-    memory_free(track_of_identity);
-    memory_free(order);
-    interner_free(&process_numbers);
 }
 
 bool assemble_tracks(Assembly *assembly, Error *error)

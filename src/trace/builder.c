@@ -1,8 +1,6 @@
 /* Collects a loader's records, names and tracks. */
 #include "gpuscope/trace/builder.h"
 
-#include "gpuscope/base/memory.h"
-
 Builder *builder_new(const LoadScope *scope)
 {
     Builder *builder = memory_zeroed(1, sizeof *builder);
@@ -49,14 +47,12 @@ NameId builder_name(Builder *builder, Text name)
 
 NameId builder_name_printf(Builder *builder, const char *format, ...)
 {
-    Buffer text = {0};
+    AUTO(buffer_free) Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    NameId name = builder_name(builder, text_of_buffer(&text));
-    buffer_free(&text);
-    return name;
+    return builder_name(builder, text_of_buffer(&text));
 }
 
 uint32_t builder_payload(Builder *builder, const Payload *payload)

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
 

@@ -42,11 +42,10 @@ char *__cxa_demangle(const char *mangled, char *out, size_t *length, int *status
 static bool run_demangler(Buffer *out, const char *mangled)
 {
     int status = 0;
-    char *text = __cxa_demangle(mangled, NULL, NULL, &status);
+    AUTO_FREE char *text = __cxa_demangle(mangled, NULL, NULL, &status);
     bool is_usable = text && strlen(text) <= LONGEST_DEMANGLED;
     if (is_usable)
         buffer_add(out, text);
-    memory_free(text);
     return is_usable;
 }
 #endif

@@ -1,6 +1,5 @@
 /* Merges and frees the totals that come from digests. */
 #include "gpuscope/trace/digested.h"
-#include "gpuscope/base/arithmetic.h"
 
 /* The squares are merged as by Chan, Golub and LeVeque. */
 void kernel_summary_merge(KernelSummary *sum, const KernelSummary *more)

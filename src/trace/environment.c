@@ -89,29 +89,27 @@ bool environment_is_json(Text key, Text value)
 
 static void add_variable(Environment *environment, Text name, Text value)
 {
-    Buffer variable = {0};
+    AUTO(buffer_free) Buffer variable = {0};
     buffer_printf(&variable, "%.*s=%.*s", PRINTED(name), PRINTED(value));
     if (name.length)
         interner_add(&environment->variables, variable.bytes, variable.length);
-    buffer_free(&variable);
 }
 
 void environment_add(Environment *environment, Text text)
 {
-    Buffer json = {0};
+    AUTO(buffer_free) Buffer json = {0};
     buffer_add_text(&json, text);
     if (json_is(text, '{') && json_prepare(&json))
         environment_add_json(environment, TEXT("env"), text_of_buffer(&json));
     else
         for (Variable variable; environment_next(&text, &variable);)
             add_variable(environment, variable.name, variable.value);
-    buffer_free(&json);
 }
 
 void environment_add_json(Environment *environment, Text key, Text value)
 {
     bool is_environment = environment_is_json(key, value);
-    Buffer scratch = {0};
+    AUTO(buffer_free) Buffer scratch = {0};
     Text name;
     Text item;
     if (is_environment && json_is(value, '"'))
@@ -124,7 +122,6 @@ void environment_add_json(Environment *environment, Text key, Text value)
         else
             environment_add_json(environment, name, item);
     }
-    buffer_free(&scratch);
 }
 
 void environment_free(Environment *environment)

@@ -1,6 +1,5 @@
 /* Applies what narrows a load. */
 #include "gpuscope/trace/load_scope.h"
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/search.h"
 
 bool scope_lets_through(const LoadScope *scope, KindSet kinds, Range time, uint32_t correlation)

@@ -6,18 +6,14 @@
 
 static const char *keep_shown(Names *names, Text stored)
 {
-    Buffer changed = {0};
-    Buffer safe = {0};
+    AUTO(buffer_free) Buffer changed = {0};
+    AUTO(buffer_free) Buffer safe = {0};
     /* A process or a range can be named after a command line, and names go into pages and digests.
      */
     bool is_changed = demangle(&changed, stored.bytes) || secrets_mask(&changed, stored, false);
     escape_for_terminal(&safe, is_changed ? text_of_buffer(&changed) : stored);
     bool is_same = text_is(stored, buffer_text(&safe));
-    const char *shown =
-        is_same ? stored.bytes : interner_keep(&names->stored, text_of_buffer(&safe));
-    buffer_free(&changed);
-    buffer_free(&safe);
-    return shown;
+    return is_same ? stored.bytes : interner_keep(&names->stored, text_of_buffer(&safe));
 }
 
 NameId names_add(Names *names, Text stored)

@@ -1,7 +1,6 @@
 /* Makes, frees and asks the description of a file. */
 #include "gpuscope/trace/source.h"
 
-#include "gpuscope/base/memory.h"
 #include <inttypes.h>
 
 Source source_new(const char *path)

@@ -2,7 +2,6 @@
 #include "gpuscope/trace/tree.h"
 
 #include "gpuscope/base/bitset.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/parallel.h"
 #include "gpuscope/base/sort.h"
 

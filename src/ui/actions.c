@@ -1,10 +1,8 @@
 /* The keys that go to whichever pane is active, or that concern several panes. */
-#include "app.h"
 
 #include "panes/panes.h"
 #include "panes/table/table.h"
 #include "panes/timeline/timeline.h"
-#include "terminal/terminal.h"
 
 /* For actions that take no argument from the keymap. */
 #define ACTION(name) void name(App *app, __attribute__((unused)) int unused)
@@ -138,10 +136,9 @@ ACTION(action_filter_name)
         app_say(app, "There is no name under the cursor.");
         return;
     }
-    Buffer filter = {0};
+    AUTO(buffer_free) Buffer filter = {0};
     filter_add_literal(&filter, name);
     position_set_filter(app, filter.bytes, app->position.steps);
-    buffer_free(&filter);
 }
 
 static void accept_what_if(App *app, const char *text)
@@ -211,11 +208,10 @@ ACTION(action_copy)
 
 ACTION(action_copy_command)
 {
-    Buffer command = {0};
+    AUTO(buffer_free) Buffer command = {0};
     app_add_command_line(&command, app);
     clipboard_copy(command.bytes);
     app_say(app, "Copied: %s", command.bytes);
-    buffer_free(&command);
 }
 
 ACTION(action_undo)

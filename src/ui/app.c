@@ -7,12 +7,11 @@
 __attribute__((format(printf, 3, 0))) static void set_message(App *app, bool is_warning,
                                                               const char *format, va_list arguments)
 {
-    Buffer raw = {0};
+    AUTO(buffer_free) Buffer raw = {0};
     buffer_vprintf(&raw, format, arguments);
     buffer_truncate(&app->message, 0);
     escape_for_terminal(&app->message, text_of_buffer(&raw));
     app->is_message_warning = is_warning;
-    buffer_free(&raw);
 }
 
 void app_say(App *app, const char *format, ...)

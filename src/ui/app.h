@@ -5,7 +5,6 @@
 #include "gpuscope/analysis/prediction.h"
 #include "gpuscope/recording/cache.h"
 #include "gpuscope/render/lanes.h"
-#include "gpuscope/render/viewport.h"
 #include "gpuscope/ui/browser.h"
 #include "gpuscope/ui/layout.h"
 #include "gpuscope/views/registry.h"

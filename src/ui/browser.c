@@ -1,5 +1,4 @@
 /* The browser's loop of keys and frames. */
-#include "app.h"
 #include "panes/table/table.h"
 
 enum { PROGRESS_MILLISECONDS = 100, PATIENCE_MILLISECONDS = 60 };
@@ -64,10 +63,9 @@ static bool visit(App *app, Error *error)
     terminal_close(app->terminal);
     if (!browser_run(&options, error))
         app_warn(app, "%s", error->message);
-    Messages known = {0};
+    AUTO(messages_free) Messages known = {0};
     app->terminal =
         terminal_open(options.is_ascii, options.has_mouse, options.has_colour, &known, error);
-    messages_free(&known);
     return app->terminal;
 }
 
@@ -96,7 +94,7 @@ static bool run(App *app, Error *error)
 bool browser_run(const BrowserOptions *options, Error *error)
 {
     App *app = app_new(options);
-    Keystrokes waiting = {0};
+    AUTO_FREE Keystrokes waiting = {0};
     OpeningResult result = opening_run(app, &waiting, error);
     for (size_t i = 0; i < waiting.count && result == OPENING_DONE; i++) {
         catch_up(app, waiting.items[i].key);
@@ -105,7 +103,6 @@ bool browser_run(const BrowserOptions *options, Error *error)
     if (result == OPENING_DONE && !run(app, error))
         result = OPENING_FAILED;
     terminal_close(app->terminal);
-    ARRAY_FREE(waiting);
     app_free(app);
     return result != OPENING_FAILED;
 }

@@ -1,5 +1,4 @@
 /* Writes the command that prints what the browser shows. */
-#include "app.h"
 #include "gpuscope/base/escape.h"
 #include "panes/panes.h"
 #include "panes/table/table.h"
@@ -69,14 +68,13 @@ static void add_table(Buffer *out, const ShownTable *shown, const TableLayout *l
     if (!grouping_is(shown->by, USUAL_GROUPING))
         add_option(out, "--by", grouping_name(shown->by));
     add_option(out, "--sort", shown->sort_key);
-    Buffer columns = {0};
+    AUTO(buffer_free) Buffer columns = {0};
     for (size_t i = 0; i < layout->slots.count && shown->view->field_columns && !shown->compares;
          i++)
         if (layout->slots.items[i].column >= 0)
             buffer_printf(&columns, "%s%s", columns.length ? "," : "",
                           shown->table.columns[layout->slots.items[i].column].key);
     add_option(out, "--columns", columns.bytes);
-    buffer_free(&columns);
 }
 
 static void add_comparison(Buffer *out, const App *app, const Comparing *comparing)

@@ -1,8 +1,6 @@
 /* Tab in a prompt: completes the word before the caret as far as its candidates agree. */
 #include <glob.h>
 
-#include "app.h"
-#include "gpuscope/query/field.h"
 #include "panes/panes.h"
 
 enum { MOST_LISTED = 40 };
@@ -28,8 +26,8 @@ void set_typed_path(Buffer *path, const char *typed)
 Text complete_path(const App *app, Text typed, Messages *candidates)
 {
     (void)app;
-    Buffer literal = {0};
-    Buffer pattern = {0};
+    AUTO(buffer_free) Buffer literal = {0};
+    AUTO(buffer_free) Buffer pattern = {0};
     for (size_t i = 0; i < typed.length; i++)
         buffer_printf(&literal, "%s%c", strchr("*?[\\", typed.bytes[i]) ? "\\" : "",
                       typed.bytes[i]);
@@ -44,8 +42,6 @@ Text complete_path(const App *app, Text typed, Messages *candidates)
         }
         globfree(&found);
     }
-    buffer_free(&pattern);
-    buffer_free(&literal);
     return last_word(typed, "/");
 }
 
@@ -116,10 +112,10 @@ static size_t common_length(Text first, const char *second)
 
 bool editor_complete(App *app, Editor *editor, Completer *complete)
 {
-    Messages candidates = {0};
+    AUTO(messages_free) Messages candidates = {0};
     Text word = complete(app, (Text){editor_text(editor), editor->caret}, &candidates);
     Text common = {0};
-    Buffer list = {0};
+    AUTO(buffer_free) Buffer list = {0};
     size_t count = 0;
     for (size_t i = 0; i < candidates.count; i++) {
         const char *own = candidates.items[i];
@@ -134,7 +130,5 @@ bool editor_complete(App *app, Editor *editor, Completer *complete)
         app_say(app, "%s", list.bytes);
     if (changes)
         editor_replace_word(editor, word.length, common);
-    buffer_free(&list);
-    messages_free(&candidates);
     return changes || count > 1;
 }

@@ -1,8 +1,6 @@
 /* Every action, once: its keys, where it applies and its help. Dispatch, the help pane and the
  * hints all come from this table. */
-#include "app.h"
 
-#include "gpuscope/analysis/ranks.h"
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/ui/key_help.h"
 #include "panes/panes.h"

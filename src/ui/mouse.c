@@ -1,8 +1,6 @@
 /* Hands a mouse report to the pane that it is for. */
 #include "app.h"
 
-#include "pane.h"
-
 void mouse_handle(App *app, Keystroke stroke)
 {
     const Pane *active = app_active_pane(app);

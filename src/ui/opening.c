@@ -1,7 +1,5 @@
 /* Loads behind a progress bar, or for a large run behind its beginning, in which the user can
  * move. Other keys wait for the whole, so that no table or slice of a part can pass for it. */
-#include "app.h"
-#include "pane.h"
 #include "panes/timeline/timeline.h"
 
 #include "gpuscope/base/escape.h"
@@ -43,7 +41,7 @@ static void load(void *context)
 static void draw_loading(App *app, const Progress *progress)
 {
     Canvas *canvas = &app->canvas;
-    Buffer path = {0};
+    AUTO(buffer_free) Buffer path = {0};
     terminal_begin_frame(app->terminal, canvas);
     escape_for_terminal(&path, text_of(app->options->run.paths[0]));
     canvas_fill(canvas, (Box){0, 0, canvas->width, 1}, ' ', REVERSED);
@@ -53,7 +51,6 @@ static void draw_loading(App *app, const Progress *progress)
         (Box){MAX(canvas->width / 2 - LOADING_WIDTH / 2, 0), canvas->height / 2, canvas->width, 1},
         progress, "q cancels");
     terminal_show(app->terminal, canvas);
-    buffer_free(&path);
 }
 
 /* False if the user gives up. Once a key waits, later ones do too, and so keep their order. */

@@ -5,8 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "gpuscope/base/parallel.h"
-#include "gpuscope/render/canvas.h"
 #include "terminal/terminal.h"
 
 /* What a pane provides. Each owns its state, and the rest of the browser reaches it through these

@@ -1,5 +1,4 @@
 /* Places that the user has named, to come back to. */
-#include "app.h"
 #include "panes/panes.h"
 
 static void accept_name(App *app, const char *name)

@@ -120,12 +120,11 @@ void position_set_what_ifs(App *app, const char *lines)
 
 void position_add_what_if(App *app, const char *what_if)
 {
-    Buffer lines = {0};
+    AUTO(buffer_free) Buffer lines = {0};
     buffer_add(&lines, app->position.what_ifs);
     buffer_separate(&lines, "\n");
     buffer_add(&lines, what_if);
     position_set_what_ifs(app, lines.bytes);
-    buffer_free(&lines);
 }
 
 Position position_copy(const Position *position)

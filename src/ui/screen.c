@@ -1,9 +1,6 @@
 /* One frame: the title, the panes, the status line and the hints. */
-#include "app.h"
 
 #include "gpuscope/base/escape.h"
-#include "gpuscope/io/file.h"
-#include "pane.h"
 #include "panes/table/table.h"
 #include "panes/timeline/timeline.h"
 
@@ -58,7 +55,7 @@ static bool drop_a_field(Buffer *headline)
 static void draw_title(App *app, Box box)
 {
     Canvas *canvas = &app->canvas;
-    Buffer text = {0};
+    AUTO(buffer_free) Buffer text = {0};
     canvas_fill(canvas, box, ' ', REVERSED);
     int end = box.width >= WIDTH_FOR_HELP
                   ? canvas_text_right(canvas, box.width, box.y, " ? help ", HIGHLIGHTED)
@@ -73,8 +70,8 @@ static void draw_title(App *app, Box box)
     add_choices(&text, app, box.width);
     end = canvas_text_right(canvas, end, box.y, buffer_text(&text),
                             (Style){HUE_MARK, 0, STYLE_FILLED});
-    Buffer name = {0};
-    Buffer headline = {0};
+    AUTO(buffer_free) Buffer name = {0};
+    AUTO(buffer_free) Buffer headline = {0};
     run_add_name(&name, &app->options->run, app->trace);
     if (app->loading)
         buffer_printf(&headline, "the beginning · LOADING%s",
@@ -95,9 +92,6 @@ static void draw_title(App *app, Box box)
     text_add_fitted(&text, name.bytes, MAX(end - text_width(headline.bytes) - 5, end / 4));
     canvas_printf(canvas, 1, box.y, end - 2, HIGHLIGHTED, "%s · %s", buffer_text(&text),
                   headline.bytes);
-    buffer_free(&headline);
-    buffer_free(&name);
-    buffer_free(&text);
 }
 
 static void draw_status(App *app, Box box)
@@ -115,8 +109,8 @@ static void draw_status(App *app, Box box)
         draw_progress(canvas, line, &app->worker.task.progress, "Esc cancels");
         return;
     }
-    Buffer name = {0};
-    Buffer rest = {0};
+    AUTO(buffer_free) Buffer name = {0};
+    AUTO(buffer_free) Buffer rest = {0};
     const Pane *active = app_active_pane(app);
     (active->describe ? active : app->panes[app->focus])->describe(app, &name, &rest);
     int x = canvas_text(canvas, line.x, line.y,
@@ -124,8 +118,6 @@ static void draw_status(App *app, Box box)
                         buffer_text(&name), BOLD);
     x += name.length ? 2 : 0;
     canvas_text(canvas, x, line.y, line.x + line.width - x, buffer_text(&rest), PLAIN);
-    buffer_free(&name);
-    buffer_free(&rest);
 }
 
 /* Hints that do not fit are left out whole; the last, which says how to leave, always stays. */
@@ -141,14 +133,13 @@ static void draw_hints(App *app, Box box)
             continue;
         const char *label =
             strcmp(hint->actions, "quit") == 0 && action_has_way_back(app) ? "back" : hint->label;
-        Buffer keys = {0};
+        AUTO(buffer_free) Buffer keys = {0};
         keymap_add_keys(&keys, hint->actions);
         int reserved = hint == last ? 0 : text_width(last->label) + (int)strlen("Esc  ");
         if (x + text_width(keys.bytes) + 1 + text_width(label) + reserved <= box.width) {
             x = canvas_text(&app->canvas, x, box.y, box.width, keys.bytes, ACCENT);
             x = canvas_text(&app->canvas, x + 1, box.y, box.width, label, FAINT) + 2;
         }
-        buffer_free(&keys);
     }
 }
 

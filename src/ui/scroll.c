@@ -1,8 +1,6 @@
 /* Keeps the current item of a list within it, and in sight. */
 #include "pane.h"
 
-#include "gpuscope/base/arithmetic.h"
-
 void scroll_move(Scroll *scroll, int64_t by, size_t count)
 {
     int64_t last = MAX((int64_t)count - 1, 0);

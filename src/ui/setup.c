@@ -1,6 +1,4 @@
 /* Puts the panes together, and takes them apart. */
-#include "app.h"
-#include "gpuscope/analysis/ranks.h"
 #include "panes/panes.h"
 
 App *app_new(const BrowserOptions *options)

@@ -10,9 +10,9 @@ static const Column columns[] = {DURATION_COLUMNS,
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    Grouper grouper = grouper_start(selection->catalog, request->by);
-    Tally tally = tally_durations(selection, KINDS(KIND_API), &grouper, request->jobs);
-    Totals *delays = tally_launch_delays(selection, &grouper);
+    AUTO(grouper_free) Grouper grouper = grouper_start(selection->catalog, request->by);
+    AUTO_FREE Tally tally = tally_durations(selection, KINDS(KIND_API), &grouper, request->jobs);
+    AUTO_FREE Totals *delays = tally_launch_delays(selection, &grouper);
     table_add_tally(table, &grouper, &tally);
     bool is_window = trace_is_window(selection->trace);
     if (is_window)
@@ -26,9 +26,6 @@ static void build(const ViewRequest *request, Table *table)
         row_set(row, "delay_avg_ns", value_integer(rounded_mean(delays[i].total, delays[i].count)));
         row_set(row, "delay_max_ns", value_integer(delays[i].most));
     }
-    memory_free(delays);
-    ARRAY_FREE(tally);
-    grouper_free(&grouper);
 }
 
 const View api_view = {

@@ -37,10 +37,10 @@ static void add_row(const Catalog *catalog, const Traffic *own, Table *table)
 
 static void build(const ViewRequest *request, Table *table)
 {
-    Traffics traffics = traffic_measure(&request->selection);
+    AUTO_FREE Traffics traffics = traffic_measure(&request->selection);
     bool has_sizes = false;
     bool has_lower_bounds = false;
-    for (const Traffic *own = traffics.items; own < traffics.items + traffics.count; own++) {
+    FOR_EACH (const Traffic, own, traffics) {
         add_row(request->selection.catalog, own, table);
         has_sizes |= own->message.bytes > 0;
         has_lower_bounds |= traffic_rate(own) > 0 && !own->matched;
@@ -51,7 +51,6 @@ static void build(const ViewRequest *request, Table *table)
     if (traffics.count && !has_sizes)
         messages_add(&table->notes,
                      "The sizes of the messages were not recorded, so the rates are unknown.");
-    ARRAY_FREE(traffics);
 }
 
 const View collective_view = {

@@ -50,14 +50,13 @@ static void add_row(const Catalog *catalog, const PathPart *part, int64_t length
 
 static void add_split_note(const int64_t *times, int64_t length, Table *table)
 {
-    Buffer note = {0};
+    AUTO(buffer_free) Buffer note = {0};
     for (WaitedFor type = 0; type < WAITED_COUNT; type++)
         if (times[type])
             buffer_printf(&note, "%s%s %.0f%%", note.length ? ", " : "", type_names[type],
                           100 * ratio(times[type], length));
     messages_add(&table->notes, "The run's %s: %s.", format_duration(length).text,
                  buffer_text(&note));
-    buffer_free(&note);
 }
 
 /* The top of the kernel table is what one would tune first. */
@@ -70,8 +69,7 @@ static void warn_of_hidden_work(const Catalog *catalog, const CriticalPath *path
         if ((trace->names.kinds.items[name] & KINDS(KIND_KERNEL)) && totals[name] > totals[top])
             top = name;
     int64_t on_path = 0;
-    for (const PathPart *part = path->parts.items; part < path->parts.items + path->parts.count;
-         part++)
+    FOR_EACH (const PathPart, part, path->parts)
         on_path += part->name == trace_text(trace, top) ? part->time : 0;
     if (on_path >= totals[top] / 2)
         return;
@@ -92,12 +90,11 @@ static void build(const ViewRequest *request, Table *table)
             messages_add(&table->notes, "The path is unknown: %s.", refusal);
         return;
     }
-    CriticalPath path = critical_path_find(selection);
-    int64_t *totals = sum_work(selection);
+    AUTO(critical_path_free) CriticalPath path = critical_path_find(selection);
+    AUTO_FREE int64_t *totals = sum_work(selection);
     int64_t times[WAITED_COUNT] = {0};
     int64_t length = 0;
-    for (const PathPart *part = path.parts.items; part < path.parts.items + path.parts.count;
-         part++) {
+    FOR_EACH (const PathPart, part, path.parts) {
         times[part->type] = saturating_add(times[part->type], part->time);
         length = saturating_add(length, part->time);
     }
@@ -108,8 +105,6 @@ static void build(const ViewRequest *request, Table *table)
         warn_of_hidden_work(selection->catalog, &path, totals, times[WAITED_HOST] > length / 2,
                             table);
     }
-    memory_free(totals);
-    critical_path_free(&path);
 }
 
 const View critical_view = {

@@ -17,7 +17,7 @@ static const Column columns[] = {
 
 static void add_steady_note(const Selection *selection, const Periods *run, Table *table)
 {
-    Periods steady = periods_to_judge(selection);
+    AUTO(periods_free) Periods steady = periods_to_judge(selection);
     Split in_steps = periods_split(selection, &steady, NO_GPU);
     Split in_all = periods_split(selection, run, NO_GPU);
     ShortText share = format_text("%.0f%%", 100 * ratio(split_busy(&in_steps), steady.total));
@@ -27,7 +27,6 @@ static void add_steady_note(const Selection *selection, const Periods *run, Tabl
                      "This includes what lies outside the steady steps. In those, the share of "
                      "busy time is %s.",
                      share.text);
-    periods_free(&steady);
 }
 
 static void build(const ViewRequest *request, Table *table)
@@ -36,7 +35,7 @@ static void build(const ViewRequest *request, Table *table)
     if (trace_is_window(selection->trace))
         messages_add(&table->notes,
                      "Only a window is loaded, so a GPU with no work in it is not listed.");
-    Periods run = periods_of_run(selection);
+    AUTO(periods_free) Periods run = periods_of_run(selection);
     for (uint32_t i = 0; i < selection->trace->gpus.count; i++) {
         if (!selection_has_gpu(selection, i))
             continue;
@@ -57,7 +56,6 @@ static void build(const ViewRequest *request, Table *table)
         row_set(row, "busy_percent", value_percent(busy, span));
     }
     add_steady_note(selection, &run, table);
-    periods_free(&run);
 }
 
 const View device_view = {

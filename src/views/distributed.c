@@ -60,11 +60,9 @@ static void set_arrivals(RowHandle row, const Arrivals *own)
 
 static Value keep_printable(Table *table, const char *text)
 {
-    Buffer safe = {0};
+    AUTO(buffer_free) Buffer safe = {0};
     escape_for_terminal(&safe, text_of(text));
-    Value kept = safe.length ? table_keep_text(table, safe.bytes) : NO_VALUE;
-    buffer_free(&safe);
-    return kept;
+    return safe.length ? table_keep_text(table, safe.bytes) : NO_VALUE;
 }
 
 static void set_origin(RowHandle row, const Trace *trace, size_t peer, const int64_t *offsets)
@@ -92,7 +90,7 @@ static void add_straggler_notes(const Trace *trace, const Arrivals *arrivals, ui
 {
     const Arrivals *own = &arrivals[straggler];
     int64_t cost = straggler_cost(trace, arrivals, straggler);
-    Buffer note = {0};
+    AUTO(buffer_free) Buffer note = {0};
     buffer_add(&note, "The others wait for ");
     peer_add_label_with_host(&note, trace, straggler);
     buffer_printf(&note, ": last at %s of %s collectives, holding them up %s.",
@@ -100,7 +98,6 @@ static void add_straggler_notes(const Trace *trace, const Arrivals *arrivals, ui
                   format_duration(cost).text);
     add_other_stragglers(&note, trace, arrivals, straggler);
     messages_add(&table->notes, "%s", note.bytes);
-    buffer_free(&note);
     if (cost < own->delayed)
         messages_add(&table->notes, "Held up is summed over a rank's groups. Caused leaves out "
                                     "what it passed on after waiting.");
@@ -123,14 +120,14 @@ static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
     const Trace *trace = selection->trace;
-    Arrivals *arrivals = match_collectives(selection);
+    AUTO_FREE Arrivals *arrivals = match_collectives(selection);
     bool has_communication = false;
     for (size_t i = 0; i < trace->gpus.count; i++)
         has_communication |= selection_covered(selection, i).time[UNION_COMM] > 0;
     for (size_t i = 0; arrivals && i < peer_count(trace); i++)
         has_communication |= arrivals[i].collectives > 0;
     uint32_t straggler = arrivals ? find_straggler(selection, arrivals) : NO_PEER;
-    int64_t *offsets = collectives_clock_offsets(selection);
+    AUTO_FREE int64_t *offsets = collectives_clock_offsets(selection);
     for (size_t i = 0; i < peer_count(trace) && has_communication; i++) {
         const Arrivals *own = arrivals ? &arrivals[i] : NULL;
         bool is_gpu = i < trace->gpus.count && selection_has_gpu(selection, i);
@@ -144,8 +141,6 @@ static void build(const ViewRequest *request, Table *table)
     if (has_communication)
         add_note(selection, arrivals, straggler, table);
     table_add_clock_note(table, selection, "the waiting is corrected for that");
-    memory_free(offsets);
-    memory_free(arrivals);
 }
 
 const View distributed_view = {

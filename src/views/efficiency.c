@@ -45,7 +45,7 @@ static void add_row(const Catalog *catalog, const Workload *own, Table *table)
 static void add_heading(const Efficiency *efficiency, int64_t run_time, const GpuPeaks *peaks,
                         bool is_given, Table *table)
 {
-    Buffer note = {0};
+    AUTO(buffer_free) Buffer note = {0};
     if (efficiency->flops && run_time) {
         double rate = SECOND * ratio(efficiency->flops, run_time);
         buffer_printf(&note, "%s a GPU, idle time included", format_scaled(rate, "FLOP/s").text);
@@ -60,7 +60,6 @@ static void add_heading(const Efficiency *efficiency, int64_t run_time, const Gp
                       100 * ratio(efficiency->covered_time, efficiency->selected_time));
     if (note.length)
         messages_add(&table->notes, "%s", note.bytes);
-    buffer_free(&note);
 }
 
 static void build(const ViewRequest *request, Table *table)
@@ -68,8 +67,7 @@ static void build(const ViewRequest *request, Table *table)
     Efficiency efficiency = efficiency_measure(&request->selection, request->settings.peaks);
     const GpuPeaks *peaks = NULL;
     bool has_peaks = false;
-    for (size_t i = 0; i < efficiency.workloads.count; i++) {
-        const Workload *workload = &efficiency.workloads.items[i];
+    FOR_EACH (const Workload, workload, efficiency.workloads) {
         add_row(request->selection.catalog, workload, table);
         peaks = peaks ? peaks : workload->peaks;
         has_peaks |= workload->least_time > 0;

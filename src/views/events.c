@@ -1,8 +1,6 @@
 /* The table of the `events` command. */
 #include "gpuscope/views/events.h"
 
-#include "gpuscope/table/table.h"
-
 enum { ROWS_IN_A_PAGE = 20000 };
 
 static const FieldColumn usual_columns[] = {{"kind", 1},   {"name", 0},  {"start_ns", 0},
@@ -11,12 +9,11 @@ static const FieldColumn usual_columns[] = {{"kind", 1},   {"name", 0},  {"start
 
 static bool refuse_field(Text name, Error *error)
 {
-    Buffer names = {0};
+    AUTO(buffer_free) Buffer names = {0};
     for (size_t i = 0; field_at(i); i++)
         buffer_printf(&names, "%s%s", i ? ", " : "", field_at(i)->name);
     error_set(error, "no field \"%.*s\" to print; the fields are %s", (int)name.length, name.bytes,
               names.bytes);
-    buffer_free(&names);
     return false;
 }
 

@@ -1,5 +1,4 @@
 /* The family view: what sort of work the kernels do. */
-#include "gpuscope/analysis/totals.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {
@@ -31,13 +30,12 @@ static void add_row(const Selection *selection, const FamilyTime *own, int64_t t
 
 static void build(const ViewRequest *request, Table *table)
 {
-    FamilyTimes times = family_times_measure(&request->selection);
+    AUTO_FREE FamilyTimes times = family_times_measure(&request->selection);
     int64_t total = 0;
     for (size_t i = 0; i < times.count; i++)
         total = saturating_add(total, times.items[i].time);
     for (size_t i = 0; i < times.count; i++)
         add_row(&request->selection, &times.items[i], total, table);
-    ARRAY_FREE(times);
 }
 
 const View family_view = {

@@ -1,6 +1,5 @@
 /* The idle view: the longest gaps, and their causes. */
 #include "gpuscope/analysis/account.h"
-#include "gpuscope/analysis/totals.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {
@@ -19,7 +18,7 @@ static void add_row(const Selection *selection, const IdleGap *gap, Table *table
 {
     const Trace *trace = selection->trace;
     EventId next = gap->longest.work;
-    Buffer host = {0};
+    AUTO(buffer_free) Buffer host = {0};
     EventId activity = gap_add_host_activity(&host, selection->catalog, gap);
     RowHandle row = table_add_row(table, NO_ROW_INDEX);
     if (next != NO_EVENT) {
@@ -34,12 +33,11 @@ static void add_row(const Selection *selection, const IdleGap *gap, Table *table
     row_set(row, "reason", value_text(gap->longest.cause->name));
     if (host.length)
         row_set(row, "host", table_keep_text(table, host.bytes));
-    buffer_free(&host);
 }
 
 static void add_note(Table *table, const GapSurvey *survey)
 {
-    Buffer note = {0};
+    AUTO(buffer_free) Buffer note = {0};
     for (size_t i = 0; i < survey->times.count; i++)
         if (survey->times.items[i])
             buffer_printf(&note, "%s%s %s", note.length ? ", " : "", cause_at(i)->name,
@@ -47,13 +45,12 @@ static void add_note(Table *table, const GapSurvey *survey)
     if (survey->count)
         messages_add(&table->notes, "%s%s: %s", format_counted(survey->count, "gap").text,
                      survey->count > MOST_GAPS ? ", the longest listed" : "", buffer_text(&note));
-    buffer_free(&note);
 }
 
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    GapSurvey survey = gaps_survey(selection, MOST_GAPS);
+    AUTO(gap_survey_free) GapSurvey survey = gaps_survey(selection, MOST_GAPS);
     for (size_t i = 0; i < survey.gaps.count; i++)
         add_row(selection, &survey.gaps.items[i], table);
     add_note(table, &survey);
@@ -64,7 +61,6 @@ static void build(const ViewRequest *request, Table *table)
     if (trace_is_window(selection->trace))
         messages_add(&table->notes,
                      "Only a window is loaded, so gaps that reach its edges have no cause.");
-    gap_survey_free(&survey);
 }
 
 const View idle_view = {

@@ -1,6 +1,5 @@
 /* The instances view: the events behind a row of another table, or the work that a call launched.
  */
-#include "gpuscope/analysis/totals.h"
 #include "gpuscope/views/view.h"
 
 enum { MOST_INSTANCES = 10000 };
@@ -16,13 +15,12 @@ static void add_row(EventLister *lister, EventId event, Table *table)
 
 static void list_launched(const ViewRequest *request, EventLister *lister, Table *table)
 {
-    IndexArray work = {0};
+    AUTO_FREE IndexArray work = {0};
     ancestry_find_launched(request->selection.trace, request->instances_of.event, MOST_INSTANCES,
                            &work);
     for (size_t i = 0; i < work.count; i++)
         add_row(lister, work.items[i], table);
     table->sort_column = table_find_column(table, TEXT("start_ns"));
-    ARRAY_FREE(work);
 }
 
 static void list_instances(const ViewRequest *request, EventLister *lister, Table *table)
@@ -33,13 +31,12 @@ static void list_instances(const ViewRequest *request, EventLister *lister, Tabl
     for (size_t i = 0; i < instances.longest.kept.count; i++)
         add_row(lister, instances.longest.kept.items[i].event, table);
     table->sort_column = table_find_column(table, TEXT("dur_ns"));
-    Buffer note = {0};
+    AUTO(buffer_free) Buffer note = {0};
     histogram_describe(&note, &instances.histogram);
     if (instances.longest.offered > MOST_INSTANCES)
         buffer_printf(&note, "; the longest %s are listed", format_count(MOST_INSTANCES).text);
     if (instances.longest.offered > 1)
         messages_add(&table->notes, "%s", note.bytes);
-    buffer_free(&note);
     ARRAY_FREE(instances.longest.kept);
 }
 

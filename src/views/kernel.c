@@ -16,26 +16,24 @@ static void set_field(Table *table, const Selection *selection, Grouper *grouper
                     field->get(&grouper->reader, grouper->groups.items[i].first));
         return;
     }
-    MainValues values = main_values_find(selection, grouper, field);
+    AUTO(main_values_free) MainValues values = main_values_find(selection, grouper, field);
     for (uint32_t i = 0; i < table->rows.count; i++) {
         const MainValue *own = &values.list.items[i];
         Value value = own->value;
         if (value.is_present && type_is_text(field->type)) {
-            Buffer text = {0};
+            AUTO(buffer_free) Buffer text = {0};
             buffer_printf(&text, own->count > 1 ? "%s +%u" : "%s", value.text, own->count - 1);
             value = table_keep_text(table, text.bytes);
-            buffer_free(&text);
         }
         row_set(table_row(table, i), field->name, value);
     }
-    main_values_free(&values);
 }
 
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    Grouper grouper = grouper_start(selection->catalog, request->by);
-    Tally tally = tally_durations(selection, KINDS(KIND_KERNEL), &grouper, request->jobs);
+    AUTO(grouper_free) Grouper grouper = grouper_start(selection->catalog, request->by);
+    AUTO_FREE Tally tally = tally_durations(selection, KINDS(KIND_KERNEL), &grouper, request->jobs);
     const Field *added[COUNT_OF(on_request)] = {0};
     for (size_t i = 0; i < COUNT_OF(on_request); i++) {
         const Field *field = field_named(on_request[i].field);
@@ -55,8 +53,6 @@ static void build(const ViewRequest *request, Table *table)
             set_field(table, selection, &grouper, added[i]);
     if (selection->trace->digested && tally.count)
         messages_add(&table->notes, "Medians cannot be merged from digests, and are left empty.");
-    ARRAY_FREE(tally);
-    grouper_free(&grouper);
 }
 
 const View kernel_view = {

@@ -1,5 +1,4 @@
 /* The memcpy view: copies and fills by name. */
-#include "gpuscope/analysis/totals.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {
@@ -36,15 +35,13 @@ static void fill_row(RowHandle row, const Payload *payload, const TransferTotals
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    Grouper grouper = grouper_start(selection->catalog, request->by);
-    Transfers transfers = transfers_measure(selection, &grouper);
+    AUTO(grouper_free) Grouper grouper = grouper_start(selection->catalog, request->by);
+    AUTO_FREE Transfers transfers = transfers_measure(selection, &grouper);
     table_add_key_column(table, &grouper);
     for (size_t i = 0; i < transfers.count; i++)
         fill_row(table_add_group_row(table, &grouper, i),
                  event_payload(selection->trace, grouper.groups.items[i].first),
                  &transfers.items[i]);
-    ARRAY_FREE(transfers);
-    grouper_free(&grouper);
 }
 
 const View memcpy_view = {

@@ -58,12 +58,11 @@ static void add_owner_row(const Catalog *catalog, const OwnerUse *use, Table *ta
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    MemoryUse use = allocations_measure(selection);
+    AUTO(memory_use_free) MemoryUse use = allocations_measure(selection);
     for (size_t i = 0; i < use.pools.count; i++)
         add_pool_row(selection->trace, &use.pools.items[i], table);
     for (size_t i = 0; i < use.owners.count; i++)
         add_owner_row(selection->catalog, &use.owners.items[i], table);
-    memory_use_free(&use);
 }
 
 const View memory_view = {

@@ -1,7 +1,6 @@
 /* The overview: where the time went, and then the findings. */
 #include "gpuscope/analysis/findings.h"
 #include "gpuscope/base/escape.h"
-#include "gpuscope/table/rows.h"
 #include "gpuscope/views/view.h"
 
 static const Column columns[] = {
@@ -75,7 +74,7 @@ static void add_part(Table *table, uint32_t above, const Account *account, Part 
 {
     static const char *const names[PART_COUNT] = {"GPU compute", "GPU comm, exposed",
                                                   "GPU copies, exposed", "GPU idle"};
-    AccountLines lines = account_split_part(account, part);
+    AUTO_FREE AccountLines lines = account_split_part(account, part);
     AccountLine sum = {.part = part, .longest.time = NO_TIME};
     for (size_t i = 0; i < lines.count; i++)
         line_merge(&sum, &lines.items[i]);
@@ -83,14 +82,13 @@ static void add_part(Table *table, uint32_t above, const Account *account, Part 
     if (sum.time || (part == PART_IDLE && account->periods.total)) {
         uint32_t parent = add_time_row(table, above, names[part], &account->periods, &sum).index;
         bool says_more = lines.count > 1 || part == PART_COMPUTE || part == PART_IDLE;
-        for (const AccountLine *line = lines.items; line < lines.items + lines.count; line++)
+        FOR_EACH (const AccountLine, line, lines)
             add_time_row(table, parent, line_label(line), &account->periods, line)
                 .about->is_for_programs =
                 !says_more || ratio(line->time, account->periods.total) < LEAST_SHOWN_SHARE;
         table->rows.items[parent].has_children =
             lines.count && !table->rows.items[parent + 1].is_for_programs;
     }
-    ARRAY_FREE(lines);
 }
 
 static void add_host_row(const Selection *selection, Kind kind, const char *name, Table *table)
@@ -111,7 +109,7 @@ static void add_host_row(const Selection *selection, Kind kind, const char *name
 /* What people get below the sentence, a line each. */
 static void add_remarks(RowHandle row, const Findings *findings, const Finding *finding)
 {
-    Buffer lines = {0};
+    AUTO(buffer_free) Buffer lines = {0};
     if (finding->origin.length)
         buffer_printf(&lines, "Where: %s", finding->origin.bytes);
     if (finding->basis != GAIN_NONE) {
@@ -124,7 +122,6 @@ static void add_remarks(RowHandle row, const Findings *findings, const Finding *
         buffer_add(&lines, finding->is_approximate ? " on that rank's trace" : "");
     }
     row.about->remarks = lines.length ? table_keep_text(row.table, lines.bytes).text : NULL;
-    buffer_free(&lines);
 }
 
 static Value keep_unless_empty(Table *table, const Buffer *text)
@@ -160,7 +157,7 @@ static void add_finding_row(Table *table, uint32_t parent, const Findings *findi
 static void add_unchecked(const Findings *findings, Table *table)
 {
     const Unchecked *list = findings->unchecked.items;
-    Buffer note = {0};
+    AUTO(buffer_free) Buffer note = {0};
     for (size_t i = 0; i < findings->unchecked.count; i++) {
         RowHandle row = add_row(table, NO_ROW_INDEX, "unchecked", list[i].name);
         row_set(row, "finding",
@@ -182,7 +179,6 @@ static void add_unchecked(const Findings *findings, Table *table)
                      100 * LEAST_GAIN_SHARE, findings->account.periods.step_count ? "step" : "run");
     if (note.length)
         messages_add(&table->notes, "Not checked: %s.", note.bytes);
-    buffer_free(&note);
 }
 
 /* Decoding reads all the weights for each token, so the memory is its limit and not the arithmetic.
@@ -279,9 +275,8 @@ static void advise_capture(const Trace *trace, const Periods *periods, Table *ta
 
 static void note_unreplayed(const Findings *findings, Table *table)
 {
-    Buffer names = {0};
-    for (const Finding *own = findings->list.items;
-         own < findings->list.items + findings->list.count; own++) {
+    AUTO(buffer_free) Buffer names = {0};
+    FOR_EACH (const Finding, own, findings->list) {
         if (own->basis == GAIN_NONE || own->what_if.length)
             continue;
         buffer_separate(&names, ", ");
@@ -290,7 +285,6 @@ static void note_unreplayed(const Findings *findings, Table *table)
     if (names.length && findings->with_all_fixes)
         messages_add(&table->notes, "\"With all fixes\" leaves out what cannot be replayed: %s.",
                      names.bytes);
-    buffer_free(&names);
 }
 
 static void add_findings(const Selection *selection, const Findings *findings, Table *table)
@@ -318,12 +312,11 @@ static void add_cautions(const Trust *trust, Table *table)
     for (Fault fault = 0; fault < FAULT_COUNT; fault++) {
         if (!(trust->faults & FAULTS(fault)))
             continue;
-        Buffer problem = {0};
+        AUTO(buffer_free) Buffer problem = {0};
         trust_add_fault(&problem, trust, fault);
         messages_add(&table->notes, "%s: %s.",
                      FAULTS(fault) & BLINDING_FAULTS ? "Nothing is concluded" : "Take care",
                      problem.bytes);
-        buffer_free(&problem);
     }
 }
 
@@ -347,7 +340,7 @@ static void build(const ViewRequest *request, Table *table)
     add_stages(table, request, &findings.account.periods);
     advise_capture(selection->trace, &findings.account.periods, table);
     findings_free(&findings);
-    for (TableRow *row = table->rows.items; row < table->rows.items + table->rows.count; row++)
+    FOR_EACH (TableRow, row, table->rows)
         row->is_dropped = row->is_for_programs;
 }
 

@@ -30,8 +30,8 @@ static RowHandle add_row(const Trace *trace, const Allocation *peak, Role role, 
 static void add_holdings(FieldReader *reader, const Allocation *peak, RoleBytes *sums, Table *table)
 {
     const Trace *trace = reader->trace;
-    Holdings holdings = holdings_at(reader, peak, -TIME_LIMIT, true);
-    for (const Holding *own = holdings.items; own < holdings.items + holdings.count; own++) {
+    AUTO_FREE Holdings holdings = holdings_at(reader, peak, -TIME_LIMIT, true);
+    FOR_EACH (const Holding, own, holdings) {
         RowHandle row = add_row(trace, peak, own->role, own->bytes, table);
         if (own->largest->event != NO_EVENT)
             row.about->target = target_event(own->largest->event);
@@ -41,7 +41,6 @@ static void add_holdings(FieldReader *reader, const Allocation *peak, RoleBytes 
         row_set(row, "count", value_integer(own->count));
         sums->bytes[own->role] = saturating_add(sums->bytes[own->role], -own->bytes);
     }
-    ARRAY_FREE(holdings);
 }
 
 static void add_pool(FieldReader *reader, const Allocation *peak, bool is_by_role, Table *table)
@@ -67,10 +66,10 @@ static void build(const ViewRequest *request, Table *table)
 {
     enum { MOST_NOTES = 2 };
     const Trace *trace = request->selection.trace;
-    MemoryUse use = allocations_measure(&request->selection);
-    FieldReader reader = field_reader_start(request->selection.catalog);
+    AUTO(memory_use_free) MemoryUse use = allocations_measure(&request->selection);
+    AUTO(field_reader_free) FieldReader reader = field_reader_start(request->selection.catalog);
     const Allocation *fullest = NULL;
-    for (const PoolUse *pool = use.pools.items; pool < use.pools.items + use.pools.count; pool++) {
+    FOR_EACH (const PoolUse, pool, use.pools) {
         add_pool(&reader, pool->peak, request->by.variant == VARIANT_ROLE, table);
         if (use.pools.count <= MOST_NOTES)
             messages_add(&table->notes, "%s peaks at %s, at %s.",
@@ -84,8 +83,6 @@ static void build(const ViewRequest *request, Table *table)
     shortages_describe(&table->notes, &request->selection);
     if (fullest)
         pressure_describe(&table->notes, request->selection.catalog, fullest);
-    field_reader_free(&reader);
-    memory_use_free(&use);
 }
 
 const View peak_view = {

@@ -1,6 +1,5 @@
 /* The projection view: the run on each GPU, or at each batch size. */
 #include "gpuscope/analysis/prediction.h"
-#include "gpuscope/base/sort.h"
 #include "gpuscope/views/view.h"
 
 /* The batch sizes are the recorded one, halved and doubled this often. */
@@ -115,7 +114,7 @@ static void add_notes(Projecting *projecting, const Trace *trace, bool is_by_bat
     const GpuPeaks *gpu =
         projection.gpu ? projection.gpu : forecaster_recorded_gpu(projecting->forecaster);
     Messages *notes = &projecting->table->notes;
-    Buffer first = {0};
+    AUTO(buffer_free) Buffer first = {0};
     buffer_add(&first, "Predictions");
     if (is_by_batch && gpu)
         buffer_printf(&first, " for the %s", gpu->model);
@@ -125,7 +124,6 @@ static void add_notes(Projecting *projecting, const Trace *trace, bool is_by_bat
                  !trace->allocations.count ? "Record allocations to learn what fits."
                  : projection.from         ? "What fits includes the allocator's reserve."
                                            : "--batch FROM:TO gives other batch sizes.");
-    buffer_free(&first);
     projection.to += is_by_batch;
     projection.gpu = is_by_batch ? projection.gpu : NULL;
     forecaster_add_assumptions(projecting->forecaster, projection, notes);
@@ -146,7 +144,7 @@ static void build(const ViewRequest *request, Table *table)
         messages_add(&table->notes, "Here %s.", projecting.refusal.message);
         return;
     }
-    Periods chosen = periods_to_judge(&request->selection);
+    AUTO(periods_free) Periods chosen = periods_to_judge(&request->selection);
     if (chosen.step_count)
         forecaster_choose_steps(projecting.forecaster, &chosen);
     else
@@ -165,7 +163,6 @@ static void build(const ViewRequest *request, Table *table)
                                     "--batch-size, or record shapes.");
     table->is_prediction = true;
     forecaster_free(projecting.forecaster);
-    periods_free(&chosen);
     ARRAY_FREE(projecting.speeds);
 }
 

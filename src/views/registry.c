@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "gpuscope/analysis/findings.h"
-#include "gpuscope/base/sort.h"
 #include "gpuscope/meaning/labels.h"
 
 extern const View kernel_view, family_view, efficiency_view, collective_view, tree_view,
@@ -151,11 +150,10 @@ static int compare_places(const void *context, uint32_t first, uint32_t second)
 void views_list_for_summary(ViewList *views, const Trace *trace)
 {
     const ViewSet *set = trace ? views_for(trace) : &timed_views;
-    uint32_t *order = sort_sequence(0, timed_views.count, compare_places, timed_rows);
+    AUTO_FREE uint32_t *order = sort_sequence(0, timed_views.count, compare_places, timed_rows);
     for (size_t i = 0; i < timed_views.count; i++) {
         const View *view = views_find(set, text_of(timed_rows[order[i]].view->name));
         if (view && timed_rows[order[i]].summary_place != ONLY_BY_NAME)
             ARRAY_PUSH(*views, view);
     }
-    memory_free(order);
 }

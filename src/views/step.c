@@ -78,7 +78,7 @@ static RowHandle add_row(const Selection *selection, const Step *step, Range wor
 
 static void add_rate_note(const ViewRequest *request, Table *table)
 {
-    Periods periods = periods_to_judge(&request->selection);
+    AUTO(periods_free) Periods periods = periods_to_judge(&request->selection);
     double rate = ratio(SECOND, periods_step_time(&periods));
     ShortText samples =
         request->settings.batch_size
@@ -93,15 +93,14 @@ static void add_rate_note(const ViewRequest *request, Table *table)
             catalog_steps(request->selection.catalog)->is_inferred ? ", inferred from the kernels,"
                                                                    : "",
             format_duration(periods_step_time(&periods)).text, rate, samples.text);
-    periods_free(&periods);
 }
 
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
     const Steps *steps = catalog_steps(selection->catalog);
-    StepWork *work = step_work_measure(selection, NO_GPU);
-    StepBusy *busy = measure_busy(selection);
+    AUTO_FREE StepWork *work = step_work_measure(selection, NO_GPU);
+    AUTO_FREE StepBusy *busy = measure_busy(selection);
     for (size_t i = 0; i < steps->list.count; i++) {
         const Step *step = &steps->list.items[i];
         if (!selection_has_step(selection, step))
@@ -127,8 +126,6 @@ static void build(const ViewRequest *request, Table *table)
         messages_add(&table->notes, "Only a window is loaded, so what needs more is left empty.");
     if (table->rows.count)
         table_add_clock_note(table, selection, "ranges and spans include that");
-    memory_free(busy);
-    memory_free(work);
 }
 
 const View step_view = {

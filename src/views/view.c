@@ -2,7 +2,6 @@
 #include "gpuscope/views/view.h"
 
 #include "gpuscope/analysis/prediction.h"
-#include "gpuscope/table/table.h"
 
 static bool has_column(const View *view, const char *key)
 {

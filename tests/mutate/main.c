@@ -116,7 +116,7 @@ int main(int count, char **words)
         }
     }
     ARRAY_SORT(mutants, compare_mutants);
-    for (const Mutant *own = mutants.items; own < mutants.items + mutants.count; own++)
+    FOR_EACH (const Mutant, own, mutants)
         printf("%s:%d:%d: %s to %s\n", own->path, own->line, own->column, own->change->from,
                own->change->to);
     ARRAY_FREE(mutants);

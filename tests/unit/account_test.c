@@ -260,8 +260,7 @@ static void check_gains(const Recording *recording, const Selection *whole, uint
     int64_t step_time = periods_step_time(&findings.account.periods);
     const char *what_ifs[MOST_CAUSES];
     size_t count = 0;
-    for (const Finding *own = findings.list.items; own < findings.list.items + findings.list.count;
-         own++) {
+    FOR_EACH (const Finding, own, findings.list) {
         if (own > findings.list.items && own->basis != GAIN_NONE)
             assert_true(own[-1].basis != GAIN_NONE && own[-1].share >= own->share);
         if (!own->what_if.length)

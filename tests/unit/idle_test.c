@@ -123,7 +123,7 @@ static const char *longest_gaps(size_t limit)
     Buffer text = {0};
     open_selected(&run, "t.json", EVERYTHING);
     GapSurvey survey = gaps_survey(&run.selection, limit);
-    for (const IdleGap *gap = survey.gaps.items; gap < survey.gaps.items + survey.gaps.count; gap++)
+    FOR_EACH (const IdleGap, gap, survey.gaps)
         buffer_printf(&text, "%u %g-%g (%g %s)\n", gap->longest.gpu,
                       ratio(gap->time.start, MICROSECOND), ratio(gap->time.end, MICROSECOND),
                       ratio(range_length(gap->longest.time), MICROSECOND),

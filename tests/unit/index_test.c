@@ -67,7 +67,7 @@ static void check_rows(SampledRow *sampled)
 {
     const Trace *trace = &sampled->trace;
     assert_int_equal(trace->events.count, sampled->added);
-    for (const Row *row = trace->rows.items; row < trace->rows.items + trace->rows.count; row++)
+    FOR_EACH (const Row, row, trace->rows)
         for (EventId event = row->first + 1; event < row->end; event++)
             assert_true(event_end(trace, event - 1) <= trace->events.start[event]);
     for (EventId event = 0; event < trace->events.count && event_kind(trace, event) == KIND_RANGE;

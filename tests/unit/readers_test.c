@@ -23,11 +23,9 @@ static void expect_counters(const char *path, const char *expected)
     assert_true(recording_read_counters(&recording, &batches, NULL, &error));
     recording_add_counters(&recording, &batches);
     Buffer found = {0};
-    for (size_t i = 0; i < recording.trace.counters.count; i++) {
-        const Counter *counter = &recording.trace.counters.items[i];
+    FOR_EACH (const Counter, counter, recording.trace.counters)
         buffer_printf(&found, "%d %s=%g\n", (int)counter->gpu,
                       trace_text(&recording.trace, counter->name), counter->peak);
-    }
     assert_string_equal(buffer_text(&found), expected);
     buffer_free(&found);
     recording_close(&recording);

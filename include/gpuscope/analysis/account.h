@@ -4,7 +4,6 @@
 
 #include "gpuscope/analysis/ranks.h"
 #include "gpuscope/analysis/samples.h"
-#include "gpuscope/analysis/totals.h"
 
 /* An initializer for what an account with causes needs, plus more. */
 #define ACCOUNT_DEMAND(more_needs) LINKED_DEMAND(ALL_KINDS, NEED_SAMPLES | (more_needs))

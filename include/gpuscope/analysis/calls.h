@@ -3,7 +3,6 @@
 #define GPUSCOPE_ANALYSIS_CALLS_H
 
 #include "gpuscope/analysis/totals.h"
-#include "gpuscope/query/selection.h"
 
 /* The call tree by name, from the top down: frames, modules, ranges and operators. */
 #define NO_BRANCH UINT32_MAX

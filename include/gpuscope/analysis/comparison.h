@@ -3,7 +3,6 @@
 #define GPUSCOPE_ANALYSIS_COMPARISON_H
 
 #include "gpuscope/analysis/calls.h"
-#include "gpuscope/query/selection.h"
 
 typedef enum {
     COMPARE_KERNELS,

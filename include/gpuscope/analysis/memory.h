@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_ANALYSIS_MEMORY_H
 #define GPUSCOPE_ANALYSIS_MEMORY_H
 
-#include "gpuscope/meaning/ancestry.h"
 #include "gpuscope/meaning/batch.h"
 #include "gpuscope/meaning/roles.h"
 #include "gpuscope/query/field.h"

@@ -4,7 +4,6 @@
 
 #include "gpuscope/analysis/totals.h"
 #include "gpuscope/meaning/frameworks.h"
-#include "gpuscope/query/selection.h"
 
 /* Which events of different ranks are one collective. */
 

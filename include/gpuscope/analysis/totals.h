@@ -2,13 +2,8 @@
 #ifndef GPUSCOPE_ANALYSIS_TOTALS_H
 #define GPUSCOPE_ANALYSIS_TOTALS_H
 
-#include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/buffer.h"
-#include "gpuscope/base/units.h"
-#include "gpuscope/meaning/costs.h"
 #include "gpuscope/query/field.h"
 #include "gpuscope/query/selection.h"
-#include "gpuscope/trace/trace.h"
 
 /* The count, sum and extremes of some values. A zeroed one is empty. */
 typedef struct {

@@ -30,6 +30,10 @@
 
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
 
+/* A loop in which `item` points to each in turn. The array must not grow meanwhile. */
+#define FOR_EACH(Type, item, array)                                                                \
+    for (Type *item = (array).items; item < (array).items + (array).count; item++)
+
 #define ARRAY_SORT(array, compare)                                                                 \
     ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare)       \
                        : (void)0)

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "gpuscope/base/memory.h"
+
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
 typedef struct {

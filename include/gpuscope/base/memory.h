@@ -16,6 +16,13 @@ void *memory_copy(const void *items, size_t count, size_t size);
 char *memory_copy_text(const char *text);
 void memory_free(void *block);
 
+/* Before the declaration of a local variable: it is released when its block is left, in any way. */
+#define AUTO(release) __attribute__((cleanup(release)))
+/* The same for a pointer to a block, and for an ARRAY. */
+#define AUTO_FREE AUTO(memory_free_at)
+/* Frees the block whose address is stored at the start of the variable. */
+void memory_free_at(void *variable);
+
 /* For a large block that will be written whole: asks for huge pages, where there are any. */
 void *memory_allocate_dense(size_t count, size_t size);
 

@@ -3,7 +3,6 @@
 #define GPUSCOPE_BASE_WIRE_H
 
 #include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/buffer.h"
 #include "gpuscope/base/text.h"
 
 #include <stdint.h>

@@ -4,7 +4,6 @@
 #define GPUSCOPE_FORMATS_DIGEST_H
 
 #include "gpuscope/formats/format.h"
-#include "gpuscope/trace/digested.h"
 
 enum { DIGEST_VERSION = 1 };
 #define DIGEST_EXTENSION ".digest"

@@ -2,9 +2,6 @@
 #ifndef GPUSCOPE_IO_WINDOW_H
 #define GPUSCOPE_IO_WINDOW_H
 
-#include "gpuscope/base/error.h"
-#include "gpuscope/base/parallel.h"
-#include "gpuscope/base/text.h"
 #include "gpuscope/io/stream.h"
 
 /* No single piece of a file is held in memory if it is longer than this. */

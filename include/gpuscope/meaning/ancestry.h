@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_MEANING_ANCESTRY_H
 #define GPUSCOPE_MEANING_ANCESTRY_H
 
-#include "gpuscope/base/text.h"
 #include "gpuscope/meaning/catalog.h"
 #include "gpuscope/trace/crossed.h"
 

@@ -5,7 +5,6 @@
 #include "gpuscope/base/bitset.h"
 #include "gpuscope/base/parallel.h"
 #include "gpuscope/meaning/steps.h"
-#include "gpuscope/trace/trace.h"
 
 /* Whether a recording shows what really happened, and what to say if it does not. */
 typedef struct {

@@ -2,8 +2,6 @@
 #ifndef GPUSCOPE_MEANING_COSTS_H
 #define GPUSCOPE_MEANING_COSTS_H
 
-#include "gpuscope/base/buffer.h"
-#include "gpuscope/base/text.h"
 #include "gpuscope/trace/trace.h"
 
 /* The types of tensors' elements, under one name each. */

@@ -2,8 +2,6 @@
 #ifndef GPUSCOPE_MEANING_LABELS_H
 #define GPUSCOPE_MEANING_LABELS_H
 
-#include "gpuscope/base/error.h"
-#include "gpuscope/base/text.h"
 #include "gpuscope/meaning/catalog.h"
 
 /* What GPUs, processes, tracks and events are called on the screen. All append to `out`. */

@@ -19,8 +19,6 @@ typedef struct {
 
 /* NULL for STAGE_NONE. */
 const char *stage_name(Stage stage);
-/* By the name of a range of vLLM's or SGLang's; zeros for any other. */
-Serving serving_of_name(Text name);
 
 /* One process's part in a step. It holds what starts from `time.start` up to `time.end`. */
 typedef struct {

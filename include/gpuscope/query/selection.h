@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_QUERY_SELECTION_H
 #define GPUSCOPE_QUERY_SELECTION_H
 
-#include "gpuscope/meaning/catalog.h"
 #include "gpuscope/query/filter.h"
 #include "gpuscope/trace/tree.h"
 

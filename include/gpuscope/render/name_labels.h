@@ -2,9 +2,7 @@
 #ifndef GPUSCOPE_RENDER_NAME_LABELS_H
 #define GPUSCOPE_RENDER_NAME_LABELS_H
 
-#include "gpuscope/base/error.h"
 #include "gpuscope/query/field.h"
-#include "gpuscope/trace/event.h"
 
 typedef struct {
     const char *name;

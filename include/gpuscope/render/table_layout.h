@@ -3,7 +3,6 @@
 #define GPUSCOPE_RENDER_TABLE_LAYOUT_H
 
 #include "gpuscope/render/canvas.h"
-#include "gpuscope/table/table.h"
 
 typedef struct {
     int column; /* of the table; or one of the two below */

@@ -3,7 +3,6 @@
 #define GPUSCOPE_RENDER_TABLE_TEXT_H
 
 #include "gpuscope/render/palette.h"
-#include "gpuscope/table/table.h"
 
 typedef enum {
     FORMAT_TEXT,

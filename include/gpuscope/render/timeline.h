@@ -5,7 +5,6 @@
 
 #include "gpuscope/render/canvas.h"
 #include "gpuscope/render/lanes.h"
-#include "gpuscope/render/viewport.h"
 
 typedef struct {
     Canvas *canvas;

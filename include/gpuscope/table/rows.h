@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_TABLE_ROWS_H
 #define GPUSCOPE_TABLE_ROWS_H
 
-#include "gpuscope/analysis/totals.h"
 #include "gpuscope/table/table.h"
 
 /* In text only if --columns asks for it. */

@@ -3,7 +3,6 @@
 #ifndef GPUSCOPE_TRACE_BUILDER_H
 #define GPUSCOPE_TRACE_BUILDER_H
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/parallel.h"
 #include "gpuscope/trace/load_scope.h"
 #include "gpuscope/trace/trace.h"

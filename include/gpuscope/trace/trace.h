@@ -7,12 +7,9 @@
 #ifndef GPUSCOPE_TRACE_TRACE_H
 #define GPUSCOPE_TRACE_TRACE_H
 
-#include "gpuscope/base/error.h"
-#include "gpuscope/base/units.h"
 #include "gpuscope/io/archive.h"
 #include "gpuscope/trace/demand.h"
 #include "gpuscope/trace/digested.h"
-#include "gpuscope/trace/names.h"
 #include "gpuscope/trace/samples.h"
 #include "gpuscope/trace/source.h"
 

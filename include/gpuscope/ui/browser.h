@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_UI_BROWSER_H
 #define GPUSCOPE_UI_BROWSER_H
 
-#include "gpuscope/query/selection.h"
 #include "gpuscope/recording/run.h"
 #include "gpuscope/views/view.h"
 

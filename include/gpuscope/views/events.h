@@ -3,7 +3,6 @@
 #ifndef GPUSCOPE_VIEWS_EVENTS_H
 #define GPUSCOPE_VIEWS_EVENTS_H
 
-#include "gpuscope/query/selection.h"
 #include "gpuscope/table/rows.h"
 
 typedef struct {

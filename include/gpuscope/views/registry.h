@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_VIEWS_REGISTRY_H
 #define GPUSCOPE_VIEWS_REGISTRY_H
 
-#include "gpuscope/meaning/catalog.h"
 #include "gpuscope/views/view.h"
 
 /* The place of a view that repeats others at great length. */

@@ -3,7 +3,6 @@
 #ifndef GPUSCOPE_VIEWS_VIEW_H
 #define GPUSCOPE_VIEWS_VIEW_H
 
-#include "gpuscope/meaning/costs.h"
 #include "gpuscope/recording/recording.h"
 #include "gpuscope/table/rows.h"
 

@@ -2,7 +2,6 @@
  * a finding with a gain, and a what-if. */
 #include "accountant.h"
 #include "gpuscope/base/search.h"
-#include "gpuscope/meaning/frameworks.h"
 
 #define LATE "host launched late"
 #define HOST_IS_LATE (IN_NAMED_EVENT | IN_STALL | IN_CORE_WAIT | IN_SHORT_DELAY)

@@ -64,8 +64,7 @@ static void add_part(Account *account, const Digested *digested, uint32_t gpu, P
     const DigestedGpu *own = &digested->gpus.items[gpu];
     int64_t stored = 0;
     int64_t stored_waits = 0;
-    for (size_t i = 0; i < own->lines.count; i++) {
-        const DigestedLine *line = &own->lines.items[i];
+    FOR_EACH (const DigestedLine, line, own->lines) {
         int64_t counted = line->part == part ? line->time : 0;
         stored = saturating_add(stored, counted);
         if (is_rank_wait(cause_named(line->cause)))
@@ -74,8 +73,7 @@ static void add_part(Account *account, const Digested *digested, uint32_t gpu, P
     bool knows_all_waits = digested->digests.count == 1 && stored;
     int64_t waited = knows_all_waits ? 0 : waiting_in(account, gpu, part);
     waited = MAX(waited - share_of(time, stored_waits, stored), 0);
-    for (const DigestedLine *line = own->lines.items; line < own->lines.items + own->lines.count;
-         line++) {
+    FOR_EACH (const DigestedLine, line, own->lines) {
         if (line->part != part || stored < line->time)
             continue;
         int64_t share = share_of(time, line->time, stored);

@@ -82,7 +82,7 @@ GapSurvey gaps_survey(const Selection *selection, size_t limit)
     ARRAY_EXTEND(surveying.shares, causes);
     ARRAY_EXTEND(survey->times, causes);
     Accountant *accountant = accountant_new(selection, (GivenPeaks){0});
-    Periods periods = periods_of_timeline(selection);
+    AUTO(periods_free) Periods periods = periods_of_timeline(selection);
     accountant_visit(accountant, &periods, add_entry, &surveying);
     end_gap(&surveying);
     keep_longest(&surveying);
@@ -94,7 +94,6 @@ GapSurvey gaps_survey(const Selection *selection, size_t limit)
     ARRAY_FREE(*lengths);
     ARRAY_FREE(surveying.shares);
     memory_free(surveying.longest);
-    periods_free(&periods);
     accountant_free(accountant);
     return *survey;
 }

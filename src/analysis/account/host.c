@@ -1,6 +1,5 @@
 /* What the host was doing: in the events that causes name, in waits for the GPU, and otherwise. */
 #include "accountant.h"
-#include "gpuscope/meaning/frameworks.h"
 
 enum { NOT_NAMED = UINT8_MAX, WAITS = NOT_NAMED - 1 };
 /* An event that is a delay for this much of its time is taken to be the delay. */
@@ -10,8 +9,7 @@ HostActivity host_activity_start(const Catalog *catalog)
 {
     const Trace *trace = catalog->trace;
     HostActivity activity = {catalog, bitset_new(trace->events.count)};
-    for (const Track *track = trace->tracks.items;
-         track < trace->tracks.items + trace->tracks.count; track++)
+    FOR_EACH (const Track, track, trace->tracks)
         for (EventId work = track->first; work < track->end && track->type == TRACK_STREAM; work++)
             ancestry_add_to_set(trace, event_link(trace, work), activity.launching);
     return activity;
@@ -237,11 +235,10 @@ ProcessTimes *process_times_find(const HostActivity *activity)
 {
     const Trace *trace = activity->catalog->trace;
     ProcessTimes *times = memory_zeroed(trace->processes.count, sizeof *times);
-    uint8_t *name_causes = sort_names(trace);
+    AUTO_FREE uint8_t *name_causes = sort_names(trace);
     for (size_t i = 0; i < trace->processes.count; i++)
         times[i].wait_cause = cause_index(cause_named("synchronization"));
-    for (const Track *track = trace->tracks.items;
-         track < trace->tracks.items + trace->tracks.count; track++) {
+    FOR_EACH (const Track, track, trace->tracks) {
         if (track->type == TRACK_THREAD)
             add_thread(&times[track->process], activity, track, name_causes);
         else if (track->type == TRACK_STREAM && (track->kinds & KINDS(KIND_MEMCPY)))
@@ -251,7 +248,6 @@ ProcessTimes *process_times_find(const HostActivity *activity)
         set_apart(&times[i].named);
         set_apart(&times[i].waits);
     }
-    memory_free(name_causes);
     return times;
 }
 

@@ -1,6 +1,5 @@
 /* What holds a kernel back, and how much of its time a fix would save. */
 #include "accountant.h"
-#include "gpuscope/meaning/frameworks.h"
 
 /* A shorter kernel spends much of its time starting and ending, on any units. */
 #define SHORTEST_PRODUCT (30 * MICROSECOND)

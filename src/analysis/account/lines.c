@@ -50,8 +50,7 @@ AccountLines account_sum(const Account *account, LineKey *key_of, const void *co
 {
     AccountLines sums = {0};
     Interner keys = {0};
-    for (const AccountLine *line = account->lines.items;
-         line < account->lines.items + account->lines.count; line++) {
+    FOR_EACH (const AccountLine, line, account->lines) {
         Text key = key_of(line, context);
         if (!key.bytes)
             continue;
@@ -82,7 +81,7 @@ AccountShares account_shares(const Account *account)
     AccountShares shares = {.step_time = periods_step_time(periods),
                             .has_steps = periods->step_count};
     for (Part part = 0; part < PART_COUNT; part++) {
-        AccountLines lines = account_split_part(account, part);
+        AUTO_FREE AccountLines lines = account_split_part(account, part);
         for (size_t i = 0; i < lines.count; i++) {
             const char *whole = part == PART_COMM     ? "communication"
                                 : part == PART_COPIES ? "copies"
@@ -92,7 +91,6 @@ AccountShares account_shares(const Account *account)
                 ARRAY_PUSH(shares.list, (AccountShare){whole ? whole : label, part, 0});
             ARRAY_LAST(shares.list).share += ratio(lines.items[i].time, periods->total);
         }
-        ARRAY_FREE(lines);
     }
     return shares;
 }

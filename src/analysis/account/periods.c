@@ -52,10 +52,10 @@ static void add_recorded_pieces(Periods *periods, const Selection *selection, ui
                                 bool has_backlog)
 {
     const Gpu *own = &selection->trace->gpus.items[gpu];
-    ARRAY(Range) holes = {own->pauses.items, own->pauses.count, 0};
+    AUTO_FREE ARRAY(Range) holes = {own->pauses.items, own->pauses.count, 0};
     ARRAY_UNSHARE(holes);
     SpanList list = steps_of_gpu(catalog_steps(selection->catalog), gpu);
-    for (Range *hole = holes.items; hole < holes.items + holes.count; hole++)
+    FOR_EACH (Range, hole, holes)
         *hole = between_periods(*hole, catalog_steps(selection->catalog), list);
     for (const StepSpan *span = list.first; span < list.end && !has_backlog; span++) {
         if (span->queued == NO_EVENT)
@@ -66,12 +66,11 @@ static void add_recorded_pieces(Periods *periods, const Selection *selection, ui
     }
     ARRAY_SORT(holes, compare_starts);
     Range rest = run_of_gpu(selection, gpu);
-    for (const Range *hole = holes.items; hole < holes.items + holes.count; hole++) {
+    FOR_EACH (const Range, hole, holes) {
         add_period(periods, (Period){gpu, NO_STEP, {rest.start, MIN(hole->start, rest.end)}});
         rest.start = MAX(rest.start, hole->end);
     }
     add_period(periods, (Period){gpu, NO_STEP, rest});
-    ARRAY_FREE(holes);
 }
 
 static Periods find_pieces(const Selection *selection, bool has_backlog)

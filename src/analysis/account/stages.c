@@ -4,10 +4,10 @@
 StageTotals stages_measure(const Selection *selection)
 {
     const Steps *steps = catalog_steps(selection->catalog);
-    Periods periods = periods_of_all_steps(selection);
+    AUTO(periods_free) Periods periods = periods_of_all_steps(selection);
     StageTotals totals = {0};
-    Interner keys = {0};
-    uint32_t *places = memory_allocate(steps->list.count, sizeof *places);
+    AUTO(interner_free) Interner keys = {0};
+    AUTO_FREE uint32_t *places = memory_allocate(steps->list.count, sizeof *places);
     for (size_t i = 0; i < steps->list.count && periods.steps; i++) {
         const Step *step = &steps->list.items[i];
         if (!step->serving.stage || !bitset_has(periods.steps, i))
@@ -23,8 +23,7 @@ StageTotals stages_measure(const Selection *selection)
         total->steps++;
         total->last = step->period;
     }
-    for (const Period *period = periods.list.items;
-         period < periods.list.items + periods.list.count; period++) {
+    FOR_EACH (const Period, period, periods.list) {
         if (period->step == NO_STEP || !steps->list.items[period->step].serving.stage)
             continue;
         StageTotal *total = &totals.items[places[period->step]];
@@ -32,8 +31,5 @@ StageTotals stages_measure(const Selection *selection)
         total->busy = saturating_add(total->busy, split_busy(&split));
         total->gpu_steps++;
     }
-    memory_free(places);
-    interner_free(&keys);
-    periods_free(&periods);
     return totals;
 }

@@ -1,6 +1,5 @@
 /* Finds where start-up ends: after slow first steps, or after the gaps before first uses. */
 #include "accountant.h"
-#include "gpuscope/meaning/frameworks.h"
 
 /* Loading a library or choosing an algorithm takes this long, and nothing else that precedes just a
  * kernel's first use does. A shorter gap counts only if the host spends it in the runtime, or in
@@ -37,7 +36,7 @@ static int64_t find_last_first_use(const Coverage *coverage, int64_t limit)
 {
     const Trace *trace = coverage->catalog->trace;
     const EventId *work = coverage->gpu->work;
-    uint64_t *used = bitset_new(names_count(&trace->names));
+    AUTO_FREE uint64_t *used = bitset_new(names_count(&trace->names));
     int64_t idle = 0;
     int64_t cold = 0;
     int64_t end = -TIME_LIMIT;
@@ -55,7 +54,6 @@ static int64_t find_last_first_use(const Coverage *coverage, int64_t limit)
         if (cold >= idle / 2 && ratio(cold, range_length(trace->work_extent)) >= LEAST_COLD_SHARE)
             end = gap.time.end;
     }
-    memory_free(used);
     return end;
 }
 

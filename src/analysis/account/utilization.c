@@ -31,8 +31,7 @@ static Utilization utilization_of(const Efficiency *efficiency, const Periods *p
 {
     double memory_time = 0;
     double time = 0;
-    for (const Workload *own = efficiency->workloads.items;
-         own < efficiency->workloads.items + efficiency->workloads.count; own++) {
+    FOR_EACH (const Workload, own, efficiency->workloads) {
         double bandwidth = given.bandwidth ? (double)given.bandwidth : peaks_bandwidth(own->peaks);
         time += (double)own->time;
         /* What is faster than the memory allows was in a cache. */
@@ -53,7 +52,7 @@ Utilization utilization_measure(const Selection *selection, const Periods *perio
         return (Utilization){0};
     Subset inside = subset_of_everything(selection->catalog);
     inside.members = bitset_new(selection->trace->events.count);
-    FieldReader reader = field_reader_start(selection->catalog);
+    AUTO(field_reader_free) FieldReader reader = field_reader_start(selection->catalog);
     ProductTime products = {0};
     for (size_t i = 0; i < periods->list.count; i++)
         add_period(inside.members, &products, &reader, periods->list.items[i]);
@@ -65,7 +64,6 @@ Utilization utilization_measure(const Selection *selection, const Periods *perio
         utilization.known_products = ratio(products.known, products.all);
         ARRAY_FREE(efficiency.workloads);
     }
-    field_reader_free(&reader);
     memory_free(inside.members);
     return utilization;
 }

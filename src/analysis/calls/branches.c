@@ -15,7 +15,7 @@ static Naming naming_start(const Trace *trace, bool by_module)
 {
     uint32_t count = names_count(&trace->names);
     Naming naming = {trace, bitset_new(count), memory_allocate(count, sizeof(uint32_t))};
-    Interner stems = {0};
+    AUTO(interner_free) Interner stems = {0};
     for (NameId name = 0; name < count; name++) {
         KindSet kinds = trace->names.kinds.items[name];
         Text text = text_of(trace_text(trace, name));
@@ -29,7 +29,6 @@ static Naming naming_start(const Trace *trace, bool by_module)
                                 ? count + interner_add(&stems, stem.bytes, stem.length)
                                 : name;
     }
-    interner_free(&stems);
     return naming;
 }
 
@@ -62,10 +61,9 @@ static Branch branch_of(CallTree *tree, const Naming *naming, const Scope *scope
     if (module.length)
         branch.name = module.bytes;
     if (branch.is_numbered) {
-        Buffer name = {0};
+        AUTO(buffer_free) Buffer name = {0};
         add_unnumbered_name(&name, branch.name);
         branch.name = interner_keep(&tree->names, text_of_buffer(&name));
-        buffer_free(&name);
     }
     return branch;
 }
@@ -88,7 +86,7 @@ static void add_member(CallTree *tree, uint32_t index)
 static int64_t add_backward_times(CallTree *tree, Scopes *scopes)
 {
     const Trace *trace = scopes->work.trace;
-    Ancestry autograd = ancestry_of_autograd(scopes->work.catalog);
+    AUTO(ancestry_free) Ancestry autograd = ancestry_of_autograd(scopes->work.catalog);
     Branch *branches = tree->branches.items;
     int64_t outside = 0;
     for (Walk walk = walk_start(&scopes->work, WORK_KINDS); walk_next(&walk);) {
@@ -102,7 +100,6 @@ static int64_t add_backward_times(CallTree *tree, Scopes *scopes)
         if (branches[i].parent != NO_BRANCH)
             branches[branches[i].parent].backward =
                 saturating_add(branches[branches[i].parent].backward, branches[i].backward);
-    ancestry_free(&autograd);
     return outside;
 }
 
@@ -111,7 +108,7 @@ static void merge_modules(CallTree *tree)
 {
     tree->members = tree->branches;
     tree->branches = (Branches){0};
-    Interner keys = {0};
+    AUTO(interner_free) Interner keys = {0};
     for (uint32_t i = 0; i < tree->members.count; i++) {
         Branch *member = &tree->members.items[i];
         Text class = framework_module_class(text_of(member->name));
@@ -126,7 +123,6 @@ static void merge_modules(CallTree *tree)
                                                 .parent = parent});
         add_member(tree, i);
     }
-    interner_free(&keys);
 }
 
 static bool trace_states_scopes(const Trace *trace)
@@ -156,7 +152,7 @@ static void add_stated_scopes(CallTree *tree, Scopes *scopes, bool adds_work)
     enum { DEEPEST_SCOPE = 64 };
     const Trace *trace = scopes->work.trace;
     size_t first = tree->branches.count;
-    Interner keys = {0};
+    AUTO(interner_free) Interner keys = {0};
     for (Walk walk =
              walk_start(&scopes->work, adds_work || trace_states_scopes(trace) ? WORK_KINDS : 0);
          walk_next(&walk);) {
@@ -187,7 +183,6 @@ static void add_stated_scopes(CallTree *tree, Scopes *scopes, bool adds_work)
         tree->branches.items[branch].self_gpu =
             saturating_add(tree->branches.items[branch].self_gpu, time);
     }
-    interner_free(&keys);
 }
 
 CallTree call_tree_measure(const Selection *selection, TreeForm form)

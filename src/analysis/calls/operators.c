@@ -94,8 +94,8 @@ static bool add_stated(Operators *operators, Interner *names, const Trace *trace
 static void add_work(Operators *operators, Scopes *scopes, const Children *children)
 {
     const Trace *trace = scopes->work.trace;
-    Interner keys = {0};
-    Interner stated = {0};
+    AUTO(interner_free) Interner keys = {0};
+    AUTO(interner_free) Interner stated = {0};
     for (Walk walk = walk_start(&scopes->work, WORK_KINDS); walk_next(&walk);) {
         if (!scopes_took(scopes, walk.event))
             continue;
@@ -113,8 +113,6 @@ static void add_work(Operators *operators, Scopes *scopes, const Children *child
         work->count++;
         work->time = saturating_add(work->time, trace->events.duration[walk.event]);
     }
-    interner_free(&keys);
-    interner_free(&stated);
 }
 
 Operators operators_measure(const Selection *selection, Grouper *grouper)
@@ -122,10 +120,9 @@ Operators operators_measure(const Selection *selection, Grouper *grouper)
     Operators operators = {0};
     Scopes scopes;
     scopes_collect(&scopes, selection, scope_rule_of(KIND_OP));
-    Children *children = measure_children(&scopes, selection);
+    AUTO_FREE Children *children = measure_children(&scopes, selection);
     add_calls(&operators, &scopes, children, grouper);
     add_work(&operators, &scopes, children);
-    memory_free(children);
     scopes_free(&scopes);
     return operators;
 }

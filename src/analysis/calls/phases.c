@@ -1,8 +1,6 @@
 /* Gives host time and GPU work to the outermost phase around them. */
 #include "gpuscope/analysis/calls.h"
 
-#include "gpuscope/meaning/ancestry.h"
-
 typedef struct {
     const Selection *selection;
     Ancestry phases, autograd;

@@ -35,11 +35,13 @@ RangeTree ranges_measure(const Selection *selection, bool is_flat)
     ScopeRule rule = scope_rule_of(KIND_RANGE);
     rule.projects = true;
     scopes_collect(&scopes, selection, rule);
-    uint32_t *branch_of_scope = memory_allocate(scopes.list.count, sizeof *branch_of_scope);
-    bool *is_within_counted = memory_allocate(scopes.list.count, sizeof *is_within_counted);
+    AUTO_FREE uint32_t *branch_of_scope =
+        memory_allocate(scopes.list.count, sizeof *branch_of_scope);
+    AUTO_FREE bool *is_within_counted =
+        memory_allocate(scopes.list.count, sizeof *is_within_counted);
     RangeTree tree = {0};
-    Interner keys = {0};
-    Interner stems = {0};
+    AUTO(interner_free) Interner keys = {0};
+    AUTO(interner_free) Interner stems = {0};
     for (size_t i = 0; i < scopes.list.count; i++) {
         const Scope *scope = &scopes.list.items[i];
         bool is_nested = scope->parent != NO_SCOPE && is_within_counted[scope->parent];
@@ -56,10 +58,6 @@ RangeTree ranges_measure(const Selection *selection, bool is_flat)
         if (scope_counts(&scopes, i))
             add_scope(&tree.items[branch_of_scope[i]], &scopes, i, is_nested);
     }
-    memory_free(is_within_counted);
-    interner_free(&stems);
-    interner_free(&keys);
-    memory_free(branch_of_scope);
     scopes_free(&scopes);
     return tree;
 }

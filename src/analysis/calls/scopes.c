@@ -89,11 +89,9 @@ typedef ARRAY(Missed) MissedList;
 static void add_work_of_crossed(Scopes *scopes, bool adds_scopes, MissedList *missed)
 {
     const Trace *trace = scopes->work.trace;
-    LaunchIndex index = {0};
-    for (const Track *track = trace->tracks.items;
-         track < trace->tracks.items + trace->tracks.count; track++) {
-        for (size_t i = 0; i < track->crossed.count; i++) {
-            const Crossed *crossed = &track->crossed.items[i];
+    AUTO(launch_index_free) LaunchIndex index = {0};
+    FOR_EACH (const Track, track, trace->tracks) {
+        FOR_EACH (const Crossed, crossed, track->crossed) {
             if (!wants_crossed(scopes, crossed->scope, adds_scopes))
                 continue;
             if (!index.trace)
@@ -106,7 +104,6 @@ static void add_work_of_crossed(Scopes *scopes, bool adds_scopes, MissedList *mi
             note_work(scopes, number, launched.extent);
         }
     }
-    launch_index_free(&index);
 }
 
 typedef struct {
@@ -183,12 +180,11 @@ void scopes_collect(Scopes *scopes, const Selection *selection, ScopeRule rule)
         add_work(scopes, walk.event);
     if (!has_work)
         add_contents(scopes, selection);
-    MissedList missed = {0};
+    AUTO_FREE MissedList missed = {0};
     /* A merged tree adds up to the work, so there a launch has only its nearest scope. */
     if (!rule.merge_key)
         add_work_of_crossed(scopes, has_work, &missed);
     add_up(scopes, has_work, &missed);
-    ARRAY_FREE(missed);
 }
 
 void scopes_free(Scopes *scopes)

@@ -3,8 +3,6 @@
 #define GPUSCOPE_ANALYSIS_CALLS_SCOPES_H
 
 #include "gpuscope/analysis/totals.h"
-#include "gpuscope/meaning/ancestry.h"
-#include "gpuscope/query/selection.h"
 
 /* The selected GPU work by when it was launched, to be summed over any stretch of a thread in O(log
  * n). */

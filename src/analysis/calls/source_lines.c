@@ -1,6 +1,5 @@
 /* Sums the call tree of frames by the frame that best says where its work comes from. */
 #include "gpuscope/analysis/calls.h"
-#include "gpuscope/meaning/ancestry.h"
 #include "scopes.h"
 
 typedef struct {
@@ -36,8 +35,8 @@ static void add_line(SourceLines *lines, Interner *names, NameId name, SourceLin
 static SourceLines sum_lines(const Scopes *scopes, const Frames *frames)
 {
     SourceLines lines = {0};
-    Interner names = {0};
-    EventId *best = memory_allocate(scopes->list.count, sizeof *best);
+    AUTO(interner_free) Interner names = {0};
+    AUTO_FREE EventId *best = memory_allocate(scopes->list.count, sizeof *best);
     for (size_t i = 0; i < scopes->list.count; i++) {
         const Scope *scope = &scopes->list.items[i];
         bool gives_way =
@@ -50,8 +49,6 @@ static SourceLines sum_lines(const Scopes *scopes, const Frames *frames)
     if (lines.count)
         add_line(&lines, &names, 0,
                  (SourceLine){NO_EVENT, scopes->outside.count, scopes->outside.total});
-    memory_free(best);
-    interner_free(&names);
     return lines;
 }
 

@@ -2,11 +2,8 @@
 #include "gpuscope/analysis/details.h"
 
 #include "gpuscope/analysis/totals.h"
-#include "gpuscope/base/value.h"
-#include "gpuscope/meaning/ancestry.h"
 #include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/labels.h"
-#include "gpuscope/query/field.h"
 
 enum { MOST_ANCESTORS = 24, MOST_COUNTED_WORK = 100000 };
 
@@ -15,7 +12,7 @@ static void add_basics(Properties *lines, FieldReader *reader, EventId event)
     const Trace *trace = reader->trace;
     const Track *track = event_track(trace, event);
     Kind kind = event_kind(trace, event);
-    Buffer place = {0};
+    AUTO(buffer_free) Buffer place = {0};
     trace_add_place(&place, trace, track);
     if (track_is_on_gpu(track) && trace->gpus.items[track->gpu].name)
         buffer_printf(&place, " · %s", gpu_name(trace, &trace->gpus.items[track->gpu]));
@@ -33,7 +30,6 @@ static void add_basics(Properties *lines, FieldReader *reader, EventId event)
     if (step.is_present)
         properties_add(lines, "step", "%lld%s", (long long)step.integer,
                        catalog_steps(reader->catalog)->is_inferred ? " (inferred)" : "");
-    buffer_free(&place);
 }
 
 static void add_grid(Properties *lines, const Payload *payload)
@@ -87,17 +83,16 @@ static void add_launch(Properties *lines, const Trace *trace, EventId work)
         properties_add(lines, "launched by", "a call that is not in the trace");
         return;
     }
-    Buffer place = {0};
+    AUTO(buffer_free) Buffer place = {0};
     trace_add_track_label(&place, trace, event_track(trace, launch));
     properties_add(lines, "launched by", "%s on %s, %s before it started",
                    event_name(trace, launch), place.bytes,
                    format_duration(trace->events.start[work] - trace->events.start[launch]).text);
-    buffer_free(&place);
 }
 
 static void add_launched(Properties *lines, const Trace *trace, EventId event)
 {
-    IndexArray work = {0};
+    AUTO_FREE IndexArray work = {0};
     ancestry_find_launched(trace, event, MOST_COUNTED_WORK, &work);
     int64_t total = 0;
     for (size_t i = 0; i < work.count; i++)
@@ -106,7 +101,6 @@ static void add_launched(Properties *lines, const Trace *trace, EventId event)
         properties_add(
             lines, "launched", "%s%s, taking %s", work.count == MOST_COUNTED_WORK ? "over " : "",
             format_counted((int64_t)work.count, "GPU event").text, format_duration(total).text);
-    ARRAY_FREE(work);
 }
 
 static void add_histogram(Properties *lines, const Trace *trace, EventId kernel)
@@ -117,11 +111,10 @@ static void add_histogram(Properties *lines, const Trace *trace, EventId kernel)
          event < trace->events.count; event++)
         if (trace->events.name[event] == name && event_kind(trace, event) == KIND_KERNEL)
             histogram_add(&histogram, trace->events.duration[event]);
-    Buffer text = {0};
+    AUTO(buffer_free) Buffer text = {0};
     histogram_describe(&text, &histogram);
     if (histogram.count > 1)
         properties_add(lines, "durations", "%s", text.bytes);
-    buffer_free(&text);
 }
 
 static void add_surroundings(Properties *lines, const Catalog *catalog, EventId event)
@@ -156,7 +149,7 @@ void details_of_event(Properties *lines, const Recording *recording, EventId eve
     Description description = {0};
     Error error;
     bool is_read = recording_describe(recording, event, &description, &error);
-    FieldReader reader = field_reader_start(&recording->catalog);
+    AUTO(field_reader_free) FieldReader reader = field_reader_start(&recording->catalog);
     Value source = field_get(&reader, "source", event);
     add_basics(lines, &reader, event);
     if (source.is_present)
@@ -180,5 +173,4 @@ void details_of_event(Properties *lines, const Recording *recording, EventId eve
     properties_add(lines, "as stored in", "%s", is_read ? path : error.message);
     move_lines(lines, &description.stored);
     properties_free(&description.notable);
-    field_reader_free(&reader);
 }

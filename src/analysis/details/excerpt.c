@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "gpuscope/analysis/details.h"
-#include "gpuscope/io/file.h"
 #include "gpuscope/meaning/ancestry.h"
 
 enum { LINES_BEFORE = 2, LINES_AFTER = 4, LARGEST_FILE = 4 << 20, LONGEST_LINE = 200 };
@@ -18,10 +17,9 @@ static bool read_source(const char *path, Buffer *out)
     struct stat status;
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
         status.st_size <= LARGEST_FILE) {
-        char *bytes = memory_allocate((size_t)status.st_size, 1);
+        AUTO_FREE char *bytes = memory_allocate((size_t)status.st_size, 1);
         ssize_t count = file_read_at(descriptor, bytes, (size_t)status.st_size, 0);
         buffer_add_bytes(out, bytes, (size_t)MAX(count, 0));
-        memory_free(bytes);
     }
     close(descriptor);
     return out->length;
@@ -34,8 +32,8 @@ void details_add_source(Properties *lines, const char *frame_text, const char *t
         return;
     const char *slash = strrchr(trace_path, '/');
     int directory_length = slash ? (int)(slash + 1 - trace_path) : 0;
-    Buffer path = {0};
-    Buffer source = {0};
+    AUTO(buffer_free) Buffer path = {0};
+    AUTO(buffer_free) Buffer source = {0};
     buffer_printf(&path, "%.*s%.*s", directory_length, trace_path, (int)frame.file.length,
                   frame.file.bytes);
     Text rest =
@@ -50,6 +48,4 @@ void details_add_source(Properties *lines, const char *frame_text, const char *t
             properties_add(lines, "", "%s%5lld  %.*s", number == frame.line ? "▸" : " ",
                            (long long)number, (int)MIN(line.length, LONGEST_LINE), line.bytes);
     }
-    buffer_free(&source);
-    buffer_free(&path);
 }

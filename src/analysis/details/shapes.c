@@ -15,7 +15,7 @@ static void add_run(Buffer *out, Text shape, int count)
 
 static void add_list(Buffer *out, Text list)
 {
-    Buffer shapes = {0};
+    AUTO(buffer_free) Buffer shapes = {0};
     Text previous = {0};
     Text shape;
     int count = 0;
@@ -29,7 +29,6 @@ static void add_list(Buffer *out, Text list)
     }
     add_run(&shapes, previous, run);
     buffer_printf(out, "[%d]%s", count, buffer_text(&shapes));
-    buffer_free(&shapes);
 }
 
 static void add_argument(Buffer *out, Text shape, Text type)
@@ -52,8 +51,8 @@ static void add_argument(Buffer *out, Text shape, Text type)
 
 void details_add_shapes(Properties *lines, const char *shapes, const char *types)
 {
-    Buffer shape_text = {0};
-    Buffer type_text = {0};
+    AUTO(buffer_free) Buffer shape_text = {0};
+    AUTO(buffer_free) Buffer type_text = {0};
     buffer_add(&shape_text, shapes);
     buffer_add(&type_text, types);
     JsonItems shape_items =
@@ -64,7 +63,7 @@ void details_add_shapes(Properties *lines, const char *shapes, const char *types
     Text shape;
     for (int index = 0, first_alike = 0; json_next_element(&shape_items, &shape); index++) {
         Text type = {0};
-        Buffer line = {0};
+        AUTO(buffer_free) Buffer line = {0};
         json_next_element(&type_items, &type);
         if (has_types && !json_bare(type).length && text_is(shape, "[]"))
             buffer_add(&line, "None");
@@ -80,8 +79,5 @@ void details_add_shapes(Properties *lines, const char *shapes, const char *types
             properties_add(lines, format_text("input %d", first_alike = index).text, "%s",
                            buffer_text(&line));
         }
-        buffer_free(&line);
     }
-    buffer_free(&shape_text);
-    buffer_free(&type_text);
 }

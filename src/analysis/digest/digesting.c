@@ -1,8 +1,6 @@
 /* Measures the totals of a digest, with the analyses that would otherwise be asked later. */
 #include "gpuscope/analysis/digesting.h"
 #include "gpuscope/analysis/findings.h"
-#include "gpuscope/analysis/totals.h"
-#include "gpuscope/io/file.h"
 #include "kept_events.h"
 
 /* A GPU's busy time is stored for so many equal parts of the run, and for each step. */
@@ -10,7 +8,7 @@ enum { EVEN_STRETCHES = 32 };
 
 static void add_trace(Digest *digest, const Source *source, FaultSet faults)
 {
-    Buffer ranks = {0};
+    AUTO(buffer_free) Buffer ranks = {0};
     for (size_t i = 0; i < source->merged_ranks.count; i++)
         buffer_printf(&ranks, "%s%u", i ? " " : "", source->merged_ranks.items[i]);
     DigestTrace trace = {*source,
@@ -23,7 +21,6 @@ static void add_trace(Digest *digest, const Source *source, FaultSet faults)
     trace.source.rank = source->stated_rank;
     trace.source.faults = faults;
     ARRAY_PUSH(digest->traces, trace);
-    buffer_free(&ranks);
 }
 
 /* Those about trust come last, and will be given for the whole run. */
@@ -39,8 +36,8 @@ static void add_kernels(KeptEvents *kept, const Selection *selection, int jobs)
 {
     const Trace *trace = selection->trace;
     Digest *digest = kept->digest;
-    Grouper grouper = grouper_start(selection->catalog, USUAL_GROUPING);
-    Tally tally = tally_durations(selection, KINDS(KIND_KERNEL), &grouper, jobs);
+    AUTO(grouper_free) Grouper grouper = grouper_start(selection->catalog, USUAL_GROUPING);
+    AUTO_FREE Tally tally = tally_durations(selection, KINDS(KIND_KERNEL), &grouper, jobs);
     for (size_t i = 0; i < tally.count; i++) {
         const Totals *own = &tally.items[i].totals;
         NameId name = trace->events.name[grouper.groups.items[i].first];
@@ -61,8 +58,6 @@ static void add_kernels(KeptEvents *kept, const Selection *selection, int jobs)
             own->step_total = saturating_add(own->step_total, duration);
         }
     }
-    ARRAY_FREE(tally);
-    grouper_free(&grouper);
 }
 
 static void add_sums(RunSums *sums, const Selection *selection)
@@ -131,8 +126,8 @@ static void add_gpu(const KeptEvents *kept, const Selection *selection, size_t g
 {
     const Steps *steps = catalog_steps(selection->catalog);
     int64_t place = kept->track_places[selection->trace->gpus.items[gpu].first_track];
-    StepWork *times = step_work_measure(selection, (uint32_t)gpu);
-    NumberArray bounds = {0};
+    AUTO_FREE StepWork *times = step_work_measure(selection, (uint32_t)gpu);
+    AUTO_FREE NumberArray bounds = {0};
     for (size_t i = 0; i < steps->list.count; i++) {
         if (range_is_empty(times[i].work))
             continue;
@@ -146,15 +141,12 @@ static void add_gpu(const KeptEvents *kept, const Selection *selection, size_t g
         ARRAY_PUSH(bounds, span->period.end);
     }
     add_busy(kept, selection, gpu, &bounds);
-    ARRAY_FREE(bounds);
-    memory_free(times);
 }
 
 static void add_account(const KeptEvents *kept, const Account *account)
 {
-    Interner keys = {0};
-    for (const AccountLine *line = account->lines.items;
-         line < account->lines.items + account->lines.count; line++) {
+    AUTO(interner_free) Interner keys = {0};
+    FOR_EACH (const AccountLine, line, account->lines) {
         uintptr_t key[] = {line->gpu, line->part, (uintptr_t)line->cause, (uintptr_t)line->family};
         size_t index = interner_add(&keys, key, sizeof key);
         if (index == kept->digest->lines.count)
@@ -165,17 +157,15 @@ static void add_account(const KeptEvents *kept, const Account *account)
                            memory_copy_text(line->family ? line->family : "")});
         kept->digest->lines.items[index].time += line->time;
     }
-    interner_free(&keys);
 }
 
 static void add_findings(const KeptEvents *kept, const Selection *selection,
                          const Recording *recording)
 {
     const Trace *trace = selection->trace;
-    Findings findings = findings_collect(selection, recording, (GivenPeaks){0});
+    AUTO(findings_free) Findings findings = findings_collect(selection, recording, (GivenPeaks){0});
     add_account(kept, &findings.account);
-    for (const Finding *own = findings.list.items; own < findings.list.items + findings.list.count;
-         own++) {
+    FOR_EACH (const Finding, own, findings.list) {
         EventId event = own->target.event;
         int64_t place =
             kept->track_places[event == NO_EVENT ? 0
@@ -189,7 +179,6 @@ static void add_findings(const KeptEvents *kept, const Selection *selection,
                                      MAX(own->share, 0),
                                      kept_events_file_time(kept, place, own->target.time)});
     }
-    findings_free(&findings);
 }
 
 void digest_make(Digest *digest, const OpenRun *run, Progress *progress)
@@ -200,13 +189,11 @@ void digest_make(Digest *digest, const OpenRun *run, Progress *progress)
         add_trace(digest, &trace->sources.items[i], selection.catalog->trust.faults);
     add_warnings(digest, selection.catalog);
     add_sums(&digest->head.sums, &selection);
-    KeptEvents kept = kept_events_add(digest, selection.catalog);
+    AUTO(kept_events_free) KeptEvents kept = kept_events_add(digest, selection.catalog);
     add_kernels(&kept, &selection, run->recording.jobs);
-    int64_t *spans = add_steps(&kept, &selection);
+    AUTO_FREE int64_t *spans = add_steps(&kept, &selection);
     for (size_t gpu = 0; gpu < trace->gpus.count; gpu++)
         if (selection_has_gpu(&selection, gpu))
             add_gpu(&kept, &selection, gpu, spans);
     add_findings(&kept, &selection, &run->recording);
-    memory_free(spans);
-    kept_events_free(&kept);
 }

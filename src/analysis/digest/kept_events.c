@@ -32,7 +32,7 @@ Range kept_events_file_time(const KeptEvents *kept, int64_t place, Range time)
 static void mark_ends(const Trace *trace, const Track *track, uint64_t *marks)
 {
     size_t count = 2 * trace->sources.count;
-    Ends *all = memory_allocate(count, sizeof *all);
+    AUTO_FREE Ends *all = memory_allocate(count, sizeof *all);
     for (size_t i = 0; i < count; i++)
         all[i] = (Ends){NO_EVENT, NO_EVENT};
     for (EventId event = track->first; event < track->end; event++) {
@@ -50,7 +50,6 @@ static void mark_ends(const Trace *trace, const Track *track, uint64_t *marks)
         bitset_add(marks, all[i].first);
         bitset_add(marks, all[i].last);
     }
-    memory_free(all);
 }
 
 /* `first` is the first of the track's places. */

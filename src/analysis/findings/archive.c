@@ -33,8 +33,7 @@ void findings_archive(Archive *archive, void *context)
     ARCHIVE_VALUE(archive, *findings);
     archive_account(archive, archived);
     ARCHIVE_ARRAY(archive, findings->list);
-    for (size_t i = 0; i < findings->list.count; i++) {
-        Finding *finding = &findings->list.items[i];
+    FOR_EACH (Finding, finding, findings->list) {
         archive_static(archive, &finding->name);
         archive_static(archive, &finding->target.by.field);
         archive_buffer(archive, &finding->text);

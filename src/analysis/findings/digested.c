@@ -65,9 +65,8 @@ bool digested_take_finding(const Inspection *inspection, Finding *finding)
     const Trace *trace = inspection->trace;
     const Digested *digested = trace->digested;
     const DigestedFinding *worst = NULL;
-    NumberMap ranks = {0};
-    for (const DigestedFinding *own = digested->findings.items;
-         own < digested->findings.items + digested->findings.count; own++) {
+    AUTO(number_map_free) NumberMap ranks = {0};
+    FOR_EACH (const DigestedFinding, own, digested->findings) {
         if (own->place == NO_TRACK || strcmp(own->name, finding->name) != 0 ||
             (makes_host_late(own) && is_of_slow_rank(inspection, own)))
             continue;
@@ -76,6 +75,5 @@ bool digested_take_finding(const Inspection *inspection, Finding *finding)
     }
     if (worst)
         fill_in(trace, worst, (int64_t)ranks.values.count, finding);
-    number_map_free(&ranks);
     return worst;
 }

@@ -1,7 +1,6 @@
 /* Where nothing else holds a program back, its own slowest kernel is what to look at next. */
 #include <ctype.h>
 
-#include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/labels.h"
 #include "inspection.h"
 
@@ -18,11 +17,10 @@ static Text name_of_kernel(const AccountLine *line, const void *context)
 /* Only what a shell takes as one plain word. */
 static void add_identifier(Buffer *out, const Catalog *catalog, EventId kernel)
 {
-    Buffer label = {0};
+    AUTO(buffer_free) Buffer label = {0};
     catalog_add_label(&label, catalog, kernel);
     for (const char *at = buffer_text(&label); isalnum((unsigned char)*at) || *at == '_'; at++)
         buffer_add_char(out, *at);
-    buffer_free(&label);
 }
 
 static void add_command(Buffer *out, const Inspection *inspection, const AccountLine *kernel)

@@ -18,11 +18,10 @@ void finding_add_name(Finding *finding, const Inspection *inspection, const char
 {
     if (event == NO_EVENT)
         return;
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     catalog_add_label(&name, inspection->selection->catalog, event);
     buffer_add(&finding->text, words);
     text_add_fitted(&finding->text, buffer_text(&name), LONGEST_NAME_IN_TEXT);
-    buffer_free(&name);
 }
 
 void finding_set_origin(Finding *finding, Inspection *inspection, EventId event)
@@ -33,13 +32,12 @@ void finding_set_origin(Finding *finding, Inspection *inspection, EventId event)
     const Steps *steps = catalog_steps(inspection->selection->catalog);
     while (event != NO_EVENT && steps_of_range(steps, inspection->trace, event) == NO_STEP)
         event = ancestry_find(&inspection->reader.ranges, event);
-    Buffer step = {0};
+    AUTO(buffer_free) Buffer step = {0};
     if (event != NO_EVENT)
         add_unnumbered_name(&step, event_name(inspection->trace, event));
     if (step.length && text_ends(text_of_buffer(&finding->origin), step.bytes))
         buffer_truncate(&finding->origin, finding->origin.length - MIN(step.length + strlen(" < "),
                                                                        finding->origin.length));
-    buffer_free(&step);
 }
 
 Padding evidence_padding(Inspection *inspection, const Evidence *evidence)

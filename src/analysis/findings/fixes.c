@@ -46,8 +46,7 @@ static int64_t time_of_kernels(const Inspection *inspection, const Subset *match
 {
     const Trace *trace = inspection->trace;
     int64_t time = 0;
-    for (size_t i = 0; i < inspection->periods->list.count; i++) {
-        const Period *period = &inspection->periods->list.items[i];
+    FOR_EACH (const Period, period, inspection->periods->list) {
         WorkList list = trace_work_starting_in(trace, period->gpu, period->time);
         for (const EventId *work = list.first; work < list.end; work++)
             if (subset_has(matching, *work))
@@ -59,7 +58,7 @@ static int64_t time_of_kernels(const Inspection *inspection, const Subset *match
 /* A what-if has one share for all that it matches, so the saving is spread over that. */
 static bool make_faster(Inspection *inspection, const Evidence *evidence, Buffer *text, WhatIf *fix)
 {
-    Buffer filter = {0};
+    AUTO(buffer_free) Buffer filter = {0};
     Error ignored;
     Padding padding = evidence_padding(inspection, evidence);
     if (padding.size)
@@ -76,7 +75,6 @@ static bool make_faster(Inspection *inspection, const Evidence *evidence, Buffer
         fix->factor = percent / 100;
         buffer_printf(text, "%.0f%s", percent, filter.bytes + 1);
     }
-    buffer_free(&filter);
     return is_made;
 }
 

@@ -9,7 +9,7 @@ static void add_gpu_model(Buffer *out, const Trace *trace)
     size_t count = 0;
     const char *name = "";
     bool is_one_model = true;
-    for (const Gpu *gpu = trace->gpus.items; gpu < trace->gpus.items + trace->gpus.count; gpu++) {
+    FOR_EACH (const Gpu, gpu, trace->gpus) {
         if (!gpu->work_count)
             continue;
         is_one_model &= !count++ || strcmp(gpu_name(trace, gpu), name) == 0;
@@ -105,7 +105,7 @@ static ShortText short_gain(const Finding *finding)
 Advice advice_find(const Selection *selection, const Recording *recording, GivenPeaks peaks)
 {
     Advice advice = {0};
-    Findings findings = {0};
+    AUTO(findings_free) Findings findings = {0};
     if (!trace_is_window(selection->trace))
         findings = findings_collect(selection, recording, peaks);
     if (findings.list.count) {
@@ -119,7 +119,6 @@ Advice advice_find(const Selection *selection, const Recording *recording, Given
         add_why_no_finding(&advice.words, selection->catalog, &findings);
     }
     advice.shares = account_shares(&findings.account);
-    findings_free(&findings);
     return advice;
 }
 

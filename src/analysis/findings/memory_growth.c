@@ -34,8 +34,7 @@ static Trend *find_trends(const Inspection *inspection)
     const Trace *trace = selection->trace;
     const Steps *steps = catalog_steps(selection->catalog);
     Trend *trends = memory_zeroed(trace->pools.count, sizeof *trends);
-    for (const Allocation *own = trace->allocations.items;
-         own < trace->allocations.items + trace->allocations.count; own++) {
+    FOR_EACH (const Allocation, own, trace->allocations) {
         uint32_t step = steps_at(steps, own->time);
         if (step == NO_STEP || !bitset_has(inspection->periods->steps, step))
             continue;
@@ -59,10 +58,10 @@ static int64_t growth_of(const Trend *trend)
 
 static void find_holder(Inspection *inspection, Finding *finding, const Trend *trend)
 {
-    Holdings holdings =
+    AUTO_FREE Holdings holdings =
         holdings_at(&inspection->reader, trend->latest_end, trend->first_end->time, false);
     const Holding *most = NULL;
-    for (const Holding *own = holdings.items; own < holdings.items + holdings.count; own++)
+    FOR_EACH (const Holding, own, holdings)
         if (own->count >= trend->ends - 1 && (!most || own->bytes > most->bytes))
             most = own;
     if (most && most->owner != NO_EVENT) {
@@ -73,7 +72,6 @@ static void find_holder(Inspection *inspection, Finding *finding, const Trend *t
             target_time(event_range(inspection->selection->trace, most->owner), most->owner);
     }
     buffer_set(&finding->origin, most && most->origin ? most->origin : "");
-    ARRAY_FREE(holdings);
 }
 
 const char *memory_growth_lack(const Selection *selection)
@@ -92,7 +90,7 @@ bool find_memory_growth(Inspection *inspection, Finding *finding)
     trace_require_needs(trace, NEED_COUNTERS);
     if (!inspection->periods->step_count)
         return false;
-    Trend *trends = find_trends(inspection);
+    AUTO_FREE Trend *trends = find_trends(inspection);
     const Trend *worst = NULL;
     for (size_t i = 0; i < trace->pools.count; i++)
         if (selection_has_pool(inspection->selection, &trace->pools.items[i]) &&
@@ -111,6 +109,5 @@ bool find_memory_growth(Inspection *inspection, Finding *finding)
             &finding->text,
             ". Unless that is a cache, drop what is kept, or detach it and move it to the host.");
     }
-    memory_free(trends);
     return is_found;
 }

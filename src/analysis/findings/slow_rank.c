@@ -27,8 +27,7 @@ static Slowness examine(const Inspection *inspection)
     Slowness slowness = {straggler_cost(inspection->trace, account->arrivals, account->straggler),
                          .stalls = account_sum(account, own_stall, account)};
     int64_t others = 0;
-    for (const AccountLine *line = account->lines.items;
-         line < account->lines.items + account->lines.count; line++) {
+    FOR_EACH (const AccountLine, line, account->lines) {
         if (line->part == PART_COMPUTE && line->gpu == account->straggler)
             slowness.compute = saturating_add(slowness.compute, line->time);
         else if (line->part == PART_COMPUTE && !account->arrivals[line->gpu].is_straggler)

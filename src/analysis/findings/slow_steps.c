@@ -75,8 +75,7 @@ static const Step *add_worst_outlier(Finding *finding, const Inspection *inspect
     const Steps *steps = catalog_steps(inspection->selection->catalog);
     const Step *worst = NULL;
     int64_t count = 0;
-    for (const Step *step = steps->list.items; step < steps->list.items + steps->list.count;
-         step++) {
+    FOR_EACH (const Step, step, steps->list) {
         if (!step->is_outlier || !selection_has_step(inspection->selection, step))
             continue;
         count++;
@@ -138,8 +137,7 @@ static int64_t excess_compute(const Inspection *inspection)
     const Periods *periods = inspection->periods;
     const Step *steps = catalog_steps(inspection->selection->catalog)->list.items;
     Totals compute[2] = {{0}};
-    for (const Period *own = periods->list.items; own < periods->list.items + periods->list.count;
-         own++)
+    FOR_EACH (const Period, own, periods->list)
         totals_add(&compute[steps[own->step].is_outlier],
                    period_split(inspection->selection, *own).parts[PART_COMPUTE]);
     return periods_mean(
@@ -179,7 +177,7 @@ bool find_start_up(Inspection *inspection, Finding *finding)
         return false;
     Selection early = *inspection->selection;
     early.range = time;
-    Periods pieces = periods_of_run(&early);
+    AUTO(periods_free) Periods pieces = periods_of_run(&early);
     Split split = periods_split(&early, &pieces, NO_GPU);
     finding->cost = periods_mean(&pieces, split.parts[PART_IDLE]);
     finding->target = target_time(time, NO_EVENT);
@@ -191,6 +189,5 @@ bool find_start_up(Inspection *inspection, Finding *finding)
         buffer_printf(&finding->text, ", with the GPU idle for %s",
                       format_duration(finding->cost).text);
     buffer_add(&finding->text, ". It is paid once, and all other figures leave it out.");
-    periods_free(&pieces);
     return true;
 }

@@ -1,5 +1,4 @@
 /* Puts a finding into words: what is lost, where, and what to do. */
-#include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/labels.h"
 #include "inspection.h"
 
@@ -69,8 +68,7 @@ static int64_t mean_work_time(const Inspection *inspection)
 {
     const Periods *periods = inspection->periods;
     int64_t count = 0;
-    for (const Period *own = periods->list.items; own < periods->list.items + periods->list.count;
-         own++) {
+    FOR_EACH (const Period, own, periods->list) {
         WorkList work = trace_work_starting_in(inspection->trace, own->gpu, own->time);
         count += work.end - work.first;
     }

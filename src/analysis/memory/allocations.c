@@ -1,7 +1,6 @@
 /* Sums the selected allocations by pool, and by the operator that made them. */
 #include "gpuscope/analysis/memory.h"
 
-#include "gpuscope/meaning/ancestry.h"
 #include "gpuscope/meaning/frameworks.h"
 
 typedef struct {

@@ -1,8 +1,6 @@
 /* Tells which allocations grow with the batch, and finds the peak again at another size. */
 #include "gpuscope/analysis/memory.h"
 
-#include "gpuscope/meaning/roles.h"
-
 /* The caching allocator gives its reserve back when memory runs short, so more is not needed. */
 #define MOST_RESERVE 1.25
 /* The driver's context and the libraries' kernels. */
@@ -58,7 +56,7 @@ static void find_growing(BatchMemory *memory, GrowthFinder *finder, const IndexA
 {
     const Trace *trace = memory->trace;
     bool was_backward = false;
-    for (const uint32_t *at = members->items; at < members->items + members->count; at++) {
+    FOR_EACH (const uint32_t, at, *members) {
         const Allocation *block = &trace->allocations.items[*at];
         if (block->bytes <= 0)
             continue;
@@ -85,8 +83,7 @@ BatchMemory batch_memory_start(const Catalog *catalog, const BatchShapes *shapes
     for (size_t i = 0; i < trace->pools.count; i++)
         find_growing(&memory, &finder, &finder.roles->pools.items[i].members);
     int64_t reserved = 0;
-    for (const Allocation *own = trace->allocations.items;
-         own < trace->allocations.items + trace->allocations.count; own++)
+    FOR_EACH (const Allocation, own, trace->allocations)
         if (trace->pools.items[own->pool].gpu_number >= 0)
             reserved = MAX(reserved, own->reserved);
     memory.reserve = CLAMP(ratio(reserved, batch_memory_peak(&memory, 1)), 1, MOST_RESERVE);
@@ -119,26 +116,24 @@ static Allocation scale_allocation(const BatchMemory *memory, size_t index, doub
 int64_t batch_memory_peak(const BatchMemory *memory, double factor)
 {
     const Trace *trace = memory->trace;
-    int64_t *added = memory_zeroed(trace->pools.count, sizeof *added);
+    AUTO_FREE int64_t *added = memory_zeroed(trace->pools.count, sizeof *added);
     int64_t peak = 0;
     for (size_t i = 0; i < trace->allocations.count; i++) {
         Allocation own = scale_allocation(memory, i, factor, added);
         if (trace->pools.items[own.pool].gpu_number >= 0)
             peak = MAX(peak, own.allocated);
     }
-    memory_free(added);
     return peak;
 }
 
 void batch_memory_apply(const BatchMemory *memory, double factor, Allocation *allocations)
 {
-    int64_t *added = memory_zeroed(memory->trace->pools.count, sizeof *added);
+    AUTO_FREE int64_t *added = memory_zeroed(memory->trace->pools.count, sizeof *added);
     for (size_t i = 0; i < memory->trace->allocations.count; i++) {
         int64_t time = allocations[i].time;
         allocations[i] = scale_allocation(memory, i, factor, added);
         allocations[i].time = time;
     }
-    memory_free(added);
 }
 
 int64_t batch_memory_need(const BatchMemory *memory, int64_t peak)
@@ -149,7 +144,7 @@ int64_t batch_memory_need(const BatchMemory *memory, int64_t peak)
 int64_t memory_capacity(const Trace *trace)
 {
     int64_t least = 0;
-    for (const Gpu *gpu = trace->gpus.items; gpu < trace->gpus.items + trace->gpus.count; gpu++) {
+    FOR_EACH (const Gpu, gpu, trace->gpus) {
         const GpuPeaks *peaks = peaks_of(trace, gpu);
         int64_t bytes = gpu->limits.memory ? gpu->limits.memory : peaks ? peaks_memory(peaks) : 0;
         least = bytes && (!least || bytes < least) ? bytes : least;

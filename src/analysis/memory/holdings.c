@@ -21,8 +21,8 @@ Holdings holdings_at(FieldReader *reader, const Allocation *last, int64_t since,
     size_t end = (size_t)(last - trace->allocations.items) + 1;
     const Roles *roles = by_role ? catalog_roles(reader->catalog) : NULL;
     Holdings holdings = {0};
-    Interner keys = {0};
-    Ancestry owners = allocation_owners(reader->catalog);
+    AUTO(interner_free) Interner keys = {0};
+    AUTO(ancestry_free) Ancestry owners = allocation_owners(reader->catalog);
     for (const Allocation *own = trace->allocations.items; own <= last; own++) {
         if (own->pool != last->pool || own->bytes <= 0 || !own->address || own->partner < end ||
             own->time < since)
@@ -36,7 +36,5 @@ Holdings holdings_at(FieldReader *reader, const Allocation *last, int64_t since,
                       0, 0, roles ? roles->roles[own - trace->allocations.items] : ROLE_UNKNOWN},
             trace);
     }
-    ancestry_free(&owners);
-    interner_free(&keys);
     return holdings;
 }

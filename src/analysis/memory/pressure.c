@@ -1,8 +1,6 @@
 /* Says what to shrink in a run that is near the limit of its GPU's memory. */
 #include "gpuscope/analysis/memory.h"
 
-#include "gpuscope/meaning/roles.h"
-
 /* From here on a longer sequence or a fragmented reserve ends the run. */
 #define NEAR_LIMIT 0.9
 /* A role with less of the peak is not worth the trouble. */
@@ -40,8 +38,8 @@ void pressure_describe(Messages *out, const Catalog *catalog, const Allocation *
 {
     const Trace *trace = catalog->trace;
     int64_t capacity = memory_capacity(trace);
-    BatchShapes shapes = batch_shapes_find(catalog, batch_infer(catalog));
-    BatchMemory memory = batch_memory_start(catalog, &shapes);
+    AUTO(batch_shapes_free) BatchShapes shapes = batch_shapes_find(catalog, batch_infer(catalog));
+    AUTO(batch_memory_free) BatchMemory memory = batch_memory_start(catalog, &shapes);
     double share = ratio(batch_memory_need(&memory, peak->allocated), capacity);
     bool is_near = share >= NEAR_LIMIT || trace->shortages.count;
     if (share >= NEAR_LIMIT)
@@ -57,6 +55,4 @@ void pressure_describe(Messages *out, const Catalog *catalog, const Allocation *
         add_remedies(out, &memory, largest, sums.bytes[largest]);
         sums.bytes[largest] = 0;
     }
-    batch_memory_free(&memory);
-    batch_shapes_free(&shapes);
 }

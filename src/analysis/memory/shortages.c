@@ -1,6 +1,5 @@
 /* Puts a failed request beside what was live at that moment. */
 #include "gpuscope/analysis/memory.h"
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/meaning/labels.h"
 
 #include <stdlib.h>
@@ -27,14 +26,13 @@ static int compare_holdings(const void *first, const void *second)
 
 static void add_holders(Buffer *out, FieldReader *reader, const Allocation *level)
 {
-    Holdings holdings = holdings_at(reader, level, -TIME_LIMIT, false);
+    AUTO_FREE Holdings holdings = holdings_at(reader, level, -TIME_LIMIT, false);
     ARRAY_SORT(holdings, compare_holdings);
     for (size_t i = 0; i < MIN(holdings.count, MOST_HOLDERS); i++)
         buffer_printf(out, "%s %s by %s",
                       i ? ";" : " Held:", format_bytes(holdings.items[i].bytes).text,
                       holdings.items[i].origin ? holdings.items[i].origin : "an unknown line");
     buffer_add(out, holdings.count ? "." : "");
-    ARRAY_FREE(holdings);
 }
 
 static void describe(Messages *out, FieldReader *reader, const Shortage *shortage,
@@ -60,10 +58,9 @@ static void describe(Messages *out, FieldReader *reader, const Shortage *shortag
 void shortages_describe(Messages *out, const Selection *selection)
 {
     const Trace *trace = selection->trace;
-    FieldReader reader = field_reader_start(selection->catalog);
+    AUTO(field_reader_free) FieldReader reader = field_reader_start(selection->catalog);
     size_t count = 0;
-    for (size_t i = 0; i < trace->shortages.count; i++) {
-        const Shortage *shortage = &trace->shortages.items[i];
+    FOR_EACH (const Shortage, shortage, trace->shortages) {
         if (!range_holds(selection->range, shortage->time) ||
             !selection_has_place(selection, shortage->rank, shortage->gpu_number))
             continue;
@@ -73,5 +70,4 @@ void shortages_describe(Messages *out, const Selection *selection)
     }
     if (count > MOST_SHORTAGES)
         messages_add(out, "Memory ran out %zu times in all.", count);
-    field_reader_free(&reader);
 }

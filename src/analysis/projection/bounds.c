@@ -127,7 +127,7 @@ WorkScaler work_scaler_start(const Catalog *catalog, const BatchShapes *shapes, 
     WorkScaler scaler = {trace, given, memory_zeroed(trace->events.count, sizeof(uint32_t)),
                          .spread = 1};
     BoundFinder finder = {catalog, shapes, field_reader_start(catalog)};
-    Interner keys = {0};
+    AUTO(interner_free) Interner keys = {0};
     Subset everything = subset_of_everything(catalog);
     Selection whole = selection_of(&everything, ALL_TIME, progress);
     for (Walk walk = walk_start(&whole, WORK_KINDS); walk_next(&walk);) {
@@ -140,7 +140,6 @@ WorkScaler work_scaler_start(const Catalog *catalog, const BatchShapes *shapes, 
     }
     ARRAY_EXTEND(scaler.factors, scaler.bounds.count);
     ARRAY_EXTEND(scaler.least_times, scaler.bounds.count);
-    interner_free(&keys);
     field_reader_free(&finder.reader);
     return scaler;
 }

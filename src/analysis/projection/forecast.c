@@ -102,7 +102,7 @@ const GpuPeaks *forecaster_recorded_gpu(const Forecaster *forecaster)
 {
     const Trace *trace = &forecaster->recording->trace;
     const GpuPeaks *found = NULL;
-    for (const Gpu *gpu = trace->gpus.items; gpu < trace->gpus.items + trace->gpus.count; gpu++) {
+    FOR_EACH (const Gpu, gpu, trace->gpus) {
         if (gpu->work_count && (!peaks_of(trace, gpu) || (found && found != peaks_of(trace, gpu))))
             return NULL;
         found = gpu->work_count ? peaks_of(trace, gpu) : found;

@@ -56,8 +56,7 @@ static void scale_memory(Trace *trace, const BatchMemory *memory, double factor)
     for (size_t i = 0; i < trace->counters.count; i++) {
         Counter counter = trace->counters.items[i];
         counter.samples.count = 0;
-        for (const Allocation *own = trace->allocations.items;
-             own < trace->allocations.items + trace->allocations.count; own++)
+        FOR_EACH (const Allocation, own, trace->allocations)
             if (own->pool + 1 == counter.pool)
                 ARRAY_PUSH(counter.samples, (Sample){own->time, (double)own->allocated});
         counter_index(&counter);
@@ -72,7 +71,7 @@ static void scale_memory(Trace *trace, const BatchMemory *memory, double factor)
 static void project_trace(Trace *trace, const Forecaster *forecaster)
 {
     Projection projection = forecaster->projection;
-    for (Gpu *gpu = trace->gpus.items; gpu < trace->gpus.items + trace->gpus.count; gpu++) {
+    FOR_EACH (Gpu, gpu, trace->gpus) {
         if (!projection.gpu || projection.gpu == peaks_of(trace, gpu))
             continue;
         gpu->predicted_model = projection.gpu->model;

@@ -129,8 +129,7 @@ double work_scaler_spread(const WorkScaler *scaler, Projection projection)
     double spread = 1;
     double before = 0;
     double after = 0;
-    for (const WorkBound *bound = scaler->bounds.items;
-         bound < scaler->bounds.items + scaler->bounds.count; bound++) {
+    FOR_EACH (const WorkBound, bound, scaler->bounds) {
         double factor = factor_of_bound(scaler, bound, (Projection){.gpu = projection.gpu});
         before += (double)bound->time;
         after += (double)bound->time * (factor > 0 ? factor : 1);
@@ -149,8 +148,7 @@ static void add_assumptions_of_gpu(const WorkScaler *scaler, const GpuPeaks *gpu
     GpuPeaks whole = peaks_completed(gpu);
     const WorkBound *widened = NULL;
     bool takes_doubles = false;
-    for (const WorkBound *bound = scaler->bounds.items;
-         bound < scaler->bounds.items + scaler->bounds.count; bound++) {
+    FOR_EACH (const WorkBound, bound, scaler->bounds) {
         takes_doubles |= bound->takes_doubles;
         if (bound->flops > 0 && (!widened || bound->time > widened->time) &&
             strcmp(dtype_on(&whole, bound->dtype)->name, bound->dtype) != 0)
@@ -173,8 +171,7 @@ void work_scaler_add_assumptions(const WorkScaler *scaler, Projection projection
 {
     int64_t total = 0;
     int64_t shaped = 0;
-    for (const WorkBound *bound = scaler->bounds.items;
-         bound < scaler->bounds.items + scaler->bounds.count; bound++) {
+    FOR_EACH (const WorkBound, bound, scaler->bounds) {
         total = saturating_add(total, bound->time);
         shaped = saturating_add(shaped, bound->has_shapes ? bound->time : 0);
     }

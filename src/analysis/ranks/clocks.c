@@ -2,8 +2,6 @@
  * its ranks at once, so a difference between its ends that is always the same is the clocks'. */
 #include "gpuscope/base/search.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/meaning/frameworks.h"
-#include "gpuscope/query/field.h"
 #include "peer_groups.h"
 #include <math.h>
 
@@ -136,7 +134,7 @@ static Range find_cluster(const NumberArray *differences, Range avoided)
 static Fit fit_by_cluster(Clocks *clocks, Capture reference, Capture own)
 {
     const Trace *trace = clocks->trace;
-    NumberArray differences = {0};
+    AUTO_FREE NumberArray differences = {0};
     int64_t samples = MIN(reference.count, MOST_PAIRS);
     for (int64_t i = 0; i < samples; i++) {
         EventId one = reference.events[i * reference.count / samples];
@@ -155,7 +153,6 @@ static Fit fit_by_cluster(Clocks *clocks, Capture reference, Capture own)
         ratio(rival, range_length(best)) <= LARGEST_RIVAL_SHARE)
         fit = judge(differences.items + best.start, (size_t)range_length(best), CLUSTER_WIDTH,
                     LEAST_OFFSET);
-    ARRAY_FREE(differences);
     return fit;
 }
 
@@ -245,12 +242,11 @@ static void relate_members(Clocks *clocks, const Member *first, const Member *ot
 /* The lower median, so that of two clocks one stays as it is. */
 static void centre(int64_t *offsets, size_t count)
 {
-    int64_t *sorted = memory_allocate(count, sizeof *sorted);
+    AUTO_FREE int64_t *sorted = memory_allocate(count, sizeof *sorted);
     memcpy(sorted, offsets, count * sizeof *sorted);
     qsort(sorted, count, sizeof *sorted, compare_numbers);
     for (size_t i = 0; i < count; i++)
         offsets[i] -= sorted[(count - 1) / 2];
-    memory_free(sorted);
 }
 
 int64_t *groups_find_clock_offsets(const Groups *groups, const Catalog *catalog)

@@ -18,14 +18,12 @@ int peer_rank(const Trace *trace, size_t peer)
 
 ShortText peer_label(const Trace *trace, size_t peer)
 {
-    Buffer label = {0};
+    AUTO(buffer_free) Buffer label = {0};
     if (peer < trace->gpus.count)
         trace_add_gpu_label(&label, trace, &trace->gpus.items[peer]);
     else
         trace_add_process_label(&label, trace, &trace->processes.items[peer - trace->gpus.count]);
-    ShortText text = format_text("%s", label.bytes);
-    buffer_free(&label);
-    return text;
+    return format_text("%s", label.bytes);
 }
 
 typedef struct {
@@ -107,7 +105,7 @@ static uint32_t find_several(const Selection *selection, Arrivals *arrivals)
  * longer. */
 static uint32_t find_slow_stage(const Selection *selection, Arrivals *arrivals)
 {
-    NumberArray times = {0};
+    AUTO_FREE NumberArray times = {0};
     for (uint32_t gpu = 0; gpu < selection->trace->gpus.count; gpu++)
         ARRAY_PUSH(times, selection_covered(selection, gpu).time[UNION_COMPUTE]);
     NumberArray sorted = times;
@@ -125,7 +123,6 @@ static uint32_t find_slow_stage(const Selection *selection, Arrivals *arrivals)
             worst = gpu;
     }
     ARRAY_FREE(sorted);
-    ARRAY_FREE(times);
     return worst;
 }
 

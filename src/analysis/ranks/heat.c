@@ -1,6 +1,5 @@
 /* Measures each rank by its own ends of steps, so that clocks which disagree do not matter. */
 #include "gpuscope/analysis/account.h"
-#include "gpuscope/analysis/ranks.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/search.h"
 #include <math.h>
@@ -42,12 +41,11 @@ static void add_rows(Heating *heating)
          peer++) {
         if (trace->gpus.count && !selection_has_gpu(heating->selection, peer))
             continue;
-        Buffer host = {0};
+        AUTO(buffer_free) Buffer host = {0};
         escape_for_terminal(&host, text_of(source_host(peer_source(trace, peer)).text));
         ARRAY_PUSH(map->rows,
                    (HeatRow){peer, interner_add(&map->hosts, buffer_text(&host), host.length)});
         heating->row_of_peer[peer] = (uint32_t)map->rows.count;
-        buffer_free(&host);
     }
 }
 

@@ -1,6 +1,5 @@
 /* Matches collectives across GPUs, by process group and order, to see who waits for whom. A
  * collective's kernel starts when its GPU arrives, and ends for all only after the last has. */
-#include "gpuscope/analysis/ranks.h"
 
 #include "peer_groups.h"
 
@@ -41,7 +40,7 @@ static size_t align_members(const Matcher *matcher, Members *members)
         are_equal &= members->items[i].kernels.count == members->items[0].kernels.count;
     }
     size_t rounds = SIZE_MAX;
-    for (Member *member = members->items; member < members->items + members->count; member++) {
+    FOR_EACH (Member, member, *members) {
         while ((!are_equal || trace_is_window(matcher->trace)) &&
                member->next < member->kernels.count &&
                true_time(matcher, kernel_of(member, 0)).end < begun)
@@ -62,8 +61,7 @@ static Examined examine(const Matcher *matcher, const Members *members, size_t r
     const Trace *trace = matcher->trace;
     Examined collective = {members->items, -TIME_LIMIT, true, false};
     int64_t first_end = TIME_LIMIT;
-    for (const Member *member = members->items; member < members->items + members->count;
-         member++) {
+    FOR_EACH (const Member, member, *members) {
         EventId kernel = kernel_of(member, round);
         Range time = true_time(matcher, kernel);
         if (time.start > collective.last_arrival) {
@@ -102,7 +100,7 @@ static void record_collective(const Matcher *matcher, Members *members, size_t r
                               const Examined *collective, Visit *visit)
 {
     visit->participants.count = 0;
-    for (Member *member = members->items; member < members->items + members->count; member++) {
+    FOR_EACH (Member, member, *members) {
         EventId kernel = kernel_of(member, round);
         int64_t start = matcher->trace->events.start[kernel];
         int64_t end = start + wait_of(matcher, kernel, kernel_of(collective->last, round));
@@ -126,7 +124,7 @@ static bool match_by_time(const Matcher *matcher, Members *members, Visit *visit
     for (;;) {
         Member *earliest = members->items;
         int64_t last_end = -TIME_LIMIT;
-        for (Member *member = members->items; member < members->items + members->count; member++) {
+        FOR_EACH (Member, member, *members) {
             if (member->next == member->kernels.count)
                 return has_any;
             int64_t end = true_time(matcher, kernel_of(member, 0)).end;
@@ -142,7 +140,7 @@ static bool match_by_time(const Matcher *matcher, Members *members, Visit *visit
         if (is_one && collective.is_selected)
             record_collective(matcher, members, 0, &collective, visit);
         has_any |= is_one;
-        for (Member *member = members->items; member < members->items + members->count; member++)
+        FOR_EACH (Member, member, *members)
             member->next += is_one || member == earliest;
     }
 }
@@ -199,7 +197,7 @@ static void record_exchange(const Matcher *matcher, Members *members, const Tran
 /* A send and its receive run at once and end together. Most files do not say whom they are for. */
 static bool match_exchanges(const Matcher *matcher, Members *members, Visit *visit)
 {
-    ARRAY(Transfer) all = {0};
+    AUTO_FREE ARRAY(Transfer) all = {0};
     for (uint32_t member = 0; member < members->count; member++)
         for (uint32_t i = 0; i < members->items[member].kernels.count; i++)
             ARRAY_PUSH(all, (Transfer){true_time(matcher, members->items[member].kernels.items[i]),
@@ -207,7 +205,7 @@ static bool match_exchanges(const Matcher *matcher, Members *members, Visit *vis
     ARRAY_SORT(all, compare_transfers);
     bool has_any = false;
     visit->is_exchange = true;
-    for (Transfer *own = all.items; own < all.items + all.count; own++) {
+    FOR_EACH (Transfer, own, all) {
         Transfer *other = own->is_matched ? NULL : find_partner(own, all.items + all.count);
         if (!other)
             continue;
@@ -215,7 +213,6 @@ static bool match_exchanges(const Matcher *matcher, Members *members, Visit *vis
         record_exchange(matcher, members, (const Transfer *[]){own, other}, visit);
     }
     visit->is_exchange = false;
-    ARRAY_FREE(all);
     return has_any;
 }
 
@@ -266,16 +263,14 @@ bool collectives_visit(const Selection *selection, CollectiveVisitor visitor, vo
 {
     if (!can_match(selection))
         return false;
-    Groups groups = groups_collect(selection);
-    int64_t *offsets = groups_find_clock_offsets(&groups, selection->catalog);
+    AUTO(groups_free) Groups groups = groups_collect(selection);
+    AUTO_FREE int64_t *offsets = groups_find_clock_offsets(&groups, selection->catalog);
     Matcher matcher = {selection, selection->trace, offsets};
     Visit visit = {.visitor = visitor, .context = context};
     bool has_any = false;
     for (size_t i = 0; i < groups.list.count; i++)
         has_any |= match_group(&matcher, &groups.list.items[i], &visit);
     ARRAY_FREE(visit.participants);
-    memory_free(offsets);
-    groups_free(&groups);
     return has_any;
 }
 
@@ -299,10 +294,9 @@ int64_t collective_delay(const MatchedCollective *collective)
 
 int64_t collectives_clock_spread(const Selection *selection)
 {
-    int64_t *offsets = collectives_clock_offsets(selection);
+    AUTO_FREE int64_t *offsets = collectives_clock_offsets(selection);
     Range spread = NO_TIME;
     for (size_t i = 0; i < selection->trace->sources.count; i++)
         spread = range_union(spread, (Range){offsets[i], offsets[i]});
-    memory_free(offsets);
     return range_length(spread);
 }

@@ -1,6 +1,5 @@
 /* Finds the collectives on GPUs and on the host, and sorts them into groups. */
 #include "peer_groups.h"
-#include "gpuscope/meaning/frameworks.h"
 
 /* NCCL has one kernel for sends, receives and all-to-alls. */
 bool is_send_or_receive(const Trace *trace, EventId kernel)
@@ -31,17 +30,15 @@ static void add_to_group(Groups *groups, const Trace *trace, uint32_t peer, Even
 static uint32_t *find_process_peers(const Trace *trace)
 {
     uint32_t *peers = memory_allocate(trace->processes.count, sizeof *peers);
-    EventId *longest = memory_zeroed(trace->processes.count, sizeof *longest);
+    AUTO_FREE EventId *longest = memory_zeroed(trace->processes.count, sizeof *longest);
     for (uint32_t i = 0; i < trace->processes.count; i++)
         peers[i] = (uint32_t)trace->gpus.count + i;
-    for (size_t i = 0; i < trace->tracks.count; i++) {
-        const Track *track = &trace->tracks.items[i];
+    FOR_EACH (const Track, track, trace->tracks) {
         if (track->type == TRACK_STREAM && track->end - track->first > longest[track->process]) {
             longest[track->process] = track->end - track->first;
             peers[track->process] = track->gpu;
         }
     }
-    memory_free(longest);
     return peers;
 }
 
@@ -49,7 +46,7 @@ static void add_host_collectives(Groups *groups, const Selection *selection, con
                                  const Process *process, uint32_t peer)
 {
     const Trace *trace = selection->trace;
-    IndexArray calls = {0};
+    AUTO_FREE IndexArray calls = {0};
     for (const Track *track = &trace->tracks.items[process->first_track];
          track < trace->tracks.items + process->end_track; track++)
         for (EventId event = track->first; event < track->end; event++)
@@ -61,7 +58,6 @@ static void add_host_collectives(Groups *groups, const Selection *selection, con
     bool is_ruled_out = peer < trace->gpus.count && !selection_has_gpu(selection, peer);
     for (size_t i = 0; i < calls.count && !is_ruled_out; i++)
         add_to_group(groups, trace, peer, calls.items[i]);
-    ARRAY_FREE(calls);
 }
 
 Groups groups_collect(const Selection *selection)
@@ -75,7 +71,7 @@ Groups groups_collect(const Selection *selection)
             if (catalog_class(selection->catalog, own->work[i]) == CLASS_COMM)
                 add_to_group(&groups, trace, gpu, own->work[i]);
     }
-    uint64_t *names = bitset_new(names_count(&trace->names));
+    AUTO_FREE uint64_t *names = bitset_new(names_count(&trace->names));
     bool has_any = false;
     for (NameId name = 0; name < names_count(&trace->names); name++) {
         if ((trace->names.kinds.items[name] & HOST_COLLECTIVE_KINDS) &&
@@ -84,18 +80,15 @@ Groups groups_collect(const Selection *selection)
             has_any = true;
         }
     }
-    uint32_t *peers = find_process_peers(trace);
+    AUTO_FREE uint32_t *peers = find_process_peers(trace);
     for (size_t i = 0; i < trace->processes.count && has_any; i++)
         add_host_collectives(&groups, selection, names, &trace->processes.items[i], peers[i]);
-    memory_free(peers);
-    memory_free(names);
     return groups;
 }
 
 void groups_free(Groups *groups)
 {
-    for (size_t i = 0; i < groups->list.count; i++) {
-        Members *members = &groups->list.items[i];
+    FOR_EACH (Members, members, groups->list) {
         for (size_t j = 0; j < members->count; j++)
             ARRAY_FREE(members->items[j].kernels);
         ARRAY_FREE(*members);

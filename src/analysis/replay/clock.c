@@ -1,7 +1,6 @@
 /* How time passes on the host: at the pace that the changes give it, and in jumps where it waits.
  */
 #include "gpuscope/base/search.h"
-#include "gpuscope/base/sort.h"
 #include "model.h"
 
 #include <math.h>
@@ -37,8 +36,7 @@ static void add_borders(Borders *borders, const Track *track, const Subset *subs
 static void add_host_times(Borders *borders, const Replay *replay, const WhatIf *what_if,
                            uint32_t change)
 {
-    for (const HostTime *own = what_if->host_times.items;
-         own < what_if->host_times.items + what_if->host_times.count; own++) {
+    FOR_EACH (const HostTime, own, what_if->host_times) {
         uint32_t clocks[] = {
             replay->track_clocks[own->thread],
             replay->process_clocks[replay->trace->tracks.items[own->thread].process]};
@@ -55,8 +53,8 @@ static void add_host_times(Borders *borders, const Replay *replay, const WhatIf 
  */
 static void add_paces(Clock *clock, Borders *borders, const WhatIf *changes, size_t count)
 {
-    int32_t *depths = memory_zeroed(count, sizeof *depths);
-    uint32_t *order = sort_sequence(0, borders->count, compare_borders, borders->items);
+    AUTO_FREE int32_t *depths = memory_zeroed(count, sizeof *depths);
+    AUTO_FREE uint32_t *order = sort_sequence(0, borders->count, compare_borders, borders->items);
     for (size_t place = 0; place < borders->count; place++) {
         const Border *border = &borders->items[order[place]];
         depths[border->change] += border->step;
@@ -68,14 +66,12 @@ static void add_paces(Clock *clock, Borders *borders, const WhatIf *changes, siz
         if (factor != ARRAY_LAST(clock->paces).factor)
             ARRAY_PUSH(clock->paces, (Pace){border->time, factor});
     }
-    memory_free(order);
-    memory_free(depths);
 }
 
 void clocks_reset(Replay *replay, const WhatIf *changes, size_t count)
 {
     const Trace *trace = replay->trace;
-    Borders *borders = memory_zeroed(replay->clocks.count, sizeof *borders);
+    AUTO_FREE Borders *borders = memory_zeroed(replay->clocks.count, sizeof *borders);
     for (size_t track = 0; track < trace->tracks.count; track++)
         for (uint32_t change = 0; change < count && replay->track_clocks[track] != NO_CLOCK;
              change++)
@@ -93,7 +89,6 @@ void clocks_reset(Replay *replay, const WhatIf *changes, size_t count)
         add_paces(clock, &borders[i], changes, count);
         ARRAY_FREE(borders[i]);
     }
-    memory_free(borders);
 }
 
 /* Moves `pace` on to the one that holds at `from`. Returns where that ends, or `until`. */

@@ -1,8 +1,5 @@
 /* Names the stretches of the critical path, and sums them by name. */
-#include "gpuscope/analysis/replay.h"
 #include "gpuscope/base/search.h"
-#include "gpuscope/meaning/ancestry.h"
-#include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/labels.h"
 #include "model.h"
 
@@ -88,11 +85,10 @@ static void add_host_part(Summing *summing, const HostStretch *stretch)
     EventId activity = choose_activity(summing, innermost);
     const char *name = event_name(trace, activity);
     if (event_kind(trace, activity) == KIND_RANGE) {
-        Buffer stem = {0};
+        AUTO(buffer_free) Buffer stem = {0};
         add_unnumbered_name(&stem, name);
         name = interner_get(&summing->path.names,
                             interner_add(&summing->path.names, buffer_text(&stem), stem.length));
-        buffer_free(&stem);
     }
     add_part(summing,
              (PathPart){framework_communicates_on_host(text_of(name)) ? WAITED_COMM : WAITED_HOST,
@@ -142,7 +138,7 @@ static EventId find_last_work(const Selection *selection)
 {
     const Trace *trace = selection->trace;
     EventId last = NO_EVENT;
-    for (const Row *row = trace->rows.items; row < trace->rows.items + trace->rows.count; row++) {
+    FOR_EACH (const Row, row, trace->rows) {
         const Track *track = &trace->tracks.items[row->track];
         if (track->type == TRACK_STREAM && row->end > row->first &&
             selection_has_gpu(selection, track->gpu) &&

@@ -1,8 +1,5 @@
 /* Builds a replay: its launches, collectives, clocks and usual lags, and then its nodes. */
 #include "model.h"
-#include "gpuscope/analysis/ranks.h"
-#include "gpuscope/analysis/totals.h"
-#include "gpuscope/base/sort.h"
 
 /* For a trace that has no example of its own. Both are what an H200 under PyTorch shows. */
 #define USUAL_LAUNCH_LAG (2 * MICROSECOND)
@@ -133,13 +130,11 @@ Replay *replay_new(const Catalog *catalog, Progress *progress)
     replay_find_clocks(replay, &gathering.host_participants);
     measure_lags(replay, &whole);
 
-    uint64_t *launches = bitset_new(trace->events.count);
-    uint64_t *self_awaiting = bitset_new(trace->events.count);
+    AUTO_FREE uint64_t *launches = bitset_new(trace->events.count);
+    AUTO_FREE uint64_t *self_awaiting = bitset_new(trace->events.count);
     find_launches(&whole, launches, self_awaiting);
     if (!progress_cancelled(progress))
         replay_order(replay, launches, self_awaiting);
-    memory_free(self_awaiting);
-    memory_free(launches);
     ARRAY_FREE(gathering.host_participants);
     return replay;
 }

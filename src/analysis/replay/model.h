@@ -114,15 +114,13 @@ static inline int64_t return_moment(const Replay *replay, EventId call, unsigned
                                   : event_end(replay->trace, call);
 }
 
-/* These three are of the last run. A recorded moment of a GPU moves with the last work that began
- * by then, but not past the next. */
+/* These two are of the last run. */
 static inline Range replay_work_time(const Replay *replay, EventId work)
 {
     return (Range){replay->starts[work], replay->ends[work]};
 }
 
 int64_t replay_host_time(const Replay *replay, const Track *track, int64_t time);
-int64_t replay_gpu_time(const Replay *replay, const Gpu *gpu, int64_t time);
 
 static inline uint32_t clock_of_call(const Replay *replay, EventId call)
 {

@@ -28,7 +28,7 @@ static int compare_waits(const void *first, const void *second)
 void sweep_read_stream_waits(SweepState *sweep)
 {
     const Trace *trace = sweep->trace;
-    NumberMap streams = {0};
+    AUTO(number_map_free) NumberMap streams = {0};
     for (uint32_t i = 0; i < trace->tracks.count; i++)
         if (trace->tracks.items[i].type == TRACK_STREAM)
             number_map_set(
@@ -58,7 +58,6 @@ void sweep_read_stream_waits(SweepState *sweep)
         ARRAY_SORT(sweep->tracks[i].waits, compare_waits);
     for (size_t i = 0; i < trace->processes.count; i++)
         ARRAY_SORT(sweep->processes[i].waits, compare_waits);
-    number_map_free(&streams);
 }
 
 /* An event lies after the last work that was launched before it was recorded, and that had ended in

@@ -2,7 +2,8 @@
 #include "gpuscope/trace/counter.h"
 #include "model.h"
 
-int64_t replay_gpu_time(const Replay *replay, const Gpu *gpu, int64_t time)
+/* A recorded moment of a GPU moves with the last work that began by then, but not past the next. */
+static int64_t replay_gpu_time(const Replay *replay, const Gpu *gpu, int64_t time)
 {
     const Trace *trace = replay->trace;
     size_t begun = trace_count_starting_before(trace, gpu->work, gpu->work_count, time + 1);
@@ -44,8 +45,7 @@ static void move_tracks(const Replay *replay, Trace *moved)
         const Track *recorded = &replay->trace->tracks.items[i];
         Track *track = &moved->tracks.items[i];
         ARRAY_UNSHARE(track->crossed);
-        for (Crossed *crossed = track->crossed.items;
-             crossed < track->crossed.items + track->crossed.count; crossed++)
+        FOR_EACH (Crossed, crossed, track->crossed)
             crossed->rest = (Range){track_time(replay, recorded, crossed->rest.start),
                                     track_time(replay, recorded, crossed->rest.end)};
         if (track->by_start)
@@ -62,8 +62,7 @@ static void move_pauses(const Replay *replay, Trace *moved)
         Gpu *gpu = &moved->gpus.items[i];
         gpu->work = memory_copy(gpu->work, gpu->work_count, sizeof(EventId));
         ARRAY_UNSHARE(gpu->pauses);
-        for (Range *pause = gpu->pauses.items; pause < gpu->pauses.items + gpu->pauses.count;
-             pause++)
+        FOR_EACH (Range, pause, gpu->pauses)
             *pause = (Range){replay_gpu_time(replay, recorded, pause->start),
                              replay_gpu_time(replay, recorded, pause->end)};
     }
@@ -135,8 +134,7 @@ static void take_events(Replay *replay, Trace *moved)
     }
     for (size_t i = 0; i < moved->gpus.count; i++)
         trace_sort_by_start(moved, moved->gpus.items[i].work, moved->gpus.items[i].work_count);
-    for (const Track *track = moved->tracks.items;
-         track < moved->tracks.items + moved->tracks.count; track++)
+    FOR_EACH (const Track, track, moved->tracks)
         if (track->by_start)
             trace_sort_by_start(moved, track->by_start, track->end - track->first);
 }
@@ -199,7 +197,7 @@ Steps replay_steps(const Replay *replay)
 {
     const Steps *recorded = catalog_steps(replay->catalog);
     const StepSpan *spans = recorded->spans.items;
-    Range *times = memory_allocate(recorded->spans.count, sizeof *times);
+    AUTO_FREE Range *times = memory_allocate(recorded->spans.count, sizeof *times);
     const Track *track = NULL;
     for (size_t i = 0; i < recorded->spans.count; i++) {
         bool is_first = !i || spans[i].process != spans[i - 1].process;
@@ -210,18 +208,14 @@ Steps replay_steps(const Replay *replay)
             adjoins ? times[i - 1].end : track_time(replay, track, spans[i].time.start);
         times[i].end = MAX(track_time(replay, track, spans[i].time.end), times[i].start);
     }
-    Steps steps = steps_retimed(recorded, replay->trace, times, replay->starts, replay->ends);
-    memory_free(times);
-    return steps;
+    return steps_retimed(recorded, replay->trace, times, replay->starts, replay->ends);
 }
 
 int64_t replay_step_time(const Replay *replay, const Selection *selection, const Periods *periods)
 {
     if (periods->step_count) {
-        Steps steps = replay_steps(replay);
-        int64_t time = periods_step_time_in(periods, &steps);
-        steps_free(&steps);
-        return time;
+        AUTO(steps_free) Steps steps = replay_steps(replay);
+        return periods_step_time_in(periods, &steps);
     }
     Range recorded = NO_TIME;
     Range replayed = NO_TIME;

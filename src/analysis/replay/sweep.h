@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_ANALYSIS_REPLAY_SWEEP_H
 #define GPUSCOPE_ANALYSIS_REPLAY_SWEEP_H
 
-#include "gpuscope/meaning/frameworks.h"
 #include "model.h"
 
 /* A wait of a stream or of the host that the trace has a record of. */

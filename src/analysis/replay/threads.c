@@ -87,7 +87,7 @@ void replay_find_clocks(Replay *replay, const IndexArray *host_participants)
     const Trace *trace = replay->trace;
     size_t count = trace->tracks.count;
     ThreadSets sets = {memory_allocate(count, sizeof(uint32_t))};
-    int64_t *launch_counts = memory_zeroed(count, sizeof *launch_counts);
+    AUTO_FREE int64_t *launch_counts = memory_zeroed(count, sizeof *launch_counts);
     for (size_t i = 0; i < count; i++)
         sets.parents[i] = NO_TRACK;
     for (const Track *track = trace->tracks.items; track < trace->tracks.items + count; track++) {
@@ -103,6 +103,5 @@ void replay_find_clocks(Replay *replay, const IndexArray *host_participants)
         memory_allocate(trace->processes.count, sizeof *replay->process_clocks);
     number_clocks(replay, &sets);
     choose_leaders(replay, launch_counts);
-    memory_free(launch_counts);
     memory_free(sets.parents);
 }

@@ -1,6 +1,5 @@
 /* Reads a what-if, and finds its events. */
 #include "gpuscope/analysis/replay.h"
-#include "gpuscope/query/filter.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -35,7 +34,7 @@ void what_if_add_cause(Buffer *out, const Cause *cause)
 static const Cause *find_cause(const char *text, Error *error)
 {
     const Cause *found = NULL;
-    Buffer all = {0};
+    AUTO(buffer_free) Buffer all = {0};
     for (size_t i = 0; cause_at(i); i++) {
         buffer_separate(&all, " ");
         size_t start = all.length;
@@ -44,7 +43,6 @@ static const Cause *find_cause(const char *text, Error *error)
     }
     if (!found)
         error_set(error, "expected one of %s", all.bytes);
-    buffer_free(&all);
     return found;
 }
 
@@ -63,9 +61,8 @@ static void find_time(WhatIf *what_if, uint32_t cause, const WhatIfScope *scope)
     Selection whole = selection_of(what_if->subset, ALL_TIME, scope->progress);
     CauseTime *times = memory_zeroed(cause_count(), sizeof *times);
     times[cause].work = bitset_new(whole.trace->events.count);
-    Account account = account_make_with_times(&whole, scope->peaks, times);
+    AUTO(account_free) Account account = account_make_with_times(&whole, scope->peaks, times);
     take_time(what_if, &times[cause]);
-    account_free(&account);
     cause_times_free(times);
 }
 

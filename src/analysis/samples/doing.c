@@ -29,7 +29,7 @@ static const StackFrame *innermost_named(const HostSamples *samples, uint32_t le
 
 static void find_function(ThreadDoing *doing, const HostSamples *samples, SampleSpan span)
 {
-    NumberMap counts = {0};
+    AUTO(number_map_free) NumberMap counts = {0};
     doing->all = span.end - span.first;
     doing->count = 0;
     for (const ThreadSample *sample = span.first; sample < span.end; sample++) {
@@ -42,7 +42,6 @@ static void find_function(ThreadDoing *doing, const HostSamples *samples, Sample
             doing->frame = frame;
         }
     }
-    number_map_free(&counts);
 }
 
 ThreadDoing thread_doing(const Trace *trace, const Track *thread, Range time)
@@ -67,7 +66,7 @@ void thread_doing_add(Buffer *out, const Trace *trace, const ThreadDoing *doing,
     buffer_add(out, words[doing->state]);
     if (!doing->frame)
         return;
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     if (doing->frame->function)
         function_short_name(&name, sampled_function_name(trace, doing->frame->function));
     else
@@ -77,5 +76,4 @@ void thread_doing_add(Buffer *out, const Trace *trace, const ThreadDoing *doing,
     if (has_counts)
         buffer_printf(out, " (%lld of %lld CPU samples)", (long long)doing->count,
                       (long long)doing->all);
-    buffer_free(&name);
 }

@@ -21,11 +21,9 @@ static bool *find_whole_files(const Subset *subset)
     const Trace *trace = subset->catalog->trace;
     bool *are_whole = memory_allocate(trace->sources.count, sizeof *are_whole);
     memset(are_whole, true, trace->sources.count * sizeof *are_whole);
-    for (size_t i = 0; i < trace->tracks.count; i++) {
-        const Track *track = &trace->tracks.items[i];
+    FOR_EACH (const Track, track, trace->tracks)
         if (!track_is_on_gpu(track) && !is_left_whole(subset, track))
             are_whole[event_source(trace, track->first)] = false;
-    }
     return are_whole;
 }
 
@@ -37,8 +35,7 @@ static void find_times(Counting *counting)
         ARRAY_PUSH(counting->times, selection->range);
         return;
     }
-    for (size_t i = 0; i < steps->list.count; i++) {
-        const Step *step = &steps->list.items[i];
+    FOR_EACH (const Step, step, steps->list) {
         Range time = range_intersection(step->time, selection->range);
         if (counting->times.count)
             time.start = MAX(time.start, ARRAY_LAST(counting->times).end + 1);

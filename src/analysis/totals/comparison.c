@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "gpuscope/analysis/calls.h"
-#include "gpuscope/analysis/totals.h"
 #include "gpuscope/meaning/families.h"
 #include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/labels.h"
@@ -33,7 +31,7 @@ static const char *name_by_field(Comparison *comparison, Grouper *grouper, size_
     const Group *own = &grouper->groups.items[group];
     if (!field)
         return NULL;
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     Value owner = field_get(&grouper->reader, "operator", own->first);
     if (grouper->by.variant != VARIANT_KEY_ALONE)
         buffer_printf(&name, "%s ", event_name(grouper->reader.trace, own->first));
@@ -45,9 +43,7 @@ static const char *name_by_field(Comparison *comparison, Grouper *grouper, size_
         buffer_add(&name, own->key.text);
     else
         buffer_printf(&name, "%s %s", field->name, value_format(own->key, field->type, 0).text);
-    const char *kept = keep_name(comparison, text_of_buffer(&name));
-    buffer_free(&name);
-    return kept;
+    return keep_name(comparison, text_of_buffer(&name));
 }
 
 static void find_owners(Comparison *comparison, const Selection *selection, Grouper *grouper,
@@ -65,7 +61,7 @@ static void find_owners(Comparison *comparison, const Selection *selection, Grou
         }
         main_values_free(&values);
     }
-    for (Measure *own = measures->items; own < measures->items + measures->count; own++) {
+    FOR_EACH (Measure, own, *measures) {
         KernelSort sort =
             catalog_kernel_sort(selection->catalog, selection->trace->events.name[own->example]);
         bool fuses = sort.id == FAMILY_FUSED || family_is_fusable(sort.id);
@@ -80,7 +76,7 @@ static void measure_kernels(Comparison *comparison, const Selection *selection, 
     const Field *field = comparison->field;
     Grouper grouper = grouper_start(selection->catalog,
                                     (Grouping){field, field ? VARIANT_KEY_ALONE : VARIANT_NONE});
-    Tally tally = tally_kernel_totals(selection, &grouper);
+    AUTO_FREE Tally tally = tally_kernel_totals(selection, &grouper);
     for (size_t i = 0; i < tally.count; i++) {
         const Totals *totals = &tally.items[i].totals;
         ARRAY_PUSH(*measures,
@@ -89,17 +85,15 @@ static void measure_kernels(Comparison *comparison, const Selection *selection, 
     }
     if (!field)
         find_owners(comparison, selection, &grouper, measures);
-    ARRAY_FREE(tally);
     grouper_free(&grouper);
 }
 
 static void measure_families(const Selection *selection, Measures *measures)
 {
-    FamilyTimes times = family_times_measure(selection);
-    for (const FamilyTime *own = times.items; own < times.items + times.count; own++)
+    AUTO_FREE FamilyTimes times = family_times_measure(selection);
+    FOR_EACH (const FamilyTime, own, times)
         ARRAY_PUSH(*measures, (Measure){own->first, own->count, own->time, 0, 0, own->family,
                                         .parent = NO_BRANCH});
-    ARRAY_FREE(times);
 }
 
 /* Self times, since only those add up to a total. */
@@ -108,7 +102,7 @@ static void measure_operators(Comparison *comparison, const Selection *selection
 {
     Grouper grouper =
         grouper_start(selection->catalog, (Grouping){comparison->field, VARIANT_NONE});
-    Operators operators = operators_measure(selection, &grouper);
+    AUTO(operators_free) Operators operators = operators_measure(selection, &grouper);
     for (size_t i = 0; i < operators.groups.count; i++) {
         const OperatorTimes *times = &operators.groups.items[i];
         ARRAY_PUSH(*measures,
@@ -116,34 +110,27 @@ static void measure_operators(Comparison *comparison, const Selection *selection
                              times->self_cpu, 0, name_by_field(comparison, &grouper, i),
                              .parent = NO_BRANCH});
     }
-    for (size_t i = 0; i < operators.stated.count; i++) {
-        const StatedOperator *stated = &operators.stated.items[i];
+    FOR_EACH (const StatedOperator, stated, operators.stated)
         ARRAY_PUSH(*measures,
                    (Measure){NO_EVENT, stated->gpu.count, stated->gpu.total, 0, 0,
                              trace_text(selection->trace, stated->name), .parent = NO_BRANCH});
-    }
-    operators_free(&operators);
     grouper_free(&grouper);
 }
 
 static void measure_ranges(const Selection *selection, Measures *measures)
 {
-    RangeTree tree = ranges_measure(selection, true);
-    for (size_t i = 0; i < tree.count; i++) {
-        const RangeBranch *branch = &tree.items[i];
+    AUTO_FREE RangeTree tree = ranges_measure(selection, true);
+    FOR_EACH (const RangeBranch, branch, tree)
         ARRAY_PUSH(*measures,
                    (Measure){branch->first, branch->cpu.count, 0, branch->cpu.total,
                              branch->cpu.total - branch->outermost_cpu, NULL, .parent = NO_BRANCH});
-    }
-    ARRAY_FREE(tree);
 }
 
 static void measure_tree(Comparison *comparison, const Selection *selection, bool by_module,
                          Measures *measures)
 {
     CallTree tree = call_tree_measure(selection, by_module ? TREE_OF_MODULES : TREE_OF_CALLS);
-    for (size_t i = 0; i < tree.branches.count; i++) {
-        const Branch *own = &tree.branches.items[i];
+    FOR_EACH (const Branch, own, tree.branches) {
         const char *name = interner_keep(&comparison->names, text_of(own->name));
         ARRAY_PUSH(*measures, (Measure){own->first, own->count, own->gpu, own->cpu, 0, name,
                                         .parent = own->parent});
@@ -261,7 +248,7 @@ static uint32_t find_change(Comparison *comparison, const Trace *trace, const Me
                             uint32_t parent)
 {
     EventId event = measure->example;
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     if (measure->name)
         buffer_add(&name, measure->name);
     else if (event_kind(trace, event) == KIND_RANGE)
@@ -269,7 +256,6 @@ static uint32_t find_change(Comparison *comparison, const Trace *trace, const Me
     else
         buffer_add(&name, event_name(trace, event));
     uint32_t key[] = {parent, interner_add(&comparison->names, buffer_text(&name), name.length)};
-    buffer_free(&name);
     uint32_t index = interner_add(&comparison->places, key, sizeof key);
     if (index == comparison->changes.count)
         ARRAY_PUSH(comparison->changes,

@@ -126,8 +126,7 @@ static void judge(Workload *workload, GivenPeaks given)
 static void conclude(Efficiency *efficiency, GivenPeaks given)
 {
     int64_t flops_with_peak = 0;
-    for (size_t i = 0; i < efficiency->workloads.count; i++) {
-        Workload *workload = &efficiency->workloads.items[i];
+    FOR_EACH (Workload, workload, efficiency->workloads) {
         judge(workload, given);
         efficiency->flops = saturating_add(efficiency->flops, workload->flops);
         efficiency->peak_time += time_at(workload->flops, workload->peak_flops);

@@ -30,13 +30,11 @@ static void add_kernels(FamilyTimes *times, FieldReader *reader, EventId example
 
 FamilyTimes family_times_measure(const Selection *selection)
 {
-    Grouper grouper = grouper_start(selection->catalog, USUAL_GROUPING);
-    Tally by_name = tally_kernel_totals(selection, &grouper);
+    AUTO(grouper_free) Grouper grouper = grouper_start(selection->catalog, USUAL_GROUPING);
+    AUTO_FREE Tally by_name = tally_kernel_totals(selection, &grouper);
     FamilyTimes times = {0};
     for (size_t i = 0; i < by_name.count; i++)
         add_kernels(&times, &grouper.reader, grouper.groups.items[i].first,
                     &by_name.items[i].totals);
-    ARRAY_FREE(by_name);
-    grouper_free(&grouper);
     return times;
 }

@@ -66,7 +66,7 @@ static Value unify_text(Grouper *grouper, const char *text)
 static Value get_short_name(Grouper *grouper, EventId event)
 {
     const Trace *trace = grouper->reader.trace;
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     Text module = framework_module_class(framework_module(text_of(event_name(trace, event))));
     if (module.length)
         buffer_add_bytes(&name, module.bytes, module.length);
@@ -75,7 +75,6 @@ static Value get_short_name(Grouper *grouper, EventId event)
     else
         template_name(&name, event_name(trace, event), event_kind(trace, event));
     uint32_t number = interner_add(&grouper->texts, buffer_text(&name), name.length);
-    buffer_free(&name);
     return value_text(interner_get(&grouper->texts, number));
 }
 

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "gpuscope/base/arithmetic.h"
-
 enum { BIN_BITS = 4, BINS_PER_DOUBLING = 1 << BIN_BITS, MOST_BARS = 32 };
 
 static size_t bin_of(int64_t duration)

@@ -25,7 +25,7 @@ void instances_find(Instances *instances, const Selection *selection, EventId ex
 {
     const Trace *trace = selection->trace;
     *instances = (Instances){.longest.limit = limit};
-    Grouper grouper = grouper_start(selection->catalog, by);
+    AUTO(grouper_free) Grouper grouper = grouper_start(selection->catalog, by);
     uint32_t wanted = grouper_group(&grouper, example);
     Kind kind = event_kind(trace, example);
     KindSet replayed = trace->captured_kinds & KINDS(kind) ? WORK_KINDS : 0;
@@ -40,5 +40,4 @@ void instances_find(Instances *instances, const Selection *selection, EventId ex
     if (!instances->longest.offered && !event_is_captured(trace, example))
         ranking_offer(&instances->longest, (Ranked){event_range(trace, example), example, 0});
     ranking_settle(&instances->longest);
-    grouper_free(&grouper);
 }

@@ -18,7 +18,7 @@ LayerTimes layer_times_measure(const Selection *selection)
     const Trace *trace = selection->trace;
     const Layers *layers = catalog_layers(selection->catalog);
     LayerTimes times = {0};
-    Interner keys = {0};
+    AUTO(interner_free) Interner keys = {0};
     ARRAY_EXTEND(times.layers, (size_t)layers->count);
     for (Walk walk = walk_start(selection, KINDS(KIND_KERNEL)); walk_next(&walk);) {
         int64_t duration = trace->events.duration[walk.event];
@@ -37,7 +37,6 @@ LayerTimes layer_times_measure(const Selection *selection)
             saturating_add(times.layers.items[place.layer - 1], duration);
     }
     ARRAY_SORT(times.kernels, compare_kernels);
-    interner_free(&keys);
     return times;
 }
 

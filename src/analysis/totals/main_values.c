@@ -12,8 +12,8 @@ MainValues main_values_find(const Selection *selection, Grouper *groups, const F
     Field whole = *field;
     whole.key.get = NULL;
     found.values.by.field = &whole;
-    Interner pairs = {0};
-    NumberArray times = {0};
+    AUTO(interner_free) Interner pairs = {0};
+    AUTO_FREE NumberArray times = {0};
     for (Walk walk = walk_start(selection, KINDS(KIND_KERNEL)); walk_next(&walk);) {
         GroupValue key = {grouper_group(groups, walk.event),
                           grouper_group(&found.values, walk.event)};
@@ -35,8 +35,6 @@ MainValues main_values_find(const Selection *selection, Grouper *groups, const F
             own->time = times.items[pair];
         }
     }
-    ARRAY_FREE(times);
-    interner_free(&pairs);
     return found;
 }
 

@@ -9,7 +9,7 @@ static bool is_unmatched(const Change *change, int side)
 /* The names of owners are interned, and so equal if their addresses are. */
 static void match_through(Comparison *comparison, KernelOwner owner)
 {
-    NumberMap seen = {0}; /* a bit for each side that has the owner */
+    AUTO(number_map_free) NumberMap seen = {0}; /* a bit for each side that has the owner */
     Change *end = comparison->changes.items + comparison->changes.count;
     for (int turn = 0; turn < 2; turn++) {
         for (Change *change = comparison->changes.items; change < end; change++) {
@@ -23,7 +23,6 @@ static void match_through(Comparison *comparison, KernelOwner owner)
                 change->through = name;
         }
     }
-    number_map_free(&seen);
 }
 
 void comparison_match_renamed(Comparison *comparison)

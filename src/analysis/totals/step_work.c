@@ -4,8 +4,7 @@
 static void take_digested(const Selection *selection, size_t gpu, StepWork *times)
 {
     const DigestedGpu *own = &selection->trace->digested->gpus.items[gpu];
-    for (const DigestedWork *work = own->steps.items; work < own->steps.items + own->steps.count;
-         work++) {
+    FOR_EACH (const DigestedWork, work, own->steps) {
         uint32_t step =
             steps_of_digested_work(catalog_steps(selection->catalog), selection->trace, work);
         if (step == NO_STEP)
@@ -41,8 +40,7 @@ static void measure_memory(const Selection *selection, StepWork *times)
     bool has_gpu_pool = false;
     for (size_t i = 0; i < trace->pools.count; i++)
         has_gpu_pool |= trace->pools.items[i].gpu_number >= 0;
-    for (size_t i = 0; i < trace->allocations.count; i++) {
-        const Allocation *allocation = &trace->allocations.items[i];
+    FOR_EACH (const Allocation, allocation, trace->allocations) {
         uint32_t step = steps_at(catalog_steps(selection->catalog), allocation->time);
         const Pool *pool = &trace->pools.items[allocation->pool];
         if (step == NO_STEP || (has_gpu_pool && pool->gpu_number < 0) ||

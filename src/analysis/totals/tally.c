@@ -41,8 +41,8 @@ static Tally tally_digested(const Selection *selection, Grouper *grouper)
 {
     const Trace *trace = selection->trace;
     bool is_of_steps = !range_is_empty(selection->subset->steps);
-    uint64_t *seen = bitset_new(names_count(&trace->names));
-    ARRAY(KernelSummary) sums = {0};
+    AUTO_FREE uint64_t *seen = bitset_new(names_count(&trace->names));
+    AUTO_FREE ARRAY(KernelSummary) sums = {0};
     for (EventId event = 0; event < trace->events.count; event++) {
         NameId name = trace->events.name[event];
         KernelSummary own = trace->digested->kernels[name];
@@ -56,11 +56,9 @@ static Tally tally_digested(const Selection *selection, Grouper *grouper)
         kernel_summary_merge(&sums.items[group], &own);
     }
     Tally tally = {0};
-    for (const KernelSummary *sum = sums.items; sum < sums.items + sums.count; sum++)
+    FOR_EACH (const KernelSummary, sum, sums)
         ARRAY_PUSH(tally, (Durations){.totals = {sum->count, sum->total, sum->least, sum->most},
                                       .deviation = deviation_of(sum->squares, sum->count)});
-    ARRAY_FREE(sums);
-    memory_free(seen);
     return tally;
 }
 

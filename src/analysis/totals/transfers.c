@@ -25,7 +25,7 @@ Transfers transfers_measure(const Selection *selection, Grouper *grouper)
 {
     const Trace *trace = selection->trace;
     Transfers transfers = {0};
-    Coverage *unfiltered = memory_zeroed(trace->gpus.count, sizeof *unfiltered);
+    AUTO_FREE Coverage *unfiltered = memory_zeroed(trace->gpus.count, sizeof *unfiltered);
     for (Walk walk = walk_start(selection, KINDS(KIND_MEMCPY) | KINDS(KIND_MEMSET));
          walk_next(&walk);) {
         uint32_t gpu = walk.track->gpu;
@@ -39,7 +39,6 @@ Transfers transfers_measure(const Selection *selection, Grouper *grouper)
     }
     for (size_t i = 0; i < trace->gpus.count; i++)
         coverage_free(&unfiltered[i]);
-    memory_free(unfiltered);
     return transfers;
 }
 

@@ -1,6 +1,5 @@
 /* Every table and column of a digest, once. */
 #include "layout.h"
-#include "gpuscope/base/memory.h"
 #include <stddef.h>
 
 #define COLUMN(name, Row, member, holds)                                                           \

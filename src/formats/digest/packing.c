@@ -1,6 +1,5 @@
 /* Packs the long tables of a digest, which as rows of SQLite would take ten times the room. */
 #include "gpuscope/base/wire.h"
-#include "gpuscope/io/codec.h"
 #include "layout.h"
 
 /* No rank has a table so large, and one that claims to must not take all memory. */
@@ -19,7 +18,7 @@ static uint64_t undo_zigzag(uint64_t stored)
 
 void section_pack(Buffer *out, const Section *section, StoredRows rows)
 {
-    Buffer plain = {0};
+    AUTO(buffer_free) Buffer plain = {0};
     for (size_t column = 0; column < section->column_count; column++) {
         uint64_t above = 0;
         for (size_t i = 0; i < rows.count; i++) {
@@ -30,7 +29,6 @@ void section_pack(Buffer *out, const Section *section, StoredRows rows)
         }
     }
     codec_pack_block(out, text_of_buffer(&plain));
-    buffer_free(&plain);
 }
 
 static const StoredColumn *find_column(const Section *section, Text name)
@@ -62,7 +60,7 @@ static bool unpack_column(Digest *digest, const Section *section, const StoredCo
 bool section_unpack(Digest *digest, const Section *section, Text columns, int64_t count,
                     Text packed)
 {
-    Buffer plain = {0};
+    AUTO(buffer_free) Buffer plain = {0};
     bool is_sound = codec_unpack_block(&plain, packed, MOST_UNPACKED_BYTES) && count >= 0 &&
                     (size_t)count <= plain.length;
     if (is_sound)
@@ -71,23 +69,21 @@ bool section_unpack(Digest *digest, const Section *section, Text columns, int64_
     for (Text name; is_sound && text_split(&columns, " ", &name);)
         is_sound = unpack_column(digest, section, find_column(section, name), &rest);
     is_sound = is_sound && !rest.length;
-    buffer_free(&plain);
     return is_sound;
 }
 
 /* As the repeated first field of a protobuf message. */
 void names_pack(Buffer *out, const Interner *names)
 {
-    Buffer plain = {0};
+    AUTO(buffer_free) Buffer plain = {0};
     for (uint32_t i = 0; i < interner_count(names); i++)
         wire_add_bytes(&plain, 1, interner_text(names, i));
     codec_pack_block(out, text_of_buffer(&plain));
-    buffer_free(&plain);
 }
 
 bool names_unpack(Interner *names, Text packed)
 {
-    Buffer plain = {0};
+    AUTO(buffer_free) Buffer plain = {0};
     bool is_sound = codec_unpack_block(&plain, packed, MOST_UNPACKED_BYTES);
     Text rest = text_of_buffer(&plain);
     for (WireField name; is_sound && wire_next(&rest, &name);) {
@@ -96,6 +92,5 @@ bool names_unpack(Interner *names, Text packed)
             name.bytes.bytes && interner_add(names, name.bytes.bytes, name.bytes.length) == next;
     }
     is_sound = is_sound && !rest.length && interner_count(names);
-    buffer_free(&plain);
     return is_sound;
 }

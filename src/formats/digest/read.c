@@ -2,8 +2,6 @@
 #include "../sqlite/database.h"
 #include "../sqlite/vfs.h"
 #include "gpuscope/base/escape.h"
-#include "gpuscope/base/memory.h"
-#include "gpuscope/io/file.h"
 #include "layout.h"
 #include <endian.h>
 
@@ -22,14 +20,12 @@ const Format digest_format = {.name = "digest", .probe = probe_digest};
 
 static char *copy_text(Text text, Holds holds)
 {
-    Buffer copy = {0};
+    AUTO(buffer_free) Buffer copy = {0};
     if (holds == HOLDS_SHOWN_TEXT)
         escape_for_terminal(&copy, text);
     else
         buffer_add_text(&copy, text);
-    char *kept = memory_copy_text(buffer_text(&copy));
-    buffer_free(&copy);
-    return kept;
+    return memory_copy_text(buffer_text(&copy));
 }
 
 /* The place of a column in the result; beyond it, and so NULL, if the file has none. */

@@ -1,6 +1,5 @@
 /* Writes a digest. */
 #include "../sqlite/database.h"
-#include "gpuscope/io/output.h"
 #include "layout.h"
 #include <errno.h>
 
@@ -37,8 +36,8 @@ static void bind_value(sqlite3_stmt *insert, int place, char *row, const StoredC
 
 static bool write_plain(const Database *database, const Section *section, StoredRows rows)
 {
-    Buffer columns = {0};
-    Buffer marks = {0};
+    AUTO(buffer_free) Buffer columns = {0};
+    AUTO(buffer_free) Buffer marks = {0};
     add_column_names(&columns, section, "\", \"");
     buffer_repeat(&marks, ", ?", (int)section->column_count - 1);
     bool is_written =
@@ -51,8 +50,6 @@ static bool write_plain(const Database *database, const Section *section, Stored
                        &section->columns[column]);
         is_written = finish(insert);
     }
-    buffer_free(&marks);
-    buffer_free(&columns);
     return is_written;
 }
 
@@ -70,13 +67,11 @@ static bool insert_packed(const Database *database, const char *name, const char
 
 static bool write_packed(const Database *database, const Section *section, StoredRows rows)
 {
-    Buffer columns = {0};
+    AUTO(buffer_free) Buffer columns = {0};
     Buffer data = {0};
     add_column_names(&columns, section, " ");
     section_pack(&data, section, rows);
-    bool is_written = insert_packed(database, section->name, columns.bytes, rows.count, &data);
-    buffer_free(&columns);
-    return is_written;
+    return insert_packed(database, section->name, columns.bytes, rows.count, &data);
 }
 
 static bool write_tables(const Database *database, const Digest *digest)

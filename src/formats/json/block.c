@@ -1,6 +1,5 @@
 /* Finds runs of events in a block of text, with no knowledge of what precedes it. */
 #include "block.h"
-#include "loader.h"
 
 /* A block with so many events in a row that must be left is of another dialect. */
 enum { MOST_LEFT_IN_A_ROW = 256 };

@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_FORMATS_JSON_BLOCK_H
 #define GPUSCOPE_FORMATS_JSON_BLOCK_H
 
-#include "gpuscope/io/stream.h"
 #include "loader.h"
 
 /* Valid events with a comma between each two, none of which depends on what came before. */

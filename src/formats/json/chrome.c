@@ -3,9 +3,7 @@
 
 #include "../mark.h"
 #include "block.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/meaning/frameworks.h"
-#include "loader.h"
 #include "values.h"
 
 enum { EVENTS_BETWEEN_CHECKS = 1 << 18, FEWEST_BYTES_TO_SHARE = 1 << 20 };

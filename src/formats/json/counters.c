@@ -3,8 +3,6 @@
 
 #include <inttypes.h>
 
-#include "gpuscope/base/memory.h"
-
 void chrome_read_allocation(Chrome *chrome, const JsonEvent *event, int64_t time)
 {
     AllocationRecord allocation = {
@@ -87,8 +85,8 @@ static bool *find_namesakes(const Chrome *chrome)
 {
     const Interner *keys = &chrome->builder->counter_keys;
     bool *has_namesake = memory_zeroed(interner_count(keys), sizeof *has_namesake);
-    Interner places = {0};
-    IndexArray firsts = {0};
+    AUTO(interner_free) Interner places = {0};
+    AUTO_FREE IndexArray firsts = {0};
     for (uint32_t i = 0; i < interner_count(keys); i++) {
         CounterKey key = place_counter(chrome, *(const CounterKey *)interner_get(keys, i));
         uint32_t place = interner_add(&places, &key, sizeof key);
@@ -97,8 +95,6 @@ static bool *find_namesakes(const Chrome *chrome)
         else
             has_namesake[i] = has_namesake[firsts.items[place]] = true;
     }
-    ARRAY_FREE(firsts);
-    interner_free(&places);
     return has_namesake;
 }
 
@@ -114,7 +110,7 @@ static NameId name_with_process(Chrome *chrome, NameId name, int64_t pid)
 void chrome_settle_counters(Chrome *chrome)
 {
     Builder *builder = chrome->builder;
-    bool *has_namesake = find_namesakes(chrome);
+    AUTO_FREE bool *has_namesake = find_namesakes(chrome);
     Interner keys = builder->counter_keys;
     SampleArray *samples = builder->samples.items;
     builder->counter_keys = (Interner){0};
@@ -130,5 +126,4 @@ void chrome_settle_counters(Chrome *chrome)
     }
     memory_free(samples);
     interner_free(&keys);
-    memory_free(has_namesake);
 }

@@ -71,7 +71,7 @@ static void read_facts(Analysis *analysis, Text state)
 
 static NameId read_contexts(Analysis *analysis, Text node)
 {
-    Buffer stack = {0};
+    AUTO(buffer_free) Buffer stack = {0};
     Text context;
     for (JsonItems items = json_elements(json_member(node, "contexts"));
          json_next_element(&items, &context);) {
@@ -85,9 +85,7 @@ static NameId read_contexts(Analysis *analysis, Text node)
         }
         buffer_printf(&stack, ":%lld", (long long)scaled_member(context, "lineNumber", 0));
     }
-    NameId name = builder_name(analysis->builder, text_of_buffer(&stack));
-    buffer_free(&stack);
-    return name;
+    return builder_name(analysis->builder, text_of_buffer(&stack));
 }
 
 static Entry read_tree_node(Analysis *analysis, Text node)
@@ -109,7 +107,7 @@ static Entry read_tree_node(Analysis *analysis, Text node)
 /* A tree is a flat list, each node before its children. Its leaves are what the reports hold. */
 static void read_tree(Analysis *analysis, Text tree, EntryType leaf_type)
 {
-    NumberArray children_left = {0};
+    AUTO_FREE NumberArray children_left = {0};
     Text node;
     for (JsonItems items = json_elements(tree); json_next_element(&items, &node);) {
         while (children_left.count && ARRAY_LAST(children_left)-- <= 0)
@@ -133,7 +131,6 @@ static void read_tree(Analysis *analysis, Text tree, EntryType leaf_type)
             entry.bytes = UNKNOWN_BYTES;
         ARRAY_PUSH(analysis->builder->entries, entry);
     }
-    ARRAY_FREE(children_left);
 }
 
 static void read_utilization(Analysis *analysis, Text node, int depth)

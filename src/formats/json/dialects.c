@@ -1,7 +1,6 @@
 /* A row and a reader for each dialect. */
 #include "../rocm/records.h"
 #include "../transfer.h"
-#include "gpuscope/base/arithmetic.h"
 #include "loader.h"
 
 #include <ctype.h>

@@ -6,9 +6,7 @@
 
 #include "../mark.h"
 #include "../scrub.h"
-#include "gpuscope/base/bitset.h"
 #include "gpuscope/base/escape.h"
-#include "gpuscope/base/sort.h"
 #include "gpuscope/meaning/labels.h"
 #include "loader.h"
 
@@ -67,8 +65,8 @@ static bool displace_frames(Export *export, IndexArray *open, EventId event)
 static void find_overflows(Export *export, const Track *track)
 {
     const Trace *trace = export->trace;
-    IndexArray order = {0};
-    IndexArray open = {0};
+    AUTO_FREE IndexArray order = {0};
+    AUTO_FREE IndexArray open = {0};
     const uint64_t *kept = export->slice->plan->kept;
     for (size_t event = bitset_next(kept, track->first, track->end); event < track->end;
          event = bitset_next(kept, event + 1, track->end))
@@ -85,8 +83,6 @@ static void find_overflows(Export *export, const Track *track)
         else
             bitset_add(export->overflows, event);
     }
-    ARRAY_FREE(open);
-    ARRAY_FREE(order);
 }
 
 static int64_t process_pid(const Trace *trace, uint32_t process)
@@ -176,11 +172,10 @@ static bool has_kept_launch(const Export *export, EventId work)
 
 static void add_json_argument(const Export *export, const char *key, NameId name)
 {
-    Buffer value = {0};
+    AUTO(buffer_free) Buffer value = {0};
     buffer_add(&value, trace_text(export->trace, name));
     if (name && json_prepare(&value))
         buffer_printf(export->out, ", \"%s\": %s", key, value.bytes);
-    buffer_free(&value);
 }
 
 /* Where the event ran, and what joins work to its launch. */
@@ -441,8 +436,7 @@ bool chrome_export(const FileSlice *slice, Error *error)
             bitset_add(export.launches, event_link(trace, slice->events.items[i]));
     for (size_t i = 0; i < trace->event_waits.count; i++)
         bitset_add(export.launches, trace->event_waits.items[i].record);
-    for (const EventId *event = slice->events.items;
-         event < slice->events.items + slice->events.count; event++)
+    FOR_EACH (const EventId, event, slice->events)
         if (event_kind(trace, *event) == KIND_OP && event_context(trace, *event) != NO_EVENT)
             bitset_add(export.forward_operators, event_context(trace, *event));
     add_header(&export);

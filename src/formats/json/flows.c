@@ -1,7 +1,5 @@
 /* A flow starts within a call, and ends where work starts. Its times are whole microseconds. */
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/search.h"
-#include "gpuscope/base/sort.h"
 #include "loader.h"
 
 #include <stdlib.h>
@@ -67,15 +65,15 @@ void flows_link(Chrome *chrome)
     Builder *builder = chrome->builder;
     if (!links_by_flows(chrome))
         return;
-    IndexArray calls = {0};
+    AUTO_FREE IndexArray calls = {0};
     for (uint32_t i = 0; i < builder->count; i++)
         if (builder_record(builder, i)->kind == KIND_API)
             ARRAY_PUSH(calls, i);
     sort_indexes(calls.items, calls.count, compare_calls, builder);
 
     const LaunchFlow *first = chrome->flow_ends.items;
-    NumberMap by_id = {0};
-    NumberMap by_place = {0};
+    AUTO(number_map_free) NumberMap by_id = {0};
+    AUTO(number_map_free) NumberMap by_place = {0};
     for (size_t i = 0; i < chrome->flow_ends.count; i++)
         if (first[i].is_start)
             number_map_set(&by_id, first[i].id, find_call(builder, &calls, &first[i]));
@@ -91,7 +89,4 @@ void flows_link(Chrome *chrome)
             record->correlation = (uint32_t)number_map_get(
                 &by_place, place_key(record->correlation, record->start), 0);
     }
-    number_map_free(&by_id);
-    number_map_free(&by_place);
-    ARRAY_FREE(calls);
 }

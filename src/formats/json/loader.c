@@ -1,8 +1,6 @@
 /* What all readers of a Chrome trace share: ids and names, records, and notes on the file. */
 #include "loader.h"
 
-#include "gpuscope/base/sort.h"
-
 int64_t chrome_id(Chrome *chrome, Text value)
 {
     Text bare = json_bare(value);
@@ -149,7 +147,8 @@ static int compare_ids(const void *ids, uint32_t first, uint32_t second)
 /* PyTorch writes each thread's operators in order, so only a rewritten file needs sorting. */
 static bool are_operators_in_order(const Chrome *chrome)
 {
-    uint32_t *last_ids = memory_zeroed(interner_count(&chrome->builder->tracks), sizeof *last_ids);
+    AUTO_FREE uint32_t *last_ids =
+        memory_zeroed(interner_count(&chrome->builder->tracks), sizeof *last_ids);
     bool are_in_order = true;
     for (size_t i = 0; i < chrome->operators.count && are_in_order; i++) {
         uint32_t *last =
@@ -157,7 +156,6 @@ static bool are_operators_in_order(const Chrome *chrome)
         are_in_order = *last <= chrome->operator_ids.items[i];
         *last = chrome->operator_ids.items[i];
     }
-    memory_free(last_ids);
     return are_in_order;
 }
 
@@ -166,10 +164,10 @@ void chrome_order_operators(Chrome *chrome)
     if (are_operators_in_order(chrome))
         return;
     size_t count = chrome->operators.count;
-    uint32_t *order = sort_sequence(0, count, compare_ids, chrome->operator_ids.items);
+    AUTO_FREE uint32_t *order = sort_sequence(0, count, compare_ids, chrome->operator_ids.items);
     Builder *builder = chrome->builder;
     const uint32_t *places = chrome->operators.items;
-    ReadSpan *sorted = memory_allocate(count, sizeof *sorted);
+    AUTO_FREE ReadSpan *sorted = memory_allocate(count, sizeof *sorted);
     ARRAY_EXTEND(builder->sequences, builder->count);
     for (size_t i = 0; i < count; i++)
         sorted[i] = (ReadSpan){*builder_record(builder, places[order[i]]), 0,
@@ -178,6 +176,4 @@ void chrome_order_operators(Chrome *chrome)
         *builder_record(builder, places[i]) = sorted[i].record;
         builder->sequences.items[places[i]] = sorted[i].sequence;
     }
-    memory_free(sorted);
-    memory_free(order);
 }

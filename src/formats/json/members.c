@@ -4,8 +4,8 @@
 
 void json_describe_members(Properties *properties, Text object)
 {
-    Buffer name = {0};
-    Buffer scratch = {0};
+    AUTO(buffer_free) Buffer name = {0};
+    AUTO(buffer_free) Buffer scratch = {0};
     Text key;
     Text value;
     for (JsonItems items = json_members(object); json_next_member(&items, &key, &value);) {
@@ -19,6 +19,4 @@ void json_describe_members(Properties *properties, Text object)
         Text text = json_is(value, '"') ? json_string(value, &scratch) : text_of_buffer(&scratch);
         properties_add(properties, name.bytes, "%.*s", (int)text.length, text.bytes);
     }
-    buffer_free(&scratch);
-    buffer_free(&name);
 }

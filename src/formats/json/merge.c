@@ -36,7 +36,7 @@ static bool read_label(Text label, GridPlace *place)
 /* With data-parallel attention, the data axis only groups the ranks of the tensor axis. */
 static bool data_axis_adds_ranks(const Chrome *chrome)
 {
-    NumberMap replicas = {0};
+    AUTO(number_map_free) NumberMap replicas = {0};
     bool adds = false;
     for (size_t i = 0; i < chrome->merged_pids.values.count; i++) {
         GridPlace place;
@@ -46,7 +46,6 @@ static bool data_axis_adds_ranks(const Chrome *chrome)
         adds |= number_map_get(&replicas, key, place.along[2]) != place.along[2];
         number_map_set(&replicas, key, place.along[2]);
     }
-    number_map_free(&replicas);
     return adds;
 }
 
@@ -100,14 +99,13 @@ static int compare_ranks(const void *first, const void *second)
 
 static void list_ranks(const Chrome *chrome, IndexArray *ranks)
 {
-    NumberMap seen = {0};
+    AUTO(number_map_free) NumberMap seen = {0};
     ranks->count = 0;
     for (size_t i = 0; i < chrome->pid_ranks.values.count; i++)
         number_map_set(&seen, chrome->pid_ranks.values.items[i], 1);
     for (size_t i = 0; i < seen.values.count; i++)
         ARRAY_PUSH(*ranks, (uint32_t)number_map_key(&seen, i));
     ARRAY_SORT(*ranks, compare_ranks);
-    number_map_free(&seen);
 }
 
 void merge_find_ranks(Chrome *chrome)

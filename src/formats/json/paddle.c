@@ -15,9 +15,9 @@ Text paddle_name(Text name)
 /* Each input is a list of tensors. A list of one reads as that tensor, as in PyTorch. */
 void paddle_read_shapes(Chrome *chrome, const JsonEvent *event, Payload *payload)
 {
-    Buffer shapes = {0};
-    Buffer types = {0};
-    Buffer key_text = {0};
+    AUTO(buffer_free) Buffer shapes = {0};
+    AUTO(buffer_free) Buffer types = {0};
+    AUTO(buffer_free) Buffer key_text = {0};
     Text key;
     Text tensors;
     for (JsonItems inputs = json_members(event_value(event, ARG_NAMED_SHAPES));
@@ -42,7 +42,4 @@ void paddle_read_shapes(Chrome *chrome, const JsonEvent *event, Payload *payload
         payload->shapes = builder_name_printf(chrome->builder, "%s]", shapes.bytes);
         payload->types = builder_name_printf(chrome->builder, "%s]", types.bytes);
     }
-    buffer_free(&key_text);
-    buffer_free(&types);
-    buffer_free(&shapes);
 }

@@ -1,9 +1,6 @@
 /* What can only be done once the whole file has been read: pairing, and the final lanes. */
 #include "loader.h"
 
-#include "gpuscope/base/memory.h"
-#include "gpuscope/base/sort.h"
-
 enum { FARTHEST_NAMESAKE = 64 };
 
 static int compare_pair_ends(const void *context, uint32_t first, uint32_t second)
@@ -40,12 +37,12 @@ void chrome_join_pairs(Chrome *chrome)
 {
     const PairEnd *pair_ends = chrome->pair_ends.items;
     size_t count = chrome->pair_ends.count;
-    uint32_t *order = sort_sequence(0, count, compare_pair_ends, pair_ends);
+    AUTO_FREE uint32_t *order = sort_sequence(0, count, compare_pair_ends, pair_ends);
     /* The fingerprint has seen every span, so the end does not depend on what is loaded. */
     int64_t last_time = MAX(chrome->builder->extent.end, chrome->notes.fingerprint.extent.end);
     for (size_t i = 0; i < count; i++)
         last_time = MAX(last_time, pair_ends[i].record.start);
-    IndexArray open = {0};
+    AUTO_FREE IndexArray open = {0};
     size_t unclosed = 0;
     size_t unopened = 0;
     for (size_t i = 0; i < count; i++) {
@@ -74,8 +71,6 @@ void chrome_join_pairs(Chrome *chrome)
         messages_add(&chrome->load->warnings, "%s left out: an end without a beginning",
                      format_counted((int64_t)unopened, "event").text);
     chrome->load->skipped += unopened;
-    ARRAY_FREE(open);
-    memory_free(order);
 }
 
 static void notice_device_lane(Chrome *chrome, Text name)
@@ -140,13 +135,13 @@ static NumberMap find_driving_processes(const Chrome *chrome, const Destination 
 {
     enum { WEIGHT_OF_A_CALL = 1 << 20 };
     const Builder *builder = chrome->builder;
-    int64_t *weights = memory_zeroed(lane_count, sizeof *weights);
+    AUTO_FREE int64_t *weights = memory_zeroed(lane_count, sizeof *weights);
     for (size_t i = 0; i < builder->count; i++) {
         const Record *record = builder_record(builder, i);
         weights[record->track] += record->kind == KIND_API ? WEIGHT_OF_A_CALL : 1;
     }
     NumberMap drivers = {0};
-    NumberMap heaviest = {0};
+    AUTO(number_map_free) NumberMap heaviest = {0};
     for (uint32_t track = 0; track < lane_count; track++) {
         const TrackKey *key = interner_get(&builder->tracks, lanes[track].track);
         int64_t member = merge_member(chrome, key->pid);
@@ -155,8 +150,6 @@ static NumberMap find_driving_processes(const Chrome *chrome, const Destination 
         number_map_set(&heaviest, member, weights[track]);
         number_map_set(&drivers, member, key->pid);
     }
-    number_map_free(&heaviest);
-    memory_free(weights);
     return drivers;
 }
 
@@ -164,7 +157,7 @@ static NumberMap find_driving_processes(const Chrome *chrome, const Destination 
 static void place_lanes(Chrome *chrome, Destination *lanes, uint32_t count)
 {
     Builder *builder = chrome->builder;
-    NumberMap drivers = find_driving_processes(chrome, lanes, count);
+    AUTO(number_map_free) NumberMap drivers = find_driving_processes(chrome, lanes, count);
     for (uint32_t track = 0; track < count; track++) {
         TrackKey key = *(const TrackKey *)interner_get(&builder->tracks, lanes[track].track);
         bool is_driven = key.pid == DRIVING_PROCESS;
@@ -173,12 +166,9 @@ static void place_lanes(Chrome *chrome, Destination *lanes, uint32_t count)
             key.pid = number_map_get(&drivers, key.member, 0);
         lanes[track].track = builder_track(builder, &key);
     }
-    for (size_t i = 0; i < builder->allocations.count; i++) {
-        AllocationRecord *allocation = &builder->allocations.items[i];
+    FOR_EACH (AllocationRecord, allocation, builder->allocations)
         if (allocation->track != NO_TRACK)
             allocation->track = lanes[allocation->track].track;
-    }
-    number_map_free(&drivers);
 }
 
 static void settle_record(const Chrome *chrome, const Destination *lane, Record *record)
@@ -203,7 +193,7 @@ void chrome_settle(Chrome *chrome)
 {
     Builder *builder = chrome->builder;
     uint32_t count = interner_count(&builder->tracks);
-    Destination *lanes = memory_allocate(count, sizeof *lanes);
+    AUTO_FREE Destination *lanes = memory_allocate(count, sizeof *lanes);
     for (uint32_t track = 0; track < count; track++)
         lanes[track] = find_lane(chrome, track);
     tensorflow_settle(chrome, lanes);
@@ -218,5 +208,4 @@ void chrome_settle(Chrome *chrome)
         if (record->kind != KIND_COUNT && is_on_stream != kind_is_work(record->kind))
             record->kind = KIND_COUNT;
     }
-    memory_free(lanes);
 }

@@ -3,7 +3,6 @@
 
 #include "../mark.h"
 #include "../scrub.h"
-#include "gpuscope/base/bitset.h"
 
 typedef struct {
     uint32_t flow;   /* its category and id, interned */
@@ -187,8 +186,7 @@ static bool may_bind_to_kept(const TextCopy *copy, uint32_t thread, int64_t time
 static void list_kept_tracks(TextCopy *copy)
 {
     const Trace *trace = copy->slice->trace;
-    for (const Track *track = trace->tracks.items;
-         track < trace->tracks.items + trace->tracks.count; track++) {
+    FOR_EACH (const Track, track, trace->tracks) {
         size_t kept = bitset_next(copy->slice->plan->kept, track->first, track->end);
         bool is_own =
             trace->has_captures ||
@@ -255,8 +253,7 @@ static bool on_end_events(void *context)
     TextCopy *copy = context;
     uint8_t *ends = memory_zeroed(interner_count(&copy->flows), 1);
     size_t bound = 0;
-    for (size_t i = 0; i < copy->flow_ends.count; i++) {
-        const FlowEnd *end = &copy->flow_ends.items[i];
+    FOR_EACH (const FlowEnd, end, copy->flow_ends) {
         const Track *track = track_of_thread(copy, end->thread);
         if (!track || !binds_to_kept(copy->slice, track, end->time))
             continue;

@@ -3,7 +3,6 @@
 #include "loader.h"
 
 #include "../transfer.h"
-#include "gpuscope/base/memory.h"
 
 /* TensorFlow 1 has no launch ids. An op and its kernels share the name of their graph node. */
 static uint32_t correlation_of_node(Text node)
@@ -156,8 +155,8 @@ static void resolve_inputs(Chrome *chrome, Record *record)
 {
     Builder *builder = chrome->builder;
     NameId inputs = ((const Payload *)interner_get(&builder->payloads, record->payload))->group;
-    Buffer shapes = {0};
-    Buffer types = {0};
+    AUTO(buffer_free) Buffer shapes = {0};
+    AUTO(buffer_free) Buffer types = {0};
     bool knows_any = false;
     Text input;
     for (Text rest = interner_text(&builder->names, inputs);
@@ -176,8 +175,6 @@ static void resolve_inputs(Chrome *chrome, Record *record)
         record->payload = builder_payload(
             builder, &(Payload){.shapes = builder_name_printf(builder, "%s]", shapes.bytes),
                                 .types = builder_name_printf(builder, "%s]", types.bytes)});
-    buffer_free(&shapes);
-    buffer_free(&types);
 }
 
 static void make_work(Builder *builder, Record *record, bool is_copy)
@@ -196,7 +193,7 @@ static void make_work(Builder *builder, Record *record, bool is_copy)
 
 typedef struct {
     int64_t gpu, start, end, name, correlation;
-} TwinKey;
+} DuplicateKey;
 
 /* The records of the summary lanes that no stream's record has matched yet, as lists by key. */
 typedef struct {
@@ -209,7 +206,7 @@ static uint32_t *duplicate_list(Duplicates *duplicates, const Builder *builder,
                                 const Destination *lanes, const Record *record)
 {
     const TrackKey *track = interner_get(&builder->tracks, lanes[record->track].track);
-    TwinKey key = {track->gpu, record->start, record->end, record->name, record->correlation};
+    DuplicateKey key = {track->gpu, record->start, record->end, record->name, record->correlation};
     size_t index = interner_add(&duplicates->keys, &key, sizeof key);
     ARRAY_EXTEND(duplicates->first, index + 1);
     return &duplicates->first.items[index];

@@ -3,7 +3,6 @@
 #define GPUSCOPE_FORMATS_JSON_VALUES_H
 
 #include "gpuscope/base/properties.h"
-#include "gpuscope/base/text.h"
 #include "gpuscope/io/window.h"
 
 /* Walks down through JSON of any size, and holds only the values that are asked for. */

@@ -3,7 +3,6 @@
 
 #include <endian.h>
 
-#include "gpuscope/io/codec.h"
 #include "gpuscope/io/file.h"
 
 #define END_MARK "U3w[END]"
@@ -72,14 +71,13 @@ Text container_unpack(const InputFile *file, ReportFrame frame, FrameBytes *stor
 {
     if (!frame.unpacked_length)
         return read_bytes(file, frame.offset, frame.length, storage);
-    FrameBytes packed_storage = {0};
+    AUTO_FREE FrameBytes packed_storage = {0};
     Text packed = read_bytes(file, frame.offset, frame.length, &packed_storage);
     ARRAY_RESERVE(*storage, frame.unpacked_length);
     Text plain = {storage->items, frame.unpacked_length};
     uint64_t length = 0;
     bool is_sound = packed.bytes && codec_unpack_lz4(packed, storage->items, plain.length) &&
                     wire_varint(&plain, &length) && length == plain.length;
-    ARRAY_FREE(packed_storage);
     return is_sound ? plain : (Text){0};
 }
 
@@ -125,11 +123,10 @@ static bool read_frames(Container *container, ReportSection frames, Text offsets
 /* The header's version says less: it is "1" up to 2023, and a build's number in some releases. */
 static int read_year(ReportSection settings)
 {
-    FrameBytes storage = {0};
+    AUTO_FREE FrameBytes storage = {0};
     Text version = wire_find(read_section(settings, &storage), SETTINGS_VERSION).bytes;
     int64_t year = 0;
     bool is_year = text_integer(version, &year) == strlen("2026");
-    ARRAY_FREE(storage);
     return is_year ? (int)year : 0;
 }
 

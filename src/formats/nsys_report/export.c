@@ -4,7 +4,6 @@
 
 #include "gpuscope/base/emergency.h"
 #include "gpuscope/base/escape.h"
-#include "gpuscope/io/file.h"
 #include "gpuscope/io/program.h"
 #include "report.h"
 
@@ -24,13 +23,12 @@ static void add_export_path(Buffer *out, const char *path)
 
 static void add_export_command(Buffer *out, const char *path)
 {
-    Buffer database = {0};
+    AUTO(buffer_free) Buffer database = {0};
     add_export_path(&database, path);
     buffer_add(out, "nsys export --type sqlite --force-overwrite true --output ");
     escape_for_shell(out, database.bytes);
     buffer_add(out, " ");
     escape_for_shell(out, path);
-    buffer_free(&database);
 }
 
 /* Returns a descriptor of the database, or -1. */
@@ -42,8 +40,8 @@ static int export_report(const char *path, Progress *progress)
         buffer_free(&directory);
         return -1;
     }
-    Buffer database = {0};
-    Buffer report = {0};
+    AUTO(buffer_free) Buffer database = {0};
+    AUTO(buffer_free) Buffer report = {0};
     buffer_printf(&database, "%s/export.sqlite", directory.bytes);
     buffer_printf(&report, "%s%s", path[0] == '-' ? "./" : "", path);
     emergency_remember_file(database.bytes);
@@ -52,8 +50,6 @@ static int export_report(const char *path, Progress *progress)
     unlink(database.bytes);
     emergency_forget_file(database.bytes);
     rmdir(directory.bytes);
-    buffer_free(&report);
-    buffer_free(&database);
     buffer_free(&directory);
     return descriptor;
 }
@@ -61,11 +57,10 @@ static int export_report(const char *path, Progress *progress)
 /* The export of the report's own name beside it, unless the report is newer; else -1. */
 static int open_export(const InputFile *report)
 {
-    Buffer path = {0};
+    AUTO(buffer_free) Buffer path = {0};
     add_export_path(&path, report->path);
     int descriptor =
         file_is_up_to_date(path.bytes, report->path) ? open(path.bytes, O_RDONLY | O_CLOEXEC) : -1;
-    buffer_free(&path);
 
     /* An export that is under way, or was interrupted, has no header yet. */
     char magic[sizeof DATABASE_MAGIC] = "";
@@ -80,14 +75,13 @@ static int open_export(const InputFile *report)
 /* The note is for later loads of the same input, and the warning for this one. */
 static void advise_export(Load *load)
 {
-    Buffer command = {0};
+    AUTO(buffer_free) Buffer command = {0};
     add_export_command(&command, load->input->file.path);
     messages_add(&load->input->notes,
                  "it holds what this gpuscope cannot read, so nsys exported it; to open it at once "
                  "from now on, run: %s",
                  command.bytes);
     messages_add_raw(&load->warnings, ARRAY_LAST(load->input->notes));
-    buffer_free(&command);
 }
 
 bool report_use_export(Load *load)

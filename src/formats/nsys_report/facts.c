@@ -30,17 +30,16 @@ static void hold_launch(Report *report, Text launch)
             continue;
         Text name = wire_find(field.bytes, PAIR_NAME).bytes;
         Text value = wire_find(field.bytes, PAIR_VALUE).bytes;
-        Buffer variable = {0};
+        AUTO(buffer_free) Buffer variable = {0};
         buffer_printf(&variable, "%.*s=\"%.*s\"", PRINTED(name), PRINTED(value));
         hold_setting(report, REPORT_CAPTURE, "PROCESS_0:ENVIRONMENT_VARIABLE",
                      text_of_buffer(&variable));
-        buffer_free(&variable);
     }
 }
 
 static void hold_system(Report *report)
 {
-    TextArray properties = {0};
+    AUTO_FREE TextArray properties = {0};
     MESSAGE_COLLECT(&properties, report->container.parts[PART_SESSION], 1, 2, 1);
     for (size_t i = 0; i < properties.count; i++) {
         uint64_t key = wire_find(properties.items[i], PAIR_NAME).integer;
@@ -49,13 +48,11 @@ static void hold_system(Report *report)
             hold_setting(report, REPORT_SYSTEM, "Hostname", value);
         if (key != PROPERTY_ENVIRONMENT)
             continue;
-        Buffer variables = {0};
+        AUTO(buffer_free) Buffer variables = {0};
         for (size_t at = 0; at < value.length; at++)
             buffer_add_char(&variables, (char)(value.bytes[at] ? value.bytes[at] : ';'));
         hold_setting(report, REPORT_SYSTEM, "DeviceEnvironment", text_of_buffer(&variables));
-        buffer_free(&variables);
     }
-    ARRAY_FREE(properties);
 }
 
 /* Up to 2025, the date is the sum of the offsets that lead from the session's clock to UTC. */
@@ -63,11 +60,11 @@ static int64_t date_by_offsets(Text session)
 {
     enum { FROM = 1, TO, OFFSET = 5, DECIMAL = 10 };
     static const uint64_t pairs[][2] = {{7, 1}, {1, 3}, {3, 9}};
-    TextArray clocks = {0};
+    AUTO_FREE TextArray clocks = {0};
     MESSAGE_COLLECT(&clocks, session, SESSION_CLOCKS, 1);
     uint64_t sum = 0;
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
-        for (const Text *clock = clocks.items; clock < clocks.items + clocks.count; clock++) {
+        FOR_EACH (const Text, clock, clocks) {
             if (wire_find(*clock, FROM).integer != pairs[i][0] ||
                 wire_find(*clock, TO).integer != pairs[i][1])
                 continue;
@@ -75,7 +72,6 @@ static int64_t date_by_offsets(Text session)
             sum += strtoull(format_text("%.*s", PRINTED(digits)).text, NULL, DECIMAL);
             break;
         }
-    ARRAY_FREE(clocks);
     return (int64_t)(0 - sum);
 }
 
@@ -83,7 +79,7 @@ static int64_t date_by_offsets(Text session)
 static int64_t date_by_conversion(Text conversions, Text session)
 {
     enum { MOMENT = 1, RATE, AS_DATE = 1, ON_CLOCK };
-    TextArray entries = {0};
+    AUTO_FREE TextArray entries = {0};
     MESSAGE_COLLECT(&entries, conversions, 2, 1, 3);
     uint64_t start = 0;
     for (size_t i = 0; i < entries.count && !start; i++) {
@@ -95,7 +91,6 @@ static int64_t date_by_conversion(Text conversions, Text session)
             !is_plausible_date((int64_t)clock))
             start = date + wire_find(session, SESSION_START).integer - clock;
     }
-    ARRAY_FREE(entries);
     return (int64_t)start;
 }
 

@@ -58,7 +58,7 @@ static bool index_events(const Report *report, Text events, ReportBatch *batch,
                          BatchFindings *findings)
 {
     ReportRow row;
-    TextArray parts = {0};
+    AUTO_FREE TextArray parts = {0};
     ReportTableId table = REPORT_UNUSED;
     for (WireField event; table != REPORT_DAMAGED && wire_next(&events, &event);) {
         table = report_classify(report, &event, &row);
@@ -72,7 +72,6 @@ static bool index_events(const Report *report, Text events, ReportBatch *batch,
             message_integer(&row.levels[LEVEL_OUTER], NVTX_TYPE) == NVTX_DOMAIN_CREATE)
             note_domain(report, &row.levels[LEVEL_OUTER], findings);
     }
-    ARRAY_FREE(parts);
     return !events.length && table != REPORT_DAMAGED;
 }
 
@@ -85,12 +84,11 @@ static void index_batch(void *context, size_t index)
     if (progress_cancelled(indexing->progress) ||
         (indexing->is_second_pass && !batch->rows[REPORT_NVTX]))
         return;
-    FrameBytes storage = {0};
+    AUTO_FREE FrameBytes storage = {0};
     empty_batch(batch, findings);
     if (!index_events(indexing->report, container_unpack(indexing->file, batch->frame, &storage),
                       batch, findings))
         empty_batch(batch, findings);
-    ARRAY_FREE(storage);
 }
 
 static void add_up(Report *report, const BatchFindings *findings)

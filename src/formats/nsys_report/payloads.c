@@ -196,7 +196,7 @@ static void read_metric_layout(Report *report, Text type)
 /* A type's id starts with that of its source. */
 static void read_metric_layouts(Report *report)
 {
-    NumberMap gpu_sources = {0};
+    AUTO(number_map_free) NumberMap gpu_sources = {0};
     Text counts = report->container.parts[PART_COUNTS];
     WireField field;
     for (Text rest = counts; wire_next(&rest, &field);)
@@ -210,7 +210,6 @@ static void read_metric_layouts(Report *report)
             number_map_get(&gpu_sources,
                            (int64_t)(wire_find(field.bytes, TYPE_ID).integer >> SOURCE_SHIFT), 0))
             read_metric_layout(report, field.bytes);
-    number_map_free(&gpu_sources);
 }
 
 void payloads_read_layouts(Report *report)

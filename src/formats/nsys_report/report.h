@@ -7,7 +7,6 @@
 
 #include "../sqlite/producers/nsys.h"
 #include "../sqlite/producers/nsys_session.h"
-#include "../sqlite/rows.h"
 #include "container.h"
 
 typedef enum {

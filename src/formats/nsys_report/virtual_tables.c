@@ -42,10 +42,9 @@ static int connect_table(sqlite3 *handle, void *input, int count, const char *co
 {
     (void)error;
     ReportTableId id = find_table(arguments[count - 1]);
-    Buffer sql = {0};
+    AUTO(buffer_free) Buffer sql = {0};
     add_definition(&sql, &report_tables[id]);
     int status = sqlite3_declare_vtab(handle, sql.bytes);
-    buffer_free(&sql);
     if (status != SQLITE_OK)
         return status;
     VirtualTable *table = memory_allocate(1, sizeof *table);
@@ -77,7 +76,7 @@ static bool is_row_id(const VirtualTable *table, int column)
 static int plan_search(sqlite3_vtab *base, sqlite3_index_info *plan)
 {
     const VirtualTable *table = (VirtualTable *)base;
-    Buffer bounds = {0};
+    AUTO(buffer_free) Buffer bounds = {0};
     double rows = (double)((const Report *)table->input->state)->rows[table->id];
     for (int i = 0; i < plan->nConstraint; i++) {
         int test = plan->aConstraint[i].op;
@@ -96,7 +95,6 @@ static int plan_search(sqlite3_vtab *base, sqlite3_index_info *plan)
     plan->idxStr = sqlite3_mprintf("%s", buffer_text(&bounds));
     plan->needToFreeIdxStr = true;
     plan->estimatedCost = rows + 1;
-    buffer_free(&bounds);
     return plan->idxStr ? SQLITE_OK : SQLITE_NOMEM;
 }
 
@@ -215,14 +213,13 @@ static void define(Buffer *sql, const char *table)
 static void find_columns(const RowRequest *request, const ReportTable *table,
                          const ReportColumn **columns)
 {
-    Messages names = {0};
+    AUTO(messages_free) Messages names = {0};
     for (const ReportColumn *column = table->columns; column->name; column++)
         messages_add_raw(&names, column->name);
     for (CellId cell = 0; cell < CELL_COUNT; cell++) {
         int place = request->columns[cell] ? rows_find_column(&names, request->columns[cell]) : -1;
         columns[cell] = place < 0 ? NULL : &table->columns[place];
     }
-    messages_free(&names);
 }
 
 static void fill_cells(Cells *cells, const ReportRow *row, const ReportColumn *const *columns)

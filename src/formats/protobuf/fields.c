@@ -1,7 +1,6 @@
 /* Walks protobuf fields in a file, and rewrites messages without a schema. */
 #include "fields.h"
 #include "../mark.h"
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/json.h"
 #include "gpuscope/base/secrets.h"
 
@@ -59,7 +58,7 @@ static bool holds_more_bytes(Text bytes)
 
 static void add_scrubbed(Buffer *out, Scrubber *scrubber, Text message, int depth)
 {
-    Buffer inner = {0};
+    AUTO(buffer_free) Buffer inner = {0};
     Text label = {0}; /* a name stands before its value, and an option before its word */
     for (WireField field; wire_next(&message, &field);) {
         Text clean = field.bytes;
@@ -79,7 +78,6 @@ static void add_scrubbed(Buffer *out, Scrubber *scrubber, Text message, int dept
             wire_add_bytes(out, field.number, clean);
     }
     buffer_add_text(out, message); /* what is no field, if it was no message after all */
-    buffer_free(&inner);
 }
 
 void protobuf_add_scrubbed(Buffer *out, Scrubber *scrubber, Text message)
@@ -92,19 +90,17 @@ void protobuf_add_scrubbed(Buffer *out, Scrubber *scrubber, Text message)
 
 void protobuf_add_mark(Buffer *out, const FileSlice *slice)
 {
-    Buffer mark = {0};
+    AUTO(buffer_free) Buffer mark = {0};
     mark_add(&mark, slice);
     wire_add_message(out, MARK_FIELD, &mark);
-    buffer_free(&mark);
 }
 
 void protobuf_read_mark(Source *source, Text mark)
 {
-    Buffer json = {0};
+    AUTO(buffer_free) Buffer json = {0};
     buffer_add_bytes(&json, mark.bytes, mark.length);
     if (json_prepare(&json))
         mark_read(source, text_of_buffer(&json));
-    buffer_free(&json);
 }
 
 int64_t protobuf_estimate(const FileSlice *slice, int64_t fixed)

@@ -4,7 +4,6 @@
 
 #include "../scrub.h"
 #include "gpuscope/base/wire.h"
-#include "gpuscope/formats/format.h"
 #include "gpuscope/io/window.h"
 
 /* The field that holds the mark of a slice. No schema uses so high a number. */

@@ -2,7 +2,6 @@
 #include "records.h"
 #include "../annotation.h"
 #include "../transfer.h"
-#include "gpuscope/base/arithmetic.h"
 
 Text rocm_kernel_name(Text name)
 {

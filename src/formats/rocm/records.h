@@ -4,7 +4,6 @@
 #define GPUSCOPE_FORMATS_ROCM_RECORDS_H
 
 #include "../collector.h"
-#include "gpuscope/base/intern.h"
 
 #define NO_AGENT (-1)
 

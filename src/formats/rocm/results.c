@@ -1,8 +1,6 @@
 /* rocprofv3's *_results.json. Its records refer to agents, kernels and operations by number. */
 #include "../json/scan/scan.h"
 #include "../json/values.h"
-#include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/json.h"
 #include "records.h"
 
 #include <stdlib.h>

@@ -1,8 +1,6 @@
 /* rocprofv3's CSV files. Those of one run are joined before they are loaded, so a file may hold
  * several tables, each under its own heading. */
 #include "../csv.h"
-#include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/memory.h"
 #include "records.h"
 
 #include <inttypes.h>
@@ -277,7 +275,7 @@ static bool load_csv(Load *load)
     load->input->state_size = sizeof(TableStarts);
     load->input->state = memory_zeroed(1, load->input->state_size);
     CsvLoader loader = {.run.collector = collector_start(load), .row.delimiter = ','};
-    Window window = window_start(&load->input->file.contents, load->progress);
+    AUTO(window_free) Window window = window_start(&load->input->file.contents, load->progress);
     bool is_read = true;
     int64_t next = 0;
     for (int64_t position = 0; is_read && !builder_has_failed(loader.run.collector.builder) &&
@@ -296,7 +294,6 @@ static bool load_csv(Load *load)
     load->skipped += loader.short_rows;
     rocm_finish(&loader.run);
     is_read = is_read && window_check(&window, &load->error);
-    window_free(&window);
     csv_row_free(&loader.row);
     return is_read;
 }
@@ -306,14 +303,14 @@ static bool describe_csv(const Input *input, uint64_t position, Description *des
 {
     const TableStarts *starts = input->state;
     size_t table = sort_count_below(starts->offsets, starts->count, (int64_t)position);
-    Window window = window_start(&input->file.contents, NULL);
-    CsvRow heading = {0};
+    AUTO(window_free) Window window = window_start(&input->file.contents, NULL);
+    AUTO(csv_row_free) CsvRow heading = {0};
     size_t length = 0;
     read_heading(&heading,
                  window_read(&window, starts->offsets[MAX(table, 1) - 1], LONGEST_CSV_ROW),
                  &length);
 
-    CsvRow row = {.delimiter = heading.delimiter};
+    AUTO(csv_row_free) CsvRow row = {.delimiter = heading.delimiter};
     int64_t offset = (int64_t)position;
     size_t count =
         length && csv_read(&row, &window, &offset) ? MIN(heading.cells.count, row.cells.count) : 0;
@@ -321,17 +318,13 @@ static bool describe_csv(const Input *input, uint64_t position, Description *des
         properties_add(&description->stored,
                        format_text("%.*s", PRINTED(heading.cells.items[i])).text, "%.*s",
                        PRINTED(row.cells.items[i]));
-    bool is_read = window_check(&window, error);
-    window_free(&window);
-    csv_row_free(&heading);
-    csv_row_free(&row);
-    return is_read;
+    return window_check(&window, error);
 }
 
 static ProbeResult probe_csv(const Format *format, Probe *probe)
 {
     (void)format;
-    CsvRow row = {0};
+    AUTO(csv_row_free) CsvRow row = {0};
     TableType type = HOLDS_NOTHING;
     Text rest = probe->head;
     size_t length = 1;
@@ -339,7 +332,6 @@ static ProbeResult probe_csv(const Format *format, Probe *probe)
         type = read_heading(&row, rest, &length).type;
         rest = (Text){rest.bytes + length, rest.length - length};
     }
-    csv_row_free(&row);
     return type ? probe_accept_unpacked(probe) : PROBE_NO;
 }
 

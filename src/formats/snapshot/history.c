@@ -1,7 +1,6 @@
 /* A snapshot has the state at its end, and a history that may begin late. So the levels at the
  * start are worked out backwards from the end. All sizes are those that were asked for. */
 #include "history.h"
-#include "gpuscope/base/arithmetic.h"
 
 #include <stdlib.h>
 
@@ -122,7 +121,7 @@ static void read_segment(DeviceHistory *history, const Pickled *segment, OldBloc
 
 static void add_opening(DeviceHistory *history, const IndexArray *segments)
 {
-    OldBlocks old = {0};
+    AUTO_FREE OldBlocks old = {0};
     for (size_t i = 0; i < segments->count; i++)
         read_segment(history, &history->pickle->objects.items[segments->items[i]], &old);
     for (size_t i = 0; i < old.count; i++)
@@ -132,7 +131,6 @@ static void add_opening(DeviceHistory *history, const IndexArray *segments)
         history->allocated = saturating_add(history->allocated, old.items[i].bytes);
         add_level(history, old.items[i]);
     }
-    ARRAY_FREE(old);
 }
 
 static void add_shortage(DeviceHistory *history, const Pickled *entry)

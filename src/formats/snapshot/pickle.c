@@ -1,7 +1,5 @@
 /* The stack machine of a pickle's data opcodes. */
 #include "pickle.h"
-#include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/memory.h"
 
 #include <inttypes.h>
 #include <limits.h>

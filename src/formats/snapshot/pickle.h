@@ -3,7 +3,6 @@
 #ifndef GPUSCOPE_FORMATS_SNAPSHOT_PICKLE_H
 #define GPUSCOPE_FORMATS_SNAPSHOT_PICKLE_H
 
-#include "gpuscope/base/intern.h"
 #include "gpuscope/formats/format.h"
 #include "gpuscope/io/window.h"
 

@@ -1,5 +1,4 @@
 /* The pickle of torch.cuda.memory._dump_snapshot(). */
-#include "gpuscope/base/arithmetic.h"
 #include "history.h"
 
 #include <stdlib.h>
@@ -26,7 +25,7 @@ static void read_annotations(SnapshotLoader *loader, const Pickled *annotations)
     const Pickle *pickle = loader->pickle;
     Builder *builder = loader->collector.builder;
     NumberMap open = {0}; /* by name and device, the latest start that has not ended */
-    int64_t *outer = memory_allocate(pickled_length(annotations), sizeof *outer);
+    AUTO_FREE int64_t *outer = memory_allocate(pickled_length(annotations), sizeof *outer);
     for (uint32_t i = 0; i < pickled_length(annotations); i++) {
         const Pickled *annotation = pickle_item(pickle, annotations, i);
         Text name = pickle_text(pickle, annotation, "name");
@@ -50,7 +49,6 @@ static void read_annotations(SnapshotLoader *loader, const Pickled *annotations)
                                   builder_name_printf(builder, "ranges of GPU %d", (int)device)});
     }
     number_map_free(&open);
-    memory_free(outer);
 }
 
 static const Pickled *entries_of(const Pickle *pickle, const Pickled *traces, uint32_t device)

@@ -2,8 +2,6 @@
 #include "btree.h"
 #include "vfs.h"
 
-#include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/io/file.h"
 
 /* Places in the file's header. */
@@ -184,12 +182,10 @@ static bool scan_page(Walker *walker, const uint8_t *page, int64_t highest, size
         return false;
     if (page[0] == LEAF_PAGE)
         return scan_leaf(walker, page, count, highest);
-    Children children = {0};
-    bool is_whole = page[0] == INTERIOR_PAGE && level + 1 < MOST_LEVELS &&
-                    list_children(walker, page, count, highest, &children) &&
-                    scan_children(walker, children.items, children.count, level + 1);
-    ARRAY_FREE(children);
-    return is_whole;
+    AUTO_FREE Children children = {0};
+    return page[0] == INTERIOR_PAGE && level + 1 < MOST_LEVELS &&
+           list_children(walker, page, count, highest, &children) &&
+           scan_children(walker, children.items, children.count, level + 1);
 }
 
 /* With a pending log, the newest pages are not in the file. A page size of 1 stands for 65,536. */

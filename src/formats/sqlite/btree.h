@@ -4,8 +4,6 @@
 #ifndef GPUSCOPE_FORMATS_SQLITE_BTREE_H
 #define GPUSCOPE_FORMATS_SQLITE_BTREE_H
 
-#include "gpuscope/base/parallel.h"
-#include "gpuscope/base/text.h"
 #include "gpuscope/base/units.h"
 #include "gpuscope/io/input_file.h"
 

@@ -1,5 +1,4 @@
 /* What the readers of all database formats do with a row. */
-#include "../annotation.h"
 #include "schema.h"
 
 /* A copy of a table made with CREATE TABLE AS has no key, and each lookup would read all of it. */

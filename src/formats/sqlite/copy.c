@@ -4,11 +4,8 @@
 
 #include "../mark.h"
 #include "../scrub.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/secrets.h"
-#include "gpuscope/base/sort.h"
 #include "rows.h"
-#include "schema.h"
 #include "vfs.h"
 
 /* Kept rows further apart than this are sought, not scanned for. */
@@ -70,13 +67,10 @@ static void scrub_value(sqlite3_context *call, int count, sqlite3_value **values
 
 static bool write_mark(const DatabaseCopy *copy)
 {
-    Buffer mark = {0};
+    AUTO(buffer_free) Buffer mark = {0};
     mark_add(&mark, copy->slice);
-    bool is_done =
-        database_run(&copy->database, "CREATE TABLE main." MARK_NAME " (mark TEXT)") &&
-        database_run(&copy->database, "INSERT INTO main." MARK_NAME " VALUES (%Q)", mark.bytes);
-    buffer_free(&mark);
-    return is_done;
+    return database_run(&copy->database, "CREATE TABLE main." MARK_NAME " (mark TEXT)") &&
+           database_run(&copy->database, "INSERT INTO main." MARK_NAME " VALUES (%Q)", mark.bytes);
 }
 
 static bool create_objects(const DatabaseCopy *copy, const char *condition)
@@ -86,13 +80,12 @@ static bool create_objects(const DatabaseCopy *copy, const char *condition)
         "SELECT sql FROM source.sqlite_master WHERE sql LIKE 'CREATE %%' AND name "
         "NOT LIKE 'sqlite!_%%' ESCAPE '!' AND lower(tbl_name) != '" MARK_NAME "' AND %s",
         condition);
-    Messages statements = {0};
+    AUTO(messages_free) Messages statements = {0};
     while (database_next(objects))
         messages_add_raw(&statements, column_text(objects, 0).bytes);
     bool is_done = sqlite3_errcode(copy->database.handle) == SQLITE_OK;
     for (size_t i = 0; i < statements.count && is_done; i++)
         is_done = database_run(&copy->database, "%s", statements.items[i]);
-    messages_free(&statements);
     return is_done;
 }
 
@@ -103,10 +96,9 @@ static bool create_tables(const DatabaseCopy *copy)
         return create_objects(copy, "type = 'table' AND rootpage > 0");
     bool is_done = true;
     for (size_t i = 0; i < copy->database.tables.count && is_done; i++) {
-        Buffer sql = {0};
+        AUTO(buffer_free) Buffer sql = {0};
         virtual->define(&sql, copy->database.tables.items[i]);
         is_done = database_run(&copy->database, "%s", sql.bytes);
-        buffer_free(&sql);
     }
     return is_done;
 }
@@ -200,12 +192,11 @@ static void add_parents(Buffer *condition, const DatabaseCopy *copy, const char 
         const char *parent = database->tables.items[i];
         if (parent == table || !database_number(database, 0, "SELECT 1 FROM main.\"%w\"", parent))
             continue;
-        Messages columns = {0};
+        AUTO(messages_free) Messages columns = {0};
         database_columns(database, parent, &columns);
         for (size_t j = 0; j < columns.count; j++)
             if (schema_lists_column(database, rule->parents, parent, columns.items[j]))
                 add_parent(condition, rule->column, parent, columns.items[j]);
-        messages_free(&columns);
         for (sqlite3_stmt *key =
                  database_prepare(database, "PRAGMA source.foreign_key_list(\"%w\")", parent);
              database_next(key);)
@@ -313,21 +304,17 @@ static bool narrow_to_types(Buffer *condition, const DatabaseCopy *copy, const c
 
 static bool copy_table(DatabaseCopy *copy, const char *table, const SliceRule *rule)
 {
-    Messages columns = {0};
-    Buffer insertion = {0};
-    Buffer condition = {0};
+    AUTO(messages_free) Messages columns = {0};
+    AUTO(buffer_free) Buffer insertion = {0};
+    AUTO(buffer_free) Buffer condition = {0};
     database_columns(&copy->database, table, &columns);
     add_insertion(&insertion, copy, table, rule, &columns);
     add_condition(&condition, copy, table, rule, &columns);
     int table_index = schema_find_table(copy->schema, &copy->database, table);
     bool has_types = condition.length && rule && rule->types;
-    bool is_done = (!has_types || narrow_to_types(&condition, copy, table, rule)) &&
-                   (table_index < 0 || copy_events(copy, insertion.bytes, table_index)) &&
-                   (!condition.length || copy_others(copy, insertion.bytes, condition.bytes, rule));
-    buffer_free(&condition);
-    buffer_free(&insertion);
-    messages_free(&columns);
-    return is_done;
+    return (!has_types || narrow_to_types(&condition, copy, table, rule)) &&
+           (table_index < 0 || copy_events(copy, insertion.bytes, table_index)) &&
+           (!condition.length || copy_others(copy, insertion.bytes, condition.bytes, rule));
 }
 
 static bool copy_tables(DatabaseCopy *copy)

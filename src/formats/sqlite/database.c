@@ -2,7 +2,6 @@
 #include "database.h"
 
 #include "gpuscope/base/emergency.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/versions.h"
 #include "rows.h"
 #include "vfs.h"
@@ -192,7 +191,7 @@ bool database_open_for_copying(Database *database, const FileSlice *slice, int o
 {
     Database source;
     bool is_open = database_open(&source, slice->input, NULL, error);
-    Buffer settings = {0};
+    AUTO(buffer_free) Buffer settings = {0};
     static const char *const copied[] = {"encoding", "page_size", "user_version", "application_id"};
     buffer_add(&settings, "PRAGMA journal_mode = MEMORY; PRAGMA ignore_check_constraints = ON;");
     for (size_t i = 0; is_open && i < COUNT_OF(copied); i++)
@@ -209,7 +208,6 @@ bool database_open_for_copying(Database *database, const FileSlice *slice, int o
                 sqlite3_exec(database->handle, settings.bytes, NULL, NULL, NULL) == SQLITE_OK &&
                 list_tables(database, slice->input)) ||
                database_fail(database, error));
-    buffer_free(&settings);
     return is_open;
 }
 
@@ -240,8 +238,8 @@ const char *database_table(const Database *database, const char *name)
 
 bool database_table_fits(const Database *database, const char *table, Text globs)
 {
-    Buffer bare = {0};
-    Buffer glob = {0};
+    AUTO(buffer_free) Buffer bare = {0};
+    AUTO(buffer_free) Buffer glob = {0};
     buffer_add(&bare, table);
     if (database->suffix && text_ends(text_of(table), database->suffix))
         buffer_truncate(&bare, bare.length - strlen(database->suffix));
@@ -251,8 +249,6 @@ bool database_table_fits(const Database *database, const char *table, Text globs
         buffer_add_bytes(&glob, part.bytes, part.length);
         fits = sqlite3_strglob(buffer_text(&glob), buffer_text(&bare)) == 0;
     }
-    buffer_free(&glob);
-    buffer_free(&bare);
     return fits;
 }
 

@@ -1,5 +1,4 @@
 /* Guesses the size of a database slice from a few rows of each table, without reading the rest. */
-#include "gpuscope/base/bitset.h"
 #include "schema.h"
 
 enum {
@@ -65,12 +64,10 @@ static double kept_rows(const Estimate *estimate, const char *table)
     if (rule && (rule->column || rule->follows_keys))
         return rows * ratio((int64_t)estimate->slice->events.count,
                             (int64_t)estimate->slice->trace->events.count);
-    Messages columns = {0};
-    Buffer condition = {0};
+    AUTO(messages_free) Messages columns = {0};
+    AUTO(buffer_free) Buffer condition = {0};
     database_columns(&estimate->database, table, &columns);
     bool is_timed = schema_add_time_condition(&condition, &columns);
-    buffer_free(&condition);
-    messages_free(&columns);
     return is_timed ? rows * estimate->time_share : rows;
 }
 
@@ -79,7 +76,7 @@ static double kept_rows(const Estimate *estimate, const char *table)
 static double string_bytes(const Estimate *estimate)
 {
     const Trace *trace = estimate->slice->trace;
-    uint64_t *seen = bitset_new(names_count(&trace->names));
+    AUTO_FREE uint64_t *seen = bitset_new(names_count(&trace->names));
     double bytes = 0;
     for (size_t i = 0; i < estimate->slice->events.count; i++) {
         NameId name = trace->events.name[estimate->slice->events.items[i]];
@@ -88,7 +85,6 @@ static double string_bytes(const Estimate *estimate)
                 2.0 * (double)(interner_text(&trace->names.stored, name).length + ROW_OVERHEAD);
         bitset_add(seen, name);
     }
-    memory_free(seen);
     return bytes;
 }
 

@@ -1,8 +1,6 @@
 /* Splits tables by row id, and reads the pieces side by side. */
 #include "rows.h"
 
-#include "gpuscope/base/memory.h"
-
 enum { ROWS_PER_PIECE = RECORDS_PER_BLOCK - 1, FEWEST_BYTES_PER_ROW = 16 };
 
 RowRanges pieces_split(const Input *input, const Database *database, const char *table,

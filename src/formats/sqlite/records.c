@@ -204,13 +204,12 @@ static bool place_cells(RecordDecoder *decoder, const Messages *names, uint64_t 
 
 static bool plan_decoding(RecordDecoder *decoder)
 {
-    Messages names = {0};
+    AUTO(messages_free) Messages names = {0};
     uint64_t plain = list_columns(decoder->request, &names);
     bool is_plain = plain && place_cells(decoder, &names, plain, true);
     decoder->screen_count = decoder->count;
     decoder->screen_width = decoder->width;
     is_plain = is_plain && place_cells(decoder, &names, plain, false);
-    messages_free(&names);
     return is_plain;
 }
 

@@ -89,7 +89,7 @@ static void add_window(Buffer *sql, const RowRequest *request)
 static void build_query(Receiver *receiver, Range rows, Buffer *sql)
 {
     const RowRequest *request = receiver->request;
-    Messages columns = {0};
+    AUTO(messages_free) Messages columns = {0};
     database_columns(request->database, request->table, &columns);
     buffer_add(sql, "SELECT receive(t.rowid");
     for (CellId cell = 0; cell < CELL_COUNT; cell++) {
@@ -99,7 +99,6 @@ static void build_query(Receiver *receiver, Range rows, Buffer *sql)
         add_column(sql, request->database, &columns, request->columns[cell]);
         receiver->arguments[receiver->argument_count++] = cell;
     }
-    messages_free(&columns);
     sql_append(sql, ") FROM \"%w\" t NOT INDEXED WHERE t.rowid BETWEEN %lld AND %lld",
                request->table, (long long)rows.start, (long long)rows.end);
     add_window(sql, request);
@@ -114,12 +113,10 @@ bool rows_read(const RowRequest *request)
     if (rows.start > rows.end)
         return true;
     Receiver receiver = {.request = request};
-    Buffer sql = {0};
+    AUTO(buffer_free) Buffer sql = {0};
     build_query(&receiver, rows, &sql);
     sqlite3_create_function(request->database->handle, "receive", -1,
                             SQLITE_UTF8 | SQLITE_DIRECTONLY, &receiver, NULL, receive_row,
                             finish_rows);
-    bool is_read = database_run(request->database, "%s", sql.bytes);
-    buffer_free(&sql);
-    return is_read;
+    return database_run(request->database, "%s", sql.bytes);
 }

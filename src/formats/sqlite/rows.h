@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_FORMATS_SQLITE_ROWS_H
 #define GPUSCOPE_FORMATS_SQLITE_ROWS_H
 
-#include "database.h"
 #include "schema.h"
 
 /* Reads chosen columns of a stretch of a table: from its pages where it can, and else through

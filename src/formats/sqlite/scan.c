@@ -1,5 +1,4 @@
 /* Reads the event tables that a load wants, a builder for each piece. */
-#include "gpuscope/base/memory.h"
 #include "rows.h"
 
 typedef struct {
@@ -85,7 +84,7 @@ static bool choose_columns(const Reader *reader, RowRequest *request, Error *err
     const EventTable *table = reader->scan.table;
     if (!request->table)
         return FAIL(error, "the file has changed since it was opened; open it again");
-    Messages columns = {0};
+    AUTO(messages_free) Messages columns = {0};
     database_columns(request->database, request->table, &columns);
     const char *missing = NULL;
     for (CellId cell = 0; cell < CELL_COUNT; cell++) {
@@ -95,7 +94,6 @@ static bool choose_columns(const Reader *reader, RowRequest *request, Error *err
         if (is_essential(table, cell) && !rows_have_column(&columns, request->columns[cell]))
             missing = table->columns[cell];
     }
-    messages_free(&columns);
     return !missing || FAIL(error,
                             "an unknown schema: table %s has no column \"%s\"; it may come from a "
                             "newer profiler than this gpuscope knows, so try a newer gpuscope",
@@ -146,7 +144,7 @@ static void read_piece(void *pieces, size_t index, const Database *database, con
         return;
     }
     const Schema *schema = piece->load->input->format->schema;
-    Reader *reader = memory_zeroed(1, sizeof *reader);
+    AUTO_FREE Reader *reader = memory_zeroed(1, sizeof *reader);
     reader->piece = piece;
     reader->scan = (Scan){.table = &schema->tables[piece->table],
                           .rows = piece->rows,
@@ -161,13 +159,12 @@ static void read_piece(void *pieces, size_t index, const Database *database, con
     piece->missing_strings = reader->scan.missing_strings;
     progress_advance(piece->load->progress, piece->weight);
     close_scan(&reader->scan);
-    memory_free(reader);
 }
 
 static void split_table(Pieces *pieces, Piece whole, const Database *database,
                         const EventTable *table)
 {
-    RowRanges ranges =
+    AUTO_FREE RowRanges ranges =
         pieces_split(whole.load->input, database, database_table(database, table->name),
                      table->is_whole, whole.load->scope.narrowing.first_rows);
     for (size_t i = 0; i < ranges.count; i++) {
@@ -175,7 +172,6 @@ static void split_table(Pieces *pieces, Piece whole, const Database *database,
         whole.weight = (uint64_t)ranges.items[i].weight;
         ARRAY_PUSH(*pieces, whole);
     }
-    ARRAY_FREE(ranges);
 }
 
 static Pieces plan_pieces(Load *load, const Database *database, const void *context,
@@ -218,13 +214,11 @@ static bool check_room(Load *load, const Database *database, const Pieces *piece
         load_expect_events(load, estimate))
         return true;
     uint64_t count = 0;
-    for (size_t i = 0; i < pieces->count; i++) {
-        const Piece *piece = &pieces->items[i];
+    FOR_EACH (const Piece, piece, *pieces)
         if (piece->reads_rows && piece->rows.start == INT64_MIN &&
             tables[piece->table].need != NEED_SAMPLES)
             count += (uint64_t)database_number(database, 0, "SELECT count(*) FROM \"%w\"",
                                                database_table(database, tables[piece->table].name));
-    }
     return load_expect_events(load, count);
 }
 
@@ -232,8 +226,7 @@ static bool collect(Load *load, const Pieces *pieces)
 {
     const EventTable *tables = load->input->format->schema->tables;
     Piece sum = {.is_damaged = load->input->is_cut};
-    for (size_t i = 0; i < pieces->count; i++) {
-        const Piece *piece = &pieces->items[i];
+    FOR_EACH (const Piece, piece, *pieces) {
         if (piece->failure && !sum.has_failed)
             error_set(&load->error, "%s", piece->failure);
         if (tables[piece->table].sets_zero)
@@ -281,13 +274,13 @@ static bool keeps_many(const Piece *piece)
 
 bool scan_tables(Load *load, const Database *database, const void *context, bool wants_lazy)
 {
-    Pieces pieces = plan_pieces(load, database, context, wants_lazy);
+    AUTO_FREE Pieces pieces = plan_pieces(load, database, context, wants_lazy);
     bool is_read = check_room(load, database, &pieces);
     if (is_read) {
         int64_t total = 0;
         for (size_t i = 0; i < pieces.count; i++)
             total += (int64_t)pieces.items[i].weight;
-        for (Piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        FOR_EACH (Piece, piece, pieces) {
             piece->builder = load_add_builder(load);
             piece->builder->expects_many = keeps_many(piece);
             piece->weight = (uint64_t)(ratio((int64_t)piece->weight, total) *
@@ -299,6 +292,5 @@ bool scan_tables(Load *load, const Database *database, const void *context, bool
     const char *counted = load->input->format->schema->counted_tables;
     if ((load->scope.demand.needs & NEED_ROW_COUNTS) && counted && !load->source->tables.count)
         count_rows(load->source, database, counted);
-    ARRAY_FREE(pieces);
     return is_read;
 }

@@ -9,13 +9,12 @@ enum { ROWS_AT_EACH_END = 32 };
 
 static void read_mark(const Database *database, Source *source)
 {
-    Buffer mark = {0};
+    AUTO(buffer_free) Buffer mark = {0};
     for (sqlite3_stmt *row = database_prepare(database, "SELECT mark FROM " MARK_NAME " LIMIT 1");
          database_next(row);)
         buffer_set(&mark, column_text(row, 0).bytes);
     if (mark.length && json_prepare(&mark))
         mark_read(source, text_of_buffer(&mark));
-    buffer_free(&mark);
 }
 
 /* Gives the highest row id among them. */

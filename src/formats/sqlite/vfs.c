@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "gpuscope/formats/registry.h"
-#include "gpuscope/io/file.h"
 
 typedef struct {
     sqlite3_file base;

@@ -8,7 +8,7 @@ typedef void (*OperatorVisitor)(void *context, Text name, const Operands *operan
 
 static void visit_operators(const Trace *trace, OperatorVisitor visit, void *context)
 {
-    Interner seen = {0};
+    AUTO(interner_free) Interner seen = {0};
     for (EventId event = 0; event < trace_id_count(trace); event++) {
         if (event_kind(trace, event) != KIND_OP || !event_payload(trace, event)->shapes)
             continue;
@@ -19,7 +19,6 @@ static void visit_operators(const Trace *trace, OperatorVisitor visit, void *con
             operands_read(&operands, trace, event_payload(trace, event)))
             visit(context, text_of(event_name(trace, event)), &operands);
     }
-    interner_free(&seen);
 }
 
 /* The operators whose first input starts with the batch. Of the groups that a run has, the first
@@ -66,13 +65,11 @@ static int64_t common_size(const NumberArray *sizes, bool allows_multiples)
 
 static int64_t batch_of_server(const Steps *steps)
 {
-    NumberArray sizes = {0};
-    for (const Step *step = steps->list.items; step < steps->list.items + steps->list.count; step++)
+    AUTO_FREE NumberArray sizes = {0};
+    FOR_EACH (const Step, step, steps->list)
         if (step->serving.batch)
             ARRAY_PUSH(sizes, step->serving.batch);
-    int64_t size = sizes.count ? common_size(&sizes, false) : 0;
-    ARRAY_FREE(sizes);
-    return size;
+    return sizes.count ? common_size(&sizes, false) : 0;
 }
 
 int64_t batch_infer(const Catalog *catalog)
@@ -152,7 +149,7 @@ BatchShapes batch_shapes_find(const Catalog *catalog, int64_t size)
         return shapes;
     visit_operators(catalog->trace, add_parameter, &shapes);
     visit_operators(catalog->trace, add_dimensions, &shapes);
-    for (const Step *step = steps->list.items; step < steps->list.items + steps->list.count; step++)
+    FOR_EACH (const Step, step, steps->list)
         if (step->serving.tokens)
             number_map_set(&shapes.dimensions, step->serving.tokens, 1);
     return shapes;

@@ -1,8 +1,6 @@
 /* The table of element types. */
 #include "gpuscope/meaning/costs.h"
 
-#include "gpuscope/base/arithmetic.h"
-
 static const Dtype dtypes[] = {
     {"float32", 4, "Float", "float|FP32|FLOAT32|DT_FLOAT"},
     {"bfloat16", 2, "BFloat16", "c10::BFloat16|BF16|BFLOAT16|DT_BFLOAT16"},

@@ -10,7 +10,7 @@ enum { NEAREST_NAMES = 5, LONGEST_TYPED = 200 };
 /* "NVIDIA A100-SXM4-80GB" becomes " a100 sxm 80 ". */
 static void add_plain_words(Buffer *out, Text name)
 {
-    Buffer lower = {0};
+    AUTO(buffer_free) Buffer lower = {0};
     name = text_before(name, "(");
     for (size_t i = 0; i < MIN(name.length, LONGEST_TYPED); i++) {
         unsigned char letter = (unsigned char)name.bytes[i];
@@ -28,7 +28,6 @@ static void add_plain_words(Buffer *out, Text name)
         if (word.length && !text_is_one_of(word, "nvidia amd instinct tesla geforce gb"))
             buffer_printf(out, "%.*s ", PRINTED(word));
     }
-    buffer_free(&lower);
 }
 
 static ShortText without_spaces(const Buffer *words)
@@ -45,7 +44,7 @@ typedef enum { FITS_NOT, FITS_WORDS, FITS_WORDS_OF_SXM, FITS_WHOLLY } NameFit;
 
 static NameFit fit_of_name(const Buffer *typed, Text name)
 {
-    Buffer own = {0};
+    AUTO(buffer_free) Buffer own = {0};
     add_plain_words(&own, name);
     bool has_all = typed->length > 1;
     Text word;
@@ -53,7 +52,6 @@ static NameFit fit_of_name(const Buffer *typed, Text name)
         has_all = has_all && strstr(own.bytes, format_text(" %.*s ", PRINTED(word)).text);
     bool is_same =
         own.length > 1 && strcmp(without_spaces(typed).text, without_spaces(&own).text) == 0;
-    buffer_free(&own);
     return is_same ? FITS_WHOLLY : has_all ? FITS_WORDS : FITS_NOT;
 }
 
@@ -71,7 +69,7 @@ static NameFit fit_of(const Buffer *typed, const GpuPeaks *peaks)
 
 static size_t distance_to(const Buffer *typed, const GpuPeaks *peaks)
 {
-    Buffer own = {0};
+    AUTO(buffer_free) Buffer own = {0};
     add_plain_words(&own, text_of(peaks->model));
     ShortText given = without_spaces(typed);
     size_t distance = text_distance(text_of(given.text), text_of(without_spaces(&own).text));
@@ -81,7 +79,6 @@ static size_t distance_to(const Buffer *typed, const GpuPeaks *peaks)
         distance =
             strcspn(word.bytes, "0123456789") < word.length ? MIN(distance, to_word) : distance;
     }
-    buffer_free(&own);
     return distance;
 }
 
@@ -94,16 +91,15 @@ static int compare_distances(const void *typed, uint32_t first, uint32_t second)
 
 static void add_nearest(Buffer *out, const Buffer *typed, size_t count)
 {
-    uint32_t *order = sort_sequence(0, count, compare_distances, typed);
+    AUTO_FREE uint32_t *order = sort_sequence(0, count, compare_distances, typed);
     for (size_t i = 0; i < NEAREST_NAMES; i++)
         buffer_printf(out, "%s%s", i ? ", " : "", peaks_at(order[i])->model);
-    memory_free(order);
 }
 
 const GpuPeaks *peaks_named(const char *typed, Error *error)
 {
-    Buffer words = {0};
-    Buffer names = {0};
+    AUTO(buffer_free) Buffer words = {0};
+    AUTO(buffer_free) Buffer names = {0};
     add_plain_words(&words, text_of(typed));
     const GpuPeaks *best = NULL;
     NameFit best_fit = FITS_NOT;
@@ -128,7 +124,5 @@ const GpuPeaks *peaks_named(const char *typed, Error *error)
         error_set(error, "no GPU is known as \"%s\"; the nearest names are %s", typed, names.bytes);
     else if (is_ambiguous)
         error_set(error, "\"%s\" could be %s; name one of them", typed, names.bytes);
-    buffer_free(&names);
-    buffer_free(&words);
     return is_ambiguous ? NULL : best;
 }

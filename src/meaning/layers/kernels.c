@@ -143,12 +143,10 @@ static KernelPlaces place_pass(const LayerSearch *search, LayerPass pass, Kernel
 
 static int64_t usual_length(const IndexArray *marks)
 {
-    NumberArray lengths = {0};
+    AUTO_FREE NumberArray lengths = {0};
     for (size_t i = 1; i < marks->count; i++)
         ARRAY_PUSH(lengths, marks->items[i] - marks->items[i - 1]);
-    int64_t median = sort_median(lengths.items, lengths.count);
-    ARRAY_FREE(lengths);
-    return median;
+    return sort_median(lengths.items, lengths.count);
 }
 
 /* Whether most layers are as long as the last one or, where two kinds take turns, the one before.
@@ -174,13 +172,12 @@ static void place_return(LayerSearch *search, KernelPlaces rest, size_t layers, 
     size_t end = rest.first;
     while (end < rest.end && family_at(search, end) != FAMILY_OPTIMIZER)
         end++;
-    IndexArray marks = find_marks(search, rest, (uint32_t)layers);
+    AUTO_FREE IndexArray marks = find_marks(search, rest, (uint32_t)layers);
     /* The optimizer follows the last of them, unless it runs all through the backward pass. */
     if (marks.count && end > ARRAY_LAST(marks))
         rest.end = end;
     if (marks.count && usual_length(&marks) > 1)
         place_pass(search, (LayerPass){marks.items, marks.count}, rest, length);
-    ARRAY_FREE(marks);
 }
 
 /* What runs beside the model, as communication or the next step's preparation does, would blur the
@@ -188,8 +185,8 @@ static void place_return(LayerSearch *search, KernelPlaces rest, size_t layers, 
 static void drop_side_streams(LayerSearch *search)
 {
     IndexArray *kernels = &search->kernels;
-    NumberMap counts = {0};
-    IndexArray streams = {0};
+    AUTO(number_map_free) NumberMap counts = {0};
+    AUTO_FREE IndexArray streams = {0};
     for (size_t i = 0; i < kernels->count; i++) {
         bool is_next = i && kernels->items[i] == kernels->items[i - 1] + 1;
         uint32_t stream =
@@ -204,8 +201,6 @@ static void drop_side_streams(LayerSearch *search)
             LEAST_STREAM_SHARE)
             kernels->items[kept++] = kernels->items[i];
     kernels->count = kept;
-    number_map_free(&counts);
-    ARRAY_FREE(streams);
 }
 
 static void search_step(LayerSearch *search)
@@ -313,7 +308,7 @@ void layers_find_by_kernels(Layers *layers, const Catalog *catalog)
                    .has_backward = bitset_next(catalog->autograd_names, 0, names) < names}};
     for (size_t i = 0; i < steps->spans.count; i++)
         searches.common.has_backward |= steps->spans.items[i].updates_weights;
-    for (const Gpu *gpu = trace->gpus.items; gpu < trace->gpus.items + trace->gpus.count; gpu++)
+    FOR_EACH (const Gpu, gpu, trace->gpus)
         for (size_t first = 0; first < gpu->work_count; first += PARALLEL_SPAN)
             ARRAY_PUSH(
                 searches.stretches,

@@ -54,10 +54,9 @@ static SiblingModules *group_of(ModuleSurvey *survey, size_t place, EventId work
     SiblingModules group = {.depth = (int64_t)(survey->chain.count - 1 - place)};
     group.parent = group.depth ? event_frame(trace, survey->chain.items[place + 1]) : 0;
     Text class = framework_module_class(module_of(trace, name));
-    Buffer key = {0};
+    AUTO(buffer_free) Buffer key = {0};
     buffer_printf(&key, "%u %.*s", group.parent, PRINTED(class));
     uint32_t index = interner_add(&survey->group_keys, key.bytes, key.length);
-    buffer_free(&key);
     if (index == survey->groups.count)
         ARRAY_PUSH(survey->groups, group);
     survey->groups.items[index].count += !framework_is_compiled_piece(class);
@@ -129,8 +128,7 @@ static int64_t own_number(const Trace *trace, NameId name, int64_t fallback)
 static bool keep_own_numbers(const ModuleSurvey *survey, const SiblingModules *chosen)
 {
     Range numbers = NO_TIME;
-    for (const Sibling *member = survey->members.items;
-         member < survey->members.items + survey->members.count; member++) {
+    FOR_EACH (const Sibling, member, survey->members) {
         const SiblingModules *group = &survey->groups.items[member->group];
         int64_t number = own_number(survey->trace, member->name, 0);
         if (group == chosen)
@@ -145,8 +143,7 @@ static void number_layers(Layers *layers, ModuleSurvey *survey, const SiblingMod
 {
     bool keeps_numbers = keep_own_numbers(survey, chosen);
     ARRAY_SORT(survey->members, compare_members);
-    for (const Sibling *member = survey->members.items;
-         member < survey->members.items + survey->members.count; member++) {
+    FOR_EACH (const Sibling, member, survey->members) {
         int64_t place = (int64_t)layers->module_layers.values.count;
         if (is_layer_group(&survey->groups.items[member->group], chosen))
             number_map_set(&layers->module_layers, member->name,
@@ -156,7 +153,7 @@ static void number_layers(Layers *layers, ModuleSurvey *survey, const SiblingMod
 
 static void place_work(Layers *layers, ModuleSurvey *survey, const Gpu *gpu)
 {
-    NumberMap kernels = {0}; /* how many each call of a layer has had */
+    AUTO(number_map_free) NumberMap kernels = {0}; /* how many each call of a layer has had */
     for (size_t i = 0; i < gpu->work_count; i++) {
         list_modules(survey, gpu->work[i]);
         for (size_t place = survey->chain.count; place-- > 0;) {
@@ -172,7 +169,6 @@ static void place_work(Layers *layers, ModuleSurvey *survey, const Gpu *gpu)
             break;
         }
     }
-    number_map_free(&kernels);
 }
 
 void layers_find_by_modules(Layers *layers, const Catalog *catalog)

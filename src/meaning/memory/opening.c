@@ -20,7 +20,7 @@ static void add_size(SizesByPass *sizes, const NumberArray *bounds, int64_t time
 /* Frees the sizes. */
 static int64_t keep_largest_pass(SizesByPass *sizes, NumberMap *counts, int64_t least, int64_t most)
 {
-    for (NumberArray *pass = sizes->items; pass < sizes->items + sizes->count; pass++) {
+    FOR_EACH (NumberArray, pass, *sizes) {
         int64_t total = 0;
         for (size_t i = 0; i < pass->count; i++)
             total = saturating_add(total, pass->items[i]);
@@ -41,8 +41,7 @@ static int64_t keep_largest_pass(SizesByPass *sizes, NumberMap *counts, int64_t 
 static void add_accumulated(SizesByPass *sizes, const Trace *trace, int rank,
                             const TrainingPasses *passes)
 {
-    for (const Track *track = trace->tracks.items;
-         track < trace->tracks.items + trace->tracks.count; track++) {
+    FOR_EACH (const Track, track, trace->tracks) {
         if (track->type != TRACK_THREAD || track_rank(trace, track) != rank)
             continue;
         for (EventId event = track->first; event < track->end; event++) {
@@ -62,8 +61,7 @@ static int64_t find_parameters(const Trace *trace, Roles *roles, uint32_t pool,
     PoolRoles *own = &roles->pools.items[pool];
     SizesByPass sizes = {0};
     const NumberArray *bounds = passes->updates.count ? &passes->updates : &passes->backward_ends;
-    for (const uint32_t *at = own->members.items; at < own->members.items + own->members.count;
-         at++) {
+    FOR_EACH (const uint32_t, at, own->members) {
         const Allocation *allocation = &trace->allocations.items[*at];
         if (allocation->bytes > 0 && roles->roles[*at] == ROLE_GRADIENTS)
             add_size(&sizes, bounds, allocation->time, allocation->bytes);
@@ -81,8 +79,7 @@ void opening_divide(const Catalog *catalog, Roles *roles, uint32_t pool,
     RoleBytes made = {0};
     const Allocation *first = &trace->allocations.items[own->members.items[0]];
     int64_t lasting = saturating_add(first->allocated, -first->bytes);
-    for (const uint32_t *at = own->members.items; at < own->members.items + own->members.count;
-         at++) {
+    FOR_EACH (const uint32_t, at, own->members) {
         const Allocation *allocation = &trace->allocations.items[*at];
         Role role = roles->roles[*at];
         if (!allocation->address && allocation->bytes)

@@ -9,7 +9,7 @@
 static uint64_t *find_uploaders(const Trace *trace)
 {
     uint64_t *uploaders = bitset_new(trace_id_count(trace));
-    for (const Gpu *gpu = trace->gpus.items; gpu < trace->gpus.items + trace->gpus.count; gpu++)
+    FOR_EACH (const Gpu, gpu, trace->gpus)
         for (const EventId *work = gpu->work; work < gpu->work + gpu->work_count; work++)
             if (event_kind(trace, *work) == KIND_MEMCPY &&
                 event_payload(trace, *work)->direction == COPY_TO_DEVICE)
@@ -33,9 +33,9 @@ uint8_t *passes_find_phases(const Catalog *catalog)
 {
     const Trace *trace = catalog->trace;
     uint8_t *found = memory_zeroed(trace->allocations.count, sizeof *found);
-    uint64_t *uploaders = find_uploaders(trace);
-    Ancestry phases = ancestry_of_phase(catalog);
-    Ancestry autograd = ancestry_of_autograd(catalog);
+    AUTO_FREE uint64_t *uploaders = find_uploaders(trace);
+    AUTO(ancestry_free) Ancestry phases = ancestry_of_phase(catalog);
+    AUTO(ancestry_free) Ancestry autograd = ancestry_of_autograd(catalog);
     for (size_t i = 0; i < trace->allocations.count; i++) {
         const Allocation *own = &trace->allocations.items[i];
         if (own->phase || own->event == NO_EVENT)
@@ -48,9 +48,6 @@ uint8_t *passes_find_phases(const Catalog *catalog)
             is_uploaded(trace, uploaders, own->event))
             found[i] = PHASE_DATA;
     }
-    ancestry_free(&autograd);
-    ancestry_free(&phases);
-    memory_free(uploaders);
     return found;
 }
 
@@ -59,8 +56,7 @@ static void add_optimizer_ranges(TrainingPasses *passes, NumberArray *signs, con
                                  int rank)
 {
     const Trace *trace = catalog->trace;
-    for (const Track *track = trace->tracks.items;
-         track < trace->tracks.items + trace->tracks.count; track++) {
+    FOR_EACH (const Track, track, trace->tracks) {
         if (track->type != TRACK_THREAD || track_rank(trace, track) != rank)
             continue;
         for (EventId event = track->first; event < track->end; event++) {
@@ -78,8 +74,8 @@ TrainingPasses passes_find(const Catalog *catalog, const Roles *roles, uint32_t 
     const Trace *trace = catalog->trace;
     const IndexArray *members = &roles->pools.items[pool].members;
     TrainingPasses passes = {0};
-    NumberArray signs = {0};
-    for (const uint32_t *at = members->items; at < members->items + members->count; at++) {
+    AUTO_FREE NumberArray signs = {0};
+    FOR_EACH (const uint32_t, at, *members) {
         const Allocation *own = &trace->allocations.items[*at];
         bool was_backward = passes.backward_starts.count > passes.backward_ends.count;
         if (own->bytes <= 0)
@@ -100,14 +96,13 @@ TrainingPasses passes_find(const Catalog *catalog, const Roles *roles, uint32_t 
     ARRAY_SORT(passes.shortages, compare_numbers);
     ARRAY_SORT(signs, compare_numbers);
     size_t seen = 0;
-    for (const int64_t *sign = signs.items; sign < signs.items + signs.count; sign++) {
+    FOR_EACH (const int64_t, sign, signs) {
         size_t begun =
             sort_count_below(passes.backward_starts.items, passes.backward_starts.count, *sign);
         if (begun > seen)
             ARRAY_PUSH(passes.updates, *sign);
         seen = begun;
     }
-    ARRAY_FREE(signs);
     return passes;
 }
 

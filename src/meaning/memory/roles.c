@@ -84,7 +84,7 @@ static void withdraw_lasting_gradients(const Trace *trace, Roles *roles, const I
                                        const TrainingPasses *passes)
 {
     bool are_freed = false;
-    for (const uint32_t *at = members->items; at < members->items + members->count; at++)
+    FOR_EACH (const uint32_t, at, *members)
         are_freed |= roles->roles[*at] == ROLE_GRADIENTS &&
                      trace->allocations.items[*at].partner != NO_PARTNER;
     for (const uint32_t *at = members->items; are_freed && at < members->items + members->count;
@@ -105,7 +105,7 @@ static void find_pool_roles(const Catalog *catalog, Roles *roles, uint32_t pool)
     const Trace *trace = catalog->trace;
     PoolRoles *own = &roles->pools.items[pool];
     const uint32_t *end = own->members.items + own->members.count;
-    TrainingPasses passes = passes_find(catalog, roles, pool);
+    AUTO(passes_free) TrainingPasses passes = passes_find(catalog, roles, pool);
     for (const uint32_t *at = own->members.items; at < end; at++) {
         const Allocation *block = &trace->allocations.items[*at];
         roles->roles[*at] =
@@ -128,7 +128,6 @@ static void find_pool_roles(const Catalog *catalog, Roles *roles, uint32_t pool)
             ARRAY_PUSH(own->checkpoints, sums);
         add_member(&sums, roles, trace, own->members.items[i]);
     }
-    passes_free(&passes);
 }
 
 const Roles *catalog_roles(const Catalog *catalog)

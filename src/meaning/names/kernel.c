@@ -1,5 +1,4 @@
 /* Finds what a kernel computes among its templates, and drops what only its compiler needs. */
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/meaning/labels.h"
 #include "signature.h"
 

@@ -1,9 +1,6 @@
 /* Tells apart the instances of one kernel, by the first of their properties in which they differ.
  */
-#include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/base/units.h"
 #include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/labels.h"
 #include "signature.h"
@@ -112,14 +109,13 @@ static void tell_apart(const Labelling *labelling, const uint32_t *group, size_t
 
 static void run_round(const Labelling *labelling, size_t count, Qualifier qualifier)
 {
-    uint32_t *order = sort_sequence(0, count, compare_labels, labelling);
+    AUTO_FREE uint32_t *order = sort_sequence(0, count, compare_labels, labelling);
     for (size_t first = 0, end = 1; first < count; first = end++) {
         Text label = text_of_buffer(&labelling->labels[order[first]]);
         while (end < count && text_equals(label, text_of_buffer(&labelling->labels[order[end]])))
             end++;
         tell_apart(labelling, order + first, end - first, qualifier);
     }
-    memory_free(order);
 }
 
 void kernel_labels_make(Messages *labels, const char *const *names, size_t count)

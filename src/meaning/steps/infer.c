@@ -2,7 +2,6 @@
  * in every period; it is found as the name whose evenly spaced launches explain the most. */
 #include "spans.h"
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/parallel.h"
 #include "gpuscope/base/sort.h"
 
@@ -43,7 +42,7 @@ static size_t position_of(const Anchor *anchor, size_t index)
 static void index_sequence(KernelSequence *sequence)
 {
     size_t count = sequence->kernels.count;
-    uint32_t *numbers = memory_allocate_dense(count, sizeof *numbers);
+    AUTO_FREE uint32_t *numbers = memory_allocate_dense(count, sizeof *numbers);
     uint32_t *known = memory_zeroed(names_count(&sequence->trace->names), sizeof *known);
     for (size_t i = 0; i < count; i++) {
         uint32_t *number = &known[sequence->trace->events.name[sequence->kernels.items[i]]];
@@ -61,7 +60,6 @@ static void index_sequence(KernelSequence *sequence)
     for (uint32_t i = 0; i < count; i++)
         sequence->positions[first[numbers[i] + 1]++] = i;
     sequence->first_position = first;
-    memory_free(numbers);
 }
 
 static NameId name_at(const KernelSequence *sequence, size_t position)
@@ -123,7 +121,7 @@ static Anchor rate_anchor(const KernelSequence *sequence, uint32_t name, size_t 
 static Anchor choose_anchor(const KernelSequence *sequence)
 {
     uint32_t count = sequence->name_count;
-    Anchor *anchors = memory_allocate(count, sizeof *anchors);
+    AUTO_FREE Anchor *anchors = memory_allocate(count, sizeof *anchors);
     double best_score = LEAST_SCORE;
     for (uint32_t name = 0; name < count; name++) {
         anchors[name] = (Anchor){0};
@@ -137,7 +135,6 @@ static Anchor choose_anchor(const KernelSequence *sequence)
         if (anchors[name].score >= best_score - SCORE_TIE &&
             (!chosen.count || anchors[name].period * 3 < chosen.period * 2))
             chosen = anchors[name];
-    memory_free(anchors);
     return chosen;
 }
 
@@ -298,12 +295,12 @@ static bool infer_in_turns(StepSpans *spans, const Trace *trace, const Track *bu
                            const Track *first, const Track *end, NameId marker)
 {
     const Gpu *gpu = &trace->gpus.items[busiest->gpu];
-    IndexArray streams = {0};
+    AUTO_FREE IndexArray streams = {0};
     for (const Track *stream = first; stream < end && streams.count < MOST_TURNS; stream++)
         if (is_alike(trace, stream, busiest, marker))
             ARRAY_PUSH(streams, track_index(trace, stream));
     bool have_turns = streams.count > 1 && take_turns(trace, gpu, &streams);
-    StepSpans turns = {0};
+    AUTO_FREE StepSpans turns = {0};
     for (size_t i = 0; i < streams.count && have_turns; i++) {
         const Track *stream = &trace->tracks.items[streams.items[i]];
         KernelSequence sequence = make_sequence(trace, gpu, stream, stream + 1);
@@ -313,8 +310,6 @@ static bool infer_in_turns(StepSpans *spans, const Trace *trace, const Track *bu
         free_sequence(&sequence);
     }
     add_interleaved(spans, &turns);
-    ARRAY_FREE(turns);
-    ARRAY_FREE(streams);
     return have_turns;
 }
 
@@ -391,8 +386,7 @@ static void infer_short_loop(StepSpans *spans, const Trace *trace, const Track *
 void steps_infer(StepSpans *spans, const Trace *trace, bool is_network)
 {
     const Track **busiest = memory_zeroed(trace->processes.count, sizeof(const Track *));
-    for (size_t i = 0; i < trace->tracks.count; i++) {
-        const Track *track = &trace->tracks.items[i];
+    FOR_EACH (const Track, track, trace->tracks) {
         const Track *rival = busiest[track->process];
         if (track->type == TRACK_STREAM && (track->kinds & KINDS(KIND_KERNEL)) &&
             (!rival || track->end - track->first > rival->end - rival->first))

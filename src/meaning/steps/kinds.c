@@ -1,5 +1,4 @@
 /* Tells which steps are steady, which warm up and which stand out among those that do the same. */
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
 #include "spans.h"
 
@@ -65,19 +64,17 @@ static void find_known(Steps *steps, const Trace *trace, int64_t missing_until)
                            (!is_window || (list[i].is_whole && i > 0 && list[i - 1].is_whole));
     }
     /* A file that was cut short lacks the work of its last steps. */
-    for (size_t i = 0; i < steps->spans.count; i++) {
-        const StepSpan *span = &steps->spans.items[i];
+    FOR_EACH (const StepSpan, span, steps->spans)
         list[span->step].is_known &=
             span->has_work || !trace->sources.items[span->source].is_damaged;
-    }
 }
 
 /* Gives each step the median of its kind, if another is of that kind too. The first of a capture
  * warms up, and is left out of it. */
 static void find_usual_of_kinds(Steps *steps, const uint64_t *kinds)
 {
-    Interner numbers = {0};
-    ARRAY(NumberArray) lengths = {0};
+    AUTO(interner_free) Interner numbers = {0};
+    AUTO_FREE ARRAY(NumberArray) lengths = {0};
     for (size_t i = 0; i < steps->list.count; i++) {
         const Step *step = &steps->list.items[i];
         size_t kind = interner_add(&numbers, &kinds[i], sizeof kinds[i]);
@@ -85,7 +82,7 @@ static void find_usual_of_kinds(Steps *steps, const uint64_t *kinds)
         if (step->is_known && !step->begins_capture)
             ARRAY_PUSH(lengths.items[kind], step->length);
     }
-    int64_t *medians = memory_zeroed(lengths.count, sizeof *medians);
+    AUTO_FREE int64_t *medians = memory_zeroed(lengths.count, sizeof *medians);
     for (size_t i = 0; i < lengths.count; i++) {
         NumberArray *own = &lengths.items[i];
         if (own->count > 1)
@@ -97,9 +94,6 @@ static void find_usual_of_kinds(Steps *steps, const uint64_t *kinds)
         int64_t median = medians[interner_find(&numbers, &kinds[i], sizeof kinds[i])];
         steps->list.items[i].usual = median ? median : steps->list.items[i].usual;
     }
-    memory_free(medians);
-    ARRAY_FREE(lengths);
-    interner_free(&numbers);
 }
 
 /* A longer prompt takes longer, so a prefill is only like another of as many tokens. */
@@ -113,7 +107,7 @@ static uint64_t kind_of_serving(Serving serving)
  * as it does or does not, else against all of its stage. */
 static void find_usual(Steps *steps)
 {
-    uint64_t *kinds = memory_zeroed(steps->list.count, sizeof *kinds);
+    AUTO_FREE uint64_t *kinds = memory_zeroed(steps->list.count, sizeof *kinds);
     for (size_t i = 0; i < steps->list.count; i++)
         kinds[i] = kind_of_serving(steps->list.items[i].serving) << 1;
     find_usual_of_kinds(steps, kinds);
@@ -126,7 +120,6 @@ static void find_usual(Steps *steps)
                 steps->spans.items[i].kernels_hash + kind_of_serving(steps->spans.items[i].serving),
                 (uint64_t)steps->spans.items[i].serving.batch);
     find_usual_of_kinds(steps, kinds);
-    memory_free(kinds);
 }
 
 static void find_slow(Steps *steps)

@@ -135,7 +135,7 @@ static double survey_work(Steps *steps, const Trace *trace)
         if ((trace->names.kinds.items[name] & KINDS(KIND_KERNEL)) &&
             framework_is_optimizer_kernel(trace_text(trace, name)))
             bitset_add(survey.optimizer_names, name);
-    for (const Row *row = trace->rows.items; row < trace->rows.items + trace->rows.count; row++) {
+    FOR_EACH (const Row, row, trace->rows) {
         const Track *track = &trace->tracks.items[row->track];
         for (EventId work = row->first; work < row->end && track->type == TRACK_STREAM;)
             work = survey_run(&survey, track, work, row->end);
@@ -180,8 +180,8 @@ static void time_spans(Steps *steps, WorkTimes times)
 /* Gives each step that is in the lists the mean of its periods there. */
 static void find_lengths(Steps *steps, const SpanList *lists, size_t count)
 {
-    int64_t *sums = memory_zeroed(steps->list.count, sizeof *sums);
-    int64_t *counts = memory_zeroed(steps->list.count, sizeof *counts);
+    AUTO_FREE int64_t *sums = memory_zeroed(steps->list.count, sizeof *sums);
+    AUTO_FREE int64_t *counts = memory_zeroed(steps->list.count, sizeof *counts);
     for (size_t i = 0; i < count; i++) {
         for (const StepSpan *span = lists[i].first; span < lists[i].end; span++) {
             sums[span->step] = saturating_add(sums[span->step], range_length(span->period));
@@ -189,8 +189,6 @@ static void find_lengths(Steps *steps, const SpanList *lists, size_t count)
                 rounded_mean(sums[span->step], ++counts[span->step]);
         }
     }
-    memory_free(sums);
-    memory_free(counts);
 }
 
 static void time_steps(Steps *steps, WorkTimes times)
@@ -199,8 +197,7 @@ static void time_steps(Steps *steps, WorkTimes times)
     time_spans(steps, times);
     for (size_t i = 0; i < steps->list.count; i++)
         list[i].time = list[i].period = NO_TIME;
-    for (size_t i = 0; i < steps->spans.count; i++) {
-        const StepSpan *span = &steps->spans.items[i];
+    FOR_EACH (const StepSpan, span, steps->spans) {
         Step *step = &list[span->step];
         step->time = range_union(step->time, span->time);
         step->period = range_union(step->period, span->period);
@@ -214,11 +211,10 @@ static void time_steps(Steps *steps, WorkTimes times)
     /* The processes' periods serve for a step that no GPU has. */
     find_lengths(steps, &(SpanList){steps->spans.items, steps->spans.items + steps->spans.count},
                  1);
-    SpanList *lists = memory_allocate(times.trace->gpus.count, sizeof *lists);
+    AUTO_FREE SpanList *lists = memory_allocate(times.trace->gpus.count, sizeof *lists);
     for (size_t gpu = 0; gpu < times.trace->gpus.count; gpu++)
         lists[gpu] = steps_of_gpu(steps, gpu);
     find_lengths(steps, lists, times.trace->gpus.count);
-    memory_free(lists);
 }
 
 double steps_find_periods(Steps *steps, const Trace *trace)

@@ -52,7 +52,8 @@ static Serving read_sglang(Text name)
     return serving.batch > 0 && serving.tokens >= 0 ? serving : (Serving){0};
 }
 
-Serving serving_of_name(Text name)
+/* By the name of a range of vLLM's or SGLang's; zeros for any other. */
+static Serving serving_of_name(Text name)
 {
     if (text_starts(name, "execute_"))
         return read_vllm(name);
@@ -95,8 +96,7 @@ void steps_find_stages(Steps *steps, const Trace *trace)
                 read_ranges(steps, trace, &trace->tracks.items[i], names);
     memory_free(names);
     /* The ranks of one server run the same batch. */
-    for (const StepSpan *span = steps->spans.items; span < steps->spans.items + steps->spans.count;
-         span++) {
+    FOR_EACH (const StepSpan, span, steps->spans) {
         Step *step = &steps->list.items[span->step];
         step->serving = step->serving.stage ? step->serving : span->serving;
         steps->stages |= span->serving.stage ? 1U << step->serving.stage : 0;

@@ -1,7 +1,6 @@
 /* Finds the steps that annotations mark, and joins those of all processes. */
 #include "gpuscope/meaning/steps.h"
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/sort.h"
 #include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/pattern.h"
@@ -31,8 +30,7 @@ static void add_file_spans(Steps *steps, const Trace *trace)
 /* `numbers` gives each name's step number; without it the events' payloads are asked. */
 static void add_event_spans(Steps *steps, const Trace *trace, const int64_t *numbers)
 {
-    for (size_t i = 0; i < trace->tracks.count; i++) {
-        const Track *track = &trace->tracks.items[i];
+    FOR_EACH (const Track, track, trace->tracks) {
         if (track_is_on_gpu(track) || !(track->kinds & NAMED_KINDS))
             continue;
         for (EventId event = track->first; event < track->end; event++) {
@@ -74,7 +72,7 @@ static bool add_named_spans(Steps *steps, const Trace *trace, const char *source
         pattern_compile(text_of(source), is_users ? PATTERN_SMART_CASE : PATTERN_AS_WRITTEN, error);
     if (!pattern)
         return false;
-    int64_t *numbers = memory_allocate(names_count(&trace->names), sizeof *numbers);
+    AUTO_FREE int64_t *numbers = memory_allocate(names_count(&trace->names), sizeof *numbers);
     bool is_sound = true;
     bool has_any = false;
     for (NameId name = 0; name < names_count(&trace->names) && is_sound; name++) {
@@ -93,7 +91,6 @@ static bool add_named_spans(Steps *steps, const Trace *trace, const char *source
     }
     if (is_sound && has_any)
         add_event_spans(steps, trace, numbers);
-    memory_free(numbers);
     pattern_free(pattern);
     return is_sound;
 }
@@ -144,18 +141,17 @@ static int compare_extents(const void *context, uint32_t first, uint32_t second)
  */
 static uint32_t *find_runs(const Steps *steps, size_t process_count)
 {
-    Range *extents = memory_allocate(process_count, sizeof *extents);
+    AUTO_FREE Range *extents = memory_allocate(process_count, sizeof *extents);
     for (size_t i = 0; i < process_count; i++)
         extents[i] = NO_TIME;
-    for (size_t i = 0; i < steps->spans.count; i++) {
-        const StepSpan *span = &steps->spans.items[i];
+    FOR_EACH (const StepSpan, span, steps->spans) {
         /* One rank's host may be a step behind another's. */
         int64_t end =
             saturating_add(span->time.end, range_length(span->time) + LEAST_TIME_BETWEEN_RUNS);
         extents[span->process] =
             range_union(extents[span->process], (Range){span->time.start, end});
     }
-    uint32_t *order = sort_sequence(0, process_count, compare_extents, extents);
+    AUTO_FREE uint32_t *order = sort_sequence(0, process_count, compare_extents, extents);
     uint32_t *runs = memory_allocate(process_count, sizeof *runs);
     uint32_t run = 0;
     int64_t reach = -TIME_LIMIT;
@@ -164,16 +160,14 @@ static uint32_t *find_runs(const Steps *steps, size_t process_count)
         reach = MAX(reach, extents[order[i]].end);
         runs[order[i]] = run;
     }
-    memory_free(order);
-    memory_free(extents);
     return runs;
 }
 
 /* The k-th span numbered n of every process of a run is one step. */
 static void merge_spans(Steps *steps, const Trace *trace)
 {
-    uint32_t *runs = find_runs(steps, trace->processes.count);
-    Interner known = {0};
+    AUTO_FREE uint32_t *runs = find_runs(steps, trace->processes.count);
+    AUTO(interner_free) Interner known = {0};
     NumberMap occurrences = {0};
     for (size_t i = 0; i < steps->spans.count; i++) {
         StepSpan *span = &steps->spans.items[i];
@@ -193,8 +187,6 @@ static void merge_spans(Steps *steps, const Trace *trace)
             range_union(steps->list.items[span->step].time, span->time);
     }
     number_map_free(&occurrences);
-    interner_free(&known);
-    memory_free(runs);
 }
 
 static int compare_steps(const void *context, uint32_t first, uint32_t second)
@@ -206,8 +198,8 @@ static int compare_steps(const void *context, uint32_t first, uint32_t second)
 static void order_steps(Steps *steps, const Trace *trace)
 {
     size_t count = steps->list.count;
-    uint32_t *order = sort_sequence(0, count, compare_steps, steps->list.items);
-    uint32_t *places = memory_allocate(count, sizeof *places);
+    AUTO_FREE uint32_t *order = sort_sequence(0, count, compare_steps, steps->list.items);
+    AUTO_FREE uint32_t *places = memory_allocate(count, sizeof *places);
     Step *sorted = memory_allocate(count, sizeof *sorted);
     for (uint32_t i = 0; i < count; i++) {
         sorted[i] = steps->list.items[order[i]];
@@ -223,8 +215,6 @@ static void order_steps(Steps *steps, const Trace *trace)
     memory_free(steps->list.items);
     steps->list.items = sorted;
     steps->list.capacity = count;
-    memory_free(places);
-    memory_free(order);
 }
 
 static bool has_any_launch(const Trace *trace)
@@ -254,8 +244,7 @@ static bool add_usual_spans(Steps *steps, const Trace *trace, Error *error)
 static void add_digested_spans(Steps *steps, const Trace *trace)
 {
     const Digested *digested = trace->digested;
-    for (const DigestedSpan *span = digested->spans.items;
-         span < digested->spans.items + digested->spans.count; span++) {
+    FOR_EACH (const DigestedSpan, span, digested->spans) {
         if (span->place == NO_TRACK)
             continue;
         add_span(steps, trace->tracks.items[span->place].process, span->number, span->time,

@@ -1,7 +1,6 @@
 /* The fields that come from what an event, or its launch, is inside. */
 #include "getters.h"
 #include "gpuscope/base/json.h"
-#include "gpuscope/meaning/costs.h"
 #include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/meaning/labels.h"
 #include "gpuscope/meaning/layers.h"
@@ -141,7 +140,7 @@ Value field_reader_place(FieldReader *reader, EventId event)
 /* That of the first input that is a tensor. */
 static void make_dtype(Buffer *out, const Trace *trace, const uint32_t *types)
 {
-    Buffer list = {0};
+    AUTO(buffer_free) Buffer list = {0};
     buffer_add(&list, trace_text(trace, *types));
     const Dtype *dtype = NULL;
     Text type;
@@ -150,7 +149,6 @@ static void make_dtype(Buffer *out, const Trace *trace, const uint32_t *types)
              !dtype && json_next_element(&items, &type);)
             dtype = dtype_of_operator(json_bare(type));
     buffer_add(out, dtype ? dtype->name : "");
-    buffer_free(&list);
 }
 
 /* A collective states its own. */

@@ -1,6 +1,5 @@
 /* The fields that say what sort a kernel is, and how it was launched. */
 #include "getters.h"
-#include "gpuscope/meaning/costs.h"
 #include "gpuscope/meaning/families.h"
 
 static KernelSort sort_of(FieldReader *reader, EventId event)

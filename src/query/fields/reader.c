@@ -79,10 +79,9 @@ Value made_text_of(FieldReader *reader, TextMaker make, const uint32_t numbers[M
     const uintptr_t key[] = {(uintptr_t)make, numbers[0], numbers[1], numbers[2]};
     uint32_t index = interner_add(&reader->made_keys, key, sizeof key);
     if (index == reader->made_texts.count) {
-        Buffer text = {0};
+        AUTO(buffer_free) Buffer text = {0};
         make(&text, reader->trace, numbers);
         ARRAY_PUSH(reader->made_texts, interner_keep(&reader->made_keys, text_of_buffer(&text)));
-        buffer_free(&text);
     }
     return value_known_text(reader->made_texts.items[index]);
 }

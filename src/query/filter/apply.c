@@ -157,8 +157,7 @@ bool filter_apply(Filter *filter, const Catalog *catalog, uint64_t *members, int
 {
     size_t tasks = (catalog->trace->events.count + EVENTS_PER_TASK - 1) / EVENTS_PER_TASK;
     progress_begin(progress, "Filtering", tasks * filter->terms.count);
-    for (size_t i = 0; i < filter->terms.count; i++) {
-        const Term *term = &filter->terms.items[i];
+    FOR_EACH (const Term, term, filter->terms) {
         Pass pass = {.term = term, .catalog = catalog, .progress = progress, .error = error};
         pass.members = members;
         if (!prepare(&pass, notes))

@@ -7,7 +7,7 @@ bool filter_help(size_t index, FilterHelp *help)
                                        "a PCRE2 pattern on the name; a capital makes case count"};
     static const FilterHelp general[] = {{"\"Memcpy HtoD\"", "that text, literally"},
                                          {"!nccl", "the opposite of any term"}};
-    ARRAY(FilterHelp) all = {0};
+    AUTO_FREE ARRAY(FilterHelp) all = {0};
     ARRAY_PUSH(all, pattern);
     for (size_t i = 0; field_at(i); i++)
         if (field_at(i)->term.example)
@@ -19,7 +19,6 @@ bool filter_help(size_t index, FilterHelp *help)
     bool exists = index < all.count;
     if (exists)
         *help = all.items[index];
-    ARRAY_FREE(all);
     return exists;
 }
 
@@ -112,7 +111,7 @@ static bool parse_value(Term *term, const char **at, Error *error)
     bool is_quoted = *start == '"';
     bool (*parse)(Term *, Text, bool, Error *) =
         term->relation ? term->relation->parse : term_parse_value;
-    Buffer value = {0};
+    AUTO(buffer_free) Buffer value = {0};
     bool is_valid = read_value(at, &value, error);
     /* A bare time is in seconds, unless the name before it says otherwise. */
     if (term->is_in_nanoseconds && value.length && is_digit(value.bytes[value.length - 1]))
@@ -121,7 +120,6 @@ static bool parse_value(Term *term, const char **at, Error *error)
         *at = MIN(start + is_quoted + MAX(error->column - 1, 0), *at);
         is_valid = false;
     }
-    buffer_free(&value);
     return is_valid;
 }
 
@@ -186,8 +184,7 @@ bool filter_hides_work(const Filter *filter)
 KindSet filter_kinds(const Filter *filter)
 {
     KindSet kinds = ALL_KINDS;
-    for (size_t i = 0; i < filter->terms.count; i++) {
-        const Term *term = &filter->terms.items[i];
+    FOR_EACH (const Term, term, filter->terms) {
         if (is_about(term, "kind"))
             kinds &= term->is_negated ? ~term->choices : term->choices;
         else if (term->field && term->field->term.kinds && !term->is_negated)
@@ -199,8 +196,7 @@ KindSet filter_kinds(const Filter *filter)
 Demand filter_demand(const Filter *filter)
 {
     Demand demand = {0};
-    for (size_t i = 0; i < filter->terms.count; i++) {
-        const Term *term = &filter->terms.items[i];
+    FOR_EACH (const Term, term, filter->terms) {
         if (term->field)
             demand = demand_union(demand, field_demand(term->field, ALL_KINDS));
         if (term->relation)
@@ -211,11 +207,9 @@ Demand filter_demand(const Filter *filter)
 
 static bool allows_number(const Filter *filter, const char *field, int64_t number)
 {
-    for (size_t i = 0; i < filter->terms.count; i++) {
-        const Term *term = &filter->terms.items[i];
+    FOR_EACH (const Term, term, filter->terms)
         if (is_about(term, field) && term_lists(term, number) == term->is_negated)
             return false;
-    }
     return true;
 }
 

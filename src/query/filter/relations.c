@@ -4,11 +4,9 @@
 static uint64_t *find_inside(const Term *term, const Catalog *catalog, Progress *progress,
                              Error *error)
 {
-    uint64_t *names =
+    AUTO_FREE uint64_t *names =
         pattern_match_names(term->pattern, &catalog->trace->names, SCOPE_KINDS, progress, error);
-    uint64_t *inside = names ? ancestry_find_all_inside(catalog, names, progress) : NULL;
-    memory_free(names);
-    return inside;
+    return names ? ancestry_find_all_inside(catalog, names, progress) : NULL;
 }
 
 /* "4096" and "8x32" mean whole dimensions, and "[8,32]" a whole tensor. */
@@ -62,7 +60,7 @@ static uint64_t *find_shaped(const Term *term, const Catalog *catalog, Progress 
                              Error *error)
 {
     const Trace *trace = catalog->trace;
-    uint64_t *names = bitset_new(names_count(&trace->names));
+    AUTO_FREE uint64_t *names = bitset_new(names_count(&trace->names));
     uint64_t *passing =
         match_shapes(term->pattern, trace, names, error) ? bitset_new(trace->events.count) : NULL;
     Wanted wanted = {trace, names};
@@ -75,7 +73,6 @@ static uint64_t *find_shaped(const Term *term, const Catalog *catalog, Progress 
             bitset_add(passing, event);
     }
     ancestry_free(&ancestry);
-    memory_free(names);
     return passing;
 }
 

@@ -29,11 +29,10 @@ static bool parse_choices(Term *term, Text value, Error *error)
         term->choices |= 1U << index;
         if (choice(index))
             continue;
-        Buffer names = {0};
+        AUTO(buffer_free) Buffer names = {0};
         for (index = 0; choice(index); index++)
             buffer_printf(&names, "%s%s", index ? ", " : "one of ", choice(index));
         expected(error, value, item, buffer_text(&names));
-        buffer_free(&names);
         return false;
     }
     return true;

@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_QUERY_FILTER_TERM_H
 #define GPUSCOPE_QUERY_FILTER_TERM_H
 
-#include "gpuscope/base/text.h"
 #include "gpuscope/meaning/pattern.h"
 #include "gpuscope/query/field.h"
 #include "gpuscope/query/filter.h"

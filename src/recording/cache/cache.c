@@ -6,7 +6,6 @@
 #include <time.h>
 
 #include "gpuscope/base/emergency.h"
-#include "gpuscope/io/file.h"
 #include "gpuscope/meaning/layers.h"
 #include "gpuscope/meaning/roles.h"
 #include "store.h"
@@ -64,11 +63,10 @@ static void add_text(Buffer *request, const char *text)
 /* Ranks and messages come from a path as it was typed, so that counts too. */
 static bool add_path(Buffer *request, const char *path)
 {
-    char *real = strcmp(path, "-") == 0 ? NULL : realpath(path, NULL);
+    AUTO_FREE char *real = strcmp(path, "-") == 0 ? NULL : realpath(path, NULL);
     bool is_stored = real && (file_has_type(real, S_IFREG) || file_has_type(real, S_IFDIR));
     add_text(request, path);
     add_text(request, real);
-    memory_free(real);
     return is_stored;
 }
 
@@ -126,11 +124,9 @@ static bool archive_expected(Archive *archive, const char *expected)
 
 static bool archive_build(Archive *archive)
 {
-    Buffer build = {0};
+    AUTO(buffer_free) Buffer build = {0};
     add_identity(&build, OWN_PROGRAM);
-    bool is_same = archive_expected(archive, build.bytes);
-    buffer_free(&build);
-    return is_same;
+    return archive_expected(archive, build.bytes);
 }
 
 /* False if the rest is not to be read. */

@@ -91,10 +91,8 @@ static Buffer path_of(const char *name, const char *ending)
 
 bool store_exists(void)
 {
-    Buffer path = {0};
-    bool exists = value_of(&most_bytes) > 0 && add_parent(&path);
-    buffer_free(&path);
-    return exists;
+    AUTO(buffer_free) Buffer path = {0};
+    return value_of(&most_bytes) > 0 && add_parent(&path);
 }
 
 /* What a file holds is trusted once its checksums agree, so nobody else may have written it. */
@@ -111,7 +109,7 @@ static bool is_abandoned(const struct stat *status)
 /* An unfinished file starts with the time that it spares, of which half may be spent on waiting. */
 static void wait_for_writer(const char *name)
 {
-    Buffer path = path_of(name, UNFINISHED);
+    AUTO(buffer_free) Buffer path = path_of(name, UNFINISHED);
     int descriptor = open(path.bytes, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     int64_t spared = 0;
     if (descriptor >= 0) {
@@ -123,13 +121,12 @@ static void wait_for_writer(const char *name)
     while (monotonic_nanoseconds() - start < spared / 2 && stat(path.bytes, &status) == 0 &&
            !is_abandoned(&status))
         usleep(POLL_MICROSECONDS);
-    buffer_free(&path);
 }
 
 bool store_read(const char *name, Checking checking, int jobs, Archiver *archiver, void *context)
 {
     wait_for_writer(name);
-    Buffer path = path_of(name, "");
+    AUTO(buffer_free) Buffer path = path_of(name, "");
     int descriptor = open(path.bytes, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     struct stat status;
     bool is_read = descriptor >= 0 && fstat(descriptor, &status) == 0 && is_private(&status);
@@ -139,7 +136,6 @@ bool store_read(const char *name, Checking checking, int jobs, Archiver *archive
     } else if (descriptor >= 0) {
         close(descriptor);
     }
-    buffer_free(&path);
     return is_read;
 }
 
@@ -155,13 +151,13 @@ static int compare_use(const void *first, const void *second)
  * False, with nothing removed, if they cannot be. */
 static bool make_room(int64_t wanted)
 {
-    Buffer folder = path_of("", "");
-    Messages paths = {0};
+    AUTO(buffer_free) Buffer folder = path_of("", "");
+    AUTO(messages_free) Messages paths = {0};
     Error ignored;
     struct statvfs disk = {0};
     statvfs(folder.bytes, &disk);
     file_list_directory(folder.bytes, &paths, &ignored);
-    ARRAY(StoredFile) files = {0};
+    AUTO_FREE ARRAY(StoredFile) files = {0};
     int64_t held = 0;
     for (size_t i = 0; i < paths.count; i++) {
         struct stat status;
@@ -177,23 +173,18 @@ static bool make_room(int64_t wanted)
                         ((int64_t)(disk.f_bavail * disk.f_frsize) + held) / FREE_SPACE_PARTS);
     for (size_t i = 0; i < files.count && wanted <= bound && held + wanted > bound; i++)
         held -= unlink(files.items[i].path) == 0 ? files.items[i].size : 0;
-    ARRAY_FREE(files);
-    messages_free(&paths);
-    buffer_free(&folder);
     return held + wanted <= bound;
 }
 
 static bool make_folder(void)
 {
-    Buffer path = {0};
+    AUTO(buffer_free) Buffer path = {0};
     add_parent(&path);
     mkdir(path.bytes, S_IRWXU);
     buffer_add(&path, "/gpuscope");
     mkdir(path.bytes, S_IRWXU);
     struct stat status;
-    bool is_made = stat(path.bytes, &status) == 0 && is_private(&status);
-    buffer_free(&path);
-    return is_made;
+    return stat(path.bytes, &status) == 0 && is_private(&status);
 }
 
 /* -1 if another process is writing it. */
@@ -240,8 +231,8 @@ static bool fork_twice(bool *has_forked)
 void store_write(const char *name, int64_t time, void (*prepare)(void *context), Archiver *archiver,
                  void *context)
 {
-    Buffer path = path_of(name, "");
-    Buffer unfinished = path_of(name, UNFINISHED);
+    AUTO(buffer_free) Buffer path = path_of(name, "");
+    AUTO(buffer_free) Buffer unfinished = path_of(name, UNFINISHED);
     int descriptor = make_folder() ? start_file(unfinished.bytes, time) : -1;
     bool has_forked = false;
     if (descriptor >= 0 && fork_twice(&has_forked)) {
@@ -261,6 +252,4 @@ void store_write(const char *name, int64_t time, void (*prepare)(void *context),
         unlink(unfinished.bytes);
     if (descriptor >= 0)
         close(descriptor);
-    buffer_free(&unfinished);
-    buffer_free(&path);
 }

@@ -69,15 +69,13 @@ static void add_events(Merger *merger, const Body *body)
     for (uint32_t i = 0; i < digest->traces.count; i++)
         ARRAY_PUSH(merger->batches,
                    (Batch){builder_new(&merger->scope), body->member->first_source + i});
-    for (const DigestEvent *event = digest->events.items;
-         event < digest->events.items + digest->events.count; event++) {
+    FOR_EACH (const DigestEvent, event, digest->events) {
         Text name = interner_text(&digest->names, (uint32_t)event->name);
         if (!event->is_example ||
             interner_find(&merger->kernel_names, name.bytes, name.length) == NOT_INTERNED)
             add_event(merger, body, event);
     }
-    for (const DigestPlace *place = digest->places.items;
-         place < digest->places.items + digest->places.count; place++) {
+    FOR_EACH (const DigestPlace, place, digest->places) {
         Builder *builder = merger->batches.items[body->first_batch + place->source].builder;
         if (place->gpu_name)
             builder_add_label(builder, (Label){LABEL_GPU, place->gpu, 0,
@@ -199,7 +197,7 @@ static StepTraits merge_traits(const DigestSet *set)
 
 static void add_bodies(Merger *merger, const DigestSet *set)
 {
-    Body *bodies = memory_allocate(BODIES_AT_ONCE, sizeof *bodies);
+    AUTO_FREE Body *bodies = memory_allocate(BODIES_AT_ONCE, sizeof *bodies);
     for (size_t next = 0; next < set->count && !progress_cancelled(set->progress);) {
         size_t count = 0;
         for (; next < set->count && count < BODIES_AT_ONCE; next++)
@@ -215,7 +213,6 @@ static void add_bodies(Merger *merger, const DigestSet *set)
         }
         progress_advance(set->progress, count);
     }
-    memory_free(bodies);
 }
 
 /* A new array with the track of each place; NO_TRACK for one whose events were not sound. */

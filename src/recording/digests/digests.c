@@ -1,9 +1,7 @@
 /* Reads the heads of digests, and settles their ranks and clocks by the same rules as those of
  * traces. */
 #include "digests.h"
-#include "../files/files.h"
 #include "../load/load.h"
-#include "gpuscope/io/file.h"
 
 static void read_head(void *context, size_t index)
 {

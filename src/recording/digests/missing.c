@@ -1,7 +1,6 @@
 /* Finds the traces of a run that have no valid digest. */
 #include "digests.h"
 #include "gpuscope/base/machine.h"
-#include "gpuscope/io/file.h"
 #include "gpuscope/recording/rank_files.h"
 
 enum { MOST_NAMED = 8 };
@@ -78,13 +77,11 @@ static void call_folder(Roll *roll, const SetMember *member)
     set_key(roll, head, head->folder);
     if (!*head->folder || !member->is_here || !add_key(&roll->folders, &roll->key))
         return;
-    Messages traces = rank_list_traces_in(head->folder);
+    AUTO(messages_free) Messages traces = rank_list_traces_in(head->folder);
     for (size_t i = 0; i < traces.count; i++) {
-        char *path = file_absolute_path(traces.items[i]);
+        AUTO_FREE char *path = file_absolute_path(traces.items[i]);
         call_trace(roll, head, path);
-        memory_free(path);
     }
-    messages_free(&traces);
 }
 
 /* Each digest names a trace of the next, which serves where the traces' folder is out of reach.
@@ -144,8 +141,8 @@ static void warn_of_strays(const DigestSet *set)
 
 static int64_t count_missing(const DigestSet *set)
 {
-    Interner planners = {0};
-    ARRAY(Plan) plans = {0};
+    AUTO(interner_free) Interner planners = {0};
+    AUTO_FREE ARRAY(Plan) plans = {0};
     for (const SetMember *member = set->members; member < set->members + set->count; member++) {
         if (member->failure)
             continue;
@@ -161,8 +158,6 @@ static int64_t count_missing(const DigestSet *set)
     for (size_t i = 0; i < plans.count; i++)
         missing =
             saturating_add(missing, MAX(plans.items[i].newest->planned - plans.items[i].count, 0));
-    ARRAY_FREE(plans);
-    interner_free(&planners);
     return missing;
 }
 

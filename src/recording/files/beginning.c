@@ -1,8 +1,6 @@
 /* Chooses and opens what the browser shows while a large run loads: the start of its first file. */
 #include "files.h"
 
-#include "gpuscope/io/file.h"
-
 enum {
     FEWEST_BYTES = 16 << 20, /* less loads in a moment */
     MOST_GLANCES = 32,       /* at files that turn out to be no traces, such as digests */
@@ -42,11 +40,10 @@ static void measure(RunSize *size, const char *const *paths, size_t count, int d
     bool has_files = size->first;
     for (size_t i = 0; i < count && !has_files && !is_settled(size) && depth <= DEEPEST_DIRECTORY;
          i++) {
-        Messages inside = {0};
+        AUTO(messages_free) Messages inside = {0};
         Error not_a_folder;
         if (file_list_directory(paths[i], &inside, &not_a_folder))
             measure(size, (const char *const *)inside.items, inside.count, depth + 1);
-        messages_free(&inside);
     }
 }
 

@@ -2,9 +2,7 @@
  * rank would be worse than counting one twice, so each rule needs positive evidence. */
 #include "files.h"
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/search.h"
-#include "gpuscope/base/sort.h"
 
 typedef struct {
     const Source *sources;
@@ -108,7 +106,7 @@ static bool is_input_of(const Sifting *sifting, size_t file, const Source *merge
 static void sift_merge(Sifting *sifting, size_t file)
 {
     const Source *merge = &sifting->sources[file];
-    NumberMap ranks = {0};
+    AUTO(number_map_free) NumberMap ranks = {0};
     size_t first_input = 0;
     for (size_t i = sifting->count; i-- > 0;) {
         if (is_input_of(sifting, i, merge)) {
@@ -121,7 +119,6 @@ static void sift_merge(Sifting *sifting, size_t file)
     for (size_t i = 0; i < sifting->count && !sifting->is_passed_over[file]; i++)
         if (is_input_of(sifting, i, merge))
             pass_over(sifting, i, "it was merged into", file);
-    number_map_free(&ranks);
 }
 
 void duplicates_find(const Trace *trace, bool *is_passed_over, Messages *warnings)

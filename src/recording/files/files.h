@@ -3,7 +3,6 @@
 #define GPUSCOPE_RECORDING_FILES_FILES_H
 
 #include "gpuscope/formats/registry.h"
-#include "gpuscope/trace/trace.h"
 
 /* From the paths that the user named to open files. */
 enum { DEEPEST_DIRECTORY = 4 };
@@ -43,8 +42,8 @@ void listing_add_unread(Listing *listing, const char *path, const char *cause);
  * better format too. */
 bool siblings_sift(Listing *listing, Progress *progress, Error *error);
 /* Of a report of Nsight Systems and its export, the later is read. True if that is the other one,
- * whose path is then in `twin`. */
-bool siblings_find_later_twin(Buffer *twin, const char *path);
+ * whose path is then in `newer`. */
+bool siblings_find_newer_form(Buffer *newer, const char *path);
 /* What the paths of such files share; absent for any other file. */
 Text siblings_stem(const char *path);
 /* If it is the export that JAX makes from an .xplane.pb, its folder; else absent. */

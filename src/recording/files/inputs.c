@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "gpuscope/base/escape.h"
-#include "gpuscope/base/memory.h"
 #include "gpuscope/formats/digest.h"
 #include <sys/resource.h>
 
@@ -32,15 +31,14 @@ typedef struct {
 } Search;
 
 /* A report and its export would be counted twice. */
-static bool pass_over_twin(Search *search, const char *path)
+static bool pass_over_older_form(Search *search, const char *path)
 {
-    Buffer twin = {0};
-    bool exists = siblings_find_later_twin(&twin, path);
+    AUTO(buffer_free) Buffer newer = {0};
+    bool exists = siblings_find_newer_form(&newer, path);
     if (exists)
         messages_add(&search->listing->warnings, "%s: passed over, since %s is %s", path,
-                     twin.bytes,
+                     newer.bytes,
                      text_ends(text_of(path), ".sqlite") ? "its report, and newer" : "its export");
-    buffer_free(&twin);
     return exists;
 }
 
@@ -77,11 +75,10 @@ static bool check_room(Search *search, const char *path)
 static void note_file(Listing *listing, const char *path)
 {
     messages_add_raw(&listing->read_paths, path);
-    char *real = realpath(path, NULL);
+    AUTO_FREE char *real = realpath(path, NULL);
     Buffer log = {0};
     buffer_printf(&log, "%s-wal", real ? real : path);
     ARRAY_PUSH(listing->read_paths, buffer_take(&log));
-    memory_free(real);
 }
 
 static bool add_file(Search *search, const char *path, bool is_named)
@@ -135,7 +132,7 @@ static bool add_subdirectories(Search *search, const Messages *paths, int depth)
  * folders. A link that leads nowhere is tried too, so that it can be reported. */
 static bool add_directory(Search *search, const char *path, int depth)
 {
-    Messages paths = {0};
+    AUTO(messages_free) Messages paths = {0};
     size_t before = count_found(search->listing);
     messages_add_raw(&search->listing->read_paths, path);
     bool is_sound = file_list_directory(path, &paths, search->error);
@@ -143,12 +140,11 @@ static bool add_directory(Search *search, const char *path, int depth)
         bool is_file = file_has_type(paths.items[i], S_IFREG) || access(paths.items[i], F_OK) != 0;
         if (is_file)
             note_file(search->listing, paths.items[i]);
-        if (is_file && !pass_over_twin(search, paths.items[i]))
+        if (is_file && !pass_over_older_form(search, paths.items[i]))
             is_sound = add_file(search, paths.items[i], false);
     }
     if (is_sound && count_found(search->listing) == before && depth < DEEPEST_DIRECTORY)
         is_sound = add_subdirectories(search, &paths, depth);
-    messages_free(&paths);
     return is_sound;
 }
 
@@ -221,7 +217,7 @@ void listing_add_unread(Listing *listing, const char *path, const char *cause)
 void advise_digests(const char *const *paths, size_t count, Error *error)
 {
     enum { MOST_NAMED = 3 };
-    Buffer text = {0};
+    AUTO(buffer_free) Buffer text = {0};
     buffer_printf(&text, "%s. To see all ranks together, run: gpuscope digest", error->message);
     for (size_t i = 0; i < count && count <= MOST_NAMED; i++) {
         buffer_add(&text, " ");
@@ -229,7 +225,6 @@ void advise_digests(const char *const *paths, size_t count, Error *error)
     }
     error_set(error, "%s%s -o digests/ && gpuscope digests/", text.bytes,
               count <= MOST_NAMED ? "" : " FILE...");
-    buffer_free(&text);
 }
 
 bool inputs_open(Listing *listing, const char *const *paths, size_t count, Progress *progress,
@@ -242,8 +237,7 @@ bool inputs_open(Listing *listing, const char *const *paths, size_t count, Progr
         is_sound = add_path(&search, paths[i]);
     if (is_sound && !count_found(listing))
         is_sound = explain_nothing_opened(&search, 0, paths[0]);
-    for (size_t i = 0; i < search.rejects.count; i++) {
-        Reject *reject = &search.rejects.items[i];
+    FOR_EACH (Reject, reject, search.rejects) {
         if (is_sound && belongs_to_run(reject, &listing->inputs))
             listing_add_unread(listing, reject->path, reject->cause);
         memory_free(reject->path);

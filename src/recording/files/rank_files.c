@@ -1,8 +1,6 @@
 /* Finds the traces in directories by a few of each name, and sorts them into ranks. */
 #include "gpuscope/recording/rank_files.h"
 #include "files.h"
-#include "gpuscope/formats/registry.h"
-#include "gpuscope/io/file.h"
 #include <errno.h>
 #include <unistd.h>
 
@@ -34,12 +32,11 @@ typedef struct {
 
 static NamePattern *pattern_of(TraceSearch *search, const char *path)
 {
-    Buffer key = {0};
+    AUTO(buffer_free) Buffer key = {0};
     for (const char *at = path; *at; at++)
         if (!is_digit(*at) || !is_digit(at[1]))
             buffer_add_bytes(&key, is_digit(*at) ? "0" : at, 1);
     size_t index = interner_add(&search->keys, buffer_text(&key), key.length);
-    buffer_free(&key);
     ARRAY_EXTEND(search->patterns, index + 1);
     return &search->patterns.items[index];
 }
@@ -72,10 +69,9 @@ static bool has_xplane(const Messages *paths)
 /* Whether a better form of the same recording lies beside it, under a name that would part them. */
 static bool is_there_twice(const char *path, const Messages *paths)
 {
-    Buffer twin = {0};
-    bool has_twin = siblings_find_later_twin(&twin, path);
-    buffer_free(&twin);
-    return has_twin || (siblings_export_folder(path).length && has_xplane(paths));
+    AUTO(buffer_free) Buffer newer = {0};
+    bool has_newer = siblings_find_newer_form(&newer, path);
+    return has_newer || (siblings_export_folder(path).length && has_xplane(paths));
 }
 
 /* Returns whether any of them is a trace. */
@@ -117,14 +113,13 @@ static void keep_traces(TraceSearch *search)
 static bool search_directory(TraceSearch *search, const char *path, size_t own_part, int depth,
                              Error *error)
 {
-    Messages paths = {0};
+    AUTO(messages_free) Messages paths = {0};
 
     bool is_sound = file_list_directory(path, &paths, error);
     bool goes_down = !add_files(search, &paths, own_part) && depth < DEEPEST_DIRECTORY;
     for (size_t i = 0; i < paths.count && is_sound && goes_down; i++)
         if (file_has_type(paths.items[i], S_IFDIR))
             is_sound = search_directory(search, paths.items[i], own_part, depth + 1, error);
-    messages_free(&paths);
     return is_sound;
 }
 
@@ -221,23 +216,20 @@ static void add_name(Buffer *name, const FoundTrace *trace, const NumberMap *pat
 static void sort_into_ranks(RankList *ranks, const TraceSearch *search)
 {
     const FoundTrace *traces = search->traces.items;
-    NumberMap path_ranks = {0};
+    AUTO(number_map_free) NumberMap path_ranks = {0};
     for (size_t i = 0; i < search->traces.count; i++) {
         int rank = rank_in_path(traces[i].path + traces[i].own_part);
         number_map_set(&path_ranks, rank, number_map_get(&path_ranks, rank, 0) + 1);
     }
-    Interner names = {0};
+    AUTO(interner_free) Interner names = {0};
     for (size_t i = 0; i < search->traces.count; i++) {
-        Buffer name = {0};
+        AUTO(buffer_free) Buffer name = {0};
         add_name(&name, &traces[i], &path_ranks, search->traces.count <= MOST_PEEKED);
         size_t index = interner_add(&names, name.bytes, name.length);
         if (index == ranks->count)
             ARRAY_PUSH(*ranks, (RankFiles){.name = buffer_take(&name)});
         ARRAY_PUSH(ranks->items[index].paths, traces[i].path);
-        buffer_free(&name);
     }
-    interner_free(&names);
-    number_map_free(&path_ranks);
 }
 
 /* Without the traces' paths. */
@@ -250,7 +242,7 @@ static void search_free(TraceSearch *search)
 
 bool rank_list_make(RankList *ranks, const char *const *paths, size_t count, Error *error)
 {
-    TraceSearch search = {0};
+    AUTO(search_free) TraceSearch search = {0};
     bool is_sound = true;
     size_t own_part = count ? find_own_part(paths, count) : 0;
     for (size_t i = 0; i < count && is_sound; i++)
@@ -258,20 +250,18 @@ bool rank_list_make(RankList *ranks, const char *const *paths, size_t count, Err
     keep_traces(&search);
     *ranks = (RankList){0};
     sort_into_ranks(ranks, &search);
-    search_free(&search);
     return is_sound;
 }
 
 Messages rank_list_traces_in(const char *folder)
 {
-    TraceSearch search = {0};
+    AUTO(search_free) TraceSearch search = {0};
     Error ignored;
     Messages paths = {0};
     search_directory(&search, folder, 0, 0, &ignored);
     keep_traces(&search);
     for (size_t i = 0; i < search.traces.count; i++)
         ARRAY_PUSH(paths, search.traces.items[i].path);
-    search_free(&search);
     return paths;
 }
 

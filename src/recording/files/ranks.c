@@ -5,8 +5,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "gpuscope/base/memory.h"
-
 int rank_in_path(const char *path)
 {
     int64_t rank = NO_RANK;
@@ -148,7 +146,7 @@ static void place_by_statement(Numbering *numbering, uint32_t file)
 static void find_false_ranks(Numbering *numbering)
 {
     const Source *sources = numbering->trace->sources.items;
-    NumberMap first_files = {0};
+    AUTO(number_map_free) NumberMap first_files = {0};
     for (size_t i = 0; i < numbering->trace->sources.count; i++) {
         int rank = rank_in_path(sources[i].path);
         if (sources[i].rank != NO_RANK || rank == NO_RANK || !sources[i].fingerprint.has_work)
@@ -160,7 +158,6 @@ static void find_false_ranks(Numbering *numbering)
                  !sources_are_sibling_slices(&sources[first], &sources[i]))
             number_map_set(&numbering->false_ranks, rank, 1);
     }
-    number_map_free(&first_files);
 }
 
 /* A number in a path gives way if that rank is there already. */
@@ -201,8 +198,7 @@ static void place_by_process(Numbering *numbering, uint32_t file)
 static void number_processes(Numbering *numbering, bool have_work, int first)
 {
     int rank = first;
-    for (size_t i = 0; i < numbering->processes.count; i++) {
-        RankProcess *process = &numbering->processes.items[i];
+    FOR_EACH (RankProcess, process, numbering->processes) {
         if (process->rank != NO_RANK || process->has_work != have_work)
             continue;
         while (number_map_get(&numbering->taken, rank, 0))
@@ -245,8 +241,7 @@ static void warn_of_missing_captures(const Numbering *numbering, Messages *warni
 {
     const RankProcess *fewest = NULL;
     int most = 0;
-    for (size_t i = 0; i < numbering->processes.count; i++) {
-        const RankProcess *process = &numbering->processes.items[i];
+    FOR_EACH (const RankProcess, process, numbering->processes) {
         if (!process->has_work)
             continue;
         most = MAX(most, process->file_count);

@@ -1,10 +1,6 @@
 /* Finds the files of one recording by the endings of their names. */
 #include "files.h"
-#include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/memory.h"
-#include "gpuscope/formats/registry.h"
 
-#include "gpuscope/io/file.h"
 #include <stdlib.h>
 
 typedef enum { WRITER_XLA, WRITER_ROCPROF } SiblingWriter;
@@ -45,8 +41,8 @@ typedef ARRAY(Siblings) SiblingGroups;
 static SiblingGroups find_groups(const Inputs *inputs)
 {
     SiblingGroups groups = {0};
-    Interner stems = {0};
-    Buffer key = {0};
+    AUTO(interner_free) Interner stems = {0};
+    AUTO(buffer_free) Buffer key = {0};
     for (uint32_t i = 0; i < inputs->count; i++) {
         Text path = codec_strip_extension(text_of(inputs->items[i].file.path));
         for (size_t row = 0; row < ENDING_COUNT; row++) {
@@ -60,8 +56,6 @@ static SiblingGroups find_groups(const Inputs *inputs)
                 groups.items[group].members[row] = i + 1;
         }
     }
-    buffer_free(&key);
-    interner_free(&stems);
     return groups;
 }
 
@@ -121,8 +115,8 @@ static bool is_beside_xplane(const Inputs *inputs, const char *path)
 bool siblings_sift(Listing *listing, Progress *progress, Error *error)
 {
     Inputs *inputs = &listing->inputs;
-    SiblingGroups groups = find_groups(inputs);
-    bool *is_dropped = memory_zeroed(inputs->count, sizeof *is_dropped);
+    AUTO_FREE SiblingGroups groups = find_groups(inputs);
+    AUTO_FREE bool *is_dropped = memory_zeroed(inputs->count, sizeof *is_dropped);
     bool is_sound = true;
     for (size_t i = 0; i < groups.count && is_sound; i++)
         is_sound = sift_group(listing, &groups.items[i], is_dropped, progress, error);
@@ -143,12 +137,10 @@ bool siblings_sift(Listing *listing, Progress *progress, Error *error)
             inputs->items[kept++] = inputs->items[i];
     }
     inputs->count = kept;
-    memory_free(is_dropped);
-    ARRAY_FREE(groups);
     return is_sound;
 }
 
-bool siblings_find_later_twin(Buffer *twin, const char *path)
+bool siblings_find_newer_form(Buffer *newer, const char *path)
 {
     static const char *const reports[] = {".nsys-rep", ".qdrep"};
     const char *dot = strrchr(path, '.');
@@ -156,11 +148,11 @@ bool siblings_find_later_twin(Buffer *twin, const char *path)
         bool is_report = strcmp(dot, reports[i]) == 0;
         if (!is_report && strcmp(dot, ".sqlite") != 0)
             continue;
-        buffer_truncate(twin, 0);
-        buffer_printf(twin, "%.*s%s", (int)(dot - path), path, is_report ? ".sqlite" : reports[i]);
-        if (file_has_type(twin->bytes, S_IFREG))
-            return is_report ? file_is_up_to_date(twin->bytes, path)
-                             : !file_is_up_to_date(path, twin->bytes);
+        buffer_truncate(newer, 0);
+        buffer_printf(newer, "%.*s%s", (int)(dot - path), path, is_report ? ".sqlite" : reports[i]);
+        if (file_has_type(newer->bytes, S_IFREG))
+            return is_report ? file_is_up_to_date(newer->bytes, path)
+                             : !file_is_up_to_date(path, newer->bytes);
     }
     return false;
 }

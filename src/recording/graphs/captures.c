@@ -22,10 +22,9 @@ static int64_t captured_size(const Trace *trace, EventId begin)
     for (EventId event = begin; event != NO_EVENT && size <= 0; event = event_link(trace, event))
         if (event_kind(trace, event) == KIND_RANGE)
             size = framework_captured_size(text_of(event_name(trace, event)));
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     file_base_name(&name, trace->sources.items[event_source(trace, begin)].path);
     size = size ? size : framework_captured_size(text_of_buffer(&name));
-    buffer_free(&name);
     return size;
 }
 
@@ -55,7 +54,7 @@ static void add_captures_among(GraphSet *set, CaptureFile *file, const IndexArra
 {
     const Trace *trace = &file->recording->trace;
     CapturedGraph graph = {0};
-    for (const EventId *call = calls->items; call < calls->items + calls->count; call++) {
+    FOR_EACH (const EventId, call, *calls) {
         Text name = text_of(event_name(trace, *call));
         if (framework_begins_capture(name) && !graph.file) {
             graph = (CapturedGraph){file, .begun = trace->events.start[*call],
@@ -78,19 +77,17 @@ static void add_captures_among(GraphSet *set, CaptureFile *file, const IndexArra
 static void add_captures(GraphSet *set, CaptureFile *file)
 {
     const Trace *trace = &file->recording->trace;
-    uint64_t *has_work = bitset_new(trace->events.count);
-    for (const Gpu *gpu = trace->gpus.items; gpu < trace->gpus.items + trace->gpus.count; gpu++)
+    AUTO_FREE uint64_t *has_work = bitset_new(trace->events.count);
+    FOR_EACH (const Gpu, gpu, trace->gpus)
         for (size_t i = 0; i < gpu->work_count; i++)
             for (EventId call = event_link(trace, gpu->work[i]);
                  call != NO_EVENT && event_kind(trace, call) == KIND_API;
                  call = event_link(trace, call))
                 bitset_add(has_work, call);
     for (size_t i = 0; i < trace->processes.count; i++) {
-        IndexArray calls = list_calls(trace, &trace->processes.items[i], has_work);
+        AUTO_FREE IndexArray calls = list_calls(trace, &trace->processes.items[i], has_work);
         add_captures_among(set, file, &calls);
-        ARRAY_FREE(calls);
     }
-    memory_free(has_work);
 }
 
 /* Of the first GPU, whose work is that of all the others. */
@@ -123,8 +120,8 @@ static void add_eager_steps(GraphSet *set, CaptureFile *file)
 {
     const Steps *steps = catalog_steps(&file->recording->catalog);
     SpanList spans = steps_of_gpu(steps, 0);
-    NumberMap counts = {0};
-    NumberMap most = {0};
+    AUTO(number_map_free) NumberMap counts = {0};
+    AUTO(number_map_free) NumberMap most = {0};
     for (const StepSpan *span = spans.first; span < spans.end; span++) {
         int64_t kind = (int64_t)hash_mix(span->kernels_hash, (uint64_t)span->serving.tokens);
         int64_t count = number_map_get(&counts, kind, 0) + span->has_work;
@@ -143,8 +140,6 @@ static void add_eager_steps(GraphSet *set, CaptureFile *file)
     }
     if (!steps->are_timed)
         add_eager_graph(set, file, ALL_TIME, 0);
-    number_map_free(&counts);
-    number_map_free(&most);
 }
 
 void graph_set_add(GraphSet *set, Recording *recording, bool is_owned, bool may_be_eager)

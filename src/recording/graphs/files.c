@@ -27,11 +27,9 @@ static void load_capture(void *context, size_t index)
 
 static int64_t size_in_name(const char *path)
 {
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     file_base_name(&name, path);
-    int64_t size = framework_captured_size(text_of_buffer(&name));
-    buffer_free(&name);
-    return size;
+    return framework_captured_size(text_of_buffer(&name));
 }
 
 /* A batch is padded to the next size that was captured. */
@@ -68,10 +66,9 @@ static void drop_graphs(GraphSet *set, size_t first)
 /* The ranks of a server capture the same graphs, and one rank's are enough. */
 static bool add_loaded(GraphSet *set, const CaptureLoads *loads, Error *error)
 {
-    NumberMap seen = {0};
+    AUTO(number_map_free) NumberMap seen = {0};
     bool is_sound = true;
-    for (const CaptureLoad *load = loads->files.items;
-         load < loads->files.items + loads->files.count; load++) {
+    FOR_EACH (const CaptureLoad, load, loads->files) {
         if (load->has_failed) {
             *error = load->error;
             is_sound = false;
@@ -86,14 +83,13 @@ static bool add_loaded(GraphSet *set, const CaptureLoads *loads, Error *error)
             drop_graphs(set, first);
         number_map_set(&seen, signature, 1);
     }
-    number_map_free(&seen);
     return is_sound;
 }
 
 bool graph_set_open(GraphSet *set, const char *path, const NumberArray *wanted_sizes,
                     const LoadOptions *options, Error *error)
 {
-    Messages paths = {0};
+    AUTO(messages_free) Messages paths = {0};
     bool is_folder = file_has_type(path, S_IFDIR);
     bool is_open = !is_folder || file_list_directory(path, &paths, error);
     if (!is_folder)
@@ -111,7 +107,6 @@ bool graph_set_open(GraphSet *set, const char *path, const NumberArray *wanted_s
     parallel_for(options->jobs, loads.files.count, load_capture, &loads);
     is_open = add_loaded(set, &loads, error) && is_open;
     ARRAY_FREE(loads.files);
-    messages_free(&paths);
     return is_open;
 }
 

@@ -4,7 +4,6 @@
 #ifndef GPUSCOPE_RECORDING_GRAPHS_GRAPHS_H
 #define GPUSCOPE_RECORDING_GRAPHS_GRAPHS_H
 
-#include "gpuscope/io/file.h"
 #include "gpuscope/meaning/families.h"
 #include "gpuscope/recording/recording.h"
 

@@ -63,7 +63,8 @@ static void add_work(GraphNaming *naming, GraphReplay *replay, EventId work, uin
 static void list_replays(GraphNaming *naming, const uint64_t *launch_names)
 {
     Trace *trace = naming->trace;
-    uint32_t *known_names = memory_zeroed(names_count(&trace->names), sizeof *known_names);
+    AUTO_FREE uint32_t *known_names =
+        memory_zeroed(names_count(&trace->names), sizeof *known_names);
     for (uint32_t gpu = 0; gpu < trace->gpus.count; gpu++) {
         const Gpu *own = &trace->gpus.items[gpu];
         size_t first = naming->replays.count;
@@ -84,15 +85,13 @@ static void list_replays(GraphNaming *naming, const uint64_t *launch_names)
             naming->replays.items[first].is_at_edge = ARRAY_LAST(naming->replays).is_at_edge = true;
         number_map_free(&places);
     }
-    memory_free(known_names);
 }
 
 static void sort_into_kinds(GraphNaming *naming)
 {
-    Interner keys = {0};
-    NumberArray key = {0};
-    for (const GraphReplay *replay = naming->replays.items;
-         replay < naming->replays.items + naming->replays.count; replay++) {
+    AUTO(interner_free) Interner keys = {0};
+    AUTO_FREE NumberArray key = {0};
+    FOR_EACH (const GraphReplay, replay, naming->replays) {
         key.count = 0;
         ARRAY_PUSH(key, replay->size);
         ARRAY_PUSH(key, replay->is_at_edge * 2 + replay->has_branches);
@@ -103,8 +102,6 @@ static void sort_into_kinds(GraphNaming *naming)
                    interner_add(&keys, key.items, key.count * sizeof(int64_t)));
     }
     ARRAY_EXTEND(naming->kinds, interner_count(&keys));
-    ARRAY_FREE(key);
-    interner_free(&keys);
 }
 
 /* A second round is for cut replays of graphs that have learnt their kernels' names meanwhile. */
@@ -163,8 +160,7 @@ static void choose_matches(GraphNaming *naming, int direction)
 static bool all_agree(const GraphMatches *matches, size_t kernel, Certainty certainty)
 {
     uint64_t first = 0;
-    for (const GraphMatch *match = matches->items; match < matches->items + matches->count;
-         match++) {
+    FOR_EACH (const GraphMatch, match, *matches) {
         uint32_t place = match->places.items[kernel];
         if (place == NO_NODE)
             return false;
@@ -301,10 +297,9 @@ static bool find_captures(GraphNaming *naming, Recording *recording, const LoadO
     if (capturing)
         graph_set_add(&naming->set, recording, false, false);
     memory_free(capturing);
-    NumberMap seen = {0};
-    NumberArray sizes = {0};
-    for (const GraphReplay *replay = naming->replays.items;
-         replay < naming->replays.items + naming->replays.count; replay++) {
+    AUTO(number_map_free) NumberMap seen = {0};
+    AUTO_FREE NumberArray sizes = {0};
+    FOR_EACH (const GraphReplay, replay, naming->replays) {
         if (!number_map_get(&seen, replay->size, 0))
             ARRAY_PUSH(sizes, replay->size);
         number_map_set(&seen, replay->size, 1);
@@ -314,8 +309,6 @@ static bool find_captures(GraphNaming *naming, Recording *recording, const LoadO
     recording->lacks_captures = !is_open;
     if (!is_open && !options->capture)
         messages_add(&naming->trace->warnings, "%s", error->message);
-    ARRAY_FREE(sizes);
-    number_map_free(&seen);
     return is_open || !options->capture;
 }
 
@@ -346,7 +339,7 @@ bool graphs_name_replays(Recording *recording, const LoadOptions *options, Error
     if (launch_names)
         list_replays(&naming, launch_names);
     memory_free(launch_names);
-    Buffer path = {0};
+    AUTO(buffer_free) Buffer path = {0};
     bool is_done =
         !naming.replays.count || find_captures(&naming, recording, options, &path, error);
     if (is_done && naming.replays.count)
@@ -358,7 +351,6 @@ bool graphs_name_replays(Recording *recording, const LoadOptions *options, Error
                      "%s: not used, since the trace has no kernel of a replayed "
                      "graph",
                      options->capture);
-    buffer_free(&path);
     naming_free(&naming);
     if (!is_done || !trace->events.captured_count)
         return is_done;

@@ -85,7 +85,7 @@ static EventId copy_scopes(const Lending *lending, EventId innermost, bool follo
 {
     CaptureFile *file = lending->graph->file;
     const Trace *capture = &file->recording->trace;
-    IndexArray missing = {0};
+    AUTO_FREE IndexArray missing = {0};
     EventId event = innermost;
     for (; event != NO_EVENT && file->copied_for[event] != lending->replay + 1;
          event = parent_within(lending->graph, event))
@@ -110,7 +110,6 @@ static EventId copy_scopes(const Lending *lending, EventId innermost, bool follo
         file->copied_for[event] = lending->replay + 1;
         file->copies[event] = copy;
     }
-    ARRAY_FREE(missing);
     return copy;
 }
 

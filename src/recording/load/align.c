@@ -2,8 +2,6 @@
  * all count from boot, and began near each other. Otherwise their first captures start together. */
 #include "load.h"
 
-#include "../files/files.h"
-
 /* Ranks that start further apart than this are not of one run. */
 #define FARTHEST_STARTS (3600 * SECOND)
 
@@ -22,8 +20,7 @@ static int64_t participant_key(const Source *source)
 static NumberMap find_starts(const Trace *trace)
 {
     NumberMap starts = {0};
-    for (size_t i = 0; i < trace->sources.count; i++) {
-        const Source *source = &trace->sources.items[i];
+    FOR_EACH (const Source, source, trace->sources) {
         int64_t earliest = number_map_get(&starts, participant_key(source), TIME_LIMIT);
         if (source->zero != TIME_LIMIT)
             number_map_set(&starts, participant_key(source), MIN(earliest, shared_zero(source)));
@@ -35,8 +32,7 @@ static bool count_alike(const Trace *trace)
 {
     bool all_have_epoch = true;
     bool all_from_boot = true;
-    for (size_t i = 0; i < trace->sources.count; i++) {
-        const Source *source = &trace->sources.items[i];
+    FOR_EACH (const Source, source, trace->sources) {
         if (source->zero == TIME_LIMIT)
             continue;
         all_have_epoch &= source->has_epoch;
@@ -48,9 +44,8 @@ static bool count_alike(const Trace *trace)
 /* Whether some rank began well after another had ended. */
 static bool are_far_apart(const Trace *trace, int64_t last_start)
 {
-    NumberMap ends = {0};
-    for (size_t i = 0; i < trace->sources.count; i++) {
-        const Source *source = &trace->sources.items[i];
+    AUTO(number_map_free) NumberMap ends = {0};
+    FOR_EACH (const Source, source, trace->sources) {
         Range extent = source_shared_extent(source);
         if (source->fingerprint.has_work && !range_is_empty(extent))
             number_map_set(
@@ -60,7 +55,6 @@ static bool are_far_apart(const Trace *trace, int64_t last_start)
     bool are_apart = false;
     for (size_t i = 0; i < ends.values.count && ends.values.count > 1; i++)
         are_apart |= saturating_add(ends.values.items[i], LEAST_TIME_BETWEEN_RUNS) < last_start;
-    number_map_free(&ends);
     return are_apart;
 }
 
@@ -119,7 +113,7 @@ bool sources_align(Trace *trace, Messages *warnings, Error *error)
 {
     const Source *first = NULL;
     const Source *second = find_unrelated(trace, &first);
-    NumberMap starts = find_starts(trace);
+    AUTO(number_map_free) NumberMap starts = find_starts(trace);
     Range spread = NO_TIME;
     for (size_t i = 0; i < starts.values.count; i++)
         spread = range_union(spread, (Range){starts.values.items[i], starts.values.items[i]});
@@ -131,15 +125,13 @@ bool sources_align(Trace *trace, Messages *warnings, Error *error)
     else if (are_far_apart(trace, spread.end) && !second)
         messages_add(warnings, "some of the files were recorded one after the other, so they may "
                                "be of different runs; compare runs with `gpuscope diff`");
-    for (size_t i = 0; i < trace->sources.count; i++) {
-        Source *source = &trace->sources.items[i];
+    FOR_EACH (Source, source, trace->sources) {
         int64_t start = trace->has_one_clock ? spread.start
                                              : number_map_get(&starts, participant_key(source), 0);
         if (source->zero != TIME_LIMIT)
             source->shift =
                 saturating_add(saturating_add(shared_zero(source), -start), -source->zero);
     }
-    number_map_free(&starts);
     return !second ||
            FAIL(error,
                 "%s and %s are of different runs; open one, or compare them with `gpuscope diff`",

@@ -3,9 +3,7 @@
 #define GPUSCOPE_RECORDING_LOAD_LOAD_H
 
 #include "../files/files.h"
-#include "gpuscope/formats/format.h"
 #include "gpuscope/recording/recording.h"
-#include "gpuscope/trace/trace.h"
 
 /* Reads the open files of a run into one trace. */
 

@@ -1,8 +1,6 @@
 /* Loads the files side by side, settles which belong to the run and how, and assembles them. */
 #include "load.h"
 
-#include "../files/files.h"
-
 static void run_load(void *loads, size_t index)
 {
     load_run((Load *)loads + index);
@@ -145,7 +143,7 @@ bool loading_settle_sources(Loading *loading, Error *error)
     Trace *trace = &loading->recording->trace;
     Messages *warnings = &loading->listing->warnings;
     size_t count = loading->recording->input_count;
-    bool *is_dropped = memory_zeroed(count, sizeof *is_dropped);
+    AUTO_FREE bool *is_dropped = memory_zeroed(count, sizeof *is_dropped);
     fail_empty_files(loading);
     bool has_any = drop_failed_files(loading, is_dropped, error);
     if (has_any) {
@@ -155,7 +153,6 @@ bool loading_settle_sources(Loading *loading, Error *error)
         ranks_assign(trace, warnings);
         has_any = sources_align(trace, warnings, error);
     }
-    memory_free(is_dropped);
     return has_any;
 }
 
@@ -198,7 +195,7 @@ void loading_take_builders(Batches *batches, Load *load, size_t source)
 bool loading_assemble(Loading *loading, Error *error)
 {
     Recording *recording = loading->recording;
-    Batches batches = {0};
+    AUTO_FREE Batches batches = {0};
     shared_events_withdraw(loading->loads, recording->input_count);
     for (size_t i = 0; i < recording->input_count; i++) {
         report_losses(&recording->trace, &loading->loads[i]);
@@ -208,6 +205,5 @@ bool loading_assemble(Loading *loading, Error *error)
     bool is_done = trace_assemble(&recording->trace, batches.items, batches.count, loading->demand,
                                   recording->jobs, error);
     recording->trace.window = loading->window;
-    ARRAY_FREE(batches);
     return is_done;
 }

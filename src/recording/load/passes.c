@@ -69,8 +69,8 @@ static bool widen_margin(Loading *loading, Error *error)
     int64_t loaded_from = loading->window.start - loading->margin;
     if (!lost->count || loaded_from < -FIRST_MARGIN || loading->margin > TIME_LIMIT / MARGIN_GROWTH)
         return true;
-    uint64_t *ids = launch_set_new();
-    NumberMap starts = {0};
+    AUTO_FREE uint64_t *ids = launch_set_new();
+    AUTO(number_map_free) NumberMap starts = {0};
     for (size_t i = 0; i < lost->count; i++) {
         launch_set_add(ids, lost->items[i]);
         number_map_set(&starts, lost->items[i], -TIME_LIMIT);
@@ -89,8 +89,6 @@ static bool widen_margin(Loading *loading, Error *error)
             loading->margin = MAX(
                 loading->margin,
                 MAX(doubled, MIN(loading->window.start - starts.values.items[i], TIME_LIMIT / 2)));
-    memory_free(ids);
-    number_map_free(&starts);
     return is_read;
 }
 
@@ -179,7 +177,7 @@ static bool keep_launched_work(Trace *trace)
 static bool load_steps(Loading *loading, const LoadOptions *options, Error *error)
 {
     Trace *trace = &loading->recording->trace;
-    uint64_t *ids = launch_set_new();
+    AUTO_FREE uint64_t *ids = launch_set_new();
     Narrowing narrowing = {.launches = ids, .launch_kinds = WORK_KINDS};
     bool is_read = narrow_to_steps(loading, options, &narrowing, error);
     bool has_work = false;
@@ -193,7 +191,6 @@ static bool load_steps(Loading *loading, const LoadOptions *options, Error *erro
         trace->window = trace->extent;
     }
     ARRAY_FREE(narrowing.stretches);
-    memory_free(ids);
     return is_read && (has_work || load_whole(loading, error));
 }
 

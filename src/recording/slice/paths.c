@@ -16,7 +16,7 @@ static size_t stem_length(const char *name)
 static void add_file_name(Buffer *out, const Input *input, const char *infix, bool as_chrome)
 {
     const Codec *codec = input->file.contents.codec;
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     file_base_name(&name, input->file.path);
     size_t stem = stem_length(buffer_text(&name));
     const char *extension = buffer_text(&name) + stem;
@@ -28,7 +28,6 @@ static void add_file_name(Buffer *out, const Input *input, const char *infix, bo
     else if (!*extension || is_report)
         extension = input->format->extension;
     buffer_printf(out, "%.*s%s%s", (int)stem, buffer_text(&name), infix, extension);
-    buffer_free(&name);
 }
 
 void slice_add_usual_path(Buffer *out, const Recording *recording, bool as_chrome)
@@ -37,7 +36,7 @@ void slice_add_usual_path(Buffer *out, const Recording *recording, bool as_chrom
         add_file_name(out, recording->inputs, ".slice", as_chrome);
         return;
     }
-    char *directory = realpath(recording->inputs->file.path, NULL);
+    AUTO_FREE char *directory = realpath(recording->inputs->file.path, NULL);
     char *slash = directory ? strrchr(directory, '/') : NULL;
     if (slash && slash > directory) {
         *slash = '\0';
@@ -46,7 +45,6 @@ void slice_add_usual_path(Buffer *out, const Recording *recording, bool as_chrom
         buffer_add(out, "run");
     }
     buffer_add(out, ".slice");
-    memory_free(directory);
 }
 
 void slice_add_target(Buffer *out, const Recording *recording, const SliceOptions *options)
@@ -66,7 +64,7 @@ static bool is_directory(const char *path)
 
 void slice_destinations(const Recording *recording, const SliceOptions *options, Messages *paths)
 {
-    Interner used = {0};
+    AUTO(interner_free) Interner used = {0};
     for (size_t i = 0; i < recording->input_count; i++) {
         const Input *input = &recording->inputs[i];
         Buffer path = {0};
@@ -89,17 +87,15 @@ void slice_destinations(const Recording *recording, const SliceOptions *options,
         }
         ARRAY_PUSH(*paths, buffer_take(&path));
     }
-    interner_free(&used);
 }
 
 bool slice_would_replace(const Recording *recording, const SliceOptions *options)
 {
-    Messages paths = {0};
+    AUTO(messages_free) Messages paths = {0};
     slice_destinations(recording, options, &paths);
     bool exists = false;
     for (size_t i = 0; i < paths.count; i++)
         exists |= access(paths.items[i], F_OK) == 0;
-    messages_free(&paths);
     return exists;
 }
 

@@ -1,7 +1,6 @@
 /* Decides which events a slice holds. */
 #include "gpuscope/recording/slice.h"
 
-#include "gpuscope/base/sort.h"
 #include "gpuscope/meaning/ancestry.h"
 
 /* Steps and phases take launches from other threads by time, so a range stays if any kept launch of
@@ -13,7 +12,7 @@ static void keep_ranges_over(const Trace *trace, const Process *process, const u
         return;
     EventId first = trace->tracks.items[process->first_track].first;
     EventId end = trace->tracks.items[process->end_track - 1].end;
-    NumberArray times = {0};
+    AUTO_FREE NumberArray times = {0};
     for (size_t event = bitset_next(launches, first, end); event < end;
          event = bitset_next(launches, event + 1, end))
         ARRAY_PUSH(times, trace->events.start[event]);
@@ -25,13 +24,12 @@ static void keep_ranges_over(const Trace *trace, const Process *process, const u
         if (earlier < times.count && times.items[earlier] < event_end(trace, event))
             bitset_add(kept, event);
     }
-    ARRAY_FREE(times);
 }
 
 static void keep_launches(const Selection *selection, uint64_t *kept)
 {
     const Trace *trace = selection->trace;
-    uint64_t *launches = bitset_new(trace->events.count);
+    AUTO_FREE uint64_t *launches = bitset_new(trace->events.count);
     for (Walk walk = walk_start(selection, WORK_KINDS); walk_next(&walk);) {
         EventId launch = event_link(trace, walk.event);
         if (launch == NO_EVENT)
@@ -41,7 +39,6 @@ static void keep_launches(const Selection *selection, uint64_t *kept)
     }
     for (size_t i = 0; i < trace->processes.count; i++)
         keep_ranges_over(trace, &trace->processes.items[i], launches, kept);
-    memory_free(launches);
 }
 
 static void note_first_waits(const Selection *selection, SlicePlan *plan)

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "gpuscope/base/escape.h"
-#include "gpuscope/base/sort.h"
 #include "gpuscope/formats/export.h"
 #include "gpuscope/formats/registry.h"
 #include "paths.h"
@@ -93,7 +92,7 @@ int64_t slice_estimate(const Recording *recording, const SlicePlan *plan,
     Error found_when_writing;
     if (!recording_open_files(recording, NULL, &found_when_writing))
         return 0;
-    Messages paths = {0};
+    AUTO(messages_free) Messages paths = {0};
     slice_destinations(recording, options, &paths);
     FileSlice *slices = plan_files(recording, plan, options);
     int64_t bytes = 0;
@@ -105,7 +104,6 @@ int64_t slice_estimate(const Recording *recording, const SlicePlan *plan,
             bytes += slices[i].input->format->estimate_slice(&slices[i]);
     }
     free_files(slices, recording->input_count);
-    messages_free(&paths);
     return bytes;
 }
 

@@ -98,20 +98,18 @@ static ShortText label_of(const Trace *trace, LaneType type, uint64_t key)
         return format_text("layer %llu", (unsigned long long)(key - LAYER_KEY));
     Text name = text_of(trace_text(trace, (NameId)key));
     Text module = framework_module(name);
-    Buffer fitted = {0};
+    AUTO(buffer_free) Buffer fitted = {0};
     text_add_fitted(&fitted,
                     module.length
                         ? module.bytes
                         : name.bytes + (text_starts(name, "aten::") ? strlen("aten::") : 0),
                     sizeof(ShortText) / 4 * 3);
-    ShortText label = format_text("%s", buffer_text(&fitted));
-    buffer_free(&fitted);
-    return label;
+    return format_text("%s", buffer_text(&fitted));
 }
 
 Bands bands_find(const Lanes *lanes, const Subset *subset, Lane lane, Viewport viewport)
 {
-    Occupancy *cells = gpu_sample_work(lanes, subset, lane.index, viewport);
+    AUTO_FREE Occupancy *cells = gpu_sample_work(lanes, subset, lane.index, viewport);
     Bands bands = {0};
     uint64_t last = 0;
     const Steps *steps = catalog_steps(subset->catalog);
@@ -132,7 +130,6 @@ Bands bands_find(const Lanes *lanes, const Subset *subset, Lane lane, Viewport v
             ARRAY_LAST(bands).end = column + 1;
         last = key;
     }
-    memory_free(cells);
     return bands;
 }
 
@@ -164,7 +161,7 @@ Occupancy *gpu_sample_work(const Lanes *lanes, const Subset *subset, uint32_t in
     const Trace *trace = lanes->trace;
     const Gpu *gpu = &trace->gpus.items[index];
     size_t width = (size_t)viewport.width;
-    int64_t *edges = viewport_edges(viewport);
+    AUTO_FREE int64_t *edges = viewport_edges(viewport);
     Occupancy *cells = memory_allocate(2 * width, sizeof *cells);
     Occupancy *own = cells + width;
     for (size_t column = 0; column < width; column++)
@@ -178,6 +175,5 @@ Occupancy *gpu_sample_work(const Lanes *lanes, const Subset *subset, uint32_t in
             if (cells[column].dominant == NO_EVENT || own[column].busy > cells[column].busy)
                 cells[column] = own[column];
     }
-    memory_free(edges);
     return cells;
 }

@@ -250,7 +250,7 @@ static void add_track(const LaneListing *listing, uint32_t index)
     size_t budget = row_budget(lanes, listing->subset->catalog, index);
     bool is_folded =
         bitset_has(lanes->folded, track_bit(lanes->trace, index)) && track->row_count > 1;
-    IndexArray rows = {0};
+    AUTO_FREE IndexArray rows = {0};
     uint32_t hidden =
         is_folded ? choose_rows(&rows, listing->subset, track, listing->viewport, budget) : 0;
     for (uint32_t i = track->first_row; i < track->first_row + track->row_count; i++) {
@@ -261,7 +261,6 @@ static void add_track(const LaneListing *listing, uint32_t index)
     }
     for (size_t i = 0; i < rows.count; i++)
         ARRAY_PUSH(lanes->list, (Lane){LANE_ROW, rows.items[i], i == 0, hidden, 0, 1});
-    ARRAY_FREE(rows);
 }
 
 /* The order in which a group's tracks are listed. */

@@ -77,8 +77,7 @@ bool timeline_draw_stack_legend(const Timeline *timeline, int y)
     const Catalog *catalog = timeline->subset->catalog;
     const Trace *trace = catalog->trace;
     const Counter *fullest = NULL;
-    for (const Counter *own = trace->counters.items;
-         own < trace->counters.items + trace->counters.count; own++)
+    FOR_EACH (const Counter, own, trace->counters)
         fullest = own->pool && (!fullest || own->peak > fullest->peak) ? own : fullest;
     RoleBytes sums;
     double peak = 0;

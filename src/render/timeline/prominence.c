@@ -1,8 +1,6 @@
 /* Ranks tracks by how much they hold, and rows by how much of them can be read. */
 #include "../parts.h"
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/sort.h"
-#include "gpuscope/meaning/ancestry.h"
 #include "gpuscope/meaning/frameworks.h"
 
 #include <stdlib.h>
@@ -54,13 +52,13 @@ void mark_minor_tracks(uint64_t *minor, const Subset *subset, uint32_t first, ui
     size_t count = end - first;
     if (!count)
         return;
-    int64_t *weights = memory_allocate(count, sizeof *weights);
+    AUTO_FREE int64_t *weights = memory_allocate(count, sizeof *weights);
     int64_t fullest = 0;
     for (uint32_t i = 0; i < count; i++) {
         weights[i] = weigh_track(subset, first + i);
         fullest = MAX(fullest, weights[i] == INT64_MAX ? 0 : weights[i]);
     }
-    uint32_t *order = sort_sequence(0, count, compare_weights, weights);
+    AUTO_FREE uint32_t *order = sort_sequence(0, count, compare_weights, weights);
     size_t major = 1;
     /* Where no track weighs anything, as in a file of other events, the first ones stay. */
     while (major < MIN(count, most) &&
@@ -71,8 +69,6 @@ void mark_minor_tracks(uint64_t *minor, const Subset *subset, uint32_t first, ui
         subset->catalog->trace->tracks.items[first + order[count - 1]].type == TRACK_STREAM;
     for (size_t i = major; i < count && count > major + are_streams; i++)
         bitset_add(minor, first + order[i]);
-    memory_free(order);
-    memory_free(weights);
 }
 
 /* What a row holds of the view. */
@@ -188,7 +184,7 @@ static void drop_least_worth(Glances *kept, Viewport viewport)
 uint32_t choose_rows(IndexArray *rows, const Subset *subset, const Track *track, Viewport viewport,
                      size_t most)
 {
-    Glances kept = {0};
+    AUTO_FREE Glances kept = {0};
     uint32_t in_view = survey(&kept, subset, track, viewport);
     while (kept.count > MAX(most, 2))
         drop_least_worth(&kept, viewport);
@@ -196,7 +192,5 @@ uint32_t choose_rows(IndexArray *rows, const Subset *subset, const Track *track,
     kept.count = MIN(kept.count, most);
     for (size_t i = 0; i < kept.count; i++)
         ARRAY_PUSH(*rows, kept.items[i].row);
-    uint32_t hidden = in_view - (uint32_t)kept.count;
-    ARRAY_FREE(kept);
-    return hidden;
+    return in_view - (uint32_t)kept.count;
 }

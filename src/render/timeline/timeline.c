@@ -39,10 +39,9 @@ static void draw_bar(const Timeline *timeline, EventId event, Box box)
     canvas_fill(canvas, box, filling, style);
     canvas_put(canvas, box.x, box.y,
                trace->events.start[event] < timeline->viewport.start ? L'‹' : L'▏', style);
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     bar_add_label(&name, timeline->lanes->reader, event, box.width - 1);
     canvas_text(canvas, box.x + 1, box.y, box.width - 1, buffer_text(&name), style);
-    buffer_free(&name);
 }
 
 /* The event that takes at least half of the cell, or NO_EVENT. */
@@ -104,8 +103,8 @@ static void label_families(const Timeline *timeline, const Occupancy *cells, int
 static void draw_events(const Timeline *timeline, const Row *row, int y)
 {
     int width = timeline->viewport.width;
-    int64_t *edges = viewport_edges(timeline->viewport);
-    Occupancy *cells = memory_allocate((size_t)width, sizeof *cells);
+    AUTO_FREE int64_t *edges = viewport_edges(timeline->viewport);
+    AUTO_FREE Occupancy *cells = memory_allocate((size_t)width, sizeof *cells);
     tree_sample_row(&timeline->subset->tree, row, edges, (size_t)width, cells);
     for (int first = 0, end = 1; first < width; first = end++) {
         EventId owner = owner_of(timeline, cells, first);
@@ -120,8 +119,6 @@ static void draw_events(const Timeline *timeline, const Row *row, int y)
                 cells[column].dominant = NO_EVENT;
     }
     label_families(timeline, cells, y);
-    memory_free(cells);
-    memory_free(edges);
 }
 
 static void draw_activity(const Timeline *timeline, uint32_t gpu, int y)
@@ -131,7 +128,7 @@ static void draw_activity(const Timeline *timeline, uint32_t gpu, int y)
     /* A gap above a full strip keeps neighbouring GPUs from merging into one slab. */
     double height = timeline->canvas->has_colour ? 7.0 / 8 : 1;
     Covered earlier = coverage_until(coverage, viewport.start);
-    Occupancy *work = gpu_sample_work(timeline->lanes, timeline->subset, gpu, viewport);
+    AUTO_FREE Occupancy *work = gpu_sample_work(timeline->lanes, timeline->subset, gpu, viewport);
     for (int column = 0; column < viewport.width; column++) {
         Covered later = coverage_until(coverage, viewport_time(viewport, column + 1));
         Covered cell = covered_between(&earlier, &later);
@@ -142,13 +139,12 @@ static void draw_activity(const Timeline *timeline, uint32_t gpu, int y)
                        canvas_block(timeline->canvas, share, style), style);
         earlier = later;
     }
-    memory_free(work);
 }
 
 static void draw_bands(const Timeline *timeline, Lane lane, int y)
 {
     Canvas *canvas = timeline->canvas;
-    Bands bands = bands_find(timeline->lanes, timeline->subset, lane, timeline->viewport);
+    AUTO_FREE Bands bands = bands_find(timeline->lanes, timeline->subset, lane, timeline->viewport);
     for (size_t i = 0; i < bands.count; i++) {
         const Band *band = &bands.items[i];
         Box box = {timeline->gutter + band->first, y, band->end - band->first, 1};
@@ -159,7 +155,6 @@ static void draw_bands(const Timeline *timeline, Lane lane, int y)
         canvas_text(canvas, box.x + 1, y, box.width - 1, band_label(band, box.width - 1).text,
                     style);
     }
-    ARRAY_FREE(bands);
 }
 
 /* The host's events do not lie under the work that they launch, so its line says how far apart. */
@@ -230,7 +225,7 @@ static void draw_counter_figures(const Timeline *timeline, int y)
 {
     const Trace *trace = timeline->lanes->trace;
     Range shown = range_intersection(viewport_range(timeline->viewport), trace->extent);
-    Buffer line = {0};
+    AUTO(buffer_free) Buffer line = {0};
     if (trace_has_unloaded_counters(trace))
         buffer_add(&line, timeline->is_loading_counters ? "loading…"
                                                         : "not loaded until they are unfolded");
@@ -240,17 +235,15 @@ static void draw_counter_figures(const Timeline *timeline, int y)
         double mean = 0;
         if (counter->peak <= 0 || !counter_mean(counter, shown, &mean))
             continue;
-        Buffer label = {0};
+        AUTO(buffer_free) Buffer label = {0};
         lane_add_label(&label, timeline->lanes, lane_of(LANE_COUNTER, i));
         buffer_separate(&line, " · ");
         buffer_printf(&line, "%s: mean %s, top %s", label.bytes,
                       counter_format(trace, counter, mean).text,
                       counter_format(trace, counter, counter->peak).text);
-        buffer_free(&label);
     }
     canvas_text(timeline->canvas, timeline->gutter, y, timeline->viewport.width, buffer_text(&line),
                 FAINT);
-    buffer_free(&line);
 }
 
 static void draw_minor_tracks(const Timeline *timeline, Lane lane, int y)
@@ -259,7 +252,7 @@ static void draw_minor_tracks(const Timeline *timeline, Lane lane, int y)
     const Track *first = &trace->tracks.items[lane.index];
     uint32_t end = track_is_on_gpu(first) ? trace->gpus.items[first->gpu].end_track
                                           : trace->processes.items[first->process].end_track;
-    Buffer names = {0};
+    AUTO(buffer_free) Buffer names = {0};
     for (uint32_t i = lane.index; i < end && names.length < (size_t)timeline->canvas->width; i++) {
         const Track *track = &trace->tracks.items[i];
         if (!bitset_has(timeline->lanes->minor, i) ||
@@ -270,7 +263,6 @@ static void draw_minor_tracks(const Timeline *timeline, Lane lane, int y)
     }
     canvas_text(timeline->canvas, timeline->gutter, y, timeline->viewport.width,
                 buffer_text(&names), FAINT);
-    buffer_free(&names);
 }
 
 static void draw_label(const Timeline *timeline, Lane lane, const char *label, int y)
@@ -280,18 +272,17 @@ static void draw_label(const Timeline *timeline, Lane lane, const char *label, i
     if ((is_group || lane.hidden) && timeline->gutter > x)
         canvas_put(timeline->canvas, x - 2, y, lane_is_folded(timeline->lanes, lane) ? L'▸' : L'▾',
                    is_group ? PLAIN : FAINT);
-    Buffer fitted = {0};
+    AUTO(buffer_free) Buffer fitted = {0};
     text_add_squeezed(&fitted, label, MAX(timeline->gutter - x - 1, 0));
     Style style = lane.type == LANE_MORE ? FAINT : PLAIN;
     canvas_text(timeline->canvas, x, y, timeline->gutter - x, buffer_text(&fitted),
                 is_group ? BOLD : style);
-    buffer_free(&fitted);
 }
 
 static void draw_lane(const Timeline *timeline, Lane lane, bool is_strip, int y)
 {
     const Trace *trace = timeline->lanes->trace;
-    Buffer label = {0};
+    AUTO(buffer_free) Buffer label = {0};
     lane_add_label(&label, timeline->lanes, lane);
     if (lane.type == LANE_GPU)
         draw_gpu_share(timeline, lane.index, buffer_text(&label), y);
@@ -313,7 +304,6 @@ static void draw_lane(const Timeline *timeline, Lane lane, bool is_strip, int y)
         draw_counter_figures(timeline, y);
     if (lane.has_label)
         draw_label(timeline, lane, buffer_text(&label), y);
-    buffer_free(&label);
 }
 
 void timeline_draw_lane(const Timeline *timeline, Lane lane, int y)
@@ -330,8 +320,8 @@ void timeline_draw_strip(const Timeline *timeline, uint32_t gpu, int y)
 static void measure_first_row(const Subset *subset, Viewport whole, double *shares)
 {
     const Trace *trace = subset->catalog->trace;
-    int64_t *edges = viewport_edges(whole);
-    Occupancy *cells = memory_allocate((size_t)whole.width, sizeof *cells);
+    AUTO_FREE int64_t *edges = viewport_edges(whole);
+    AUTO_FREE Occupancy *cells = memory_allocate((size_t)whole.width, sizeof *cells);
     const Row *fullest = trace->rows.items;
     for (const Row *row = fullest; row < trace->rows.items + trace->rows.count; row++)
         if (row->end - row->first > fullest->end - fullest->first)
@@ -340,8 +330,6 @@ static void measure_first_row(const Subset *subset, Viewport whole, double *shar
     for (int column = 0; column < whole.width; column++)
         shares[column] =
             cells[column].dominant == NO_EVENT ? -1 : ratio(cells[column].busy, whole.cell);
-    memory_free(cells);
-    memory_free(edges);
 }
 
 /* Without GPU work, the host's fullest row stands in. */

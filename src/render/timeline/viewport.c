@@ -2,7 +2,6 @@
 #include "gpuscope/render/viewport.h"
 
 #include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/memory.h"
 
 Viewport viewport_fit(Range range, int width)
 {

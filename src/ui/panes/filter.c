@@ -1,6 +1,4 @@
 /* The filter pane, which applies as you type. */
-#include "../app.h"
-#include "../pane.h"
 #include "gpuscope/meaning/labels.h"
 #include "panes.h"
 
@@ -134,13 +132,12 @@ static void draw_filter(App *app, Box box)
     int y = box.y + (box.height > 1);
     canvas_text(canvas, 1, y, box.width, "&", ACCENT);
     editor_draw(&state_of(app)->editor, canvas, (Box){3, y, box.width - 4, 1}, true, error->column);
-    Buffer remark = {0};
+    AUTO(buffer_free) Buffer remark = {0};
     add_remark(&remark, app);
     Box rest = {1, y + 1, box.width - 2, box.height - 2};
     int lines = draw_wrapped(canvas, rest, buffer_text(&remark), *error->message ? WARNING : FAINT);
     if (lines <= 1)
         draw_fields(canvas, (Box){1, y + 2, box.width - 1, box.height - FILTER_LINES});
-    buffer_free(&remark);
 }
 
 static const Hint *filter_hints(const App *app)

@@ -1,6 +1,5 @@
 /* The flame graph pane: the calls from the top down, with a cursor that zooms. */
 #include "gpuscope/render/flame.h"
-#include "../pane.h"
 #include "panes.h"
 #include "table/table.h"
 
@@ -231,7 +230,7 @@ static void draw_label(Canvas *canvas, Box box, const Flame *flame, uint32_t row
 {
     enum { NARROWEST_TO_WRAP = 4 };
     int lines = box.width >= NARROWEST_TO_WRAP ? MAX(box.height - 1, 1) : 1;
-    Buffer label = {0};
+    AUTO(buffer_free) Buffer label = {0};
     flame_add_label(&label, flame, row, box.width * lines);
     ShortText share = format_text("%.0f%%", 100 * ratio(flame_time(flame, row), flame->total));
     if (box.height == 1 && label.length &&
@@ -245,7 +244,6 @@ static void draw_label(Canvas *canvas, Box box, const Flame *flame, uint32_t row
     }
     if (box.height > 1 && text_width(share.text) <= box.width)
         canvas_text(canvas, box.x, y, box.width, share.text, style);
-    buffer_free(&label);
 }
 
 static void draw_box(App *app, const FlameBox *box, Box lines, bool is_current)
@@ -286,8 +284,7 @@ static void draw(App *app, Box box)
     int room = box.height - 1;
     int shown = MIN(levels, room);
     scroll_reveal(&pane->levels, (size_t)levels, room);
-    for (const FlameBox *each = pane->boxes.items; each < pane->boxes.items + pane->boxes.count;
-         each++) {
+    FOR_EACH (const FlameBox, each, pane->boxes) {
         int level = each->level - (int)pane->levels.top;
         if (level < 0 || level >= shown)
             continue;

@@ -1,8 +1,6 @@
 /* The heat map pane: ranks against steps, with a cursor from which Enter goes to that rank and
  * step. */
 #include "gpuscope/render/heat.h"
-#include "../pane.h"
-#include "gpuscope/analysis/ranks.h"
 #include "panes.h"
 #include "timeline/timeline.h"
 #include <math.h>

@@ -1,6 +1,4 @@
 /* The help pane: all keys, in two columns where there is room. */
-#include "../app.h"
-#include "../pane.h"
 #include "gpuscope/ui/key_help.h"
 #include "panes.h"
 

@@ -1,6 +1,5 @@
 /* The list of all views, actions and named places, by the question that each answers. It narrows as
  * one types. */
-#include "../pane.h"
 #include "gpuscope/ui/key_help.h"
 #include "panes.h"
 #include "table/table.h"

@@ -5,9 +5,7 @@
 #include <limits.h>
 
 #include "../app.h"
-#include "../pane.h"
 #include "gpuscope/analysis/comparison.h"
-#include "gpuscope/base/properties.h"
 
 /* The panes, for the browser to put together. */
 extern const Pane timeline_pane, table_pane, advice_pane, flame_pane, heat_pane, details_pane,

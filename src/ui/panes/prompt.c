@@ -1,8 +1,6 @@
 /* The one-line pane that prompts are typed in. */
 #include "panes.h"
 
-#include "../pane.h"
-
 typedef struct {
     const Prompt *prompt;
     Editor editor;

@@ -1,9 +1,6 @@
 /* Saves what is shown: the run as a page, the timeline as a picture, or the table. */
-#include "gpuscope/io/file.h"
-#include "gpuscope/io/output.h"
 #include "gpuscope/render/page.h"
 #include "gpuscope/render/picture.h"
-#include "gpuscope/table/table.h"
 #include "panes.h"
 #include "table/table.h"
 
@@ -91,7 +88,7 @@ static const Job save_job = {JOB_SAVE, begin_save, run_save, end_save};
 
 static void save(App *app, const char *typed)
 {
-    Buffer expanded = {0};
+    AUTO(buffer_free) Buffer expanded = {0};
     set_typed_path(&expanded, typed);
     const char *path = expanded.bytes;
     if (is_picture_path(path) && !app->views->has_timeline) {
@@ -101,12 +98,10 @@ static void save(App *app, const char *typed)
         worker_want(&app->worker, &save_job);
     } else {
         const Table *table = &table_of(app)->shown.table;
-        Buffer text = {0};
+        AUTO(buffer_free) Buffer text = {0};
         table_write_csv(&text, table, false);
         save_text(app, path, &text, format_counted((int64_t)table->order.count, "row").text);
-        buffer_free(&text);
     }
-    buffer_free(&expanded);
 }
 
 /* It offers the table only to one who is in it, and not in the findings. */

@@ -1,8 +1,6 @@
 /* Wraps and draws named lines. */
 #include "panes.h"
 
-#include "../pane.h"
-
 enum { WIDEST_NAME = 26, NAME_PARTS = 5, GAP = 2, TITLE_PARTS = 4, FARTHEST_TOP = INT32_MAX / 4 };
 
 typedef struct {

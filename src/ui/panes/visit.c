@@ -1,6 +1,4 @@
 /* Works out which trace and step a row of digests stands for. */
-#include "../terminal/terminal.h"
-#include "gpuscope/io/file.h"
 #include "panes.h"
 
 static void visit_trace(App *app, uint32_t source, Range steps)
@@ -20,11 +18,10 @@ static void visit_trace(App *app, uint32_t source, Range steps)
     ShortText options = {""};
     if (!range_is_empty(steps))
         options = format_text(" --step %s", format_number_range(steps).text);
-    Buffer command = {0};
+    AUTO(buffer_free) Buffer command = {0};
     run_add_opening_command(&command, app->trace, source, options.text);
     clipboard_copy(command.bytes);
     app_say(app, "%s", command.bytes);
-    buffer_free(&command);
 }
 
 /* Steps without numbers of their own count from 0 again when one capture is opened alone. */

@@ -1,5 +1,4 @@
 /* The pane of the warnings that loading gave. */
-#include "../app.h"
 #include "panes.h"
 
 enum { LINES_FOR_A_WARNING = 3 };

@@ -1,6 +1,5 @@
 /* Copies through the terminal with OSC 52, or through tmux, which by default ignores that from
  * programs. */
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/io/file.h"
 #include "gpuscope/io/program.h"
@@ -14,7 +13,7 @@ enum { LONGEST_COPY = 8 << 10 };
 
 static bool copy_through_tmux(Text text)
 {
-    Buffer word = {0};
+    AUTO(buffer_free) Buffer word = {0};
     buffer_add_text(&word, text);
     /* A semicolon at the end of a word would end tmux's command. */
     if (text_ends(text, ";")) {
@@ -23,7 +22,6 @@ static bool copy_through_tmux(Text text)
     }
     char *words[] = {"tmux", "set-buffer", "-w", "--", word.bytes, NULL};
     int status = program_run(words, NULL);
-    buffer_free(&word);
     return status == 0;
 }
 
@@ -32,12 +30,11 @@ const char *clipboard_copy(const char *text)
     Text copied = {text, MIN(strlen(text), LONGEST_COPY)};
     if (getenv("TMUX") && copy_through_tmux(copied))
         return "Copied to tmux's buffer, and to the clipboard if your terminal allows that.";
-    Buffer sequence = {0};
+    AUTO(buffer_free) Buffer sequence = {0};
     buffer_add(&sequence, "\033]52;c;");
     escape_to_base64(&sequence, copied);
     buffer_add(&sequence, "\a");
     file_write_all(STDOUT_FILENO, sequence.bytes, sequence.length);
-    buffer_free(&sequence);
     return getenv("TMUX") ? "tmux passes it on only after: tmux set -g set-clipboard on"
                           : "Copied, if your terminal allows that (OSC 52).";
 }

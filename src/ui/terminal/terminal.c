@@ -63,14 +63,13 @@ static const char *capability(const char *name)
 static void remember_reset(const Terminal *terminal)
 {
     static const char *const names[] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
-    Buffer reset = {0};
+    AUTO(buffer_free) Buffer reset = {0};
     buffer_add(&reset, terminal->has_mouse ? MOUSE_OFF : "");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         Text sequence = text_before(text_of(capability(names[i])), "$<");
         buffer_add_bytes(&reset, sequence.bytes, sequence.length);
     }
     emergency_remember_terminal(fileno(terminal->input), &terminal->modes, reset.bytes);
-    buffer_free(&reset);
 }
 
 static void take_screen(const Terminal *terminal)

@@ -2,7 +2,6 @@
 #ifndef GPUSCOPE_UI_TERMINAL_TERMINAL_H
 #define GPUSCOPE_UI_TERMINAL_TERMINAL_H
 
-#include "gpuscope/base/error.h"
 #include "gpuscope/render/canvas.h"
 
 /* The terminal: keys in, a canvas out. With terminfo.c, it alone knows curses. */

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "gpuscope/analysis/totals.h"
-#include "gpuscope/table/table.h"
 #include "sides.h"
 
 static const Column columns[] = {
@@ -98,19 +96,17 @@ static uint32_t add_joint_row(const CompareRequest *request, const Comparison *c
     int side = first->sides[AFTER].is_present;
     row.about->subject = event_subject(request->catalogs[side], first->sides[side].example);
     const char *status = sum.sides[AFTER].count < sum.sides[BEFORE].count ? "fused" : "renamed";
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     buffer_printf(&name, "%s (%s)", first->through, status);
     row_set(row, "name", table_keep_text(table, name.bytes));
-    buffer_free(&name);
     return row.index;
 }
 
 static void add_rows(const CompareRequest *request, const Comparison *comparison, Grouping by,
                      Table *table)
 {
-    NumberMap joints = {0};
-    for (const Change *change = comparison->changes.items;
-         change < comparison->changes.items + comparison->changes.count; change++) {
+    AUTO(number_map_free) NumberMap joints = {0};
+    FOR_EACH (const Change, change, comparison->changes) {
         uint32_t parent = change->parent == NO_BRANCH ? NO_ROW_INDEX : change->parent;
         if (change->through && request->joins_renamed) {
             if (number_map_get(&joints, (intptr_t)change->through, -1) < 0)
@@ -120,7 +116,6 @@ static void add_rows(const CompareRequest *request, const Comparison *comparison
         }
         add_row(request, by, change, parent, table);
     }
-    number_map_free(&joints);
 }
 
 /* What the rows of a comparison stand for. */
@@ -149,7 +144,7 @@ static void fold_small_changes(const Comparison *comparison, Table *table)
 static void add_totals_note(const Comparison *comparison, Table *table)
 {
     double growth = comparison_growth(comparison);
-    Buffer note = {0};
+    AUTO(buffer_free) Buffer note = {0};
     buffer_add(&note, comparison->is_gpu_time ? "GPU time" : "CPU time");
     if (comparison->is_per_step)
         buffer_printf(&note, " per step (%lld and %lld steps)",
@@ -159,7 +154,6 @@ static void add_totals_note(const Comparison *comparison, Table *table)
     if (!isnan(growth))
         buffer_printf(&note, " (%+.1f%%)", growth);
     messages_add(&table->notes, "%s", note.bytes);
-    buffer_free(&note);
 }
 
 static void add_left_out_note(const LeftOut *left_out, const char *run, Table *table)

@@ -17,12 +17,11 @@ static int compare_moves(const void *first, const void *second)
 
 static void add_moves(Messages *notes, const Findings *sides)
 {
-    ARRAY(Move) moves = {0};
-    Interner labels = {0};
+    AUTO_FREE ARRAY(Move) moves = {0};
+    AUTO(interner_free) Interner labels = {0};
     for (int side = BEFORE; side < SIDE_COUNT; side++) {
         const Account *account = &sides[side].account;
-        for (const AccountLine *line = account->lines.items;
-             line < account->lines.items + account->lines.count; line++) {
+        FOR_EACH (const AccountLine, line, account->lines) {
             size_t index = interner_add(&labels, line_label(line), strlen(line_label(line)));
             ARRAY_EXTEND(moves, index + 1);
             moves.items[index].label = line_label(line);
@@ -31,7 +30,7 @@ static void add_moves(Messages *notes, const Findings *sides)
         }
     }
     ARRAY_SORT(moves, compare_moves);
-    Buffer note = {0};
+    AUTO(buffer_free) Buffer note = {0};
     for (size_t i = 0; i < MIN(moves.count, MOST_MOVES); i++) {
         const Move *move = &moves.items[i];
         if (ratio(llabs(move->change), periods_step_time(&sides[BEFORE].account.periods)) >=
@@ -41,9 +40,6 @@ static void add_moves(Messages *notes, const Findings *sides)
     }
     if (note.length)
         messages_add(notes, "%s.", note.bytes);
-    buffer_free(&note);
-    interner_free(&labels);
-    ARRAY_FREE(moves);
 }
 
 /* Of the findings before that have a gain, the one that shrank most; if none shrank much, the
@@ -52,8 +48,7 @@ static const Finding *find_addressed(const Findings *sides)
 {
     const Finding *best = NULL;
     double most = 0;
-    for (const Finding *own = sides[BEFORE].list.items;
-         own < sides[BEFORE].list.items + sides[BEFORE].list.count; own++) {
+    FOR_EACH (const Finding, own, sides[BEFORE].list) {
         const Finding *now = findings_named(&sides[AFTER], own->name);
         double shrunk = ratio(own->gain - (now ? now->gain : 0),
                               periods_step_time(&sides[BEFORE].account.periods));

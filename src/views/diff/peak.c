@@ -16,15 +16,14 @@ static const Column columns[] = {
 static int64_t measure(const Selection *selection, RoleBytes *sums)
 {
     const Trace *trace = selection->trace;
-    MemoryUse use = allocations_measure(selection);
+    AUTO(memory_use_free) MemoryUse use = allocations_measure(selection);
     const Allocation *peak = NULL;
-    for (const PoolUse *pool = use.pools.items; pool < use.pools.items + use.pools.count; pool++)
+    FOR_EACH (const PoolUse, pool, use.pools)
         if (trace->pools.items[pool->pool].gpu_number >= 0 &&
             (!peak || pool->peak->allocated > peak->allocated))
             peak = pool->peak;
     if (peak)
         *sums = roles_after(catalog_roles(selection->catalog), trace, peak);
-    memory_use_free(&use);
     return peak ? peak->allocated : 0;
 }
 

@@ -1,6 +1,4 @@
 /* Compares the step times of two runs, and says where the change lies. */
-#include "gpuscope/analysis/account.h"
-#include "gpuscope/table/table.h"
 #include "sides.h"
 
 #include <math.h>
@@ -16,7 +14,7 @@ typedef struct {
 static StepSplit step_split_measure(const Selection *selection)
 {
     const Steps *steps = catalog_steps(selection->catalog);
-    Periods periods = periods_to_judge(selection);
+    AUTO(periods_free) Periods periods = periods_to_judge(selection);
     Split sums = periods_split(selection, &periods, NO_GPU);
     StepSplit split = {periods.step_count, periods_step_time(&periods), 0, {0}};
     for (Part part = 0; part < PART_COUNT; part++)
@@ -27,7 +25,6 @@ static StepSplit step_split_measure(const Selection *selection)
             squares += pow((double)(steps->list.items[i].length - split.time), 2) /
                        (double)(split.steps - 1);
     split.deviation = llround(sqrt(squares));
-    periods_free(&periods);
     return split;
 }
 
@@ -79,7 +76,7 @@ static double margin_of_difference(const StepSplit *before, const StepSplit *aft
 
 static void add_notes(const StepSplit *before, const StepSplit *after, double growth, Table *table)
 {
-    Buffer note = {0};
+    AUTO(buffer_free) Buffer note = {0};
     buffer_printf(&note, "%s: %s before, %s after (%+.1f%%)",
                   before->steps ? "Step time" : "The whole run", format_duration(before->time).text,
                   format_duration(after->time).text, growth);
@@ -92,7 +89,6 @@ static void add_notes(const StepSplit *before, const StepSplit *after, double gr
         joint = ", ";
     }
     messages_add(&table->notes, "%s.", note.bytes);
-    buffer_free(&note);
     double margin = margin_of_difference(before, after);
     if (margin > 0 && fabs((double)(after->time - before->time)) <= margin)
         messages_add(&table->notes,

@@ -1,5 +1,4 @@
 /* The layer view: the kernels of one block in order, summed over the blocks. */
-#include "gpuscope/base/sort.h"
 #include "gpuscope/meaning/layers.h"
 #include "gpuscope/views/view.h"
 
@@ -38,7 +37,7 @@ static void add_row(Table *table, FieldReader *reader, const LayerKernel *kernel
 
 static void add_note(Table *table, const Catalog *catalog, const LayerTimes *times, int64_t total)
 {
-    NumberArray used = {0};
+    AUTO_FREE NumberArray used = {0};
     size_t slowest = 0;
     for (size_t i = 0; i < times->layers.count; i++) {
         if (times->layers.items[i])
@@ -54,13 +53,12 @@ static void add_note(Table *table, const Catalog *catalog, const LayerTimes *tim
                  factor < NOTABLE_FACTOR
                      ? ""
                      : format_text(" Layer %zu takes %.1f times the usual.", slowest, factor).text);
-    ARRAY_FREE(used);
 }
 
 static void build(const ViewRequest *request, Table *table)
 {
-    LayerTimes times = layer_times_measure(&request->selection);
-    FieldReader reader = field_reader_start(request->selection.catalog);
+    AUTO(layer_times_free) LayerTimes times = layer_times_measure(&request->selection);
+    AUTO(field_reader_free) FieldReader reader = field_reader_start(request->selection.catalog);
     int64_t total = 0;
     for (size_t i = 0; i < times.layers.count; i++)
         total = saturating_add(total, times.layers.items[i]);
@@ -68,8 +66,6 @@ static void build(const ViewRequest *request, Table *table)
         add_row(table, &reader, &times.kernels.items[i], total);
     if (total)
         add_note(table, request->selection.catalog, &times, total);
-    field_reader_free(&reader);
-    layer_times_free(&times);
 }
 
 const View layer_view = {

@@ -47,8 +47,8 @@ static void add_work_row(const Catalog *catalog, const OperatorWork *work, Table
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    Grouper grouper = grouper_start(selection->catalog, request->by);
-    Operators operators = operators_measure(selection, &grouper);
+    AUTO(grouper_free) Grouper grouper = grouper_start(selection->catalog, request->by);
+    AUTO(operators_free) Operators operators = operators_measure(selection, &grouper);
     table_add_key_column(table, &grouper);
     for (size_t i = 0; i < operators.groups.count; i++)
         fill_operator_row(table_add_group_row(table, &grouper, i), &operators.groups.items[i]);
@@ -58,8 +58,6 @@ static void build(const ViewRequest *request, Table *table)
         add_work_row(selection->catalog, &operators.work.items[i], table);
     if (!operators.work.count)
         table->sort_column = table_find_column(table, TEXT("cpu_ns"));
-    operators_free(&operators);
-    grouper_free(&grouper);
 }
 
 const View operator_view = {

@@ -27,23 +27,21 @@ static void add_row(const Catalog *catalog, const RangeBranch *branch, Table *ta
     row_set_spreads(row, &branch->cpu, &branch->gpu);
     if (!branch->has_several_names)
         return;
-    Buffer unnumbered = {0};
+    AUTO(buffer_free) Buffer unnumbered = {0};
     add_unnumbered_name(&unnumbered, name);
     row_set(row, "name", table_keep_text(table, unnumbered.bytes));
     row.about->target.by.variant = VARIANT_SHORT;
-    buffer_free(&unnumbered);
 }
 
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    RangeTree tree = ranges_measure(selection, request->by.variant == VARIANT_NAME);
+    AUTO_FREE RangeTree tree = ranges_measure(selection, request->by.variant == VARIANT_NAME);
     for (size_t i = 0; i < tree.count; i++)
         add_row(selection->catalog, &tree.items[i], table);
     if (tree.count && catalog_has_autograd_threads(selection->catalog))
         messages_add(&table->notes,
                      "GPU time is of each range's own thread; the model view adds autograd's.");
-    ARRAY_FREE(tree);
 }
 
 const View range_view = {

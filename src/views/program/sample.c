@@ -26,10 +26,9 @@ static uint32_t add_row(Table *table, const Trace *trace, const SampleTree *tree
     row_set(row, "percent", value_percent(call->count, tree->counts[call->series]));
     row_set(row, "language", value_text(call->series == SERIES_PYTHON ? "Python" : "native"));
     row.about->subject = (Subject){TOPIC_HOST, (uint8_t)(1 + call->module % UINT8_MAX)};
-    Buffer label = {0};
+    AUTO(buffer_free) Buffer label = {0};
     function_short_name(&label, sampled_function_name(trace, call->function));
     row.about->label = table_keep_text(table, buffer_text(&label)).text;
-    buffer_free(&label);
     row.about->is_closed = parent == NO_ROW_INDEX;
     return row.index;
 }
@@ -51,8 +50,8 @@ static void add_notes(Table *table, const SampleTree *tree)
 
 static void fill(const Selection *selection, TreeDirection direction, Table *table)
 {
-    SampleTree tree = sample_tree_make(selection, direction);
-    uint32_t *rows = memory_allocate(tree.calls.count, sizeof *rows);
+    AUTO(sample_tree_free) SampleTree tree = sample_tree_make(selection, direction);
+    AUTO_FREE uint32_t *rows = memory_allocate(tree.calls.count, sizeof *rows);
     for (size_t i = 0; i < tree.calls.count; i++) {
         const SampledCall *call = &tree.calls.items[i];
         if (call->parent == NO_SAMPLED_CALL)
@@ -62,8 +61,6 @@ static void fill(const Selection *selection, TreeDirection direction, Table *tab
             rows[i] = add_row(table, selection->trace, &tree, call, rows[call->parent]);
     }
     add_notes(table, &tree);
-    memory_free(rows);
-    sample_tree_free(&tree);
 }
 
 static void build_from_leaves(const ViewRequest *request, Table *table)

@@ -32,7 +32,7 @@ static void add_row(Table *table, const StageTotal *own, int64_t all)
 
 static void build(const ViewRequest *request, Table *table)
 {
-    StageTotals totals = stages_measure(&request->selection);
+    AUTO_FREE StageTotals totals = stages_measure(&request->selection);
     int64_t tokens = 0;
     int64_t length = 0;
     for (size_t i = 0; i < totals.count; i++) {
@@ -45,7 +45,6 @@ static void build(const ViewRequest *request, Table *table)
         messages_add(&table->notes, "%s in %s: %.0f a second in all.",
                      format_counted(tokens, "token").text, format_duration(length).text,
                      SECOND * ratio(tokens, length));
-    ARRAY_FREE(totals);
 }
 
 const View serving_view = {

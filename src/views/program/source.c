@@ -1,6 +1,5 @@
 /* The source view: GPU time by the line or module that launched it. */
 #include "gpuscope/analysis/calls.h"
-#include "gpuscope/meaning/ancestry.h"
 #include "gpuscope/meaning/frameworks.h"
 #include "gpuscope/views/view.h"
 
@@ -17,7 +16,7 @@ static void set_location(RowHandle row, Text name)
     Text module = framework_module(name);
     Text function = text_after(name, "): ");
     Frame frame;
-    Buffer location = {0};
+    AUTO(buffer_free) Buffer location = {0};
     if (module.bytes)
         buffer_add_bytes(&location, module.bytes, module.length);
     else if (frame_parse(name, &frame))
@@ -25,7 +24,6 @@ static void set_location(RowHandle row, Text name)
                       (long long)frame.line);
     row_set(row, "location", table_keep_text(row.table, buffer_text(&location)));
     row_set(row, "function", value_if(function.bytes, value_text(function.bytes)));
-    buffer_free(&location);
 }
 
 static void add_row(const Trace *trace, const SourceLine *line, int64_t total, Table *table)
@@ -45,13 +43,12 @@ static void add_row(const Trace *trace, const SourceLine *line, int64_t total, T
 static void build(const ViewRequest *request, Table *table)
 {
     const Selection *selection = &request->selection;
-    SourceLines lines = source_lines_measure(selection, request->by.field != NULL);
+    AUTO_FREE SourceLines lines = source_lines_measure(selection, request->by.field != NULL);
     int64_t total = 0;
     for (size_t i = 0; i < lines.count; i++)
         total = saturating_add(total, lines.items[i].time);
     for (size_t i = 0; i < lines.count; i++)
         add_row(selection->trace, &lines.items[i], total, table);
-    ARRAY_FREE(lines);
 }
 
 const View source_view = {

@@ -85,14 +85,13 @@ static uint32_t add_holder(const Filling *filling, uint32_t branch)
 static void add_members(const Filling *filling)
 {
     const CallTree *tree = &filling->tree;
-    uint32_t *holders = memory_allocate(tree->branches.count, sizeof *holders);
+    AUTO_FREE uint32_t *holders = memory_allocate(tree->branches.count, sizeof *holders);
     for (uint32_t i = 0; i < tree->branches.count; i++)
         holders[i] =
             tree->branches.items[i].member_times.count > 1 ? add_holder(filling, i) : NO_ROW_INDEX;
     for (size_t i = 0; i < tree->members.count; i++)
         if (holders[tree->members.items[i].parent] != NO_ROW_INDEX)
             add_row(filling, &tree->members.items[i], holders[tree->members.items[i].parent]);
-    memory_free(holders);
 }
 
 static void build_form(const ViewRequest *request, TreeForm form, Table *table)
@@ -102,8 +101,7 @@ static void build_form(const ViewRequest *request, TreeForm form, Table *table)
         .catalog = selection->catalog, .tree = call_tree_measure(selection, form), .table = table};
     const Branches *branches = &filling.tree.branches;
     table->is_call_tree = true;
-    for (const Branch *branch = branches->items; branch < branches->items + branches->count;
-         branch++) {
+    FOR_EACH (const Branch, branch, *branches) {
         if (branch->parent != NO_BRANCH)
             continue;
         filling.gpu = saturating_add(filling.gpu, branch->gpu);

@@ -44,7 +44,7 @@ uint32_t entry_rows_add(Table *table, uint32_t parent, const Trace *trace, size_
 
 void entry_rows_add_all(Table *table, const Trace *trace, EntryType type, const char *title)
 {
-    IndexArray ancestors = {0};
+    AUTO_FREE IndexArray ancestors = {0};
     uint32_t top = NO_ROW_INDEX;
     for (size_t i = 0; i < trace->entries.count; i++) {
         const Entry *entry = &trace->entries.items[i];
@@ -61,5 +61,4 @@ void entry_rows_add_all(Table *table, const Trace *trace, EntryType type, const 
             entry_rows_add(table, ancestors.count ? ARRAY_LAST(ancestors) : top, trace, i);
         ARRAY_PUSH(ancestors, row);
     }
-    ARRAY_FREE(ancestors);
 }

@@ -32,13 +32,11 @@ static uint32_t add_to_frames(const Trace *trace, size_t index, Interner *known,
 static void build(const ViewRequest *request, Table *table)
 {
     const Trace *trace = request->selection.trace;
-    Interner known = {0};
-    NumberMap rows = {0};
+    AUTO(interner_free) Interner known = {0};
+    AUTO(number_map_free) NumberMap rows = {0};
     for (size_t i = 0; i < trace->entries.count; i++)
         if (trace->entries.items[i].type <= ENTRY_ACTIVATION)
             entry_rows_add(table, add_to_frames(trace, i, &known, &rows, table), trace, i);
-    interner_free(&known);
-    number_map_free(&rows);
 }
 
 const View report_source_view = {

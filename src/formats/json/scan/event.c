@@ -5,8 +5,6 @@
 #include <emmintrin.h>
 #endif
 
-#include "gpuscope/base/array.h"
-
 #define SPELLING(literal, key)                                                                     \
     {                                                                                              \
         literal, sizeof(literal) - 1, key                                                          \

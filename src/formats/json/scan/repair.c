@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 
-#include "gpuscope/base/array.h"
 #include "gpuscope/base/escape.h"
 
 typedef struct {

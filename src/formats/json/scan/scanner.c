@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "gpuscope/base/memory.h"
 #include "gpuscope/base/units.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -288,7 +287,7 @@ static bool scan_member(Scanner *scanner, Buffer *key)
 
 static bool scan_object(Scanner *scanner)
 {
-    Buffer key = {0};
+    AUTO(buffer_free) Buffer key = {0};
     bool is_closed = false;
     for (scanner->at++; !is_closed && skip_space(scanner);) {
         is_closed = *scanner->at == '}';
@@ -297,7 +296,6 @@ static bool scan_object(Scanner *scanner)
         else if (!scan_member(scanner, &key))
             break;
     }
-    buffer_free(&key);
     return is_closed;
 }
 

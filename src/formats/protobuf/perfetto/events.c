@@ -1,6 +1,4 @@
 /* Parses track events and their debug annotations. */
-#include "../../rocm/records.h"
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/escape.h"
 #include "gpuscope/base/json.h"
 #include "perfetto.h"
@@ -188,14 +186,12 @@ void argument_add_value(Buffer *out, const PacketReader *reader, uint32_t sequen
 
 static Text compact_list(PacketReader *reader, uint32_t sequence, Text argument)
 {
-    Buffer value = {0};
-    Buffer compact = {0};
+    AUTO(buffer_free) Buffer value = {0};
+    AUTO(buffer_free) Buffer compact = {0};
     argument_add_value(&value, reader, sequence, argument);
     if (json_prepare(&value) && json_is(text_of_buffer(&value), '['))
         json_add_compact(&compact, text_of_buffer(&value));
     uint32_t kept = interner_add(&reader->texts, buffer_text(&compact), compact.length);
-    buffer_free(&value);
-    buffer_free(&compact);
     return interner_text(&reader->texts, kept);
 }
 

@@ -1,6 +1,4 @@
 /* Unpacks the packets that hold other packets, so that each has a place in a file. */
-#include "gpuscope/base/arithmetic.h"
-#include "gpuscope/io/file.h"
 #include "packets.h"
 
 #include <errno.h>
@@ -23,7 +21,7 @@ static bool add_unpacked(Buffer *out, Text packet)
 
 static bool copy_packets(Window *window, int copy, bool *is_whole, Error *error)
 {
-    Buffer out = {0};
+    AUTO(buffer_free) Buffer out = {0};
     Stretch rest = {0, window->size};
     int64_t written = 0;
     bool is_sound = true;
@@ -50,7 +48,6 @@ static bool copy_packets(Window *window, int copy, bool *is_whole, Error *error)
                      file_scratch_directory(), strerror(errno));
         buffer_truncate(&out, 0);
     }
-    buffer_free(&out);
     return is_sound && window_check(window, error);
 }
 

@@ -1,6 +1,5 @@
 /* Splits packets, and keeps the state of their sequences. */
 #include "packets.h"
-#include "gpuscope/base/arithmetic.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,6 @@
 #define GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_PACKETS_H
 
 #include "../fields.h"
-#include "gpuscope/base/intern.h"
 
 enum { TRACE_PACKET = 1 };
 enum {

@@ -1,6 +1,4 @@
 /* Settles the waiting edges of a track when that is safe. */
-#include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/sort.h"
 #include "perfetto.h"
 
 #include <stdlib.h>
@@ -72,8 +70,7 @@ void pairing_add(SlicePairing *pairing, uint32_t track, const SliceEdge *edge)
 
 void pairing_finish(SlicePairing *pairing)
 {
-    for (WaitingEdges *track = pairing->tracks.items;
-         track < pairing->tracks.items + pairing->tracks.count; track++) {
+    FOR_EACH (WaitingEdges, track, pairing->tracks) {
         settle(pairing, track, true);
         for (size_t i = 0; i < track->edges.count; i++)
             pairing->visit(pairing->context, &track->edges.items[i], NULL);

@@ -1,7 +1,5 @@
 /* Perfetto's protobuf: a sequence of packets, as ROCm's profilers and PyTorch write it. */
 #include "perfetto.h"
-#include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/memory.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -87,8 +85,7 @@ static void read_batch(PacketLoad *load, PacketBatch batch)
 {
     PerfettoLoader *loader = &load->loader;
     const KnownArgument *next_argument = batch.arguments.items;
-    for (const PacketPart *part = batch.parts.items; part < batch.parts.items + batch.parts.count;
-         part++) {
+    FOR_EACH (const PacketPart, part, batch.parts) {
         SliceArguments arguments;
         arguments_index(&arguments, next_argument, part->argument_count);
         next_argument += part->argument_count;
@@ -217,7 +214,7 @@ static bool load_perfetto(Load *load)
 
 static void describe_event(const PacketReader *reader, const Packet *packet, Properties *properties)
 {
-    Buffer value = {0};
+    AUTO(buffer_free) Buffer value = {0};
     Text rest = packet->event;
     for (WireField field; wire_next(&rest, &field);) {
         if (field.number != SLICE_ARGUMENT)
@@ -229,7 +226,6 @@ static void describe_event(const PacketReader *reader, const Packet *packet, Pro
             format_text("%.*s", PRINTED(argument_name(reader, packet->sequence, field.bytes))).text,
             "%s", value.bytes);
     }
-    buffer_free(&value);
     TrackEvent event = track_event_parse(reader, packet);
     properties_add(properties, "name", "%.*s", PRINTED(event.name));
     properties_add(properties, "category", "%.*s", PRINTED(event.category));
@@ -241,7 +237,7 @@ static bool describe_perfetto(const Input *input, uint64_t position, Description
                               Error *error)
 {
     const PacketIndex *index = input->state;
-    PacketReader reader = packets_start(input, NULL);
+    AUTO(packets_free) PacketReader reader = packets_start(input, NULL);
     Packet packet;
     for (size_t i = 0; i < index->count && index->naming[i] < (int64_t)position; i++) {
         reader.rest.at = index->naming[i];
@@ -251,9 +247,7 @@ static bool describe_perfetto(const Input *input, uint64_t position, Description
     if (packets_next(&reader, &packet))
         (packet.stage.bytes ? writers_describe_stage : describe_event)(&reader, &packet,
                                                                        &description->stored);
-    bool is_read = window_check(&reader.window, error);
-    packets_free(&reader);
-    return is_read;
+    return window_check(&reader.window, error);
 }
 
 static int64_t estimate_perfetto(const FileSlice *slice)

@@ -3,9 +3,6 @@
 #define GPUSCOPE_FORMATS_PROTOBUF_PERFETTO_PERFETTO_H
 
 #include "../../rocm/records.h"
-#include "gpuscope/base/intern.h"
-#include "gpuscope/formats/format.h"
-#include "gpuscope/trace/builder.h"
 #include "packets.h"
 
 /* A track event's fields, and the arguments that say what it is. */

@@ -1,6 +1,5 @@
 /* Copies the packets of the kept events. Of a dropped packet it keeps what later ones rely on: its
  * interned names, and its step on an incremental clock. */
-#include "gpuscope/base/arithmetic.h"
 #include "perfetto.h"
 
 #include <stdlib.h>
@@ -30,7 +29,7 @@ static void keep_end(void *context, const SliceEdge *beginning, const SliceEdge 
 static void survey_packets(PacketCutter *cutter)
 {
     SlicePairing pairing = {keep_end, cutter, {0}, 0};
-    ARRAY(LastSample) samples = {0};
+    AUTO_FREE ARRAY(LastSample) samples = {0};
     for (Packet packet; packets_next(&cutter->reader, &packet);) {
         if (packet.track.bytes)
             tracks_describe(&cutter->tracks, packet.track);
@@ -56,7 +55,6 @@ static void survey_packets(PacketCutter *cutter)
         if (samples.items[i].is_found)
             ARRAY_PUSH(cutter->more, samples.items[i].position);
     ARRAY_SORT(cutter->more, compare_numbers);
-    ARRAY_FREE(samples);
 }
 
 /* Whether what the packet records is kept, apart from its state. */

@@ -1,5 +1,4 @@
 /* Reads track descriptors. */
-#include "gpuscope/base/arithmetic.h"
 #include "perfetto.h"
 
 #include <stdlib.h>

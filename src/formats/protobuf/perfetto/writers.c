@@ -1,6 +1,5 @@
 /* Tells slices apart by their categories, and reads each writer's arguments. */
 #include "../../transfer.h"
-#include "gpuscope/base/arithmetic.h"
 #include "perfetto.h"
 
 #include <inttypes.h>

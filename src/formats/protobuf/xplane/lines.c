@@ -1,7 +1,6 @@
 /* A GPU's streams and a TPU's operations are work. A device's other lines are derived from those,
  * and are only drawn. */
 #include "../../rocm/records.h"
-#include "gpuscope/base/arithmetic.h"
 #include "gpuscope/base/search.h"
 #include "gpuscope/meaning/costs.h"
 #include "plane.h"
@@ -353,8 +352,7 @@ void lines_read(SpaceLoader *loader, const Plane *plane)
         if (text_is(plane->lines.items[i].name, "XLA Modules"))
             find_runs(&own, &plane->lines.items[i]);
     ARRAY_SORT(own.runs, compare_runs);
-    for (size_t i = 0; i < plane->lines.count; i++) {
-        const PlaneLine *line = &plane->lines.items[i];
+    FOR_EACH (const PlaneLine, line, plane->lines) {
         if (line->body.end - line->body.at > PIECE_BYTES)
             read_long_line(&own, line);
         else

@@ -1,6 +1,5 @@
 /* Reads the "key:value" words of details, and the names of operators. */
 #include "../../transfer.h"
-#include "gpuscope/base/arithmetic.h"
 #include "plane.h"
 
 /* Old versions of ROCm leave garbage there. */

@@ -1,6 +1,5 @@
 /* Reads a plane's lines, tables, stats and events. */
 #include "plane.h"
-#include "gpuscope/base/arithmetic.h"
 
 #include <stdlib.h>
 

@@ -4,8 +4,6 @@
 
 #include "../../collector.h"
 #include "../fields.h"
-#include "gpuscope/base/intern.h"
-#include "gpuscope/formats/format.h"
 
 /* The layout of an XPlane file. A space holds planes, a plane lines, and a line events, which have
  * stats. The tables that name events and stats come last in their plane, and so are read first. */

@@ -1,6 +1,5 @@
 /* Copies an XPlane file but for the events that are not kept, and the names that only they use. A
  * length comes before its message, so each plane is measured and then written. */
-#include "gpuscope/base/arithmetic.h"
 #include "plane.h"
 
 #include <stdlib.h>
@@ -74,10 +73,9 @@ static uint32_t number_allocator(Cutter *cutter, const PlaneEvent *event, Intern
 static void find_last_levels(Cutter *cutter)
 {
     const Plane *plane = &cutter->plane;
-    Interner allocators = {0};
-    ARRAY(LastLevel) levels = {0};
-    for (const PlaneLine *line = plane->lines.items; line < plane->lines.items + plane->lines.count;
-         line++) {
+    AUTO(interner_free) Interner allocators = {0};
+    AUTO_FREE ARRAY(LastLevel) levels = {0};
+    FOR_EACH (const PlaneLine, line, plane->lines) {
         Stretch rest = line->body;
         for (PlaneEvent event; plane_next_event(plane, line, &cutter->window, &rest, &event);) {
             if (event.time.start >= cutter->slice->window.start || !plane_event_allocates(&event))
@@ -92,8 +90,6 @@ static void find_last_levels(Cutter *cutter)
     for (size_t i = 0; i < levels.count; i++)
         ARRAY_PUSH(cutter->levels, levels.items[i].position);
     ARRAY_SORT(cutter->levels, compare_numbers);
-    ARRAY_FREE(levels);
-    interner_free(&allocators);
 }
 
 static bool keeps_event(const Cutter *cutter, const PlaneEvent *event)

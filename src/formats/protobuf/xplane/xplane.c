@@ -1,6 +1,4 @@
 /* XPlane, the raw profile of TensorFlow 2 and JAX: one file for each host. */
-#include "gpuscope/base/arithmetic.h"
-#include "gpuscope/base/memory.h"
 #include "plane.h"
 
 #include <inttypes.h>
@@ -118,8 +116,7 @@ static void describe_stats(const Plane *plane, Text message, uint32_t number,
 static void describe_event(const Plane *plane, Window *window, int64_t position,
                            Properties *properties)
 {
-    for (const PlaneLine *line = plane->lines.items; line < plane->lines.items + plane->lines.count;
-         line++) {
+    FOR_EACH (const PlaneLine, line, plane->lines) {
         Stretch rest = {position, line->body.end};
         PlaneEvent event;
         if (position < line->body.at || !plane_next_event(plane, line, window, &rest, &event))
@@ -140,7 +137,7 @@ static void describe_event(const Plane *plane, Window *window, int64_t position,
 static bool describe_xplane(const Input *input, uint64_t position, Description *description,
                             Error *error)
 {
-    Window window = window_start(&input->file.contents, NULL);
+    AUTO(window_free) Window window = window_start(&input->file.contents, NULL);
     Stretch rest = {0, window.size};
     for (FileField field; protobuf_next(&window, &rest, &field);) {
         if (field.body.end <= (int64_t)position)
@@ -151,9 +148,7 @@ static bool describe_xplane(const Input *input, uint64_t position, Description *
         plane_free(&plane);
         break;
     }
-    bool is_read = window_check(&window, error);
-    window_free(&window);
-    return is_read;
+    return window_check(&window, error);
 }
 
 /* There is no magic, but the first plane's name follows its id. */

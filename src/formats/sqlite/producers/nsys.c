@@ -1,6 +1,5 @@
 /* Nsight Systems, as `nsys export --type sqlite` writes it. */
 #include "nsys.h"
-#include "../rows.h"
 #include "gpuscope/meaning/frameworks.h"
 #include "nsys_samples.h"
 

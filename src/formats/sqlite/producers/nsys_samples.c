@@ -1,7 +1,6 @@
 /* Reads Nsight Systems' samples of stacks, and its records of threads getting and leaving cores. */
 #include "nsys_samples.h"
 
-#include "../rows.h"
 #include "gpuscope/base/search.h"
 
 /* The stack that is being read, innermost frame first. */
@@ -61,7 +60,7 @@ static NameId read_symbol(Scan *scan, OpenStack *stack, int64_t id, SampleReadin
     if (symbol >= 0)
         return (NameId)symbol;
     Text stored = scan_string(scan, id);
-    Buffer text = {0};
+    AUTO(buffer_free) Buffer text = {0};
     if (reading == AS_PYTHON)
         add_unescaped(&text, stored);
     else if (reading == AS_LIBRARY && stored.length)
@@ -70,7 +69,6 @@ static NameId read_symbol(Scan *scan, OpenStack *stack, int64_t id, SampleReadin
         buffer_add_text(&text, stored);
     symbol = builder_symbol(scan->builder, text_of_buffer(&text));
     number_map_set(&stack->symbols, key, symbol);
-    buffer_free(&text);
     return (NameId)symbol;
 }
 

@@ -33,11 +33,10 @@ static void read_host_names(Builder *builder, const Database *database)
 {
     for (sqlite3_stmt *row = database_prepare(database, "SELECT pid, name FROM PROCESSES");
          database_next(row);) {
-        Buffer name = {0};
+        AUTO(buffer_free) Buffer name = {0};
         file_base_name(&name, column_text(row, 1).bytes);
         builder_add_label(builder, (Label){LABEL_PROCESS, sqlite3_column_int64(row, 0), 0,
                                            builder_name(builder, text_of_buffer(&name))});
-        buffer_free(&name);
     }
     for (sqlite3_stmt *row = database_prepare(
              database, "SELECT globalTid, value FROM ThreadNames JOIN StringIds ON id = nameId");
@@ -80,7 +79,7 @@ static void read_domains(NsysSession *session, const Load *load, const Database 
                           .table = "NVTX_EVENTS",
                           .columns = {[CELL_END] = "end", [CELL_NAME] = "eventType"},
                           .window = ALL_TIME};
-    FoundRows rows = pieces_find(readers_of(load), request, is_domain_or_open_range);
+    AUTO_FREE FoundRows rows = pieces_find(readers_of(load), request, is_domain_or_open_range);
     bool has_open_range = false;
     for (size_t i = 0; i < rows.count; i++) {
         if (rows.items[i].name == NVTX_DOMAIN_CREATE)
@@ -93,7 +92,6 @@ static void read_domains(NsysSession *session, const Load *load, const Database 
             database, 0,
             "SELECT max(coalesce(\"end\", start)) FROM (SELECT * FROM NVTX_EVENTS LIMIT %lld)",
             load->scope.narrowing.first_rows ? (long long)load->scope.narrowing.first_rows : -1);
-    ARRAY_FREE(rows);
 }
 
 static void read_environment(Source *source, const Database *database)
@@ -243,20 +241,17 @@ static void read_allocating_calls(NsysSession *session, const Load *load, const 
                           .table = "CUDA_GPU_MEMORY_USAGE_EVENTS",
                           .columns = {[CELL_KEY] = "correlationId"},
                           .window = ALL_TIME};
-    FoundRows rows = pieces_find(readers_of(load), request, is_any_row);
-    NumberMap ids = {0};
+    AUTO_FREE FoundRows rows = pieces_find(readers_of(load), request, is_any_row);
+    AUTO(number_map_free) NumberMap ids = {0};
     for (size_t i = 0; i < rows.count; i++)
         number_map_set(&ids, rows.items[i].key, 1);
-    FoundRows calls =
+    AUTO_FREE FoundRows calls =
         rows.count ? find_calls(load, database, NULL, has_listed_key, &ids) : (FoundRows){0};
-    for (const FoundRow *call = calls.items; call < calls.items + calls.count; call++) {
+    FOR_EACH (const FoundRow, call, calls) {
         int64_t key = session_key(global_pid(call->thread), call->key);
         number_map_set(&session->call_threads, key, global_thread(call->thread));
         number_map_set(&session->call_starts, key, call->start);
     }
-    ARRAY_FREE(calls);
-    ARRAY_FREE(rows);
-    number_map_free(&ids);
 }
 
 /* In an export, either all waits have a type or none has. */
@@ -264,8 +259,8 @@ static void read_waiting_calls(NsysSession *session, const Load *load, const Dat
 {
     if (database_number(database, 1, "SELECT syncType FROM " CUPTI "SYNCHRONIZATION"))
         return;
-    NumberMap types = {0};
-    NumberArray names = {0};
+    AUTO(number_map_free) NumberMap types = {0};
+    AUTO_FREE NumberArray names = {0};
     for (sqlite3_stmt *row = database_prepare(
              database, "SELECT id, value FROM StringIds WHERE value GLOB 'cu*' ORDER BY id");
          database_next(row);) {
@@ -275,19 +270,15 @@ static void read_waiting_calls(NsysSession *session, const Load *load, const Dat
         number_map_set(&types, sqlite3_column_int64(row, 0), type);
         ARRAY_PUSH(names, sqlite3_column_int64(row, 0));
     }
-    FoundRows calls = find_calls(load, database, &load->scope, has_listed_name, &names);
-    NumberArray waits = {0};
-    for (const FoundRow *call = calls.items; call < calls.items + calls.count; call++)
+    AUTO_FREE FoundRows calls = find_calls(load, database, &load->scope, has_listed_name, &names);
+    AUTO_FREE NumberArray waits = {0};
+    FOR_EACH (const FoundRow, call, calls)
         ARRAY_PUSH(waits, pack_wait(global_pid(call->thread), call->key) +
                               number_map_get(&types, call->name, 0));
-    uint32_t *order = sort_sequence_on(load->jobs, 0, waits.count, compare_waits, waits.items);
+    AUTO_FREE uint32_t *order =
+        sort_sequence_on(load->jobs, 0, waits.count, compare_waits, waits.items);
     for (size_t i = 0; i < waits.count; i++)
         ARRAY_PUSH(session->waits, waits.items[order[i]]);
-    memory_free(order);
-    ARRAY_FREE(waits);
-    ARRAY_FREE(calls);
-    ARRAY_FREE(names);
-    number_map_free(&types);
 }
 
 static void read_metric_names(NsysSession *session, const Database *database)

@@ -1,7 +1,6 @@
 /* nvprof and the NVIDIA Visual Profiler. A file holds one process. */
 #include "../rows.h"
 #include "cupti.h"
-#include "gpuscope/base/memory.h"
 
 /* The objectKind of a row of the NAME table. */
 #define OBJECT_PROCESS 1
@@ -131,7 +130,7 @@ static void read_openacc(Scan *scan, const Cells *cells)
                          ? (uint64_t)cells->value[CELL_TYPE]
                          : 0;
     Text file = cells->value[CELL_NAME] ? scan_string(scan, cells->value[CELL_NAME]) : (Text){0};
-    Buffer name = {0};
+    AUTO(buffer_free) Buffer name = {0};
     buffer_printf(&name, "acc_%s", events[index]);
     if (file.length) {
         buffer_add(&name, "@");
@@ -142,7 +141,6 @@ static void read_openacc(Scan *scan, const Cells *cells)
         cells_record(cells, KIND_OP, builder_name(scan->builder, text_of_buffer(&name)),
                      scan_thread(scan, pid_of(scan), (uint32_t)cells->value[CELL_THREAD]));
     builder_add(scan->builder, &record);
-    buffer_free(&name);
 }
 
 /* An NVTX range is two rows with one id, in either order. */

@@ -1,6 +1,5 @@
 /* rocprofv3's *_results.db. Every table name ends in the run's id. */
 #include "../rows.h"
-#include "../schema.h"
 #include "gpuscope/base/json.h"
 
 typedef struct {
@@ -83,16 +82,14 @@ static void read_marker(Scan *scan, const Cells *cells, Text fallback, Record *r
 {
     sqlite3_stmt *event = scan_lookup(scan, 0, "SELECT extdata FROM \"rocpd_event%w\" WHERE id = ?",
                                       cells->value[CELL_KEY]);
-    Buffer data = {0};
-    Buffer scratch = {0};
+    AUTO(buffer_free) Buffer data = {0};
+    AUTO(buffer_free) Buffer scratch = {0};
     buffer_add(&data, event ? column_text(event, 0).bytes : "");
     Text message = {0};
     if (json_prepare(&data))
         message = json_string(json_member(text_of_buffer(&data), "message"), &scratch);
     annotation_read(scan->builder, message.length ? message : fallback, (Text){0}, record);
     record->correlation = 0;
-    buffer_free(&scratch);
-    buffer_free(&data);
 }
 
 static void read_region(Scan *scan, const Cells *cells)

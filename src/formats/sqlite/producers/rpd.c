@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "../rows.h"
-#include "../schema.h"
 
 enum { LOOKUP_PID, LOOKUP_GRID, LOOKUP_SIZE, LOOKUP_LABEL = 0 };
 

@@ -8,7 +8,6 @@
 #include "compare.h"
 #include "gpuscope/meaning/labels.h"
 #include "gpuscope/render/account_bar.h"
-#include "gpuscope/render/timeline.h"
 
 enum { FIXED_LINES = 6, MOST_NOTE_LINES = 4, HEIGHT_FOR_BANDS = 30 };
 
@@ -75,7 +74,7 @@ static bool prepare_side(DrawnSide *drawn, const CompareRequest *request, int si
     const Steps *steps = catalog_steps(catalog);
     Range chosen = request->criteria[side].steps;
     drawn->typical = steps_typical(steps, 1);
-    for (const Step *step = steps->list.items; step < steps->list.items + steps->list.count; step++)
+    FOR_EACH (const Step, step, steps->list)
         if (range_is_empty(chosen) ? range_is_empty(drawn->typical) && step_is_steady(step)
                                    : step->number == chosen.start)
             drawn->typical = step->period;
@@ -195,7 +194,7 @@ static void accept_typed(App *app, const char *text)
     Text rest = text_of(text);
     Text noun = {0};
     Text word;
-    NumberArray numbers = {0};
+    AUTO_FREE NumberArray numbers = {0};
     text_split(&rest, " ", &noun);
     for (int64_t number = 0; text_split(&rest, " ", &word);)
         if (word.length && text_integer(word, &number) == word.length)
@@ -211,12 +210,10 @@ static void accept_typed(App *app, const char *text)
         else
             start(app, comparing);
     } else {
-        Buffer path = {0};
+        AUTO(buffer_free) Buffer path = {0};
         set_typed_path(&path, text);
         compare_with_path(app, path.bytes);
-        buffer_free(&path);
     }
-    ARRAY_FREE(numbers);
 }
 
 void compare_toggle(App *app, int unused)
@@ -283,10 +280,10 @@ static int height(const App *app, int available)
 static void draw_names(App *app, Box box)
 {
     const Comparing *comparing = compare_current(app);
-    Buffer title = {0};
+    AUTO(buffer_free) Buffer title = {0};
     for (int side = BEFORE; side < SIDE_COUNT; side++) {
         const char *path = comparing->path;
-        Buffer name = {0};
+        AUTO(buffer_free) Buffer name = {0};
         if (!*path)
             buffer_add(&name, comparing->parts[side].text);
         else
@@ -297,10 +294,8 @@ static void draw_names(App *app, Box box)
                          &compare_recording(app, side)->trace);
         buffer_add(&title, side == BEFORE ? "before: " : " · after: ");
         text_add_squeezed(&title, name.bytes, box.width / 2 - FIXED_LINES * 2);
-        buffer_free(&name);
     }
     draw_rule(&app->canvas, box, title.bytes, "");
-    buffer_free(&title);
 }
 
 static const char *const side_names[SIDE_COUNT] = {"before", "after"};

@@ -1,7 +1,5 @@
 /* The slice pane: a form that says what to write, and where. */
-#include "../../pane.h"
 #include "../panes.h"
-#include "gpuscope/recording/slice.h"
 #include "slice.h"
 
 enum { LABEL_WIDTH = 11, FORM_LINES = ITEM_COUNT + 3 };
@@ -37,10 +35,9 @@ static bool has_api_calls(const App *app)
 
 static void set_usual_path(App *app)
 {
-    Buffer path = {0};
+    AUTO(buffer_free) Buffer path = {0};
     slice_add_usual_path(&path, &app->run.recording, slice_form_of(app)->switches[ITEM_FORMAT]);
     editor_set(&slice_form_of(app)->editors[ITEM_PATH], path.bytes);
-    buffer_free(&path);
 }
 
 static void measure_again(App *app)
@@ -96,7 +93,7 @@ static bool open_on_selection(App *app)
 static void toggle(App *app)
 {
     SliceForm *form = slice_form_of(app);
-    Buffer usual = {0};
+    AUTO(buffer_free) Buffer usual = {0};
     slice_add_usual_path(&usual, &app->run.recording, form->switches[ITEM_FORMAT]);
     bool is_usual = strcmp(usual.bytes, editor_text(&form->editors[ITEM_PATH])) == 0;
     bool has_calls = has_api_calls(app);
@@ -105,7 +102,6 @@ static void toggle(App *app)
     if (is_usual)
         set_usual_path(app);
     measure_again(app);
-    buffer_free(&usual);
 }
 
 static void start_writing(App *app, bool may_replace)

@@ -107,7 +107,7 @@ static void run_slicing(void *state)
         return;
     progress_begin(slicing->progress, "Choosing events", 0);
     Selection selection = selection_of(subset, slicing->range, slicing->progress);
-    SlicePlan plan = slice_plan(&selection, slicing->options.drops_api);
+    AUTO(slice_plan_free) SlicePlan plan = slice_plan(&selection, slicing->options.drops_api);
     slicing->event_count = plan.kept_count;
     if (!plan.selected_count || progress_cancelled(slicing->progress))
         slicing->is_sound = slice_refuse_empty(recording->trace.extent, &slicing->error);
@@ -116,7 +116,6 @@ static void run_slicing(void *state)
                                         &slicing->result, &slicing->error);
     else
         slicing->result.bytes = slice_estimate(recording, &plan, &slicing->options);
-    slice_plan_free(&plan);
     subset_free(subset);
 }
 
@@ -160,12 +159,10 @@ const Job write_job = {JOB_WRITE, begin_write, run_slicing, end_slicing};
 
 bool slice_form_would_replace(const App *app)
 {
-    Buffer path = {0};
+    AUTO(buffer_free) Buffer path = {0};
     set_typed_path(&path, editor_text(&slice_form_of(app)->editors[ITEM_PATH]));
-    bool exists = slice_would_replace(
+    return slice_would_replace(
         &app->run.recording,
         &(SliceOptions){.path = path.bytes,
                         .as_chrome = slice_form_of(app)->switches[ITEM_FORMAT]});
-    buffer_free(&path);
-    return exists;
 }

@@ -3,8 +3,6 @@
 
 #include <unistd.h>
 
-#include "../../pane.h"
-#include "../../terminal/terminal.h"
 #include "../panes.h"
 #include "gpuscope/base/escape.h"
 
@@ -41,8 +39,8 @@ static void add_remote_name(Buffer *out)
 /* The far end expands the path once more, so it gets backslashes as well as the shell's quotes. */
 static void add_fetch_line(Buffer *line, const char *path, bool is_directory)
 {
-    char *absolute = realpath(path, NULL);
-    Buffer remote = {0};
+    AUTO_FREE char *absolute = realpath(path, NULL);
+    AUTO(buffer_free) Buffer remote = {0};
     add_remote_name(&remote);
     for (const char *at = absolute ? absolute : path; *at; at++)
         buffer_printf(&remote, "%s%c", strchr(" \t\\'\"`$&;|<>()[]{}*?!#~", *at) ? "\\" : "", *at);
@@ -56,8 +54,6 @@ static void add_fetch_line(Buffer *line, const char *path, bool is_directory)
     buffer_add(line, " ");
     escape_for_shell(line, remote.bytes);
     buffer_add(line, " .");
-    buffer_free(&remote);
-    memory_free(absolute);
 }
 
 void slice_result_open(App *app, const SliceResult *result, size_t event_count, const char *command)

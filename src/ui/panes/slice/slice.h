@@ -3,7 +3,6 @@
 #define GPUSCOPE_UI_PANES_SLICE_SLICE_H
 
 #include "../../app.h"
-#include "../../pane.h"
 #include "gpuscope/recording/slice.h"
 
 /* The slice pane's own state, and the jobs that measure and write what it says. */

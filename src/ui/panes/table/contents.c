@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "../panes.h"
-#include "gpuscope/table/table.h"
 #include "gpuscope/views/diff.h"
 
 typedef struct {

@@ -1,5 +1,4 @@
 /* Draws the table pane: its tabs, notes and rows. */
-#include "../../pane.h"
 #include "gpuscope/sql/query.h"
 #include "table.h"
 
@@ -61,19 +60,18 @@ static void draw_tabs(App *app, int y, int end)
 static void add_query_title(Buffer *title, const char *text, int room)
 {
     enum { MARGINS = 10 };
-    Buffer line = {0};
+    AUTO(buffer_free) Buffer line = {0};
     buffer_add(&line, "SQL: ");
     query_add_as_line(&line, text_of(text));
     text_add_fitted(title, line.bytes, MAX(room - MARGINS, MARGINS));
-    buffer_free(&line);
 }
 
 static void draw_heading(App *app, Box box, const char *coverage)
 {
     TablePane *pane = table_of(app);
     const ShownTable *shown = &pane->shown;
-    Buffer note = {0};
-    Buffer title = {0};
+    AUTO(buffer_free) Buffer note = {0};
+    AUTO(buffer_free) Buffer title = {0};
     buffer_add(&note, coverage);
     add_state(&note, app);
     if (shown->view == &instances_view)
@@ -84,8 +82,6 @@ static void draw_heading(App *app, Box box, const char *coverage)
     memset(pane->tabs, 0, sizeof pane->tabs);
     if (!title.length)
         draw_tabs(app, box.y, box.width - text_width(note.bytes) - 3);
-    buffer_free(&title);
-    buffer_free(&note);
 }
 
 static const TableLayout *layout_for(App *app, size_t top, size_t count, int width)

@@ -28,11 +28,10 @@ bool sql_table_build(const char *text, ViewRequest request, Table *table, Error 
 
 void sql_add_error(Buffer *out, const char *text, const Error *error)
 {
-    Buffer line = {0};
+    AUTO(buffer_free) Buffer line = {0};
     query_add_as_line(&line, text_of(text));
     int before = (int)text_prefix(buffer_text(&line), error->column - 1);
     if (error->column)
         buffer_printf(out, "%.*s▶%s — ", before, buffer_text(&line), buffer_text(&line) + before);
     buffer_printf(out, "%s.", error->message);
-    buffer_free(&line);
 }

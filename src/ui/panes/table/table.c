@@ -1,6 +1,5 @@
 /* The table pane, also for reports: their words, and what Enter and the mouse do. */
 #include "table.h"
-#include "../../pane.h"
 #include "../panes.h"
 #include "../timeline/timeline.h"
 #include "gpuscope/meaning/labels.h"
@@ -91,20 +90,18 @@ static void add_why_empty(Buffer *out, const App *app)
 
 static void draw(App *app, Box box)
 {
-    Buffer why_empty = {0};
+    AUTO(buffer_free) Buffer why_empty = {0};
     if (!add_why_no_result(&why_empty, app))
         add_why_empty(&why_empty, app);
     table_pane_draw(app, box, coverage_of(app).text, why_empty.bytes);
-    buffer_free(&why_empty);
 }
 
 static void draw_report(App *app, Box box)
 {
-    Buffer why_empty = {0};
+    AUTO(buffer_free) Buffer why_empty = {0};
     if (!add_why_no_result(&why_empty, app))
         buffer_printf(&why_empty, "Nothing to show. %s", table_of(app)->shown.view->advice);
     table_pane_draw(app, box, "all", why_empty.bytes);
-    buffer_free(&why_empty);
 }
 
 static const char *name_under_cursor(const App *app)

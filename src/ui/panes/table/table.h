@@ -3,9 +3,7 @@
 #define GPUSCOPE_UI_PANES_TABLE_TABLE_H
 
 #include "../../app.h"
-#include "../../pane.h"
 #include "gpuscope/render/table_layout.h"
-#include "gpuscope/views/view.h"
 
 /* The table pane's own state, which only its files read. */
 typedef struct {

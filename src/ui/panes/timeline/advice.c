@@ -1,5 +1,4 @@
 /* The lines under the timeline, with the account and the best finding, and the job behind them. */
-#include "../../app.h"
 #include "../panes.h"
 #include "gpuscope/analysis/findings.h"
 #include "gpuscope/base/limits.h"

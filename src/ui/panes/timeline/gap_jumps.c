@@ -1,7 +1,6 @@
 /* Jumps to idle gaps, which are searched for in the background. */
 #include "timeline.h"
 
-#include "gpuscope/analysis/account.h"
 #include "gpuscope/meaning/labels.h"
 
 #define SHORTEST_GAP (10 * MICROSECOND)
@@ -66,20 +65,17 @@ static void run_gap(void *state)
     if (search->found.next == NO_EVENT)
         return;
     Selection selection = selection_of(search->subset, search->found.time, search->progress);
-    GapSurvey survey = gaps_survey(&selection, selection.trace->gpus.count);
+    AUTO(gap_survey_free) GapSurvey survey = gaps_survey(&selection, selection.trace->gpus.count);
     buffer_printf(&search->words, "Idle for %s",
                   format_duration(range_length(search->found.time)).text);
-    for (const IdleGap *gap = survey.gaps.items; gap < survey.gaps.items + survey.gaps.count;
-         gap++) {
+    FOR_EACH (const IdleGap, gap, survey.gaps) {
         if (gap->longest.work != search->found.next)
             continue;
-        Buffer host = {0};
+        AUTO(buffer_free) Buffer host = {0};
         gap_add_host_activity(&host, selection.catalog, gap);
         buffer_printf(&search->words, ": %s%s%s", gap->longest.cause->name,
                       host.length ? "; the host was in " : "", buffer_text(&host));
-        buffer_free(&host);
     }
-    gap_survey_free(&survey);
 }
 
 static void show_gap(App *app, const GapSearch *search)

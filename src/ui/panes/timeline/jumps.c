@@ -61,7 +61,7 @@ static void jump_down(App *app, EventId event)
         navigation_go_to_event(app, pane->trail.items[--pane->trail.count], false);
         return;
     }
-    IndexArray work = {0};
+    AUTO_FREE IndexArray work = {0};
     pane->trail.count = 0;
     if (!kind_is_work(event_kind(app->trace, event)))
         ancestry_find_launched(app->trace, event, 2, &work);
@@ -72,7 +72,6 @@ static void jump_down(App *app, EventId event)
         navigation_go_to_event(app, next, false);
     else
         app_say(app, "This launched nothing.");
-    ARRAY_FREE(work);
 }
 
 void jump_along_links(App *app, int direction)

@@ -1,8 +1,6 @@
 /* The view, the cursor and the lane that it is on. */
 #include "timeline.h"
 
-#include "../../app.h"
-
 enum { FIT_MARGIN_PARTS = 12, PAN_PARTS = 5, CONTEXT_FACTOR = 2, LEAST_CONTEXT = 20 };
 
 int navigation_cursor_column(const App *app)

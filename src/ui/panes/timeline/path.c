@@ -1,5 +1,4 @@
 /* The job that finds the critical path. */
-#include "gpuscope/analysis/replay.h"
 #include "timeline.h"
 
 typedef struct {

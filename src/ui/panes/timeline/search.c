@@ -1,7 +1,6 @@
 /* Searching: a second filter, whose events are jumped to and hide nothing. */
 #include "timeline.h"
 
-#include "../../app.h"
 #include "../panes.h"
 
 static void *begin_search(App *app, Progress *progress)

@@ -1,7 +1,6 @@
 /* Jumps to steps, and to a time or step that was typed. */
 #include "timeline.h"
 
-#include "../../app.h"
 #include "../panes.h"
 
 static void show_step(App *app, const Step *step)

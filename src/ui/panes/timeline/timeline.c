@@ -1,7 +1,5 @@
 /* The timeline pane: its first view, its status line, and what Enter, Space and the mouse do. */
 #include "timeline.h"
-#include "../../app.h"
-#include "../../pane.h"
 #include "../panes.h"
 #include "gpuscope/meaning/labels.h"
 #include "gpuscope/trace/counter.h"
@@ -31,12 +29,10 @@ static Range first_range(const App *app)
         return range_intersection(trace_main_extent(app->trace), app->trace->window);
     /* Captures can be minutes apart, and together would be slivers at the edges of the screen. */
     Range first = trace_main_extent(app->trace);
-    for (size_t i = 0; i < app->trace->gpus.count; i++) {
-        const Gpu *gpu = &app->trace->gpus.items[i];
+    FOR_EACH (const Gpu, gpu, app->trace->gpus)
         if (app->trace->has_captures && gpu->pauses.count &&
             gpu->pauses.items[0].start > first.start)
             first.end = MIN(first.end, gpu->pauses.items[0].start);
-    }
     return first;
 }
 

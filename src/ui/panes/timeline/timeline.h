@@ -3,7 +3,6 @@
 #define GPUSCOPE_UI_PANES_TIMELINE_TIMELINE_H
 
 #include "../../app.h"
-#include "../../pane.h"
 #include "gpuscope/render/timeline.h"
 
 /* The timeline pane's own state, which only its files read. */
