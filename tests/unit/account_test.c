@@ -321,6 +321,16 @@ TEST(the_critical_path_is_as_long_as_the_run)
     check_random_runs(check_path);
 }
 
+TEST(merged_lines_keep_the_first_of_their_longest_entries)
+{
+    AccountLine sum = {.longest.time = {0, 10}};
+    line_merge(&sum, &(AccountLine){.longest.time = {20, 30}});
+    assert_int_equal(sum.longest.time.start, 0);
+    line_merge(&sum, &(AccountLine){.longest.time = {40, 51}});
+    assert_int_equal(sum.longest.time.start, 40);
+}
+
 RUN_TESTS(T(entries_fill_each_period_exactly), T(the_account_of_a_whole_is_the_sum_of_its_parts),
           T(each_gain_is_what_its_what_if_predicts), T(a_replay_without_a_change_moves_nothing),
-          T(the_critical_path_is_as_long_as_the_run))
+          T(the_critical_path_is_as_long_as_the_run),
+          T(merged_lines_keep_the_first_of_their_longest_entries))

@@ -455,6 +455,87 @@ TEST(an_outlier_is_the_same_cause_in_the_account_of_the_run)
                     "1500-1700 launch-bound\n2000-2700 outlier step\n");
 }
 
+TEST(the_first_delay_is_start_up_whenever_the_first_step_begins)
+{
+    WRITE_SPANS("t.json", "", RANGE("before", 0, 1), RANGE("step", 1000, 1600),
+                LAUNCH(1500, 1504, 1), KERNEL("k", 1510, 3510, 1), RANGE("step", 1600, 2200),
+                LAUNCH(2100, 2104, 2), KERNEL("k", 3510, 5510, 2));
+    assert_string_equal(entries(),
+                        "1000-1500 start-up within step\n1500-1504 start-up in cudaLaunchKernel\n"
+                        "1504-1510 start-up within step\n");
+}
+
+TEST(only_a_call_is_a_wait_by_its_name)
+{
+    WRITE_GAP(150, RANGE("cudaDeviceSynchronize", 4, 100));
+    assert_string_equal(entries(), "100-150 launch-bound\n");
+}
+
+TEST(the_main_thread_tells_only_while_the_late_thread_is_in_nothing)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 4, 1), KERNEL("k", 4, 100, 1), RANGE("think", 100, 2100),
+                ELSEWHERE("user_annotation", "own", 1000, 2000), OTHER_LAUNCH(2100, 2100, 2),
+                KERNEL("k", 2100, 2200, 2));
+    assert_string_equal(entries(), "100-1000 host stalls in think\n1000-2000 host stalls in "
+                                   "own\n2000-2100 host stalls in think\n");
+}
+
+TEST(the_named_events_of_all_threads_count_in_order_of_time)
+{
+    WRITE_GAP(1000, CALL("cudaMalloc", 500, 600), ELSEWHERE("cuda_runtime", "cudaFree", 200, 300),
+              OTHER_LAUNCH(10, 14, 3), KERNEL_ON(0, 8, "k", 14, 20, 3));
+    assert_string_equal(
+        entries(),
+        "100-200 launch-bound\n200-300 allocator churn in cudaFree\n300-500 launch-bound\n"
+        "500-600 allocator churn in cudaMalloc\n600-1000 launch-bound\n");
+}
+
+#define SECOND_PROCESS(name, ...) ((Span){"cuda_runtime", name, 80, 80, __VA_ARGS__})
+
+TEST(of_processes_that_share_a_gpu_each_loses_the_lead_of_its_last_wait)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("k", 0, 40, 1), LAUNCH(50, 50, 2),
+                KERNEL("k", 50, 100, 2), SECOND_PROCESS("cudaLaunchKernel", 0, 1, 3),
+                KERNEL_ON(0, 8, "k", 100, 200, 3), SECOND_PROCESS("cudaDeviceSynchronize", 1, 200),
+                SECOND_PROCESS("cudaLaunchKernel", 250, 250, 4), KERNEL_ON(0, 8, "k", 250, 300, 4));
+    assert_string_equal(entries(),
+                        "40-50 launch-bound\n200-250 synchronization in cudaDeviceSynchronize\n");
+}
+
+TEST(a_call_that_lasts_for_a_whole_step_can_be_its_delay)
+{
+    WRITE_SPANS("t.json", "", RANGE("step", 0, 1000), LAUNCH(0, 0, 1), KERNEL("k", 0, 1000, 1),
+                RANGE("step", 1000, 3000), CALL("cudaStreamCreate", 1000, 3000),
+                RANGE("step", 3000, 4000), LAUNCH(3000, 3000, 2), KERNEL("k", 3000, 4000, 2));
+    assert_string_equal(entries_in(periods_of_run, EVERYTHING, ALL_TIME),
+                        "1000-3000 host stalls in cudaStreamCreate\n");
+}
+
+TEST(start_up_is_not_looked_for_in_gaps_that_a_filter_makes)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("k", 0, 100, 1), LAUNCH(0, 0, 2),
+                KERNEL("hidden", 100, 200, 2), LAUNCH(200000, 200000, 3),
+                KERNEL("k2", 200000, 200100, 3));
+    assert_contains(entries(), "200-200000 start-up");
+    SelectedRun run;
+    open_selected(&run, "t.json", (Criteria){"!hidden", NO_TIME});
+    Account account = account_make(&run.selection, periods_of_run(&run.selection), (GivenPeaks){0});
+    assert_true(range_is_empty(account.start_up));
+    account_free(&account);
+    close_selected(&run);
+}
+
+TEST(short_gaps_are_an_outliers_if_its_excess_is_half_of_its_idle_time)
+{
+    for (int late = 799; late <= 800; late++) {
+        STEPS(3, 500, AWAITED("k", 400, 500));
+        STEPS(1, late + 100, AWAITED("k", late, late + 100));
+        STEPS(3, 500, AWAITED("k", 400, 500));
+        write_steps("t.json", "");
+        assert_int_equal(strstr(entries(), "outlier step") != NULL, late == 800);
+    }
+}
+
 RUN_TESTS(T(work_queued_before_the_recording_is_neither_start_up_nor_idle_time),
           T(the_hosts_time_before_the_first_kernel_counts),
           T(the_first_delay_of_a_host_that_runs_ahead_is_start_up),
@@ -485,4 +566,12 @@ RUN_TESTS(T(work_queued_before_the_recording_is_neither_start_up_nor_idle_time),
           T(hidden_work_is_no_gap_however_late_the_next_launch),
           T(a_long_first_call_of_an_operator_is_start_up),
           T(short_gaps_are_an_outliers_only_if_a_usual_step_has_few),
-          T(an_outlier_is_the_same_cause_in_the_account_of_the_run))
+          T(an_outlier_is_the_same_cause_in_the_account_of_the_run),
+          T(the_first_delay_is_start_up_whenever_the_first_step_begins),
+          T(only_a_call_is_a_wait_by_its_name),
+          T(the_main_thread_tells_only_while_the_late_thread_is_in_nothing),
+          T(the_named_events_of_all_threads_count_in_order_of_time),
+          T(of_processes_that_share_a_gpu_each_loses_the_lead_of_its_last_wait),
+          T(a_call_that_lasts_for_a_whole_step_can_be_its_delay),
+          T(start_up_is_not_looked_for_in_gaps_that_a_filter_makes),
+          T(short_gaps_are_an_outliers_if_its_excess_is_half_of_its_idle_time))

@@ -139,8 +139,45 @@ TEST(an_upload_is_a_batch_only_if_the_next_kernel_begins_a_step)
     assert_string_equal(entries_of_late_upload(false), "3000-5000\n10000-12000\n17000-19000\n");
 }
 
+/* Without the copy, the kernel starts the usual 2 after its launch. */
+TEST(the_gain_of_hiding_copies_is_a_bound)
+{
+    static const char *const names[] = {"Memcpy " UPLOAD, "Memcpy HtoD (Pageable -> Device)"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        STEPS(3, 2000, CALL("cudaMemcpyAsync", 0, 0, 1),
+              {"gpu_memcpy", names[i], 0, 7, 0, 1000, 1, LARGE}, LAUNCH(0, 0, 2),
+              KERNEL("k", 1000, 2000, 2), SYNCHRONIZE(0, 2000));
+        write_steps("t.json", "");
+        assert_string_equal(rows_of("t.json", "finding", "name,gain_ns,gain_basis"),
+                            i ? "blocking copies,998000,at most\n"
+                              : "exposed copies,998000,at most\n");
+    }
+}
+
+static void add_loading_steps(int count, double silence)
+{
+    STEPS(count, silence + 5000, CALL("cudaMemcpyAsync", silence, silence, 1),
+          COPY(UPLOAD, silence, silence + 1000, 1, LARGE), LAUNCH(silence, silence, 2),
+          KERNEL("cudnn::conv", silence + 1000, silence + 5000, 2),
+          SYNCHRONIZE(silence, silence + 5000));
+}
+
+TEST(one_long_silence_is_an_outlier_and_two_are_the_loader)
+{
+    for (int silences = 1; silences <= 2; silences++) {
+        add_loading_steps(4, 0);
+        add_loading_steps(silences, 20000);
+        add_loading_steps(4, 0);
+        write_steps("t.json", "");
+        assert_contains(entries(), silences == 1 ? "20000-40000 outlier step"
+                                                 : "20000-40000 starved by input");
+    }
+}
+
 RUN_TESTS(T(round_trips_are_four_copies_each_way_and_at_most_twice_as_many_one_way),
           T(a_kernel_waits_for_each_moment_of_a_fault_once), T(other_copies_are_no_page_faults),
           T(the_advice_for_a_copy_goes_by_its_size_and_direction),
           T(a_silence_is_the_loaders_only_if_nothing_else_could_show_it),
-          T(an_upload_is_a_batch_only_if_the_next_kernel_begins_a_step))
+          T(an_upload_is_a_batch_only_if_the_next_kernel_begins_a_step),
+          T(the_gain_of_hiding_copies_is_a_bound),
+          T(one_long_silence_is_an_outlier_and_two_are_the_loader))

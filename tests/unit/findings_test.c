@@ -1,7 +1,12 @@
 /* Findings with their places and gains, the peak view, and the diff of steps, on runs whose values
  * are worked out by hand. */
+#include "../support/overview.h"
 #include "../support/spans.h"
 #include "../support/support.h"
+#include "gpuscope/analysis/findings.h"
+#include "gpuscope/analysis/prediction.h"
+
+#include <malloc.h>
 
 enum { STEP_COUNT = 6, EVERY_STEP = -1 };
 
@@ -211,9 +216,51 @@ TEST(diff_sees_a_step_that_only_idles_more)
                     "uncertain by 1.29 ms, so it may be chance");
 }
 
+static size_t memory_in_use(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+static void analyse(const SelectedRun *run)
+{
+    AUTO(findings_free)
+    Findings findings = findings_collect(&run->selection, NULL, (GivenPeaks){0});
+    AUTO(critical_path_free) CriticalPath path = critical_path_find(&run->selection);
+    AUTO(buffer_free) Buffer title = {0};
+    Subset unindexed = subset_of_everything(run->selection.catalog);
+    headline_add(&title, &unindexed);
+    Error error;
+    prediction_free(prediction_new(&run->recording,
+                                   &(PredictionRequest){{(char *[]){"0% cause:host-stalls"}, 1}},
+                                   NULL, &error));
+}
+
+/* The allocator keeps some freed blocks, so the heap may grow for a while; with a leak it always
+ * does. */
+TEST(an_analysis_leaves_no_memory_behind)
+{
+    enum { MOST_ROUNDS = 50, REPEATS = 20 };
+    STEPS(3, 4000, RANGE("think", 0, 2000), CALL("cudaMalloc", 2000, 3000),
+          AWAITED("k", 3000, 4000));
+    write_steps("t.json", "");
+    SelectedRun run;
+    open_selected(&run, "t.json", EVERYTHING);
+    run.recording.jobs = run.recording.trace.jobs = 1;
+    bool grows = true;
+    for (int round = 0; round < MOST_ROUNDS && grows; round++) {
+        size_t before = memory_in_use();
+        for (int i = 0; i < REPEATS; i++)
+            analyse(&run);
+        grows = memory_in_use() > before;
+    }
+    assert_false(grows);
+    close_selected(&run);
+}
+
 RUN_TESTS(T(a_busy_gpu_gives_no_finding), T(lost_time_goes_to_its_most_specific_cause),
           T(a_stall_in_one_step_is_that_steps), T(warm_up_is_kept_out_of_the_other_findings),
           T(the_what_if_of_a_finding_repeats_its_gain),
           T(waits_that_drain_the_gpu_are_synchronization),
           T(slow_kernels_gain_what_such_a_gpu_reaches), T(frees_go_to_whoever_allocated),
-          T(diff_sees_a_step_that_only_idles_more))
+          T(diff_sees_a_step_that_only_idles_more), T(an_analysis_leaves_no_memory_behind))

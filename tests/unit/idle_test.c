@@ -162,6 +162,19 @@ TEST(a_gap_ends_with_work_that_takes_no_time)
                         "0 100-300 (200 unexplained idle)\n0 300-400 (100 unexplained idle)\n");
 }
 
+TEST(of_equal_causes_and_entries_the_first_stands_for_a_gap)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 100, 1), CALL("cudaMalloc", 100, 200),
+                CALL("cudaFree", 400, 500), LAUNCH(500, 500, 2), KERNEL("b", 500, 600, 2));
+    SelectedRun run;
+    open_selected(&run, "t.json", EVERYTHING);
+    GapSurvey survey = gaps_survey(&run.selection, 1);
+    assert_string_equal(event_name(&run.recording.trace, survey.gaps.items[0].longest.host),
+                        "cudaMalloc");
+    gap_survey_free(&survey);
+    close_selected(&run);
+}
+
 RUN_TESTS(T(work_that_was_launched_in_time_waits_on_another_stream),
           T(a_long_gap_before_a_late_launch_is_a_host_stall),
           T(the_host_is_to_blame_only_until_it_launches), T(every_cause_is_held_to_one_share),
@@ -170,4 +183,5 @@ RUN_TESTS(T(work_that_was_launched_in_time_waits_on_another_stream),
           T(idle_time_after_a_gpus_last_work_is_found_there),
           T(equal_gaps_are_listed_by_gpu_and_then_by_time),
           T(a_gap_stands_for_the_longest_entry_of_its_main_cause),
-          T(a_gap_ends_with_work_that_takes_no_time))
+          T(a_gap_ends_with_work_that_takes_no_time),
+          T(of_equal_causes_and_entries_the_first_stands_for_a_gap))

@@ -223,6 +223,31 @@ TEST(the_mfu_is_given_only_where_it_can_be_right)
     assert_string_equal(mfu_beside(400, 200, "--what-if '49% dgemm'"), "");
 }
 
+TEST(a_kernel_shares_the_gpu_with_later_ones_however_many_came_before)
+{
+    enum { EARLIER = 40 };
+    ARRAY(Span) spans = {0};
+    for (int i = 0; i < EARLIER; i++)
+        ARRAY_PUSH(spans, KERNEL("earlier", i, i + 1));
+    ARRAY_PUSH(spans, KERNEL("k", 100, 200, 0, SIZES("1, 1, 1", "32, 1, 1")));
+    ARRAY_PUSH(spans, KERNEL_ON(0, 8, "other", 110, 200));
+    write_spans("t.json", H100, spans.items, spans.count);
+    ARRAY_FREE(spans);
+    assert_null(strstr(entries_in(periods_of_run, EVERYTHING, ALL_TIME), "underfilled"));
+}
+
+TEST(a_kernel_that_loses_too_little_for_a_finding_can_be_the_dominant_one)
+{
+    WRITE_SPANS("t.json", H100, LAUNCH(0, 0, 1),
+                KERNEL("k", 0, 10000, 1, SIZES("999, 1, 1", "256, 1, 1")));
+    assert_contains(words("t.json"), "a timeline cannot see inside it");
+    /* Its pages take 60 of 10,000. */
+    WRITE_SPANS("t.json", H100, LAUNCH(0, 0, 1),
+                KERNEL("k", 0, 10000, 1, SIZES("999, 1, 1", "256, 1, 1")),
+                {"gpu_memcpy", "Memcpy HtoD (Managed -> Managed)", 0, 8, 100, 110});
+    assert_contains(words("t.json"), "a timeline cannot see inside it");
+}
+
 RUN_TESTS(T(only_a_long_and_thick_product_misses_tensor_cores),
           T(a_product_is_misaligned_by_its_name_or_by_its_size_and_rate),
           T(fusing_saves_half_of_the_shorter_of_two_neighbours),
@@ -234,4 +259,6 @@ RUN_TESTS(T(only_a_long_and_thick_product_misses_tensor_cores),
           T(attention_is_up_to_ten_passes_with_a_softmax_between_two_products),
           T(a_kernel_of_more_than_half_of_the_time_is_for_its_makers_profiler),
           T(a_dominant_kernel_is_named_only_if_nothing_has_a_gain),
-          T(the_mfu_is_given_only_where_it_can_be_right))
+          T(the_mfu_is_given_only_where_it_can_be_right),
+          T(a_kernel_shares_the_gpu_with_later_ones_however_many_came_before),
+          T(a_kernel_that_loses_too_little_for_a_finding_can_be_the_dominant_one))

@@ -214,6 +214,71 @@ TEST(digests_tell_of_start_up_and_outliers_by_their_steps)
                         "outlier step,2000000\nstart-up,8000000\n");
 }
 
+TEST(a_slow_ranks_loader_is_its_slowness_and_its_own_communication_is_not)
+{
+    write_rank(0, RANGE("read", 0, 0), 2600);
+    write_rank(1, RANGE(LOADER, 0, 2000), 2600);
+    assert_string_equal(rows_of("run", "finding", "name,step_ns"), "slow rank,2000000\n");
+    assert_contains(headline_of("run"), "|r1 GPU 0 is last");
+    /* The first rank arrives at 500, and the second at 2,500. */
+    assert_int_equal(atoll(rows_of("run", "finding", "start_ns")) % 2600000, 500000);
+    write_rank(1, RANGE("MPI_Barrier", 0, 2000), 2600);
+    assert_contains(view_rows("run", "overview", "type,name,step_ns"), "time,slow rank,1000000\n");
+}
+
+TEST(no_one_what_if_helps_where_two_ranks_are_slow)
+{
+    for (int rank = 0; rank < 8; rank++)
+        write_rank(rank, RANGE("read", 0, rank < 2 ? 2000 : 0), 2600);
+    assert_true(text_ends(text_of(gains("run")), ",at most,\n"));
+}
+
+TEST(a_slow_rank_without_a_gpu_must_cost_a_twentieth)
+{
+    output_of("mkdir run");
+    for (int late = 199; late <= 200; late++) {
+        for (int rank = 0; rank < 2; rank++) {
+            STEPS(8, 4000, RANGE("gloo:all_reduce", 2000 + rank * late, 4000));
+            write_steps(format_text("run/rank%d.json", rank).text, EPOCH);
+        }
+        assert_string_equal(gains("run"), late == 200 ? "slow rank,200000,at most,\n" : "");
+    }
+}
+
+TEST(digests_of_ranks_that_meet_keep_the_findings_that_each_made_alone)
+{
+    write_rank(0, RANGE(LOADER, 0, 2000), 2600);
+    write_rank(1, RANGE(LOADER, 0, 2000), 2600);
+    output_of("gpuscope digest run -o digests");
+    assert_true(text_starts(text_of(words("digests")),
+                            "On 2 of 2 ranks; as on rank 0: The GPU loses 2.00 ms"));
+}
+
+TEST(gaps_between_kernels_are_no_waiting_for_ranks_in_a_digest)
+{
+    STEPS(4, 200, LAUNCH(0, 0, 1), LAUNCH(0, 0, 2), KERNEL("a", 0, 90, 1), KERNEL("b", 110, 200, 2),
+          SYNCHRONIZE(0, 200));
+    write_steps("rank0.json", EPOCH);
+    output_of("gpuscope digest rank0.json -o digests");
+    assert_contains(view_rows("digests", "overview", "type,name,step_ns"),
+                    "time,kernel gaps,20000\n");
+}
+
+TEST(a_lower_bound_of_one_rank_is_an_estimate_for_all)
+{
+    output_of("mkdir run");
+    for (int rank = 0; rank < 2; rank++) {
+        STEPS(4, 1000, LAUNCH(0, 0, 1), KERNEL("cudnn::nchwToNhwcKernel", 0, 400, 1),
+              LAUNCH(0, 0, 2), KERNEL("k", 400, 1000, 2), SYNCHRONIZE(0, 1000));
+        write_steps(format_text("run/rank%d.json", rank).text, EPOCH);
+    }
+    output_of("gpuscope digest run -o digests");
+    assert_string_equal(rows_of("run", "finding", "name,gain_basis"),
+                        "layout conversion,at least\n");
+    assert_string_equal(rows_of("digests", "finding", "name,gain_basis"),
+                        "layout conversion,estimate\n");
+}
+
 RUN_TESTS(T(ranks_that_take_turns_at_being_last_are_uneven),
           T(a_rank_that_computes_for_longer_gains_its_lag),
           T(a_rank_whose_host_stalls_is_slow_for_that_reason),
@@ -227,4 +292,10 @@ RUN_TESTS(T(ranks_that_take_turns_at_being_last_are_uneven),
           T(only_the_slow_ranks_own_stalls_are_its_slowness),
           T(of_digests_the_slow_ranks_costliest_delay_is_its_reason),
           T(a_digest_alone_may_be_waiting_and_keeps_its_own_findings),
-          T(digests_tell_of_start_up_and_outliers_by_their_steps))
+          T(digests_tell_of_start_up_and_outliers_by_their_steps),
+          T(a_slow_ranks_loader_is_its_slowness_and_its_own_communication_is_not),
+          T(no_one_what_if_helps_where_two_ranks_are_slow),
+          T(a_slow_rank_without_a_gpu_must_cost_a_twentieth),
+          T(digests_of_ranks_that_meet_keep_the_findings_that_each_made_alone),
+          T(gaps_between_kernels_are_no_waiting_for_ranks_in_a_digest),
+          T(a_lower_bound_of_one_rank_is_an_estimate_for_all))

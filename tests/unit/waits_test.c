@@ -203,6 +203,64 @@ TEST(a_stream_waits_for_work_that_was_launched_at_the_moment_of_its_wait)
     assert_string_equal(times_of("^b$", "200% ^a$"), "200-210");
 }
 
+/* "a" runs on the first GPU until 104, and "b" on the second until 105. */
+static const char *range_after_device(const char *record, const char *what_if)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 4, 1), KERNEL("a", 4, 104, 1), LAUNCH(4, 5, 2),
+                KERNEL_ON(1, 7, "b", 5, 105, 2), SYNCHRONIZE(8, 106, 3),
+                {"cuda_sync", "Context Sync", 0, -1, 8, 106, 3, record}, RANGE("after", 110, 120));
+    return times_of("after", what_if);
+}
+
+TEST(a_wait_for_one_device_is_not_for_another)
+{
+    assert_string_equal(range_after_device("'device': 0", "200% ^a$"), "210-220");
+    assert_string_equal(range_after_device("'device': 0", "200% ^b$"), "110-120");
+    /* No GPU has that number, so it was for what ended last. */
+    assert_string_equal(range_after_device("'device': 5", "200% ^b$"), "210-220");
+}
+
+TEST(a_range_does_not_wait_whatever_its_name)
+{
+    assert_string_equal(launch_after(RANGE("cudaDeviceSynchronize", 8, 106), "400% ^a$"),
+                        "110-120");
+}
+
+TEST(a_thread_waits_for_the_last_work_of_a_launch_that_has_several)
+{
+    WRITE_SPANS("t.json", "", CALL("cudaGraphLaunch", 0, 4, 1), KERNEL("a", 4, 14, 1),
+                KERNEL("b", 14, 24, 1), CALL("cudaStreamSynchronize", 100, 102),
+                RANGE("after", 110, 120));
+    assert_string_equal(times_of("after", "2000% ^b$"), "224-234");
+}
+
+TEST(calls_that_launch_nothing_do_not_fill_the_queue)
+{
+    enum { CALLS = 300 };
+    AUTO_FREE ARRAY(Span) spans = {0};
+    for (int i = 0; i < CALLS; i++)
+        ARRAY_PUSH(spans, SYNCHRONIZE(i, i + 1));
+    ARRAY_PUSH(spans, LAUNCH(400, 400, 1));
+    ARRAY_PUSH(spans, KERNEL("a", 400, 500, 1));
+    ARRAY_PUSH(spans, LAUNCH(480, 501, 2));
+    ARRAY_PUSH(spans, KERNEL("b", 501, 600, 2));
+    ARRAY_PUSH(spans, RANGE("after", 510, 520));
+    write_spans("t.json", "", spans.items, spans.count);
+    assert_string_equal(times_of("after", "200% ^a$"), "510-520");
+}
+
+TEST(waits_count_in_order_of_time_where_their_records_overlap)
+{
+    WRITE_SPANS(
+        "t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 10, 1),
+        {"cuda_sync", "Stream Wait Event", 0, 8, 20, 60, 0, "'stream': 8, 'wait_on_stream': 9"},
+        {"cuda_sync", "Stream Wait Event", 0, 8, 30, 31, 0, "'stream': 8, 'wait_on_stream': 7"},
+        {"cuda_sync", "Stream Wait Event", 0, 8, 300, 301, 0, "'stream': 8, 'wait_on_stream': 9"},
+        LAUNCH(100, 100, 2), KERNEL_ON(0, 8, "b", 100, 110, 2), LAUNCH(400, 400, 3),
+        KERNEL_ON(0, 9, "c", 400, 410, 3));
+    assert_string_equal(times_of("^b$", "2000% ^a$"), "201.5-211.5");
+}
+
 RUN_TESTS(T(a_call_waits_for_the_work_that_it_names),
           T(work_may_seem_to_outlast_its_wait_by_50_microseconds),
           T(blocking_launches_wait_for_their_kernels), T(a_pageable_copy_holds_the_host_up),
@@ -214,4 +272,8 @@ RUN_TESTS(T(a_call_waits_for_the_work_that_it_names),
           T(work_waited_for_another_stream_only_if_its_own_had_long_been_free),
           T(an_upload_waited_for_earlier_work_only_if_it_was_long_and_nothing_else_is_queued),
           T(a_download_waits_for_its_own_copy), T(launches_block_if_nine_in_ten_hold_their_kernels),
-          T(a_stream_waits_for_work_that_was_launched_at_the_moment_of_its_wait))
+          T(a_stream_waits_for_work_that_was_launched_at_the_moment_of_its_wait),
+          T(a_wait_for_one_device_is_not_for_another), T(a_range_does_not_wait_whatever_its_name),
+          T(a_thread_waits_for_the_last_work_of_a_launch_that_has_several),
+          T(calls_that_launch_nothing_do_not_fill_the_queue),
+          T(waits_count_in_order_of_time_where_their_records_overlap))

@@ -423,6 +423,121 @@ TEST(the_path_goes_to_the_gpu_only_from_a_wait_that_was_held)
         "think,96000\nb,20000\ncudaDeviceSynchronize,3000\ncudaLaunchKernel,1000\n");
 }
 
+TEST(a_collective_on_another_thread_holds_the_main_thread_up)
+{
+    output_of("mkdir run");
+    for (int rank = 0; rank < 2; rank++) {
+        double thinking = rank ? 1000 : 400;
+        WRITE_SPANS(format_text("run/rank%d.json", rank).text, EPOCH, LAUNCH(0, 4, 1),
+                    KERNEL("a", 4, 10, 1), RANGE("think", 0, thinking),
+                    ELSEWHERE("user_annotation", "gloo:all_reduce", thinking, 1100),
+                    LAUNCH(1050, 1054, 2), KERNEL("b", 1054, 1154, 2));
+    }
+    /* The launch comes 50 after the last rank has arrived, while the collective goes on. */
+    assert_string_equal(times_with("run", "^b$ rank:0", "--what-if '50% think rank:1'"), "554-654");
+}
+
+TEST(the_path_goes_from_a_thread_that_was_woken_to_what_the_main_thread_waited_for)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 4, 1), KERNEL("a", 4, 2004, 1), SYNCHRONIZE(4, 2010),
+                OTHER_LAUNCH(2100, 2104, 2), KERNEL_ON(0, 8, "b", 2104, 2204, 2));
+    assert_string_equal(path_of("t.json"),
+                        "a,2000000\nb,100000\n(outside all that was traced),90000\n"
+                        "cudaDeviceSynchronize,6000\ncudaLaunchKernel,4000\n");
+}
+
+TEST(the_path_names_a_range_and_not_the_frame_around_it)
+{
+    WRITE_SPANS("t.json", "", FRAME("train.py(3): main", 0, 9000), LAUNCH(0, 4, 1),
+                KERNEL("a", 4, 10, 1), RANGE("load", 4, 404), LAUNCH(404, 408, 2),
+                KERNEL("b", 408, 428, 2));
+    assert_string_equal(path_of("t.json"), "load,400000\nb,20000\ncudaLaunchKernel,4000\n");
+}
+
+TEST(a_part_of_the_path_leads_to_the_last_of_its_longest_stretches)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), LAUNCH(0, 0, 2), LAUNCH(0, 0, 3),
+                KERNEL("a", 0, 100, 1), KERNEL("a", 100, 200, 2), KERNEL("a", 200, 210, 3));
+    SelectedRun run;
+    open_selected(&run, "t.json", EVERYTHING);
+    CriticalPath path = critical_path_find(&run.selection);
+    assert_int_equal(path.parts.items[0].longest.start, 100 * MICROSECOND);
+    critical_path_free(&path);
+    close_selected(&run);
+}
+
+TEST(a_range_that_starts_with_its_work_moves_with_that)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 100, 1), RANGE("think", 0, 300),
+                LAUNCH(300, 300, 2), KERNEL("b", 300, 400, 2),
+                {"gpu_user_annotation", "note", 0, 7, 300, 350});
+    assert_string_equal(times_of("note", "200% think"), "600-650");
+}
+
+TEST(gaps_are_found_in_the_new_order_of_the_work)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 10, 1), RANGE("think", 10, 100),
+                LAUNCH(100, 100, 2), KERNEL("b", 100, 110, 2), OTHER_LAUNCH(200, 200, 3),
+                KERNEL_ON(0, 8, "c", 200, 210, 3));
+    assert_string_equal(view_rows("t.json", "idle --what-if '500% think'", "start_ns,dur_ns"),
+                        "210000,250000\n10000,190000\n");
+}
+
+TEST(the_time_between_captures_moves_with_the_work)
+{
+    output_of("mkdir run");
+    for (int i = 0; i < 2; i++)
+        WRITE_SPANS(i ? "run/b.json" : "run/a.json", EPOCH, LAUNCH(50000 * i, 50000 * i, 1),
+                    KERNEL("k", 50000 * i, 50000 * i + 1000, 1));
+    assert_string_equal(view_rows("run", "device --what-if '50% ^k$'", "busy_ns,idle_ns"),
+                        "1000000,0\n");
+}
+
+TEST(each_ranks_memory_is_allocated_at_its_own_hosts_times)
+{
+    output_of("mkdir run");
+    write_json("change", ",{'ph': 'i', 'name': '[memory]', 'ts': 1300, 'pid': 90, 'tid': 90, "
+                         "'args': {'Device Type': 1, 'Device Id': 0, 'Bytes': 64, 'Addr': 1, "
+                         "'Total Allocated': 64}}]}");
+    for (int rank = 0; rank < 2; rank++) {
+        WRITE_SPANS("spans.json", EPOCH, RANGE("think", 0, 400), LAUNCH(400, 404, 1),
+                    KERNEL("a", 404, 504 + rank, 1));
+        output_of("sed '$d' spans.json | cat - change >run/rank%d.json", rank);
+    }
+    Recording recording;
+    Error error;
+    open_whole(&recording, "run");
+    assert_null(
+        prediction_new(&recording, &(PredictionRequest){{(char *[]){"half a"}, 1}}, NULL, &error));
+    Prediction *prediction = prediction_new(
+        &recording, &(PredictionRequest){{(char *[]){"50% think rank:1"}, 1}}, NULL, &error);
+    const Trace *moved = &prediction->recording.trace;
+    FOR_EACH (const Allocation, own, moved->allocations)
+        assert_int_equal(own->time, (moved->pools.items[own->pool].rank ? 150 : 300) * MICROSECOND);
+    assert_int_equal(moved->allocations.count, 2);
+    prediction_free(prediction);
+    recording_close(&recording);
+}
+
+TEST(a_thread_was_woken_by_what_the_main_thread_did_at_any_depth)
+{
+    WRITE_SPANS("t.json", "", LAUNCH(0, 0, 1), KERNEL("a", 0, 10, 1), RANGE("all", 0, 9000),
+                RANGE("think", 500, 1500), OTHER_LAUNCH(200, 200, 2),
+                KERNEL_ON(0, 8, "c", 200, 210, 2), OTHER_LAUNCH(3000, 3000, 3),
+                KERNEL_ON(0, 8, "b", 3000, 3100, 3));
+    assert_string_equal(times_of("^b$", "0% think"), "2000-2100");
+}
+
+TEST(a_cause_is_taken_from_the_thread_that_is_late_in_it)
+{
+    WRITE_SPANS("t.json", "", RANGE("main", 0, 1), OTHER_LAUNCH(0, 0, 1), KERNEL("a", 0, 100, 1),
+                OTHER_LAUNCH(300, 300, 2), KERNEL("z", 300, 300, 2),
+                THIRD("cuda_runtime", "cudaLaunchKernel", 500, 500, 3),
+                KERNEL_ON(0, 8, "b", 500, 600, 3));
+    /* The third thread was late from 300 on. */
+    assert_string_equal(times_of("^b$", "0% cause:launch-bound"), "300-400");
+}
+
 RUN_TESTS(T(a_blocked_thread_goes_on_when_anothers_work_has_ended),
           T(a_blocked_call_does_not_wait_for_its_own_threads_work),
           T(a_thread_that_was_silent_for_long_follows_the_main_thread),
@@ -449,4 +564,14 @@ RUN_TESTS(T(a_blocked_thread_goes_on_when_anothers_work_has_ended),
           T(work_is_busy_time_in_its_new_order),
           T(inferred_steps_move_with_the_work_of_their_own_busiest_gpu),
           T(the_path_takes_the_outermost_of_nested_operators_around_a_launch),
-          T(the_path_goes_to_the_gpu_only_from_a_wait_that_was_held))
+          T(the_path_goes_to_the_gpu_only_from_a_wait_that_was_held),
+          T(a_collective_on_another_thread_holds_the_main_thread_up),
+          T(the_path_goes_from_a_thread_that_was_woken_to_what_the_main_thread_waited_for),
+          T(the_path_names_a_range_and_not_the_frame_around_it),
+          T(a_part_of_the_path_leads_to_the_last_of_its_longest_stretches),
+          T(a_range_that_starts_with_its_work_moves_with_that),
+          T(gaps_are_found_in_the_new_order_of_the_work),
+          T(the_time_between_captures_moves_with_the_work),
+          T(each_ranks_memory_is_allocated_at_its_own_hosts_times),
+          T(a_thread_was_woken_by_what_the_main_thread_did_at_any_depth),
+          T(a_cause_is_taken_from_the_thread_that_is_late_in_it))

@@ -341,6 +341,92 @@ TEST(four_steps_are_enough_to_look_for_outliers_and_any_range_for_a_loader)
     assert_null(strstr(unchecked("t.json"), "starved"));
 }
 
+TEST(what_is_outside_the_account_has_no_time_a_step)
+{
+    enum { MIB = 1 << 20 };
+    words_for_growth((const int[]){MIB, MIB, MIB}, 3);
+    assert_contains(rows_of("t.json", "finding", "name,step_ns"), "memory growth,\n");
+    output_of("gpuscope digest t.json -o digests");
+    assert_contains(words("digests"), "grows by 1.0 MiB");
+    STEPS(1, 9000, AWAITED("k", 0, 1000));
+    STEPS(3, 1000, AWAITED("k", 0, 1000));
+    STEPS(1, 3000, AWAITED("k", 0, 3000));
+    STEPS(1, 1000, AWAITED("k", 0, 1000));
+    write_steps("t.json", "");
+    assert_string_equal(rows_of("t.json", "finding", "name,step_ns"), "outlier step,\nstart-up,\n");
+}
+
+/* In each of four steps, each operator allocates its mebibytes and keeps them. */
+static const char *words_for_holders(int first, int second)
+{
+    static const char *const names[] = {"aten::cat", "aten::stack"};
+    AUTO(buffer_free) Buffer text = {0};
+    buffer_add(&text, "[{'ph': 'X', 'cat': 'kernel', 'name': 'k', 'ts': 1000, 'dur': 1, 'pid': 0}");
+    int total = 0;
+    for (int i = 0; i < 8; i++) {
+        int now = 1000 + 50 * i;
+        int bytes = (i % 2 ? second : first) << 20;
+        total += bytes;
+        if (i % 2 == 0)
+            buffer_printf(&text,
+                          ",{'ph': 'X', 'cat': 'user_annotation', 'name': 'step', 'ts': %d, 'dur': "
+                          "100, 'pid': 9, 'tid': 9}",
+                          now);
+        if (first != second)
+            buffer_printf(&text,
+                          ",{'ph': 'X', 'cat': 'cpu_op', 'name': '%s', 'ts': %d, 'dur': 5, 'pid': "
+                          "9, 'tid': 9}",
+                          names[i % 2], now + 10);
+        buffer_printf(&text,
+                      ",{'ph': 'i', 'name': '[memory]', 'ts': %d, 'pid': 9, 'tid': 9, 'args': "
+                      "{'Device Type': 1, 'Device Id': 0, "
+                      "'Bytes': %d, 'Addr': %d, 'Total Allocated': %d}}",
+                      now + 12, bytes, i + 1, total);
+    }
+    /* What is freed after the last step does not end the growth. */
+    buffer_add(&text, ",{'ph': 'i', 'name': '[memory]', 'ts': 1500, 'pid': 9, 'tid': 9, 'args': "
+                      "{'Device Type': 1, 'Device Id': 0, "
+                      "'Bytes': -1, 'Addr': 99, 'Total Allocated': 0}}]");
+    write_json("t.json", text.bytes);
+    return words("t.json");
+}
+
+TEST(growth_is_blamed_on_the_operator_that_keeps_most)
+{
+    assert_contains(words_for_holders(2, 1), "is never freed comes from aten::cat.");
+    assert_contains(words_for_holders(1, 2), "is never freed comes from aten::stack.");
+    assert_contains(words_for_holders(1, 1), "grows by 2.0 MiB in each of 3 steps");
+}
+
+TEST(the_first_of_equal_outliers_is_named)
+{
+    STEPS(4, 1000, AWAITED("k", 0, 1000));
+    STEPS(2, 3000, AWAITED("k", 0, 3000));
+    STEPS(4, 1000, AWAITED("k", 0, 1000));
+    write_steps("t.json", "");
+    assert_contains(words("t.json"), "Step 4 takes 3.00 ms");
+}
+
+TEST(a_step_that_computes_for_longer_must_cost_a_twentieth)
+{
+    /* An excess of 1,000 is a twentieth of 19 steps of 1,000 and itself. */
+    for (int length = 1999; length <= 2000; length++) {
+        STEPS(9, 1000, AWAITED("k", 0, 1000));
+        STEPS(1, length, AWAITED("k", 0, length));
+        STEPS(9, 1000, AWAITED("k", 0, 1000));
+        write_steps("t.json", "");
+        assert_int_equal(strstr(words("t.json"), "It computes for longer") != NULL, length == 2000);
+    }
+}
+
+TEST(the_title_gives_the_span_of_the_work_if_that_is_less_than_half_of_the_run)
+{
+    WRITE_SPANS("t.json", "", RANGE("all", 0, 1000), KERNEL("k", 0, 500));
+    assert_contains(headline_of("t.json"), "GPU busy 100%\n");
+    WRITE_SPANS("t.json", "", RANGE("all", 0, 1000), KERNEL("k", 0, 499));
+    assert_contains(headline_of("t.json"), "GPU busy 100% of 499.0 µs\n");
+}
+
 RUN_TESTS(T(untraced_code_is_placed_between_its_neighbours),
           T(calls_that_allocate_are_listed_by_their_time),
           T(unexplained_idle_time_says_what_is_known),
@@ -360,4 +446,9 @@ RUN_TESTS(T(untraced_code_is_placed_between_its_neighbours),
           T(the_advice_for_a_stall_goes_by_what_was_recorded),
           T(only_kernels_can_show_that_a_program_is_compiled),
           T(the_bar_has_compute_by_family_and_idle_time_by_cause),
-          T(four_steps_are_enough_to_look_for_outliers_and_any_range_for_a_loader))
+          T(four_steps_are_enough_to_look_for_outliers_and_any_range_for_a_loader),
+          T(what_is_outside_the_account_has_no_time_a_step),
+          T(growth_is_blamed_on_the_operator_that_keeps_most),
+          T(the_first_of_equal_outliers_is_named),
+          T(a_step_that_computes_for_longer_must_cost_a_twentieth),
+          T(the_title_gives_the_span_of_the_work_if_that_is_less_than_half_of_the_run))

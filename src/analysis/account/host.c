@@ -241,7 +241,7 @@ ProcessTimes *process_times_find(const HostActivity *activity)
     FOR_EACH (const Track, track, trace->tracks) {
         if (track->type == TRACK_THREAD)
             add_thread(&times[track->process], activity, track, name_causes);
-        else if (track->type == TRACK_STREAM && (track->kinds & KINDS(KIND_MEMCPY)))
+        else if (track->kinds & KINDS(KIND_MEMCPY))
             add_copy_calls(&times[track->process], trace, track);
     }
     for (size_t i = 0; i < trace->processes.count; i++) {

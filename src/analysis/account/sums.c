@@ -37,8 +37,8 @@ static void survey_program(Accountant *accountant)
     accountant->may_guess_loader =
         steps->are_of_network && steps->are_timed && !trace->kind_counts[KIND_PYTHON] &&
         !memchr(catalog->name_phases, PHASE_DATA, names_count(&trace->names));
-    for (size_t i = 0; i < steps->list.count; i++)
-        accountant->outlier_count += steps->list.items[i].is_outlier;
+    FOR_EACH (const Step, step, steps->list)
+        accountant->outlier_count += step->is_outlier;
     copies_survey(accountant);
 }
 

@@ -22,8 +22,8 @@ static void archive_account(Archive *archive, ArchivedFindings *archived)
     ARCHIVE_ITEMS(archive, account->periods.steps, bitset_words(archived->step_count));
     ARCHIVE_ITEMS(archive, account->arrivals, peer_count(archived->trace));
     ARCHIVE_ARRAY(archive, account->lines);
-    for (size_t i = 0; i < account->lines.count; i++)
-        archive_line(archive, &account->lines.items[i], archived->trace);
+    FOR_EACH (AccountLine, line, account->lines)
+        archive_line(archive, line, archived->trace);
 }
 
 void findings_archive(Archive *archive, void *context)
@@ -41,8 +41,8 @@ void findings_archive(Archive *archive, void *context)
         archive_buffer(archive, &finding->what_if);
     }
     ARCHIVE_ARRAY(archive, findings->unchecked);
-    for (size_t i = 0; i < findings->unchecked.count; i++) {
-        archive_static(archive, &findings->unchecked.items[i].name);
-        archive_static(archive, &findings->unchecked.items[i].remedy);
+    FOR_EACH (Unchecked, unchecked, findings->unchecked) {
+        archive_static(archive, &unchecked->name);
+        archive_static(archive, &unchecked->remedy);
     }
 }

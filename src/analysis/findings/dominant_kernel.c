@@ -9,9 +9,8 @@
 static Text name_of_kernel(const AccountLine *line, const void *context)
 {
     (void)context;
-    return line->part == PART_COMPUTE && !line->cause
-               ? (Text){(const char *)&line->name, sizeof line->name}
-               : (Text){0};
+    return line->part == PART_COMPUTE ? (Text){(const char *)&line->name, sizeof line->name}
+                                      : (Text){0};
 }
 
 /* Only what a shell takes as one plain word. */

@@ -15,11 +15,12 @@ static const struct {
     const char *(*lack)(const Selection *selection); /* as for a Cause */
     bool needs_events;                               /* so that digests have it stored */
     bool is_in_account;
-} others[] = {{"start-up", find_start_up, NULL, false, false},
-              {"memory growth", find_memory_growth, memory_growth_lack, true, false},
-              {"outlier step", find_busy_outlier, NULL, false, false},
-              {"slow rank", find_slow_rank_on_host, NULL, false, false},
-              {"dominant kernel", find_dominant_kernel, NULL, true, true}};
+} others[] = {
+    {"start-up", .find = find_start_up},
+    {"memory growth", find_memory_growth, memory_growth_lack, .needs_events = true},
+    {"outlier step", .find = find_busy_outlier},
+    {"slow rank", .find = find_slow_rank_on_host},
+    {"dominant kernel", find_dominant_kernel, .needs_events = true, .is_in_account = true}};
 
 static const struct {
     const char *name, *word;
@@ -110,9 +111,9 @@ static bool judge_cause(Inspection *inspection, const Evidence *evidence, Judgem
 
 const Finding *findings_named(const Findings *findings, const char *name)
 {
-    for (size_t i = 0; i < findings->list.count; i++)
-        if (strcmp(findings->list.items[i].name, name) == 0)
-            return &findings->list.items[i];
+    FOR_EACH (Finding, finding, findings->list)
+        if (strcmp(finding->name, name) == 0)
+            return finding;
     return NULL;
 }
 
@@ -273,8 +274,8 @@ static Findings inspect(const Selection *selection, GivenPeaks peaks)
     find_others(&inspection, &findings);
     ARRAY_SORT(findings.list, compare_findings);
     findings.with_all_fixes = inspection_replay_all(&inspection, &findings);
-    for (size_t i = 0; i < inspection.fixes.count; i++)
-        what_if_free(&inspection.fixes.items[i]);
+    FOR_EACH (WhatIf, fix, inspection.fixes)
+        what_if_free(fix);
     ARRAY_FREE(inspection.fixes);
     cause_times_free(cause_times);
     replay_free(inspection.replay);
@@ -302,8 +303,8 @@ Findings findings_collect(const Selection *selection, const Recording *recording
 
 void findings_free(Findings *findings)
 {
-    for (size_t i = 0; i < findings->list.count; i++)
-        finding_free(&findings->list.items[i]);
+    FOR_EACH (Finding, finding, findings->list)
+        finding_free(finding);
     ARRAY_FREE(findings->list);
     ARRAY_FREE(findings->unchecked);
     account_free(&findings->account);

@@ -25,7 +25,7 @@ static void add_borders(Borders *borders, const Track *track, const Subset *subs
     for (EventId event = subset_next(subset, track->first, track->end); event < track->end;
          event = subset_next(subset, event + 1, track->end)) {
         EventId parent = event_link(trace, event);
-        if (!trace->events.duration[event] || (parent != NO_EVENT && subset_has(subset, parent)))
+        if (parent != NO_EVENT && subset_has(subset, parent))
             continue;
         ARRAY_PUSH(*borders, (Border){trace->events.start[event], change, 1});
         ARRAY_PUSH(*borders, (Border){event_end(trace, event), change, -1});

@@ -146,8 +146,8 @@ Replay *replay_copy(const Replay *original)
     copy->starts = copy->ends = NULL;
     ARRAY_UNSHARE(copy->lateness);
     ARRAY_UNSHARE(copy->clocks);
-    for (size_t i = 0; i < copy->clocks.count; i++)
-        copy->clocks.items[i] = (Clock){.leader = original->clocks.items[i].leader};
+    FOR_EACH (Clock, clock, copy->clocks)
+        *clock = (Clock){.leader = clock->leader};
     return copy;
 }
 
@@ -166,9 +166,9 @@ void replay_free(Replay *replay)
         return;
     if (!replay->is_copy)
         free_graph(replay);
-    for (size_t i = 0; i < replay->clocks.count; i++) {
-        ARRAY_FREE(replay->clocks.items[i].paces);
-        ARRAY_FREE(replay->clocks.items[i].points);
+    FOR_EACH (Clock, clock, replay->clocks) {
+        ARRAY_FREE(clock->paces);
+        ARRAY_FREE(clock->points);
     }
     ARRAY_FREE(replay->clocks);
     ARRAY_FREE(replay->lateness);

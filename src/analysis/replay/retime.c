@@ -93,9 +93,8 @@ static void move_counters(const Replay *replay, Trace *moved)
         ARRAY_UNSHARE(counter.samples);
         memset(&counter.block_peaks, 0, sizeof counter.block_peaks);
         memset(&counter.block_areas, 0, sizeof counter.block_areas);
-        for (size_t j = 0; j < counter.samples.count && host; j++)
-            counter.samples.items[j].time =
-                replay_host_time(replay, host, counter.samples.items[j].time);
+        FOR_EACH (Sample, sample, counter.samples)
+            sample->time = host ? replay_host_time(replay, host, sample->time) : sample->time;
         counter_index(&counter);
         ARRAY_PUSH(moved->counters, counter);
     }
@@ -106,10 +105,9 @@ static void move_allocations(const Replay *replay, Trace *moved)
     ARRAY_UNSHARE(moved->allocations);
     for (uint32_t pool = 0; pool < moved->pools.count; pool++) {
         const Track *host = host_of_rank(replay, moved->pools.items[pool].rank);
-        for (size_t i = 0; i < moved->allocations.count && host; i++)
-            if (moved->allocations.items[i].pool == pool)
-                moved->allocations.items[i].time =
-                    replay_host_time(replay, host, moved->allocations.items[i].time);
+        FOR_EACH (Allocation, own, moved->allocations)
+            if (host && own->pool == pool)
+                own->time = replay_host_time(replay, host, own->time);
     }
 }
 
@@ -132,8 +130,8 @@ static void take_events(Replay *replay, Trace *moved)
         moved->events.start[scope] = moved->events.start[captured_replay(moved, scope)];
         moved->events.duration[scope] = 0;
     }
-    for (size_t i = 0; i < moved->gpus.count; i++)
-        trace_sort_by_start(moved, moved->gpus.items[i].work, moved->gpus.items[i].work_count);
+    FOR_EACH (Gpu, gpu, moved->gpus)
+        trace_sort_by_start(moved, gpu->work, gpu->work_count);
     FOR_EACH (const Track, track, moved->tracks)
         if (track->by_start)
             trace_sort_by_start(moved, track->by_start, track->end - track->first);
@@ -156,16 +154,16 @@ Trace retimed_make(Replay *replay)
 
 void retimed_free(Trace *trace)
 {
-    for (size_t i = 0; i < trace->tracks.count; i++) {
-        ARRAY_FREE(trace->tracks.items[i].crossed);
-        memory_free(trace->tracks.items[i].by_start);
+    FOR_EACH (Track, track, trace->tracks) {
+        ARRAY_FREE(track->crossed);
+        memory_free(track->by_start);
     }
-    for (size_t i = 0; i < trace->gpus.count; i++) {
-        ARRAY_FREE(trace->gpus.items[i].pauses);
-        memory_free(trace->gpus.items[i].work);
+    FOR_EACH (Gpu, gpu, trace->gpus) {
+        ARRAY_FREE(gpu->pauses);
+        memory_free(gpu->work);
     }
-    for (size_t i = 0; i < trace->counters.count; i++)
-        counter_free(&trace->counters.items[i]);
+    FOR_EACH (Counter, counter, trace->counters)
+        counter_free(counter);
     ARRAY_FREE(trace->tracks);
     ARRAY_FREE(trace->gpus);
     ARRAY_FREE(trace->counters);
@@ -179,11 +177,9 @@ static const Track *track_of_spans(const Replay *replay, uint32_t process)
 {
     const Trace *trace = replay->trace;
     const Track *busiest = NULL;
-    for (const Track *track = trace->tracks.items;
-         track < trace->tracks.items + trace->tracks.count &&
-         catalog_steps(replay->catalog)->is_inferred;
-         track++)
-        if (track->type == TRACK_STREAM && track->process == process &&
+    bool is_inferred = catalog_steps(replay->catalog)->is_inferred;
+    FOR_EACH (const Track, track, trace->tracks)
+        if (is_inferred && track->type == TRACK_STREAM && track->process == process &&
             (!busiest || track->end - track->first > busiest->end - busiest->first))
             busiest = track;
     uint32_t thread = catalog_main_thread(replay->catalog, process);
@@ -200,12 +196,9 @@ Steps replay_steps(const Replay *replay)
     AUTO_FREE Range *times = memory_allocate(recorded->spans.count, sizeof *times);
     const Track *track = NULL;
     for (size_t i = 0; i < recorded->spans.count; i++) {
-        bool is_first = !i || spans[i].process != spans[i - 1].process;
-        if (is_first)
+        if (!i || spans[i].process != spans[i - 1].process)
             track = track_of_spans(replay, spans[i].process);
-        bool adjoins = !is_first && spans[i].time.start == spans[i - 1].time.end;
-        times[i].start =
-            adjoins ? times[i - 1].end : track_time(replay, track, spans[i].time.start);
+        times[i].start = track_time(replay, track, spans[i].time.start);
         times[i].end = MAX(track_time(replay, track, spans[i].time.end), times[i].start);
     }
     return steps_retimed(recorded, replay->trace, times, replay->starts, replay->ends);

@@ -172,6 +172,6 @@ void replay_run(Replay *replay, const WhatIf *changes, size_t count)
         else if (node->type == NODE_FINISH)
             finish_collective(&pass, node->event);
     }
-    for (size_t i = 0; i < replay->clocks.count; i++)
-        clock_advance(&replay->clocks.items[i], replay->trace->extent.end, 1);
+    FOR_EACH (Clock, clock, replay->clocks)
+        clock_advance(clock, replay->trace->extent.end, 1);
 }

@@ -90,7 +90,7 @@ void replay_find_clocks(Replay *replay, const IndexArray *host_participants)
     AUTO_FREE int64_t *launch_counts = memory_zeroed(count, sizeof *launch_counts);
     for (size_t i = 0; i < count; i++)
         sets.parents[i] = NO_TRACK;
-    for (const Track *track = trace->tracks.items; track < trace->tracks.items + count; track++) {
+    FOR_EACH (const Track, track, trace->tracks) {
         if (track->type == TRACK_STREAM)
             join_launchers(&sets, trace, track, launch_counts);
         else if (catalog_is_autograd_thread(replay->catalog, track))
