@@ -233,6 +233,20 @@ TEST(a_range_is_blamed_apart_from_the_untraced_code_in_it)
     assert_contains(words("t.json"), "For 75% of that it is in work.");
 }
 
+/* Allocating loses 400 of 10,000, though its calls take 2,400. The other two causes lose 1,000
+ * each. */
+TEST(a_narrowed_fix_that_gains_too_little_is_not_among_all_fixes)
+{
+    STEPS(4, 10000, RANGE(LOADER, 0, 1000), CALL("cuModuleLoadData", 1000, 2000),
+          CALL("cudaMalloc", 2000, 2400), LAUNCH(2400, 2400, 1), KERNEL("a", 2400, 4400, 1),
+          CALL("cudaMalloc", 2400, 4400), LAUNCH(4400, 4400, 2),
+          KERNEL_ON(0, 8, "b", 4400, 10000, 2), SYNCHRONIZE(4400, 10000));
+    write_steps("t.json", "");
+    assert_string_equal(rows_of("t.json", "finding", "name,gain_ns"),
+                        "compilation,1000000\nstarved by input,1000000\n");
+    assert_string_equal(rows_of("t.json", "figure", "time_ns"), "10000000\n8000000\n");
+}
+
 RUN_TESTS(T(a_stall_that_no_event_names_is_removed_by_its_cause),
           T(a_stall_is_named_by_its_long_events), T(all_fixes_together_are_replayed),
           T(a_finding_must_gain_a_twentieth_of_the_step),
@@ -246,4 +260,5 @@ RUN_TESTS(T(a_stall_that_no_event_names_is_removed_by_its_cause),
           T(a_name_stands_for_a_stall_if_it_is_short_and_explains_four_fifths),
           T(a_term_has_four_names_and_none_below_a_fiftieth_of_the_first),
           T(a_what_if_is_limited_in_time_only_for_start_up_without_steps),
-          T(a_range_is_blamed_apart_from_the_untraced_code_in_it))
+          T(a_range_is_blamed_apart_from_the_untraced_code_in_it),
+          T(a_narrowed_fix_that_gains_too_little_is_not_among_all_fixes))

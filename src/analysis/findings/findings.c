@@ -5,9 +5,6 @@
 
 #include "gpuscope/recording/cache.h"
 
-/* That run at once. Each takes 16 bytes an event. */
-enum { MOST_REPLAYS = 2 };
-
 /* Findings that are no cause of the account. */
 static const struct {
     const char *name;
@@ -59,56 +56,6 @@ static void keep_if(Findings *findings, Finding *finding, bool is_found)
         finding_free(finding);
 }
 
-static Text name_within_cause(const AccountLine *line, const void *cause)
-{
-    /* The flag follows the name in a line, and the two are the key. */
-    size_t length =
-        offsetof(AccountLine, is_self_time) + sizeof(bool) - offsetof(AccountLine, name);
-    return line->cause == cause ? (Text){(const char *)&line->name, length} : (Text){0};
-}
-
-static Evidence gather_evidence(const Account *account, const Cause *cause)
-{
-    Evidence evidence = {cause, .blamed = account_sum(account, name_within_cause, cause)};
-    for (size_t i = 0; i < evidence.blamed.count; i++) {
-        if (i)
-            line_merge(&evidence.sum, &evidence.blamed.items[i]);
-        else
-            evidence.sum = evidence.blamed.items[0];
-    }
-    return evidence;
-}
-
-typedef struct {
-    bool is_found;
-    Finding finding;
-    WhatIf fix;
-} Judgement;
-
-/* Only waiting for ranks shows in no digest alone. */
-static bool judge_cause(Inspection *inspection, const Evidence *evidence, Judgement *judgement)
-{
-    Finding *finding = &judgement->finding;
-    const Digested *digested = inspection->trace->digested;
-    const AccountEntry *longest = &evidence->sum.longest;
-    finding->cost = periods_mean(inspection->periods, evidence->sum.time);
-    bool concerns_ranks = (evidence->cause->situations & (IN_RANK_WAIT | IN_COMM)) &&
-                          evidence->cause->fix != FIX_TIME && inspection->account->arrivals;
-    if (digested && !(concerns_ranks && digested->digests.count > 1))
-        return (finding->cost || !digested->gpus.items[0].lines.count) &&
-               digested_take_finding(inspection, finding);
-    if (!evidence->sum.time)
-        return false;
-    EventId blamed = entry_blamed(longest);
-    /* Digests have sums, and no times to go to. */
-    if (!range_is_empty(longest->time))
-        finding->target = target_time(longest->time, blamed == NO_EVENT ? longest->work : blamed);
-    if (!finding_find_gain(inspection, evidence, finding, &judgement->fix))
-        return false;
-    finding_describe(inspection, evidence, finding);
-    return true;
-}
-
 const Finding *findings_named(const Findings *findings, const char *name)
 {
     FOR_EACH (Finding, finding, findings->list)
@@ -125,68 +72,22 @@ static void note_lack(Findings *findings, const char *name, const char *remedy)
         findings->checked++;
 }
 
-/* Of a recording that cannot be trusted, all that can be said is that it shows no work. */
-static bool is_barred(const Selection *selection, const Cause *cause)
-{
-    return catalog_is_blind(selection->catalog) && cause->situations != IN_UNKNOWN_GAP;
-}
-
-typedef struct {
-    const Inspection *inspection;
-    Replay *replays[MOST_REPLAYS];
-    Judgement *judgements; /* for each cause */
-    atomic_size_t next;
-} CauseWork;
-
-static void judge_some_causes(void *context, size_t thread)
-{
-    CauseWork *work = context;
-    Inspection own = *work->inspection;
-    own.reader = field_reader_start(own.selection->catalog);
-    own.replay = work->replays[thread];
-    for (size_t i = work->next++; cause_at(i) && !progress_cancelled(own.selection->progress);
-         i = work->next++) {
-        if (!cause_at(i)->advice || is_barred(own.selection, cause_at(i)))
-            continue;
-        Evidence evidence = gather_evidence(own.account, cause_at(i));
-        Judgement *judgement = &work->judgements[i];
-        judgement->finding.name = cause_at(i)->name;
-        judgement->is_found = judge_cause(&own, &evidence, judgement);
-        ARRAY_FREE(evidence.blamed);
-    }
-    field_reader_free(&own.reader);
-}
-
-static void take_judgement(Inspection *inspection, Findings *findings, const Cause *cause,
-                           Judgement *judgement)
+static void find_causes(Inspection *inspection, Findings *findings)
 {
     const Selection *selection = inspection->selection;
-    /* A digest's finding has the text of its what-if, and nothing to replay. */
-    if (judgement->is_found && judgement->finding.what_if.length && inspection->replay)
-        ARRAY_PUSH(inspection->fixes, judgement->fix);
-    else
-        what_if_free(&judgement->fix);
-    keep_if(findings, &judgement->finding, judgement->is_found);
-    const char *remedy = cause->lack ? cause->lack(selection) : NULL;
-    if (cause->advice && !cause->is_special_case)
-        note_lack(findings, cause->name,
-                  is_barred(selection, cause) ? "record the run again, as the warning says"
-                                              : remedy);
-}
-
-static void judge_causes(Inspection *inspection, Findings *findings)
-{
-    CauseWork work = {inspection,
-                      {inspection->replay},
-                      .judgements = memory_zeroed(cause_count(), sizeof(Judgement))};
-    for (size_t i = 1; i < MOST_REPLAYS && inspection->replay; i++)
-        work.replays[i] = replay_copy(inspection->replay);
-    parallel_for(inspection->trace->jobs, MOST_REPLAYS, judge_some_causes, &work);
-    for (size_t i = 1; i < MOST_REPLAYS; i++)
-        replay_free(work.replays[i]);
-    for (size_t i = 0; i < cause_count(); i++)
-        take_judgement(inspection, findings, cause_at(i), &work.judgements[i]);
-    memory_free(work.judgements);
+    AUTO_FREE Judgement *judgements = memory_zeroed(cause_count(), sizeof *judgements);
+    findings->with_all_fixes = causes_judge(inspection, judgements);
+    for (size_t i = 0; i < cause_count(); i++) {
+        const Cause *cause = cause_at(i);
+        what_if_free(&judgements[i].fix);
+        keep_if(findings, &judgements[i].finding, judgements[i].is_found);
+        const char *remedy = cause->lack ? cause->lack(selection) : NULL;
+        if (cause->advice && !cause->is_special_case)
+            note_lack(findings, cause->name,
+                      cause_is_barred(selection, cause)
+                          ? "record the run again, as the warning says"
+                          : remedy);
+    }
 }
 
 static void find_others(Inspection *inspection, Findings *findings)
@@ -270,13 +171,9 @@ static Findings inspect(const Selection *selection, GivenPeaks peaks)
     inspection.found = &findings;
     inspection.reader = field_reader_start(selection->catalog);
     if (inspection.periods->total)
-        judge_causes(&inspection, &findings);
+        find_causes(&inspection, &findings);
     find_others(&inspection, &findings);
     ARRAY_SORT(findings.list, compare_findings);
-    findings.with_all_fixes = inspection_replay_all(&inspection, &findings);
-    FOR_EACH (WhatIf, fix, inspection.fixes)
-        what_if_free(fix);
-    ARRAY_FREE(inspection.fixes);
     cause_times_free(cause_times);
     replay_free(inspection.replay);
     field_reader_free(&inspection.reader);

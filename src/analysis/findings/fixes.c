@@ -108,7 +108,7 @@ static bool narrow_fix(Inspection *inspection, const Cause *cause, Buffer *text,
     return what_if_make(fix, text->bytes, &inspection->scope, &ignored);
 }
 
-static int64_t replayed_step_time(Inspection *inspection, const WhatIf *fixes, size_t count)
+int64_t inspection_replay(const Inspection *inspection, const WhatIf *fixes, size_t count)
 {
     replay_run(inspection->replay, fixes, count);
     return replay_step_time(inspection->replay, inspection->selection, inspection->periods);
@@ -125,9 +125,18 @@ static GainBasis basis_of(const Cause *cause, const Finding *finding)
     return cause->fix == FIX_UNKNOWN ? GAIN_NONE : GAIN_AT_MOST;
 }
 
-bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding *finding,
-                       WhatIf *fix)
+/* Returns whether the gain is worth reporting. */
+static bool set_gain(Finding *finding, int64_t gain, int64_t step_time)
 {
+    finding->gain = finding->basis == GAIN_NONE ? 0 : gain;
+    finding->share = ratio(gain, step_time);
+    return finding->share >= LEAST_GAIN_SHARE;
+}
+
+bool judgement_try_fix(Judgement *judgement, Inspection *inspection, const Evidence *evidence)
+{
+    Finding *finding = &judgement->finding;
+    WhatIf *fix = &judgement->fix;
     const Cause *cause = evidence->cause;
     int64_t step_time = periods_step_time(inspection->periods);
     int64_t gain = periods_mean_step(
@@ -137,7 +146,7 @@ bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding
     int64_t lost = gain - gain / 100 * cause->percent_left;
     if (cause->fix != FIX_UNKNOWN && inspection->replay &&
         make_fix(inspection, evidence, &finding->what_if, fix))
-        gain = step_time - replayed_step_time(inspection, fix, 1);
+        gain = step_time - inspection_replay(inspection, fix, 1);
     else
         buffer_truncate(&finding->what_if, 0);
     /* A slow rank whose one reason explains little is still waited for. */
@@ -146,22 +155,18 @@ bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding
         gain = lost;
     }
     finding->basis = basis_of(cause, finding);
-    if (cause->fix != FIX_FASTER && cause->fix != FIX_BOUND && finding->what_if.length &&
-        !stands_for(gain, lost) && narrow_fix(inspection, cause, &finding->what_if, fix)) {
-        gain = step_time - replayed_step_time(inspection, fix, 1);
+    judgement->awaits_replay = cause->fix != FIX_FASTER && cause->fix != FIX_BOUND &&
+                               finding->what_if.length && !stands_for(gain, lost) &&
+                               narrow_fix(inspection, cause, &finding->what_if, fix);
+    if (judgement->awaits_replay)
         finding->basis = cause->is_bound ? GAIN_AT_MOST : GAIN_AT_LEAST;
-    }
-    finding->gain = finding->basis == GAIN_NONE ? 0 : gain;
-    finding->share = ratio(gain, step_time);
-    return finding->share >= LEAST_GAIN_SHARE;
+    return judgement->awaits_replay || set_gain(finding, gain, step_time);
 }
 
-int64_t inspection_replay_all(Inspection *inspection, const Findings *findings)
+void judgement_replay(Judgement *judgement, const Inspection *inspection)
 {
-    if (inspection->fixes.count > 1)
-        return replayed_step_time(inspection, inspection->fixes.items, inspection->fixes.count);
-    for (size_t i = 0; i < findings->list.count && inspection->fixes.count; i++)
-        if (findings->list.items[i].what_if.length)
-            return periods_step_time(inspection->periods) - findings->list.items[i].gain;
-    return 0;
+    int64_t step_time = periods_step_time(inspection->periods);
+    int64_t gain = step_time - inspection_replay(inspection, &judgement->fix, 1);
+    judgement->is_found = set_gain(&judgement->finding, gain, step_time);
+    judgement->awaits_replay = false;
 }

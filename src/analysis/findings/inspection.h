@@ -13,7 +13,6 @@ typedef struct {
     FieldReader reader;
     Replay *replay;        /* NULL if the trace cannot be replayed */
     const Findings *found; /* so far */
-    ARRAY(WhatIf) fixes;   /* of those */
 } Inspection;
 
 /* A cause's lines in the account. */
@@ -23,12 +22,29 @@ typedef struct {
     AccountLines blamed; /* by the name of the event, the costliest first */
 } Evidence;
 
-/* Gives the finding its what-if and gain, and makes that what-if, which the caller frees. False if
- * it is not worth reporting. */
-bool finding_find_gain(Inspection *inspection, const Evidence *evidence, Finding *finding,
-                       WhatIf *fix);
-/* The step time with all the fixes that were worth it; 0 if there were none. */
-int64_t inspection_replay_all(Inspection *inspection, const Findings *findings);
+/* What has become of a cause. The caller frees the finding and the fix. */
+typedef struct {
+    Finding finding;
+    WhatIf fix;
+    bool is_found;
+    bool awaits_replay; /* its fix was narrowed, and the gain of that is yet to be found */
+} Judgement;
+
+/* Of a recording that cannot be trusted, all that can be said is that it shows no work. */
+static inline bool cause_is_barred(const Selection *selection, const Cause *cause)
+{
+    return catalog_is_blind(selection->catalog) && cause->situations != IN_UNKNOWN_GAP;
+}
+
+/* Fills in a judgement for each cause. Returns the step time with all the fixes that were worth it;
+ * 0 if there were none. */
+int64_t causes_judge(const Inspection *inspection, Judgement *judgements);
+/* Gives the finding its what-if and gain. False if it is not worth reporting. */
+bool judgement_try_fix(Judgement *judgement, Inspection *inspection, const Evidence *evidence);
+/* For one that awaits its replay. */
+void judgement_replay(Judgement *judgement, const Inspection *inspection);
+/* The step time with these fixes. */
+int64_t inspection_replay(const Inspection *inspection, const WhatIf *fixes, size_t count);
 /* Adds a term of the filter that matches the costliest events, and returns their time. */
 int64_t blamed_add_term(Buffer *out, const Trace *trace, const AccountLines *blamed);
 
