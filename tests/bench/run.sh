@@ -110,6 +110,7 @@ itself() {
     against "slice --step 20, generated" run "$cut 1e7.sqlite --step 20" "full load" share "$load 1e7.sqlite"
     against "slice -f, PyTorch JSON" run "$cut torch.json -f 'nccl|attn'" "full load" share "$load torch.json"
     against "overview" run "gpuscope summary nsys.sqlite --views overview >/dev/null" "full load" share "$load nsys.sqlite"
+    against "overview, nvprof" run "gpuscope summary nvprof.prof --views overview >/dev/null" "full load" share "$load nvprof.prof"
     against "all views" run "gpuscope summary nsys.sqlite --views all >/dev/null" "full load" share "$load nsys.sqlite"
     against "PyTorch JSON, gzipped" run "$load torch.json.gz" "plain" share "$load torch.json"
     echo "share of processor time in which only one thread could run"

@@ -279,6 +279,25 @@ TEST(a_lower_bound_of_one_rank_is_an_estimate_for_all)
                         "layout conversion,estimate\n");
 }
 
+/* The first rank waits for 1,400, transfers for 500 while its second collective waits too, and
+ * waits for another 1,000. */
+TEST(a_wait_during_an_earlier_transfer_is_communication_in_digests_too)
+{
+    output_of("mkdir run");
+    for (int rank = 0; rank < 2; rank++) {
+        double first = rank ? 1500 : 100;
+        STEPS(8, 4000, LAUNCH(0, 0, 1), KERNEL("k", 0, first, 1), LAUNCH(2000, 2000, 2),
+              KERNEL("k", 2000, rank ? 3000 : 2000, 2),
+              ELSEWHERE("user_annotation", "gloo:all_reduce", first, 2000),
+              {"user_annotation", "gloo:all_reduce", HOST_PID, 92, rank ? 3000 : 500, 4000});
+        write_steps(format_text("run/rank%d.json", rank).text, EPOCH);
+    }
+    output_of("gpuscope digest run -o digests");
+    const char *expected = "time,exposed communication,1500000\ntime,slow rank,1200000\n";
+    assert_contains(view_rows("run", "overview", "type,name,step_ns"), expected);
+    assert_contains(view_rows("digests", "overview", "type,name,step_ns"), expected);
+}
+
 RUN_TESTS(T(ranks_that_take_turns_at_being_last_are_uneven),
           T(a_rank_that_computes_for_longer_gains_its_lag),
           T(a_rank_whose_host_stalls_is_slow_for_that_reason),
@@ -298,4 +317,5 @@ RUN_TESTS(T(ranks_that_take_turns_at_being_last_are_uneven),
           T(a_slow_rank_without_a_gpu_must_cost_a_twentieth),
           T(digests_of_ranks_that_meet_keep_the_findings_that_each_made_alone),
           T(gaps_between_kernels_are_no_waiting_for_ranks_in_a_digest),
-          T(a_lower_bound_of_one_rank_is_an_estimate_for_all))
+          T(a_lower_bound_of_one_rank_is_an_estimate_for_all),
+          T(a_wait_during_an_earlier_transfer_is_communication_in_digests_too))

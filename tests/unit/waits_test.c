@@ -261,6 +261,23 @@ TEST(waits_count_in_order_of_time_where_their_records_overlap)
     assert_string_equal(times_of("^b$", "2000% ^a$"), "201.5-211.5");
 }
 
+TEST(a_wait_for_an_unknown_stream_is_for_all_only_among_up_to_32)
+{
+    for (int streams = 32; streams <= 33; streams++) {
+        AUTO_FREE ARRAY(Span) spans = {0};
+        for (int i = 1; i < streams; i++) {
+            ARRAY_PUSH(spans, LAUNCH(0, 0, i));
+            ARRAY_PUSH(spans, KERNEL_ON(0, 8 + i, "a", 0, 10, i));
+        }
+        ARRAY_PUSH(spans, (Span){"cuda_sync", "Stream Wait Event", 0, 8, 20, 21, 0, "'stream': 8"});
+        ARRAY_PUSH(spans, LAUNCH(100, 100, 99));
+        ARRAY_PUSH(spans, KERNEL_ON(0, 8, "b", 100, 110, 99));
+        write_spans("t.json", "", spans.items, spans.count);
+        assert_string_equal(times_of("^b$", "2000% ^a$"),
+                            streams == 32 ? "201.5-211.5" : "100-110");
+    }
+}
+
 RUN_TESTS(T(a_call_waits_for_the_work_that_it_names),
           T(work_may_seem_to_outlast_its_wait_by_50_microseconds),
           T(blocking_launches_wait_for_their_kernels), T(a_pageable_copy_holds_the_host_up),
@@ -276,4 +293,5 @@ RUN_TESTS(T(a_call_waits_for_the_work_that_it_names),
           T(a_wait_for_one_device_is_not_for_another), T(a_range_does_not_wait_whatever_its_name),
           T(a_thread_waits_for_the_last_work_of_a_launch_that_has_several),
           T(calls_that_launch_nothing_do_not_fill_the_queue),
-          T(waits_count_in_order_of_time_where_their_records_overlap))
+          T(waits_count_in_order_of_time_where_their_records_overlap),
+          T(a_wait_for_an_unknown_stream_is_for_all_only_among_up_to_32))

@@ -49,7 +49,7 @@ static int64_t waiting_in(const Account *account, uint32_t gpu, Part part)
 {
     const Arrivals *arrivals = account->arrivals ? &account->arrivals[gpu] : &(Arrivals){0};
     return part == PART_IDLE   ? arrivals->waited_on_host
-           : part == PART_COMM ? arrivals->waited - arrivals->waited_on_host
+           : part == PART_COMM ? arrivals->waited_on_gpu
                                : 0;
 }
 

@@ -40,8 +40,10 @@ static void record_arrivals(void *context, const MatchedCollective *collective)
         own->collectives++;
         own->exchanges += collective->is_exchange;
         own->waited = saturating_add(own->waited, participant->new_wait);
-        if (!kind_is_work(event_kind(all->trace, participant->event)))
-            own->waited_on_host = saturating_add(own->waited_on_host, participant->new_wait);
+        int64_t *part = kind_is_work(event_kind(all->trace, participant->event))
+                            ? &own->waited_on_gpu
+                            : &own->waited_on_host;
+        *part = saturating_add(*part, participant->sole_wait);
     }
     Arrivals *last = &all->arrivals[collective->participants[collective->last].peer];
     int64_t delay = collective_delay(collective);

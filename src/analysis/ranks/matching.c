@@ -106,7 +106,9 @@ static void record_collective(const Matcher *matcher, Members *members, size_t r
         int64_t end = start + wait_of(matcher, kernel, kernel_of(collective->last, round));
         ARRAY_PUSH(visit->participants,
                    (Participant){member->peer, kernel, end - start,
-                                 MAX(end - MAX(start, member->waited_until), 0)});
+                                 MAX(end - MAX(start, member->waited_until), 0),
+                                 MAX(end - MAX(start, member->ran_until), 0)});
+        member->ran_until = MAX(member->ran_until, event_end(matcher->trace, kernel));
         member->waited_until = MAX(member->waited_until, end);
     }
     visit->visitor(visit->context, &(MatchedCollective){visit->participants.items, members->count,
@@ -190,8 +192,10 @@ static void record_exchange(const Matcher *matcher, Members *members, const Tran
     Examined exchange = examine(matcher, &both, 0);
     if (exchange.is_selected)
         record_collective(matcher, &both, 0, &exchange, visit);
-    for (size_t i = 0; i < COUNT_OF(two); i++)
+    for (size_t i = 0; i < COUNT_OF(two); i++) {
         members->items[pair[i]->member].waited_until = two[i].waited_until;
+        members->items[pair[i]->member].ran_until = two[i].ran_until;
+    }
 }
 
 /* A send and its receive run at once and end together. Most files do not say whom they are for. */

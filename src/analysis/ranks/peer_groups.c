@@ -22,7 +22,8 @@ static void add_to_group(Groups *groups, const Trace *trace, uint32_t peer, Even
     ARRAY_EXTEND(groups->list, index + 1);
     Members *members = &groups->list.items[index];
     if (!members->count || ARRAY_LAST(*members).peer != peer)
-        ARRAY_PUSH(*members, (Member){.peer = peer, .waited_until = -TIME_LIMIT});
+        ARRAY_PUSH(*members,
+                   (Member){.peer = peer, .waited_until = -TIME_LIMIT, .ran_until = -TIME_LIMIT});
     ARRAY_PUSH(ARRAY_LAST(*members).kernels, event);
 }
 

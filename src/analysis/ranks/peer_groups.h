@@ -7,9 +7,9 @@
 typedef struct {
     uint32_t peer;
     IndexArray kernels; /* or calls on the host; by start, and never empty */
-    /* These two are for whoever matches them. */
+    /* The rest is for whoever matches them. */
     size_t next;
-    int64_t waited_until; /* gloo runs several at once, and a wait for two is one wait */
+    int64_t waited_until, ran_until; /* gloo runs several at once; a wait for two is one wait */
 } Member;
 
 typedef ARRAY(Member) Members;

@@ -20,6 +20,11 @@ static int64_t stream_key(uint32_t process, uint32_t id_plus_one)
     return (int64_t)((uint64_t)process << 32 | id_plus_one);
 }
 
+static uint32_t stream_of(const NumberMap *streams, uint32_t process, uint32_t id_plus_one)
+{
+    return (uint32_t)number_map_get(streams, stream_key(process, id_plus_one), NO_TRACK);
+}
+
 static int compare_waits(const void *first, const void *second)
 {
     return COMPARE(((const RecordedWait *)first)->time, ((const RecordedWait *)second)->time);
@@ -29,29 +34,25 @@ void sweep_read_stream_waits(SweepState *sweep)
 {
     const Trace *trace = sweep->trace;
     AUTO(number_map_free) NumberMap streams = {0};
-    for (uint32_t i = 0; i < trace->tracks.count; i++)
-        if (trace->tracks.items[i].type == TRACK_STREAM)
-            number_map_set(
-                &streams,
-                stream_key(trace->tracks.items[i].process, (uint32_t)trace->tracks.items[i].id + 1),
-                i);
+    FOR_EACH (const Track, track, trace->tracks)
+        if (track->type == TRACK_STREAM)
+            number_map_set(&streams, stream_key(track->process, (uint32_t)track->id + 1),
+                           track_index(trace, track));
     Subset everything = subset_of_everything(sweep->replay->catalog);
     Selection whole = selection_of(&everything, ALL_TIME, NULL);
     for (Walk walk = walk_start(&whole, KINDS(KIND_SYNC)); walk_next(&walk);) {
         const Payload *payload = event_payload(trace, walk.event);
-        int64_t waiting =
-            number_map_get(&streams, stream_key(walk.track->process, payload->waiting_stream), -1);
-        int64_t awaited =
-            number_map_get(&streams, stream_key(walk.track->process, payload->awaited_stream), -1);
-        bool awaits_idle_stream = payload->awaited_stream && awaited < 0;
+        uint32_t waiting = stream_of(&streams, walk.track->process, payload->waiting_stream);
+        uint32_t awaited = stream_of(&streams, walk.track->process, payload->awaited_stream);
+        bool awaits_idle_stream = payload->awaited_stream && awaited == NO_TRACK;
         EventId record = event_record_of(trace, walk.event);
         RecordedWait wait = {trace->events.start[walk.event],
-                             trace->events.start[record == NO_EVENT ? walk.event : record],
-                             awaited < 0 ? NO_TRACK : (uint32_t)awaited, payload->awaited_gpu - 1};
-        if (payload->waiting_stream && waiting >= 0 && !awaits_idle_stream)
+                             trace->events.start[record == NO_EVENT ? walk.event : record], awaited,
+                             payload->awaited_gpu - 1};
+        if (payload->waiting_stream && waiting != NO_TRACK && !awaits_idle_stream)
             ARRAY_PUSH(sweep->tracks[waiting].waits, wait);
         else if (!payload->waiting_stream &&
-                 (wait.gpu >= 0 || (awaited >= 0 && record != NO_EVENT)))
+                 (wait.gpu >= 0 || (awaited != NO_TRACK && record != NO_EVENT)))
             ARRAY_PUSH(sweep->processes[walk.track->process].waits, wait);
     }
     for (size_t i = 0; i < trace->tracks.count; i++)
