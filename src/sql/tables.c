@@ -9,8 +9,7 @@ int virtual_table_add(Session *session, const char *name, const sqlite3_module *
         return status;
     AUTO(buffer_free) Buffer creation = {0};
     buffer_printf(&creation, "create virtual table %s using %s", name, name);
-    status = sqlite3_exec(session->database, creation.bytes, NULL, NULL, NULL);
-    return status;
+    return sqlite3_exec(session->database, creation.bytes, NULL, NULL, NULL);
 }
 
 static const char *type_name(ValueType type)

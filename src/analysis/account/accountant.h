@@ -59,6 +59,7 @@ void process_times_free(ProcessTimes *times, size_t count);
 /* Whether a copy holds up the host, and is too large to be a result that is read. */
 bool is_blocking_transfer(const Trace *trace, EventId copy);
 
+bool is_tensor_operator(const Trace *trace, EventId event);
 /* The thread that launched work, or without a launch its main thread; NULL if there is none. */
 const Track *launching_thread(const Catalog *catalog, EventId work);
 /* Until when the host is to blame for a gap before this work. */

@@ -123,12 +123,17 @@ static void add_time(NamedTimes *list, const Trace *trace, EventId event, uint32
     ARRAY_PUSH(*list, (NamedTime){event_range(trace, event), event, cause});
 }
 
+bool is_tensor_operator(const Trace *trace, EventId event)
+{
+    return event_kind(trace, event) == KIND_OP &&
+           framework_is_tensor_operator(text_of(event_name(trace, event)));
+}
+
 static EventId outermost_operator(const Trace *trace, EventId call)
 {
     EventId outermost = call;
     for (EventId event = call; event != NO_EVENT; event = event_link(trace, event))
-        if (event_kind(trace, event) == KIND_OP &&
-            framework_is_tensor_operator(text_of(event_name(trace, event))))
+        if (is_tensor_operator(trace, event))
             outermost = event;
     return outermost;
 }

@@ -13,8 +13,7 @@ static bool is_operator_of(const Trace *trace, EventId event, EventId work)
     EventId around = event_link(trace, work);
     while (around != NO_EVENT && around != event)
         around = event_link(trace, around);
-    return around != NO_EVENT && event_kind(trace, event) == KIND_OP &&
-           framework_is_tensor_operator(text_of(event_name(trace, event)));
+    return around != NO_EVENT && is_tensor_operator(trace, event);
 }
 
 static bool is_cold(const Catalog *catalog, const Gap *gap, bool is_first_use)
