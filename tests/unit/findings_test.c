@@ -224,9 +224,11 @@ static size_t memory_in_use(void)
 
 static void analyse(const SelectedRun *run)
 {
-    AUTO(findings_free)
+
     Findings findings = findings_collect(&run->selection, NULL, (GivenPeaks){0});
-    AUTO(critical_path_free) CriticalPath path = critical_path_find(&run->selection);
+    CriticalPath path = critical_path_find(&run->selection);
+    findings_free(&findings);
+    critical_path_free(&path);
     AUTO(buffer_free) Buffer title = {0};
     Subset unindexed = subset_of_everything(run->selection.catalog);
     headline_add(&title, &unindexed);

@@ -58,7 +58,7 @@ static void keep_if(Findings *findings, Finding *finding, bool is_found)
 
 const Finding *findings_named(const Findings *findings, const char *name)
 {
-    FOR_EACH (Finding, finding, findings->list)
+    FOR_EACH (const Finding, finding, findings->list)
         if (strcmp(finding->name, name) == 0)
             return finding;
     return NULL;

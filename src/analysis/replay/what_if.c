@@ -61,8 +61,9 @@ static void find_time(WhatIf *what_if, uint32_t cause, const WhatIfScope *scope)
     Selection whole = selection_of(what_if->subset, ALL_TIME, scope->progress);
     CauseTime *times = memory_zeroed(cause_count(), sizeof *times);
     times[cause].work = bitset_new(whole.trace->events.count);
-    AUTO(account_free) Account account = account_make_with_times(&whole, scope->peaks, times);
+    Account account = account_make_with_times(&whole, scope->peaks, times);
     take_time(what_if, &times[cause]);
+    account_free(&account);
     cause_times_free(times);
 }
 
