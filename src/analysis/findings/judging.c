@@ -55,20 +55,20 @@ typedef struct {
     atomic_size_t next;  /* the first cause that no thread has taken */
     ARRAY(WhatIf) fixes; /* borrowed from the judgements */
     int64_t with_all_fixes;
-} Judging;
+} CauseWork;
 
 static void judge_some(void *context, size_t thread)
 {
-    Judging *judging = context;
-    Inspection own = *judging->inspection;
+    CauseWork *work = context;
+    Inspection own = *work->inspection;
     own.reader = field_reader_start(own.selection->catalog);
-    own.replay = judging->replays[thread];
-    for (size_t i = judging->next++; cause_at(i) && !progress_cancelled(own.selection->progress);
-         i = judging->next++) {
+    own.replay = work->replays[thread];
+    for (size_t i = work->next++; cause_at(i) && !progress_cancelled(own.selection->progress);
+         i = work->next++) {
         if (!cause_at(i)->advice || cause_is_barred(own.selection, cause_at(i)))
             continue;
         Evidence evidence = gather_evidence(own.account, cause_at(i));
-        Judgement *judgement = &judging->judgements[i];
+        Judgement *judgement = &work->judgements[i];
         judgement->finding.name = cause_at(i)->name;
         judgement->is_found = judge_cause(&own, &evidence, judgement);
         ARRAY_FREE(evidence.blamed);
@@ -79,50 +79,48 @@ static void judge_some(void *context, size_t thread)
 /* The first thread replays all fixes together, and then helps with those that were narrowed. */
 static void replay_rest(void *context, size_t thread)
 {
-    Judging *judging = context;
-    Inspection own = *judging->inspection;
-    own.replay = judging->replays[thread];
-    if (!thread && judging->fixes.count > 1)
-        judging->with_all_fixes =
-            inspection_replay(&own, judging->fixes.items, judging->fixes.count);
-    for (size_t i = judging->next++; cause_at(i); i = judging->next++)
-        if (judging->judgements[i].awaits_replay)
-            judgement_replay(&judging->judgements[i], &own);
+    CauseWork *work = context;
+    Inspection own = *work->inspection;
+    own.replay = work->replays[thread];
+    if (!thread && work->fixes.count > 1)
+        work->with_all_fixes = inspection_replay(&own, work->fixes.items, work->fixes.count);
+    for (size_t i = work->next++; cause_at(i); i = work->next++)
+        if (work->judgements[i].awaits_replay)
+            judgement_replay(&work->judgements[i], &own);
 }
 
 /* Lists the fixes of the findings, and returns whether it is a new list. They only get fewer. */
-static bool list_fixes(Judging *judging)
+static bool list_fixes(CauseWork *work)
 {
-    size_t before = judging->fixes.count;
+    size_t before = work->fixes.count;
     int64_t gain = 0;
-    judging->fixes.count = 0;
-    for (const Judgement *own = judging->judgements; own < judging->judgements + cause_count();
-         own++) {
+    work->fixes.count = 0;
+    for (const Judgement *own = work->judgements; own < work->judgements + cause_count(); own++) {
         if (own->is_found && own->finding.what_if.length) {
-            ARRAY_PUSH(judging->fixes, own->fix);
+            ARRAY_PUSH(work->fixes, own->fix);
             gain = own->finding.gain;
         }
     }
-    if (judging->fixes.count < 2)
-        judging->with_all_fixes =
-            judging->fixes.count ? periods_step_time(judging->inspection->periods) - gain : 0;
-    return judging->fixes.count != before;
+    if (work->fixes.count < 2)
+        work->with_all_fixes =
+            work->fixes.count ? periods_step_time(work->inspection->periods) - gain : 0;
+    return work->fixes.count != before;
 }
 
 int64_t causes_judge(const Inspection *inspection, Judgement *judgements)
 {
     int jobs = inspection->trace->jobs;
-    Judging judging = {inspection, {inspection->replay}, .judgements = judgements};
+    CauseWork work = {inspection, {inspection->replay}, .judgements = judgements};
     for (size_t i = 1; i < MOST_REPLAYS; i++)
-        judging.replays[i] = inspection->replay ? replay_copy(inspection->replay) : NULL;
-    parallel_for(jobs, MOST_REPLAYS, judge_some, &judging);
+        work.replays[i] = inspection->replay ? replay_copy(inspection->replay) : NULL;
+    parallel_for(jobs, MOST_REPLAYS, judge_some, &work);
     /* A narrowed fix may turn out to gain too little, and then all are replayed without it. */
-    while (inspection->replay && list_fixes(&judging)) {
-        judging.next = 0;
-        parallel_for(jobs, MOST_REPLAYS, replay_rest, &judging);
+    while (inspection->replay && list_fixes(&work)) {
+        work.next = 0;
+        parallel_for(jobs, MOST_REPLAYS, replay_rest, &work);
     }
     for (size_t i = 1; i < MOST_REPLAYS; i++)
-        replay_free(judging.replays[i]);
-    ARRAY_FREE(judging.fixes);
-    return judging.with_all_fixes;
+        replay_free(work.replays[i]);
+    ARRAY_FREE(work.fixes);
+    return work.with_all_fixes;
 }
