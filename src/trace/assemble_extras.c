@@ -156,8 +156,8 @@ static void add_opening_balances(Trace *trace)
 static void match_frees(Trace *trace)
 {
     AUTO(interner_free) Interner places = {0};
-    AUTO_FREE IndexArray holders = {
-        0}; /* for each place, its allocation plus one, or 0 while it is free */
+    /* For each place, its allocation plus one, or 0 while it is free. */
+    AUTO_FREE IndexArray holders = {0};
     for (uint32_t i = 0; i < trace->allocations.count; i++) {
         Allocation *own = &trace->allocations.items[i];
         if (!own->address || !own->bytes)

@@ -18,10 +18,9 @@
 typedef struct {
     uint32_t peer;
     EventId event;
-    int64_t wait;     /* from its start until the last had arrived */
-    int64_t new_wait; /* the part of that in which its peer was not waiting in an earlier one */
-    int64_t
-        sole_wait; /* and in which no earlier one ran at all, which is what the account counts */
+    int64_t wait;      /* from its start until the last had arrived */
+    int64_t new_wait;  /* the part of that in which its peer was not waiting in an earlier one */
+    int64_t sole_wait; /* the part in which no earlier one ran; the account counts this */
 } Participant;
 
 typedef struct {
@@ -68,11 +67,10 @@ const Source *peer_source(const Trace *trace, size_t peer);
 /* How one peer fared at the collectives that could be matched with others'. */
 typedef struct {
     int64_t collectives, times_last;
-    int64_t waited; /* for the last to arrive */
-    int64_t waited_on_gpu,
-        waited_on_host; /* as the account counts it, by where the collectives run */
-    int64_t delayed;    /* the others, on average, when it was last */
-    EventId worst;      /* its latest arrival */
+    int64_t waited;                        /* for the last to arrive */
+    int64_t waited_on_gpu, waited_on_host; /* the sole waits, by where they are */
+    int64_t delayed;                       /* the others, on average, when it was last */
+    EventId worst;                         /* its latest arrival */
     int64_t worst_delay;
     bool is_straggler; /* see find_straggler() */
     int64_t exchanges; /* of its collectives, those between stages of a pipeline */

@@ -169,23 +169,26 @@ static void emit_without_launch(GpuSweep *sweep, Range gap, EventId next)
     emit(sweep, IN_UNKNOWN_GAP, gap);
 }
 
+/* A gap ends with its capture, and begins no earlier than the next one does. */
+static void keep_to_capture(const GpuSweep *sweep, Range *gap, EventId *next)
+{
+    const Source *source = &sweep->trace->sources.items[event_source(sweep->trace, *next)];
+    int64_t begun = saturating_add(source->extent.start, source->shift);
+    if (sweep->time >= begun) {
+        gap->start = MAX(gap->start, begun);
+    } else if (begun < gap->end) {
+        gap->end = begun;
+        *next = NO_EVENT;
+    }
+}
+
 void emit_gap(GpuSweep *sweep, EventId next)
 {
     const Trace *trace = sweep->trace;
     Range gap = {MAX(sweep->walk.reach, trace->extent.start),
                  next == NO_EVENT ? TIME_LIMIT : trace->events.start[next]};
-    /* A gap ends with its capture, and begins no earlier than the next one does. */
-    if (next != NO_EVENT && trace->sources.count > 1 &&
-        !(trace->prediction && trace->has_captures)) {
-        const Source *source = &trace->sources.items[event_source(trace, next)];
-        int64_t begun = saturating_add(source->extent.start, source->shift);
-        if (sweep->time >= begun) {
-            gap.start = MAX(gap.start, begun);
-        } else if (begun < gap.end) {
-            gap.end = begun;
-            next = NO_EVENT;
-        }
-    }
+    if (next != NO_EVENT && trace->sources.count > 1 && !(trace->prediction && trace->has_captures))
+        keep_to_capture(sweep, &gap, &next);
     sweep->entry.part = PART_IDLE;
     sweep->entry.work = next;
     if (sweep->walk.hidden_reach > sweep->walk.reach)

@@ -133,7 +133,7 @@ static bool is_everything(const Selection *selection)
 /* A fix may name its cause, and then need not work the account out again. */
 static CauseTime *want_cause_times(const Selection *selection)
 {
-    if (!is_everything(selection) || selection->stage)
+    if (!is_everything(selection) || selection->stage || selection->trace->digested)
         return NULL;
     CauseTime *times = memory_zeroed(cause_count(), sizeof *times);
     for (size_t i = 0; i < cause_count(); i++)

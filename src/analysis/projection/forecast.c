@@ -151,8 +151,6 @@ static int64_t replay_with(Forecaster *forecaster, double work_factor, double ho
 {
     forecaster->scaler.spread = work_factor / host_factor;
     replay_run(forecaster->replay, forecaster->what_ifs.items, forecaster->what_ifs.count);
-    if (progress_cancelled(forecaster->progress))
-        return 0;
     return amount_scaled(
         replay_step_time(forecaster->replay, &forecaster->whole, forecaster->timed), host_factor);
 }

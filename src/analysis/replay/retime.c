@@ -105,8 +105,10 @@ static void move_allocations(const Replay *replay, Trace *moved)
     ARRAY_UNSHARE(moved->allocations);
     for (uint32_t pool = 0; pool < moved->pools.count; pool++) {
         const Track *host = host_of_rank(replay, moved->pools.items[pool].rank);
+        if (!host)
+            continue;
         FOR_EACH (Allocation, own, moved->allocations)
-            if (host && own->pool == pool)
+            if (own->pool == pool)
                 own->time = replay_host_time(replay, host, own->time);
     }
 }
@@ -172,21 +174,28 @@ void retimed_free(Trace *trace)
     memory_free(trace->events.duration);
 }
 
+/* NULL if the process has none. */
+static const Track *busiest_stream(const Trace *trace, uint32_t process)
+{
+    const Track *busiest = NULL;
+    FOR_EACH (const Track, track, trace->tracks)
+        if (track->type == TRACK_STREAM && track->process == process &&
+            (!busiest || track->end - track->first > busiest->end - busiest->first))
+            busiest = track;
+    return busiest;
+}
+
 /* An inferred step has no range, and moves with the work of its process's GPU. */
 static const Track *track_of_spans(const Replay *replay, uint32_t process)
 {
     const Trace *trace = replay->trace;
-    const Track *busiest = NULL;
-    bool is_inferred = catalog_steps(replay->catalog)->is_inferred;
-    FOR_EACH (const Track, track, trace->tracks)
-        if (is_inferred && track->type == TRACK_STREAM && track->process == process &&
-            (!busiest || track->end - track->first > busiest->end - busiest->first))
-            busiest = track;
+    const Track *stream =
+        catalog_steps(replay->catalog)->is_inferred ? busiest_stream(trace, process) : NULL;
+    if (stream)
+        return stream;
     uint32_t thread = catalog_main_thread(replay->catalog, process);
-    return busiest ? busiest
-                   : &trace->tracks
-                          .items[thread == NO_TRACK ? trace->processes.items[process].first_track
-                                                    : thread];
+    return &trace->tracks
+                .items[thread == NO_TRACK ? trace->processes.items[process].first_track : thread];
 }
 
 Steps replay_steps(const Replay *replay)
@@ -206,6 +215,9 @@ Steps replay_steps(const Replay *replay)
 
 int64_t replay_step_time(const Replay *replay, const Selection *selection, const Periods *periods)
 {
+    /* A run that was cancelled has left some times unset. */
+    if (progress_cancelled(replay->progress))
+        return 0;
     if (periods->step_count) {
         AUTO(steps_free) Steps steps = replay_steps(replay);
         return periods_step_time_in(periods, &steps);
